@@ -1,0 +1,42 @@
+"""Differential item functioning (DIF): does an item treat equally able people from two groups differently?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .analysis.spec_file import load_spec
+from .analysis.specs import MultilevelDIF, PropensityDIF
+from .errors import DataError, DIFError, ExportError, MatchError, ReadError, SpecError
+
+if TYPE_CHECKING:
+    from . import datasets
+    from .io import read_data
+    from .widgets.shell import wizard
+
+__version__ = "0.1.0"
+__all__ = [
+    "DIFError",
+    "DataError",
+    "ExportError",
+    "MatchError",
+    "MultilevelDIF",
+    "PropensityDIF",
+    "ReadError",
+    "SpecError",
+    "datasets",
+    "load_spec",
+    "read_data",
+    "wizard",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Names that need heavy libraries load on first use."""
+    if name == "datasets":
+        return import_module(".datasets", __name__)
+    if module := {"read_data": ".io", "wizard": ".widgets.shell"}.get(name):
+        return getattr(import_module(module, __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,84 @@
+"""Array types, and sums over runs of neighbouring observations."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+# A term is redundant when this little of its length is left after projecting out the earlier ones.
+REDUNDANT = 1e-6
+
+
+class Blocks:
+    """Clusters or matched sets. Observations of one block must be adjacent."""
+
+    def __init__(self, labels: Ints) -> None:
+        self.starts = np.flatnonzero(np.r_[True, labels[1:] != labels[:-1]])
+        self.sizes = np.diff(self.starts, append=labels.size)
+        self.count = self.starts.size
+
+    @property
+    def codes(self) -> Ints:
+        return np.repeat(np.arange(self.count), self.sizes)
+
+    def sum(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self.starts, axis=-1)
+
+    def spread(self, per_block: Floats) -> Floats:
+        return np.repeat(per_block, self.sizes, axis=-1)
+
+    def mean(self, values: Floats, weights: Floats | None = None) -> Floats:
+        if weights is None:
+            return self.sum(values) / self.sizes
+        return self.sum(values * weights) / self.sum(weights)
+
+    def centre(self, values: Floats, weights: Floats | None = None) -> Floats:
+        return values - self.spread(self.mean(values, weights))
+
+    def by_size(self) -> list[tuple[Ints, Ints]]:
+        """For each block size: the blocks of that size, and their observations, one block to a row."""
+        same_size = (np.flatnonzero(self.sizes == size) for size in np.unique(self.sizes))
+        return [(which, self.starts[which, None] + np.arange(self.sizes[which[0]])) for which in same_size]
+
+
+def combine(*keys: Floats | Ints) -> Ints:
+    """One code per distinct combination of the keys, numbered in sorted order."""
+    codes = np.zeros(keys[0].size, dtype=np.int64)
+    for key in keys:
+        levels, within = np.unique(key, return_inverse=True)
+        codes = np.unique(codes * levels.size + within, return_inverse=True)[1] if codes.any() else within
+    return codes
+
+
+def dummies(codes: Ints, count: int) -> Floats:
+    """Indicators of the codes 1 to `count`; code 0 is the baseline."""
+    return (codes == np.arange(1, count + 1)[:, None]).astype(float)
+
+
+def independent(terms: Floats) -> Bools:
+    """Which terms add something to a constant and the terms before them. Terms should be of order one."""
+    centred = terms - terms.mean(axis=1, keepdims=True)
+    left = centred @ centred.T / terms.shape[1]
+    floor = REDUNDANT**2 * np.maximum(np.diag(left), 1)
+    keep = np.zeros(len(terms), dtype=bool)
+    for term in range(len(terms)):
+        keep[term] = left[term, term] > floor[term]
+        if keep[term]:
+            left = left - np.outer(left[term], left[term]) / left[term, term]
+    return keep
+
+
+def least_squares(terms: Floats, response: Floats, weights: Floats | None = None) -> Floats:
+    """Coefficients of well-scaled terms, by the normal equations."""
+    weighted = terms if weights is None else terms * weights
+    return np.linalg.lstsq(weighted @ terms.T, weighted @ response.T, rcond=None)[0]
+
+
+def invert(matrices: Floats) -> tuple[Floats, float]:
+    """Inverses of a stack of small positive definite matrices, and the sum of their log determinants."""
+    # LAPACK's cost per matrix would dominate the usual case of one random effect.
+    if matrices.shape[-1] == 1:
+        return 1 / matrices, float(np.log(matrices).sum())
+    return np.linalg.inv(matrices), float(np.linalg.slogdet(matrices)[1].sum())

@@ -1,0 +1,61 @@
+"""One way to fit a binary, ordinal or continuous response, with or without random effects."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Blocks, Floats, Ints, combine
+from .fit import Fit
+from .linear import fit_linear, fit_linear_mixed
+from .logit import expand, fit_logit
+from .logit_mixed import fit_logit_mixed
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Respondents who share a cluster and every predictor, counted together. Likelihoods are those of the rows."""
+
+    rows: Ints  # one respondent from each cell, for looking up its predictors
+    clusters: Ints
+    sizes: Floats
+    response: Floats  # categories by cells for a logit model, else one score per cell
+
+    @property
+    def categorical(self) -> bool:
+        return self.response.ndim == 2
+
+    @property
+    def blocks(self) -> Blocks:
+        return Blocks(self.clusters)
+
+    def fit(self, terms: Floats, random_terms: Floats | None = None, after: Fit | None = None) -> Fit:
+        """Terms are given per cell, without an intercept. `after` is a similar model to start from."""
+        previous = after.random.factor if after and after.random else None
+        if self.categorical:
+            trials = expand(self.response, terms)
+            if random_terms is None:
+                return fit_logit(trials)
+            return fit_logit_mixed(trials, random_terms, self.clusters, previous)
+        if random_terms is None:
+            return fit_linear(terms, self.response)
+        return fit_linear_mixed(terms, self.response, random_terms, self.blocks, previous)
+
+    def fit_unequal_odds(self, terms: Floats, free: Floats, random_terms: Floats) -> Fit:
+        """The ordinal model in which the `free` terms may act differently at each cut."""
+        return fit_logit_mixed(expand(self.response, terms, free), random_terms, self.clusters)
+
+
+def collapse(
+    response: Floats, categorical: bool, clusters: Ints, predictors: list[Floats | Ints], weights: Floats | None = None
+) -> Cells:
+    """A categorical response is coded 0, 1, 2...; a continuous one does not collapse and is only sorted."""
+    if not categorical:
+        order = np.argsort(clusters, kind="stable")
+        return Cells(order, clusters[order], np.ones(order.size) if weights is None else weights[order], response[order])
+    cell = combine(clusters, *predictors)
+    count, categories = int(cell.max()) + 1, int(response.max()) + 1
+    counts = np.bincount(response.astype(int) * count + cell, weights, minlength=categories * count)
+    counts = counts.reshape(categories, count).astype(float)
+    rows = np.empty(count, dtype=np.int64)
+    rows[cell] = np.arange(cell.size)
+    return Cells(rows, clusters[rows], counts.sum(axis=0), counts)

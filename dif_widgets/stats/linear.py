@@ -1,0 +1,98 @@
+"""Linear models, with and without random effects, by maximum likelihood."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Blocks, Floats, invert
+from .fit import Fit, RandomEffects
+from .optimise import factor_curvature, minimise, snap_to_boundary, starting_factor, triangle, untriangle
+
+
+def _profiled(squares: float, count: int) -> float:
+    return float(-count / 2 * (1 + np.log(2 * np.pi * squares / count)))
+
+
+def fit_linear(terms: Floats, response: Floats, weights: Floats | None = None, absorbed: Blocks | None = None) -> Fit:
+    """Least squares. `absorbed` gives each block an intercept in place of the common one."""
+    if absorbed:
+        terms, response = absorbed.centre(terms, weights), absorbed.centre(response, weights)
+    else:
+        terms = np.vstack([terms, np.ones(response.size)])
+    weighted = terms if weights is None else terms * weights
+    inverse = np.linalg.pinv(weighted @ terms.T, hermitian=True)
+    coef = inverse @ (weighted @ response)
+    residuals = response - coef @ terms
+    squares = max(float(residuals @ residuals), 1e-300)
+    scale = squares / max(response.size - coef.size, 1)
+    llf = _profiled(squares, response.size)
+    return Fit(coef, inverse * scale, llf, coef.size + 1, True, scale, influence=inverse @ (weighted * residuals))
+
+
+@dataclass(frozen=True)
+class _State:
+    llf: float
+    coef: Floats
+    gram: Floats  # generalised cross-products of the terms
+    squares: float
+    totals: Floats  # residuals summed against each random term
+    modes: Floats
+    inverse: Floats
+
+
+class _Profile:
+    """The likelihood with the coefficients and the residual variance solved out. It needs only per-block sums."""
+
+    def __init__(self, columns: Floats, random_terms: Floats, blocks: Blocks) -> None:
+        self.count, self.size = columns.shape[1], len(random_terms)
+        self.gram = columns @ columns.T
+        self.information = np.stack([blocks.sum(random_terms * term).T for term in random_terms], axis=1)
+        self.cross = np.stack([blocks.sum(columns * term).T for term in random_terms], axis=1)
+
+    def state(self, factor: Floats) -> _State:
+        inverse, log_det = invert(np.eye(self.size) + np.einsum("ka,jkl,lb->jab", factor, self.information, factor))
+        shrunk = np.einsum("jab,jbp->jap", np.einsum("ak,jkl,bl->jab", factor, inverse, factor), self.cross)
+        gram = self.gram - np.tensordot(self.cross, shrunk, axes=([0, 1], [0, 1]))
+        coef = np.linalg.solve(gram[:-1, :-1], gram[:-1, -1])
+        squares = max(float(gram[-1, -1] - gram[-1, :-1] @ coef), 1e-12)
+        totals = np.tensordot(self.cross, np.append(-coef, 1), axes=1)
+        modes = np.einsum("jkl,jl->jk", inverse, totals @ factor)
+        llf = _profiled(squares, self.count) - log_det / 2
+        return _State(llf, coef, gram[:-1, :-1], squares, totals, modes, inverse)
+
+    def objective(self, point: Floats) -> tuple[float, Floats]:
+        factor = triangle(point, self.size)
+        state = self.state(factor)
+        left = state.totals - np.einsum("jkl,jl->jk", self.information, state.modes @ factor.T)
+        volume = np.einsum("jka,ab,jbl->kl", self.information, factor, state.inverse)
+        return -state.llf, untriangle(volume - self.count / state.squares * left.T @ state.modes)
+
+
+def fit_linear_mixed(
+    terms: Floats, response: Floats, random_terms: Floats, blocks: Blocks, previous: Floats | None = None
+) -> Fit:
+    """`previous` is a factor to start from. Standard errors are the usual generalised least squares ones."""
+    centre, spread = response.mean(), response.std()
+    columns = np.vstack([terms, np.ones(response.size), (response - centre) / spread])
+    model = _Profile(columns, random_terms, blocks)
+    factor = starting_factor(model.size, previous)
+    curvature = factor_curvature(model.information, factor, model.state(factor).inverse)
+    optimum = minimise(model.objective, untriangle(factor), np.diag(curvature))
+    factor = snap_to_boundary(lambda trial: -model.state(trial).llf, triangle(optimum.point, model.size))
+    state = model.state(factor)
+    scale, effects = state.squares / response.size * spread**2, state.modes @ factor.T
+    residuals = columns[-1] - state.coef @ columns[:-1] - (random_terms * blocks.spread(effects.T)).sum(axis=0)
+    inverse = np.linalg.inv(state.gram)
+    coef = state.coef * spread
+    coef[-1] += centre
+    mode_covs = scale * np.einsum("ak,jkl,bl->jab", factor, state.inverse, factor)
+    return Fit(
+        coef,
+        inverse * scale,
+        state.llf - response.size * float(np.log(spread)),
+        coef.size + optimum.point.size + 1,
+        optimum.converged,
+        scale,
+        RandomEffects(scale * factor @ factor.T, factor, effects * spread, mode_covs),
+        inverse @ blocks.sum(columns[:-1] * residuals) * spread,
+    )

@@ -1,0 +1,96 @@
+"""Measurement error in an ability score.
+
+A noisy score under-adjusts: when the groups differ in ability, part of that gap is read as DIF.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Blocks, Floats, least_squares
+
+# Below this share of true variance among comparable people, a correction would mostly magnify noise.
+MIN_SIGNAL = 0.15
+
+
+@dataclass(frozen=True)
+class Comparable:
+    """Who is compared with whom: members of one block, given the controls. Observations are sorted by block."""
+
+    groups: Floats
+    controls: Floats
+    blocks: Blocks
+    weights: Floats
+
+    def regress(self, values: Floats, precision: Floats | float = 1.0) -> tuple[Floats, Floats]:
+        """The group gaps in the values, and the residuals."""
+        weights = self.weights * precision
+        terms = self.blocks.centre(np.vstack([self.groups, self.controls]), weights)
+        centred = self.blocks.centre(values, weights)
+        coef = least_squares(terms, centred, weights)
+        return coef[: len(self.groups)], centred - coef.T @ terms
+
+    @property
+    def df(self) -> int:
+        return max(self.weights.size - self.blocks.count - len(self.groups) - len(self.controls), 1)
+
+    def variance(self, residuals: Floats) -> Floats:
+        return residuals**2 @ self.weights / self.weights.mean() / self.df
+
+
+@dataclass(frozen=True)
+class TrueAbility:
+    """Everyone's expected true ability, and the variance that estimating it adds per squared unit of slope."""
+
+    values: Floats
+    uniform_variance: Floats
+    slope_variance: Floats
+
+
+def error_variance(components: Floats, among: Comparable) -> float:
+    """The error variance of the components' sum, by coefficient alpha among comparable people."""
+    residuals, count = among.regress(components)[1], len(components)
+    total = float(among.variance(residuals.sum(axis=0)))
+    return max(total - count / (count - 1) * (total - float(among.variance(residuals).sum())), 0.0)
+
+
+def true_ability(ability: Floats, error: float, among: Comparable) -> TrueAbility | None:
+    """Regression calibration. None when the error leaves too little signal."""
+    members = np.vstack([1 - among.groups.sum(axis=0), among.groups])
+    variances = _group_variances(ability, members, among)
+    if (error > (1 - MIN_SIGNAL) * variances).any():
+        return None
+    noise = error / variances
+    gaps, residuals = among.regress(ability, 1 / (variances @ members))
+    within = among.blocks.centre(among.groups, among.weights) * among.weights
+    gap_variance = (within**2 @ (variances @ members)) / (within * among.groups).sum(axis=1) ** 2
+    odds = noise / (1 - noise)
+    # A variance estimated from n people has a relative variance of about 2 / n; so has the error's own.
+    uniform = noise.mean() ** 2 * gap_variance + (gaps * odds.mean()) ** 2 * 4 / among.df
+    slopes = odds**2 * 2 / members.sum(axis=1)
+    return TrueAbility(ability - noise @ members * residuals, uniform, slopes[0] + slopes[1:])
+
+
+def _group_variances(ability: Floats, members: Floats, among: Comparable) -> Floats:
+    """Each group's variance among comparable people.
+
+    Centring within small blocks would blur the groups' spreads together, so their ratio is taken
+    around block means that are shrunk according to their precision.
+    """
+    pooled = float(among.variance(among.regress(ability)[1]))
+    terms = np.vstack([members, among.controls])
+    residuals = ability - least_squares(terms, ability, among.weights) @ terms
+    between = max(float(np.average(residuals**2, weights=among.weights)) - pooled, 0)
+    shrinkage = between / (between + pooled / among.blocks.sizes + 1e-300)
+    squares = (residuals - among.blocks.spread(shrinkage * among.blocks.mean(residuals))) ** 2
+    by_group = (members * among.weights) @ squares / (members @ among.weights)
+    return pooled * by_group / (np.average(squares, weights=among.weights) + 1e-300)
+
+
+def tipping_reliability(ability: Floats, effects: Floats, slope: float, among: Comparable) -> Floats:
+    """For each group, the reliability at which the corrected effect is zero; NaN if error cannot explain it."""
+    gaps, residuals = among.regress(ability)
+    leak = slope * gaps
+    same_way = effects * leak > 0
+    noise_share = np.divide(effects, effects + leak, out=np.full(effects.size, np.nan), where=same_way)
+    return 1 - noise_share * among.variance(residuals) / np.cov(ability, aweights=among.weights)

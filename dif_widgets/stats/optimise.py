@@ -1,0 +1,100 @@
+"""The optimiser behind every mixed model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+
+from .arrays import Floats
+
+Objective = Callable[[Floats], tuple[float, Floats]]
+
+# The search runs in units of about one standard error, so these tolerances do not depend on the data's scale.
+GRADIENT_TOLERANCE = 2e-3
+DIFFERENCE_STEP = 1e-3
+REMAINING_GAIN = 1e-4
+FLAT = 1e-3
+RESTARTS = 6
+
+
+@dataclass(frozen=True)
+class Optimum:
+    point: Floats
+    cov: Floats  # inverse of the full Hessian
+    converged: bool
+
+
+def minimise(objective: Objective, start: Floats, curvature: Floats) -> Optimum:
+    """Minimise a negative log likelihood, given its gradient and a rough Hessian.
+
+    Convergence is judged from the measured Hessian. That also catches the saddle point
+    that every mixed model has at zero variance, where the gradient alone would stop.
+    """
+    point, basis = start, np.linalg.inv(np.linalg.cholesky(curvature)).T
+    for _ in range(RESTARTS):
+        point, slope, hessian = _descend(objective, point, basis)
+        bends, directions = np.linalg.eigh(hessian)
+        whiten = directions / np.sqrt(np.maximum(np.abs(bends), FLAT))
+        basis, slope = basis @ whiten, slope @ whiten
+        if bends[0] < -10 * FLAT:
+            point = _downhill(objective, point, basis[:, 0])
+        elif slope @ slope < REMAINING_GAIN:
+            return Optimum(_downhill(objective, point, -basis @ slope, (1.0,)), basis @ basis.T, converged=True)
+    return Optimum(point, basis @ basis.T, converged=False)
+
+
+def _descend(objective: Objective, origin: Floats, basis: Floats) -> tuple[Floats, Floats, Floats]:
+    def scaled(step: Floats) -> tuple[float, Floats]:
+        value, gradient = objective(origin + basis @ step)
+        return value, gradient @ basis
+
+    options = {"gtol": GRADIENT_TOLERANCE, "maxiter": 100}
+    found = minimize(scaled, np.zeros(origin.size), jac=True, method="BFGS", options=options)
+    nudged = np.array([scaled(found.x + nudge)[1] for nudge in DIFFERENCE_STEP * np.eye(origin.size)])
+    hessian = (nudged - found.jac) / DIFFERENCE_STEP
+    return origin + basis @ found.x, found.jac, (hessian + hessian.T) / 2
+
+
+def _downhill(
+    objective: Objective, point: Floats, direction: Floats, lengths: tuple[float, ...] = (1, -1, 0.1, -0.1)
+) -> Floats:
+    return min((point + length * direction for length in (0, *lengths)), key=lambda trial: objective(trial)[0])
+
+
+def triangle(values: Floats, size: int) -> Floats:
+    factor = np.zeros((size, size))
+    factor[np.tri(size, dtype=bool)] = values
+    return factor
+
+
+def untriangle(factor: Floats) -> Floats:
+    return factor[np.tri(len(factor), dtype=bool)]
+
+
+def starting_factor(size: int, previous: Floats | None) -> Floats:
+    """The previous model's factor where it has one, kept clear of the saddle point at zero."""
+    factor = np.diag([0.5] + [0.2] * (size - 1))
+    if previous is not None:
+        shared = min(size, len(previous))
+        factor[:shared, :shared] = previous[:shared, :shared]
+    np.fill_diagonal(factor, np.where(np.abs(np.diag(factor)) < 0.05, 0.05, np.diag(factor)))
+    return factor
+
+
+def factor_curvature(information: Floats, factor: Floats, inverse: Floats) -> Floats:
+    """Rough second derivatives for the factor's entries, from each block's information about its effects."""
+    left = information - information @ factor @ inverse @ factor.T @ information
+    return untriangle(np.outer(np.einsum("jkk->k", left), np.ones(len(factor)))) + 1e-6
+
+
+def snap_to_boundary(deviance: Callable[[Floats], float], factor: Floats) -> Floats:
+    """Make exactly zero the small entries that the likelihood cannot tell from zero."""
+    small = np.argwhere((np.abs(factor) < 5e-3) & np.tri(len(factor), dtype=bool))
+    best = deviance(factor) if small.size else 0.0
+    for row, column in small:
+        trial = factor.copy()
+        trial[row, column] = 0
+        if deviance(trial) < best + 1e-6:
+            factor = trial
+    return factor

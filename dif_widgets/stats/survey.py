@@ -1,0 +1,53 @@
+"""Design-based regression with linearised standard errors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Blocks, Floats, Ints
+from .cells import Cells
+from .inference import Estimates
+from .linear import fit_linear
+from .logit import expand, fit_logit
+
+
+@dataclass(frozen=True)
+class SurveyDesign:
+    """Sampling units whose rows were all dropped still count: the analysed rows are a domain of the full design."""
+
+    weights: Floats
+    units: Ints
+    stratum_of_unit: Ints
+
+    @property
+    def df(self) -> int:
+        present = np.unique(self.units)
+        return int(present.size - np.unique(self.stratum_of_unit[present]).size)
+
+    def variance(self, influence: Floats, units: Ints) -> Floats:
+        """Covariance of a total, for units drawn with replacement within strata."""
+        strata = self.stratum_of_unit
+        drawn = np.bincount(strata)
+        totals = np.array([np.bincount(units, row, minlength=strata.size) for row in influence])
+        centred = totals - np.array([np.bincount(strata, row) / drawn for row in totals])[:, strata]
+        return (centred * (drawn / (drawn - 1))[strata]) @ centred.T
+
+
+def fit_survey(cells: Cells, terms: Floats, design: SurveyDesign, cluster_effects: bool) -> Estimates | None:
+    """Cells hold weighted counts and lie within one sampling unit each. None if the fit does not converge."""
+    keep = np.ones(cells.rows.size, dtype=bool)
+    if cells.categorical:
+        if cluster_effects:
+            # A cluster that gives only the lowest or only the highest answer has an infinite intercept and no say.
+            totals = cells.blocks.sum(cells.response)
+            keep = (totals[1:].any(axis=0) & totals[:-1].any(axis=0))[cells.blocks.codes]
+        if not keep.any():
+            return None
+        trials = expand(cells.response[:, keep], terms[:, keep])
+        absorbed = Blocks(cells.clusters[keep][trials.cells]) if cluster_effects else None
+        fit = fit_logit(trials, absorbed, influence=True)
+    else:
+        fit = fit_linear(terms, cells.response, cells.sizes, cells.blocks if cluster_effects else None)
+    if not fit.converged or fit.influence is None:
+        return None
+    return Estimates(fit.coef, (design.variance(fit.influence, design.units[cells.rows[keep]]),), design.df)
