@@ -95,6 +95,14 @@ class Column:
             return self.series.to_numpy(dtype=float, na_value=np.nan)
         return np.r_[self.level_numbers, np.nan][self.levels.codes]
 
+    @property
+    def storable(self) -> pd.api.extensions.ExtensionArray:
+        """The same values in a type that a file can hold, whatever mixture the original was."""
+        if self.stored_as_numbers:
+            return self.series.array
+        levels = pd.Categorical.from_codes(self.levels.codes, list(map(str, self.levels.values)), ordered=self.ordered)
+        return levels if self.series.dtype == "category" else pd.array(levels, dtype="str")
+
     def places(self, value: Level) -> list[int]:
         """The levels that a value from a spec refers to: by its text, else as a number, else by value label."""
         key, values = fold(value), self.levels.values

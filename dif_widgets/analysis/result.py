@@ -89,11 +89,14 @@ class Result:
         """How many rows were dropped, and why."""
         return self.analysed.ledger
 
+    def choose_a_task(self) -> SpecError:
+        example = f"result.task({self.analyses[0].item.name!r})"
+        return SpecError(f"This result covers {len(self.analyses)} tasks. Choose one first, as in {example}.")
+
     @property
     def only(self) -> Analysis:
         if len(self.analyses) > 1:
-            example = f"result.task({self.analyses[0].item.name!r})"
-            raise SpecError(f"This result covers {len(self.analyses)} tasks. Choose one first, as in {example}.")
+            raise self.choose_a_task()
         return self.analyses[0]
 
     @property
@@ -121,7 +124,7 @@ class Result:
         """One of the report's tables. An unknown name lists the ones there are."""
         from ..present.catalogue import find_table
 
-        return find_table(self, name).frame
+        return find_table(self, name)
 
     def plot(self, name: str) -> "Chart":
         """One of the report's charts, as an Altair chart. An unknown name lists the ones there are."""

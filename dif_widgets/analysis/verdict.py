@@ -36,6 +36,10 @@ class Gap:
     size: Interval  # SDs, or ETS delta
     natural: Interval  # score points, percentage points, or steps on the rating scale
 
+    @property
+    def odds_ratio(self) -> float:
+        return float(np.exp(self.model[0]))
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -47,6 +51,7 @@ class Finding:
     favours: str
     reason: str
     gaps: dict[str, Gap] = field(default_factory=dict)  # "average", and at "low" and "high" ability
+    may_matter: bool = False  # the interval reaches beyond negligible
     tipping: float | None = None  # the reliability at which measurement error alone would explain the effect
     disagreement: Disagreement | None = None
 
@@ -152,9 +157,9 @@ def _decide(item: Item, group: int, rows: list[Row], evidence: Evidence, alpha: 
     else:
         dif, decisive, crosses = "none", estimates["average"], False
         reason = f"No difference was found between equally able members of the groups ({_p(uniform)})."
+    may_matter = max(map(abs, decisive.interval(alpha / family))) * ruler.factor >= ruler.bounds[0]
     if dif == "none":
-        ruled_out = max(map(abs, gaps["average"].size[1:])) < ruler.bounds[0]
-        magnitude, favours = "negligible" if ruled_out else "undetermined", "neither"
+        magnitude, favours = "undetermined" if may_matter else "negligible", "neither"
     else:
         magnitude = ruler.magnitude(decisive)
         favours = "mixed" if crosses else "focal" if decisive.estimate > 0 else "reference"
@@ -162,7 +167,7 @@ def _decide(item: Item, group: int, rows: list[Row], evidence: Evidence, alpha: 
     if tipping is not None:
         reason += f" Measurement error alone would explain it if the ability score's reliability were {tipping:.2f} or less."
     disagreement = _disagreement(evidence, group, rows, dif, alpha)
-    return Finding(item, group, uniform.focal, dif, magnitude, favours, reason, gaps, tipping, disagreement)
+    return Finding(item, group, uniform.focal, dif, magnitude, favours, reason, gaps, may_matter, tipping, disagreement)
 
 
 def _p(row: Row) -> str:

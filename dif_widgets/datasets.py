@@ -1,0 +1,130 @@
+"""Simulated examples, shaped like the two published studies. No row describes a real person."""
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from .codebook import Entry, Level, attach
+from .stats.arrays import Floats
+
+# The share who say yes among candidates without and with a degree (Chen, Liu and Zumbo, Table 1).
+_HABITS = {
+    "Student": (0.28, 0.28),
+    "Construction_Factory": (0.18, 0.06),
+    "Store_Restaurant": (0.36, 0.22),
+    "Office": (0.18, 0.54),
+    "Unemployed": (0.16, 0.16),
+    "Grocery_Shopping": (0.77, 0.84),
+    "Talk_Friend": (0.70, 0.81),
+    "Talk_Coworker": (0.83, 0.83),
+    "Talk_Online": (0.47, 0.61),
+    "Talk_Family": (0.37, 0.42),
+    "TV_Video": (0.72, 0.80),
+    "Talk_Meeting": (0.31, 0.52),
+    "Write_Email": (0.68, 0.85),
+    "Write_Assignment": (0.11, 0.18),
+    "Read_Books": (0.53, 0.64),
+    "Read_Reports": (0.46, 0.59),
+    "Online_Social_Media": (0.56, 0.65),
+    "Read_News": (0.62, 0.75),
+    "Write_Reports": (0.42, 0.56),
+    "Write_Correspondence": (0.22, 0.46),
+    "First_English": (0.19, 0.22),
+    "Repeater": (0.42, 0.29),
+}
+# Bands from 1 up: how many there are, and each group's mean.
+_YEARS = {"Years_In_English": (5, 3.19, 3.41), "Years_Study_English": (4, 2.76, 3.33)}
+WRITING_COVARIATES = (*_HABITS, *_YEARS)
+
+# NSDUH 2022 by education level: its name, people in small and in large metropolitan areas, and "yes" answers.
+_EDUCATION = (
+    ("Grade 5 or less", 126, 140, 42),
+    ("Grade 6", 75, 115, 18),
+    ("Grade 7", 45, 49, 18),
+    ("Grade 8", 158, 102, 57),
+    ("Grade 9", 314, 206, 129),
+    ("Grade 10", 407, 273, 192),
+    ("Grade 11 or 12", 1228, 1059, 697),
+    ("High school diploma", 6488, 4430, 3483),
+    ("Some college", 5208, 3895, 3780),
+    ("Associate degree", 2286, 1563, 1386),
+    ("College graduate", 7630, 7874, 5724),
+)
+_NO_ANSWER: dict[Level, str] = {85: "Bad data", 94: "Don't know", 97: "Refused", 98: "Blank", 99: "Legitimate skip"}
+_UNANSWERED, _OUTSIDE_METRO = 13_242, 2_156
+
+
+def writing_test(seed: int = 0, dif: float = -0.4) -> pd.DataFrame:
+    """Simulated: 1,450 candidates of a language test, 487 of them without a degree, with 24 covariates.
+
+    At equal ability, those without a degree score `dif` points more on the e-mail task, and the same on the rest.
+    """
+    rng = np.random.default_rng(seed)
+    focal = rng.permutation(np.arange(1450) < 487)
+    # English use hangs together, so most of each group difference comes from one shared trait.
+    exposure = rng.normal(size=focal.size)
+    background: dict[str, np.ndarray] = {}
+    for name, shares in _HABITS.items():
+        tie = 0.75 * np.sign(shares[1] - shares[0])
+        background[name] = _top_share(tie * exposure + rng.normal(size=focal.size), focal, shares)
+    for name, (bands, *means) in _YEARS.items():
+        shares = ((means[0] - 1) / (bands - 1), (means[1] - 1) / (bands - 1))
+        steps = (_top_share(exposure + rng.normal(size=focal.size), focal, shares) for _ in range(bands - 1))
+        background[name] = sum(steps, start=np.ones(focal.size, dtype=int))
+    practice = sum(background[name] for name in _HABITS if name.startswith(("Read", "Write")))
+    use = practice + background["Years_Study_English"] + 2 * background["First_English"]
+    ability = 0.55 * (use - use.mean()) / use.std() + 0.83 * rng.normal(size=focal.size)
+
+    def score(shift: Floats | float = 0.0) -> Floats:
+        return np.clip(6.7 + 1.5 * ability + shift + 0.9 * rng.normal(size=focal.size), 0, 12).round(2)
+
+    education = np.where(focal, "No degree", "Degree")
+    scores = {"Email_Task": score(dif * focal)} | {name: score() for name in ("Essay_Task", "Listening", "Reading", "Speaking")}
+    entries: dict[str, Entry] = {"Email_Task": {"label": "E-mail writing task"}, "Essay_Task": {"label": "Essay writing task"}}
+    data = pd.DataFrame({"Education": education, **scores, **background})
+    return attach(data, entries, {"example": "writing_test", "options": {"seed": seed, "dif": dif}})
+
+
+def _top_share(leaning: Floats, focal: np.ndarray, shares: tuple[float, float]) -> np.ndarray:
+    cut = np.where(focal, np.quantile(leaning[focal], 1 - shares[0]), np.quantile(leaning[~focal], 1 - shares[1]))
+    return (leaning > cut).astype(int)
+
+
+def health_survey(seed: int = 0, dif: float = -0.12) -> pd.DataFrame:
+    """Simulated: a survey with NSDUH 2022's column names and codes, and its 43,671 usable rows by education level.
+
+    At equal distress, people in large metropolitan areas have `dif` more log odds of answering yes.
+    The other 15,398 rows have a missing code for the answer, or live outside a metropolitan area.
+    """
+    rng = np.random.default_rng(seed)
+
+    def distress(size: int) -> np.ndarray:
+        return np.minimum(rng.negative_binomial(0.85, 0.145, size), 24)
+
+    parts = []
+    for level, (_, small, large, yes) in enumerate(_EDUCATION, start=1):
+        density, score = np.repeat([2, 1], [small, large]), distress(small + large)
+        eta = 0.25 * score + dif * (density == 1)
+        answer = np.where(rng.random(eta.size) < expit(eta + _intercept(eta, yes)), 1, 2)
+        parts.append(np.array([answer, density, score, np.full(eta.size, level)]))
+    unanswered = rng.choice(list(map(int, _NO_ANSWER)), _UNANSWERED, p=[0.002, 0.02, 0.02, 0.058, 0.9])
+    answers = np.r_[unanswered, rng.choice([1, 2], _OUTSIDE_METRO, p=[0.35, 0.65])]
+    density = np.r_[rng.choice([1, 2, 3], _UNANSWERED, p=[0.43, 0.52, 0.05]), np.full(_OUTSIDE_METRO, 3)]
+    parts.append(np.array([answers, density, distress(answers.size), rng.integers(1, 12, answers.size)]))
+
+    entries: dict[str, Entry] = {
+        "ADDPREV": {"label": "Ever felt sad or empty for days", "values": [(1, "Yes"), (2, "No"), *_NO_ANSWER.items()]},
+        "PDEN10": {"label": "Population density", "values": [(1, "Large metro"), (2, "Small metro"), (3, "Non-metro")]},
+        "KSSLR6MON": {"label": "Distress score"},
+        "IREDUHIGHST2": {"label": "Education", "values": [(level, row[0]) for level, row in enumerate(_EDUCATION, 1)]},
+    }
+    data = pd.DataFrame(rng.permutation(np.hstack(parts).T), columns=list(entries))
+    return attach(data, entries, {"example": "health_survey", "options": {"seed": seed, "dif": dif}})
+
+
+def _intercept(eta: Floats, expected: int) -> float:
+    return brentq(lambda intercept: expit(eta + intercept).sum() - expected, -20, 20)
+
+
+EXAMPLES = {example.__name__: example for example in (writing_test, health_survey)}

@@ -1,0 +1,1 @@
+"""Reports, notebooks and spreadsheets from a result."""

@@ -1,0 +1,94 @@
+"""The nbconvert exporters. They show a notebook's Markdown and its dif-widgets sections, and leave out the code."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from datetime import date
+from importlib.resources import files
+from typing import Any
+
+import mistune
+import typst
+from nbconvert.exporters import TemplateExporter
+from nbformat import NotebookNode
+from traitlets import default
+
+from ..errors import ExportError
+from ..files import shipped
+from ..present import html
+from ..present.blocks import MIME_TYPE
+from . import typst_markup
+
+FONT_PACKAGES = ("font_source_sans_pro", "noto_cjk_sans_jp_regular")
+
+
+class _Report(TemplateExporter):
+    @default("extra_template_basedirs")
+    def _template_folders(self) -> list[str]:
+        return [str(shipped("templates"))]
+
+    def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:  # type: ignore[override]
+        report = {"title": nb.metadata.get("title", "DIF report"), "date": date.today().isoformat(), "type": MIME_TYPE}
+        return super().from_notebook_node(nb, {**(resources or {}), "report": report}, **options)
+
+
+class HTMLReport(_Report):
+    """One self-contained page, with no scripts."""
+
+    export_from_notebook = "DIF report (HTML)"
+    output_mimetype = "text/html"
+
+    @default("template_name")
+    def _template(self) -> str:
+        return "dif_html"
+
+    @default("file_extension")
+    def _extension(self) -> str:
+        return ".html"
+
+    def default_filters(self) -> Iterator[tuple[str, Any]]:
+        yield from super().default_filters()
+        yield "dif_blocks", html.render
+        yield "dif_styles", lambda own: html.stylesheet() + own
+        yield "dif_markdown", mistune.create_markdown(escape=True)
+
+
+class PDFReport(_Report):
+    """A tagged PDF, typeset by Typst."""
+
+    export_from_notebook = "DIF report (PDF)"
+    output_mimetype = "application/pdf"
+
+    @default("template_name")
+    def _template(self) -> str:
+        return "dif_pdf"
+
+    @default("file_extension")
+    def _extension(self) -> str:
+        return ".pdf"
+
+    @default("template_extension")
+    def _source_extension(self) -> str:
+        return ".typ.j2"
+
+    def default_filters(self) -> Iterator[tuple[str, Any]]:
+        yield from super().default_filters()
+        yield "typst", typst_markup.value
+        yield "dif_markdown", typst_markup.from_markdown
+
+    def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:  # type: ignore[override]
+        source, resources = super().from_notebook_node(nb, resources, **options)
+        return _compile(source), resources
+
+
+def _compile(source: str) -> bytes:
+    fonts = [str(files(package)) for package in FONT_PACKAGES]
+    # An empty root leaves the document nothing on disk to read. The PDF/UA standard turns a missing glyph into an error.
+    with tempfile.TemporaryDirectory() as root:
+        try:
+            return typst.compile(source.encode(), root=root, font_paths=fonts, pdf_standards=["ua-1"])
+        except typst.TypstError as error:
+            if glyph := re.search(r"the text (.+?) could not be displayed", str(error)):
+                fix = "Install a font that has it, change that label, or use the HTML report."
+                raise ExportError(f"No font on this computer can print {glyph[1]} in a PDF. {fix}") from error
+            raise ExportError(f"The PDF could not be typeset: {error}") from error

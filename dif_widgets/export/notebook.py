@@ -1,0 +1,77 @@
+"""A result as a notebook whose outputs are already filled in. Reports are made from it, with no kernel or refit."""
+
+import io
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import nbformat
+import pandas as pd
+from nbformat.v4 import new_code_cell, new_notebook, new_output
+
+from ..analysis.result import Result
+from ..analysis.sample import fingerprint, read_columns
+from ..codebook import Source, attach, source_of
+from ..datasets import EXAMPLES
+from ..errors import DIFError, ExportError
+from ..files import PathLike, write_whole
+from ..io import read_data
+from ..present import code
+from ..present.blocks import Json
+from ..present.outline import outline, title_of
+
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+# Drawing the charts is most of the work, and one result is often exported several ways.
+_outputs: WeakKeyDictionary[Result, dict[str, Json]] = WeakKeyDictionary()
+
+
+def report_notebook(result: Result, title: str | None = None) -> nbformat.NotebookNode:
+    if result not in _outputs:
+        _outputs[result] = {section.name: section._repr_mimebundle_() for section in outline(result)}
+    cells = [
+        new_code_cell(f"result.section({code.literal(name)})", outputs=[new_output("display_data", bundle)])
+        for name, bundle in _outputs[result].items()
+    ]
+    return new_notebook(cells=cells, metadata={"title": title or title_of(result), "kernelspec": KERNEL})
+
+
+def rerun_notebook(result: Result, loading: str) -> bytes:
+    notebook = report_notebook(result)
+    spec = code.describing(type(result.spec), result.spec.options())
+    notebook.cells.insert(0, new_code_cell(f"import dif_widgets as dw\n\n{loading}\n{spec}\nresult = spec.fit(data)"))
+    return nbformat.writes(notebook).encode()
+
+
+def write_notebook(result: Result, path: PathLike) -> Path:
+    """The notebook holds no rows. Data that cannot be read again from their source go in a file beside it."""
+    target, sample = Path(path).expanduser(), result.analysed
+    if target.suffix != ".ipynb":
+        raise ExportError(f"A notebook's name must end in .ipynb, and {target.name} does not.")
+    source, columns = source_of(sample.data), list(sample.columns)
+    if _still_gives(source, result):
+        return write_whole(target, rerun_notebook(result, code.loading(source, target.parent, columns)))
+    copy = target.with_name(f"{target.stem} data {sample.fingerprint}.parquet")
+    remark = "# This file is a copy of the respondents' rows, for the columns used. Share it only as you would the data.\n"
+    content = rerun_notebook(result, remark + code.loading(Source(path=str(copy.resolve())), target.parent))
+    write_whole(copy, _used_columns(result))
+    return write_whole(target, content)
+
+
+def _still_gives(source: Source, result: Result) -> bool:
+    """pandas carries the source through filtering and recoding, so it has to be checked."""
+    try:
+        if "example" in source:
+            data = EXAMPLES[source["example"]](**source["options"])
+        elif "path" in source:
+            data = read_data(source["path"], columns=list(result.spec.columns), **source["options"])
+        else:
+            return False
+        return fingerprint(list(read_columns(result.spec, data).values())) == result.analysed.fingerprint
+    except DIFError:
+        return False
+
+
+def _used_columns(result: Result) -> bytes:
+    columns, buffer = result.analysed.columns, io.BytesIO()
+    frame = pd.DataFrame({name: column.storable for name, column in columns.items()})
+    attach(frame, {name: column.entry for name, column in columns.items()}, Source()).to_parquet(buffer, index=False)
+    return buffer.getvalue()

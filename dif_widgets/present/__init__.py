@@ -1,0 +1,1 @@
+"""Tables, charts and prose, and the outline that orders them. They read decisions and make none."""

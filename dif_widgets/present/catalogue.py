@@ -1,0 +1,56 @@
+"""Looking up a result's sections, tables and charts by name."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeVar
+
+import pandas as pd
+
+from ..analysis.result import Result
+from ..errors import SpecError, did_you_mean, listing, quoted
+from .blocks import Figure, Section, Table
+from .outline import builders, outline
+
+if TYPE_CHECKING:
+    from .charts.style import Chart
+
+Named = TypeVar("Named", Table, Figure)
+
+
+def _unknown(kind: str, name: str, known: Iterable[str]) -> SpecError:
+    names = list(dict.fromkeys(known))
+    hint = did_you_mean(name, names)
+    return SpecError(f"This result has no {kind} {quoted(name)}.{hint} It has {listing(map(quoted, names), 30)}.")
+
+
+def find_section(result: Result, name: str) -> Section:
+    if name not in (sections := builders(result)):
+        raise _unknown("section", name, sections)
+    title, build = sections[name]
+    return Section(name, title, build(result))
+
+
+def _find(result: Result, kind: type[Named], name: str, others: Iterable[str] = ()) -> Named:
+    known = list(others)
+    for section in outline(result):
+        blocks = [block for block in section.blocks if isinstance(block, kind)]
+        if found := [block for block in blocks if block.name == name]:
+            if found[1:]:
+                raise result.choose_a_task()
+            return found[0]
+        known += [block.name for block in blocks]
+    raise _unknown("table" if kind is Table else "chart", name, known)
+
+
+def find_table(result: Result, name: str) -> pd.DataFrame:
+    """Some tables exist even where the report has no call to print them."""
+    always = {"verdicts": result.verdicts, "tests": result.tests, "sample": result.sample}
+    if clusters := result.analyses[0].clusters:
+        always |= {"cluster_effects": clusters.levels, "cluster_dif": clusters.dif}
+    return always[name].copy() if name in always else _find(result, Table, name, always).frame
+
+
+def find_chart(result: Result, name: str) -> "Chart":
+    from .charts.style import show_offline
+
+    show_offline()
+    return _find(result, Figure, name).draw()

@@ -1,0 +1,14 @@
+"""Altair charts. Their data are aggregates under fixed field names; users' text appears only as labels."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .style import Chart
+
+
+def later(name: str, *arguments: Any) -> Callable[[], "Chart"]:
+    """Draws "module.function" on call. Altair is slow to import, and a text summary does not need it."""
+    module, function = name.split(".")
+    return lambda: getattr(import_module(f".{module}", __name__), function)(*arguments)

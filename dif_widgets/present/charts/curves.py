@@ -1,0 +1,59 @@
+"""How the answer depends on ability in each group."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import pandas as pd
+
+from ...analysis.curves import Curves
+from .style import WIDTH, Chart, by_group, finish, guide, source, tooltips
+
+
+def _named(frame: pd.DataFrame, groups: Sequence[str]) -> pd.DataFrame:
+    return frame.assign(group=[groups[code] for code in frame["group"]])
+
+
+def item_curves(curves: Curves, groups: Sequence[str], ability: str, answer: str) -> Chart:
+    fitted, look = _named(curves.fitted(), groups), by_group(groups)
+    share = curves.item.kind == "binary"
+    x = alt.X("ability:Q", title=ability, scale={"zero": False, "nice": False, "padding": 10})
+    y = alt.Y("expected:Q", title=answer, scale={"domain": [0, 1]} if share else {"zero": False})
+    model = source(fitted).encode(x=x, color=look["color"])
+    lines = model.mark_line(strokeWidth=2.2).encode(y=y.axis(format="%") if share else y, strokeDash=look["strokeDash"])
+    points = source(_named(curves.observed(), groups)).mark_point(filled=True, size=50, opacity=0.8)
+    tips = tooltips(group="Group", ability="Average ability#", observed="Observed#", people="People#")
+    layers = [lines, points.encode(x=x, y="observed:Q", color=look["color"], shape=look["shape"], tooltip=tips)]
+    if "low" in fitted:
+        layers.insert(0, model.mark_area(opacity=0.16).encode(y="low:Q", y2="high:Q"))
+    return finish(alt.layer(*layers).properties(width=WIDTH, height=250))
+
+
+def category_curves(curves: Curves, groups: Sequence[str], ability: str) -> Chart:
+    names, look = curves.item.categories, by_group(groups)
+    frame = _named(curves.by_category(), groups)
+    frame["category"] = [f"Answer {names[code]}" for code in frame["category"]]
+    lines = source(frame).mark_line(strokeWidth=2).properties(width=150, height=100)
+    lines = lines.encode(
+        x=alt.X("ability:Q", title=ability, scale={"zero": False, "nice": False}, axis={"tickCount": 4, "titleLimit": 160}),
+        y=alt.Y("chance:Q", title="Chance", axis={"format": "%", "tickCount": 4}),
+        color=look["color"],
+        strokeDash=look["strokeDash"],
+        tooltip=tooltips(group="Group", ability="Ability#", chance="Chance#"),
+    )
+    return finish(lines.facet(alt.Facet("category:N", sort=list(frame["category"].unique())), columns=3))
+
+
+def sensitivity(table: pd.DataFrame, alpha: float) -> Chart:
+    names = {"p_value": "Adjusted for ability", "p_value_raw": "Raw score"}
+    frame = table.rename(columns=names).melt("gamma", var_name="score", value_name="p")
+    look = by_group(list(names.values()), "score:N")
+    ticks = {"values": sorted({0, alpha, 0.25, 0.5, 1}), "format": ".3~f"}
+    base = source(frame).encode(
+        x=alt.X("gamma:Q", title="Hidden bias (Gamma)", scale={"zero": False, "nice": False, "padding": 10}),
+        y=alt.Y("p:Q", title="Largest possible p-value", scale={"type": "sqrt", "domain": [0, 1]}, axis=ticks),
+        color=look["color"],
+    )
+    lines = base.mark_line().encode(strokeDash=look["strokeDash"])
+    points = base.mark_point(filled=True, size=36, opacity=1)
+    points = points.encode(shape=look["shape"], tooltip=tooltips(score="Score", gamma="Gamma#", p="p-value#"))
+    return finish(alt.layer(lines, points, guide(dashed=True, y=[alpha])).properties(width=WIDTH, height=200))

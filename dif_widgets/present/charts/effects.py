@@ -1,0 +1,61 @@
+"""Estimates with their intervals."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from .style import COLOURS, GREY, WIDTH, Chart, finish, guide, source, tooltips
+
+ROW_HEIGHT = 26
+MAX_LABELLED = 30
+MAX_DRAWN = 200
+
+
+def _intervals(rows: pd.DataFrame, title: str, domain: list[float] | None = None) -> list[alt.Chart]:
+    """Rows have a label, an estimate, ci_low, ci_high, and `main` for those that carry the verdict."""
+    scale = {"domain": domain, "nice": False} if domain else {"zero": True}
+    base = source(rows).encode(
+        y=alt.Y("label:N", sort=None, title=None),
+        color=alt.Color("main:N", scale={"domain": [True, False], "range": [COLOURS[0], GREY]}, legend=None),
+        tooltip=tooltips(label="Estimate of", estimate="Gap#", ci_low="From#", ci_high="To#"),
+    )
+    bars = base.mark_rule(strokeWidth=2.5, clip=True).encode(x=alt.X("ci_low:Q", title=title, scale=scale), x2="ci_high:Q")
+    return [guide(x=[0]), bars, base.mark_point(filled=True, size=90, opacity=1).encode(x="estimate:Q")]
+
+
+def forest(rows: pd.DataFrame, title: str) -> Chart:
+    return finish(alt.layer(*_intervals(rows, title)).properties(width=WIDTH - 120, height=ROW_HEIGHT * len(rows)))
+
+
+def against_bands(rows: pd.DataFrame, title: str, bounds: tuple[float, float]) -> Chart:
+    """On top of the ranges that count as negligible, moderate and large."""
+    moderate, large = bounds
+    widest = min(np.abs(rows[["ci_low", "ci_high"]]).max(axis=None), 4 * max(large, rows["estimate"].abs().max()))
+    edge = float(max(1.5 * large, 1.05 * widest))
+    cuts = np.array([-edge, -large, -moderate, moderate, large, edge])
+    names = ["large", "moderate", "negligible", "moderate", "large"]
+    bands = pd.DataFrame({"from": cuts[:-1], "to": cuts[1:], "middle": (cuts[:-1] + cuts[1:]) / 2, "name": names})
+    bands["shade"] = [0.2, 0.09, 0, 0.09, 0.2]
+    shading = source(bands).mark_rect(color=COLOURS[1]).encode(x="from:Q", x2="to:Q", opacity=alt.Opacity("shade:Q", scale=None))
+    roomy = bands[np.diff(cuts) / (2 * edge) * (WIDTH - 60) > 5.3 * bands["name"].str.len()]
+    labels = source(roomy).mark_text(baseline="bottom", dy=-3, fontSize=11, color=GREY)
+    layers = [shading, labels.encode(x="middle:Q", y=alt.value(0), text="name:N"), *_intervals(rows, title, [-edge, edge])]
+    return finish(alt.layer(*layers).properties(width=WIDTH - 60, height=ROW_HEIGHT * len(rows) + 12))
+
+
+def caterpillar(clusters: pd.DataFrame, title: str) -> Chart:
+    """Clusters in order of their estimate. Of very many, an even selection is drawn."""
+    ranked = clusters.sort_values("estimate", kind="stable").assign(rank=np.arange(1, len(clusters) + 1))
+    ranked = ranked.iloc[np.unique(np.linspace(0, len(ranked) - 1, MAX_DRAWN).round().astype(int))]
+    tips = tooltips(cluster="Cluster", people="People#", estimate="Estimate#", ci_low="From#", ci_high="To#")
+    base = source(ranked[["cluster", "people", "estimate", "ci_low", "ci_high", "rank"]]).encode(tooltip=tips)
+    if len(ranked) <= MAX_LABELLED:
+        base = base.encode(y=alt.Y("cluster:N", sort=None, title=None))
+        bars = base.mark_rule(color=COLOURS[0], strokeWidth=2).encode(x=alt.X("ci_low:Q", title=title), x2="ci_high:Q")
+        points = base.mark_point(color=COLOURS[0], filled=True, size=55, opacity=1).encode(x="estimate:Q")
+        return finish(alt.layer(guide(x=[0]), bars, points).properties(width=WIDTH - 100, height=18 * len(ranked)))
+    scale = {"domain": [0, len(clusters) + 1], "nice": False}
+    base = base.encode(x=alt.X("rank:Q", title="Clusters, from lowest to highest", scale=scale, axis={"grid": False}))
+    bars = base.mark_rule(color=COLOURS[0], opacity=0.45).encode(y=alt.Y("ci_low:Q", title=title), y2="ci_high:Q")
+    points = base.mark_point(color=COLOURS[0], filled=True, size=22, opacity=1).encode(y="estimate:Q")
+    return finish(alt.layer(guide(y=[0]), bars, points).properties(width=WIDTH, height=230))

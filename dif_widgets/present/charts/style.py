@@ -1,0 +1,92 @@
+"""The look that all charts share, and how they are drawn without a network."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+import pandas as pd
+import vl_convert
+
+Chart = alt.Chart | alt.LayerChart | alt.FacetChart
+
+WIDTH = 520
+# Okabe and Ito's colours, told apart with any colour vision. Dashes and shapes do the same in grey.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31", "#7b68c8", "#7a828c")
+DASHES = ([1, 0], [7, 4], [2, 3], [9, 3, 2, 3], [12, 4], [4, 4], [1, 5], [6, 2], [3, 8])
+SHAPES = ("circle", "triangle", "square", "diamond", "cross", "triangle-down", "triangle-left", "triangle-right", "wedge")
+GREY = "#7a828c"
+LABEL_WIDTH = 220
+_TEXT = {"labelFontSize": 12, "titleFontSize": 12, "labelColor": "#39434f", "titleColor": "#1d2733", "titleFontWeight": 400}
+_CONFIG = {
+    # Laid out for Arial; the PDF's own font is narrower, so its labels fit too.
+    "font": "Arial, Helvetica, Source Sans Pro, Noto Sans CJK JP, Liberation Sans, sans-serif",
+    "view": {"stroke": None},
+    "aria": False,
+    "axis": _TEXT | {"gridColor": GREY, "gridOpacity": 0.18, "domainColor": GREY, "tickColor": GREY, "titleLimit": WIDTH},
+    "axisQuantitative": {"tickCount": 7},
+    "axisYDiscrete": {"labelLimit": LABEL_WIDTH, "ticks": False, "domain": False, "labelPadding": 8},
+    "legend": _TEXT | {"orient": "top", "title": None, "labelLimit": LABEL_WIDTH, "columns": 3, "symbolOpacity": 1},
+    "header": _TEXT | {"labelFontWeight": 700, "title": None, "labelLimit": LABEL_WIDTH},
+}
+_MARK = "dif_widgets"
+
+
+def source(frame: pd.DataFrame) -> alt.Chart:
+    values = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    return alt.Chart({"values": values})
+
+
+def by_group(names: Sequence[str], field: str = "group:N", colours: Sequence[str] = COLOURS) -> dict[str, Any]:
+    """Colour, dash and shape channels for the same field."""
+
+    def scale(values: Sequence[Any]) -> dict[str, Any]:
+        return {"domain": list(names), "range": list(values[: len(names)])}
+
+    return {
+        "color": alt.Color(field, scale=scale(colours)),
+        "strokeDash": alt.StrokeDash(field, scale=scale(DASHES), legend=None),
+        "shape": alt.Shape(field, scale=scale(SHAPES)),
+    }
+
+
+def tooltips(**fields: str) -> list[alt.Tooltip]:
+    """From field=title. Fields whose title ends in # are numbers."""
+    return [
+        alt.Tooltip(f"{field}:Q", title=title[:-1], format=",.4~r") if title[-1] == "#" else alt.Tooltip(f"{field}:N", title=title)
+        for field, title in fields.items()
+    ]
+
+
+def guide(dashed: bool = False, **position: Sequence[float]) -> alt.Chart:
+    """Reference lines, at x=[...] or y=[...]."""
+    ((channel, places),) = position.items()
+    line = source(pd.DataFrame({"at": places})).mark_rule(color=GREY, strokeDash=[4, 4] if dashed else [1, 0])
+    return line.encode(**{channel: "at:Q"})
+
+
+def finish(chart: Chart) -> Chart:
+    return chart.properties(config=_CONFIG, usermeta={_MARK: True}, padding=6)
+
+
+def as_spec(chart: Chart) -> dict[str, Any]:
+    return chart.to_dict(validate=False)
+
+
+def as_svg(chart: Chart) -> str:
+    return _svg(as_spec(chart))
+
+
+def _svg(spec: dict[str, Any]) -> str:
+    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+
+
+def show_offline() -> None:
+    """Altair's default renderer loads scripts from the internet. Our charts skip it; other charts are left alone."""
+    if alt.renderers.active != "default" or not (default := alt.renderers.get()):
+        return
+
+    def render(spec: dict[str, Any], **options: Any) -> Any:
+        return {"image/svg+xml": _svg(spec)} if _MARK in spec.get("usermeta", {}) else default(spec, **options)
+
+    alt.renderers.register(_MARK, render)
+    alt.renderers.enable(_MARK)

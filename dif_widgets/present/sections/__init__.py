@@ -1,0 +1,1 @@
+"""The sections of the report. The wizard shows the same ones."""

@@ -1,0 +1,80 @@
+#let ink = rgb("#1d2733")
+#let muted = rgb("#56606c")
+#let accent = rgb("#14527d")
+#let tones = (
+  clear: rgb("#1b8a6b"), flag: rgb("#d1491a"), unsure: rgb("#c98a00"), caution: rgb("#c98a00"), info: rgb("#1876b8"),
+)
+
+#let panel(tone, body) = block(
+  width: 100%, inset: (x: 11pt, y: 9pt), breakable: false, above: 0.9em, below: 0.9em,
+  fill: tones.at(tone).lighten(91%), stroke: (left: 3pt + tones.at(tone)), body,
+)
+
+// A very long word may break anywhere, or it would print over the next column.
+#let breakable(body) = {
+  show regex("\S{26,}"): word => word.text.clusters().map(box).join()
+  body
+}
+
+#let data-table(content) = {
+  let count = content.header.len()
+  let header = content.spans.map(((title, width)) => table.cell(
+    colspan: width, align: center + bottom, stroke: if title != "" { (bottom: 0.4pt + muted) }, strong(title),
+  )) + content.header.map(title => table.cell(align: bottom, strong(title)))
+  let cells = content.rows.map(row => if count > 1 and row.slice(1).all(cell => cell == "") {
+    table.cell(colspan: count, inset: (top: 6pt), strong(row.first()))
+  } else { row }).flatten()
+  let heads = if content.spans == () { 1 } else { 2 }
+  // The last text column takes the spare width, unless it would be left too narrow to read.
+  let columns = range(count).map(at => if at + 1 == content.text_columns and count < 12 { 1fr } else { auto })
+  show figure: set block(breakable: content.rows.len() > 30)
+  show figure.caption: set block(sticky: true)
+  show figure.caption: strong
+  figure(kind: table, caption: content.caption, {
+    set text(size: if count > 7 { 8.5pt } else { 9.5pt }, number-width: "tabular")
+    table(
+      columns: columns, inset: (x: if count > 7 { 5pt } else { 7pt }, y: 3.4pt), stroke: none,
+      align: (x, y) => if x < content.text_columns { left } else { right },
+      fill: (x, y) => if y >= heads and calc.odd(y - heads) { luma(246) },
+      table.header(..header, table.hline(stroke: 0.7pt + muted)),
+      ..cells, table.hline(stroke: 0.7pt + muted),
+    )
+    if content.note != "" { block(above: 0.6em, width: 100%, align(left, text(size: 8.5pt, fill: muted, content.note))) }
+  })
+  v(0.5em)
+}
+
+// Charts keep one scale, so that their text is the same size throughout, and shrink only to fit.
+#let chart(content) = {
+  let pixels = float(content.svg.match(regex("width=\"([\d.]+)\"")).captures.first())
+  figure(
+    kind: image, caption: content.caption,
+    image(bytes(content.svg), format: "svg", alt: content.alt, width: calc.min(pixels * 0.72pt, 16.8cm)),
+  )
+  v(0.5em)
+}
+
+#let renderers = (
+  text: content => par(content.text),
+  heading: content => heading(level: 2, content.text),
+  code: content => block(width: 100%, inset: 8pt, fill: luma(246), raw(content.text, block: true)),
+  points: content => list(..content.points),
+  notice: content => panel(content.tone, {
+    set par(spacing: 0.7em)
+    par(strong(content.title))
+    for point in content.points { par(point) }
+  }),
+  verdict: content => panel(content.tone, {
+    if content.subject != "" { par(text(fill: muted, content.subject)) }
+    par(text(size: 14pt, weight: "semibold", content.headline))
+    grid(columns: (auto, 1fr), gutter: 0.85em, ..content.facts.map(((label, fact)) => (strong(label), fact)).flatten())
+  }),
+  table: data-table,
+  figure: chart,
+)
+
+#let section(content) = {
+  heading(level: 1, content.title)
+  breakable(for part in content.blocks { renderers.at(part.type)(part) })
+  if content.name == "answer" { pagebreak(weak: true) }
+}
