@@ -54,7 +54,7 @@ class Spec:
     alpha: float = option(check.number(lambda value: 0 < value < 0.5, "between 0 and 0.5"), 0.05)
 
     def __new__(cls, *unnamed: object, **given: object) -> Self:
-        known = [option.name for option in fields(cls)]
+        known = cls.option_names()
         if unnamed:
             raise SpecError(f'{cls.__name__} takes its options by name, as in item="answer".')
         if unknown := [name for name in given if name not in known]:
@@ -77,6 +77,10 @@ class Spec:
             self._refuse(["other"], "without `target`, the answer of interest")
 
     @classmethod
+    def option_names(cls) -> list[str]:
+        return [option.name for option in fields(cls)]
+
+    @classmethod
     def defaults(cls) -> dict[str, Any]:
         optional = (option for option in fields(cls) if (option.default, option.default_factory) != (MISSING, MISSING))
         return {option.name: {} if option.default is MISSING else option.default for option in optional}
@@ -88,9 +92,13 @@ class Spec:
     @property
     def columns(self) -> dict[str, str]:
         """Every column that the analysis uses, with the first option that names it."""
+        return self.columns_in(vars(self))
+
+    @classmethod
+    def columns_in(cls, options: Mapping[str, Any]) -> dict[str, str]:
         used: dict[str, str] = {}
-        for role in self.roles():
-            for column in as_tuple(getattr(self, role)):
+        for role in cls.roles():
+            for column in as_tuple(options.get(role)):
                 used.setdefault(column, role)
         return used
 

@@ -8,10 +8,10 @@ import pandas as pd
 from ..codebook import Source, attach
 from ..errors import DIFError, ReadError, listing, quoted
 from ..files import PathLike
-from .formats import READERS
+from .formats import FORMATS
 from .request import MAX_BYTES, Request, Table
 
-SUFFIXES = tuple(READERS)
+SUFFIXES = tuple(FORMATS)
 
 
 def read_data(
@@ -39,7 +39,7 @@ def read_data(
 
 def check_file(name: str, size: int) -> None:
     """Refuse what can be refused without opening it."""
-    if Path(name).suffix.lower() not in READERS:
+    if Path(name).suffix.lower() not in FORMATS:
         raise ReadError(f"{quoted(name)} is not a kind of file that can be read: {listing(SUFFIXES, 30, 'or')}.")
     if size > MAX_BYTES:
         raise ReadError(f"{name} is {size / 1e9:.1f} GB; the limit is {MAX_BYTES / 1e9:g} GB. Save only the columns you need.")
@@ -52,10 +52,10 @@ def read_table(request: Request) -> Table:
     if not path.is_file():
         raise ReadError(f"There is no file {path}.")
     check_file(path.name, path.stat().st_size)
-    reader, applicable = READERS[path.suffix.lower()]
-    request.check(applicable)
+    kind = FORMATS[path.suffix.lower()]
+    request.check(kind.options)
     try:
-        table = reader(request)
+        table = kind.read(request)
     except DIFError:
         raise
     except Exception as error:  # each library has errors of its own for a damaged file

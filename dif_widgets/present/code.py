@@ -41,16 +41,19 @@ def call(function: str, options: Mapping[str, Any], first: str | None = None) ->
     return "\n".join([f"{function}(", *lines, ")"])
 
 
+def relative(path: str, folder: Path) -> str:
+    same_drive = Path(path).anchor == folder.resolve().anchor
+    return Path(os.path.relpath(path, folder.resolve()) if same_drive else path).as_posix()
+
+
 def loading(source: Source, folder: Path, columns: list[str] | None = None) -> str:
     """The line that gets the data, for code that runs in `folder`."""
     if "example" in source:
         return call(f"data = dw.datasets.{source['example']}", source.get("options", {})) + "  # simulated"
     if "path" not in source:
         return "# `data` is your DataFrame."
-    path = Path(source["path"])
-    shown = Path(os.path.relpath(path, folder.resolve())) if path.anchor == folder.resolve().anchor else path
     options = source.get("options", {}) | ({"columns": columns} if columns else {})
-    return call("data = dw.read_data", options, shown.as_posix())
+    return call("data = dw.read_data", options, relative(source["path"], folder))
 
 
 def describing(workflow: type, options: Mapping[str, Any]) -> str:

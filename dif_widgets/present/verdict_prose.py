@@ -105,7 +105,7 @@ def _flagged_facts(subject: Subject, finding: Finding) -> list[tuple[str, str]]:
     if finding.magnitude == "negligible":
         size += f" Gaps below {_threshold(subject)} count as negligible."
     row = subject.analysis.row("calibrated", finding.dif, finding.focal)
-    sure += f" ({p_clause(row.p_adjusted)})." if row else "."
+    sure += f" ({subject.level} confidence, {p_clause(row.p_adjusted)})." if row else "."
     if finding.may_matter and finding.magnitude == "negligible":
         sure += " The far end of that range would matter."
     return [("Who", _who(subject, finding)), ("How much", size), ("How sure", sure + _measurement(subject, finding))]
@@ -117,7 +117,10 @@ def _clear_facts(subject: Subject, finding: Finding) -> list[tuple[str, str]]:
     meaning = "Anything in that range is negligible." if finding.magnitude == "negligible" else (
         "That range includes gaps large enough to matter."
     )
-    sure = f"The data rule out an average gap outside {_range(subject, gap)}. {meaning}"
+    sure = (
+        f"The true average gap is likely to lie between {_range(subject, gap).replace(' to ', ' and ', 1)} "
+        f"({subject.level} confidence); a wider one can be ruled out. {meaning}"
+    )
     return [("How much", size + "which is within chance."), ("How sure", sure)]
 
 

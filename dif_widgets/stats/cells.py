@@ -9,6 +9,7 @@ from .fit import Fit
 from .linear import fit_linear, fit_linear_mixed
 from .logit import expand, fit_logit
 from .logit_mixed import fit_logit_mixed
+from .random_terms import RandomTerms
 
 
 @dataclass(frozen=True)
@@ -28,21 +29,18 @@ class Cells:
     def blocks(self) -> Blocks:
         return Blocks(self.clusters)
 
-    def fit(self, terms: Floats, random_terms: Floats | None = None, after: Fit | None = None) -> Fit:
+    def fit(self, terms: Floats, random_terms: Floats | None = None, after: Fit | None = None, split: int = 0) -> Fit:
         """Terms are given per cell, without an intercept. `after` is a similar model to start from."""
-        previous = after.random.factor if after and after.random else None
-        if self.categorical:
-            trials = expand(self.response, terms)
-            if random_terms is None:
-                return fit_logit(trials)
-            return fit_logit_mixed(trials, random_terms, self.clusters, previous)
         if random_terms is None:
-            return fit_linear(terms, self.response)
-        return fit_linear_mixed(terms, self.response, random_terms, self.blocks, previous)
+            return fit_logit(expand(self.response, terms)) if self.categorical else fit_linear(terms, self.response)
+        random = RandomTerms(random_terms, split, after.random.factor if after and after.random else None)
+        if self.categorical:
+            return fit_logit_mixed(expand(self.response, terms), random, self.clusters)
+        return fit_linear_mixed(terms, self.response, random, self.blocks)
 
     def fit_unequal_odds(self, terms: Floats, free: Floats, random_terms: Floats) -> Fit:
         """The ordinal model in which the `free` terms may act differently at each cut."""
-        return fit_logit_mixed(expand(self.response, terms, free), random_terms, self.clusters)
+        return fit_logit_mixed(expand(self.response, terms, free), RandomTerms(random_terms), self.clusters)
 
 
 def collapse(

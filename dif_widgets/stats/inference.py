@@ -78,4 +78,5 @@ def likelihood_ratio(smaller: Fit, larger: Fit) -> ChiSquare:
 def variance_test(smaller: Fit, larger: Fit) -> ChiSquare:
     """Likelihood-ratio test of extra random effects, whose null value lies on the boundary."""
     test = likelihood_ratio(smaller, larger)
-    return replace(test, p_value=(test.p_value + float(special.chdtrc(test.df - 1, test.statistic))) / 2)
+    fewer = float(special.chdtrc(test.df - 1, test.statistic)) if test.df > 1 else float(test.statistic < 1e-6)
+    return replace(test, p_value=(test.p_value + fewer) / 2)

@@ -6,7 +6,8 @@ import numpy as np
 
 from .arrays import Blocks, Floats, invert
 from .fit import Fit, RandomEffects
-from .optimise import factor_curvature, minimise, snap_to_boundary, starting_factor, triangle, untriangle
+from .optimise import minimise
+from .random_terms import RandomTerms
 
 
 def _profiled(squares: float, count: int) -> float:
@@ -43,11 +44,11 @@ class _State:
 class _Profile:
     """The likelihood with the coefficients and the residual variance solved out. It needs only per-block sums."""
 
-    def __init__(self, columns: Floats, random_terms: Floats, blocks: Blocks) -> None:
-        self.count, self.size = columns.shape[1], len(random_terms)
+    def __init__(self, columns: Floats, random: RandomTerms, blocks: Blocks) -> None:
+        self.count, self.size, self.random = columns.shape[1], random.size, random
         self.gram = columns @ columns.T
-        self.information = np.stack([blocks.sum(random_terms * term).T for term in random_terms], axis=1)
-        self.cross = np.stack([blocks.sum(columns * term).T for term in random_terms], axis=1)
+        self.information = np.stack([blocks.sum(random.values * term).T for term in random.values], axis=1)
+        self.cross = np.stack([blocks.sum(columns * term).T for term in random.values], axis=1)
 
     def state(self, factor: Floats) -> _State:
         inverse, log_det = invert(np.eye(self.size) + np.einsum("ka,jkl,lb->jab", factor, self.information, factor))
@@ -61,27 +62,24 @@ class _Profile:
         return _State(llf, coef, gram[:-1, :-1], squares, totals, modes, inverse)
 
     def objective(self, point: Floats) -> tuple[float, Floats]:
-        factor = triangle(point, self.size)
+        factor = self.random.factor(point)
         state = self.state(factor)
         left = state.totals - np.einsum("jkl,jl->jk", self.information, state.modes @ factor.T)
         volume = np.einsum("jka,ab,jbl->kl", self.information, factor, state.inverse)
-        return -state.llf, untriangle(volume - self.count / state.squares * left.T @ state.modes)
+        return -state.llf, (volume - self.count / state.squares * left.T @ state.modes)[self.random.free]
 
 
-def fit_linear_mixed(
-    terms: Floats, response: Floats, random_terms: Floats, blocks: Blocks, previous: Floats | None = None
-) -> Fit:
-    """`previous` is a factor to start from. Standard errors are the usual generalised least squares ones."""
+def fit_linear_mixed(terms: Floats, response: Floats, random: RandomTerms, blocks: Blocks) -> Fit:
+    """Standard errors are the usual generalised least squares ones."""
     centre, spread = response.mean(), response.std()
     columns = np.vstack([terms, np.ones(response.size), (response - centre) / spread])
-    model = _Profile(columns, random_terms, blocks)
-    factor = starting_factor(model.size, previous)
-    curvature = factor_curvature(model.information, factor, model.state(factor).inverse)
-    optimum = minimise(model.objective, untriangle(factor), np.diag(curvature))
-    factor = snap_to_boundary(lambda trial: -model.state(trial).llf, triangle(optimum.point, model.size))
+    model, factor = _Profile(columns, random, blocks), random.starting_factor()
+    curvature = random.curvature(model.information, factor, model.state(factor).inverse)
+    optimum = minimise(model.objective, factor[random.free], curvature)
+    factor = random.snapped(optimum.point, lambda trial: model.state(trial).llf)
     state = model.state(factor)
     scale, effects = state.squares / response.size * spread**2, state.modes @ factor.T
-    residuals = columns[-1] - state.coef @ columns[:-1] - (random_terms * blocks.spread(effects.T)).sum(axis=0)
+    residuals = columns[-1] - state.coef @ columns[:-1] - (random.values * blocks.spread(effects.T)).sum(axis=0)
     inverse = np.linalg.inv(state.gram)
     coef = state.coef * spread
     coef[-1] += centre

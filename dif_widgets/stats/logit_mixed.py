@@ -8,7 +8,8 @@ from scipy.linalg import block_diag
 from .arrays import Blocks, Floats, Ints, invert
 from .fit import Fit, RandomEffects
 from .logit import Trials, fit_logit, sum_scores
-from .optimise import factor_curvature, minimise, snap_to_boundary, starting_factor, triangle, untriangle
+from .optimise import minimise
+from .random_terms import RandomTerms
 
 MODE_TOLERANCE = 1e-7
 MAX_MODE_STEPS = 200
@@ -29,10 +30,10 @@ class _State:
 
 
 class _Laplace:
-    def __init__(self, trials: Trials, random_terms: Floats, clusters: Ints) -> None:
-        self.trials = trials
+    def __init__(self, trials: Trials, random: RandomTerms, clusters: Ints) -> None:
+        self.trials, self.random = trials, random
         self.blocks = Blocks(clusters[trials.cells])
-        self.z = random_terms[:, trials.cells]
+        self.z = random.values[:, trials.cells]
         self.size = len(self.z)
         self.products = (self.z[:, None] * self.z).reshape(self.size**2, -1)
         self.reach = np.abs(self.z).max(axis=1)
@@ -71,7 +72,7 @@ class _Laplace:
 
     def split(self, point: Floats) -> tuple[Floats, Floats]:
         fixed = len(self.trials.terms)
-        return point[:fixed], triangle(point[fixed:], self.size)
+        return point[:fixed], self.random.factor(point[fixed:])
 
     def objective(self, point: Floats) -> tuple[float, Floats]:
         coef, factor = self.split(point)
@@ -81,7 +82,7 @@ class _Laplace:
         state = self.state(coef, factor)
         per_trial, per_factor = self.scores(state, factor)
         per_coef = self.trials.terms @ per_trial + self.trials.spacing.terms @ slopes
-        return -state.llf - spacing, -np.concatenate([per_coef, untriangle(per_factor)])
+        return -state.llf - spacing, -np.concatenate([per_coef, per_factor[self.random.free]])
 
     def curvature(self, coef: Floats, factor: Floats) -> Floats:
         state, spacing = self.state(coef, factor), self.trials.spacing
@@ -89,23 +90,26 @@ class _Laplace:
         cross = np.stack([self.blocks.sum(weighted * term).T for term in self.z], axis=-1) @ factor
         shared = np.tensordot(cross @ state.inverse, cross, axes=([0, 2], [0, 2]))
         fixed = weighted @ self.trials.terms.T - shared + spacing.information(spacing.evaluate(coef)[1])
-        random = factor_curvature(state.information, factor, state.inverse)
-        return block_diag(fixed + 1e-6 * np.eye(len(fixed)), np.diag(random))
+        return block_diag(fixed + 1e-6 * np.eye(len(fixed)), self.random.curvature(state.information, factor, state.inverse))
 
 
-def fit_logit_mixed(trials: Trials, random_terms: Floats, clusters: Ints, previous: Floats | None = None) -> Fit:
-    """`clusters` numbers each cell's cluster in rising order; `previous` is a factor to start from."""
-    model = _Laplace(trials, random_terms, clusters)
-    plain = fit_logit(trials)
-    coef, factor = plain.coef if plain.converged else trials.start, starting_factor(model.size, previous)
-    optimum = minimise(model.objective, np.r_[coef, untriangle(factor)], model.curvature(coef, factor))
-    coef, factor = model.split(optimum.point)
-    factor = snap_to_boundary(lambda trial: -model.state(coef, trial).llf, factor)
+def fit_logit_mixed(trials: Trials, random: RandomTerms, clusters: Ints) -> Fit:
+    """`clusters` numbers each cell's cluster in rising order."""
+    model, plain, count = _Laplace(trials, random, clusters), fit_logit(trials), len(trials.terms)
+    coef, factor = plain.coef if plain.converged else trials.start, random.starting_factor()
+    optimum = minimise(model.objective, np.r_[coef, factor[random.free]], model.curvature(coef, factor))
+    coef = optimum.point[:count]
+    factor = random.snapped(optimum.point[count:], lambda trial: model.state(coef, trial).llf)
     state = model.state(coef, factor)
     spacing, slopes = trials.spacing.evaluate(coef)
-    cov = optimum.cov[: coef.size, : coef.size]
     scores = sum_scores(trials, trials.terms * model.scores(state, factor)[0], slopes, clusters)
-    random = RandomEffects(factor @ factor.T, factor, model.modes @ factor.T, factor @ state.inverse @ factor.T)
-    # Data that separate the single-level model separate this one too, however flat the likelihood has become.
-    converged = optimum.converged and plain.converged
-    return Fit(coef, cov, state.llf + spacing, optimum.point.size, converged, random=random, influence=cov @ scores)
+    return Fit(
+        coef,
+        optimum.cov[:count, :count],
+        state.llf + spacing,
+        optimum.point.size,
+        # Data that separate the single-level model separate this one too, however flat the likelihood has become.
+        optimum.converged and plain.converged,
+        random=RandomEffects(factor @ factor.T, factor, model.modes @ factor.T, factor @ state.inverse @ factor.T),
+        influence=np.linalg.pinv(np.linalg.pinv(optimum.cov)[:count, :count]) @ scores,
+    )

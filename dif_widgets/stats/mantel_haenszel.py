@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import chdtrc
-from statsmodels.stats.contingency_tables import StratifiedTable
 
 from .arrays import Bools, Floats, Ints
 from .inference import ChiSquare, Effect
@@ -29,6 +28,8 @@ def quantile_bins(score: Floats, count: int) -> Ints:
 
 def mantel_haenszel(response: Floats, focal: Bools, score: Floats) -> MantelHaenszel | None:
     """Each score is a stratum, unless there are too many. None if no stratum compares the groups."""
+    from statsmodels.stats.contingency_tables import StratifiedTable  # slow to import, and needed only here
+
     levels, strata = np.unique(score, return_inverse=True)
     binned = levels.size > min(MAX_EXACT_STRATA, score.size / 4)
     if binned:

@@ -75,17 +75,19 @@ def compare_within(cells: Cells, given: Predictors, clusters: int, random_abilit
     nonuniform = _with_means(cells, np.vstack([nonuniform, shares * ability]), np.vstack([averaged, groups * ability]))
 
     level = np.vstack([np.ones(ability.size), *([ability] if random_ability else [])])
-    sloped = np.vstack([level, groups - np.average(groups, axis=1, weights=cells.sizes)[:, None]])
+    # The slopes are kept uncorrelated with the level. With few or uneven clusters that correlation runs to one,
+    # and the average effect is then extrapolated to clusters of which the data hold almost nothing.
+    sloped, split = np.vstack([level, groups - shares]), len(level)
     common = cells.fit(uniform, level)
-    varying = cells.fit(uniform, sloped, after=common)
-    tilted = cells.fit(nonuniform, sloped, after=varying)
+    varying = cells.fit(uniform, sloped, common, split)
+    tilted = cells.fit(nonuniform, sloped, varying, split)
     if not (common.converged and varying.converged and tilted.converged):
         return None
     effects = GroupEffects(_estimates(varying, df, clusters), _estimates(tilted, df, clusters), count)
     unexplained = varying
     if len(given.cluster_covariates):
         plain = _with_means(cells, nested_terms(groups, ability, *controls)[0], averaged)
-        unexplained = cells.fit(plain, sloped, after=varying)
+        unexplained = cells.fit(plain, sloped, varying, split)
     return InClusters(effects, _variation(cells, given, effects, common, varying, unexplained))
 
 

@@ -25,9 +25,10 @@
     table.cell(colspan: count, inset: (top: 6pt), strong(row.first()))
   } else { row }).flatten()
   let heads = if content.spans == () { 1 } else { 2 }
-  // The last text column takes the spare width, unless it would be left too narrow to read.
-  let columns = range(count).map(at => if at + 1 == content.text_columns and count < 12 { 1fr } else { auto })
-  show figure: set block(breakable: content.rows.len() > 30)
+  let columns = range(count).map(at => if count < 4 and content.text_columns == 1 { 1fr } else { auto })
+  // The last text column takes the spare width, unless that would leave it too narrow to read.
+  if count < 10 { columns.at(content.text_columns - 1) = 1fr }
+  show figure: set block(breakable: content.rows.len() > 22)
   show figure.caption: set block(sticky: true)
   show figure.caption: strong
   figure(kind: table, caption: content.caption, {

@@ -44,7 +44,7 @@ def by_group(names: Sequence[str], field: str = "group:N", colours: Sequence[str
 
     return {
         "color": alt.Color(field, scale=scale(colours)),
-        "strokeDash": alt.StrokeDash(field, scale=scale(DASHES), legend=None),
+        "strokeDash": alt.StrokeDash(field, scale=scale(DASHES)),
         "shape": alt.Shape(field, scale=scale(SHAPES)),
     }
 

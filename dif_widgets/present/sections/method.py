@@ -39,7 +39,7 @@ def method(result: Result) -> list[Block]:
             "Gaps in log odds are sized on the ETS delta scale (2.35 times the log odds ratio): negligible below {0:g}, "
             "and large from {1:g} if also significantly above {0:g}.".format(*DELTA_BOUNDS)
         )
-    return [Text(PROPENSITY if result.matching else MULTILEVEL), Text(" ".join([KINDS, *sizes, "Between lies moderate."]))]
+    return [Text(PROPENSITY if result.matching else MULTILEVEL), Text(" ".join([KINDS, *sizes, "Anything in between is moderate."]))]
 
 
 def limits(result: Result) -> list[Block]:

@@ -1,0 +1,1 @@
+"""The wizard. Its state works with no browser; `views` and `shell` only show it."""

@@ -1,0 +1,104 @@
+"""The few widgets that need JavaScript of their own, which is in `static`."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets as t
+
+from ..errors import DIFError
+from ..io import SUFFIXES
+from .uploads import Upload
+
+STATIC = Path(__file__).with_name("static")
+
+
+def _script(name: str) -> str:
+    return (STATIC / f"{name}.js").read_text(encoding="utf-8")
+
+
+class _VegaLibrary(anywidget.AnyWidget):
+    """Carries the chart library to the browser once, for all charts, so that none is fetched from the internet."""
+
+    _esm = "export default {};"
+    source = t.Unicode().tag(sync=True)
+
+
+@cache
+def _vega_library() -> _VegaLibrary:
+    import vl_convert
+
+    return _VegaLibrary(source=vl_convert.javascript_bundle("globalThis.difEmbed = vegaEmbed;"))
+
+
+class ChartView(anywidget.AnyWidget):
+    _esm = _script("chart")
+    library = anywidget.WidgetTrait().tag(sync=True)
+    spec = t.Dict().tag(sync=True)
+    alt = t.Unicode().tag(sync=True)
+
+    def __init__(self, spec: dict[str, Any], alt: str) -> None:
+        super().__init__(library=_vega_library(), spec=spec, alt=alt)
+
+
+class ColumnPicker(anywidget.AnyWidget):
+    """A searchable list of (name, label) pairs."""
+
+    _esm = _script("picker")
+    label = t.Unicode().tag(sync=True)
+    hint = t.Unicode().tag(sync=True)
+    columns: t.List[Any] = t.List().tag(sync=True)
+    several = t.Bool().tag(sync=True)
+    value: t.List[str] = t.List().tag(sync=True)
+
+
+class ValueTable(anywidget.AnyWidget):
+    """Rows of (place, value, count, mark). Sends the place and the mark when the user changes one."""
+
+    _esm = _script("values")
+    content = t.Dict().tag(sync=True)
+
+
+class Downloader(anywidget.AnyWidget):
+    _esm = _script("download")
+
+    def offer(self, name: str, content: bytes) -> None:
+        self.send({"name": name}, [content])
+
+
+class Uploader(anywidget.AnyWidget):
+    """Takes a file in pieces, since one large message would be dropped silently."""
+
+    _esm = _script("upload")
+    accept = t.Unicode(",".join(SUFFIXES)).tag(sync=True)
+
+    def __init__(self, done: Callable[[Path], None], failed: Callable[[DIFError], None]) -> None:
+        super().__init__()
+        self._done, self._failed = done, failed
+        self._upload: Upload | None = None
+        self.on_msg(self._receive)
+
+    def _receive(self, _: object, message: dict[str, Any], buffers: list[bytes]) -> None:
+        try:
+            if message["kind"] != "piece":
+                self._discard()
+            if message["kind"] == "start":
+                self._upload = Upload(message["name"], message["size"])
+            if self._upload and (path := self._upload.add(b"".join(buffers))):
+                self._upload = None
+                self._done(path)
+        except DIFError as error:
+            self._discard()
+            self._failed(error)
+        self.send({"more": self._upload is not None})
+
+    def _discard(self) -> None:
+        if self._upload:
+            self._upload.discard()
+        self._upload = None
+
+    def close(self) -> None:
+        self._discard()
+        super().close()

@@ -1,0 +1,166 @@
+"""Marking a column's values: reads the marks out of the wizard's choices, and turns a new mark into changes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..analysis.columns import BLANK, Column
+from ..analysis.items import MAX_ORDINAL
+from ..analysis.missing_codes import stray_codes
+from ..analysis.specs import MultilevelDIF, Spec, as_tuple
+from ..codebook import Level, fold
+
+# A column with more values than this lists only the ones that need a decision.
+MAX_LISTED = {"group": 200, "item": 30}
+MAX_LISTED_OTHER = 12
+MEASURED_ROLES = ("item", "ability", "covariates", "cluster_covariates", "weights")
+MISSING = {"missing": "Missing"}
+
+
+def one_or_list(values: list[Any]) -> Any:
+    return None if not values else values[0] if len(values) == 1 else values
+
+
+@dataclass(frozen=True)
+class Coding:
+    workflow: type[Spec]
+    choices: dict[str, Any]
+    column: Column
+
+    @property
+    def role(self) -> str:
+        return self.column.field or ""
+
+    @property
+    def values(self) -> list[Level]:
+        return self.column.levels.values
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        codes = self.column.levels.codes
+        return np.bincount(codes[codes != BLANK], minlength=len(self.values))
+
+    def _declared(self, option: str) -> tuple[Level, ...]:
+        if option not in ("missing", "valid"):
+            return as_tuple(self.choices.get(option))
+        by_column = self.choices.get(option, {})
+        return next((tuple(codes) for name, codes in by_column.items() if fold(name) == fold(self.column.name)), ())
+
+    def _places(self, option: str) -> list[int]:
+        return [place for value in self._declared(option) for place in self.column.places(value)]
+
+    @cached_property
+    def suspects(self) -> list[int]:
+        """Likely missing codes, and stray words among numbers."""
+        numbers = self.column.level_numbers
+        strays = np.isin(numbers, stray_codes(numbers, short_scale=self.role in ("item", "group")))
+        words = ~np.isfinite(numbers)
+        among_numbers = self.role in MEASURED_ROLES and self.counts[words].sum() < self.counts.sum() / 2
+        return np.flatnonzero(strays | (words & among_numbers))[:50].tolist()
+
+    @property
+    def undecided(self) -> list[int]:
+        decided = {place for option in ("missing", "valid", *self._own_options) for place in self._places(option)}
+        return [place for place in self.suspects if place not in decided]
+
+    @property
+    def _own_options(self) -> tuple[str, ...]:
+        return {"group": ("focal", "reference"), "item": ("target", "other", "order")}.get(self.role, ())
+
+    @cached_property
+    def _answers(self) -> list[int]:
+        aside = {*self._places("missing"), *self.undecided}
+        return [place for place in range(len(self.values)) if place not in aside]
+
+    @property
+    def kind(self) -> str:
+        """The chosen kind of item, or the one that the analysis would take it for."""
+        answers = self._answers
+        if chosen := self.choices.get("kind") or ("ordinal" if self.choices.get("order") else None):
+            return chosen
+        numbers = self.column.level_numbers[answers]
+        worded = not (self.column.ordered or np.isfinite(numbers).all())
+        if self.choices.get("target") is not None or len(answers) <= 2 or (worded and len(answers) <= MAX_ORDINAL):
+            return "binary"
+        graded = len(answers) <= MAX_ORDINAL and (self.column.ordered or not (numbers % 1).any())
+        return "ordinal" if graded and self.workflow is MultilevelDIF else "continuous"
+
+    @property
+    def _ranked_by_hand(self) -> bool:
+        worded = not (self.column.ordered or np.isfinite(self.column.level_numbers[self._answers]).all())
+        return self.role == "item" and self.kind == "ordinal" and (worded or bool(self.choices.get("order")))
+
+    @property
+    def marks(self) -> dict[str, str]:
+        """The marks on offer, with their labels."""
+        if self.role == "group":
+            return {"": "Leave out", "focal": "Focal group", "reference": "Reference group"} | MISSING
+        if self.role == "item" and self.kind == "binary":
+            return {"": "Choose…", "target": "Answer of interest", "other": "Another answer"} | MISSING
+        if self._ranked_by_hand:
+            steps = {str(step): f"Step {step + 1}{' (lowest)' * (not step)}" for step in range(len(self._answers))}
+            return steps | MISSING
+        return {"": "Choose…", "valid": "Real value"} | MISSING
+
+    @property
+    def listed(self) -> list[int]:
+        if len(self.values) <= MAX_LISTED.get(self.role, MAX_LISTED_OTHER):
+            return list(range(len(self.values)))
+        return sorted({*self.suspects, *(place for name in ("missing", *self._own_options) for place in self._places(name))})
+
+    @cached_property
+    def marked(self) -> dict[int, str]:
+        """The present mark of each listed value, including the marks that go without saying."""
+        offered = self.marks
+        marks = dict.fromkeys(self.listed, "valid" if "valid" in offered else "") | dict.fromkeys(self.undecided, "")
+        if self._ranked_by_hand:
+            marks |= {place: str(step) for step, place in enumerate(self._order())}
+        for option in offered.keys() & {*self._own_options, "missing"}:
+            marks |= dict.fromkeys(self._places(option), option)
+        left = [place for place in self._answers if not marks.get(place)]
+        first, second = ("focal", "reference") if self.role == "group" else ("target", "other")
+        if first in offered and first in marks.values() and second not in marks.values() and len(left) == 1:
+            marks[left[0]] = second
+        elif first == "target" and first in offered and sorted(self.column.level_numbers[left]) == [0, 1] == list(range(len(self._answers))):
+            marks |= {place: first if self.column.level_numbers[place] else second for place in left}
+        return marks
+
+    def _order(self) -> list[int]:
+        return [place for place in dict.fromkeys([*self._places("order"), *self._answers]) if place in self._answers]
+
+    def mark(self, places: list[int], mark: str) -> dict[str, Any]:
+        """The changes to the choices that give these values the mark."""
+        marks, changes = self.marked | dict.fromkeys(places, mark), {}
+        # A workflow with one focal group moves the mark; so does a yes/no item with just two answers.
+        single = (mark == "focal" and self.workflow is not MultilevelDIF) or len(self._answers) == 2
+        pairs = {"focal": "reference", "reference": "focal", "target": "other", "other": "target"}
+        if single and mark in pairs:
+            swapped = pairs[mark] if len(self._answers) == 2 else ""
+            movable = self._answers if swapped else [place for place in marks if marks[place] == mark]
+            marks |= {place: swapped for place in movable if place not in places}
+
+        def having(option: str) -> list[Level]:
+            return [self.values[place] for place in sorted(marks) if marks[place] == option]
+
+        for option in self.marks.keys() & set(self._own_options):
+            changes[option] = (having(option) or None) if option == "other" else one_or_list(having(option))
+        if self._ranked_by_hand:
+            order = [place for place in self._order() if place not in places]
+            if mark != "missing":
+                order[int(mark) : int(mark)] = places
+            changes["order"] = [self.values[place] for place in order]
+        unlisted = [value for value in self._declared("missing") if not self.column.places(value)]
+        real = [self.values[place] for place in self.suspects if marks.get(place) == "valid"]
+        return changes | self._for_column("missing", [*having("missing"), *unlisted]) | self._for_column("valid", real)
+
+    def _for_column(self, option: str, codes: list[Level]) -> dict[str, Any]:
+        others = {name: kept for name, kept in self.choices.get(option, {}).items() if fold(name) != fold(self.column.name)}
+        return {option: others | {self.column.name: codes}}
+
+    def choose_kind(self, kind: str) -> dict[str, Any]:
+        """A rating scale in words starts in the order listed, which the user can see and change."""
+        cleared = {"kind": kind, "target": None, "other": None, "order": None}
+        then = Coding(self.workflow, self.choices | cleared, self.column)
+        return cleared | ({"order": [self.values[place] for place in then._order()]} if then._ranked_by_hand else {})

@@ -1,0 +1,113 @@
+"""Small building blocks for the wizard's views."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+from itertools import groupby
+from typing import Any
+
+import ipywidgets as w
+
+from ..errors import DIFError
+from ..present import html
+from ..present.blocks import Block, Figure
+from .browser import ChartView
+
+
+def styled(widget: Any, *classes: str) -> Any:
+    for name in classes:
+        widget.add_class(f"dif-{name}")
+    return widget
+
+
+def stack(*children: w.Widget) -> w.VBox:
+    return styled(w.VBox(children), "stack")
+
+
+def row(*children: w.Widget) -> w.HBox:
+    return styled(w.HBox(children), "row")
+
+
+def grid(children: Iterable[w.Widget], *classes: str) -> w.Box:
+    return styled(w.Box(list(children)), "grid", *classes)
+
+
+def folded(title: str, content: w.Widget, opened: bool = False) -> w.Accordion:
+    return w.Accordion([content], titles=[title], selected_index=0 if opened else None)
+
+
+def button(label: str, action: Callable[[], object], *classes: str) -> w.Button:
+    widget = styled(w.Button(description=label), *classes)
+    widget.on_click(lambda _: action())
+    return widget
+
+
+def watch(widget: Any, action: Callable[[Any], object]) -> Any:
+    widget.observe(lambda change: action(change["new"]), "value")
+    return widget
+
+
+def show(widget: w.Widget, visible: object) -> None:
+    widget.layout.display = None if visible else "none"
+
+
+def hint(text: str) -> str:
+    return f'<div class="dif-hint">{escape(text)}</div>'
+
+
+def sentence(error: DIFError | None) -> str:
+    """Without the names of Python options, which mean nothing in a wizard."""
+    if error is None:
+        return ""
+    text = escape(re.sub(r" \(`\w+`\)", "", str(error)))
+    text = re.sub(r"`(\w+)`", lambda option: option[1].replace("_", " "), text)
+    return f'<div class="dif-notice dif-error" role="alert">{text[:1].upper()}{text[1:]}</div>'
+
+
+def write(widget: w.HTML, content: str) -> None:
+    """An empty widget takes no room."""
+    widget.value = content
+    show(widget, content)
+
+
+class Field(w.VBox):
+    """A control with its hint, and room for an error about it."""
+
+    def __init__(self, control: w.Widget, about: str = "") -> None:
+        self.control, self.error = control, w.HTML()
+        super().__init__([control, *[w.HTML(hint(about))] * bool(about), self.error])
+        styled(self, "field")
+        self.complain(None)
+
+    def complain(self, error: DIFError | None) -> None:
+        write(self.error, sentence(error))
+
+
+def panel(blocks: Sequence[Block]) -> list[w.Widget]:
+    """The same blocks as in the report, with live charts."""
+    widgets: list[w.Widget] = []
+    for is_figure, run in groupby(blocks, lambda block: isinstance(block, Figure)):
+        if not is_figure:
+            widgets.append(w.HTML(html.render([block.to_json() for block in run])))
+            continue
+        from ..present.charts.style import as_spec
+
+        for figure in run:
+            assert isinstance(figure, Figure)
+            caption = w.HTML(f'<p class="dif-note">{escape(figure.caption)}</p>')
+            widgets.append(w.VBox([ChartView(as_spec(figure.draw()), figure.alt), caption]))
+    return widgets
+
+
+def discard(widget: w.Widget) -> None:
+    """A widget lives in the kernel and the browser until it is closed."""
+    parts = [*getattr(widget, "children", ()), getattr(widget, "layout", None), getattr(widget, "style", None)]
+    widget.close()
+    for part in filter(None, parts):
+        discard(part)
+
+
+def replace_children(box: w.Box, children: Sequence[w.Widget]) -> None:
+    old, box.children = box.children, tuple(children)
+    for child in old:
+        discard(child)

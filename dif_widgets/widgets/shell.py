@@ -1,0 +1,137 @@
+"""The wizard's frame: step indicator, current step, and the buttons that move between steps."""
+
+import os
+from functools import partial
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import ipywidgets as w
+import pandas as pd
+
+from ..analysis.spec_file import load_spec
+from ..analysis.specs import Progress, Spec
+from ..codebook import Source
+from ..errors import ExportError, SpecError
+from ..files import PathLike
+from ..present import html
+from .browser import STATIC
+from .controls import button, replace_children, show, styled, watch
+from .data_source import DataSource
+from .state import WizardState
+from .steps import Step
+from .views.base import View
+from .views.data import DataView
+from .views.propensity import CovariatesView, MatchingView, SensitivityView
+from .views.report import ReportView
+from .views.roles import RolesView
+from .views.saving import SaveAs
+from .views.start import StartView
+from .views.values import ValuesView
+
+if TYPE_CHECKING:
+    from ..analysis.result import Result
+
+VIEWS: dict[str, type[View]] = {
+    "start": StartView,
+    "data": DataView,
+    "roles": RolesView,
+    "values": ValuesView,
+    "covariates": CovariatesView,
+    "matching": MatchingView,
+    "sensitivity": SensitivityView,
+    "report": ReportView,
+}
+
+
+class Wizard(w.VBox):
+    def __init__(self, state: WizardState) -> None:
+        self.state = state
+        self._steps: tuple[Step, ...] = ()
+        self._stepper, self._stage = styled(w.HBox(), "stepper"), w.VBox()
+        self._status, self._code = styled(w.HTML(), "status"), styled(w.HTML(), "drawer")
+        self._back, self._next = button("Back", partial(self._move, -1)), button("Next", partial(self._move, 1), "primary")
+        self._cancel = button("Cancel", state.cancel)
+        self._saving = styled(SaveAs(state, "Save the choices so far as", "dif_choices.json", self._save_choices), "drawer")
+        self._show_code, self._show_saving = (
+            watch(w.ToggleButton(description=label), lambda _: self._refresh()) for label in ("Show code", "Save choices")
+        )
+        footer = w.HBox([self._show_code, self._show_saving, self._status, self._cancel, self._back, self._next])
+        styles = w.HTML(f"<style>{html.stylesheet()}{(STATIC / 'wizard.css').read_text(encoding='utf-8')}</style>")
+        show(styles, False)
+        super().__init__([styles, self._stepper, self._stage, styled(footer, "footer"), self._saving, self._code])
+        styled(self, "wizard").add_class("dif").add_class("mathjax_ignore")
+        state.on_change = self._refresh
+        self._refresh()
+
+    @property
+    def spec(self) -> Spec | None:
+        """The analysis as chosen so far; None until every needed choice is made."""
+        return self.state.spec
+
+    @property
+    def result(self) -> "Result | None":
+        """The result of the present choices, fitted now if need be; None until they are complete."""
+        self.state.wait()
+        return self.state.work.result() if self.state.work and self.state.complete else None
+
+    def __repr__(self) -> str:
+        return "<dif-widgets wizard: run this cell in JupyterLab to use it>"
+
+    def _move(self, distance: int) -> None:
+        state = self.state
+        if 0 <= state.position + distance < len(state.steps):
+            state.go(state.steps[state.position + distance])
+
+    def _save_choices(self, path: Path, progress: Progress) -> None:
+        if path.suffix != ".json":
+            raise ExportError("The name must end in .json.")
+        self.state.saved_choices(path.parent).save(path)
+
+    def _refresh(self) -> None:
+        with self.state.lock:
+            state = self.state
+            if not self._stage.children or self._stage.children[0].step is not state.step:
+                view = VIEWS.get(state.step.key, View)(state)
+                view.refresh()
+                replace_children(self._stage, [view])
+            else:
+                self._stage.children[0].refresh()
+            self._refresh_stepper()
+            self._refresh_footer()
+
+    def _refresh_stepper(self) -> None:
+        state = self.state
+        if state.steps != self._steps:
+            self._steps = state.steps
+            replace_children(self._stepper, [button(step.label, partial(state.go, step)) for step in state.steps])
+        blocker = None
+        for place, (step, widget) in enumerate(zip(state.steps, self._stepper.children, strict=True)):
+            widget.disabled, widget.tooltip = bool(blocker), blocker or step.title
+            for name, applies in (("dif-done", place < state.position), ("dif-current", place == state.position)):
+                (widget.add_class if applies else widget.remove_class)(name)
+            blocker = blocker or state.blocker(step)
+
+    def _refresh_footer(self) -> None:
+        state = self.state
+        working = f'{escape(state.job.stage)}…<progress aria-label="Working"></progress>' if state.job else None
+        self._status.value = f'<span role="status">{working or escape(state.blocked or "")}</span>'
+        self._back.disabled, self._next.disabled = state.position == 0, bool(state.blocked)
+        self._show_saving.disabled = state.workflow is None
+        show(self._next, state.step is not state.steps[-1])
+        show(self._cancel, state.job)
+        show(self._saving, self._show_saving.value)
+        show(self._code, self._show_code.value)
+        if self._show_code.value:
+            self._code.value = html.render([{"type": "code", "text": state.code}])
+
+
+def wizard(data: pd.DataFrame | PathLike | None = None, spec: Spec | PathLike | None = None) -> Wizard:
+    """A guided analysis. It can start from data (a DataFrame or a file) and from a spec (or a saved one)."""
+    if isinstance(spec, str | os.PathLike):
+        spec = load_spec(spec)
+    if not isinstance(spec, Spec | None):
+        raise SpecError(f"`spec` must be a PropensityDIF, a MultilevelDIF or a saved one, not a {type(spec).__name__}.")
+    if isinstance(data, str | os.PathLike):
+        return Wizard(WizardState(DataSource.open(Source(path=os.fspath(data))), spec))
+    return Wizard(WizardState(None if data is None else DataSource.of_frame(data), spec))

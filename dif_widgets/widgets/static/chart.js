@@ -1,0 +1,31 @@
+async function library(model, host) {
+  const source = (await host.getModel(model.get("library"))).get("source");
+  await import(URL.createObjectURL(new Blob([source], { type: "text/javascript" })));
+  return globalThis.difEmbed;
+}
+
+function themed(spec) {
+  const ink = getComputedStyle(document.body).getPropertyValue("--jp-content-font-color1") || "#1d2733";
+  const copy = structuredClone(spec);
+  for (const part of ["axis", "legend", "header"]) Object.assign(copy.config[part], { labelColor: ink, titleColor: ink });
+  return { ...copy, background: "transparent" };
+}
+
+async function render({ model, el, host }) {
+  el.classList.add("dif-chart");
+  el.setAttribute("role", "img");
+  el.setAttribute("aria-label", model.get("alt"));
+  const embed = await (globalThis.difLibrary ??= library(model, host));
+  let view;
+  async function draw() {
+    view?.finalize();
+    const theme = document.body.dataset.jpThemeLight === "false" ? "dark" : "light";
+    view = await embed(el, themed(model.get("spec")), { actions: false, renderer: "svg", tooltip: { theme } });
+  }
+  await draw();
+  const watcher = new MutationObserver(draw);
+  watcher.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
+  return () => { watcher.disconnect(); view.finalize(); };
+}
+
+export default { render };

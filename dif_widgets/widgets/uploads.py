@@ -1,0 +1,36 @@
+"""Uploaded files. They are kept beside the notebook, so that saved choices and generated code can find them again."""
+
+import filecmp
+import uuid
+from pathlib import Path, PureWindowsPath
+
+from ..errors import ReadError
+from ..files import unused
+from ..io import check_file
+
+FOLDER = "uploads"
+
+
+class Upload:
+    def __init__(self, name: str, size: int) -> None:
+        self.target = Path(FOLDER, PureWindowsPath(name).name)  # splits on either kind of slash
+        check_file(self.target.name, size)
+        self.left = size
+        self.draft = self.target.with_name(f".{uuid.uuid4().hex}.part")
+
+    def add(self, piece: bytes) -> Path | None:
+        """Where the file is, once it is whole. A different file of the same name is never replaced."""
+        try:
+            self.target.parent.mkdir(mode=0o700, exist_ok=True)
+            with self.draft.open("ab") as file:
+                self.left -= file.write(piece)
+            if self.left > 0:
+                return None
+            same = self.target.is_file() and filecmp.cmp(self.draft, self.target, shallow=False)
+            return self.draft.replace(self.target if same else unused(self.target))
+        except OSError as error:
+            raise ReadError(f"Could not keep the upload in the folder “{FOLDER}”: {error.strerror}.") from error
+
+    def discard(self) -> None:
+        if self.draft.exists():
+            self.draft.unlink()

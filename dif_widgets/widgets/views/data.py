@@ -1,0 +1,156 @@
+"""Getting data, and a preview of what was read."""
+
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as w
+import pandas as pd
+from IPython.core.getipython import get_ipython
+
+from ...analysis.specs import PropensityDIF
+from ...codebook import Source
+from ...errors import ReadError, counted, quoted
+from ...io import SUFFIXES
+from ...io.formats import FORMATS
+from ...io.request import MAX_BYTES, SheetError
+from ...present import html
+from ...present.blocks import Table
+from ..browser import Uploader
+from ..controls import Field, button, folded, grid, hint, row, show, stack, styled, watch, write
+from ..data_source import DataSource
+from ..uploads import FOLDER
+from .base import View
+
+PREVIEW = (6, 40)
+KINDS = "CSV, TSV, Excel, SPSS, Stata, SAS, R or Parquet"
+
+
+def _preview(data: DataSource) -> str:
+    def text(cell: Any) -> str:
+        return "" if pd.isna(cell) is True else f"{cell:.6g}" if isinstance(cell, float) else str(cell)[:40]
+
+    head = data.head.iloc[: PREVIEW[0], : PREVIEW[1]].astype(object)
+    size = f"{counted(len(data.head), 'row')}, " * data.whole + counted(data.head.shape[1], "column")
+    note = f"The first {head.shape[0]} rows" + f" and {head.shape[1]} columns" * (head.shape[1] < data.head.shape[1])
+    note += "." + " This file is large, so only the columns you choose will be loaded in full." * (not data.whole)
+    table = Table("preview", f"{data.name}: {size}", pd.DataFrame(), note=note, text_columns=head.shape[1]).to_json()
+    rows = [[text(cell) or " " for cell in cells] for cells in head.itertuples(index=False)]
+    return html.render([table | {"header": list(map(str, head.columns)), "rows": rows}])
+
+
+class DataView(View):
+    def build(self) -> list[w.Widget]:
+        data = self.state.data
+        self._source: Source = data.source if data else Source()
+        self._previewed: DataSource | None = None
+        self._sheets: list[str] = []
+        ways = {
+            "Example": self._example(),
+            "Upload": self._upload(),
+            "File on the server": self._server(),
+            "DataFrame": self._frames(),
+        }
+        first = "Example" if not data or "example" in data.source else "File on the server" if data.source else "DataFrame"
+
+        def reveal(name: str) -> None:
+            for way, widget in ways.items():
+                show(widget, way == name)
+
+        reveal(first)
+        self._preview = styled(w.HTML(), "preview")
+        tabs = watch(w.ToggleButtons(options=list(ways), value=first), reveal)
+        return [tabs, *ways.values(), *self._reading_options(), self._preview]
+
+    def _example(self) -> w.Widget:
+        about = "A simulated health survey of 59,069 people: does a question on sadness work alike in large and small cities?"
+        if self.state.workflow is PropensityDIF:
+            about = "A simulated language test of 1,450 candidates: is a writing task fair to those without a degree?"
+        return stack(w.HTML(f"{about} Its roles are already chosen."), row(button("Use the example", self.state.open_example)))
+
+    def _upload(self) -> w.Widget:
+        about = f"{KINDS}, up to {MAX_BYTES / 1e9:g} GB. A copy is kept in the folder {quoted(FOLDER)} beside this notebook."
+        return stack(Uploader(self._open, self.state.fail), w.HTML(hint(about)))
+
+    def _server(self) -> w.Widget:
+        listing, place = w.Select(description="Files"), w.Text(description="Folder, or a file's full path", continuous_update=False)
+
+        def visit(text: str) -> None:
+            path = Path(text).expanduser()
+            try:
+                if not path.is_dir():
+                    return self._open(path)
+                entries = sorted((entry for entry in path.iterdir() if entry.name[0] != "."), key=lambda entry: entry.name.casefold())
+                files = [(entry.name, entry) for entry in entries if entry.suffix.lower() in SUFFIXES and entry.is_file()]
+                folders = [(f"{entry.name}/", entry) for entry in entries if entry.is_dir()]
+            except OSError as error:
+                return self.state.fail(ReadError(f"Could not open {path}: {error.strerror}."))
+            listing.index = None
+            listing.options = [*files, *folders, ("../ (up one folder)", path / "..")]
+            return None
+
+        def enter() -> None:
+            if listing.value and listing.value.is_dir():
+                place.value = str(listing.value.resolve())
+            elif listing.value:
+                self._open(listing.value)
+
+        watch(place, visit).value = "."
+        return stack(Field(place), Field(listing, KINDS), row(button("Open", enter)))
+
+    def _frames(self) -> w.Widget:
+        shell = get_ipython()
+        found = {name: value for name, value in (shell.user_ns if shell else {}).items() if name[0] != "_"}
+        if not (names := sorted(name for name, value in found.items() if isinstance(value, pd.DataFrame))):
+            return w.HTML("This notebook has no pandas DataFrame yet. Make one in a cell, then come back to this step.")
+        menu = w.Dropdown(description="DataFrames in this notebook", options=names)
+
+        def use() -> None:
+            self._source = Source()
+            self.state.use(DataSource.of_frame(shell.user_ns.get(menu.value, found[menu.value]), menu.value))  # type: ignore[union-attr]
+
+        return row(Field(menu), button("Use it", use))
+
+    def _reading_options(self) -> list[w.Widget]:
+        self._quiet = False
+        controls = {
+            "sheet": w.Dropdown(description="Sheet or data frame"),
+            "header_row": w.Dropdown(description="Row with the column names", options=[("Find it", None), *((str(n), n) for n in range(1, 31))]),
+            "decimal": w.Dropdown(description="Decimal mark", options=[("Work it out", None), ("Point (1.5)", "."), ("Comma (1,5)", ",")]),
+            "encoding": w.Text(description="Text encoding", placeholder="UTF-8 or Windows", continuous_update=False),
+        }
+        for name, control in controls.items():
+            self.add(name, watch(control, lambda value, name=name: self._reread(name, value)))
+        self._more = folded("Not read as you meant?", grid([self.fields[name] for name in list(controls)[1:]], "compact"))
+        return [row(self.fields["sheet"]), self._more]
+
+    def _open(self, path: Path) -> None:
+        self._source, self._sheets = Source(path=str(path), options={}), []
+        self.state.open(self._source)
+
+    def _reread(self, option: str, value: Any) -> None:
+        if not self._quiet and "path" in self._source:
+            options = self._source["options"] | {option: value}
+            self._source = Source(path=self._source["path"], options={name: value for name, value in options.items() if value})
+            self.state.open(self._source)
+
+    def update(self) -> None:
+        data, problem = self.state.data, self.state.problem
+        if data is not self._previewed:
+            self._previewed, self._source = data, data.source if data else self._source
+            write(self._preview, _preview(data) if data else "")
+        options = self._source.get("options", {})
+        if isinstance(problem, SheetError):
+            self._sheets = list(problem.sheets)
+        kind = FORMATS.get(Path(self._source.get("path", "")).suffix.lower())
+        offered = kind.options if kind else ()
+        self._quiet = True
+        sheets = tuple(self._sheets or filter(None, [options.get("sheet")]))
+        if self.fields["sheet"].control.options != sheets:
+            self.fields["sheet"].control.options = sheets
+        for name, field in self.fields.items():
+            field.control.value = (options.get(name) if name in offered else None) or ("" if name == "encoding" else None)
+            show(field, name in offered and (name != "sheet" or sheets))
+        self._quiet = False
+        show(self._more, set(offered) - {"sheet"})
+        if problem and problem.field in ("header_row", "decimal", "encoding"):
+            self._more.selected_index = 0

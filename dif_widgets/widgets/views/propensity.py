@@ -1,0 +1,45 @@
+"""The settings of the propensity workflow's own steps."""
+
+import ipywidgets as w
+
+from ..controls import folded, grid, show, stack
+from .base import View
+
+
+class CovariatesView(View):
+    def build(self) -> list[w.Widget]:
+        return [grid([self.number("min_share", "Smallest share for an answer", "0.05 is 5%. Zero keeps everything.")], "compact")]
+
+
+class MatchingView(View):
+    def build(self) -> list[w.Widget]:
+        if self.chosen("sets"):
+            return []
+        main = [
+            self.menu("method", "Method", {"Full matching": "full", "Pair matching": "pair"}, "Full matching keeps everyone."),
+            self.number("max_ratio", "Largest set, 1 to", "In either direction.", "Automatic"),
+            self.number("ratio", "Partners for each person", "For each member of the smaller group."),
+        ]
+        distances = {"Propensity score": "propensity", "Mahalanobis": "mahalanobis"}
+        extra = [
+            self.menu("distance", "Distance", distances),
+            self.number("caliper", "Caliper", "The widest gap allowed, in SDs of the propensity score.", "None"),
+            self.number("seed", "Seed", "Decides between equally good matches."),
+            self.picker("exact", "Match exactly on", "Partners must share these.", several=True),
+        ]
+        self._extra = ("distance", "caliper", "seed", "exact")
+        self._more = folded("More options", grid(extra, "compact"), any(name in self.state.choices for name in self._extra))
+        return [stack(grid(main, "compact"), self._more)]
+
+    def update(self) -> None:
+        if self.fields:
+            show(self.fields["max_ratio"], self.chosen("method") == "full")
+            show(self.fields["ratio"], self.chosen("method") == "pair")
+            if self.state.problem and self.state.problem.field in self._extra:
+                self._more.selected_index = 0
+
+
+class SensitivityView(View):
+    def build(self) -> list[w.Widget]:
+        sides = {"Either direction": "two-sided", "Focal group scores lower": "less", "Focal group scores higher": "greater"}
+        return [grid([self.menu("alternative", "Direction of the concern", sides, "Choose it from theory, not from the result.")])]

@@ -1,0 +1,66 @@
+"""Assigning columns to roles."""
+
+import ipywidgets as w
+
+from ...analysis.specs import PropensityDIF, as_tuple
+from ..controls import Field, folded, grid, show, stack, watch
+from .base import View
+
+
+class RolesView(View):
+    def build(self) -> list[w.Widget]:
+        main, pickers, settings = self._propensity() if self.state.workflow is PropensityDIF else self._multilevel()
+        pickers.append(self.picker("categorical", "Numbers that are categories", "Covariates whose numbers are only codes.", True, ()))
+        settings += [
+            self.number("reliability", "Reliability of the ability score", "If you know it, measurement error is corrected.", "Unknown"),
+            self.number("alpha", "False-alarm rate (alpha)"),
+        ]
+        self._extra = [name for name, field in self.fields.items() if field not in main]
+        opened = any(name in self.state.choices for name in self._extra)
+        self._more = folded("More options", stack(grid(settings, "compact"), grid(pickers, "compact")), opened)
+        return [grid(main, "compact"), self._more]
+
+    def _shared(self) -> list[Field]:
+        return [
+            self.picker("group", "Group", "The groups to compare, such as gender."),
+            self.picker("ability", "Ability", "One score, or several to add up.", several=True),
+        ]
+
+    def _propensity(self) -> tuple[list[Field], list[Field], list[Field]]:
+        main = [
+            self.picker("item", "Task", "The score to examine, or several.", several=True),
+            *self._shared(),
+            self.picker("covariates", "Background", "What to match the groups on.", several=True),
+        ]
+        return main, [self.picker("sets", "Ready-made matched sets", "If you have matched people already.")], []
+
+    def _multilevel(self) -> tuple[list[Field], list[Field], list[Field]]:
+        main = [
+            self.picker("item", "Question", "The answer to examine."),
+            *self._shared(),
+            self.picker("cluster", "Cluster", "Such as school or region."),
+        ]
+        pickers = [
+            self.picker("covariates", "Respondent covariates", "Also hold these equal.", several=True),
+            self.picker("cluster_covariates", "Cluster covariates", "Traits that may explain DIF.", several=True),
+            self.picker("weights", "Survey weights", "To describe the population."),
+            self.picker("strata", "Survey strata", "From the sampling design."),
+            self.picker("psu", "Sampling units (PSU)", "From the sampling design."),
+        ]
+        slopes = {"None": (), "Group": ("group",), "Ability": ("ability",), "Ability and group": ("ability", "group")}
+        chosen = tuple(sorted(as_tuple(self.chosen("random_slopes"))))
+        menu = w.Dropdown(description="Random slopes", options=list(slopes.items()), value=chosen if chosen in slopes.values() else ())
+        watch(menu, lambda value: self.state.edit(random_slopes=list(value)))
+        return main, pickers, [self.add("random_slopes", menu, "Effects that may differ by cluster in Models 1 and 2.")]
+
+    def update(self) -> None:
+        choices, problem = self.state.choices, self.state.problem
+        covariates = [name for role in ("covariates", "cluster_covariates") for name in as_tuple(choices.get(role))]
+        categorical = self.fields["categorical"]
+        categorical.control.columns = [(name, "") for name in covariates]
+        show(categorical, covariates)
+        show(self.fields["reliability"], len(as_tuple(choices.get("ability"))) < 2)
+        if "reliability" not in choices:
+            self.fields["reliability"].control.value = ""
+        if problem and problem.field in self._extra:
+            self._more.selected_index = 0

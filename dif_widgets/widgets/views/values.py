@@ -1,0 +1,133 @@
+"""Marking what each value of the chosen columns means."""
+
+from html import escape
+from typing import Any
+
+import ipywidgets as w
+import numpy as np
+
+from ...analysis.columns import Column
+from ...analysis.specs import MultilevelDIF
+from ...errors import DIFError, counted, listing, quoted
+from ..browser import ValueTable
+from ..coding import Coding
+from ..controls import Field, button, folded, grid, hint, replace_children, row, show, stack, styled, watch, write
+from ..state import WizardState
+from .base import View
+
+KINDS = {"Yes/no": "binary", "Rating scale": "ordinal", "Continuous score": "continuous"}
+TITLES = {"item": "Item", "group": "Group", "ability": "Ability", "cluster": "Cluster", "covariates": "Covariate"}
+OPTION_ROLES = {"focal": "group", "reference": "group", "target": "item", "other": "item", "kind": "item", "order": "item"}
+
+
+class ColumnCard(Field):
+    def __init__(self, state: WizardState, column: Column) -> None:
+        self.state, self.column, self._quiet = state, column, False
+        self._about, self._table = w.HTML(), ValueTable(content=self._content())
+        self._table.on_msg(lambda _, message, buffers: self._mark([message["place"]], message["mark"]))
+        self._advice = w.HTML()
+        self._suggestion = row(button("Mark them as missing", lambda: self._mark(self.coding.undecided, "missing")), self._advice)
+        kinds = [kind for kind in KINDS.items() if state.workflow is MultilevelDIF or kind[1] != "ordinal"]
+        self._kind = watch(w.Dropdown(description="Kind of item", options=kinds), self._choose_kind)
+        self._code = watch(w.Text(description="Another code for a missing value", continuous_update=False), self._add_code)
+        parts = [self._about, *[self._kind] * (column.field == "item"), self._table, self._suggestion, self._code]
+        super().__init__(stack(*parts))
+        styled(self, "cell")
+
+    @property
+    def coding(self) -> Coding:
+        assert self.state.workflow
+        return Coding(self.state.workflow, self.state.choices, self.column)
+
+    def _mark(self, places: list[int], mark: str) -> None:
+        with self.state.lock:
+            self.state.edit(**self.coding.mark(places, mark))
+
+    def _choose_kind(self, kind: str) -> None:
+        if not self._quiet:
+            self.state.edit(**self.coding.choose_kind(kind))
+
+    def _add_code(self, text: str) -> None:
+        if text.strip():
+            places, self._code.value = self.column.places(text), ""
+            if places:
+                self._mark(places, "missing")
+            else:
+                self.state.fail(DIFError(f"{quoted(self.column.name)} has no value {quoted(text)}.", self.column.field))
+
+    def _content(self) -> dict[str, Any]:
+        coding, rows = self.coding, []
+        for place in coding.listed:
+            label = self.column.label(value := coding.values[place])
+            rows.append((place, f"{value} ({label})" if label else str(value), f"{coding.counts[place]:,}"))
+        marked = [coding.marked[place] for place in coding.listed]
+        return {"column": self.column.name, "rows": rows, "marks": list(coding.marks.items()), "marked": marked}
+
+    def update(self) -> None:
+        coding, column = self.coding, self.column
+        facts, numbers = [column.entry.get("label", "")], coding.column.level_numbers
+        if partly := len(coding.listed) < len(coding.values):
+            real = np.delete(numbers, coding.listed)
+            extent = f", from {real.min():g} to {real.max():g}" if np.isfinite(real).all() else ""
+            facts.append(f"{counted(real.size, 'different value')}{extent}")
+        if declared := column.entry.get("missing"):
+            codes = listing(f"{column.describe(code)} ({counted(count, 'row')})" for code, count in declared)
+            facts.append(f"Declared missing in the file: {codes}")
+        if blank := int(column.blank.sum()):
+            facts.append(f"{counted(blank, 'row')} without a value")
+        title = f"{TITLES.get(column.field or '', 'Column')}: {column.name}"
+        self._about.value = f'<h3 style="margin-bottom: 0">{escape(title)}</h3>{hint(". ".join(filter(None, facts)))}'
+        self._table.content = self._content()
+        codes = listing(str(coding.values[place]) for place in coding.undecided)
+        write(self._advice, hint(f"Possible codes for a missing answer: {codes}."))
+        show(self._suggestion, coding.undecided)
+        show(self._code, partly)
+        if column.field == "item":
+            self._quiet, self._kind.value = True, coding.kind
+            self._quiet = False
+
+
+class ValuesView(View):
+    def build(self) -> list[w.Widget]:
+        self._cards: list[ColumnCard] = []
+        self._main, self._other, self._built = grid([], "wide"), grid([], "wide"), False
+        self._menu = watch(w.Dropdown(description="Show the values of"), self._show_other)
+        self._more = folded("Other columns", stack(row(Field(self._menu)), self._other))
+        return [self._main, self._more]
+
+    def _card(self, name: str) -> ColumnCard:
+        work = self.state.work
+        assert work
+        card = ColumnCard(self.state, Column(work.table, name, work.columns[name]))
+        card.update()
+        return card
+
+    def _show_other(self, name: str | None) -> None:
+        replace_children(self._other, [self._card(name)] if name else [])
+
+    def _fill(self) -> None:
+        """The group, the item and any column that needs a decision are shown at once."""
+        work, workflow, first, rest = self.state.work, self.state.workflow, [], []
+        assert work
+        assert workflow
+        for name, role in sorted(work.columns.items(), key=lambda pair: pair[1] != "group"):
+            urgent = role in ("group", "item", "ability") or Coding(workflow, {}, Column(work.table, name, role)).suspects
+            (first if urgent else rest).append(name)
+        self._main.children = [self._card(name) for name in first]
+        self._menu.options, self._built = rest, True
+
+    def update(self) -> None:
+        if self.state.page is not None and not self._built:
+            self._fill()
+        self.fields = {card.column.name: card for card in (*self._main.children, *self._other.children)}
+        for card in self.fields.values():
+            card.update()
+        show(self._more, self._menu.options)
+
+    def field_at_fault(self) -> Field | None:
+        if not (problem := self.state.problem):
+            return None
+        role = OPTION_ROLES.get(problem.field or "", problem.field)
+        cards = [card for card in self._main.children if card.column.field == role]
+        named = [card for card in cards if quoted(card.column.name) in str(problem)]
+        return next(iter(named or cards[:1] * (role in OPTION_ROLES.values())), None)

@@ -1,0 +1,64 @@
+"""Everything that follows from one set of choices. A change of choices starts afresh, so nothing stale can show."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ..analysis.specs import MultilevelDIF, Progress, PropensityDIF, Spec, as_tuple, quiet
+from ..codebook import fold
+from .data_source import DataSource
+
+if TYPE_CHECKING:
+    from ..analysis.result import Result
+
+MATCHING_OPTIONS = ("method", "max_ratio", "ratio", "exact", "caliper", "distance", "seed")
+
+
+def applicable(workflow: type[Spec], choices: dict[str, Any]) -> dict[str, Any]:
+    """The choices that apply at present. The others stay in the draft, in case the user turns back."""
+    idle = set(MATCHING_OPTIONS if choices.get("sets") else ["max_ratio" if choices.get("method") == "pair" else "ratio"])
+    if len(as_tuple(choices.get("ability"))) > 1:
+        idle.add("reliability")
+    if choices.get("target") is None:
+        idle.add("other")
+    known = set(workflow.option_names()) - idle
+    options = {name: value for name, value in choices.items() if name in known}
+    used = {fold(column) for column in workflow.columns_in(options)}
+    for name in ("missing", "valid"):
+        options[name] = {column: codes for column, codes in options.get(name, {}).items() if codes and fold(column) in used}
+    covariates = {fold(column) for name in ("covariates", "cluster_covariates") for column in as_tuple(options.get(name))}
+    options["categorical"] = [column for column in options.get("categorical", ()) if fold(column) in covariates]
+    defaults = workflow.defaults()
+    given = ((name, options.get(name)) for name in workflow.option_names())
+    return {name: value for name, value in given if value not in (None, [], {}) and value != defaults.get(name)}
+
+
+class Work:
+    def __init__(self, workflow: type[Spec], data: DataSource, choices: dict[str, Any]) -> None:
+        self.workflow, self.data = workflow, data
+        self.options = applicable(workflow, choices)
+        self.columns = workflow.columns_in(self.options)
+        self.fitted: Result | None = None
+
+    @property
+    def spec(self) -> Spec:
+        return self.workflow(**self.options)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.data.table(list(self.columns))
+
+    def prepared(self) -> Any:
+        """The study: the analysed rows and covariates, before anything is matched or tested."""
+        from ..analysis import multilevel_study, propensity_study
+
+        spec = self.spec
+        if isinstance(spec, PropensityDIF):
+            return propensity_study.prepare(spec, self.table)
+        assert isinstance(spec, MultilevelDIF)
+        return multilevel_study.prepare(spec, self.table)
+
+    def result(self, progress: Progress = quiet) -> "Result":
+        if self.fitted is None:
+            self.fitted = self.spec.fit(self.table, progress)
+        return self.fitted
