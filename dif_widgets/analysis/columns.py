@@ -161,6 +161,6 @@ class Column:
                 fix = "Its comma may be a decimal mark or a thousands separator: say which mark the file uses (`decimal`)."
             raise DataError(
                 f"{quoted(self.name)} should hold numbers but has {what} in {counted(wrong.size, 'row')}, {example}. {fix}",
-                self.field,
+                "missing" if 2 * wrong.size < rows.size else self.field,
             )
         return numbers

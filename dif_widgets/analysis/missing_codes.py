@@ -46,5 +46,5 @@ def refuse_undeclared(column: Column, rows: Ints, valid: Sequence[Level], short_
     raise DataError(
         f"In {quoted(column.name)}, {listing(map(str, strays))} {'look like codes' if strays[1:] else 'looks like a code'} "
         f"for a missing answer. {others}. Mark each as missing (`missing`) or as a real value (`valid`).",
-        column.field,
+        "missing",
     )

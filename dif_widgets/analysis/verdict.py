@@ -61,7 +61,8 @@ class Finding:
 
     @property
     def fragile(self) -> bool:
-        return self.tipping is not None and self.tipping >= PLAUSIBLE_RELIABILITY
+        """Whether ordinary measurement error could explain the whole finding."""
+        return self.dif == "uniform" and self.tipping is not None and self.tipping >= PLAUSIBLE_RELIABILITY
 
 
 @dataclass(frozen=True)

@@ -40,8 +40,11 @@ def read_delimited(request: Request) -> Table:
 
 
 def _decode(request: Request) -> str:
-    encodings = [request.encoding] if request.encoding else ["utf-8", "windows-1252"]
-    text = UnicodeDammit(request.path.read_bytes(), user_encodings=encodings).unicode_markup or ""
+    raw = request.path.read_bytes()
+    if request.encoding:
+        text = raw.decode(request.encoding).removeprefix("\ufeff")
+    else:
+        text = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
@@ -90,7 +93,7 @@ def _parse(text: str, delimiter: str, width: int, wanted: list[int], request: Re
         table = pyarrow.csv.read_csv(
             pa.BufferReader(text.encode()),
             pyarrow.csv.ReadOptions(column_names=keys, block_size=BLOCK_BYTES),
-            pyarrow.csv.ParseOptions(delimiter, newlines_in_values=True, invalid_row_handler=refuse),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True, invalid_row_handler=refuse),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(keys, pa.dictionary(pa.int32(), pa.string())),
                 include_columns=[keys[place] for place in wanted],

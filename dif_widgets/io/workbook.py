@@ -16,7 +16,7 @@ def read_workbook(request: Request) -> Table:
         limit = f"the limit for a workbook is {MAX_WORKBOOK_BYTES / 1e6:g} MB"
         raise ReadError(f"{request.path.name} is {size / 1e6:.0f} MB; {limit}. Save the sheet as CSV.")
     with CalamineWorkbook.from_path(request.path) as book:
-        sheets = {name: sheet for name in book.sheet_names if (sheet := book.get_sheet_by_name(name)).height}
+        sheets = {name: sheet for name in book.sheet_names if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).height}
         cells = sheets[request.choose(list(sheets), "sheet")].to_python(skip_empty_area=False)
     header = find_header([[_text(cell, ".") for cell in row] for row in cells[:SAMPLE_ROWS]], request)
     names = column_names([_text(cell, ".") for cell in cells[header]])

@@ -11,7 +11,7 @@ CONCLUSIONS = {"none": "no DIF", "uniform": "uniform DIF", "nonuniform": "nonuni
 CAUSES = {
     "between_sets": "Those models let ability differences between matched sets pass for a group difference.",
     "between_clusters": "Those models let differences between clusters pass for a group difference.",
-    "measurement": "They take the ability score as exact, so part of a real gap in ability is mistaken for an effect of the item.",
+    "measurement": "They take the ability score as exact, so part of a real gap in ability leaks into their estimate.",
     "varies": "They assume one gap for all clusters. Here it varies, so its average is less certain than they say.",
     "few_clusters": "They treat every person as fresh evidence about all clusters, which overstates how certain the gap is.",
     "noisy": "They understate the uncertainty that comes from comparing people through an imperfect ability score.",
@@ -28,11 +28,10 @@ def headline(finding: Finding) -> str:
     if finding.dif == "none":
         return "No DIF found." if finding.magnitude == "negligible" else "No DIF found, but some cannot be ruled out."
     if finding.magnitude == "negligible":
-        return "DIF is detectable, but negligible."
-    changing = " that changes with ability" if finding.dif == "nonuniform" else ""
-    if finding.fragile and finding.dif == "uniform":
+        return f"DIF is detectable, but negligible{', and measurement error could explain it' * finding.fragile}."
+    if finding.fragile:
         return f"Possible {finding.magnitude} DIF, but measurement error could explain it."
-    return f"{finding.magnitude.capitalize()} DIF{changing} was found."
+    return f"{finding.magnitude.capitalize()} DIF was found{', and it changes with ability' * (finding.dif == 'nonuniform')}."
 
 
 def verdict(subject: Subject, finding: Finding, qualified: bool) -> Verdict:
@@ -83,7 +82,7 @@ def _standard(subject: Subject, gap: Gap) -> str:
 def _outcome(subject: Subject, finding: Finding) -> str:
     focal = _focal(subject, finding)
     if subject.kind == "binary":
-        return f"the chance of {subject.target} in the {focal} group is"
+        return f"the {focal} group's chance of {subject.target} is"
     return f"the {focal} group {'scores' if subject.kind == 'continuous' else 'answers'}"
 
 
@@ -137,17 +136,19 @@ def _who(subject: Subject, finding: Finding) -> str:
     answers = f"answers {subject.target} more readily" if subject.kind == "binary" else "gives higher answers"
     if finding.favours == "mixed":
         return f"At low ability the {low} group {answers}; at high ability the {high} group does."
-    return f"The {favoured} group {answers} than its ability accounts for, compared with the other group."
+    other = _reference(subject) if finding.favours == "focal" else _focal(subject, finding)
+    return f"The {favoured} group {answers} than equally able people in the {other} group."
 
 
 def _measurement(subject: Subject, finding: Finding) -> str:
     if finding.tipping is None:
         return ""
-    gap = "the gap" if finding.dif == "uniform" else "the average gap"
-    judgement = "which is common" if finding.fragile else "which would be unusually low"
+    gap, judgement = "the gap", ", which is common" if finding.fragile else ", which would be unusually low"
+    if finding.dif == "nonuniform":
+        gap, judgement = "the average gap, though not its change with ability,", ""
     return (
         f" Measurement error alone would explain {gap} if the reliability of {subject.ability_columns} "
-        f"were {finding.tipping:.2f} or less, {judgement}."
+        f"were {finding.tipping:.2f} or less{judgement}."
     )
 
 

@@ -16,7 +16,7 @@ def assign(distances: Floats, ratio: int) -> tuple[Ints, Ints]:
     """Up to `ratio` columns for each row. Every row gets a first partner before any gets a second."""
     allowed = np.isfinite(distances)
     reward = (distances.max(where=allowed, initial=0) + 1e-9) * (min(distances.shape) * ratio + 1)
-    costs = np.vstack([np.where(allowed, distances - reward * (ratio - turn), 0) for turn in range(ratio)])
+    costs = np.vstack([np.where(allowed, distances - reward * (1 if turn else 2), 0) for turn in range(ratio)])
     rows, columns = linear_sum_assignment(costs)
     rows %= len(distances)
     linked = allowed[rows, columns]

@@ -57,6 +57,7 @@ class Coding:
         numbers = self.column.level_numbers
         strays = np.isin(numbers, stray_codes(numbers, short_scale=self.role in ("item", "group")))
         words = ~np.isfinite(numbers)
+        words[words] = [not any(map(str.isdigit, str(self.values[place]))) for place in np.flatnonzero(words)]
         among_numbers = self.role in MEASURED_ROLES and self.counts[words].sum() < self.counts.sum() / 2
         return np.flatnonzero(strays | (words & among_numbers))[:50].tolist()
 

@@ -23,6 +23,7 @@ def warm_up() -> threading.Thread:
     def load() -> None:
         for name in SLOW_IMPORTS:
             import_module(f"..{name}", __package__)
+        import_module("statsmodels.stats.contingency_tables")
 
     thread = threading.Thread(target=load, daemon=True)
     thread.start()

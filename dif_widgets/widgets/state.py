@@ -217,16 +217,10 @@ class WizardState:
         self.step, self.page, self.problem = step, page, None
         self.on_change()
 
-    def _owner(self, error: DIFError, target: Step) -> Step:
-        # A column's values are marked on the Values step, once they have been loaded.
-        about_values = target is not VALUES and ("(`missing`)" in str(error) or error.field in VALUES.options)
-        owners = [VALUES] if about_values else [step for step in self.steps if error.field in step.options]
-        return owners[0] if owners else target
-
     def fail(self, error: DIFError, target: Step | None = None) -> None:
         with self.lock:
             if target:
-                owner = self._owner(error, target)
+                owner = next((step for step in self.steps if error.field in step.options), target)
                 if owner is not self.step or owner is target:
                     self.step, self.page = owner, [] if owner is VALUES and target is not VALUES else None
             self.problem = error

@@ -82,6 +82,12 @@ class Session:
         self.page.keyboard.press("Control+Enter")
         expect(self.wizard).to_be_visible()
 
+    def restart_kernel(self):
+        self.page.get_by_role("menuitem", name="Kernel").click()
+        self.page.get_by_text("Restart Kernel and Run All Cells…").click()
+        self.page.get_by_role("dialog").get_by_role("button", name="Confirm Kernel Restart").click()
+        self.at("What kind of score")
+
     def click(self, label):
         self.wizard.get_by_role("button", name=label, exact=True).click()
 
@@ -104,6 +110,10 @@ class Session:
             picker.get_by_role("searchbox").fill(column)
             picker.get_by_label(column, exact=True).check()
         picker.get_by_role("searchbox").fill("")
+
+    def enter(self, label, text):
+        self.wizard.get_by_label(label).fill(text)
+        self.wizard.get_by_label(label).press("Enter")
 
     def mark(self, column, value, meaning):
         self.wizard.get_by_label(f"{column}: {value}", exact=True).select_option(label=meaning)

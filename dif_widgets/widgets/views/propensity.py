@@ -8,7 +8,7 @@ from .base import View
 
 class CovariatesView(View):
     def build(self) -> list[w.Widget]:
-        return [grid([self.number("min_share", "Smallest share for an answer", "0.05 is 5%. Zero keeps everything.")], "compact")]
+        return [grid([self.number("min_share", "Smallest share for an answer", "0.05 is 5%. Zero keeps everything.")])]
 
 
 class MatchingView(View):
@@ -17,7 +17,7 @@ class MatchingView(View):
             return []
         main = [
             self.menu("method", "Method", {"Full matching": "full", "Pair matching": "pair"}, "Full matching keeps everyone."),
-            self.number("max_ratio", "Largest set, 1 to", "In either direction.", "Automatic"),
+            self.number("max_ratio", "Most partners for one person", "Caps the sets in both directions.", "Automatic"),
             self.number("ratio", "Partners for each person", "For each member of the smaller group."),
         ]
         distances = {"Propensity score": "propensity", "Mahalanobis": "mahalanobis"}

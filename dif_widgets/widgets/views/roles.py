@@ -17,12 +17,12 @@ class RolesView(View):
         ]
         self._extra = [name for name, field in self.fields.items() if field not in main]
         opened = any(name in self.state.choices for name in self._extra)
-        self._more = folded("More options", stack(grid(settings, "compact"), grid(pickers, "compact")), opened)
-        return [grid(main, "compact"), self._more]
+        self._more = folded("More options", stack(grid(settings, "compact"), grid(pickers)), opened)
+        return [grid(main, "wide"), self._more]
 
     def _shared(self) -> list[Field]:
         return [
-            self.picker("group", "Group", "The groups to compare, such as gender."),
+            self.picker("group", "Group", "The groups to compare, such as gender or first language."),
             self.picker("ability", "Ability", "One score, or several to add up.", several=True),
         ]
 

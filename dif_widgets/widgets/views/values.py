@@ -29,7 +29,8 @@ class ColumnCard(Field):
         self._suggestion = row(button("Mark them as missing", lambda: self._mark(self.coding.undecided, "missing")), self._advice)
         kinds = [kind for kind in KINDS.items() if state.workflow is MultilevelDIF or kind[1] != "ordinal"]
         self._kind = watch(w.Dropdown(description="Kind of item", options=kinds), self._choose_kind)
-        self._code = watch(w.Text(description="Another code for a missing value", continuous_update=False), self._add_code)
+        self._code = w.Text(description="If a value means “missing”, type it and press Enter", continuous_update=False)
+        styled(watch(self._code, self._add_code), "minor")
         parts = [self._about, *[self._kind] * (column.field == "item"), self._table, self._suggestion, self._code]
         super().__init__(stack(*parts))
         styled(self, "cell")
@@ -76,7 +77,7 @@ class ColumnCard(Field):
         if blank := int(column.blank.sum()):
             facts.append(f"{counted(blank, 'row')} without a value")
         title = f"{TITLES.get(column.field or '', 'Column')}: {column.name}"
-        self._about.value = f'<h3 style="margin-bottom: 0">{escape(title)}</h3>{hint(". ".join(filter(None, facts)))}'
+        self._about.value = f'<h3>{escape(title)}</h3>{hint(". ".join(filter(None, facts)))}'
         self._table.content = self._content()
         codes = listing(str(coding.values[place]) for place in coding.undecided)
         write(self._advice, hint(f"Possible codes for a missing answer: {codes}."))
@@ -111,8 +112,9 @@ class ValuesView(View):
         assert work
         assert workflow
         for name, role in sorted(work.columns.items(), key=lambda pair: pair[1] != "group"):
-            urgent = role in ("group", "item", "ability") or Coding(workflow, {}, Column(work.table, name, role)).suspects
-            (first if urgent else rest).append(name)
+            urgent = role in ("group", "item") or name == self.state.choices.get("ability")
+            suspects = Coding(workflow, {}, Column(work.table, name, role)).suspects
+            (first if urgent or suspects else rest).append(name)
         self._main.children = [self._card(name) for name in first]
         self._menu.options, self._built = rest, True
 
@@ -127,7 +129,6 @@ class ValuesView(View):
     def field_at_fault(self) -> Field | None:
         if not (problem := self.state.problem):
             return None
-        role = OPTION_ROLES.get(problem.field or "", problem.field)
-        cards = [card for card in self._main.children if card.column.field == role]
+        cards = self._main.children
         named = [card for card in cards if quoted(card.column.name) in str(problem)]
-        return next(iter(named or cards[:1] * (role in OPTION_ROLES.values())), None)
+        return next(iter(named or [card for card in cards if card.column.field == OPTION_ROLES.get(problem.field or "")]), None)

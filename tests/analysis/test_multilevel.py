@@ -1,0 +1,134 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import dif_widgets as dw
+from tests import designs, samples
+from tests.helpers import assert_same_tests, multilevel, row
+
+
+def simulated(seed=0, **settings):
+    spec, data = designs.survey(np.random.default_rng(seed), **settings)
+    return spec.fit(data)
+
+
+@pytest.mark.parametrize(("factor", "shift"), [(1e5, 0), (1, 1e7), (1e-6, 0)])
+def test_units_of_ability_change_only_its_coefficients(women, factor, shift):
+    plain, moved = multilevel(women), multilevel(women.assign(age=women["age"] * factor + shift))
+    assert_same_tests(plain, moved, ["statistic", "df", "p_value", "magnitude"])
+    before, after = plain.models["nonuniform"].params, moved.models["nonuniform"].params
+    assert after["ability:group"] == pytest.approx(before["ability:group"] / factor, rel=1e-4)
+    assert after["group"] == pytest.approx(before["group"] - shift * before["ability:group"], rel=1e-4)
+
+
+def test_row_order_changes_nothing(women):
+    assert_same_tests(multilevel(women), multilevel(women.sample(frac=1, random_state=0)))
+
+
+def test_swapping_the_groups_flips_the_signs(women):
+    urban, rural = multilevel(women), multilevel(women, focal="N")
+    assert rural.tests["estimate"].tolist() == pytest.approx((-urban.tests["estimate"]).tolist(), rel=1e-3, nan_ok=True)
+    assert_same_tests(urban, rural, ["p_value", "se"])
+
+
+def test_separation_is_named_and_never_no_dif(women):
+    result = multilevel(women.assign(use=women["use"].mask(women["urban"] == "Y", "N")))
+    verdict = result.verdicts.iloc[0]
+    assert verdict["dif"] == "untestable"
+    assert "Separation: every member of “urban = Y” gave the answer “N”" in verdict["reason"]
+    assert not result.models["uniform"].converged
+    assert result.models["uniform"].pvalues.isna().all()
+    assert "ok" not in set(result.tests["status"])
+
+
+def test_an_item_that_ability_predicts_perfectly_is_untestable(women):
+    verdict = multilevel(women.assign(use=np.where(women["age"] > 0, "Y", "N"))).verdicts.iloc[0]
+    assert (verdict["dif"], verdict["reason"][:10]) == ("untestable", "Separation")
+
+
+def test_a_tiny_group_is_untestable(women):
+    data = women.drop(women.query("urban == 'Y'").iloc[8::2].index)
+    data = data.drop(data.query("urban == 'Y'").iloc[:-9].index)
+    assert multilevel(data).verdicts["dif"][0] == "untestable"
+
+
+@pytest.mark.parametrize("item", ["use", "score"])
+def test_no_variance_between_clusters_gives_the_single_level_fit(women, item):
+    block = women.iloc[:400].assign(score=np.random.default_rng(0).normal(size=400))
+    result = multilevel(pd.concat(block.assign(district=copy) for copy in range(6)), item=item, target="Y" if item == "use" else None)
+    mixed, single = result.models["nonuniform"], result.models["single_level"]
+    assert (mixed.singular, mixed.converged, mixed.cov_re.iloc[0, 0]) == (True, True, 0)
+    assert mixed.llf == pytest.approx(single.llf)
+    assert mixed.params.tolist() == pytest.approx(single.params.tolist(), rel=1e-5)
+    assert mixed.r2_marginal == pytest.approx(single.r2_marginal, rel=0.01)
+    assert "singular" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize(
+    ("columns", "changes", "message"),
+    [
+        ({"district": 1}, {}, "only one cluster"),
+        ({}, {"cluster": "woman"}, "Every cluster in “woman” has one row"),
+        ({"age": lambda data: data["age"].mask(data["urban"] == "Y", 1)}, {}, "constant in the group “urban = Y”"),
+        ({}, {"covariates": ["woman"]}, "“woman” .* looks like an ID"),
+        ({}, {"cluster_covariates": ["livch"]}, "varies within clusters"),
+        ({"w": lambda data: data["age"] / 10}, {"weights": "w"}, "“w” has a negative weight"),
+        ({"s": lambda data: data["district"].clip(upper=2)}, {"strata": "s", "psu": "district"}, "“1” has only one sampling unit"),
+    ],
+)
+def test_what_cannot_be_analysed_is_named(women, columns, changes, message):
+    with pytest.raises(dw.DataError, match=message):
+        multilevel(women.assign(**columns), **changes)
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_few_clusters_get_a_caution_beside_the_verdict(women, count):
+    verdict = multilevel(women.assign(district=women["district"] % count)).verdicts.iloc[0]
+    assert f"rests on only {count} clusters" in verdict["reason"]
+    assert verdict["dif"] != "none" or verdict["magnitude"] == "undetermined"
+
+
+def test_groups_in_separate_clusters_are_compared_between_clusters():
+    result = simulated(between=True, dif=1.0)
+    assert result.verdicts["dif"][0] == "uniform"
+    assert "this is a comparison between clusters" in result.verdicts["reason"][0]
+    assert row(result, "calibrated").df == 27
+
+
+def test_variation_over_clusters_is_measured_and_explained():
+    rng = np.random.default_rng(0)
+    spec, data = designs.survey(rng, kind="continuous", clusters=80, dif_spread=0.3)
+    trait = rng.normal(size=80)[data["cluster"]]
+    data = data.assign(trait=10 * trait, answer=data["answer"] + 0.4 * trait * data["group"])
+    plain, explained = spec.fit(data), dw.MultilevelDIF(**spec.options(), cluster_covariates=["trait"]).fit(data)
+    assert plain.only.clusters.variation.spread[0] == pytest.approx(0.5, abs=0.08)
+    assert np.corrcoef(plain.table("cluster_dif")["estimate"], trait[::200])[0, 1] > 0.65
+    assert explained.only.clusters.variation.explained[0] == pytest.approx(0.64, abs=0.12)
+    assert explained.table("cluster_covariates")["estimate"][0] == pytest.approx(0.04, abs=0.008)
+
+
+def test_several_groups_get_an_omnibus_test_and_adjusted_contrasts():
+    spec, data = designs.survey(np.random.default_rng(0), kind="continuous", focal_groups=3)
+    result = spec.fit(data.assign(answer=data["answer"] - 0.4 * (data["group"] == 2)))
+    assert result.verdicts[["focal", "dif"]].to_numpy().tolist() == [[1, "none"], [2, "uniform"], [3, "none"]]
+    assert row(result, "calibrated", focal="(all)").df == row(result, "multilevel", focal="(all)").df == 3
+    contrast = row(result, "calibrated", focal=1)
+    assert contrast.p_adjusted == pytest.approx(min(1, 6 * contrast.p_value))
+
+
+def test_the_scale_of_survey_weights_changes_nothing():
+    spec, data = designs.survey(np.random.default_rng(0), weighted=True)
+    assert_same_tests(spec.fit(data), spec.fit(data.assign(weight=data["weight"] * 1000)))
+
+
+def test_dif_at_one_step_of_a_scale_is_a_caution():
+    spec, data = designs.survey(np.random.default_rng(0), kind="ordinal")
+    moved = (data["group"] == 1) & (data["answer"] == 3) & (data.index % 2 == 0)
+    assert "not proportional" in " ".join(spec.fit(data.assign(answer=data["answer"] + moved)).notes)
+    assert "not proportional" not in " ".join(spec.fit(data).notes)
+
+
+def test_a_covariate_that_repeats_ability_is_set_aside(women):
+    result = multilevel(women.assign(months=women["age"] * 12), covariates=["months"])
+    assert "“months” was set aside: it is collinear" in result.notes[-1]
+    assert_same_tests(result, dw.MultilevelDIF(**samples.CONTRACEPTION).fit(women))

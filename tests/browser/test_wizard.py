@@ -1,0 +1,131 @@
+"""Both workflows in real JupyterLab, from an uploaded file to the downloaded reports."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import dif_widgets as dw
+from tests import cases, samples
+from tests.helpers import page_text, pdf_pages
+
+
+@pytest.fixture
+def desktop(tmp_path_factory):
+    return tmp_path_factory.mktemp("desktop")
+
+
+def check_downloads(lab, desktop, expected, headline):
+    expect(lab.wizard.locator(".dif-headline")).to_contain_text(headline)
+    lab.charts_drawn(1)
+    assert headline in pdf_pages(lab.download("Download PDF report", desktop))[0]
+    assert headline in page_text(lab.download("Download HTML report", desktop).read_text(encoding="utf-8"))
+    assert lab.download("Download tests as CSV", desktop).read_bytes() == expected.to_csv(desktop / "api.csv").read_bytes()
+
+
+def test_the_propensity_workflow(lab, desktop, pupils):
+    pupils.to_excel(desktop / "writing.xlsx", index=False)
+    lab.click("Analyse a task score")
+    expect(lab.wizard.get_by_role("button", name="Next")).to_be_disabled()
+    expect(lab.wizard.get_by_role("status")).to_have_text("Load some data.")
+    lab.upload(desktop / "writing.xlsx")
+    lab.next("which column")
+    lab.pick("Task", "write")
+    lab.pick("Group", "gender")
+    lab.pick("Ability", *samples.WRITING["ability"])
+    lab.pick("Background", *samples.WRITING["covariates"])
+    lab.next("values mean")
+    lab.mark("gender", "male", "Focal group")
+    lab.next("Screen the covariates")
+    lab.next("Match the groups")
+    lab.charts_drawn(3)
+
+    lab.enter("Most partners for one person", "1")
+    expect(lab.wizard.locator(".dif-field").get_by_role("alert")).to_contain_text("smallest max ratio that works is 2")
+    lab.charts_drawn(0)
+    expect(lab.wizard.get_by_role("button", name="Next")).to_be_disabled()
+    lab.enter("Most partners for one person", "4")
+    lab.charts_drawn(3)
+
+    lab.next("Test for DIF")
+    lab.charts_drawn(2)
+    lab.next("hidden bias")
+    lab.charts_drawn(1)
+    lab.next("The verdict")
+    check_downloads(lab, desktop, dw.PropensityDIF(**samples.WRITING, max_ratio=4).fit(pupils), "Large DIF was found.")
+    lab.click("Show code")
+    expect(lab.wizard.locator(".dif-code")).to_contain_text('data = dw.read_data("uploads/writing.xlsx")')
+
+
+def test_the_multilevel_workflow(lab, desktop, women):
+    # Padding takes the file past the size of one message, and past the size that is read whole.
+    women.assign(padding="x" * 11000).to_csv(desktop / "contraception.csv", sep=";", decimal=",")
+    lab.click("Analyse a yes/no answer")
+    lab.upload(desktop / "contraception.csv")
+    lab.next("which column")
+    for role, column in {"Question": "use", "Group": "urban", "Ability": "age", "Cluster": "district"}.items():
+        lab.pick(role, column)
+    lab.next("values mean")
+    lab.mark("urban", "Y", "Focal group")
+    lab.click("Next")
+    expect(lab.wizard.locator(".dif-field").get_by_role("alert")).to_contain_text("Say which is the answer of interest.")
+    lab.mark("use", "Y", "Answer of interest")
+    lab.next("who is analysed")
+    lab.next("model series")
+    lab.charts_drawn(1)
+    lab.wizard.locator(".dif-chart .mark-symbol.role-mark path").last.hover()
+    expect(lab.page.locator("#vg-tooltip-element")).to_contain_text("Average ability")
+    lab.next("Compare the estimates")
+    lab.charts_drawn(3)
+    lab.next("The verdict")
+    check_downloads(lab, desktop, dw.MultilevelDIF(**samples.CONTRACEPTION).fit(women), "Moderate DIF was found.")
+
+
+def test_saved_choices_come_back_and_saving_asks_before_it_replaces(lab):
+    Path("dif_choices.json").write_text("mine")
+    lab.click("Analyse a yes/no answer")
+    lab.click("Use the example")
+    expect(lab.wizard.locator(".dif-preview")).to_contain_text("59,069 rows")
+    lab.click("Save choices")
+    lab.click("Save")
+    expect(lab.wizard.get_by_role("alert")).to_contain_text("already exists")
+    assert Path("dif_choices.json").read_text() == "mine"
+    lab.click("Replace it")
+    expect(lab.wizard.get_by_text("Saved “dif_choices.json”.")).to_be_visible()
+
+    lab.restart_kernel()
+    lab.click("Open")
+    expect(lab.wizard.locator(".dif-preview")).to_contain_text("59,069 rows")
+    lab.click("Report")
+    expect(lab.wizard.locator(".dif-headline")).to_have_text("DIF is detectable, but negligible.")
+
+
+def test_users_text_stays_text_in_a_file_from_the_server(lab):
+    with pd.ExcelWriter("odd.xlsx") as book:
+        pd.DataFrame({"about": ["notes"]}).to_excel(book, sheet_name="Notes")
+        data = cases.awkward_data()
+        data.assign(**{cases.AWKWARD["gender"]: " " + data[cases.AWKWARD["gender"]]}).to_excel(book, sheet_name="Scores")
+    write, gender, read, math, ses = cases.AWKWARD.values()
+    lab.click("Analyse a task score")
+    lab.click("File on the server")
+    lab.wizard.get_by_label("Files").select_option(label="odd.xlsx")
+    lab.click("Open")
+    lab.wizard.get_by_label("Sheet or data frame").select_option(label="Scores")
+    expect(lab.wizard.locator(".dif-preview")).to_contain_text(write)
+    lab.next("which column")
+    for role, columns in {"Task": [write], "Group": [gender], "Ability": [read, math], "Background": [ses, "prog"]}.items():
+        lab.pick(role, *columns)
+    lab.next("values mean")
+    lab.mark(gender, cases.AWKWARD_LEVELS["male"], "Focal group")
+    expect(lab.wizard.get_by_role("heading", name=f"Group: {gender}")).to_be_visible()
+    lab.click("Models")
+    lab.charts_drawn(2)
+    for name in (write, *cases.AWKWARD_LEVELS.values()):
+        expect(lab.wizard.locator(".dif-chart").first).to_contain_text(name)
+    expect(lab.wizard.locator("b, mjx-container")).to_have_count(0)
+
+
+def test_the_server_wants_its_token(lab, browser):
+    with browser.new_context() as stranger:
+        assert stranger.request.get(f"{lab.address}/api/contents").status == 403

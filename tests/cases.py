@@ -1,0 +1,70 @@
+"""One result for each branch of the prose."""
+
+from functools import cache
+
+import numpy as np
+
+import dif_widgets as dw
+from tests import designs, samples
+from tests.helpers import multilevel
+
+AWKWARD = {"write": "<b>x</b>", "gender": "$a_1 #r {{7*7}}", "read": "a.b", "math": "my score", "ses": "né 社会 \\ \"q\""}
+AWKWARD_LEVELS = {"male": "=1+1 </script> 男", "female": "*é* [a](b) `c` 'd\\"}
+
+
+def _simulated(design, seed=0, **settings):
+    spec, data = design(np.random.default_rng(seed), **settings)
+    return spec.fit(data)
+
+
+def awkward_data():
+    data = samples.writing()
+    return data.assign(gender=data["gender"].map(AWKWARD_LEVELS)).rename(columns=AWKWARD)
+
+
+def awkward_spec():
+    write, gender, read, math, ses = AWKWARD.values()
+    return dw.PropensityDIF(item=write, group=gender, focal=AWKWARD_LEVELS["male"], ability=[read, math], covariates=[ses, "prog"])
+
+
+def _separated():
+    women = samples.contraception()
+    return multilevel(women.assign(use=women["use"].mask(women["urban"] == "Y", "N")))
+
+
+CASES = {
+    "no DIF": lambda: _simulated(designs.survey, seed=2),
+    "too little data": lambda: _simulated(designs.survey, clusters=8, size=25),
+    "moderate": lambda: multilevel(samples.contraception()),
+    "negligible": lambda: dw.MultilevelDIF(**samples.SURVEY_EXAMPLE).fit(dw.datasets.health_survey()),
+    "crossing": lambda: _simulated(designs.exam, tilt=-0.6),
+    "measurement error": lambda: _simulated(designs.exam, seed=2, gap=0.9, reliabilities=(0.7,)),
+    "false alarm": lambda: _simulated(designs.exam, seed=1, gap=0.5),
+    "masked": lambda: _simulated(designs.exam, seed=1, gap=0.6, dif=0.3),
+    "varying": lambda: _simulated(designs.survey, clusters=11, size=1000, dif_spread=0.4),
+    "sorted": lambda: _simulated(designs.survey, clusters=200, size=20, sorting=1),
+    "untestable": _separated,
+    "poor balance": lambda: dw.PropensityDIF(**samples.LALONDE, method="pair").fit(samples.lalonde()),
+    "between": lambda: _simulated(designs.survey, between=True),
+    "weighted": lambda: _simulated(designs.survey, weighted=True, dif=-0.6),
+    "ordinal groups": lambda: dw.MultilevelDIF(
+        item="A5", group="band", focal=["middle", "older"], ability="rest", cluster="education", covariates=["gender"]
+    ).fit(samples.personality()),
+    "explained": lambda: dw.MultilevelDIF(
+        item="mAch",
+        group="minrty",
+        focal="Yes",
+        ability="ses",
+        cluster="school",
+        random_slopes=["ability", "group"],
+        cluster_covariates=["sector"],
+    ).fit(samples.schools()),
+    "tasks": lambda: dw.PropensityDIF(**samples.WRITING | {"item": ["write", "passed"]}).fit(samples.writing()),
+    "sets alone": lambda: dw.PropensityDIF(**samples.WRITING | {"covariates": [], "sets": "set"}).fit(samples.writing()),
+    "awkward names": lambda: awkward_spec().fit(awkward_data()),
+}
+
+
+@cache
+def case(name):
+    return CASES[name]()

@@ -1,0 +1,118 @@
+import base64
+import re
+import subprocess
+import sys
+from html import unescape
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pandas as pd
+import pypdf
+import pytest
+
+import dif_widgets as dw
+from dif_widgets.export.exporters import HTMLReport, PDFReport
+from dif_widgets.present.verdict_prose import headline
+from tests import designs
+from tests.cases import AWKWARD, AWKWARD_LEVELS, CASES, case
+from tests.helpers import page_text, pdf_pages
+
+
+def charts(html):
+    return [base64.b64decode(found).decode() for found in re.findall(r'src="data:image/svg\+xml;base64,([^"]+)"', html)]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_both_reports_open_with_the_answer(name):
+    result = case(name)
+    text = page_text(result.to_report("report.html").read_text(encoding="utf-8"))
+    answer = headline(result.findings[0])
+    assert answer in text[:2500]
+    assert answer in pdf_pages(result.to_report("report.pdf"))[0]
+    assert not re.search(r"\b(nan|None|inf)\b", text)
+
+
+def test_the_html_report_is_self_contained(writing_result):
+    html = writing_result.to_report("report.html", title="Wave 2").read_text(encoding="utf-8")
+    assert re.findall(r"<h[12]>(.*?)</h", html)[:4] == ["Wave 2", "The answer", "Data", "Method"]
+    assert len(charts(html)) == html.count("<img") == html.count(' alt="') == 7
+    assert not re.search(r"<script|<link|https?:", html)
+
+
+def test_the_pdf_is_tagged_and_numbered(survey_result):
+    path = survey_result.to_report("report.pdf")
+    assert "/StructTreeRoot" in pypdf.PdfReader(path).root_object
+    pages = pdf_pages(path)
+    assert f"1 / {len(pages)}" in pages[0]
+    assert "Figure 1." in pages[0]
+
+
+def test_users_text_stays_text():
+    result = case("awkward names")
+    html = result.to_report("report.html", title="#read(\"x\") <i>").read_text(encoding="utf-8")
+    pdf = "".join(pdf_pages(result.to_report("report.pdf"))).replace(" ", "")
+    drawn = unescape("".join(charts(html)))
+    for name in (*AWKWARD.values(), *AWKWARD_LEVELS.values()):
+        assert name in page_text(html)
+        assert name.replace(" ", "") in pdf
+    assert not re.search(r"<b>|<i>|</script>", html)
+    assert [name for name in (*AWKWARD_LEVELS.values(), AWKWARD["write"], AWKWARD["ses"]) if name not in drawn] == []
+
+
+def test_a_character_that_no_font_has_is_named(survey_result):
+    with pytest.raises(dw.ExportError, match="No font on this computer can print"):
+        survey_result.to_report("report.pdf", title="\U0010fffd")
+
+
+def test_exported_tables_hold_no_formulas():
+    table = pd.read_csv(case("awkward names").to_csv("tests.csv"))
+    assert set(table["focal"]) == {"'" + AWKWARD_LEVELS["male"]}
+    assert table["estimate"].min() < 0
+
+
+def test_reports_hold_no_rows_and_do_not_grow_with_them():
+    sizes = []
+    for people in (3000, 30000):
+        spec, data = designs.exam(np.random.default_rng(0), people=people)
+        html = spec.fit(data.assign(name="Secret name")).to_report("report.html").read_text(encoding="utf-8")
+        assert "Secret name" not in html + "".join(charts(html))
+        sizes.append(len(html))
+    assert sizes[1] < 1.1 * sizes[0]
+
+
+def test_a_failed_export_leaves_the_old_file(survey_result, monkeypatch):
+    def disk_full(path, content):
+        path.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    Path("report.html").write_text("old")
+    monkeypatch.setattr(Path, "write_bytes", disk_full)
+    with pytest.raises(dw.ExportError, match="No space left"):
+        survey_result.to_report("report.html")
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("report.html", "old")]
+
+
+@pytest.mark.parametrize(("name", "message"), [("report.docx", r"\.html or \.pdf"), ("no/report.html", "folder does not exist")])
+def test_bad_report_names_are_refused(survey_result, name, message):
+    with pytest.raises(dw.ExportError, match=message):
+        survey_result.to_report(name)
+
+
+def test_nbconvert_exports_a_notebook_with_the_users_own_commentary(survey_result):
+    notebook = nbformat.read(survey_result.to_notebook("analysis.ipynb"), 4)
+    notebook.cells.append(nbformat.v4.new_markdown_cell("### Remarks\n\nWe **agree**: `a` <script>#b</script>\n\n- one\n\n> so"))
+    nbformat.write(notebook, "analysis.ipynb")
+    for exporter in ("dif_html", "dif_pdf"):
+        subprocess.run([sys.executable, "-m", "nbconvert", "--to", exporter, "analysis.ipynb"], check=True, capture_output=True)
+    html = Path("analysis.html").read_text(encoding="utf-8")
+    assert "<strong>agree</strong>" in html
+    assert "<script>" not in html
+    assert "import dif_widgets" not in html
+    assert "<script>#b</script>" in pdf_pages("analysis.pdf")[-1]
+
+
+def test_a_notebook_saved_in_format_1_still_exports():
+    notebook = nbformat.read(Path(__file__).with_name("sections_v1.ipynb"), 4)
+    assert "DIF is detectable, but negligible." in HTMLReport().from_notebook_node(notebook)[0]
+    assert PDFReport().from_notebook_node(notebook)[0].startswith(b"%PDF")

@@ -1,0 +1,56 @@
+import pytest
+
+from dif_widgets.present.numbers import fixed, p_clause, precise
+from tests.cases import case
+from tests.helpers import page_text, row
+
+PHRASES = {
+    "no DIF": ["No DIF found.", "a wider one can be ruled out. Anything in that range is negligible", "no reason to change"],
+    "too little data": ["some cannot be ruled out", "includes gaps large enough to matter", "Do not take this as a clean"],
+    "moderate": ["Moderate DIF was found", "The “urban = Y” group answers “Y” more readily", "percentage points higher (odds ratio", "not proof of bias"],
+    "negligible": ["DIF is detectable, but negligible", "These data are simulated"],
+    "crossing": ["Large DIF was found, and it changes with ability", "favours the “group = 1” group at low ability, and the “group = 0” group at high"],
+    "measurement error": ["measurement error could explain it", "reliability of “score0” were 0.", "Find out how reliable"],
+    "false alarm": ["points to uniform DIF; the verdict finds no DIF", "take the ability score as exact"],
+    "masked": ["points to no DIF; the verdict finds uniform DIF"],
+    "varying": ["Here it varies", "single clusters may show DIF that matters"],
+    "sorted": ["let differences between clusters pass for a group difference"],
+    "untestable": ["cannot answer the question", "Separation", "Draw no conclusion"],
+    "poor balance": ["Read the cautions below", "Balance is poor"],
+    "between": ["comparison between clusters"],
+    "ordinal groups": ["The verdicts at a glance", "scale steps"],
+    "tasks": ["Do “write” and “passed” treat", "standard deviations", "ETS delta"],
+}
+
+
+def text(result, section):
+    return page_text(result.section(section)._repr_mimebundle_()["text/html"])
+
+
+@pytest.mark.parametrize("name", PHRASES)
+def test_the_first_page_says_the_right_thing(name):
+    page = text(case(name), "answer")
+    assert [phrase for phrase in PHRASES[name] if phrase not in page] == []
+
+
+def test_the_prose_quotes_the_tests_table(writing_result):
+    test = row(writing_result, "calibrated")
+    page = text(writing_result, "answer")
+    assert f"scores {-test.estimate:.2f} points lower ({-test.effect_size:.2f} standard deviations)" in page
+    assert f"{-test.ci_high:.2f} to {-test.ci_low:.2f} points lower" in page
+
+
+def test_only_an_unweighted_report_says_that_it_describes_the_sample():
+    assert "describe this sample" in text(case("moderate"), "limits")
+    assert "describe this sample" not in text(case("weighted"), "limits")
+
+
+def test_a_result_shows_itself_as_a_summary(survey_result):
+    assert "DIF is detectable, but negligible." in repr(survey_result)
+    assert "DIF is detectable, but negligible." in survey_result._repr_mimebundle_()["text/html"]
+
+
+def test_numbers():
+    assert [fixed(-0.001), fixed(-1234.5, 1), fixed(float("nan"))] == ["0.00", "−1,234.5", "–"]
+    assert [precise(0.004321), precise(2.3456, 0.012), precise(2.5e-7), precise(1234.4)] == ["0.0043", "2.346", "2.50e−07", "1,234"]
+    assert [p_clause(0.0004), p_clause(0.0312)] == ["p < .001", "p = .031"]

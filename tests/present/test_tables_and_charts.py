@@ -1,0 +1,63 @@
+import altair as alt
+import numpy as np
+import pandas as pd
+import pytest
+
+import dif_widgets as dw
+from dif_widgets.present.blocks import Figure, Table
+from dif_widgets.present.outline import outline
+from tests import designs
+from tests.cases import CASES, case
+
+
+def blocks(result, kind):
+    return [block for section in outline(result) for block in section.blocks if isinstance(block, kind)]
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name != "tasks"])
+def test_every_table_and_chart_can_be_had_by_name(name):
+    result = case(name)
+    for table in blocks(result, Table):
+        assert isinstance(result.table(table.name), pd.DataFrame)
+        assert "nan" not in {cell.lower() for cells in table.to_json()["rows"] for cell in cells}
+    for figure in blocks(result, Figure):
+        assert "vega-lite" in result.plot(figure.name).to_dict()["$schema"]  # validates against Vega-Lite's schema
+
+
+def test_an_unknown_name_lists_the_known_ones(writing_result):
+    with pytest.raises(dw.DIFError, match=r"Did you mean “love”\? It has “verdict”, “propensity”, “jitter”"):
+        writing_result.plot("lov")
+
+
+def test_the_model_tables_use_each_papers_numbers(writing_result, survey_result):
+    assert writing_result.table("models").columns[1:].str[:7].tolist() == [f"Model {n}" for n in (1, 2, 3, 4)]
+    table = survey_result.table("models").set_index("Term")
+    assert table.columns.tolist() == ["Model 0: Null", "Model 1: Uniform", "Model 2: Nonuniform", "Model 3: Single level"]
+    assert table.loc["AIC", "Model 1: Uniform"] == f"{survey_result.models['uniform'].aic:,.1f}"
+
+
+def test_fitted_curves_pass_through_the_observed_points(survey_result, writing_result):
+    for result, tolerance in ((survey_result, 0.015), (writing_result, 0.25)):
+        fitted, observed = result.only.curves.fitted(), result.only.curves.observed()
+        for group, points in observed.groupby("group"):
+            line = fitted[fitted["group"] == group]
+            assert np.abs(np.interp(points["ability"], line["ability"], line["expected"]) - points["observed"]).mean() < tolerance
+
+
+def test_our_charts_show_without_the_network_and_others_are_left_alone(writing_result):
+    assert list(writing_result.plot("love").properties(width=300)._repr_mimebundle_()) == ["image/svg+xml"]
+    assert list(alt.Chart(pd.DataFrame({"x": [1]})).mark_point()._repr_mimebundle_()) == ["text/html"]
+
+
+def test_charts_carry_aggregates_only():
+    spec, data = designs.exam(np.random.default_rng(0), people=30000)
+    result = spec.fit(data)
+    for figure in blocks(result, Figure):
+        assert sum(map(len, figure.draw().to_dict()["datasets"].values())) < 1100
+
+
+def test_tiny_clusters_are_pooled_on_the_page():
+    table = next(block for block in blocks(case("moderate"), Table) if block.name == "clusters")
+    assert table.frame["People"].min() == 2
+    assert table.shown["People"].min() >= 5
+    assert table.shown["People"].iloc[:-1].sum() == table.shown["People"].iloc[-1] == 1934

@@ -1,0 +1,57 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+
+from dif_widgets.stats.arrays import Blocks
+from dif_widgets.stats.cells import Cells, collapse
+from dif_widgets.stats.conditional_logit import fit_conditional_logit
+from dif_widgets.stats.logit import expand
+from dif_widgets.stats.logit_mixed import _Laplace
+from dif_widgets.stats.random_terms import RandomTerms
+
+
+def answers(categories):
+    rng = np.random.default_rng(categories)
+    clusters, x = np.repeat(np.arange(12), 40), rng.integers(-2, 3, 480).astype(float)
+    level = x + rng.normal(size=12)[clusters] + rng.logistic(size=480)
+    return np.searchsorted(np.linspace(-1, 1, categories - 1), level).astype(float), clusters, x
+
+
+@pytest.mark.parametrize("categories", [2, 4])
+def test_laplace_gradient_is_exact(categories):
+    y, clusters, x = answers(categories)
+    cells = collapse(y, True, clusters, [x])
+    terms = x[None, cells.rows]
+    trials = expand(cells.response, terms)
+    model = _Laplace(trials, RandomTerms(np.vstack([np.ones_like(terms), terms])), cells.clusters)
+    point = np.r_[trials.start + 0.3, 0.8, -0.2, 0.4]
+    numerical = approx_fprime(point, lambda at: model.objective(at)[0], 1e-6)
+    assert model.objective(point)[1] == pytest.approx(numerical, rel=1e-3, abs=1e-2)
+
+
+@pytest.mark.parametrize("categories", [2, 4])
+def test_collapsing_leaves_the_likelihood_of_the_rows(categories):
+    y, clusters, x = answers(categories)
+    cells = collapse(y, True, clusters, [x])
+    rows = Cells(np.arange(y.size), clusters, np.ones(y.size), (y == np.arange(categories)[:, None]) * 1.0)
+    short, long = (part.fit(x[None, part.rows], np.ones((1, part.rows.size))) for part in (cells, rows))
+    assert cells.rows.size <= 60
+    assert short.llf == pytest.approx(long.llf)
+    assert short.coef == pytest.approx(long.coef, abs=1e-5)
+
+
+def test_conditional_likelihood_equals_enumeration():
+    y, _, x = answers(2)
+    sets = Blocks(np.repeat(np.arange(80), np.tile([2, 5, 8, 9], 20)))
+    fit = fit_conditional_logit(x[None], y, sets)
+
+    def enumerated(slope):
+        parts = zip(np.split(slope * x, sets.starts[1:]), np.split(y, sets.starts[1:]), strict=True)
+        return sum(eta @ yes - np.log(sum(np.exp(sum(c)) for c in combinations(eta, int(yes.sum())))) for eta, yes in parts)
+
+    below, at, above = (enumerated(fit.coef[0] + step) for step in (-1e-3, 0, 1e-3))
+    assert fit.llf == pytest.approx(at)
+    assert max(below, above) < at
+    assert 1 / fit.cov[0, 0] == pytest.approx((2 * at - below - above) / 1e-6, rel=1e-4)

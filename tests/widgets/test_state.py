@@ -1,0 +1,168 @@
+"""The wizard's behaviour, without a browser."""
+
+import threading
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import dif_widgets as dw
+from dif_widgets.analysis.columns import Column
+from dif_widgets.widgets import data_source
+from dif_widgets.widgets.coding import Coding
+from dif_widgets.widgets.uploads import Upload
+from tests import samples
+
+
+def go(wizard, key):
+    state = wizard.state
+    state.go(next(step for step in state.steps if step.key == key))
+    state.wait()
+    return state.step.key
+
+
+def example(workflow):
+    wizard = dw.wizard()
+    wizard.state.choose_workflow(workflow)
+    wizard.state.open_example()
+    wizard.state.wait()
+    return wizard
+
+
+def mark(wizard, column, value, meaning):
+    state = wizard.state
+    values = Column(state.work.table, column, state.work.columns[column])
+    state.edit(**Coding(state.workflow, state.choices, values).mark(values.places(value), meaning))
+
+
+@pytest.mark.parametrize("workflow", [dw.PropensityDIF, dw.MultilevelDIF])
+def test_every_step_of_each_example_opens(workflow, writing_result, survey_result):
+    wizard = example(workflow)
+    for step in wizard.state.steps:
+        assert (go(wizard, step.key), wizard.state.problem, wizard.state.blocked) == (step.key, None, None)
+    expected = writing_result if workflow is dw.PropensityDIF else survey_result
+    pd.testing.assert_frame_equal(wizard.result.tests, expected.tests)
+
+
+def test_a_blocked_step_says_why_and_cannot_be_passed(women):
+    wizard = dw.wizard(women)
+    assert (wizard.state.blocked, wizard.spec, wizard.result) == ("Choose a kind of score.", None, None)
+    wizard.state.choose_workflow(dw.MultilevelDIF)
+    wizard.state.edit(item="use", group="urban", ability="age")
+    assert go(wizard, "report") == "roles"
+    assert "which cluster" in wizard.state.blocked
+    assert wizard.state.code.endswith("# Still to do: Choose the column that says which cluster each person is in.")
+
+
+def test_a_change_withdraws_the_results_that_depend_on_it(pupils):
+    wizard = dw.wizard(pupils, dw.PropensityDIF(**samples.WRITING, max_ratio=3))
+    go(wizard, "matching")
+    full = wizard.result
+    with wizard.state.lock:
+        wizard.state.edit(method="pair")
+        assert wizard.state.page is None
+    assert (full.matching.method, wizard.result.matching.method) == ("full", "pair")
+    wizard.state.edit(method="full")
+    assert wizard.spec.max_ratio == 3
+    wizard.state.edit(group="schtyp")
+    assert (wizard.result, wizard.state.choices.get("focal")) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("changes", "step", "field"),
+    [({"max_ratio": 1}, "matching", "max_ratio"), ({"covariates": ["id"]}, "roles", "covariates"), ({"focal": "boy"}, "values", "focal")],
+)
+def test_a_problem_is_shown_beside_the_field_that_can_fix_it(pupils, changes, step, field):
+    wizard = dw.wizard(pupils, dw.PropensityDIF(**samples.WRITING | changes))
+    assert (go(wizard, "report"), wizard.state.problem.field) == (step, field)
+    shown = wizard._stage.children[0].field_at_fault().error.value
+    assert 'role="alert"' in shown
+    assert "`" not in shown
+
+
+def test_an_unexpected_failure_is_a_sentence(pupils, monkeypatch):
+    wizard = dw.wizard(pupils, dw.PropensityDIF(**samples.WRITING))
+    monkeypatch.setattr(dw.PropensityDIF, "fit", lambda *arguments: 1 / 0)
+    go(wizard, "models")
+    assert "Something unexpected went wrong (ZeroDivisionError" in str(wizard.state.problem)
+
+
+def test_cancel_stops_the_work_and_drops_its_result():
+    state, running, proceed, reached = dw.wizard().state, threading.Event(), threading.Event(), []
+
+    def task(progress):
+        progress("First half")
+        running.set()
+        proceed.wait(60)
+        progress("Second half")
+        reached.append("second half")
+
+    state.start(task, reached.append)
+    job = state.job
+    assert running.wait(60)
+    assert job.stage == "First half"
+    state.cancel()
+    proceed.set()
+    job.thread.join()
+    assert (state.job, reached) == (None, [])
+
+
+def test_missing_codes_are_suggested_and_never_applied_unasked():
+    wizard = dw.wizard(dw.datasets.health_survey())
+    state = wizard.state
+    state.choose_workflow(dw.MultilevelDIF)
+    state.edit(item="ADDPREV", group="PDEN10", ability="KSSLR6MON", cluster="IREDUHIGHST2")
+    mark(wizard, "PDEN10", 1, "focal")
+    mark(wizard, "PDEN10", 2, "reference")
+    mark(wizard, "ADDPREV", 1, "target")
+    assert go(wizard, "sample") == "values"
+    assert "look like codes" in str(state.problem)
+    coding = Coding(state.workflow, state.choices, Column(state.work.table, "ADDPREV", "item"))
+    state.edit(**coding.mark(coding.undecided, "missing"))
+    assert go(wizard, "sample") == "sample"
+    assert wizard.spec.options().items() >= samples.SURVEY_EXAMPLE.items()
+
+
+def test_with_two_values_one_mark_settles_both(women):
+    wizard = dw.wizard(women, dw.MultilevelDIF(**samples.CONTRACEPTION))
+    mark(wizard, "urban", "N", "focal")
+    mark(wizard, "use", "Y", "other")
+    assert (wizard.spec.focal, wizard.spec.reference, wizard.spec.target) == ("N", "Y", "N")
+
+
+def test_a_scale_in_words_can_be_put_in_order(women):
+    wizard = dw.wizard(women, dw.MultilevelDIF(**samples.CONTRACEPTION | {"item": "livch", "target": None}))
+    state = wizard.state
+    state.edit(**Coding(state.workflow, state.choices, Column(women, "livch", "item")).choose_kind("ordinal"))
+    mark(wizard, "livch", "3+", "0")
+    assert wizard.result.only.item.categories == ("3+", "0", "1", "2")
+
+
+def test_choices_come_back_after_a_restart_even_when_unfinished(women):
+    women.to_csv("women.csv")
+    first = dw.wizard("women.csv", dw.MultilevelDIF(**samples.CONTRACEPTION))
+    first.state.saved_choices(Path()).save("finished.json")
+    first.state.edit(cluster=None)
+    first.state.saved_choices(Path()).save("unfinished.json")
+    second = dw.wizard()
+    second.state.restore("unfinished.json")
+    second.state.wait()
+    second.state.edit(cluster="district")
+    assert second.spec == dw.load_spec("finished.json") == dw.MultilevelDIF(**samples.CONTRACEPTION)
+    assert second.result.models["null"].nobs == 1934
+
+
+def test_of_a_large_file_only_the_chosen_columns_are_loaded(women, monkeypatch):
+    monkeypatch.setattr(data_source, "SMALL_BYTES", 0)
+    women.to_csv("women.csv")
+    wizard = dw.wizard("women.csv", dw.MultilevelDIF(**samples.CONTRACEPTION))
+    assert len(wizard.state.data.head) < 250
+    assert wizard.result.analysed.data.shape == (1934, 4)
+
+
+def test_an_upload_never_replaces_another_file_or_leaves_its_folder():
+    paths = [Upload(name, 3).add(content) for name, content in (("a.csv", b"one"), ("../a.csv", b"two"), ("a.csv", b"one"))]
+    assert [path.as_posix() for path in paths] == ["uploads/a.csv", "uploads/a 2.csv", "uploads/a.csv"]
+    assert sorted(path.read_bytes() for path in Path("uploads").iterdir()) == [b"one", b"two"]
+    with pytest.raises(dw.ReadError, match="limit is 2 GB"):
+        Upload("big.csv", 3 * 10**9)
