@@ -37,7 +37,9 @@ def _lab(jupyter_options: Sequence[str]) -> None:
     if not Path(GUIDE).exists():
         write_whole(GUIDE, (shipped("notebooks") / GUIDE).read_bytes())
     # Jupyter's own default, stated so that a configuration file cannot put respondents' data on the network.
-    address = [] if any(option.startswith(("--ip", "--ServerApp.ip")) for option in jupyter_options) else ["--ip=127.0.0.1"]
+    address = (
+        [] if any(option.startswith(("--ip", "--ServerApp.ip")) for option in jupyter_options) else ["--ip=127.0.0.1"]
+    )
     LabApp.launch_instance([GUIDE, f"--LabApp.default_url=/lab/tree/{GUIDE}", *address, *jupyter_options])
 
 
@@ -50,10 +52,11 @@ def _run(options: argparse.Namespace) -> None:
     reading = {name: getattr(options, name) for name in ("sheet", "header_row", "decimal", "encoding")}
     result = spec.fit(dw.read_data(options.data, columns=list(spec.columns), **reading))
     print(result)
-    writers = [result.to_report] * len(options.report)
-    writers += [result.to_notebook] * bool(options.notebook) + [result.to_csv] * bool(options.tests)  # type: ignore[list-item]
-    for write, path in zip(writers, outputs, strict=True):
-        print(f"Wrote {write(path)}", file=sys.stderr)
+    written = [result.to_report(path) for path in options.report]
+    written += [result.to_notebook(options.notebook)] if options.notebook else []
+    written += [result.to_csv(options.tests)] if options.tests else []
+    for path in written:
+        print(f"Wrote {path}", file=sys.stderr)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

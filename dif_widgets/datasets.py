@@ -80,8 +80,13 @@ def writing_test(seed: int = 0, dif: float = -0.4) -> pd.DataFrame:
         return np.clip(6.7 + 1.5 * ability + shift + 0.9 * rng.normal(size=focal.size), 0, 12).round(2)
 
     education = np.where(focal, "No degree", "Degree")
-    scores = {"Email_Task": score(dif * focal)} | {name: score() for name in ("Essay_Task", "Listening", "Reading", "Speaking")}
-    entries: dict[str, Entry] = {"Email_Task": {"label": "E-mail writing task"}, "Essay_Task": {"label": "Essay writing task"}}
+    scores = {"Email_Task": score(dif * focal)} | {
+        name: score() for name in ("Essay_Task", "Listening", "Reading", "Speaking")
+    }
+    entries: dict[str, Entry] = {
+        "Email_Task": {"label": "E-mail writing task"},
+        "Essay_Task": {"label": "Essay writing task"},
+    }
     data = pd.DataFrame({"Education": education, **scores, **background})
     return attach(data, entries, {"example": "writing_test", "options": {"seed": seed, "dif": dif}})
 

@@ -8,7 +8,7 @@ import dif_widgets as dw
 from tests import designs, samples
 from tests.helpers import multilevel
 
-AWKWARD = {"write": "<b>x</b>", "gender": "$a_1 #r {{7*7}}", "read": "a.b", "math": "my score", "ses": "né 社会 \\ \"q\""}
+AWKWARD = {"write": "<b>x</b>", "gender": "$a_1 #r {{7*7}}", "read": "a.b", "math": "my score", "ses": 'né 社会 \\ "q"'}
 AWKWARD_LEVELS = {"male": "=1+1 </script> 男", "female": "*é* [a](b) `c` 'd\\"}
 
 
@@ -24,7 +24,9 @@ def awkward_data():
 
 def awkward_spec():
     write, gender, read, math, ses = AWKWARD.values()
-    return dw.PropensityDIF(item=write, group=gender, focal=AWKWARD_LEVELS["male"], ability=[read, math], covariates=[ses, "prog"])
+    return dw.PropensityDIF(
+        item=write, group=gender, focal=AWKWARD_LEVELS["male"], ability=[read, math], covariates=[ses, "prog"]
+    )
 
 
 def _separated():
@@ -60,7 +62,9 @@ CASES = {
         cluster_covariates=["sector"],
     ).fit(samples.schools()),
     "tasks": lambda: dw.PropensityDIF(**samples.WRITING | {"item": ["write", "passed"]}).fit(samples.writing()),
-    "sets alone": lambda: dw.PropensityDIF(**samples.WRITING | {"covariates": [], "sets": "set"}).fit(samples.writing()),
+    "sets alone": lambda: dw.PropensityDIF(**samples.WRITING | {"covariates": [], "sets": "set"}).fit(
+        samples.writing()
+    ),
     "awkward names": lambda: awkward_spec().fit(awkward_data()),
 }
 

@@ -9,7 +9,9 @@ import dif_widgets as dw
 
 def _measures(rng, ability, reliabilities):
     """Noisy scores of one ability, whose variance is about one."""
-    return {f"score{k}": ability + rng.normal(0, np.sqrt((1 - r) / r), ability.size) for k, r in enumerate(reliabilities)}
+    return {
+        f"score{k}": ability + rng.normal(0, np.sqrt((1 - r) / r), ability.size) for k, r in enumerate(reliabilities)
+    }
 
 
 def _respond(rng, kind, level):
@@ -48,7 +50,9 @@ def exam(
     scores = _measures(rng, ability, reliabilities)
     covariates = {f"background{k}": values for k, values in enumerate(background)}
     ability_columns = list(scores) if len(scores) > 1 else "score0"
-    spec = dw.PropensityDIF(item="task", group="group", focal=1, ability=ability_columns, covariates=list(covariates), **options)
+    spec = dw.PropensityDIF(
+        item="task", group="group", focal=1, ability=ability_columns, covariates=list(covariates), **options
+    )
     return spec, pd.DataFrame({"task": task, "group": focal * 1, **scores, **covariates})
 
 
@@ -95,7 +99,9 @@ def survey(
         options |= {"weights": "weight", "psu": "unit", "strata": "stratum"}
     ability_columns = list(scores) if len(scores) > 1 else "score0"
     levels = list(range(1, focal_groups + 1))
-    spec = dw.MultilevelDIF(item="answer", group="group", focal=levels, ability=ability_columns, cluster="cluster", **options)
+    spec = dw.MultilevelDIF(
+        item="answer", group="group", focal=levels, ability=ability_columns, cluster="cluster", **options
+    )
     return spec, data
 
 

@@ -34,7 +34,9 @@ class Ability:
         if not item.categorical and np.ptp(item.values):
             for name, agreement in zip(names, np.corrcoef(item.values, scaled)[0, 1:], strict=True):
                 if abs(agreement) > 1 - 1e-9:
-                    raise DataError(f"{quoted(name)} is collinear with the item, so it cannot measure ability.", "ability")
+                    raise DataError(
+                        f"{quoted(name)} is collinear with the item, so it cannot measure ability.", "ability"
+                    )
         for first, second in np.argwhere(np.tril(np.abs(scaled @ scaled.T / raw.size) > 1 - 1e-9, -1)):
             raise DataError(f"{quoted(names[first])} is collinear with {quoted(names[second])}. Use one.", "ability")
         return cls(names, raw, centred * len(names) / raw.std(), float(raw.std()))
@@ -48,7 +50,11 @@ class Ability:
         if len(self.names) == 1:
             return []
         rest = self.components.sum(axis=0) - self.components
-        against = [name for name, agrees in zip(self.names, (rest * self.components).sum(axis=1) > 0, strict=True) if not agrees]
+        against = [
+            name
+            for name, agrees in zip(self.names, (rest * self.components).sum(axis=1) > 0, strict=True)
+            if not agrees
+        ]
         text = (
             f"Among the ability scores, {listing(map(quoted, against))} ran against the rest. "
             "A reversed score must be turned round before it is added to the others."

@@ -50,7 +50,11 @@ class ClusterDetails:
     @property
     def moderators(self) -> pd.DataFrame:
         """The change in DIF per unit of each cluster covariate."""
-        levels, traits, alpha = self.study.sample.groups.focal_levels, self.series.terms.cluster_covariates, self.study.spec.alpha
+        levels, traits, alpha = (
+            self.study.sample.groups.focal_levels,
+            self.series.terms.cluster_covariates,
+            self.study.spec.alpha,
+        )
         pairs = [(level, trait) for level in levels for trait in traits] if self.variation else []
         rows = []
         for (level, trait), scaled in zip(pairs, self.variation.moderators if self.variation else (), strict=True):

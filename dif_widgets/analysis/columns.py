@@ -79,7 +79,9 @@ class Column:
             order.sort(key=lambda key: (np.nan_to_num(as_number(key), nan=np.inf), key))
         position = {key: place for place, key in enumerate(order)}
         recode = np.array([*(position.get(key, BLANK) for key in keys), BLANK])
-        merged = tuple((value, spelling[key]) for value, key in zip(values, keys, strict=True) if value != spelling[key])
+        merged = tuple(
+            (value, spelling[key]) for value, key in zip(values, keys, strict=True) if value != spelling[key]
+        )
         return Levels([spelling[key] for key in order], recode[codes], merged)
 
     @cached_property
@@ -158,9 +160,13 @@ class Column:
             what = "text" if np.isnan(self.numbers[wrong.min()]) else "infinity"
             fix = "Correct it, or mark that value as missing (`missing`)."
             if what == "text" and np.isfinite(as_number(str(self.series.iloc[wrong.min()]).replace(",", ""))):
-                fix = "Its comma may be a decimal mark or a thousands separator: say which mark the file uses (`decimal`)."
+                fix = (
+                    "Its comma may be a decimal mark or a thousands separator: say which mark the file uses "
+                    "(`decimal`)."
+                )
             raise DataError(
-                f"{quoted(self.name)} should hold numbers but has {what} in {counted(wrong.size, 'row')}, {example}. {fix}",
+                f"{quoted(self.name)} should hold numbers but has {what} in {counted(wrong.size, 'row')}, "
+                f"{example}. {fix}",
                 "missing" if 2 * wrong.size < rows.size else self.field,
             )
         return numbers

@@ -53,7 +53,8 @@ def without_redundant(covariates: list[Covariate], known: Floats) -> tuple[list[
     """Sets aside whatever adds nothing to the known terms and the earlier covariates. Also gives the terms left."""
     candidates = [term for covariate in covariates if covariate.used for _, term in covariate.model_terms]
     adds = iter(independent(standardise(np.vstack([known, *candidates])))[len(known) :])
-    reviewed, terms = [], {}
+    reviewed: list[Covariate] = []
+    terms: dict[str, Floats] = {}
     for covariate in covariates:
         if covariate.used:
             kept = {name: term for name, term in covariate.model_terms if next(adds)}
@@ -104,7 +105,7 @@ def _refuse_identifier(column: Column, rows: int, distinct: int, numbers: Floats
         identifies = distinct > rows / 2
     else:
         serial = distinct == rows and not (numbers % 1).any() and np.ptp(numbers) < 2 * rows
-        identifies = serial or (distinct > 0.9 * rows and bool(ID_NAME.search(column.name)))
+        identifies = bool(serial) or (distinct > 0.9 * rows and bool(ID_NAME.search(column.name)))
     if identifies and rows > 20:
         found = f"{quoted(column.name)} has {distinct:,} different values in {rows:,} rows"
         raise DataError(f"{found}, so it looks like an ID. Leave it out of the covariates.", column.field)

@@ -31,9 +31,11 @@ class Curves:
     def _predictions(self) -> list[tuple[Floats, Floats, Floats]]:
         """For each group: the grid, the terms' part of the linear predictor, and the standard error."""
         fit, terms = self.series.fits["nonuniform"], self.series.terms
-        count, predictions = len(terms.groups), []
+        count = len(terms.groups)
+        predictions: list[tuple[Floats, Floats, Floats]] = []
         for group in range(count + 1):
-            grid = np.linspace(*np.quantile(self.ability[self.groups == group], [0.01, 0.99]), GRID)
+            lowest, highest = np.quantile(self.ability[self.groups == group], [0.01, 0.99])
+            grid = np.linspace(lowest, highest, GRID)
             scaled, profile = terms.ability.scaled(grid), np.zeros((fit.coef.size, GRID))
             profile[0] = scaled
             if group:
@@ -73,7 +75,9 @@ class Curves:
     def observed(self) -> pd.DataFrame:
         smallest = np.bincount(self.groups).min()
         bins = quantile_bins(self.ability, int(np.clip(smallest // 25, 3, 20)))
-        people = pd.DataFrame({"group": self.groups, "bin": bins, "ability": self.ability, "observed": self.item.values})
+        people = pd.DataFrame(
+            {"group": self.groups, "bin": bins, "ability": self.ability, "observed": self.item.values}
+        )
         points = people.groupby(["group", "bin"]).agg(
             ability=("ability", "mean"), observed=("observed", "mean"), people=("observed", "size")
         )

@@ -15,7 +15,9 @@ class Disagreement:
     causes: tuple[str, ...]
 
 
-def explain(said: str, published: Row, calibrated: Row, leak: float, design: str, varies: bool, alpha: float) -> Disagreement:
+def explain(
+    said: str, published: Row, calibrated: Row, leak: float, design: str, varies: bool, alpha: float
+) -> Disagreement:
     """The rows test the effect in dispute. `leak` is how much of the published estimate measurement error explains."""
     overclaimed = published.p_adjusted < alpha
     if overclaimed and calibrated.p_value < alpha:

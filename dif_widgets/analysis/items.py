@@ -86,7 +86,9 @@ def _ordinal(spec: Spec, column: Column, rows: Ints) -> list[list[int]]:
     if order := getattr(spec, "order", ()):
         ranked = [place for value in order for place in column.places(value) if place in present]
         if sorted(ranked) != present:
-            raise DataError(f"{found} Each needs one place in `order`, or to be marked as missing (`missing`).", "order")
+            raise DataError(
+                f"{found} Each needs one place in `order`, or to be marked as missing (`missing`).", "order"
+            )
         return [[place] for place in ranked]
     if not column.ordered and not np.isfinite(column.level_numbers[present]).all():
         fix = (

@@ -148,8 +148,14 @@ class Matching:
         for group in [smaller] if self.method == "pair" else [1, 0]:
             if lost := self.unmatched[group]:
                 share = lost / groups.sizes[group]
-                text = f"No match was found for {counted(lost, 'member')} ({share:.0%}) of {quoted(groups.names[group])}"
-                notes.append(Note(f"{text}; the result does not cover them.", "matching", group == smaller and share > HEAVY_LOSS))
+                text = (
+                    f"No match was found for {counted(lost, 'member')} ({share:.0%}) of {quoted(groups.names[group])}"
+                )
+                notes.append(
+                    Note(
+                        f"{text}; the result does not cover them.", "matching", group == smaller and share > HEAVY_LOSS
+                    )
+                )
         if self.rule and self.method == "pair":
             partners = set_counts(self.sets, self.study.focal)[smaller]
             if short := int((partners < self.rule.limit).sum()):
@@ -162,14 +168,19 @@ class Matching:
             return []
         worst = self.differences[self.differences > POOR_BALANCE]
         which = listing((f"{quoted(name)} ({size:.2f} SD)" for name, size in worst.items()), 3)
-        text = f"Balance is poor: after matching, the groups still differ in {which}. Background may explain part of the result."
+        text = (
+            f"Balance is poor: after matching, the groups still differ in {which}. Background may explain part of "
+            "the result."
+        )
         return [Note(text, "balance", serious=True)]
 
 
 def _rule(study: PropensityStudy, method: str) -> Rule:
     spec = study.spec
     caliper = np.inf if spec.caliper is None else spec.caliper * float(study.propensity.std(ddof=1))
-    coordinates = algorithm.mahalanobis_coordinates(study.terms, study.focal) if spec.distance == "mahalanobis" else None
+    coordinates = (
+        algorithm.mahalanobis_coordinates(study.terms, study.focal) if spec.distance == "mahalanobis" else None
+    )
     return Rule(method == "full", _cap(study) if method == "full" else spec.ratio, caliper, coordinates)
 
 

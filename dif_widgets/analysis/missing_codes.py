@@ -26,7 +26,9 @@ def stray_codes(values: Floats, short_scale: bool = False) -> list[int]:
         strays = distinct[:0]
     codes = HIGH_CODES + (SHORT_SCALE_CODES if short_scale else ())
     run = int(np.isin(distinct[::-1], codes).cumprod().sum())
-    first = next((at for at in range(max(distinct.size - run, 1), distinct.size) if _apart(distinct, at)), distinct.size)
+    first = next(
+        (at for at in range(max(distinct.size - run, 1), distinct.size) if _apart(distinct, at)), distinct.size
+    )
     return [int(code) for code in (*strays, *distinct[first:])]
 
 
@@ -44,7 +46,8 @@ def refuse_undeclared(column: Column, rows: Ints, valid: Sequence[Level], short_
     if np.unique(rest).size > 10:
         others = f"Its other values run from {np.nanmin(rest):g} to {np.nanmax(rest):g}"
     raise DataError(
-        f"In {quoted(column.name)}, {listing(map(str, strays))} {'look like codes' if strays[1:] else 'looks like a code'} "
-        f"for a missing answer. {others}. Mark each as missing (`missing`) or as a real value (`valid`).",
+        f"In {quoted(column.name)}, {listing(map(str, strays))} "
+        f"{'look like codes' if strays[1:] else 'looks like a code'} for a missing answer. {others}. Mark each as "
+        "missing (`missing`) or as a real value (`valid`).",
         "missing",
     )

@@ -111,7 +111,8 @@ def summarise(
 
     people, predicted = sizes.sum(), fit.coef[:count] @ design(terms, sizes.size)
     fixed = float((predicted - predicted @ sizes / people) ** 2 @ sizes / (people - 1))
-    between, cov_re = 0.0, np.empty((0, 0))
+    between = 0.0
+    cov_re: Floats = np.empty((0, 0))
     if fit.random:
         z, change = design(random_terms, sizes.size), _unscaling(random_terms)
         between, cov_re = float(np.sum((z * sizes) @ z.T * fit.random.cov) / people), change @ fit.random.cov @ change.T

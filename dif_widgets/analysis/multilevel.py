@@ -18,9 +18,9 @@ from .multilevel_study import MultilevelStudy, prepare
 from .result import Analysis, Result
 from .sample import Note
 from .series import NAMES, Series, Terms, group_terms, intercept_names
+from .significance import Row, mh_row, series_rows
 from .specs import MultilevelDIF, Progress
 from .survey import compare_in_survey, survey_models
-from .significance import Row, mh_row, series_rows
 from .verdict import Evidence, judge, obstacle, untestable
 
 NOT_ESTIMABLE = (
@@ -37,7 +37,10 @@ def run(spec: MultilevelDIF, data: pd.DataFrame, progress: Progress) -> Result:
 
     progress("Fitting the model series")
     slopes = {"ability": [terms.ability], "group": terms.groups}
-    random = [Term.intercept(terms.size), *(term for name in slopes if name in spec.random_slopes for term in slopes[name])]
+    random = [
+        Term.intercept(terms.size),
+        *(term for name in slopes if name in spec.random_slopes for term in slopes[name]),
+    ]
     series = Series.fit(cells.fit, terms, cells.sizes, intercept_names(item), random)
     single = Series.fit(cells.fit, terms, cells.sizes, intercept_names(item))
     published = series_rows(series, "multilevel", item, groups, spec.alpha)
@@ -90,14 +93,18 @@ def _collapse(study: MultilevelStudy, weighted: bool = False) -> tuple[Cells, Te
         return [Term.standardised(name, values[cells.rows], cells.sizes) for name, values in variables.items()]
 
     ability, indicators = scaled({"ability": study.ability.raw})[0], groups.indicators[:, cells.rows]
-    return cells, Terms(ability, group_terms(groups, indicators), scaled(study.covariates), scaled(study.cluster_covariates))
+    return cells, Terms(
+        ability, group_terms(groups, indicators), scaled(study.covariates), scaled(study.cluster_covariates)
+    )
 
 
 def _comparable(study: MultilevelStudy) -> Comparable:
     size = study.sample.rows.size
     controls = standardise(np.array(list(study.covariates.values())).reshape(-1, size))
     blocks = study.clusters if study.within else Blocks(np.zeros(size, dtype=np.int64))
-    return Comparable(study.sample.groups.indicators, controls, blocks, study.survey.weights if study.survey else np.ones(size))
+    return Comparable(
+        study.sample.groups.indicators, controls, blocks, study.survey.weights if study.survey else np.ones(size)
+    )
 
 
 def _compare(study: MultilevelStudy, cells: Cells, terms: Terms, correction: Correction) -> InClusters | None:
@@ -133,7 +140,10 @@ def _mantel_haenszel(study: MultilevelStudy) -> tuple[list[Row], list[Note]]:
         result = mantel_haenszel(item.values[pair], groups.focal[pair], study.ability.raw[pair])
         rows.append(mh_row(result, item, level, len(groups.focal_levels), study.spec.alpha))
         if result and result.binned:
-            text = f"For Mantel-Haenszel, ability had too many values and was cut into {result.strata} bands of equal size."
+            text = (
+                f"For Mantel-Haenszel, ability had too many values and was cut into {result.strata} bands of equal "
+                "size."
+            )
             notes = [Note(text, "comparators")]
     return rows, notes
 

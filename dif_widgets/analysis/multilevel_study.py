@@ -70,20 +70,28 @@ def prepare(spec: MultilevelDIF, data: pd.DataFrame) -> MultilevelStudy:
 
     known = np.vstack([ability.scaled, groups, groups * ability.scaled])
     own, covariates = without_redundant(screen(sample, spec.covariates), known)
-    shared, traits = without_redundant(screen(sample, spec.cluster_covariates), np.vstack([known, *covariates.values()]))
+    shared, traits = without_redundant(
+        screen(sample, spec.cluster_covariates), np.vstack([known, *covariates.values()])
+    )
     _check_traits(spec, traits, clusters, groups)
     notes = [*sample.notes, *ability.notes, *(covariate.note for covariate in own + shared if covariate.remark)]
-    covariates, traits = ({f"{name} (covariate)" if name in RESERVED else name: term for name, term in terms.items()}
-                          for terms in (covariates, traits))
+    covariates, traits = (
+        {f"{name} (covariate)" if name in RESERVED else name: term for name, term in terms.items()}
+        for terms in (covariates, traits)
+    )
     study = MultilevelStudy(spec, sample, ability, clusters, covariates, traits, _survey(spec, sample), ())
     if "group" in spec.random_slopes and not study.within:
-        raise DataError("The group effect cannot vary by cluster when the groups do not share clusters.", "random_slopes")
+        raise DataError(
+            "The group effect cannot vary by cluster when the groups do not share clusters.", "random_slopes"
+        )
     return replace(study, notes=(*notes, *_cluster_notes(study)))
 
 
 def _check_clusters(name: str, clusters: Blocks) -> None:
     if clusters.count == 1:
-        raise DataError(f"{quoted(name)} has one value, so there is only one cluster. At least 2 are needed.", "cluster")
+        raise DataError(
+            f"{quoted(name)} has one value, so there is only one cluster. At least 2 are needed.", "cluster"
+        )
     if clusters.sizes.max() == 1:
         raise DataError(
             f"Every cluster in {quoted(name)} has one row, so it looks like an ID. Choose a column that people share, "
@@ -129,7 +137,8 @@ def _cluster_notes(study: MultilevelStudy) -> list[Note]:
 def _survey(spec: MultilevelDIF, sample: Sample) -> SurveyDesign | None:
     if (spec.weights, spec.strata, spec.psu) == (None, None, None):
         return None
-    weights, size = np.ones(sample.rows.size), len(sample.data)
+    size = len(sample.data)
+    weights: Floats = np.ones(sample.rows.size)
     if spec.weights is not None:
         weights = sample.columns[spec.weights].measure(sample.rows)
         if weights.min() < 0:

@@ -24,8 +24,8 @@ from .result import Analysis, Result
 from .sample import Sample
 from .sensitivity import Sensitivity
 from .series import NAMES, Series, Terms, group_terms
-from .specs import Progress, PropensityDIF
 from .significance import series_rows
+from .specs import Progress, PropensityDIF
 from .verdict import Evidence, judge, obstacle, untestable
 
 MIN_SETS = 8
@@ -123,15 +123,19 @@ def _analyse(matched: _Matched, item: Item, unmatched: Series, unmatched_curves:
             curve = coef[-1:], coef[0] * unmatched.terms.ability.scaled(ability.raw)
         evidence = Evidence(within.effects, ability, correction, among, "sets", series, published, curve)
         calibrated, findings = judge(item, groups, spec.alpha, evidence)
-        bounds = sensitivity.analyse(item.values, within.adjusted, groups.focal, among.blocks, spec.alpha, spec.alternative)
+        bounds = sensitivity.analyse(
+            item.values, within.adjusted, groups.focal, among.blocks, spec.alpha, spec.alternative
+        )
     else:
         reason = reason or "The model did not converge: within the sets, group and ability separate the answers."
         calibrated, findings = untestable(item, groups, reason)
         bounds = Sensitivity.lacking("There is no result whose sensitivity could be examined.")
 
     # A conditional logit has no intercept, and so no curve of its own.
-    curves = unmatched_curves if item.kind == "binary" else replace(
-        unmatched_curves, item=item, series=series, ability=centred, groups=groups.codes
+    curves = (
+        unmatched_curves
+        if item.kind == "binary"
+        else replace(unmatched_curves, item=item, series=series, ability=centred, groups=groups.codes)
     )
     return Analysis(
         item,

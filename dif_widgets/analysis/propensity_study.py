@@ -76,8 +76,11 @@ def _one_sided(covariate: Covariate, sample: Sample) -> list[Note]:
     focal, name = sample.groups.focal, quoted(covariate.name)
     inside, outside = covariate.terms[:, focal], covariate.terms[:, ~focal]
     if covariate.kind == "categorical":
-        lopsided = ~(inside.any(axis=1) & outside.any(axis=1))
-        perfect, values = lopsided.all(), [name for name, lone in zip(covariate.term_names, lopsided, strict=True) if lone]
+        lopsided = np.minimum(inside.sum(axis=1), outside.sum(axis=1)) == 0
+        perfect, values = (
+            lopsided.all(),
+            [name for name, lone in zip(covariate.term_names, lopsided, strict=True) if lone],
+        )
     else:
         perfect = inside.min() > outside.max() or inside.max() < outside.min()
         lone = covariate.kind == "binary" and 0 in (np.ptp(inside), np.ptp(outside))

@@ -18,8 +18,8 @@ from .matching import Matching
 from .models import ModelFit
 from .sample import Note, Sample
 from .sensitivity import Sensitivity
-from .specs import Spec
 from .significance import Row, as_table
+from .specs import Spec
 from .verdict import Finding
 
 if TYPE_CHECKING:
@@ -74,7 +74,15 @@ class Result:
         """A row for each item and focal group."""
         cautions = "".join(f" {note.text}" for note in self.shared_notes if note.serious)
         rows = [
-            (found.item.name, found.focal, found.dif, found.magnitude, found.favours, "calibrated", found.reason + cautions)
+            (
+                found.item.name,
+                found.focal,
+                found.dif,
+                found.magnitude,
+                found.favours,
+                "calibrated",
+                found.reason + cautions,
+            )
             for found in self.findings
         ]
         return pd.DataFrame(rows, columns=["item", "focal", "dif", "magnitude", "favours", "method", "reason"])

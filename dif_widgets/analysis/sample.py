@@ -94,7 +94,9 @@ class Sample:
         table = pd.DataFrame(self.drops, columns=["reason", "column", "rows"]).astype({"rows": int})
         table["remaining"] = len(self.data) - table["rows"].cumsum()
         first, last = ("In the data", "", 0, len(self.data)), ("Analysed", "", 0, self.rows.size)
-        return pd.DataFrame([first, *table.itertuples(index=False), last], columns=["reason", "column", "dropped", "rows"])
+        return pd.DataFrame(
+            [first, *table.itertuples(index=False), last], columns=["reason", "column", "dropped", "rows"]
+        )
 
     @cached_property
     def fingerprint(self) -> str:
@@ -104,7 +106,9 @@ class Sample:
 def fingerprint(columns: Sequence[Column]) -> str:
     """A short digest of the used columns that does not depend on the order of the rows."""
     values = [
-        column.numbers if column.stored_as_numbers else np.array([*map(fold, column.levels.values), ""])[column.levels.codes]
+        column.numbers
+        if column.stored_as_numbers
+        else np.array([*map(fold, column.levels.values), ""])[column.levels.codes]
         for column in columns
     ]
     hashes = pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(values))), index=False)
@@ -132,7 +136,9 @@ def draw_sample(spec: Spec, data: pd.DataFrame) -> Sample:
     for name, size in zip(groups.names, groups.sizes, strict=True):
         if size < 2:
             lost = listing(f"{drop.rows:,} by {quoted(drop.column)}" for drop in drops) or "none"
-            raise DataError(f"The group {quoted(name)} has {counted(size, 'complete row')}. Rows dropped: {lost}.", "focal")
+            raise DataError(
+                f"The group {quoted(name)} has {counted(size, 'complete row')}. Rows dropped: {lost}.", "focal"
+            )
     items = tuple(code_item(spec, columns[name], rows, for_column(spec.valid, name)) for name in as_tuple(spec.item))
     scores = {name: _ability(spec, columns[name], rows) for name in as_tuple(spec.ability)}
     return Sample(spec, data, columns, rows, drops, groups, items, scores, _notes(columns, drops, rows.size))

@@ -43,7 +43,9 @@ class SpecFile:
         if not isinstance(content, dict) or content.get("format") != FORMAT:
             raise ReadError(f'{file.name} is not a saved analysis: it lacks "format": "{FORMAT}".')
         if content.get("version") != VERSION:
-            found = f"{file.name} has format version {content.get('version')}, and this release reads {VERSION}"
+            found = (
+                f"{file.name} has format version {json.dumps(content.get('version'))}, and this release reads {VERSION}"
+            )
             raise ReadError(f"{found}. Upgrade dif-widgets to open it.")
         if str(content.get("workflow")) not in WORKFLOWS:
             known = listing(map(quoted, WORKFLOWS), last="or")

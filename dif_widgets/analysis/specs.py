@@ -27,7 +27,9 @@ def quiet(stage: str) -> None:
 def option(checker: check.Check, default: Any = MISSING, role: str | None = None) -> Any:
     """A spec field. `role` marks one that names columns, and says what those columns are."""
     metadata = {"check": checker, "role": role}
-    return field(default_factory=dict, metadata=metadata) if default == {} else field(default=default, metadata=metadata)
+    return (
+        field(default_factory=dict, metadata=metadata) if default == {} else field(default=default, metadata=metadata)
+    )
 
 
 def as_tuple(value: Any) -> tuple[Any, ...]:
@@ -176,7 +178,9 @@ class PropensityDIF(Spec):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.sets is not None:
-            self._refuse(["method", "max_ratio", "ratio", "exact", "caliper", "distance", "seed"], "to ready-made `sets`")
+            self._refuse(
+                ["method", "max_ratio", "ratio", "exact", "caliper", "distance", "seed"], "to ready-made `sets`"
+            )
         elif not self.covariates:
             raise SpecError("Choose at least one background column to match on (`covariates`).", "covariates")
         self._refuse(["max_ratio" if self.method == "pair" else "ratio"], f"to {self.method} matching")

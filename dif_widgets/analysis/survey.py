@@ -16,8 +16,8 @@ from ..stats.within_clusters import InClusters, Predictors
 from .models import ModelFit, design, summarise
 from .multilevel_study import MultilevelStudy
 from .series import Terms, group_effect
-from .sizes import Ruler
 from .significance import EFFECTS, Row
+from .sizes import Ruler
 
 
 def _fit(study: MultilevelStudy, cells: Cells, terms: Floats, needed: int) -> tuple[Estimates | None, np.ndarray]:

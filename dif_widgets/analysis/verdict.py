@@ -17,8 +17,8 @@ from .disagreement import Disagreement, explain
 from .items import Item
 from .sample import Groups
 from .series import Series
-from .sizes import Ruler
 from .significance import ALL_GROUPS, EFFECTS, Row
+from .sizes import Ruler
 
 MIN_GROUP = 10
 ENDS = (0.1, 0.9)
@@ -87,15 +87,18 @@ def obstacle(item: Item, groups: Groups, ability: Floats) -> str | None:
         answers, scores = item.values[groups.codes == code], ability[groups.codes == code]
         if item.categorical and not np.ptp(answers):
             return (
-                f"Separation: every member of {quoted(name)} gave the answer {quoted(item.categories[int(answers[0])])}, "
-                "so the size of the group difference cannot be estimated. Look at the item directly."
+                f"Separation: every member of {quoted(name)} gave the answer "
+                f"{quoted(item.categories[int(answers[0])])}, so the size of the group difference cannot be "
+                "estimated. Look at the item directly."
             )
         if answers.size < MIN_GROUP:
-            return f"The group {quoted(name)} has only {counted(answers.size, 'member')}; at least {MIN_GROUP} are needed."
+            return (
+                f"The group {quoted(name)} has only {counted(answers.size, 'member')}; at least {MIN_GROUP} are needed."
+            )
         if item.categorical and any(_sorts(sign * scores, answers) for sign in (1, -1)):
             return (
-                f"Separation: in {quoted(name)}, ability predicts every answer perfectly, so no curve can be estimated. "
-                "Check that the ability score is not made from this item alone."
+                f"Separation: in {quoted(name)}, ability predicts every answer perfectly, so no curve can be "
+                "estimated. Check that the ability score is not made from this item alone."
             )
     return None
 
@@ -106,8 +109,12 @@ def _sorts(scores: Floats, answers: Floats) -> bool:
 
 def untestable(item: Item, groups: Groups, reason: str) -> tuple[list[Row], list[Finding]]:
     levels = list(enumerate(groups.focal_levels))
-    rows = [Row(item.name, level, "calibrated", effect, status="untestable") for effect in EFFECTS for _, level in levels]
-    return rows, [Finding(item, group, level, "untestable", "undetermined", "neither", reason) for group, level in levels]
+    rows = [
+        Row(item.name, level, "calibrated", effect, status="untestable") for effect in EFFECTS for _, level in levels
+    ]
+    return rows, [
+        Finding(item, group, level, "untestable", "undetermined", "neither", reason) for group, level in levels
+    ]
 
 
 def judge(item: Item, groups: Groups, alpha: float, evidence: Evidence) -> tuple[list[Row], list[Finding]]:
@@ -140,7 +147,11 @@ def _decide(item: Item, group: int, rows: list[Row], evidence: Evidence, alpha: 
     effects, ruler, scaled = evidence.effects, Ruler.of(item), evidence.ability.scaled
     # True abilities lie closer together than the scores that measure them.
     low, high = np.quantile(scaled, ENDS) * np.sqrt(np.clip(evidence.correction.reliability, 0.1, 1))
-    estimates = {"average": effects.shift(group), "low": effects.gap_at(group, low), "high": effects.gap_at(group, high)}
+    estimates = {
+        "average": effects.shift(group),
+        "low": effects.gap_at(group, low),
+        "high": effects.gap_at(group, high),
+    }
     lowest, highest = np.quantile(scaled, [2 * ENDS[0], 2 * ENDS[1] - 1])
     people = {"average": evidence.among.groups[group] > 0, "low": scaled <= lowest, "high": scaled >= highest}
     gaps = {
@@ -166,7 +177,9 @@ def _decide(item: Item, group: int, rows: list[Row], evidence: Evidence, alpha: 
         favours = "mixed" if crosses else "focal" if decisive.estimate > 0 else "reference"
     tipping = _tipping(evidence, group) if uniform.p_adjusted < alpha else None
     if tipping is not None:
-        reason += f" Measurement error alone would explain it if the ability score's reliability were {tipping:.2f} or less."
+        reason += (
+            f" Measurement error alone would explain it if the ability score's reliability were {tipping:.2f} or less."
+        )
     disagreement = _disagreement(evidence, group, rows, dif, alpha)
     return Finding(item, group, uniform.focal, dif, magnitude, favours, reason, gaps, may_matter, tipping, disagreement)
 

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from datetime import date
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import mistune
@@ -27,7 +28,7 @@ class _Report(TemplateExporter):
     def _template_folders(self) -> list[str]:
         return [str(shipped("templates"))]
 
-    def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:  # type: ignore[override]
+    def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
         report = {"title": nb.metadata.get("title", "DIF report"), "date": date.today().isoformat(), "type": MIME_TYPE}
         return super().from_notebook_node(nb, {**(resources or {}), "report": report}, **options)
 
@@ -76,17 +77,17 @@ class PDFReport(_Report):
         yield "typst", typst_markup.value
         yield "dif_markdown", typst_markup.from_markdown
 
-    def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:  # type: ignore[override]
+    def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
         source, resources = super().from_notebook_node(nb, resources, **options)
         return _compile(source), resources
 
 
 def _compile(source: str) -> bytes:
-    fonts = [str(files(package)) for package in FONT_PACKAGES]
-    # An empty root leaves the document nothing on disk to read. The PDF/UA standard turns a missing glyph into an error.
+    fonts = [Path(str(files(package))) for package in FONT_PACKAGES]
+    # An empty root leaves the document nothing on disk to read. PDF/UA turns a missing glyph into an error.
     with tempfile.TemporaryDirectory() as root:
         try:
-            return typst.compile(source.encode(), root=root, font_paths=fonts, pdf_standards=["ua-1"])
+            return typst.compile(source.encode(), root=Path(root), font_paths=fonts, pdf_standards="ua-1")
         except typst.TypstError as error:
             if glyph := re.search(r"the text (.+?) could not be displayed", str(error)):
                 fix = "Install a font that has it, change that label, or use the HTML report."

@@ -50,7 +50,9 @@ def write_notebook(result: Result, path: PathLike) -> Path:
     if _still_gives(source, result):
         return write_whole(target, rerun_notebook(result, code.loading(source, target.parent, columns)))
     copy = target.with_name(f"{target.stem} data {sample.fingerprint}.parquet")
-    remark = "# This file is a copy of the respondents' rows, for the columns used. Share it only as you would the data.\n"
+    remark = (
+        "# This file is a copy of the respondents' rows, for the columns used. Share it only as you would the data.\n"
+    )
     content = rerun_notebook(result, remark + code.loading(Source(path=str(copy.resolve())), target.parent))
     write_whole(copy, _used_columns(result))
     return write_whole(target, content)

@@ -35,7 +35,9 @@ def _node(node: dict[str, Any]) -> str:
         case "heading":  # a tagged PDF may not skip a level, so a notebook's own headings all take the first
             return f"#heading(level: 1)[{inner}]\n\n"
         case "list":
-            return f"#{'enum' if node['attrs']['ordered'] else 'list'}({''.join(f'[{part}],' for part in children)})\n\n"
+            return (
+                f"#{'enum' if node['attrs']['ordered'] else 'list'}({''.join(f'[{part}],' for part in children)})\n\n"
+            )
         case "codespan" | "block_code":
             return f"#raw({value(node['raw'])}, block: {value(kind == 'block_code')});"
         case "softbreak":

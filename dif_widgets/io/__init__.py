@@ -42,7 +42,9 @@ def check_file(name: str, size: int) -> None:
     if Path(name).suffix.lower() not in FORMATS:
         raise ReadError(f"{quoted(name)} is not a kind of file that can be read: {listing(SUFFIXES, 30, 'or')}.")
     if size > MAX_BYTES:
-        raise ReadError(f"{name} is {size / 1e9:.1f} GB; the limit is {MAX_BYTES / 1e9:g} GB. Save only the columns you need.")
+        raise ReadError(
+            f"{name} is {size / 1e9:.1f} GB; the limit is {MAX_BYTES / 1e9:g} GB. Save only the columns you need."
+        )
     if not size:
         raise ReadError(f"{name} is empty.")
 

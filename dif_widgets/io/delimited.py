@@ -25,12 +25,16 @@ def read_delimited(request: Request) -> Table:
     head = text[:HEAD_CHARACTERS]
     if "\0" in head:
         raise ReadError(f"{request.path.name} is not a text file. Check that its name has the right ending.")
-    delimiter, rows, ends = max((_sample(head, delimiter) for delimiter in DELIMITERS), key=lambda found: _fit(found[1]))
+    delimiter, rows, ends = max(
+        (_sample(head, delimiter) for delimiter in DELIMITERS), key=lambda found: _fit(found[1])
+    )
     header = find_header(rows, request)
     body = rows[header + 1 :]
     names = column_names(_align(rows[header], body))
     # Rows of empty cells are layout, not respondents.
-    text = re.sub(rf'\n(?:[ \r{delimiter}]|"")*(?=\n|\Z)', "", text[ends[header] - 1 : ends[-1] if request.rows else None])
+    text = re.sub(
+        rf'\n(?:[ \r{delimiter}]|"")*(?=\n|\Z)', "", text[ends[header] - 1 : ends[-1] if request.rows else None]
+    )
     wanted = request.select(names, text.count("\n"))
     mark = request.decimal or decimal_mark(body) or ("." if delimiter == "," else None)
     if not text[1:].strip():
@@ -52,7 +56,9 @@ def _sample(head: str, delimiter: str) -> tuple[str, list[list[str]], list[int]]
     """The first rows, and where in the text each ends."""
     stream, rows, ends = io.StringIO(head), [], []
     try:
-        for row in islice(csv.reader(iter(stream.readline, ""), delimiter=delimiter, skipinitialspace=True), SAMPLE_ROWS):
+        for row in islice(
+            csv.reader(iter(stream.readline, ""), delimiter=delimiter, skipinitialspace=True), SAMPLE_ROWS
+        ):
             rows.append(row)
             ends.append(stream.tell())
     except csv.Error:  # a quote that never closes, as a wrong delimiter can cause
@@ -109,5 +115,7 @@ def _parse(text: str, delimiter: str, width: int, wanted: list[int], request: Re
             f"{row.expected_columns}: {quoted(row.text)}. Complete or remove that line, or check its quotes."
         ) from None
     if text.count('"') % 2 and re.search(rf'[\n{re.escape(delimiter)}]"[^"]*\n[^"]*\Z', text):
-        raise ReadError(f"{request.path.name} has a quote that opens and never closes, which would hide the rows after it.")
+        raise ReadError(
+            f"{request.path.name} has a quote that opens and never closes, which would hide the rows after it."
+        )
     return table.unify_dictionaries()

@@ -12,7 +12,8 @@ from ..errors import ReadError
 from .request import Request
 
 SAMPLE_ROWS = 200
-BLANKS = pa.array(["", ".", "-", "NA", "N/A", "n/a", "#N/A", "#NULL!", "NaN", "nan", "NULL", "null", "<NA>"])
+BLANKS = pa.array(["", ".", "NA", "N/A", "n/a", "#N/A", "#NULL!", "NaN", "nan", "NULL", "null", "<NA>"])
+DASHES = pa.array(["-", "–", "—"])
 SPACES = " \t\r\n\u00a0\u202f"
 # Longer whole numbers, such as some IDs, would be rounded as floats.
 EXACT = 2**53
@@ -62,7 +63,8 @@ def decimal_mark(rows: Sequence[Sequence[str]]) -> str | None:
 def _as_numbers(cells: pa.Array, mark: str | None) -> np.ndarray | None:
     """None for text. With no mark known, 1,234 could be either, so it stays text and is named if it is used."""
     fits = {
-        option: pc.all(pc.match_substring_regex(cells, pattern), min_count=0).as_py() for option, pattern in NUMBERS.items()
+        option: pc.all(pc.match_substring_regex(cells, pattern), min_count=0).as_py()
+        for option, pattern in NUMBERS.items()
     }
     if all(fits.values()) and mark is None and pc.any(pc.match_substring(cells, ",")).as_py():
         return None
@@ -87,7 +89,8 @@ def parse_column(encoded: pa.DictionaryArray, mark: str | None) -> "np.ndarray |
     """Each distinct text is parsed once."""
     cells = pc.utf8_trim(encoded.dictionary, SPACES)
     cells = pc.if_else(pc.is_in(cells, BLANKS), None, cells)
-    codes, numbers = encoded.indices.to_numpy(), _as_numbers(cells, mark)
+    # Among numbers a dash is a blank; among words it may be a value, as in + and -.
+    codes, numbers = encoded.indices.to_numpy(), _as_numbers(pc.if_else(pc.is_in(cells, DASHES), None, cells), mark)
     if numbers is None or _loses_labels(cells, numbers):
         return pd.array(cells.take(encoded.indices), dtype="str")
     whole = bool((np.abs(numbers) < EXACT).all()) and not (numbers % 1).any()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from rdata.conversion import SimpleConverter, convert_attrs
-from rdata.parser import RObject, RObjectType, parse_file
+from rdata.parser import RData, RObject, RObjectType, parse_file
 
 from ..codebook import Entry
 from ..errors import ReadError
@@ -24,7 +24,7 @@ def _pairs(node: RObject | None) -> dict[str, RObject]:
     return pairs
 
 
-def _convert(node: RObject) -> Any:
+def _convert(node: RData | RObject) -> Any:
     """The bare values. Classes are left to this module, which needs the attributes that they would drop."""
     with warnings.catch_warnings(action="ignore"):
         return SimpleConverter({}, default_encoding="utf-8").convert(node)
@@ -50,7 +50,9 @@ def read_r(request: Request) -> Table:
     labels = np.asarray(_convert(stored)).tolist() if stored else []
     columns, entries = [], {}
     for at in request.select(names, np.size(_convert(root.value[0])) if names else 0):
-        column, entries[names[at]] = _column(names[at], root.value[at], labels[at] if len(labels) == len(names) else None)
+        column, entries[names[at]] = _column(
+            names[at], root.value[at], labels[at] if len(labels) == len(names) else None
+        )
         columns.append(column)
     return Table(pd.concat(columns, axis=1), entries, whole=True)
 
@@ -60,10 +62,14 @@ def _column(name: str, node: RObject, label: str | None) -> tuple[pd.Series, Ent
     if "levels" in attributes:
         codes = np.ma.filled(raw, 0) - 1
         levels = pd.Index(attributes["levels"].tolist())
-        factor = pd.Categorical(levels.take(codes, fill_value=np.nan), levels.dropna(), "ordered" in attributes["class"])
+        factor = pd.Categorical(
+            levels.take(codes, fill_value=np.nan), levels.dropna(), "ordered" in attributes["class"]
+        )
         values = pd.Series(factor, name=name)
     elif isinstance(raw, np.ndarray) and raw.ndim == 1:
-        values = pd.Series(raw.astype(float).filled(np.nan) if np.ma.isMaskedArray(raw) else raw, name=name)
+        values = pd.Series(
+            np.ma.filled(raw.astype(float), np.nan) if isinstance(raw, np.ma.MaskedArray) else raw, name=name
+        )
     else:  # a matrix or a list, which no role can use
         values = pd.Series([], name=name, dtype=object)
     missing = [(code, code) for code in attributes.get("na_values", ())]

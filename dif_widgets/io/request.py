@@ -72,4 +72,6 @@ class Request:
             if fold(name) == fold(self.sheet):
                 return name
         hint = did_you_mean(self.sheet, sheets)
-        raise SheetError(f"{self.path.name} has no {kind} {quoted(self.sheet)} with data.{hint} It has {known}.", sheets)
+        raise SheetError(
+            f"{self.path.name} has no {kind} {quoted(self.sheet)} with data.{hint} It has {known}.", sheets
+        )

@@ -1,6 +1,8 @@
 """SPSS, Stata, SAS and Parquet: formats that store types, and can load single columns."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -12,7 +14,7 @@ from .labelled import describe
 from .request import Request, Table
 
 _SPSS = partial(pyreadstat.read_sav, user_missing=True)
-_READERS = {
+_READERS: dict[str, Callable[..., Any]] = {
     ".sav": _SPSS,
     ".zsav": _SPSS,
     ".dta": pyreadstat.read_dta,

@@ -48,7 +48,10 @@ def model_table(part: Subject) -> Table:
         unit = "sets" if part.workflow == "propensity" else "clusters"
         add("Variances")
         pairs = {(term, term): f"Slope of {term_title(part, term)}" for term in random[1:]}
-        pairs |= {pair: f"Covariance: {', '.join(term_title(part, term) for term in pair)}" for pair in combinations(random, 2)}
+        pairs |= {
+            pair: f"Covariance: {', '.join(term_title(part, term) for term in pair)}"
+            for pair in combinations(random, 2)
+        }
         for pair, label in {("intercept", "intercept"): f"Between {unit}, τ²", **pairs}.items():
             rows.append([label, *(_variance(model, *pair) for model in models)])
         add(f"Within {unit}, σ²", lambda model: precise(model.scale))

@@ -13,7 +13,9 @@ Builder = Callable[[Result], list[Block]]
 def _each_item(build: Callable[[Subject], list[Block]]) -> Builder:
     def blocks(result: Result) -> list[Block]:
         parts = subjects(result)
-        return [block for part in parts for block in [*[Heading(part.analysis.item.title)] * bool(parts[1:]), *build(part)]]
+        return [
+            block for part in parts for block in [*[Heading(part.analysis.item.title)] * bool(parts[1:]), *build(part)]
+        ]
 
     return blocks
 

@@ -13,12 +13,22 @@ CAUSES = {
     "between_clusters": "Those models let differences between clusters pass for a group difference.",
     "measurement": "They take the ability score as exact, so part of a real gap in ability leaks into their estimate.",
     "varies": "They assume one gap for all clusters. Here it varies, so its average is less certain than they say.",
-    "few_clusters": "They treat every person as fresh evidence about all clusters, which overstates how certain the gap is.",
+    "few_clusters": (
+        "They treat every person as fresh evidence about all clusters, which overstates how certain the gap is."
+    ),
     "noisy": "They understate the uncertainty that comes from comparing people through an imperfect ability score.",
-    "shape": "They assume a straight-line link with an exactly measured ability, which can bend the groups' lines apart or together.",
-    "two_tests": "The result is borderline: they test two kinds of DIF at the full error rate each, and the verdict shares one between them.",
+    "shape": (
+        "They assume a straight-line link with an exactly measured ability, which can bend the groups' lines apart "
+        "or together."
+    ),
+    "two_tests": (
+        "The result is borderline: they test two kinds of DIF at the full error rate each, and the verdict shares "
+        "one between them."
+    ),
     "sharper": "The result is borderline, and the verdict's model accounts for more of the noise.",
-    "survey": "They ignore the survey's weights and sampling units, so they describe the sample and not the population.",
+    "survey": (
+        "They ignore the survey's weights and sampling units, so they describe the sample and not the population."
+    ),
 }
 
 
@@ -31,7 +41,10 @@ def headline(finding: Finding) -> str:
         return f"DIF is detectable, but negligible{', and measurement error could explain it' * finding.fragile}."
     if finding.fragile:
         return f"Possible {finding.magnitude} DIF, but measurement error could explain it."
-    return f"{finding.magnitude.capitalize()} DIF was found{', and it changes with ability' * (finding.dif == 'nonuniform')}."
+    return (
+        f"{finding.magnitude.capitalize()} DIF was "
+        f"found{', and it changes with ability' * (finding.dif == 'nonuniform')}."
+    )
 
 
 def verdict(subject: Subject, finding: Finding, qualified: bool) -> Verdict:
@@ -41,7 +54,9 @@ def verdict(subject: Subject, finding: Finding, qualified: bool) -> Verdict:
     if finding.dif == "untestable":
         return Verdict(about, headline(finding), "unsure", [("Why", finding.reason)])
     facts = _flagged_facts(subject, finding) if finding.flagged else _clear_facts(subject, finding)
-    tone = {"negligible": "clear", "undetermined": "unsure"}.get(finding.magnitude, "unsure" if finding.fragile else "flag")
+    tone = {"negligible": "clear", "undetermined": "unsure"}.get(
+        finding.magnitude, "unsure" if finding.fragile else "flag"
+    )
     if qualified:
         return Verdict(about, f"{headline(finding)} Read the cautions below.", tone.replace("clear", "unsure"), facts)
     return Verdict(about, headline(finding), tone, facts)
@@ -94,7 +109,9 @@ def _threshold(subject: Subject) -> str:
 def _flagged_facts(subject: Subject, finding: Finding) -> list[tuple[str, str]]:
     gaps, outcome = finding.gaps, _outcome(subject, finding)
     if finding.dif == "uniform":
-        size = f"At equal ability, {outcome} {_amount(subject, gaps['average'])} ({_standard(subject, gaps['average'])})."
+        size = (
+            f"At equal ability, {outcome} {_amount(subject, gaps['average'])} ({_standard(subject, gaps['average'])})."
+        )
         sure = f"The true gap is likely to be {_range(subject, gaps['average'])}"
     else:
         low, high = (f"{_amount(subject, gaps[end])} ({_standard(subject, gaps[end])})" for end in ("low", "high"))
@@ -113,8 +130,10 @@ def _flagged_facts(subject: Subject, finding: Finding) -> list[tuple[str, str]]:
 def _clear_facts(subject: Subject, finding: Finding) -> list[tuple[str, str]]:
     gap = finding.gaps["average"]
     size = f"At equal ability, {_outcome(subject, finding)} {_amount(subject, gap)} ({_standard(subject, gap)}), "
-    meaning = "Anything in that range is negligible." if finding.magnitude == "negligible" else (
-        "That range includes gaps large enough to matter."
+    meaning = (
+        "Anything in that range is negligible."
+        if finding.magnitude == "negligible"
+        else ("That range includes gaps large enough to matter.")
     )
     sure = (
         f"The true average gap is likely to lie between {_range(subject, gap).replace(' to ', ' and ', 1)} "
@@ -157,7 +176,10 @@ def disagreement(subject: Subject, finding: Finding) -> str | None:
         return None
     about = f" for {subject.item}, {_focal(subject, finding)}" if len(subject.result.findings) > 1 else ""
     said, causes = CONCLUSIONS[finding.disagreement.published], finding.disagreement.causes
-    found = f"The published model series, read on its own, points to {said}{about}; the verdict finds {CONCLUSIONS[finding.dif]}."
+    found = (
+        f"The published model series, read on its own, points to {said}{about}; the verdict finds "
+        f"{CONCLUSIONS[finding.dif]}."
+    )
     return " ".join([found, *(CAUSES[cause] for cause in causes)])
 
 
@@ -165,7 +187,9 @@ def advice(finding: Finding) -> str:
     if finding.dif == "untestable":
         return "Draw no conclusion about this item until the obstacle is removed."
     if finding.magnitude == "undetermined":
-        return "Do not take this as a clean bill of health. If the decision matters, repeat the analysis with more data."
+        return (
+            "Do not take this as a clean bill of health. If the decision matters, repeat the analysis with more data."
+        )
     if finding.magnitude == "negligible":
         watch = " Check it again when there are more data." if finding.may_matter else ""
         return f"This analysis gives no reason to change the item.{watch}"

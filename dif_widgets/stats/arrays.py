@@ -1,11 +1,14 @@
 """Array types, and sums over runs of neighbouring observations."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
+Keys = NDArray[Any]  # anything that can be sorted
 
 # A term is redundant when this little of its length is left after projecting out the earlier ones.
 REDUNDANT = 1e-6
@@ -26,7 +29,7 @@ class Blocks:
     def sum(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self.starts, axis=-1)
 
-    def spread(self, per_block: Floats) -> Floats:
+    def spread(self, per_block: Keys) -> Keys:
         return np.repeat(per_block, self.sizes, axis=-1)
 
     def mean(self, values: Floats, weights: Floats | None = None) -> Floats:
@@ -43,7 +46,7 @@ class Blocks:
         return [(which, self.starts[which, None] + np.arange(self.sizes[which[0]])) for which in same_size]
 
 
-def combine(*keys: Floats | Ints) -> Ints:
+def combine(*keys: Keys) -> Ints:
     """One code per distinct combination of the keys, numbered in sorted order."""
     codes = np.zeros(keys[0].size, dtype=np.int64)
     for key in keys:

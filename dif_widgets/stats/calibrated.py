@@ -36,7 +36,9 @@ class GroupEffects:
     def allowing_for(self, ability: TrueAbility) -> "GroupEffects":
         """With the uncertainty of the correction for measurement error."""
         shift, tilt = self.slope**2 * ability.uniform_variance, self.slope**2 * ability.slope_variance
-        return replace(self, uniform=self.uniform.widened(shift), nonuniform=self.nonuniform.widened(np.r_[shift, tilt]))
+        return replace(
+            self, uniform=self.uniform.widened(shift), nonuniform=self.nonuniform.widened(np.r_[shift, tilt])
+        )
 
 
 def nested_terms(groups: Floats, ability: Floats, *controls: Floats) -> tuple[Floats, Floats]:

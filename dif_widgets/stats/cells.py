@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Blocks, Floats, Ints, combine
+from .arrays import Blocks, Floats, Ints, Keys, combine
 from .fit import Fit
 from .linear import fit_linear, fit_linear_mixed
 from .logit import expand, fit_logit
@@ -44,16 +44,18 @@ class Cells:
 
 
 def collapse(
-    response: Floats, categorical: bool, clusters: Ints, predictors: list[Floats | Ints], weights: Floats | None = None
+    response: Floats, categorical: bool, clusters: Ints, predictors: list[Keys], weights: Floats | None = None
 ) -> Cells:
     """A categorical response is coded 0, 1, 2...; a continuous one does not collapse and is only sorted."""
     if not categorical:
         order = np.argsort(clusters, kind="stable")
-        return Cells(order, clusters[order], np.ones(order.size) if weights is None else weights[order], response[order])
+        return Cells(
+            order, clusters[order], np.ones(order.size) if weights is None else weights[order], response[order]
+        )
     cell = combine(clusters, *predictors)
     count, categories = int(cell.max()) + 1, int(response.max()) + 1
-    counts = np.bincount(response.astype(int) * count + cell, weights, minlength=categories * count)
-    counts = counts.reshape(categories, count).astype(float)
+    tally = np.bincount(response.astype(int) * count + cell, weights, minlength=categories * count)
+    counts = tally.reshape(categories, count).astype(float)
     rows = np.empty(count, dtype=np.int64)
     rows[cell] = np.arange(cell.size)
     return Cells(rows, clusters[rows], counts.sum(axis=0), counts)

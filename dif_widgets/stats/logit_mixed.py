@@ -90,7 +90,9 @@ class _Laplace:
         cross = np.stack([self.blocks.sum(weighted * term).T for term in self.z], axis=-1) @ factor
         shared = np.tensordot(cross @ state.inverse, cross, axes=([0, 2], [0, 2]))
         fixed = weighted @ self.trials.terms.T - shared + spacing.information(spacing.evaluate(coef)[1])
-        return block_diag(fixed + 1e-6 * np.eye(len(fixed)), self.random.curvature(state.information, factor, state.inverse))
+        return block_diag(
+            fixed + 1e-6 * np.eye(len(fixed)), self.random.curvature(state.information, factor, state.inverse)
+        )
 
 
 def fit_logit_mixed(trials: Trials, random: RandomTerms, clusters: Ints) -> Fit:

@@ -16,7 +16,9 @@ class Bounds:
     def __init__(self, response: Floats, focal: Bools, sets: Blocks) -> None:
         batches = sets.by_size()
         differences = [response[members][:, :, None] - response[members][:, None, :] for _, members in batches]
-        apart = np.concatenate([np.abs(batch[:, np.tri(batch.shape[1], k=-1, dtype=bool)]).ravel() for batch in differences])
+        apart = np.concatenate(
+            [np.abs(batch[:, np.tri(batch.shape[1], k=-1, dtype=bool)]).ravel() for batch in differences]
+        )
         # Coarse scores can tie in most pairs; the scale then comes from the pairs that differ.
         scale = np.median(apart) or (np.median(apart[apart > 0]) if apart.any() else 1)
         self.statistic, self.ranked = 0.0, []

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Blocks, Floats, Ints
+from .arrays import Blocks, Ints, Keys
 
 
 def _scramble(state: np.ndarray) -> np.ndarray:
@@ -12,7 +12,7 @@ def _scramble(state: np.ndarray) -> np.ndarray:
     return state ^ (state >> 31)
 
 
-def seeded_order(columns: list[Floats | Ints], seed: int) -> Ints:
+def seeded_order(columns: list[Keys], seed: int) -> Ints:
     """Ranks stand in for values, so a change of units leaves the order alone."""
     state = _scramble(np.full(columns[0].size, seed % 2**64, dtype=np.uint64))
     for column in columns:

@@ -40,7 +40,7 @@ def fit_survey(cells: Cells, terms: Floats, design: SurveyDesign, cluster_effect
         if cluster_effects:
             # A cluster that gives only the lowest or only the highest answer has an infinite intercept and no say.
             totals = cells.blocks.sum(cells.response)
-            keep = (totals[1:].any(axis=0) & totals[:-1].any(axis=0))[cells.blocks.codes]
+            keep = cells.blocks.spread(np.minimum(totals[1:].sum(axis=0), totals[:-1].sum(axis=0)) > 0)
         if not keep.any():
             return None
         trials = expand(cells.response[:, keep], terms[:, keep])

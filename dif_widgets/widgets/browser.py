@@ -11,6 +11,7 @@ import traitlets as t
 from ..errors import DIFError
 from ..io import SUFFIXES
 from .uploads import Upload
+from .warm_up import vega_bundle
 
 STATIC = Path(__file__).with_name("static")
 
@@ -28,9 +29,7 @@ class _VegaLibrary(anywidget.AnyWidget):
 
 @cache
 def _vega_library() -> _VegaLibrary:
-    import vl_convert
-
-    return _VegaLibrary(source=vl_convert.javascript_bundle("globalThis.difEmbed = vegaEmbed;"))
+    return _VegaLibrary(source=vega_bundle().result())
 
 
 class ChartView(anywidget.AnyWidget):

@@ -109,7 +109,9 @@ class Coding:
     def listed(self) -> list[int]:
         if len(self.values) <= MAX_LISTED.get(self.role, MAX_LISTED_OTHER):
             return list(range(len(self.values)))
-        return sorted({*self.suspects, *(place for name in ("missing", *self._own_options) for place in self._places(name))})
+        return sorted(
+            {*self.suspects, *(place for name in ("missing", *self._own_options) for place in self._places(name))}
+        )
 
     @cached_property
     def marked(self) -> dict[int, str]:
@@ -124,7 +126,11 @@ class Coding:
         first, second = ("focal", "reference") if self.role == "group" else ("target", "other")
         if first in offered and first in marks.values() and second not in marks.values() and len(left) == 1:
             marks[left[0]] = second
-        elif first == "target" and first in offered and sorted(self.column.level_numbers[left]) == [0, 1] == list(range(len(self._answers))):
+        elif (
+            first == "target"
+            and first in offered
+            and sorted(self.column.level_numbers[left]) == [0, 1] == list(range(len(self._answers)))
+        ):
             marks |= {place: first if self.column.level_numbers[place] else second for place in left}
         return marks
 
@@ -157,7 +163,9 @@ class Coding:
         return changes | self._for_column("missing", [*having("missing"), *unlisted]) | self._for_column("valid", real)
 
     def _for_column(self, option: str, codes: list[Level]) -> dict[str, Any]:
-        others = {name: kept for name, kept in self.choices.get(option, {}).items() if fold(name) != fold(self.column.name)}
+        others = {
+            name: kept for name, kept in self.choices.get(option, {}).items() if fold(name) != fold(self.column.name)
+        }
         return {option: others | {self.column.name: codes}}
 
     def choose_kind(self, kind: str) -> dict[str, Any]:

@@ -50,11 +50,17 @@ class Wizard(w.VBox):
         self._steps: tuple[Step, ...] = ()
         self._stepper, self._stage = styled(w.HBox(), "stepper"), w.VBox()
         self._status, self._code = styled(w.HTML(), "status"), styled(w.HTML(), "drawer")
-        self._back, self._next = button("Back", partial(self._move, -1)), button("Next", partial(self._move, 1), "primary")
+        self._back, self._next = (
+            button("Back", partial(self._move, -1)),
+            button("Next", partial(self._move, 1), "primary"),
+        )
         self._cancel = button("Cancel", state.cancel)
-        self._saving = styled(SaveAs(state, "Save the choices so far as", "dif_choices.json", self._save_choices), "drawer")
+        self._saving = styled(
+            SaveAs(state, "Save the choices so far as", "dif_choices.json", self._save_choices), "drawer"
+        )
         self._show_code, self._show_saving = (
-            watch(w.ToggleButton(description=label), lambda _: self._refresh()) for label in ("Show code", "Save choices")
+            watch(w.ToggleButton(description=label), lambda _: self._refresh())
+            for label in ("Show code", "Save choices")
         )
         footer = w.HBox([self._show_code, self._show_saving, self._status, self._cancel, self._back, self._next])
         styles = w.HTML(f"<style>{html.stylesheet()}{(STATIC / 'wizard.css').read_text(encoding='utf-8')}</style>")

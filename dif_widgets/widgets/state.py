@@ -13,14 +13,19 @@ from ..errors import DIFError
 from ..files import PathLike
 from ..present import code
 from ..present.blocks import Block
+from . import warm_up
 from .data_source import DataSource
 from .examples import example
-from .jobs import Job, warm_up
+from .jobs import Job
 from .steps import DATA, ROLES, START, STEPS, VALUES, Step
 from .work import Work, applicable
 
 # What was said about a column's values does not carry over to another column.
-VALUE_OPTIONS = {"item": ("target", "other", "kind", "order"), "group": ("focal", "reference"), "ability": ("reliability",)}
+VALUE_OPTIONS = {
+    "item": ("target", "other", "kind", "order"),
+    "group": ("focal", "reference"),
+    "ability": ("reliability",),
+}
 NEEDED = {
     "item": "Choose the item to examine.",
     "group": "Choose the column that says which group each person is in.",
@@ -60,7 +65,9 @@ class WizardState:
             return "Load some data."
         if step is ROLES:
             last = ["cluster"] if self.workflow is MultilevelDIF else [] if self.choices.get("sets") else ["covariates"]
-            return next((NEEDED[role] for role in ("item", "group", "ability", *last) if not self.choices.get(role)), None)
+            return next(
+                (NEEDED[role] for role in ("item", "group", "ability", *last) if not self.choices.get(role)), None
+            )
         if step is VALUES and self.choices.get("focal") is None:
             return "Mark one value of the group column as focal."
         return None
@@ -84,7 +91,7 @@ class WizardState:
     # Choices
 
     def choose_workflow(self, workflow: type[Spec]) -> None:
-        warm_up()
+        warm_up.begin()
         with self.lock:
             if workflow is not self.workflow:
                 # The example and the item belong to the other kind of score.
@@ -191,9 +198,17 @@ class WizardState:
             columns = None if self.data.whole or not self.complete or not self.work else list(self.work.columns)
             lines.append(code.loading(self.data.source, Path.cwd(), columns))
         elif self.data:
-            lines.append("# `data` is the DataFrame given to the wizard." if self.data.name == "data" else f"data = {self.data.name}")
+            lines.append(
+                "# `data` is the DataFrame given to the wizard."
+                if self.data.name == "data"
+                else f"data = {self.data.name}"
+            )
         if self.workflow and self.complete:
-            lines += [code.describing(self.workflow, applicable(self.workflow, self.choices)), "result = spec.fit(data)", "result"]
+            lines += [
+                code.describing(self.workflow, applicable(self.workflow, self.choices)),
+                "result = spec.fit(data)",
+                "result",
+            ]
         else:
             if self.workflow and (options := applicable(self.workflow, self.choices)):
                 lines += [f"# {line}" for line in code.describing(self.workflow, options).split("\n")]

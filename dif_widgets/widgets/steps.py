@@ -31,7 +31,12 @@ def _covariates(work: Work, progress: Progress) -> list[Block]:
 
     progress("Screening the covariates")
     study = work.prepared()
-    return [*matching.covariates(study), Heading("Who is analysed"), *data.people(study.sample), *data.notes_on(study.notes, "data")]
+    return [
+        *matching.covariates(study),
+        Heading("Who is analysed"),
+        *data.people(study.sample),
+        *data.notes_on(study.notes, "data"),
+    ]
 
 
 def _sample(work: Work, progress: Progress) -> list[Block]:
@@ -74,7 +79,14 @@ ROLES = Step(
     "Say which column is which",
     "A gap between groups is DIF only if it remains among people of equal ability. "
     "So choose an ability measure that is close to what the item tests and that you trust to be fair.",
-    (*PropensityDIF.roles().keys() - {"exact"}, *MultilevelDIF.roles(), "reliability", "alpha", "categorical", "random_slopes"),
+    (
+        *PropensityDIF.roles().keys() - {"exact"},
+        *MultilevelDIF.roles(),
+        "reliability",
+        "alpha",
+        "categorical",
+        "random_slopes",
+    ),
 )
 VALUES = Step(
     "values",

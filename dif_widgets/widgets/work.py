@@ -16,7 +16,9 @@ MATCHING_OPTIONS = ("method", "max_ratio", "ratio", "exact", "caliper", "distanc
 
 def applicable(workflow: type[Spec], choices: dict[str, Any]) -> dict[str, Any]:
     """The choices that apply at present. The others stay in the draft, in case the user turns back."""
-    idle = set(MATCHING_OPTIONS if choices.get("sets") else ["max_ratio" if choices.get("method") == "pair" else "ratio"])
+    idle = set(
+        MATCHING_OPTIONS if choices.get("sets") else ["max_ratio" if choices.get("method") == "pair" else "ratio"]
+    )
     if len(as_tuple(choices.get("ability"))) > 1:
         idle.add("reliability")
     if choices.get("target") is None:
@@ -25,8 +27,12 @@ def applicable(workflow: type[Spec], choices: dict[str, Any]) -> dict[str, Any]:
     options = {name: value for name, value in choices.items() if name in known}
     used = {fold(column) for column in workflow.columns_in(options)}
     for name in ("missing", "valid"):
-        options[name] = {column: codes for column, codes in options.get(name, {}).items() if codes and fold(column) in used}
-    covariates = {fold(column) for name in ("covariates", "cluster_covariates") for column in as_tuple(options.get(name))}
+        options[name] = {
+            column: codes for column, codes in options.get(name, {}).items() if codes and fold(column) in used
+        }
+    covariates = {
+        fold(column) for name in ("covariates", "cluster_covariates") for column in as_tuple(options.get(name))
+    }
     options["categorical"] = [column for column in options.get("categorical", ()) if fold(column) in covariates]
     defaults = workflow.defaults()
     given = ((name, options.get(name)) for name in workflow.option_names())

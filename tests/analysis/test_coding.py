@@ -76,7 +76,12 @@ def test_undeclared_codes_in_a_score_stop_until_declared(pupils, column):
 
 @pytest.mark.parametrize(
     ("values", "codes"),
-    [([*range(40, 101)], []), ([35, 50, 70, 85, 94, 99], []), ([*range(25), 85, 99], [85, 99]), ([*range(-10, 11)], [])],
+    [
+        ([*range(40, 101)], []),
+        ([35, 50, 70, 85, 94, 99], []),
+        ([*range(25), 85, 99], [85, 99]),
+        ([*range(-10, 11)], []),
+    ],
 )
 def test_real_scores_are_not_taken_for_codes(values, codes):
     assert stray_codes(np.array(values, dtype=float)) == codes
@@ -85,7 +90,9 @@ def test_real_scores_are_not_taken_for_codes(values, codes):
 @pytest.mark.parametrize(("value", "what"), [(np.inf, "infinity"), ("absent", "text")])
 @pytest.mark.parametrize(("column", "changes"), [("read", {}), ("write", {}), ("id", {"covariates": ["id"]})])
 def test_infinity_and_text_are_named_with_an_example(pupils, column, changes, value, what):
-    with pytest.raises(dw.DataError, match=f"“{column}” should hold numbers but has {what} in 1 row, such as “{value}” in row 1"):
+    with pytest.raises(
+        dw.DataError, match=f"“{column}” should hold numbers but has {what} in 1 row, such as “{value}” in row 1"
+    ):
         propensity(with_values(pupils.assign(id=pupils["id"] % 40), column, [value]), **changes)
 
 
@@ -142,7 +149,10 @@ def test_a_rating_scale_in_words_needs_its_order(women):
     result = multilevel(worded, target=None, order=["never", "sometimes", "always"])
     assert_same_tests(result, multilevel(women.assign(use=steps), target=None))
     assert result.models["null"].params.index.tolist() == ["never|sometimes", "sometimes|always"]
-    assert row(multilevel(women.assign(use=steps), target=None, kind="continuous"), "calibrated").effect_measure == "sd_units"
+    assert (
+        row(multilevel(women.assign(use=steps), target=None, kind="continuous"), "calibrated").effect_measure
+        == "sd_units"
+    )
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,9 @@ def test_a_tiny_group_is_untestable(women):
 @pytest.mark.parametrize("item", ["use", "score"])
 def test_no_variance_between_clusters_gives_the_single_level_fit(women, item):
     block = women.iloc[:400].assign(score=np.random.default_rng(0).normal(size=400))
-    result = multilevel(pd.concat(block.assign(district=copy) for copy in range(6)), item=item, target="Y" if item == "use" else None)
+    result = multilevel(
+        pd.concat(block.assign(district=copy) for copy in range(6)), item=item, target="Y" if item == "use" else None
+    )
     mixed, single = result.models["nonuniform"], result.models["single_level"]
     assert (mixed.singular, mixed.converged, mixed.cov_re.iloc[0, 0]) == (True, True, 0)
     assert mixed.llf == pytest.approx(single.llf)
@@ -73,7 +75,11 @@ def test_no_variance_between_clusters_gives_the_single_level_fit(women, item):
         ({}, {"covariates": ["woman"]}, "“woman” .* looks like an ID"),
         ({}, {"cluster_covariates": ["livch"]}, "varies within clusters"),
         ({"w": lambda data: data["age"] / 10}, {"weights": "w"}, "“w” has a negative weight"),
-        ({"s": lambda data: data["district"].clip(upper=2)}, {"strata": "s", "psu": "district"}, "“1” has only one sampling unit"),
+        (
+            {"s": lambda data: data["district"].clip(upper=2)},
+            {"strata": "s", "psu": "district"},
+            "“1” has only one sampling unit",
+        ),
     ],
 )
 def test_what_cannot_be_analysed_is_named(women, columns, changes, message):

@@ -35,7 +35,11 @@ def test_constant_and_collinear_covariates_are_named_and_change_no_propensity(pu
     [
         ({}, {"covariates": ["ses", "id"]}, "“id” has 200 different values in 200 rows, so it looks like an ID"),
         ({"name": lambda data: "p" + data["id"].astype(str)}, {"covariates": ["name"]}, "“name” .* looks like an ID"),
-        ({"boy": lambda data: data["gender"] == "male"}, {"covariates": ["ses", "boy"]}, "“boy” predicts the group perfectly.*Leave it out"),
+        (
+            {"boy": lambda data: data["gender"] == "male"},
+            {"covariates": ["ses", "boy"]},
+            "“boy” predicts the group perfectly.*Leave it out",
+        ),
         (
             {"x": lambda data: data["id"] % 37, "y": lambda data: data["x"] + 3 * (data["gender"] == "male")},
             {"covariates": ["x", "y"]},
@@ -65,18 +69,27 @@ def test_row_order_changes_nothing_despite_ties(pupils, method):
 
 def test_ties_are_broken_by_the_seed_and_not_by_the_outcome():
     rng = np.random.default_rng(0)
-    data = pd.DataFrame({"y": np.sort(rng.normal(size=4000)), "a": rng.normal(size=4000), "x": rng.integers(2, size=4000)})
+    data = pd.DataFrame(
+        {"y": np.sort(rng.normal(size=4000)), "a": rng.normal(size=4000), "x": rng.integers(2, size=4000)}
+    )
     data["g"] = rng.random(4000) < 0.2
-    specs = (dw.PropensityDIF(item="y", group="g", focal=True, ability="a", covariates=["x"], method="pair", seed=seed) for seed in (0, 1))
+    specs = (
+        dw.PropensityDIF(item="y", group="g", focal=True, ability="a", covariates=["x"], method="pair", seed=seed)
+        for seed in (0, 1)
+    )
     first, second = (spec.match(data).matched_data().query("not g") for spec in specs)
     assert abs(first["y"].mean()) < 0.1
     assert first.index.isin(second.index).mean() < 0.5
 
 
 def test_units_of_ability_change_only_its_coefficients(pupils):
-    plain, rescaled = (propensity(data, ability="read") for data in (pupils, pupils.assign(read=pupils["read"] * 1e5 + 1e9)))
+    plain, rescaled = (
+        propensity(data, ability="read") for data in (pupils, pupils.assign(read=pupils["read"] * 1e5 + 1e9))
+    )
     assert_same_tests(plain, rescaled, SCALE_FREE)
-    assert rescaled.models["uniform"].params["ability"] == pytest.approx(plain.models["uniform"].params["ability"] / 1e5)
+    assert rescaled.models["uniform"].params["ability"] == pytest.approx(
+        plain.models["uniform"].params["ability"] / 1e5
+    )
 
 
 @pytest.mark.parametrize("item", ["write", "passed"])
@@ -91,7 +104,9 @@ def test_swapping_the_groups_flips_the_signs(pupils, item):
 def test_pair_matching_with_more_focal_members_matches_the_smaller_group(pupils):
     result = propensity(pupils, focal="female", method="pair")
     assert result.matching.matched_data()["gender"].value_counts().to_dict() == {"male": 91, "female": 91}
-    assert "partners were sought for every member of “male” instead, and 18 focal members went unmatched" in notes(result)
+    assert "partners were sought for every member of “male” instead, and 18 focal members went unmatched" in notes(
+        result
+    )
     assert result.sample.set_index("reason").loc["Not matched", "dropped"] == 18
 
 
@@ -110,7 +125,9 @@ def test_a_matchings_own_sets_give_the_same_result(pupils):
 
 
 def test_someone_with_no_match_is_dropped_alone_and_counted(pupils):
-    data = pupils.assign(site=np.where(pupils.index.isin(pupils.query("gender == 'male'").index[:3]), "lone", pupils["schtyp"]))
+    data = pupils.assign(
+        site=np.where(pupils.index.isin(pupils.query("gender == 'male'").index[:3]), "lone", pupils["schtyp"])
+    )
     result = propensity(data, exact=["site"])
     matched = result.matching.matched_data()
     assert (len(matched), matched.groupby("subclass")["site"].nunique().max()) == (197, 1)
@@ -160,7 +177,9 @@ def test_one_matching_serves_several_tasks():
     result = dw.PropensityDIF(**options).fit(data)
     alone = options | {"item": "Email_Task", "ability": ["Essay_Task", "Reading", "Listening"], "sets": "set"}
     assert result.verdicts["item"].tolist() == tasks
-    assert_same_tests(result.task("Email_Task"), dw.PropensityDIF(**alone).fit(data.assign(set=result.matching.subclass)))
+    assert_same_tests(
+        result.task("Email_Task"), dw.PropensityDIF(**alone).fit(data.assign(set=result.matching.subclass))
+    )
     with pytest.raises(dw.DIFError, match=r"result\.task\('Email_Task'\)"):
         result.plot("item_curves")
     assert row(result, "single_level", item="Essay_Task").status == "ok"

@@ -19,7 +19,9 @@ def test_import_loads_no_heavy_library():
     assert subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout == "\n"
 
 
-@pytest.mark.parametrize("spec", [dw.MultilevelDIF(**SURVEY_EXAMPLE), dw.PropensityDIF(**WRITING, method="pair", seed=2**60 + 1)])
+@pytest.mark.parametrize(
+    "spec", [dw.MultilevelDIF(**SURVEY_EXAMPLE), dw.PropensityDIF(**WRITING, method="pair", seed=2**60 + 1)]
+)
 def test_a_spec_survives_saving_and_copying(spec):
     assert dw.load_spec(spec.save("analysis.json")) == spec
     assert pickle.loads(pickle.dumps(spec)) == copy.deepcopy(spec) == spec
@@ -33,7 +35,9 @@ def test_a_version_1_file_opens():
 
 
 def test_numpy_and_pandas_values_become_plain():
-    spec = dw.PropensityDIF(**WRITING | {"focal": np.int64(1), "ability": pd.Index(["a", "b"]), "max_ratio": np.int32(4)})
+    spec = dw.PropensityDIF(
+        **WRITING | {"focal": np.int64(1), "ability": pd.Index(["a", "b"]), "max_ratio": np.int32(4)}
+    )
     assert json.loads(json.dumps(spec.options())) == WRITING | {"focal": 1, "ability": ["a", "b"], "max_ratio": 4}
 
 

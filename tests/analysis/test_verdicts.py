@@ -37,7 +37,9 @@ def test_real_dif_is_found(design, settings):
     assert rates(design, 30, seed=0, **settings)["verdict"] >= 0.85
 
 
-@pytest.mark.parametrize(("design", "settings"), [(exam, {"people": 20000}), (survey, {"kind": "continuous", "size": 600})])
+@pytest.mark.parametrize(
+    ("design", "settings"), [(exam, {"people": 20000}), (survey, {"kind": "continuous", "size": 600})]
+)
 @pytest.mark.parametrize("scores", [{"reliabilities": (0.85, 0.7, 0.7)}, {"reliabilities": (0.7,), "reliability": 0.7}])
 def test_the_estimate_is_free_of_the_ability_gap(design, settings, scores):
     spec, data = design(np.random.default_rng(0), gap=0.4, dif=-0.3, **settings, **scores)
@@ -80,7 +82,11 @@ def test_the_two_tests_share_one_alpha(writing_result):
 
 
 def test_the_multilevel_papers_effect_is_detectable_but_negligible(survey_result):
-    assert survey_result.verdicts.loc[0, ["dif", "magnitude", "favours"]].tolist() == ["uniform", "negligible", "reference"]
+    assert survey_result.verdicts.loc[0, ["dif", "magnitude", "favours"]].tolist() == [
+        "uniform",
+        "negligible",
+        "reference",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,8 @@ DESIGNS = {
     "Propensity: gap, skewed scores": (exam, {"gap": 0.5, "shape": "skewed"}),
     "Propensity: gap, scores with a ceiling": (exam, {"gap": 0.5, "shape": "ceiling"}),
     "Propensity: gap, pair matching, background affects the task": (
-        exam, {"gap": 0.5, "background_effect": 0.6, "method": "pair"},
+        exam,
+        {"gap": 0.5, "background_effect": 0.6, "method": "pair"},
     ),
     "Propensity: gap, pass/fail task": (exam, {"gap": 0.5, "shape": "binary"}),
     "Propensity: gap, pass/fail task, 300 people": (exam, {"gap": 0.5, "shape": "binary", "people": 300}),
@@ -27,7 +28,10 @@ DESIGNS = {
     "Propensity, DIF: nonuniform, slope 20% lower": (exam, {"gap": 0.3, "tilt": -0.3}),
     "Propensity, DIF: pass/fail task, 0.7 logits": (exam, {"gap": 0.3, "dif": -0.7, "shape": "binary"}),
     "Multilevel: 30 clusters of 200": (survey, {}),
-    "Multilevel: DIF varies over 11 clusters, averaging zero": (survey, {"clusters": 11, "size": 1000, "dif_spread": 0.3}),
+    "Multilevel: DIF varies over 11 clusters, averaging zero": (
+        survey,
+        {"clusters": 11, "size": 1000, "dif_spread": 0.3},
+    ),
     "Multilevel: the same with 5 clusters": (survey, {"clusters": 5, "size": 1000, "dif_spread": 0.3}),
     "Multilevel: the same with very uneven clusters": (survey, {"clusters": 20, "dif_spread": 0.3, "uneven": True}),
     "Multilevel: nonuniform DIF varies, averaging zero": (survey, {"clusters": 11, "size": 1000, "tilt_spread": 0.3}),
@@ -39,7 +43,10 @@ DESIGNS = {
     "Multilevel: groups in separate clusters": (survey, {"clusters": 20, "size": 100, "between": True}),
     "Multilevel: three focal groups, DIF varies": (survey, {"focal_groups": 3, "dif_spread": 0.3}),
     "Multilevel: ordinal item, DIF varies, sorting": (survey, {"kind": "ordinal", "dif_spread": 0.3, "sorting": 1}),
-    "Multilevel: continuous item, DIF varies, sorting": (survey, {"kind": "continuous", "dif_spread": 0.3, "sorting": 1}),
+    "Multilevel: continuous item, DIF varies, sorting": (
+        survey,
+        {"kind": "continuous", "dif_spread": 0.3, "sorting": 1},
+    ),
     "Multilevel: continuous item, gap, three scores": (survey, {"kind": "continuous", "gap": 0.7, **THREE_SCORES}),
     "Multilevel: weighted survey": (survey, {"weighted": True}),
     "Multilevel, DIF: uniform, 0.3 logits": (survey, {"dif": -0.3}),

@@ -9,7 +9,9 @@ from .lab import CHROMIUM, QUIET_BROWSER, Session, running_lab
 @pytest.fixture(scope="package")
 def browser():
     if not CHROMIUM:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Browser tests need Chromium on PATH, or its path in CHROMIUM.")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "Browser tests need Chromium on PATH, or its path in CHROMIUM."
+        )
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET_BROWSER)
 

@@ -14,7 +14,9 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+CHROMIUM = os.environ.get("CHROMIUM") or next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
 QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 PATIENCE = 60_000
 expect.set_options(timeout=PATIENCE)
@@ -32,10 +34,18 @@ def running_lab(folder, home, theme="JupyterLab Light"):
         port = probe.getsockname()[1]
     token, address = secrets.token_hex(16), f"http://127.0.0.1:{port}"
     places = dict.fromkeys(["JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"], str(home))
-    options = [f"--port={port}", "--ServerApp.port_retries=0", "--no-browser", "--allow-root", "--LabApp.extension_manager=readonly"]
+    options = [
+        f"--port={port}",
+        "--ServerApp.port_retries=0",
+        "--no-browser",
+        "--allow-root",
+        "--LabApp.extension_manager=readonly",
+    ]
     with (home / "server.log").open("w") as log:
         command = [sys.executable, "-m", "dif_widgets", "lab", *options]
-        server = subprocess.Popen(command, cwd=folder, env=os.environ | places | {"JUPYTER_TOKEN": token}, stdout=log, stderr=log)
+        server = subprocess.Popen(
+            command, cwd=folder, env=os.environ | places | {"JUPYTER_TOKEN": token}, stdout=log, stderr=log
+        )
     try:
         _wait_for(server, address, home / "server.log")
         yield address, token

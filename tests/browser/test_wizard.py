@@ -21,7 +21,9 @@ def check_downloads(lab, desktop, expected, headline):
     lab.charts_drawn(1)
     assert headline in pdf_pages(lab.download("Download PDF report", desktop))[0]
     assert headline in page_text(lab.download("Download HTML report", desktop).read_text(encoding="utf-8"))
-    assert lab.download("Download tests as CSV", desktop).read_bytes() == expected.to_csv(desktop / "api.csv").read_bytes()
+    assert (
+        lab.download("Download tests as CSV", desktop).read_bytes() == expected.to_csv(desktop / "api.csv").read_bytes()
+    )
 
 
 def test_the_propensity_workflow(lab, desktop, pupils):
@@ -69,7 +71,9 @@ def test_the_multilevel_workflow(lab, desktop, women):
     lab.next("values mean")
     lab.mark("urban", "Y", "Focal group")
     lab.click("Next")
-    expect(lab.wizard.locator(".dif-field").get_by_role("alert")).to_contain_text("Say which is the answer of interest.")
+    expect(lab.wizard.locator(".dif-field").get_by_role("alert")).to_contain_text(
+        "Say which is the answer of interest."
+    )
     lab.mark("use", "Y", "Answer of interest")
     lab.next("who is analysed")
     lab.next("model series")
@@ -103,9 +107,11 @@ def test_saved_choices_come_back_and_saving_asks_before_it_replaces(lab):
 
 def test_users_text_stays_text_in_a_file_from_the_server(lab):
     with pd.ExcelWriter("odd.xlsx") as book:
-        pd.DataFrame({"about": ["notes"]}).to_excel(book, sheet_name="Notes")
+        samples.writing().to_excel(book, sheet_name="Pilot")
         data = cases.awkward_data()
-        data.assign(**{cases.AWKWARD["gender"]: " " + data[cases.AWKWARD["gender"]]}).to_excel(book, sheet_name="Scores")
+        data.assign(**{cases.AWKWARD["gender"]: " " + data[cases.AWKWARD["gender"]]}).to_excel(
+            book, sheet_name="Scores"
+        )
     write, gender, read, math, ses = cases.AWKWARD.values()
     lab.click("Analyse a task score")
     lab.click("File on the server")
@@ -114,7 +120,12 @@ def test_users_text_stays_text_in_a_file_from_the_server(lab):
     lab.wizard.get_by_label("Sheet or data frame").select_option(label="Scores")
     expect(lab.wizard.locator(".dif-preview")).to_contain_text(write)
     lab.next("which column")
-    for role, columns in {"Task": [write], "Group": [gender], "Ability": [read, math], "Background": [ses, "prog"]}.items():
+    for role, columns in {
+        "Task": [write],
+        "Group": [gender],
+        "Ability": [read, math],
+        "Background": [ses, "prog"],
+    }.items():
         lab.pick(role, *columns)
     lab.next("values mean")
     lab.mark(gender, cases.AWKWARD_LEVELS["male"], "Focal group")

@@ -50,7 +50,7 @@ def test_the_pdf_is_tagged_and_numbered(survey_result):
 
 def test_users_text_stays_text():
     result = case("awkward names")
-    html = result.to_report("report.html", title="#read(\"x\") <i>").read_text(encoding="utf-8")
+    html = result.to_report("report.html", title='#read("x") <i>').read_text(encoding="utf-8")
     pdf = "".join(pdf_pages(result.to_report("report.pdf"))).replace(" ", "")
     drawn = unescape("".join(charts(html)))
     for name in (*AWKWARD.values(), *AWKWARD_LEVELS.values()):
@@ -93,7 +93,9 @@ def test_a_failed_export_leaves_the_old_file(survey_result, monkeypatch):
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("report.html", "old")]
 
 
-@pytest.mark.parametrize(("name", "message"), [("report.docx", r"\.html or \.pdf"), ("no/report.html", "folder does not exist")])
+@pytest.mark.parametrize(
+    ("name", "message"), [("report.docx", r"\.html or \.pdf"), ("no/report.html", "folder does not exist")]
+)
 def test_bad_report_names_are_refused(survey_result, name, message):
     with pytest.raises(dw.ExportError, match=message):
         survey_result.to_report(name)
@@ -101,10 +103,14 @@ def test_bad_report_names_are_refused(survey_result, name, message):
 
 def test_nbconvert_exports_a_notebook_with_the_users_own_commentary(survey_result):
     notebook = nbformat.read(survey_result.to_notebook("analysis.ipynb"), 4)
-    notebook.cells.append(nbformat.v4.new_markdown_cell("### Remarks\n\nWe **agree**: `a` <script>#b</script>\n\n- one\n\n> so"))
+    notebook.cells.append(
+        nbformat.v4.new_markdown_cell("### Remarks\n\nWe **agree**: `a` <script>#b</script>\n\n- one\n\n> so")
+    )
     nbformat.write(notebook, "analysis.ipynb")
     for exporter in ("dif_html", "dif_pdf"):
-        subprocess.run([sys.executable, "-m", "nbconvert", "--to", exporter, "analysis.ipynb"], check=True, capture_output=True)
+        subprocess.run(
+            [sys.executable, "-m", "nbconvert", "--to", exporter, "analysis.ipynb"], check=True, capture_output=True
+        )
     html = Path("analysis.html").read_text(encoding="utf-8")
     assert "<strong>agree</strong>" in html
     assert "<script>" not in html
@@ -113,6 +119,6 @@ def test_nbconvert_exports_a_notebook_with_the_users_own_commentary(survey_resul
 
 
 def test_a_notebook_saved_in_format_1_still_exports():
-    notebook = nbformat.read(Path(__file__).with_name("sections_v1.ipynb"), 4)
+    notebook = nbformat.read(Path(__file__).with_name("notebook_v1.json"), 4)
     assert "DIF is detectable, but negligible." in HTMLReport().from_notebook_node(notebook)[0]
     assert PDFReport().from_notebook_node(notebook)[0].startswith(b"%PDF")

@@ -42,8 +42,17 @@ def test_a_workbook_with_several_sheets_needs_a_choice():
     assert dw.read_data("book.xlsx", sheet="wave 1").to_dict("list") == {"a": [1.125, 2], "b": [2.5, 3.25]}
 
 
+def test_a_sheet_of_notes_is_passed_over(women):
+    with pd.ExcelWriter("book.xlsx") as book:
+        pd.DataFrame({"about": ["notes"]}).to_excel(book, sheet_name="Read me", index=False)
+        women.to_excel(book, sheet_name="Data", index=False)
+    assert dw.read_data("book.xlsx").shape == women.shape
+
+
 def test_spss_labels_and_missing_codes_reach_the_report(women):
-    coded = women.assign(use=np.where(women.index < 9, 97, np.where(women["use"] == "Y", 1, 2)), urban=(women["urban"] == "Y") * 1)
+    coded = women.assign(
+        use=np.where(women.index < 9, 97, np.where(women["use"] == "Y", 1, 2)), urban=(women["urban"] == "Y") * 1
+    )
     pyreadstat.write_sav(
         coded,
         "data.sav",
@@ -54,13 +63,19 @@ def test_spss_labels_and_missing_codes_reach_the_report(women):
     result = multilevel(dw.read_data("data.sav"), target=1, focal=1)
     assert_same_tests(result, multilevel(women.iloc[9:]))
     text = page_text(result.to_report("report.html").read_text(encoding="utf-8"))
-    for phrase in ("Does “Uses contraception” treat", "the “Town” group", "declared missing in the file (97 = “Refused”) use 9"):
+    for phrase in (
+        "Does “Uses contraception” treat",
+        "the “Town” group",
+        "declared missing in the file (97 = “Refused”) use 9",
+    ):
         assert phrase in text
 
 
 def test_stata_labels_are_kept():
     frame = pd.DataFrame({"urban": [0, 1]})
-    pyreadstat.write_dta(frame, "data.dta", column_labels=["Residence"], variable_value_labels={"urban": {0: "Village"}})
+    pyreadstat.write_dta(
+        frame, "data.dta", column_labels=["Residence"], variable_value_labels={"urban": {0: "Village"}}
+    )
     assert entry_of(dw.read_data("data.dta"), "urban") == {"label": "Residence", "values": [(0, "Village")]}
 
 

@@ -11,7 +11,12 @@ from dif_widgets.io import request
 
 CLEAN = "name,Größe,score,count\nZoë,groß,1.5,3\nAli,klein,-0.25,\nBo,groß,1200.125,7\n"
 EXPECTED = pd.DataFrame(
-    {"name": ["Zoë", "Ali", "Bo"], "Größe": ["groß", "klein", "groß"], "score": [1.5, -0.25, 1200.125], "count": [3, np.nan, 7]}
+    {
+        "name": ["Zoë", "Ali", "Bo"],
+        "Größe": ["groß", "klein", "groß"],
+        "score": [1.5, -0.25, 1200.125],
+        "count": [3, np.nan, 7],
+    }
 )
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 VARIANTS = {
@@ -48,13 +53,15 @@ def test_variants_give_the_clean_table(variant):
 
 
 def test_rs_row_names_and_spare_delimiters_do_not_shift_columns():
-    pd.testing.assert_frame_equal(read('"a"\t"b"\n"1"\t5\t6\n"2"\t7\t8\n')[["a", "b"]], pd.DataFrame({"a": [5, 7], "b": [6, 8]}))
+    pd.testing.assert_frame_equal(
+        read('"a"\t"b"\n"1"\t5\t6\n"2"\t7\t8\n')[["a", "b"]], pd.DataFrame({"a": [5, 7], "b": [6, 8]})
+    )
     assert read("a,b\n5,6,\n7,8,\n")["b"].tolist() == [6, 8]
 
 
 def test_only_the_columns_asked_for_are_loaded_whatever_their_case():
     pd.testing.assert_frame_equal(read(EUROPEAN, columns=["SCORE", "name"]), EXPECTED[["name", "score"]])
-    with pytest.raises(dw.DataError, match="no column “scor”. Did you mean “score”"):
+    with pytest.raises(dw.DataError, match=r"no column “scor”\. Did you mean “score”"):
         read(CLEAN, columns=["scor"])
 
 
@@ -65,7 +72,11 @@ def test_numbers_keep_every_digit():
 
 def test_labels_that_look_like_numbers_stay_apart():
     table = read("set,id,none\n1.1,9007199254740993,None\n1.10,9007199254740992,Some\n")
-    assert table.to_dict("list") == {"set": ["1.1", "1.10"], "id": ["9007199254740993", "9007199254740992"], "none": ["None", "Some"]}
+    assert table.to_dict("list") == {
+        "set": ["1.1", "1.10"],
+        "id": ["9007199254740993", "9007199254740992"],
+        "none": ["None", "Some"],
+    }
 
 
 def test_a_line_break_inside_quotes_is_kept_in_its_cell():

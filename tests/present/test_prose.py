@@ -5,12 +5,32 @@ from tests.cases import case
 from tests.helpers import page_text, row
 
 PHRASES = {
-    "no DIF": ["No DIF found.", "a wider one can be ruled out. Anything in that range is negligible", "no reason to change"],
-    "too little data": ["some cannot be ruled out", "includes gaps large enough to matter", "Do not take this as a clean"],
-    "moderate": ["Moderate DIF was found", "The “urban = Y” group answers “Y” more readily", "percentage points higher (odds ratio", "not proof of bias"],
+    "no DIF": [
+        "No DIF found.",
+        "a wider one can be ruled out. Anything in that range is negligible",
+        "no reason to change",
+    ],
+    "too little data": [
+        "some cannot be ruled out",
+        "includes gaps large enough to matter",
+        "Do not take this as a clean",
+    ],
+    "moderate": [
+        "Moderate DIF was found",
+        "The “urban = Y” group answers “Y” more readily",
+        "percentage points higher (odds ratio",
+        "not proof of bias",
+    ],
     "negligible": ["DIF is detectable, but negligible", "These data are simulated"],
-    "crossing": ["Large DIF was found, and it changes with ability", "favours the “group = 1” group at low ability, and the “group = 0” group at high"],
-    "measurement error": ["measurement error could explain it", "reliability of “score0” were 0.", "Find out how reliable"],
+    "crossing": [
+        "Large DIF was found, and it changes with ability",
+        "favours the “group = 1” group at low ability, and the “group = 0” group at high",
+    ],
+    "measurement error": [
+        "measurement error could explain it",
+        "reliability of “score0” were 0.",
+        "Find out how reliable",
+    ],
     "false alarm": ["points to uniform DIF; the verdict finds no DIF", "take the ability score as exact"],
     "masked": ["points to no DIF; the verdict finds uniform DIF"],
     "varying": ["Here it varies", "single clusters may show DIF that matters"],
@@ -52,5 +72,10 @@ def test_a_result_shows_itself_as_a_summary(survey_result):
 
 def test_numbers():
     assert [fixed(-0.001), fixed(-1234.5, 1), fixed(float("nan"))] == ["0.00", "−1,234.5", "–"]
-    assert [precise(0.004321), precise(2.3456, 0.012), precise(2.5e-7), precise(1234.4)] == ["0.0043", "2.346", "2.50e−07", "1,234"]
+    assert [precise(0.004321), precise(2.3456, 0.012), precise(2.5e-7), precise(1234.4)] == [
+        "0.0043",
+        "2.346",
+        "2.50e−07",
+        "1,234",
+    ]
     assert [p_clause(0.0004), p_clause(0.0312)] == ["p < .001", "p = .031"]

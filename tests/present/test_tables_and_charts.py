@@ -32,7 +32,12 @@ def test_an_unknown_name_lists_the_known_ones(writing_result):
 def test_the_model_tables_use_each_papers_numbers(writing_result, survey_result):
     assert writing_result.table("models").columns[1:].str[:7].tolist() == [f"Model {n}" for n in (1, 2, 3, 4)]
     table = survey_result.table("models").set_index("Term")
-    assert table.columns.tolist() == ["Model 0: Null", "Model 1: Uniform", "Model 2: Nonuniform", "Model 3: Single level"]
+    assert table.columns.tolist() == [
+        "Model 0: Null",
+        "Model 1: Uniform",
+        "Model 2: Nonuniform",
+        "Model 3: Single level",
+    ]
     assert table.loc["AIC", "Model 1: Uniform"] == f"{survey_result.models['uniform'].aic:,.1f}"
 
 
@@ -41,7 +46,10 @@ def test_fitted_curves_pass_through_the_observed_points(survey_result, writing_r
         fitted, observed = result.only.curves.fitted(), result.only.curves.observed()
         for group, points in observed.groupby("group"):
             line = fitted[fitted["group"] == group]
-            assert np.abs(np.interp(points["ability"], line["ability"], line["expected"]) - points["observed"]).mean() < tolerance
+            assert (
+                np.abs(np.interp(points["ability"], line["ability"], line["expected"]) - points["observed"]).mean()
+                < tolerance
+            )
 
 
 def test_our_charts_show_without_the_network_and_others_are_left_alone(writing_result):

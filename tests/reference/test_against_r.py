@@ -63,7 +63,9 @@ def test_survey_regression_is_svyglm_to_six_digits(case):
         for part, values in expected.items():
             assert getattr(result.models[name], part).to_dict() == pytest.approx(values, rel=1e-6, abs=0)
     verdict, expected = row(result, "calibrated"), R[case]["survey_uniform"]
-    assert (verdict.estimate, verdict.se) == pytest.approx((expected["params"]["group"], expected["bse"]["group"]), rel=1e-6)
+    assert (verdict.estimate, verdict.se) == pytest.approx(
+        (expected["params"]["group"], expected["bse"]["group"]), rel=1e-6
+    )
 
 
 def test_model_0_of_the_multilevel_paper():
@@ -79,7 +81,9 @@ def test_model_0_of_the_multilevel_paper():
 def test_nakagawa_r_squared(women):
     # lme4's fit, by Nakagawa's formulas.
     uniform = multilevel(women).models["uniform"]
-    assert (uniform.icc, uniform.r2_marginal, uniform.r2_conditional) == pytest.approx((0.05501, 0.02624, 0.07981), abs=2e-4)
+    assert (uniform.icc, uniform.r2_marginal, uniform.r2_conditional) == pytest.approx(
+        (0.05501, 0.02624, 0.07981), abs=2e-4
+    )
 
 
 def test_cluster_effects(women):
@@ -115,7 +119,10 @@ MATCHINGS = {
 
 @pytest.mark.parametrize("case", MATCHINGS)
 def test_matching_reaches_optmatch_s_optimum(case):
-    matching, expected = dw.PropensityDIF(**samples.LALONDE | MATCHINGS[case]).match(samples.lalonde()), R["matchings"][case]
+    matching, expected = (
+        dw.PropensityDIF(**samples.LALONDE | MATCHINGS[case]).match(samples.lalonde()),
+        R["matchings"][case],
+    )
     assert matching.subclass.notna().sum() == expected["matched"]
     assert matching.total_distance == pytest.approx(expected["total"], rel=1e-5)  # optmatch rounds its distances
 
@@ -125,12 +132,16 @@ def test_weights_and_balance_follow_matchit():
     matching = dw.PropensityDIF(**samples.LALONDE, sets="set").match(samples.lalonde().assign(set=expected["sets"]))
     assert matching.weights.tolist() == pytest.approx(expected["weights"])
     for column in ("smd_before", "smd_after", "variance_ratio_before", "variance_ratio_after"):
-        assert matching.balance[column].to_numpy() == pytest.approx(np.array(expected[column], dtype=float), abs=1e-6, nan_ok=True)
+        assert matching.balance[column].to_numpy() == pytest.approx(
+            np.array(expected[column], dtype=float), abs=1e-6, nan_ok=True
+        )
 
 
 def test_rosenbaum_bounds_follow_sensitivityfull(pupils):
     expected = json.loads(Path(__file__).with_name("senfm.json").read_text())
-    bounds = propensity(pupils.assign(set=expected["sets"]), sets="set", alternative="less").sensitivity.set_index("gamma")
+    bounds = propensity(pupils.assign(set=expected["sets"]), sets="set", alternative="less").sensitivity.set_index(
+        "gamma"
+    )
     ours, theirs = bounds.loc[[1.0, 1.2, 1.5, 2.0], "p_value_raw"].tolist(), list(expected["p_values"].values())
     assert ours[:3] == pytest.approx(theirs[:3], rel=1e-8)
     # At 2, some sets have two worst cases with one mean. The method takes the larger variance; R leaves it to rounding.

@@ -49,7 +49,9 @@ def test_conditional_likelihood_equals_enumeration():
 
     def enumerated(slope):
         parts = zip(np.split(slope * x, sets.starts[1:]), np.split(y, sets.starts[1:]), strict=True)
-        return sum(eta @ yes - np.log(sum(np.exp(sum(c)) for c in combinations(eta, int(yes.sum())))) for eta, yes in parts)
+        return sum(
+            eta @ yes - np.log(sum(np.exp(sum(c)) for c in combinations(eta, int(yes.sum())))) for eta, yes in parts
+        )
 
     below, at, above = (enumerated(fit.coef[0] + step) for step in (-1e-3, 0, 1e-3))
     assert fit.llf == pytest.approx(at)

@@ -43,8 +43,12 @@ def outcome(score, focal, rule):
 def test_matching_equals_brute_force(seed, caliper):
     score, focal, rng = people(seed, 4)
     cap = smallest_cap(focal.sum(), (~focal).sum()) + rng.integers(2)
-    assert outcome(score, focal, Rule(True, cap, caliper)) == pytest.approx(best_by_brute_force(score, focal, cap, cap, caliper))
-    assert outcome(score, focal, Rule(False, 1, caliper)) == pytest.approx(best_by_brute_force(score, focal, 1, 1, caliper))
+    assert outcome(score, focal, Rule(True, cap, caliper)) == pytest.approx(
+        best_by_brute_force(score, focal, cap, cap, caliper)
+    )
+    assert outcome(score, focal, Rule(False, 1, caliper)) == pytest.approx(
+        best_by_brute_force(score, focal, 1, 1, caliper)
+    )
 
 
 @pytest.mark.parametrize("seed", range(12))

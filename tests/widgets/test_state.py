@@ -70,7 +70,11 @@ def test_a_change_withdraws_the_results_that_depend_on_it(pupils):
 
 @pytest.mark.parametrize(
     ("changes", "step", "field"),
-    [({"max_ratio": 1}, "matching", "max_ratio"), ({"covariates": ["id"]}, "roles", "covariates"), ({"focal": "boy"}, "values", "focal")],
+    [
+        ({"max_ratio": 1}, "matching", "max_ratio"),
+        ({"covariates": ["id"]}, "roles", "covariates"),
+        ({"focal": "boy"}, "values", "focal"),
+    ],
 )
 def test_a_problem_is_shown_beside_the_field_that_can_fix_it(pupils, changes, step, field):
     wizard = dw.wizard(pupils, dw.PropensityDIF(**samples.WRITING | changes))
@@ -161,7 +165,9 @@ def test_of_a_large_file_only_the_chosen_columns_are_loaded(women, monkeypatch):
 
 
 def test_an_upload_never_replaces_another_file_or_leaves_its_folder():
-    paths = [Upload(name, 3).add(content) for name, content in (("a.csv", b"one"), ("../a.csv", b"two"), ("a.csv", b"one"))]
+    paths = [
+        Upload(name, 3).add(content) for name, content in (("a.csv", b"one"), ("../a.csv", b"two"), ("a.csv", b"one"))
+    ]
     assert [path.as_posix() for path in paths] == ["uploads/a.csv", "uploads/a 2.csv", "uploads/a.csv"]
     assert sorted(path.read_bytes() for path in Path("uploads").iterdir()) == [b"one", b"two"]
     with pytest.raises(dw.ReadError, match="limit is 2 GB"):

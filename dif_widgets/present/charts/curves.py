@@ -34,7 +34,9 @@ def category_curves(curves: Curves, groups: Sequence[str], ability: str) -> Char
     frame["category"] = [f"Answer {names[code]}" for code in frame["category"]]
     lines = source(frame).mark_line(strokeWidth=2).properties(width=150, height=100)
     lines = lines.encode(
-        x=alt.X("ability:Q", title=ability, scale={"zero": False, "nice": False}, axis={"tickCount": 4, "titleLimit": 160}),
+        x=alt.X(
+            "ability:Q", title=ability, scale={"zero": False, "nice": False}, axis={"tickCount": 4, "titleLimit": 160}
+        ),
         y=alt.Y("chance:Q", title="Chance", axis={"format": "%", "tickCount": 4}),
         color=look["color"],
         strokeDash=look["strokeDash"],

@@ -19,7 +19,9 @@ def _intervals(rows: pd.DataFrame, title: str, domain: list[float] | None = None
         color=alt.Color("main:N", scale={"domain": [True, False], "range": [COLOURS[0], GREY]}, legend=None),
         tooltip=tooltips(label="Estimate of", estimate="Gap#", ci_low="From#", ci_high="To#"),
     )
-    bars = base.mark_rule(strokeWidth=2.5, clip=True).encode(x=alt.X("ci_low:Q", title=title, scale=scale), x2="ci_high:Q")
+    bars = base.mark_rule(strokeWidth=2.5, clip=True).encode(
+        x=alt.X("ci_low:Q", title=title, scale=scale), x2="ci_high:Q"
+    )
     return [guide(x=[0]), bars, base.mark_point(filled=True, size=90, opacity=1).encode(x="estimate:Q")]
 
 
@@ -36,10 +38,18 @@ def against_bands(rows: pd.DataFrame, title: str, bounds: tuple[float, float]) -
     names = ["large", "moderate", "negligible", "moderate", "large"]
     bands = pd.DataFrame({"from": cuts[:-1], "to": cuts[1:], "middle": (cuts[:-1] + cuts[1:]) / 2, "name": names})
     bands["shade"] = [0.2, 0.09, 0, 0.09, 0.2]
-    shading = source(bands).mark_rect(color=COLOURS[1]).encode(x="from:Q", x2="to:Q", opacity=alt.Opacity("shade:Q", scale=None))
+    shading = (
+        source(bands)
+        .mark_rect(color=COLOURS[1])
+        .encode(x="from:Q", x2="to:Q", opacity=alt.Opacity("shade:Q", scale=None))
+    )
     roomy = bands[np.diff(cuts) / (2 * edge) * (WIDTH - 60) > 5.3 * bands["name"].str.len()]
     labels = source(roomy).mark_text(baseline="bottom", dy=-3, fontSize=11, color=GREY)
-    layers = [shading, labels.encode(x="middle:Q", y=alt.value(0), text="name:N"), *_intervals(rows, title, [-edge, edge])]
+    layers = [
+        shading,
+        labels.encode(x="middle:Q", y=alt.value(0), text="name:N"),
+        *_intervals(rows, title, [-edge, edge]),
+    ]
     return finish(alt.layer(*layers).properties(width=WIDTH - 60, height=ROW_HEIGHT * len(rows) + 12))
 
 

@@ -23,7 +23,9 @@ def _edges(matching: Matching, bins: int) -> np.ndarray:
 def histograms(matching: Matching) -> Chart:
     """Mirrored: the focal group above the line and the reference group below."""
     study, edges, parts = matching.study, _edges(matching, HISTOGRAM_BINS), []
-    stages = {BEFORE: np.ones(study.focal.size)} | {METHOD_NAMES[one.method]: one.row_weights for one in matching.compared}
+    stages = {BEFORE: np.ones(study.focal.size)} | {
+        METHOD_NAMES[one.method]: one.row_weights for one in matching.compared
+    }
     for stage, weights in stages.items():
         for code, name in enumerate(study.sample.groups.names):
             counts = np.histogram(study.propensity, edges, weights=weights * (study.focal == code))[0]
@@ -53,15 +55,25 @@ def jitter(matching: Matching, people_per_dot: int) -> Chart:
             dots = np.diff(np.ceil(np.cumsum(counts) / people_per_dot), prepend=0).astype(int)
             score = np.repeat(edges[:-1], dots) + rng.random(dots.sum()) * (edges[1] - edges[0])
             place = {"score": score.round(3), "lane": (lane + rng.uniform(-0.3, 0.3, score.size)).round(2)}
-            parts.append(pd.DataFrame(place | {"stage": METHOD_NAMES[one.method], "group": study.sample.groups.names[code]}))
-    axis = {"values": [0, 1, 2, 3], "labelExpr": f"{labels}[datum.value]", "grid": False, "ticks": False, "domain": False}
+            parts.append(
+                pd.DataFrame(place | {"stage": METHOD_NAMES[one.method], "group": study.sample.groups.names[code]})
+            )
+    axis = {
+        "values": [0, 1, 2, 3],
+        "labelExpr": f"{labels}[datum.value]",
+        "grid": False,
+        "ticks": False,
+        "domain": False,
+    }
     chart = source(pd.concat(parts)).mark_circle(size=14, opacity=0.55)
     chart = chart.properties(width=(WIDTH - 90) // len(matching.compared), height=160).encode(
         x=alt.X("score:Q", title="Propensity score", scale={"zero": False}, axis={"tickCount": 4}),
         y=alt.Y("lane:Q", title=None, scale={"domain": [3.5, -0.5], "nice": False}, axis=axis),
         color=by_group(study.sample.groups.names)["color"],
     )
-    return finish(chart.facet(column=alt.Column("stage:N", sort=[METHOD_NAMES[one.method] for one in matching.compared])))
+    return finish(
+        chart.facet(column=alt.Column("stage:N", sort=[METHOD_NAMES[one.method] for one in matching.compared]))
+    )
 
 
 def love(matching: Matching) -> Chart:
@@ -79,4 +91,8 @@ def love(matching: Matching) -> Chart:
         shape=look["shape"],
         tooltip=tooltips(covariate="Covariate", stage="Stage", difference="Difference#"),
     )
-    return finish(alt.layer(points, guide(dashed=True, x=[GOOD_BALANCE])).properties(width=WIDTH - 110, height=15 * len(wide) + 10))
+    return finish(
+        alt.layer(points, guide(dashed=True, x=[GOOD_BALANCE])).properties(
+            width=WIDTH - 110, height=15 * len(wide) + 10
+        )
+    )

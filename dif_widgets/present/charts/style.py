@@ -13,16 +13,33 @@ WIDTH = 520
 # Okabe and Ito's colours, told apart with any colour vision. Dashes and shapes do the same in grey.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31", "#7b68c8", "#7a828c")
 DASHES = ([1, 0], [7, 4], [2, 3], [9, 3, 2, 3], [12, 4], [4, 4], [1, 5], [6, 2], [3, 8])
-SHAPES = ("circle", "triangle", "square", "diamond", "cross", "triangle-down", "triangle-left", "triangle-right", "wedge")
+SHAPES = (
+    "circle",
+    "triangle",
+    "square",
+    "diamond",
+    "cross",
+    "triangle-down",
+    "triangle-left",
+    "triangle-right",
+    "wedge",
+)
 GREY = "#7a828c"
 LABEL_WIDTH = 220
-_TEXT = {"labelFontSize": 12, "titleFontSize": 12, "labelColor": "#39434f", "titleColor": "#1d2733", "titleFontWeight": 400}
+_TEXT = {
+    "labelFontSize": 12,
+    "titleFontSize": 12,
+    "labelColor": "#39434f",
+    "titleColor": "#1d2733",
+    "titleFontWeight": 400,
+}
 _CONFIG = {
     # Laid out for Arial; the PDF's own font is narrower, so its labels fit too.
     "font": "Arial, Helvetica, Source Sans Pro, Noto Sans CJK JP, Liberation Sans, sans-serif",
     "view": {"stroke": None},
     "aria": False,
-    "axis": _TEXT | {"gridColor": GREY, "gridOpacity": 0.18, "domainColor": GREY, "tickColor": GREY, "titleLimit": WIDTH},
+    "axis": _TEXT
+    | {"gridColor": GREY, "gridOpacity": 0.18, "domainColor": GREY, "tickColor": GREY, "titleLimit": WIDTH},
     "axisQuantitative": {"tickCount": 7},
     "axisYDiscrete": {"labelLimit": LABEL_WIDTH, "ticks": False, "domain": False, "labelPadding": 8},
     "legend": _TEXT | {"orient": "top", "title": None, "labelLimit": LABEL_WIDTH, "columns": 3, "symbolOpacity": 1},
@@ -52,7 +69,9 @@ def by_group(names: Sequence[str], field: str = "group:N", colours: Sequence[str
 def tooltips(**fields: str) -> list[alt.Tooltip]:
     """From field=title. Fields whose title ends in # are numbers."""
     return [
-        alt.Tooltip(f"{field}:Q", title=title[:-1], format=",.4~r") if title[-1] == "#" else alt.Tooltip(f"{field}:N", title=title)
+        alt.Tooltip(f"{field}:Q", title=title[:-1], format=",.4~r")
+        if title[-1] == "#"
+        else alt.Tooltip(f"{field}:N", title=title)
         for field, title in fields.items()
     ]
 

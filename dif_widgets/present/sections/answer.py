@@ -21,9 +21,9 @@ def question(result: Result) -> str:
     parts, names = subjects(result), [quoted(name) for name in result.analysed.groups.names]
     items = listing(part.item for part in parts)
     return (
-        f"{'Do' if parts[1:] else 'Does'} {items} treat equally able people differently, depending on whether they are "
-        f"in the {listing(names[1:], last='or')} group or the {names[0]} group? Such a difference is called differential "
-        f"item functioning (DIF). This analysis compares {result.analysed.rows.size:,} people."
+        f"{'Do' if parts[1:] else 'Does'} {items} treat equally able people differently, depending on whether they "
+        f"are in the {listing(names[1:], last='or')} group or the {names[0]} group? Such a difference is called "
+        f"differential item functioning (DIF). This analysis compares {result.analysed.rows.size:,} people."
     )
 
 
@@ -40,7 +40,11 @@ def conclusions(result: Result) -> list[Block]:
         blocks.append(Table("verdicts", "The verdicts at a glance", overview, text_columns=3))
     blocks += [prose.verdict(part, finding, qualified=bool(serious)) for part, finding in found]
     differences = [text for part, finding in found if (text := prose.disagreement(part, finding))]
-    return [*blocks, *cautions("Cautions", serious), *cautions("Why the published models say otherwise", differences, "info")]
+    return [
+        *blocks,
+        *cautions("Cautions", serious),
+        *cautions("Why the published models say otherwise", differences, "info"),
+    ]
 
 
 def answer(result: Result) -> list[Block]:

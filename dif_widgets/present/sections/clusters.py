@@ -30,11 +30,15 @@ def _variation(part: Subject, details: ClusterDetails) -> str:
         precise(spread, 0.1 if part.kind != "continuous" else None) + f" for {quoted(name)}" * several
         for spread, name in zip(details.variation.spread, part.groups[1:], strict=True)
     )
-    finding = "DIF differs from cluster to cluster" if details.varies else "There is no clear sign that DIF differs by cluster"
+    finding = (
+        "DIF differs from cluster to cluster"
+        if details.varies
+        else "There is no clear sign that DIF differs by cluster"
+    )
     beyond = ", beyond what the cluster covariates explain" * bool(details.study.cluster_covariates)
     return (
-        f"{finding}{beyond} (χ² = {fixed(test.statistic)}, {p_clause(test.p_value)}). The standard deviation of the gap "
-        f"over clusters, in {part.model_unit}, is estimated as {spreads}."
+        f"{finding}{beyond} (χ² = {fixed(test.statistic)}, {p_clause(test.p_value)}). The standard deviation of the "
+        f"gap over clusters, in {part.model_unit}, is estimated as {spreads}."
     )
 
 
@@ -43,16 +47,19 @@ def _moderators(part: Subject, details: ClusterDetails) -> list[Block]:
     if table.empty or details.variation is None:
         return []
     shares = [
-        (f"{share:.0%}" if np.isfinite(share) else "none, as there is none to explain,") + f" for {quoted(name)}" * (len(part.groups) > 2)
+        (f"{share:.0%}" if np.isfinite(share) else "none, as there is none to explain,")
+        + f" for {quoted(name)}" * (len(part.groups) > 2)
         for share, name in zip(details.variation.explained, part.groups[1:], strict=True)
     ]
-    shown = pd.DataFrame({
-        "Cluster covariate": table["covariate"],
-        "Focal group": [part.focal_name(level) for level in table["focal"]],
-        "Change in the gap": table["estimate"],
-        f"{part.level} interval": list(map(span, table["ci_low"], table["ci_high"])),
-        "p": table["p_value"],
-    })
+    shown = pd.DataFrame(
+        {
+            "Cluster covariate": table["covariate"],
+            "Focal group": [part.focal_name(level) for level in table["focal"]],
+            "Change in the gap": table["estimate"],
+            f"{part.level} interval": list(map(span, table["ci_low"], table["ci_high"])),
+            "p": table["p_value"],
+        }
+    )
     note = f"In {part.model_unit}, per unit of the covariate. These are associations, not causes."
     return [
         Text(f"Of the variance of DIF over clusters, the cluster covariates explain {', '.join(shares).rstrip(',')}."),
@@ -64,7 +71,10 @@ def _per_cluster(part: Subject, details: ClusterDetails) -> list[Block]:
     table = details.dif
     labelled = table
     if len(part.groups) > 2:
-        names = [f"{cluster}: {part.focal_name(level)}" for cluster, level in zip(table["cluster"], table["focal"], strict=True)]
+        names = [
+            f"{cluster}: {part.focal_name(level)}"
+            for cluster, level in zip(table["cluster"], table["focal"], strict=True)
+        ]
         labelled = table.assign(cluster=names)
     figure = Figure(
         "cluster_dif",
@@ -87,5 +97,8 @@ def clusters(part: Subject) -> list[Block]:
     levels = [_levels(part, details)] if part.analysis.models["uniform"].converged else []
     if details.variation is None:
         why = {"survey": "The design-based test does", "between": "A comparison between clusters does"}
-        return [Text(f"{why.get(part.analysis.design, 'An analysis without a verdict does')} not estimate DIF by cluster."), *levels]
+        return [
+            Text(f"{why.get(part.analysis.design, 'An analysis without a verdict does')} not estimate DIF by cluster."),
+            *levels,
+        ]
     return [Text(_variation(part, details)), *_moderators(part, details), *_per_cluster(part, details), *levels]

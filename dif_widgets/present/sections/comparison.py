@@ -14,8 +14,10 @@ from .data import notes_on
 DESIGNS = {
     "sets": "It compares people only with members of their own matched set, lets the link with ability bend, and takes "
     "its uncertainty from how much the sets disagree.",
-    "clusters": "It compares people only within their own cluster, lets the link with ability bend, lets the gap differ "
-    "by cluster, and asks whether its average over clusters is zero.",
+    "clusters": (
+        "It compares people only within their own cluster, lets the link with ability bend, lets the gap differ by "
+        "cluster, and asks whether its average over clusters is zero."
+    ),
     "between": "The groups do not share clusters, so it compares clusters with each other, and counts clusters and not "
     "people as its evidence.",
     "survey": "It is the design-based regression: weighted, with standard errors that follow the survey's strata and "
@@ -24,7 +26,9 @@ DESIGNS = {
 CORRECTIONS = {
     "instruments": "Measurement error in ability is removed by using each ability score to correct the others "
     "(their sum has a reliability of about {:.2f}).",
-    "estimated": "Measurement error in ability is corrected with the reliability of the summed scores, estimated as {:.2f}.",
+    "estimated": (
+        "Measurement error in ability is corrected with the reliability of the summed scores, estimated as {:.2f}."
+    ),
     "given": "Measurement error in ability is corrected with the stated reliability of {:.2f}.",
     "none": "Ability is taken as measured, because its reliability is not known.",
 }
@@ -66,9 +70,16 @@ def _comparators(part: Subject) -> list[Block]:
     sentences = []
     for level in part.sample.groups.focal_levels:
         whom = f" for {part.focal_name(level)}" * (len(part.groups) > 2)
-        single, own = part.analysis.row("single_level", "uniform", level), part.analysis.row("calibrated", "uniform", level)
+        single, own = (
+            part.analysis.row("single_level", "uniform", level),
+            part.analysis.row("calibrated", "uniform", level),
+        )
         if single and own and single.status == own.status == "ok":
-            ignoring = "Without matching, a regression on ability" if part.workflow == "propensity" else "Ignoring the clusters"
+            ignoring = (
+                "Without matching, a regression on ability"
+                if part.workflow == "propensity"
+                else "Ignoring the clusters"
+            )
             sentences.append(
                 f"{ignoring} puts the gap{whom} at {precise(single.estimate, single.se)} {part.model_unit} "
                 f"({p_clause(single.p_value)}), against the calibrated {precise(own.estimate, own.se)}."
@@ -83,21 +94,22 @@ def _comparators(part: Subject) -> list[Block]:
 
 
 def _forest(part: Subject) -> list[Block]:
-    rows = [
-        (
-            method_title(part, row.method) + f": {part.focal_name(row.focal)}" * (len(part.groups) > 2),
-            *(row.estimate, row.ci_low, row.ci_high, row.method == "calibrated"),
-        )
-        for row in part.analysis.rows
-        if row.effect == "uniform" and np.isfinite(row.ci_low)
-    ]
-    if part.workflow == "multilevel" and len(part.groups) == 2:
-        for name in ("nonuniform", "single_level"):
-            if (model := part.analysis.models[name]).converged:
-                effect = Effect(model.params["group"], model.bse["group"])
-                rows.append((f"{part.model_label(name)}, at ability zero", effect.estimate, *effect.interval(part.result.spec.alpha), False))
+    rows, several = [], len(part.groups) > 2
+    for row in part.analysis.rows:
+        if row.effect == "uniform" and np.isfinite(row.ci_low):
+            published = row.method == part.published_method
+            label = f"Published {part.model_label('uniform')}" if published else method_title(part, row.method)
+            label += f": {part.focal_name(row.focal)}" * several
+            rows.append((label, row.estimate, row.ci_low, row.ci_high, row.method == "calibrated"))
+    for name in ("nonuniform", "single_level") if part.workflow == "multilevel" and not several else ():
+        if (model := part.analysis.models[name]).converged:
+            effect, label = (
+                Effect(model.params["group"], model.bse["group"]),
+                f"{part.model_label(name)}, at ability zero",
+            )
+            rows.append((label, effect.estimate, *effect.interval(part.result.spec.alpha), False))
     frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
-    caption = f"The group effect across models, with {part.level} intervals. The published series gives {part.model_label('uniform')}'s."
+    caption = f"The group effect across models, with {part.level} intervals."
     alt = "The estimated gap and its interval under each method, around a line at zero."
     draw = later("effects.forest", frame, f"Focal minus reference at equal ability ({part.model_unit})")
     return [Figure("group_effect", caption, alt, draw)] if rows else []

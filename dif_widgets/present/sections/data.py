@@ -31,12 +31,16 @@ ROLE_TITLES = {
 
 def notes_on(notes: Iterable[Note], *topics: str, title: str = "Notes") -> list[Block]:
     chosen = [note for note in notes if note.topic in topics]
-    return cautions(title, [note.text for note in chosen], "caution" if any(note.serious for note in chosen) else "info")
+    return cautions(
+        title, [note.text for note in chosen], "caution" if any(note.serious for note in chosen) else "info"
+    )
 
 
 def people(sample: Sample) -> list[Block]:
     groups = sample.groups
-    focal = listing(f"{size:,} in {quoted(name)}" for name, size in zip(groups.names[1:], groups.sizes[1:], strict=True))
+    focal = listing(
+        f"{size:,} in {quoted(name)}" for name, size in zip(groups.names[1:], groups.sizes[1:], strict=True)
+    )
     summary = (
         f"Of {counted(len(sample.data), 'row')} in the data, {sample.rows.size:,} are analysed: {focal} (focal) "
         f"and {groups.sizes[0]:,} in {quoted(groups.names[0])} (reference)."
@@ -60,7 +64,11 @@ def _roles(sample: Sample) -> Table:
     for item in sample.items:
         if item.categorical:
             coding = " < ".join(map(quoted, item.categories))
-            coding = f"{quoted(item.categories[1])} against {quoted(item.categories[0])}" if item.kind == "binary" else coding
+            coding = (
+                f"{quoted(item.categories[1])} against {quoted(item.categories[0])}"
+                if item.kind == "binary"
+                else coding
+            )
             rows.append(("Answers" if len(sample.items) == 1 else f"Answers to {item.name}", coding))
     return Table("roles", "The columns used", pd.DataFrame(rows, columns=["Role", "Columns"]), text_columns=2)
 

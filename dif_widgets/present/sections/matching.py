@@ -20,16 +20,26 @@ def covariates(study: PropensityStudy) -> list[Block]:
     if not study.covariates:
         return [Text("No covariates were given, so the balance of the ready-made sets cannot be checked.")]
     used, least = sum(covariate.used for covariate in study.covariates), f"{100 * study.spec.min_share:g}%"
-    summary = f"{used} of {counted(len(study.covariates), 'covariate')} entered the propensity model, a logistic regression of group on background."
+    summary = (
+        f"{used} of {counted(len(study.covariates), 'covariate')} entered the propensity model, a logistic "
+        "regression of group on background."
+    )
     if study.spec.min_share:
-        summary += f" A yes/no covariate is set aside if under {least} of people have its rarer value, and levels under {least} are pooled."
+        summary += (
+            f" A yes/no covariate is set aside if under {least} of people have its rarer value, and levels under "
+            f"{least} are pooled."
+        )
     model = study.model
     estimable = model.params.where(model.params.abs() < 700)
-    frame = pd.DataFrame({"Coefficient": model.params, "SE": model.bse, "Odds ratio": np.exp(estimable), "p": model.pvalues})
+    frame = pd.DataFrame(
+        {"Coefficient": model.params, "SE": model.bse, "Odds ratio": np.exp(estimable), "p": model.pvalues}
+    )
     frame = frame.drop("intercept").rename_axis("Covariate").reset_index()
     note = f"An odds ratio above 1 makes membership of {quoted(study.sample.groups.names[1])} more likely."
     if not model.converged:
-        note += " Standard errors are not given, because a covariate value that only one group has makes them meaningless."
+        note += (
+            " Standard errors are not given, because a covariate value that only one group has makes them meaningless."
+        )
     table = Table("propensity_model", "The propensity model", frame, {"p": p_value}, note)
     return [Text(summary), *notes_on(study.notes, "covariates", "overlap"), table]
 
@@ -40,9 +50,15 @@ def _describe(matching: Matching) -> str:
         return f"The matched sets were taken from {quoted(spec.sets)}."
     distance = "the propensity score" if rule.coordinates is None else "the Mahalanobis distance"
     if rule.full:
-        how = f"Optimal full matching on {distance} put people into sets of one person and up to {rule.limit} from the other group"
+        how = (
+            f"Optimal full matching on {distance} put people into sets of one person and up to {rule.limit} from "
+            "the other group"
+        )
     else:
-        how = f"Optimal pair matching on {distance} gave each member of the smaller group {counted(rule.limit, 'partner')}"
+        how = (
+            f"Optimal pair matching on {distance} gave each member of the smaller group "
+            f"{counted(rule.limit, 'partner')}"
+        )
     limits = [f"the same {listing(map(quoted, spec.exact))}"] * bool(spec.exact)
     if spec.caliper is not None:
         limits.append(f"propensity scores within {spec.caliper:g} SD of each other")
@@ -53,7 +69,10 @@ def _judgement(matching: Matching) -> str:
     if matching.differences.empty:
         return ""
     worst = f"{fixed(matching.worst_difference)} SD, in {quoted(matching.differences.index[0])}"
-    text = f" Balance is {matching.quality}: the largest difference left is {worst} (the usual aim is {GOOD_BALANCE} or less)."
+    text = (
+        f" Balance is {matching.quality}: the largest difference left is {worst} (the usual aim is {GOOD_BALANCE} "
+        "or less)."
+    )
     best = min(matching.compared, key=lambda one: one.worst_difference)
     if best is not matching and best.quality != matching.quality:
         text += f" {METHOD_NAMES[best.method]} balances these groups better."
@@ -66,7 +85,9 @@ def _comparison(matching: Matching) -> Table:
         focal, reference = set_counts(one.sets, one.study.focal)
         name = METHOD_NAMES[one.method] + " (used)" * (one is matching and len(matching.compared) > 1)
         imbalanced, left_out = int((one.differences > GOOD_BALANCE).sum()), int((one.sets == UNMATCHED).sum())
-        rows.append((name, focal.size, int(focal.sum()), int(reference.sum()), left_out, one.worst_difference, imbalanced))
+        rows.append(
+            (name, focal.size, int(focal.sum()), int(reference.sum()), left_out, one.worst_difference, imbalanced)
+        )
     columns = ["Method", "Sets", "People: Focal", "People: Reference", "People: Unmatched"]
     columns += ["Differences left: Largest (SD)", f"Differences left: Above {GOOD_BALANCE}"]
     return Table("matching", "The matching in figures", pd.DataFrame(rows, columns=columns), {columns[5]: thousandths})
@@ -75,11 +96,10 @@ def _comparison(matching: Matching) -> Table:
 def _balance(matching: Matching) -> list[Block]:
     short = {"pair": "Pair", "full": "Full", "given": "After"}
     after = {short[one.method]: one.balance for one in matching.compared}
-    columns, formats = {}, {}
+    columns = {}
     for title, measure in (("Standardised difference", "smd"), ("Variance ratio", "variance_ratio")):
         columns[f"{title}: Before"] = matching.balance[f"{measure}_before"]
         columns |= {f"{title}: {name}": table[f"{measure}_after"] for name, table in after.items()}
-    formats = dict.fromkeys(columns, fixed)
     columns |= {f"Bias reduction (%): {name}": table["pbr"] for name, table in after.items()}
     frame = pd.DataFrame(columns).rename_axis("Covariate").reset_index()
     note = (
@@ -87,7 +107,9 @@ def _balance(matching: Matching) -> list[Block]:
         "good, and are not given for yes/no covariates. Bias reduction can be very negative where the groups hardly "
         "differed to begin with."
     )
-    return [Table("balance", "Covariate balance", frame, dict.fromkeys(columns, tenths) | formats, note)]
+    return [
+        Table("balance", "Covariate balance", frame, {name: tenths if "%" in name else fixed for name in columns}, note)
+    ]
 
 
 def matchings(matching: Matching) -> list[Block]:

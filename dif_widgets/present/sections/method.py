@@ -17,11 +17,11 @@ PROPENSITY = (
     "take to change the conclusion."
 )
 MULTILEVEL = (
-    "People in one cluster tend to answer alike, so the models give each cluster a level of its own. The series follows "
-    "“Examining Differential Item Functioning (DIF) in Self-Reported Health Survey Data: Via Multilevel Modeling”: an "
-    "empty model, one with ability and group, one that adds their interaction, and that last one again without clusters. "
-    "All are fitted by maximum likelihood, with the Laplace approximation for logit models. “Ability” means whatever "
-    "trait the item is meant to reflect."
+    "People in one cluster tend to answer alike, so the models give each cluster a level of its own. The series "
+    "follows “Examining Differential Item Functioning (DIF) in Self-Reported Health Survey Data: Via Multilevel "
+    "Modeling”: an empty model, one with ability and group, one that adds their interaction, and that last one "
+    "again without clusters. All are fitted by maximum likelihood, with the Laplace approximation for logit "
+    "models. “Ability” means whatever trait the item is meant to reflect."
 )
 KINDS = (
     "Uniform DIF is a gap that is the same at every level of ability; nonuniform DIF is one that changes with ability. "
@@ -33,13 +33,20 @@ KINDS = (
 def method(result: Result) -> list[Block]:
     kinds, sizes = {part.kind == "continuous" for part in subjects(result)}, []
     if True in kinds:
-        sizes.append("A gap in scores is negligible below {:g} standard deviations, and large from {:g}.".format(*SD_BOUNDS))
+        sizes.append(
+            "A gap in scores is negligible below {:g} standard deviations, and large from {:g}.".format(*SD_BOUNDS)
+        )
     if False in kinds:
         sizes.append(
-            "Gaps in log odds are sized on the ETS delta scale (2.35 times the log odds ratio): negligible below {0:g}, "
-            "and large from {1:g} if also significantly above {0:g}.".format(*DELTA_BOUNDS)
+            (
+                "Gaps in log odds are sized on the ETS delta scale (2.35 times the log odds ratio): negligible below "
+                "{0:g}, and large from {1:g} if also significantly above {0:g}."
+            ).format(*DELTA_BOUNDS)
         )
-    return [Text(PROPENSITY if result.matching else MULTILEVEL), Text(" ".join([KINDS, *sizes, "Anything in between is moderate."]))]
+    return [
+        Text(PROPENSITY if result.matching else MULTILEVEL),
+        Text(" ".join([KINDS, *sizes, "Anything in between is moderate."])),
+    ]
 
 
 def limits(result: Result) -> list[Block]:
@@ -50,19 +57,29 @@ def limits(result: Result) -> list[Block]:
         "A bias that it shares with the item cannot be seen."
     ]
     if corrections & {"instruments", "estimated"}:
-        points.append("The correction for measurement error assumes that the ability scores' errors are unrelated to each other.")
+        points.append(
+            "The correction for measurement error assumes that the ability scores' errors are unrelated to each other."
+        )
     if "none" in corrections:
         points.append(
-            "Measurement error in ability was not corrected. Where the groups differ in ability, it can create a gap or hide one."
+            "Measurement error in ability was not corrected. Where the groups differ in ability, it can create a "
+            "gap or hide one."
         )
     if result.matching:
-        points.append("Matching accounts only for the covariates that were given. The result describes the matched people.")
+        points.append(
+            "Matching accounts only for the covariates that were given. The result describes the matched people."
+        )
     elif design != "survey":
         points.append("No survey weights were used, so the results describe this sample and not a wider population.")
     if design == "clusters":
-        points.append("The verdict is about the average cluster, and treats these clusters as a sample of possible ones.")
+        points.append(
+            "The verdict is about the average cluster, and treats these clusters as a sample of possible ones."
+        )
     if result.analysed.drops:
-        points.append("Dropped rows were left out entirely. If those people differ from the rest, the result may not hold for them.")
+        points.append(
+            "Dropped rows were left out entirely. If those people differ from the rest, the result may not hold "
+            "for them."
+        )
     points.append(
         "The false-alarm rate applies to each item on its own: among many items, a few will be flagged by chance."
     )

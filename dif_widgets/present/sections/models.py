@@ -12,7 +12,11 @@ from ..numbers import fixed, p_clause, p_value, span, thousandths
 from ..wording import Subject
 from .data import notes_on
 
-FAMILIES = {"continuous": "linear mixed models", "binary": "multilevel logistic models", "ordinal": "cumulative-logit mixed models"}
+FAMILIES = {
+    "continuous": "linear mixed models",
+    "binary": "multilevel logistic models",
+    "ordinal": "cumulative-logit mixed models",
+}
 
 
 def _introduction(part: Subject) -> str:
@@ -34,13 +38,18 @@ def _introduction(part: Subject) -> str:
 
 def _reading(part: Subject) -> str:
     levels, models, sentences = part.sample.groups.focal_levels, part.analysis.models, []
-    steps = {"uniform": ("Adding the group", "baseline"), "nonuniform": ("Letting the gap change with ability", "uniform")}
+    steps = {
+        "uniform": ("Adding the group", "baseline"),
+        "nonuniform": ("Letting the gap change with ability", "uniform"),
+    }
     for effect, (step, before) in steps.items():
         row = part.analysis.row(part.published_method, effect, ALL_GROUPS if levels[1:] else levels[0])
         if row is None or row.status != "ok":
             sentences.append(f"{part.model_label(effect)} did not converge, so its figures cannot be trusted.")
             continue
-        outcome = "improves the fit" if row.p_adjusted < part.result.spec.alpha else "does not improve the fit significantly"
+        outcome = (
+            "improves the fit" if row.p_adjusted < part.result.spec.alpha else "does not improve the fit significantly"
+        )
         test = f"χ²({row.df:g}) = {fixed(row.statistic)}, {p_clause(row.p_value)}"
         if len(models[effect].cov_re):
             test += f"; marginal R² changes by {thousandths(models[effect].r2_marginal - models[before].r2_marginal)}"
@@ -72,18 +81,25 @@ def _proportional_odds(part: Subject) -> list[Block]:
             sentences.append(f"For {name} this could not be checked, because some answers are too rare.")
             continue
         outcome = "does not hold" if test.p_value < part.result.spec.alpha else "is not contradicted"
-        sentences.append(f"For {name} it {outcome}: χ²({test.df:g}) = {fixed(test.statistic)}, {p_clause(test.p_value)}.")
+        sentences.append(
+            f"For {name} it {outcome}: χ²({test.df:g}) = {fixed(test.statistic)}, {p_clause(test.p_value)}."
+        )
     opening = "The models assume proportional odds: one effect at every step of the scale."
     return [Text(" ".join([opening, *sentences]))] if sentences else []
 
 
 def _curves(part: Subject) -> list[Block]:
     curves, ability = part.analysis.curves, part.ability_axis
-    answer = {"continuous": part.analysis.item.title, "ordinal": "Average step on the scale (0 is the lowest)"}.get(part.kind)
+    answer = {"continuous": part.analysis.item.title, "ordinal": "Average step on the scale (0 is the lowest)"}.get(
+        part.kind
+    )
     if part.workflow == "multilevel":
         lines = "Lines are Model 2, averaged over the clusters."
     elif part.kind == "binary":
-        lines = f"Lines and {part.level} bands are from the regression without matching, since a conditional model has no curve."
+        lines = (
+            f"Lines and {part.level} bands are from the regression without matching, since a conditional model has "
+            "no curve."
+        )
     else:
         lines, ability = f"Lines are Model 4, with {part.level} bands.", f"{ability}, relative to the matched set"
     figures: list[Block] = [
@@ -98,7 +114,9 @@ def _curves(part: Subject) -> list[Block]:
     if part.kind == "ordinal":
         caption = "The chance of each answer by ability in each group, from Model 2."
         alt = "One panel for each answer, with a line for each group against ability."
-        figures.append(Figure("category_curves", caption, alt, later("curves.category_curves", curves, part.groups, ability)))
+        figures.append(
+            Figure("category_curves", caption, alt, later("curves.category_curves", curves, part.groups, ability))
+        )
     return figures
 
 

@@ -20,15 +20,20 @@ def _reading(part: Subject, bounds: Sensitivity) -> str:
     gamma, flagged = bounds.critical_gamma, part.analysis.findings[0].flagged
     if gamma is None:
         nonuniform = " It looks only at the average gap, not at one that changes with ability." * flagged
-        return f"This test finds no significant average gap even with no hidden bias, so there is nothing to overturn.{nonuniform}"
+        return (
+            "This test finds no significant average gap even with no hidden bias, so there is nothing to "
+            f"overturn.{nonuniform}"
+        )
     if gamma > MAX_GAMMA:
         return f"The conclusion survives even a Gamma of {MAX_GAMMA:g}."
     text = (
         f"The conclusion changes at Gamma = {fixed(gamma)}. An unmeasured trait would have to make some people "
-        f"{fixed(gamma)} times as likely (in odds) to be in the focal group as others in their set, and be closely tied "
-        "to the score, to explain the gap away."
+        f"{fixed(gamma)} times as likely (in odds) to be in the focal group as others in their set, and be closely "
+        "tied to the score, to explain the gap away."
     )
-    return text if flagged else f"{text} The verdict, which allows for more sources of uncertainty, already finds no DIF."
+    return (
+        text if flagged else f"{text} The verdict, which allows for more sources of uncertainty, already finds no DIF."
+    )
 
 
 def sensitivity(part: Subject) -> list[Block]:
@@ -37,7 +42,9 @@ def sensitivity(part: Subject) -> list[Block]:
     assert isinstance(spec, PropensityDIF)
     if bounds.unavailable:
         return [Text(bounds.unavailable)]
-    frame = bounds.table.set_axis(["Gamma", "Largest possible p: Adjusted for ability", "Largest possible p: Raw score"], axis=1)
+    frame = bounds.table.set_axis(
+        ["Gamma", "Largest possible p: Adjusted for ability", "Largest possible p: Raw score"], axis=1
+    )
     # A long table keeps its round steps and the two rows between which the conclusion changes.
     step = next(step for step in (1, 2, 5) if len(frame) / step <= MAX_ROWS)
     shown = frame[(frame.index % step == 0) | ((frame["Gamma"] - (bounds.critical_gamma or 0)).abs() < 0.1)]

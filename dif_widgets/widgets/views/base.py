@@ -80,7 +80,9 @@ class View(w.VBox):
 
         return self.add(option, watch(control, change), about)
 
-    def picker(self, option: str, label: str, about: str, several: bool = False, among: Sequence[str] | None = None) -> Field:
+    def picker(
+        self, option: str, label: str, about: str, several: bool = False, among: Sequence[str] | None = None
+    ) -> Field:
         assert self.state.data
         columns = [column for column in self.state.data.columns if among is None or column[0] in among]
         names = {fold(name): name for name, _ in columns} | {name: name for name, _ in columns}

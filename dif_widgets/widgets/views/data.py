@@ -1,5 +1,6 @@
 """Getting data, and a preview of what was read."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,9 @@ class DataView(View):
             "File on the server": self._server(),
             "DataFrame": self._frames(),
         }
-        first = "Example" if not data or "example" in data.source else "File on the server" if data.source else "DataFrame"
+        first = (
+            "Example" if not data or "example" in data.source else "File on the server" if data.source else "DataFrame"
+        )
 
         def reveal(name: str) -> None:
             for way, widget in ways.items():
@@ -62,25 +65,40 @@ class DataView(View):
         return [tabs, *ways.values(), *self._reading_options(), self._preview]
 
     def _example(self) -> w.Widget:
-        about = "A simulated health survey of 59,069 people: does a question on sadness work alike in large and small cities?"
+        about = (
+            "A simulated health survey of 59,069 people: does a question on sadness work alike in large and small "
+            "cities?"
+        )
         if self.state.workflow is PropensityDIF:
             about = "A simulated language test of 1,450 candidates: is a writing task fair to those without a degree?"
-        return stack(w.HTML(f"{about} Its roles are already chosen."), row(button("Use the example", self.state.open_example)))
+        return stack(
+            w.HTML(f"{about} Its roles are already chosen."), row(button("Use the example", self.state.open_example))
+        )
 
     def _upload(self) -> w.Widget:
-        about = f"{KINDS}, up to {MAX_BYTES / 1e9:g} GB. A copy is kept in the folder {quoted(FOLDER)} beside this notebook."
+        about = (
+            f"{KINDS}, up to {MAX_BYTES / 1e9:g} GB. A copy is kept in the folder {quoted(FOLDER)} beside this "
+            "notebook."
+        )
         return stack(Uploader(self._open, self.state.fail), w.HTML(hint(about)))
 
     def _server(self) -> w.Widget:
-        listing, place = w.Select(description="Files"), w.Text(description="Folder, or a file's full path", continuous_update=False)
+        listing, place = (
+            w.Select(description="Files"),
+            w.Text(description="Folder, or a file's full path", continuous_update=False),
+        )
 
         def visit(text: str) -> None:
             path = Path(text).expanduser()
             try:
                 if not path.is_dir():
                     return self._open(path)
-                entries = sorted((entry for entry in path.iterdir() if entry.name[0] != "."), key=lambda entry: entry.name.casefold())
-                files = [(entry.name, entry) for entry in entries if entry.suffix.lower() in SUFFIXES and entry.is_file()]
+                entries = sorted(
+                    (entry for entry in path.iterdir() if entry.name[0] != "."), key=lambda entry: entry.name.casefold()
+                )
+                files = [
+                    (entry.name, entry) for entry in entries if entry.suffix.lower() in SUFFIXES and entry.is_file()
+                ]
                 folders = [(f"{entry.name}/", entry) for entry in entries if entry.is_dir()]
             except OSError as error:
                 return self.state.fail(ReadError(f"Could not open {path}: {error.strerror}."))
@@ -114,13 +132,20 @@ class DataView(View):
         self._quiet = False
         controls = {
             "sheet": w.Dropdown(description="Sheet or data frame"),
-            "header_row": w.Dropdown(description="Row with the column names", options=[("Find it", None), *((str(n), n) for n in range(1, 31))]),
-            "decimal": w.Dropdown(description="Decimal mark", options=[("Work it out", None), ("Point (1.5)", "."), ("Comma (1,5)", ",")]),
+            "header_row": w.Dropdown(
+                description="Row with the column names",
+                options=[("Find it", None), *((str(n), n) for n in range(1, 31))],
+            ),
+            "decimal": w.Dropdown(
+                description="Decimal mark", options=[("Work it out", None), ("Point (1.5)", "."), ("Comma (1,5)", ",")]
+            ),
             "encoding": w.Text(description="Text encoding", placeholder="UTF-8 or Windows", continuous_update=False),
         }
         for name, control in controls.items():
-            self.add(name, watch(control, lambda value, name=name: self._reread(name, value)))
-        self._more = folded("Not read as you meant?", grid([self.fields[name] for name in list(controls)[1:]], "compact"))
+            self.add(name, watch(control, partial(self._reread, name)))
+        self._more = folded(
+            "Not read as you meant?", grid([self.fields[name] for name in list(controls)[1:]], "compact")
+        )
         return [row(self.fields["sheet"]), self._more]
 
     def _open(self, path: Path) -> None:
@@ -130,7 +155,9 @@ class DataView(View):
     def _reread(self, option: str, value: Any) -> None:
         if not self._quiet and "path" in self._source:
             options = self._source["options"] | {option: value}
-            self._source = Source(path=self._source["path"], options={name: value for name, value in options.items() if value})
+            self._source = Source(
+                path=self._source["path"], options={name: value for name, value in options.items() if value}
+            )
             self.state.open(self._source)
 
     def update(self) -> None:
@@ -148,7 +175,9 @@ class DataView(View):
         if self.fields["sheet"].control.options != sheets:
             self.fields["sheet"].control.options = sheets
         for name, field in self.fields.items():
-            field.control.value = (options.get(name) if name in offered else None) or ("" if name == "encoding" else None)
+            field.control.value = (options.get(name) if name in offered else None) or (
+                "" if name == "encoding" else None
+            )
             show(field, name in offered and (name != "sheet" or sheets))
         self._quiet = False
         show(self._more, set(offered) - {"sheet"})

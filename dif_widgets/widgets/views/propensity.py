@@ -16,7 +16,9 @@ class MatchingView(View):
         if self.chosen("sets"):
             return []
         main = [
-            self.menu("method", "Method", {"Full matching": "full", "Pair matching": "pair"}, "Full matching keeps everyone."),
+            self.menu(
+                "method", "Method", {"Full matching": "full", "Pair matching": "pair"}, "Full matching keeps everyone."
+            ),
             self.number("max_ratio", "Most partners for one person", "Caps the sets in both directions.", "Automatic"),
             self.number("ratio", "Partners for each person", "For each member of the smaller group."),
         ]
@@ -28,7 +30,9 @@ class MatchingView(View):
             self.picker("exact", "Match exactly on", "Partners must share these.", several=True),
         ]
         self._extra = ("distance", "caliper", "seed", "exact")
-        self._more = folded("More options", grid(extra, "compact"), any(name in self.state.choices for name in self._extra))
+        self._more = folded(
+            "More options", grid(extra, "compact"), any(name in self.state.choices for name in self._extra)
+        )
         return [stack(grid(main, "compact"), self._more)]
 
     def update(self) -> None:
@@ -41,5 +45,17 @@ class MatchingView(View):
 
 class SensitivityView(View):
     def build(self) -> list[w.Widget]:
-        sides = {"Either direction": "two-sided", "Focal group scores lower": "less", "Focal group scores higher": "greater"}
-        return [grid([self.menu("alternative", "Direction of the concern", sides, "Choose it from theory, not from the result.")])]
+        sides = {
+            "Either direction": "two-sided",
+            "Focal group scores lower": "less",
+            "Focal group scores higher": "greater",
+        }
+        return [
+            grid(
+                [
+                    self.menu(
+                        "alternative", "Direction of the concern", sides, "Choose it from theory, not from the result."
+                    )
+                ]
+            )
+        ]

@@ -22,10 +22,15 @@ class ReportView(View):
             button("Download HTML report", partial(self._download, "dif_report.html"), "primary"),
             button("Download tests as CSV", partial(self._download, "dif_tests.csv")),
         ]
-        title = self.add("title", w.Text(description="Title of the report", placeholder="Named after the item and the group"))
+        title = self.add(
+            "title", w.Text(description="Title of the report", placeholder="Named after the item and the group")
+        )
         label = "Save beside this notebook (.pdf, .html, .csv or .ipynb)"
         more = stack(row(title), SaveAs(self.state, label, "dif_analysis.ipynb", self._save))
-        return [row(*buttons, self._downloader), folded("Change the title, or save a report or a notebook that reruns this", more)]
+        return [
+            row(*buttons, self._downloader),
+            folded("Change the title, or save a report or a notebook that reruns this", more),
+        ]
 
     def _render(self, name: str) -> bytes:
         from ...export.reports import render_report, report_format

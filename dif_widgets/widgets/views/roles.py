@@ -10,9 +10,18 @@ from .base import View
 class RolesView(View):
     def build(self) -> list[w.Widget]:
         main, pickers, settings = self._propensity() if self.state.workflow is PropensityDIF else self._multilevel()
-        pickers.append(self.picker("categorical", "Numbers that are categories", "Covariates whose numbers are only codes.", True, ()))
+        pickers.append(
+            self.picker(
+                "categorical", "Numbers that are categories", "Covariates whose numbers are only codes.", True, ()
+            )
+        )
         settings += [
-            self.number("reliability", "Reliability of the ability score", "If you know it, measurement error is corrected.", "Unknown"),
+            self.number(
+                "reliability",
+                "Reliability of the ability score",
+                "If you know it, measurement error is corrected.",
+                "Unknown",
+            ),
             self.number("alpha", "False-alarm rate (alpha)"),
         ]
         self._extra = [name for name, field in self.fields.items() if field not in main]
@@ -49,7 +58,9 @@ class RolesView(View):
         ]
         slopes = {"None": (), "Group": ("group",), "Ability": ("ability",), "Ability and group": ("ability", "group")}
         chosen = tuple(sorted(as_tuple(self.chosen("random_slopes"))))
-        menu = w.Dropdown(description="Random slopes", options=list(slopes.items()), value=chosen if chosen in slopes.values() else ())
+        menu = w.Dropdown(
+            description="Random slopes", options=list(slopes.items()), value=chosen if chosen in slopes.values() else ()
+        )
         watch(menu, lambda value: self.state.edit(random_slopes=list(value)))
         return main, pickers, [self.add("random_slopes", menu, "Effects that may differ by cluster in Models 1 and 2.")]
 

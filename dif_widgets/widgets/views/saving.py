@@ -37,7 +37,9 @@ class SaveAs(w.VBox):
         elif source and self._path.resolve() == Path(source):
             self._say(sentence(DIFError("That is your data file. Choose another name.")))
         elif self._path.exists():
-            self._say(f'<span role="alert">{escape(quoted(self._path))} already exists. Replace it?</span>', asking=True)
+            self._say(
+                f'<span role="alert">{escape(quoted(self._path))} already exists. Replace it?</span>', asking=True
+            )
         else:
             self._write()
 

@@ -44,7 +44,9 @@ class StartView(View):
         cards = []
         for workflow, (title, about, method, action) in CARDS.items():
             text = w.HTML(f'<h3>{title}</h3><p>{about}</p><p class="dif-hint">{method}</p>')
-            cards.append(styled(w.VBox([text, button(action, partial(self.state.choose_workflow, workflow), "primary")]), "card"))
+            cards.append(
+                styled(w.VBox([text, button(action, partial(self.state.choose_workflow, workflow), "primary")]), "card")
+            )
         if not (saved := _saved_choices()):
             return [grid(cards, "wide")]
         menu = w.Dropdown(description="Or continue from saved choices", options=saved)

@@ -17,7 +17,14 @@ from .base import View
 
 KINDS = {"Yes/no": "binary", "Rating scale": "ordinal", "Continuous score": "continuous"}
 TITLES = {"item": "Item", "group": "Group", "ability": "Ability", "cluster": "Cluster", "covariates": "Covariate"}
-OPTION_ROLES = {"focal": "group", "reference": "group", "target": "item", "other": "item", "kind": "item", "order": "item"}
+OPTION_ROLES = {
+    "focal": "group",
+    "reference": "group",
+    "target": "item",
+    "other": "item",
+    "kind": "item",
+    "order": "item",
+}
 
 
 class ColumnCard(Field):
@@ -26,7 +33,9 @@ class ColumnCard(Field):
         self._about, self._table = w.HTML(), ValueTable(content=self._content())
         self._table.on_msg(lambda _, message, buffers: self._mark([message["place"]], message["mark"]))
         self._advice = w.HTML()
-        self._suggestion = row(button("Mark them as missing", lambda: self._mark(self.coding.undecided, "missing")), self._advice)
+        self._suggestion = row(
+            button("Mark them as missing", lambda: self._mark(self.coding.undecided, "missing")), self._advice
+        )
         kinds = [kind for kind in KINDS.items() if state.workflow is MultilevelDIF or kind[1] != "ordinal"]
         self._kind = watch(w.Dropdown(description="Kind of item", options=kinds), self._choose_kind)
         self._code = w.Text(description="If a value means “missing”, type it and press Enter", continuous_update=False)
@@ -77,7 +86,7 @@ class ColumnCard(Field):
         if blank := int(column.blank.sum()):
             facts.append(f"{counted(blank, 'row')} without a value")
         title = f"{TITLES.get(column.field or '', 'Column')}: {column.name}"
-        self._about.value = f'<h3>{escape(title)}</h3>{hint(". ".join(filter(None, facts)))}'
+        self._about.value = f"<h3>{escape(title)}</h3>{hint('. '.join(filter(None, facts)))}"
         self._table.content = self._content()
         codes = listing(str(coding.values[place]) for place in coding.undecided)
         write(self._advice, hint(f"Possible codes for a missing answer: {codes}."))
@@ -108,7 +117,9 @@ class ValuesView(View):
 
     def _fill(self) -> None:
         """The group, the item and any column that needs a decision are shown at once."""
-        work, workflow, first, rest = self.state.work, self.state.workflow, [], []
+        work, workflow = self.state.work, self.state.workflow
+        first: list[str] = []
+        rest: list[str] = []
         assert work
         assert workflow
         for name, role in sorted(work.columns.items(), key=lambda pair: pair[1] != "group"):
@@ -131,4 +142,6 @@ class ValuesView(View):
             return None
         cards = self._main.children
         named = [card for card in cards if quoted(card.column.name) in str(problem)]
-        return next(iter(named or [card for card in cards if card.column.field == OPTION_ROLES.get(problem.field or "")]), None)
+        return next(
+            iter(named or [card for card in cards if card.column.field == OPTION_ROLES.get(problem.field or "")]), None
+        )

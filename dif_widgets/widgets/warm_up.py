@@ -1,0 +1,30 @@
+"""Slow one-off preparations, started while the user is still choosing."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from importlib import import_module
+
+SLOW_IMPORTS = (
+    "dif_widgets.datasets",
+    "dif_widgets.analysis.propensity",
+    "dif_widgets.analysis.multilevel",
+    "dif_widgets.present.outline",
+    "dif_widgets.present.charts.style",
+    "statsmodels.stats.contingency_tables",
+)
+_background = ThreadPoolExecutor(max_workers=1)
+
+
+@cache
+def libraries() -> Future[object]:
+    return _background.submit(lambda: [import_module(name) for name in SLOW_IMPORTS])
+
+
+@cache
+def vega_bundle() -> Future[str]:
+    return _background.submit(lambda: import_module("vl_convert").javascript_bundle("globalThis.difEmbed = vegaEmbed;"))
+
+
+def begin() -> None:
+    libraries()
+    vega_bundle()

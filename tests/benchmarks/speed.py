@@ -1,0 +1,130 @@
+"""Timings beside R: `python -m tests.benchmarks.speed [--rscript PATH] [TEXT IN THE NAME]`.
+
+Ours is the whole `.fit`, verdict included, at its best of three warm runs. R does only the work that the name says.
+"""
+
+import argparse
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import dif_widgets as dw
+from tests import designs, samples
+
+R_PATIENCE = 240
+BACKGROUND = "group ~ " + " + ".join(f"background{k}" for k in range(5))
+
+
+def series(call, random="(1 | cluster)", item="answer", extra=""):
+    steps = ("1", "score0", "score0 + group", "score0 * group")
+    return "; ".join(
+        call.format(f"{item} ~ {fixed}{extra * (fixed != '1')} + {random if fixed != '1' else '(1 | cluster)'}")
+        for fixed in steps
+    )
+
+
+GLMER, LMER = "lme4::glmer({}, d, binomial)", "lme4::lmer({}, d, REML = FALSE)"
+SURVEY = (
+    "s <- survey::svydesign(~unit, strata = ~stratum, weights = ~weight, data = d, nest = TRUE); "
+    "survey::svyglm(answer ~ score0 + group + cluster, s, family = quasibinomial); "
+    "survey::svyglm(answer ~ score0 * group + cluster, s, family = quasibinomial)"
+)
+MULTILEVEL = {
+    "yes/no item": ({}, series(GLMER)),
+    "yes/no item, continuous ability": ({"reliabilities": (0.9,)}, series(GLMER)),
+    "random slopes": ({"random_slopes": ["ability", "group"]}, series(GLMER, "(1 + score0 + group | cluster)")),
+    "three focal groups": ({"focal_groups": 3}, "d$group <- factor(d$group); " + series(GLMER)),
+    "ordinal item": ({"kind": "ordinal"}, series("ordinal::clmm({}, data = d)", item="factor(answer)")),
+    "continuous item": ({"kind": "continuous"}, series(LMER)),
+    "survey design": ({"weighted": True}, f"{series(GLMER)}; {SURVEY}"),
+}
+
+
+def matchit(options):
+    return f"MatchIt::matchit({BACKGROUND}, d, {options})"
+
+
+PROPENSITY = {
+    "full matching": ({}, matchit('method = "full", min.controls = 1/8, max.controls = 8')),
+    "pair matching": ({"method": "pair"}, matchit('method = "optimal"')),
+    "1:2 matching": ({"method": "pair", "ratio": 2}, matchit('method = "optimal", ratio = 2')),
+    "exact matching": (
+        {"exact": ["site"]},
+        matchit('method = "full", exact = ~site, min.controls = 1/8, max.controls = 8'),
+    ),
+    "caliper": ({"caliper": 0.05}, matchit('method = "full", caliper = 0.05')),
+    "Mahalanobis pairs": (
+        {"method": "pair", "distance": "mahalanobis"},
+        matchit('method = "optimal", distance = "mahalanobis"'),
+    ),
+    "Mahalanobis full": (
+        {"distance": "mahalanobis"},
+        matchit('method = "full", distance = "mahalanobis", min.controls = 1/8, max.controls = 8'),
+    ),
+    "pass/fail task": ({"shape": "binary"}, matchit('method = "full", min.controls = 1/8, max.controls = 8')),
+}
+
+
+def cases():
+    rng = np.random.default_rng(2027)
+    yield "Example: writing test", dw.PropensityDIF(**samples.WRITING_EXAMPLE), dw.datasets.writing_test(), None
+    yield "Example: health survey", dw.MultilevelDIF(**samples.SURVEY_EXAMPLE), dw.datasets.health_survey(), None
+    for name, (settings, in_r) in MULTILEVEL.items():
+        for clusters, size in ((20, 100), (50, 800)):
+            yield f"Multilevel, {name}", *designs.survey(rng, clusters, size, dif_spread=0.2, **settings), in_r
+    for name, (settings, in_r) in PROPENSITY.items():
+        for people in (1000, 5000):
+            spec, data = designs.exam(rng, people, **settings)
+            yield f"Propensity, {name}", spec, data.assign(site=np.arange(people) % 4), in_r
+    yield "At scale: multilevel", *designs.survey(rng, 500, 2000), None
+    yield "At scale: propensity", *designs.exam(rng, 1_000_000), None
+
+
+def best_time(action):
+    times = []
+    while len(times) < 4 and sum(times) < 20:
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def time_in_r(rscript, data, code):
+    with tempfile.TemporaryDirectory() as folder:
+        data.to_csv(Path(folder, "d.csv"), index=False)
+        setup = (
+            'for (p in c("lme4", "ordinal", "survey", "MatchIt", "optmatch")) loadNamespace(p); d <- read.csv("d.csv")'
+        )
+        script = (
+            f"{setup}; if (!is.null(d$cluster)) d$cluster <- factor(d$cluster); "
+            f'cat(system.time({{{code}}})[["elapsed"]])'
+        )
+        try:
+            done = subprocess.run(
+                [rscript, "-e", script], cwd=folder, capture_output=True, text=True, timeout=R_PATIENCE
+            )
+        except subprocess.TimeoutExpired:
+            return np.inf
+    return np.nan if done.returncode else float(done.stdout.split()[-1])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rscript")
+    parser.add_argument("text", nargs="?", default="")
+    options = parser.parse_args()
+    print("| Work | Rows | dif-widgets (s) | R (s) | Times faster |\n|---|--:|--:|--:|--:|")
+    for name, spec, data, in_r in cases():
+        if options.text in name:
+            ours, peer = best_time(lambda spec=spec, data=data: spec.fit(data).verdicts), " | "
+            if in_r and options.rscript:
+                theirs = time_in_r(options.rscript, data, in_r)
+                peer = (
+                    f"over {R_PATIENCE} | over {R_PATIENCE / ours:.0f}"
+                    if np.isinf(theirs)
+                    else f"{theirs:.2f} | {theirs / ours:.1f}"
+                )
+            print(f"| {name} | {len(data):,} | {ours:.3f} | {peer} |", flush=True)
