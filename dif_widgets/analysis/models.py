@@ -114,8 +114,11 @@ def summarise(
     between = 0.0
     cov_re: Floats = np.empty((0, 0))
     if fit.random:
-        z, change = design(random_terms, sizes.size), _unscaling(random_terms)
-        between, cov_re = float(np.sum((z * sizes) @ z.T * fit.random.cov) / people), change @ fit.random.cov @ change.T
+        z, unscale = design(random_terms, sizes.size), _unscaling(random_terms)
+        between, cov_re = (
+            float(np.sum((z * sizes) @ z.T * fit.random.cov) / people),
+            unscale @ fit.random.cov @ unscale.T,
+        )
     total, random_names = fixed + between + fit.scale, [term.name for term in random_terms]
     return ModelFit(
         params=pd.Series(params, names),

@@ -84,10 +84,12 @@ class PDFReport(_Report):
 
 def _compile(source: str) -> bytes:
     fonts = [Path(str(files(package))) for package in FONT_PACKAGES]
-    # An empty root leaves the document nothing on disk to read. PDF/UA turns a missing glyph into an error.
+    # A root of its own leaves the document nothing else to read. PDF/UA turns a missing glyph into an error.
     with tempfile.TemporaryDirectory() as root:
+        document = Path(root, "report.typ")
+        document.write_text(source, encoding="utf-8")
         try:
-            return typst.compile(source.encode(), root=Path(root), font_paths=fonts, pdf_standards="ua-1")
+            return typst.compile(document, root=Path(root), font_paths=fonts, pdf_standards="ua-1")
         except typst.TypstError as error:
             if glyph := re.search(r"the text (.+?) could not be displayed", str(error)):
                 fix = "Install a font that has it, change that label, or use the HTML report."
