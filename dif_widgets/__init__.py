@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .analysis.spec_file import load_spec
-from .analysis.specs import MultilevelDIF, PropensityDIF
+from .analysis.specs import ItemScreen, MultilevelDIF, PropensityDIF
 from .errors import DataError, DIFError, ExportError, MatchError, ReadError, SpecError
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ __all__ = [
     "DIFError",
     "DataError",
     "ExportError",
+    "ItemScreen",
     "MatchError",
     "MultilevelDIF",
     "PropensityDIF",

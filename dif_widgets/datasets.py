@@ -1,4 +1,4 @@
-"""Simulated examples, shaped like the two published studies. No row describes a real person."""
+"""Simulated examples, two of them shaped like the published studies. No row describes a real person."""
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,7 @@ _HABITS = {
 # Bands from 1 up: how many there are, and each group's mean.
 _YEARS = {"Years_In_English": (5, 3.19, 3.41), "Years_Study_English": (4, 2.76, 3.33)}
 WRITING_COVARIATES = (*_HABITS, *_YEARS)
+QUIZ_ITEMS = tuple(f"Q{number}" for number in range(1, 21))
 
 # NSDUH 2022 by education level: its name, people in small and in large metropolitan areas, and "yes" answers.
 _EDUCATION = (
@@ -132,4 +133,20 @@ def _intercept(eta: Floats, expected: int) -> float:
     return brentq(lambda intercept: expit(eta + intercept).sum() - expected, -20, 20)
 
 
-EXAMPLES = {example.__name__: example for example in (writing_test, health_survey)}
+def maths_quiz(seed: int = 0, dif: float = -0.7) -> pd.DataFrame:
+    """Simulated: 2,000 pupils' answers to 20 items. The 700 learners of English are half an SD less able.
+
+    At equal ability they have `dif` more log odds on Q4 and Q11, and Q17 tells their abilities apart less well.
+    """
+    rng = np.random.default_rng(seed)
+    learner = rng.permutation(np.arange(2000) < 700)[:, None]
+    ability, number = rng.normal(size=learner.shape) - 0.5 * learner, np.arange(1, len(QUIZ_ITEMS) + 1)
+    slopes = np.where(number == 17, np.where(learner, 0.6, 2.0), rng.uniform(0.9, 1.7, number.size))
+    difficulty = np.where(number == 17, -0.4, rng.uniform(-1.5, 1, number.size))
+    log_odds = slopes * (ability - difficulty) + dif * learner * np.isin(number, [4, 11])
+    data = pd.DataFrame((rng.random(log_odds.shape) < expit(log_odds)).astype(int), columns=list(QUIZ_ITEMS))
+    data.insert(0, "English", np.where(learner[:, 0], "Learner", "Native speaker"))
+    return attach(data, {}, {"example": "maths_quiz", "options": {"seed": seed, "dif": dif}})
+
+
+EXAMPLES = {example.__name__: example for example in (writing_test, health_survey, maths_quiz)}

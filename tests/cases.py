@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 import dif_widgets as dw
+from dif_widgets.analysis.specs import SCREEN_METHODS
 from tests import designs, samples
 from tests.helpers import multilevel
 
@@ -65,6 +66,12 @@ CASES = {
     "sets alone": lambda: dw.PropensityDIF(**samples.WRITING | {"covariates": [], "sets": "set"}).fit(
         samples.writing()
     ),
+    "screen": lambda: _simulated(designs.quiz, dif=[-0.9, 0.7], items=60, purify=True, methods=SCREEN_METHODS[:-1]),
+    "clean screen": lambda: _simulated(designs.quiz, gap=0),
+    "screen of ratings": lambda: dw.ItemScreen(items=[f"N{n}" for n in range(1, 6)], group="band", focal=[1, 2]).fit(
+        samples.neuroticism()
+    ),
+    "small screen": lambda: _simulated(designs.quiz, people=45, gap=2, cluster="school"),
     "awkward names": lambda: awkward_spec().fit(awkward_data()),
 }
 

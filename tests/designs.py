@@ -116,3 +116,27 @@ def rates(design, runs, seed, **settings):
         flagged = verdicts.isin(["uniform", "nonuniform"]).any()
         outcomes.append((flagged, (series["p_adjusted"] < spec.alpha).any(), (verdicts == "untestable").any()))
     return dict(zip(("verdict", "published", "untestable"), np.mean(outcomes, axis=0), strict=True))
+
+
+def quiz(rng, people=5000, items=20, gap=1.0, dif=(), guessing=0.0, cluster_spread=0.0, ratings=False, **options):
+    """A test with varied items. `dif` shifts the first few; `cluster_spread` makes each easier in some schools."""
+    school = rng.integers(40, size=people)
+    focal = rng.random(people) < (0.1 + 0.02 * school if cluster_spread else 0.4)
+    ability = (rng.normal(size=people) - gap * focal)[:, None]
+    level = rng.uniform(0.8, 2.2, items) * (ability - rng.uniform(-1.8, 1.2, items))
+    level += focal[:, None] * np.pad(dif, (0, items - len(dif))) + rng.normal(0, cluster_spread, (40, items))[school]
+    answers = _respond(rng, "ordinal" if ratings else "binary", level.ravel()).reshape(level.shape)
+    data = pd.DataFrame(
+        np.maximum(answers, rng.random(level.shape) < guessing), columns=[f"Q{n + 1}" for n in range(items)]
+    )
+    return dw.ItemScreen(items=data.columns, group="group", focal=1, **options), data.assign(
+        group=focal * 1, school=school
+    )
+
+
+def share_flagged(runs, seed, **settings):
+    """Of the items without DIF, and of those with it."""
+    planted = len(settings.get("dif", ()))
+    screens = (quiz(rng, **settings) for rng in np.random.default_rng(seed).spawn(runs))
+    flagged = np.array([spec.fit(data).verdicts["dif"].isin(["uniform", "nonuniform"]) for spec, data in screens])
+    return flagged[:, planted:].mean(), flagged[:, :planted].mean() if planted else np.nan

@@ -100,3 +100,24 @@ def nsduh_counts():
     cells = pd.DataFrame({"education": [*range(11)] * 2, "answer": [0] * 11 + [1] * 11})
     rows = cells.loc[cells.index.repeat(no + yes)].reset_index(drop=True)
     return rows.assign(group=rows.index % 2, score=rows.index % 25)
+
+
+def verbal():
+    """Verbal aggression (Vansteelandt; De Boeck and Wilson; in lme4): 316 people and 24 yes/no items."""
+    long = _load("lme4", "VerbAgg")
+    wide = long.assign(yes=(long["r2"] == "Y") * 1).pivot(index=["id", "Gender"], columns="item", values="yes")
+    return wide[long["item"].unique()].rename_axis(columns=None).reset_index("Gender").reset_index(drop=True)
+
+
+def neuroticism():
+    """SAPA project (psych): five six-point items."""
+    ratings = [f"N{number}" for number in range(1, 6)]
+    data = _load("psych", "bfi")[[*ratings, "gender", "age"]].dropna().astype(int).reset_index(drop=True)
+    return data.assign(band=np.searchsorted([22, 34], data["age"]))
+
+
+def worries():
+    """SAPA project (psych): ten items that go with neuroticism, scored as agree or disagree."""
+    items = ["N1", "N2", "N3", "N4", "N5", "C4", "C5", "E1", "E2", "A1"]
+    data = _load("psych", "bfi")[[*items, "gender"]].dropna().reset_index(drop=True)
+    return (data[items] > 3).astype(int).assign(group=data["gender"].astype(int) - 1)

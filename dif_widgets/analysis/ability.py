@@ -23,7 +23,7 @@ class Ability:
 
     @classmethod
     def of(cls, sample: Sample, item: Item) -> "Ability":
-        components = sample.components(item)
+        components = sample.components(item.name)
         names = [name for name in sample.scores if fold(name) != fold(item.name)]
         raw, which = components.sum(axis=0), listing(map(quoted, names))
         for code, group in enumerate(sample.groups.names):

@@ -135,6 +135,12 @@ class Column:
         codes = self.levels.codes[rows]
         return np.flatnonzero(np.bincount(codes[codes != BLANK]))
 
+    def distinct(self, rows: Ints) -> Floats:
+        """The levels in these rows as numbers, with NaN for each word."""
+        if self.series.dtype.kind == "f":  # a million different scores need no table of levels
+            return np.sort(pd.unique(self.numbers[rows]))
+        return self.level_numbers[self.present(rows)]
+
     def found(self, rows: Ints | Bools) -> str:
         """The values in these rows with their counts, for a message."""
         counts, present = np.bincount(self.levels.codes[rows] + 1)[1:], self.present(rows)
@@ -154,16 +160,18 @@ class Column:
 
     def measure(self, rows: Ints) -> Floats:
         """These rows as finite numbers."""
+        if self.entry.get("ambiguous"):
+            example = next(value for value in self.levels.values if not str(value).lstrip("+-").isdigit())
+            raise DataError(
+                f"{quoted(self.name)} has numbers such as {quoted(example)}, in which the mark may be a decimal "
+                "mark or a thousands separator. Say which decimal mark the file uses (`decimal`).",
+                "decimal",
+            )
         numbers = self.numbers[rows]
         if (wrong := rows[~np.isfinite(numbers)]).size:
             example = f"such as {quoted(self.series.iloc[wrong.min()])} in row {wrong.min() + 1:,}"
             what = "text" if np.isnan(self.numbers[wrong.min()]) else "infinity"
             fix = "Correct it, or mark that value as missing (`missing`)."
-            if what == "text" and np.isfinite(as_number(str(self.series.iloc[wrong.min()]).replace(",", ""))):
-                fix = (
-                    "Its comma may be a decimal mark or a thousands separator: say which mark the file uses "
-                    "(`decimal`)."
-                )
             raise DataError(
                 f"{quoted(self.name)} should hold numbers but has {what} in {counted(wrong.size, 'row')}, "
                 f"{example}. {fix}",

@@ -11,7 +11,7 @@ from ..errors import DataError, listing, quoted
 from ..stats.arrays import Floats, Ints, independent
 from .columns import Column
 from .missing_codes import refuse_undeclared
-from .sample import Note, Sample, for_column
+from .sample import Note, Sample
 
 MAX_TERMS = 300
 ID_NAME = re.compile(r"(^|[\W_])[iI][dD]\d*$|[a-z](ID|Id)\d*$|^(?i:rownames|(case|quest|resp|person|student)id\d*)$")
@@ -70,10 +70,10 @@ def without_redundant(covariates: list[Covariate], known: Floats) -> tuple[list[
 
 def _encode(sample: Sample, column: Column, min_share: float) -> Covariate:
     rows, name = sample.rows, column.name
-    declared = fold(name) in map(fold, sample.spec.categorical)
+    declared = fold(name) in map(fold, sample.spec.options().get("categorical", ()))
     if not declared and _is_numeric(column, rows):
         numbers = column.measure(rows)
-        refuse_undeclared(column, rows, for_column(sample.spec.valid, name))
+        refuse_undeclared(column, rows, sample.spec.codes("valid", name))
         distinct, counts = np.unique(numbers, return_counts=True)
         _refuse_identifier(column, rows.size, distinct.size, distinct)
         covariate = Covariate(name, "binary" if distinct.size == 2 else "numeric", (name,), numbers[None])
@@ -91,13 +91,12 @@ def _encode(sample: Sample, column: Column, min_share: float) -> Covariate:
 
 def _is_numeric(column: Column, rows: Ints) -> bool:
     """Numbers with a stray word among them are still numbers, so that the word is reported and not made a level."""
-    if column.stored_as_numbers:
+    if column.stored_as_numbers or column.entry.get("ambiguous"):
         return True
     if column.series.dtype == "category":
         return False
     numeric = np.isfinite(column.level_numbers[column.present(rows)])
-    commas = sum(bool(re.fullmatch(r"[-+]?\d+(,\d+)+", str(value))) for value in column.levels.values)
-    return bool(numeric.all() or (numeric.sum() + commas > 5 and numeric.sum() + commas > 0.7 * numeric.size))
+    return bool(numeric.all() or numeric.sum() > max(5, 0.7 * numeric.size))
 
 
 def _refuse_identifier(column: Column, rows: int, distinct: int, numbers: Floats | None = None) -> None:

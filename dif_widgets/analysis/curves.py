@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from ..stats.arrays import Floats, Ints
 from ..stats.logit import category_chances
-from ..stats.mantel_haenszel import quantile_bins
+from ..stats.strata import quantile_bins
 from .items import Item
 from .series import Series
 

@@ -1,16 +1,15 @@
 """Coding an item as binary, ordinal or continuous."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..codebook import Level
 from ..errors import DataError, listing, quoted
-from ..stats.arrays import Floats, Ints
+from ..stats.arrays import Floats, Ints, number
 from .columns import Column
 from .missing_codes import refuse_undeclared
-from .specs import MultilevelDIF, Spec, as_tuple
+from .spec import Spec, as_tuple
+from .specs import PropensityDIF
 
 MAX_ORDINAL = 10
 MAX_DECLARED_ORDINAL = 30
@@ -28,34 +27,53 @@ class Item:
     def categorical(self) -> bool:
         return self.kind != "continuous"
 
-    def take(self, rows: Ints) -> "Item":
-        return replace(self, values=self.values[rows])
+    def take(self, rows: Ints | slice) -> "Item":
+        """An ordinal item loses the answers that none of these rows gave: no threshold can be placed for them."""
+        values = self.values[rows]
+        if self.kind != "ordinal":
+            return replace(self, values=values)
+        codes = values.astype(np.int64)
+        given = np.flatnonzero(np.bincount(codes))
+        return replace(self, values=number(codes) * 1.0, categories=tuple(self.categories[at] for at in given))
 
 
-def code_item(spec: Spec, column: Column, rows: Ints, valid: Sequence[Level]) -> Item:
-    named = (*valid, *as_tuple(spec.target), *spec.other, *getattr(spec, "order", ()))
+def code_item(spec: Spec, column: Column, rows: Ints, kind: str | None = None) -> Item:
+    named = (*spec.codes("valid", column.name), *as_tuple(spec.target), *spec.other, *spec.order)
     refuse_undeclared(column, rows, named, short_scale=True)
-    distinct = np.unique(column.numbers[rows]) if column.stored_as_numbers else column.present(rows)
+    distinct = column.distinct(rows)
     if distinct.size < 2:
-        raise DataError(f"Everyone has the same value of {quoted(column.name)}: {column.found(rows)}.", "item")
-    kind = spec.kind or _kind(spec, column, rows, distinct.size)
+        field = "missing" if column.missing else column.field
+        raise DataError(f"Everyone has the same value of {quoted(column.name)}: {column.found(rows)}.", field)
+    if isinstance(spec, PropensityDIF) and len(as_tuple(spec.item)) > 1:
+        spec = _for_task(spec, column, distinct.size)
+    kind = kind or spec.kind or _kind(spec, column, rows, distinct.size)
     if kind == "continuous":
         return Item(column.name, column.title, kind, column.measure(rows))
     ranked = _binary(spec, column, rows) if kind == "binary" else _ordinal(spec, column, rows)
     category = np.zeros(len(column.levels.values))
-    for number, places in enumerate(ranked):
-        category[places] = number
+    for step, places in enumerate(ranked):
+        category[places] = step
     levels = [[column.levels.values[place] for place in places] for places in ranked]
     names = (listing((column.label(level) or str(level) for level in pooled), 3, "or") for pooled in levels)
     return Item(column.name, column.title, kind, category[column.levels.codes[rows]], tuple(names))
 
 
+def _for_task(spec: PropensityDIF, column: Column, count: int) -> PropensityDIF:
+    """Of several tasks, each takes only the target that it holds, and a score takes none."""
+    target, other = (
+        [value for value in values if column.places(value)] for values in (as_tuple(spec.target), spec.other)
+    )
+    if not target or (count > 2 and not other and spec.kind is None):
+        return replace(spec, target=None, other=())
+    return replace(spec, target=target, other=other)
+
+
 def _kind(spec: Spec, column: Column, rows: Ints, count: int) -> str:
-    if spec.target is not None or (count == 2 and not getattr(spec, "order", ())):
+    if spec.target is not None or (count == 2 and not spec.order):
         return "binary"
-    if not isinstance(spec, MultilevelDIF):
+    if isinstance(spec, PropensityDIF):
         return "continuous"
-    if spec.order or (count <= MAX_ORDINAL and (column.ordered or not (np.abs(column.numbers[rows]) % 1 > 0).any())):
+    if spec.order or (count <= MAX_ORDINAL and (column.ordered or not (np.abs(column.distinct(rows)) % 1 > 0).any())):
         return "ordinal"
     return "continuous"
 
@@ -83,7 +101,7 @@ def _ordinal(spec: Spec, column: Column, rows: Ints) -> list[list[int]]:
     present, found = column.present(rows).tolist(), f"{quoted(column.name)} has the values {column.found(rows)}."
     if len(present) > MAX_DECLARED_ORDINAL:
         raise DataError(f"{found} An ordinal item can have at most {MAX_DECLARED_ORDINAL}.", "kind")
-    if order := getattr(spec, "order", ()):
+    if order := spec.order:
         ranked = [place for value in order for place in column.places(value) if place in present]
         if sorted(ranked) != present:
             raise DataError(
@@ -91,6 +109,8 @@ def _ordinal(spec: Spec, column: Column, rows: Ints) -> list[list[int]]:
             )
         return [[place] for place in ranked]
     if not column.ordered and not np.isfinite(column.level_numbers[present]).all():
+        if spec.kind:
+            raise DataError(f"{found} Put them in order, lowest first (`order`).", "order")
         fix = (
             "For a yes/no analysis, mark the answer of interest (`target`) and the other answers (`other`). "
             "For a rating scale, put them in order (`order`). Mark anything else as missing (`missing`)."

@@ -7,9 +7,11 @@ import numpy as np
 from ..codebook import Level
 from ..errors import DataError, listing, quoted
 from ..stats.arrays import Floats, Ints
-from .columns import Column
+from .columns import Column, as_number
 
 HIGH_CODES = (77, 85, 88, 89, 94, 97, 98, 99, 777, 888, 985, 989, 994, 997, 998, 999, 9997, 9998, 9999, 99999, 999999)
+# These count as codes only in the company of one of those.
+CODE_LIKE = (55, 66, 555, 666, 7777, 8888, *(top - step for top in (99, 999, 9999) for step in range(20)))
 LOW_CODES = (-9999, -999, -99, -98, -97, -88, -77, -9, -8, -7)
 # Suspect only beside a short scale of answers.
 SHORT_SCALE_CODES = (7, 8, 9)
@@ -25,11 +27,12 @@ def stray_codes(values: Floats, short_scale: bool = False) -> list[int]:
     else:
         strays = distinct[:0]
     codes = HIGH_CODES + (SHORT_SCALE_CODES if short_scale else ())
-    run = int(np.isin(distinct[::-1], codes).cumprod().sum())
+    run = int(np.isin(distinct[::-1], codes + CODE_LIKE).cumprod().sum())
     first = next(
         (at for at in range(max(distinct.size - run, 1), distinct.size) if _apart(distinct, at)), distinct.size
     )
-    return [int(code) for code in (*strays, *distinct[first:])]
+    high = distinct[first:] if np.isin(distinct[first:], codes).any() else ()
+    return [int(code) for code in (*strays, *high)]
 
 
 def _apart(distinct: Floats, at: int) -> bool:
@@ -38,12 +41,15 @@ def _apart(distinct: Floats, at: int) -> bool:
 
 
 def refuse_undeclared(column: Column, rows: Ints, valid: Sequence[Level], short_scale: bool = False) -> None:
-    checked = rows[~column.holds(valid)[rows]]
-    if not (strays := stray_codes(column.numbers[checked], short_scale)):
+    values = column.distinct(rows)
+    values = values[
+        ~np.isin(values, [as_number(column.levels.values[at]) for code in valid for at in column.places(code)])
+    ]
+    if not (strays := stray_codes(values, short_scale)):
         return
-    rest = column.numbers[checked][~np.isin(column.numbers[checked], strays)]
+    rest = values[~np.isin(values, strays)]
     others = f"The values found are {column.found(rows)}"
-    if np.unique(rest).size > 10:
+    if rest.size > 10:
         others = f"Its other values run from {np.nanmin(rest):g} to {np.nanmax(rest):g}"
     raise DataError(
         f"In {quoted(column.name)}, {listing(map(str, strays))} "

@@ -6,30 +6,37 @@ import pandas as pd
 from ..stats.arrays import Blocks, Floats
 from ..stats.cells import Cells, collapse
 from ..stats.inference import ChiSquare, likelihood_ratio
-from ..stats.mantel_haenszel import mantel_haenszel
 from ..stats.measurement import Comparable
+from ..stats.strata import Strata, stratify
 from ..stats.within_clusters import InClusters, Predictors, compare_between, compare_within
 from .ability import Correction, correct
 from .clusters import ClusterDetails
 from .covariates import standardise
 from .curves import Curves
+from .mantel_haenszel import banding_note, mh_row
+from .model_result import Analysis, ModelResult
 from .models import ModelFit, Term, design
 from .multilevel_study import MultilevelStudy, prepare
-from .result import Analysis, Result
 from .sample import Note
 from .series import NAMES, Series, Terms, group_terms, intercept_names
-from .significance import Row, mh_row, series_rows
-from .specs import MultilevelDIF, Progress
-from .survey import compare_in_survey, survey_models
+from .significance import Row, series_rows
+from .sizes import Ruler
+from .spec import Progress
+from .specs import MultilevelDIF
+from .survey import compare_in_survey, small_clusters, survey_models
 from .verdict import Evidence, judge, obstacle, untestable
 
 NOT_ESTIMABLE = (
     "The model behind the verdict could not be estimated. There may be too few clusters for its terms, "
     "or answers that some term predicts perfectly (separation)."
 )
+SMALL_CLUSTERS = (
+    "With clusters this small, a fixed effect for each inflates the survey regression's estimates. "
+    "The verdict uses the clusters' means in their place."
+)
 
 
-def run(spec: MultilevelDIF, data: pd.DataFrame, progress: Progress) -> Result:
+def run(spec: MultilevelDIF, data: pd.DataFrame, progress: Progress) -> ModelResult:
     progress("Preparing the data")
     study = prepare(spec, data)
     item, groups = study.item, study.sample.groups
@@ -50,6 +57,7 @@ def run(spec: MultilevelDIF, data: pd.DataFrame, progress: Progress) -> Result:
     if study.survey:
         weighted, rows = survey_models(study, *_collapse(study, weighted=True))
         models, comparators = models | weighted, rows + comparators
+        notes += [Note(SMALL_CLUSTERS, "comparators")] * (study.within and small_clusters(study))
 
     progress("Running the calibrated test")
     among, reason = _comparable(study), obstacle(item, groups, study.ability.raw)
@@ -81,7 +89,7 @@ def run(spec: MultilevelDIF, data: pd.DataFrame, progress: Progress) -> Result:
         clusters=details,
         proportional_odds=odds,
     )
-    return Result(spec, study.sample, (analysis,), study.notes)
+    return ModelResult(spec, study.sample, study.notes, (analysis,))
 
 
 def _collapse(study: MultilevelStudy, weighted: bool = False) -> tuple[Cells, Terms]:
@@ -134,18 +142,14 @@ def _reference_curve(study: MultilevelStudy, series: Series, levels: Floats) -> 
 
 
 def _mantel_haenszel(study: MultilevelStudy) -> tuple[list[Row], list[Note]]:
-    item, groups, rows, notes = study.item, study.sample.groups, [], []
-    for code, level in enumerate(groups.focal_levels if item.kind == "binary" else (), start=1):
-        pair = (groups.codes == 0) | (groups.codes == code)
-        result = mantel_haenszel(item.values[pair], groups.focal[pair], study.ability.raw[pair])
-        rows.append(mh_row(result, item, level, len(groups.focal_levels), study.spec.alpha))
-        if result and result.binned:
-            text = (
-                f"For Mantel-Haenszel, ability had too many values and was cut into {result.strata} bands of equal "
-                "size."
-            )
-            notes = [Note(text, "comparators")]
-    return rows, notes
+    item, groups, alpha = study.item, study.sample.groups, study.spec.alpha
+    if item.kind != "binary":
+        return [], []
+    strata, binned = stratify(study.ability.raw)
+    table, count = Strata.of(item.values, groups.codes, strata, len(groups.names)), len(groups.focal_levels)
+    levels = enumerate(groups.focal_levels, start=1)
+    rows = [mh_row(table.pair(code), item, level, Ruler.of(item), alpha, count)[0] for code, level in levels]
+    return rows, [banding_note(strata)] * binned
 
 
 def _proportional_odds(cells: Cells, series: Series) -> dict[str, ChiSquare | None]:

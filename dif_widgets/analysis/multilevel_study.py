@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 
 from ..errors import DataError, counted, listing, quoted
-from ..stats.arrays import Blocks, Floats, Ints, combine, independent
+from ..stats.arrays import Blocks, Bools, Floats, Ints, independent
 from ..stats.survey import SurveyDesign
 from .ability import Ability
 from .covariates import screen, standardise, without_redundant
 from .items import Item
 from .sample import Note, Sample, draw_sample
 from .specs import MultilevelDIF
+from .survey_design import survey_design
+from .verdict import group_obstacle
 
 FEW_CLUSTERS = 5
 RESERVED = ("intercept", "ability", "group")
@@ -54,14 +56,22 @@ class MultilevelStudy:
         """For each focal group, the clusters that hold both its members and reference members."""
         return (self.members[1:] > 0) & (self.members[0] > 0)
 
+    @cached_property
+    def meeting(self) -> Bools:
+        """For each focal group: can it be compared with the reference within clusters? A few stray rows do not do."""
+        reference, focal = self.members[0], self.members[1:]
+        inside = (reference * focal / np.maximum(reference + focal, 1)).sum(axis=1)
+        share = inside * (1 / reference.sum() + 1 / focal.sum(axis=1))  # of the information about the gap
+        mixed = self.comparing.sum(axis=1)
+        return ((mixed >= 2) & (share >= 0.5)) | ((mixed >= FEW_CLUSTERS) & (share >= 0.05))
+
     @property
     def within(self) -> bool:
-        """Whether the groups can be compared within clusters."""
-        return bool(self.comparing.sum(axis=1).min() >= 2)
+        return bool(self.meeting.all())
 
 
 def prepare(spec: MultilevelDIF, data: pd.DataFrame) -> MultilevelStudy:
-    sample = draw_sample(spec, data)
+    sample = _without_foregone_answers(spec, draw_sample(spec, data))
     labels = sample.columns[spec.cluster].levels.codes[sample.rows]
     order = np.argsort(labels, kind="stable")
     sample, clusters = sample.take(order), Blocks(labels[order])
@@ -79,12 +89,44 @@ def prepare(spec: MultilevelDIF, data: pd.DataFrame) -> MultilevelStudy:
         {f"{name} (covariate)" if name in RESERVED else name: term for name, term in terms.items()}
         for terms in (covariates, traits)
     )
-    study = MultilevelStudy(spec, sample, ability, clusters, covariates, traits, _survey(spec, sample), ())
+    study = MultilevelStudy(spec, sample, ability, clusters, covariates, traits, survey_design(spec, sample), ())
+    _check_groups(study)
     if "group" in spec.random_slopes and not study.within:
         raise DataError(
             "The group effect cannot vary by cluster when the groups do not share clusters.", "random_slopes"
         )
     return replace(study, notes=(*notes, *_cluster_notes(study)))
+
+
+def _without_foregone_answers(spec: MultilevelDIF, sample: Sample) -> Sample:
+    """A covariate level whose members all give the lowest or the highest answer has an infinite effect, and no say."""
+    for covariate in screen(sample, [*spec.covariates, *spec.cluster_covariates]):
+        answers, top = sample.items[0].values, len(sample.items[0].categories) - 1
+        if covariate.kind == "numeric" or not sample.items[0].categorical or not covariate.used:
+            continue
+        members = covariate.terms > covariate.terms.min()
+        levels = members if covariate.kind == "categorical" else np.vstack([members, ~members])
+        foregone = [level for level in levels if answers[level].max() == 0 or answers[level].min() == top]
+        kept = np.flatnonzero(~np.any(foregone, axis=0)) if foregone else None
+        if kept is not None and np.bincount(sample.groups.codes[kept], minlength=len(sample.groups.names)).min() < 2:
+            raise DataError(f"{quoted(covariate.name)} predicts the answers perfectly. Leave it out.", "covariates")
+        if kept is not None:
+            reason = f"Share a value of {quoted(covariate.name)} at which everyone gave the same answer"
+            return _without_foregone_answers(spec, sample.take(kept, reason))
+    return sample
+
+
+def _check_groups(study: MultilevelStudy) -> None:
+    """One model serves all the focal groups, so one that cannot be tested would spoil the verdict on the others."""
+    groups, fix = study.sample.groups, "Leave it out of the focal groups (`focal`), or analyse it on its own."
+    if len(groups.names) == 2:
+        return
+    for code, name in enumerate(groups.names[1:], start=1):
+        if reason := group_obstacle(study.item, groups, study.ability.raw, code):
+            raise DataError(f"{quoted(name)} cannot be tested. {reason} {fix}", "focal")
+        if study.meeting.any() and not study.meeting[code - 1]:
+            found = f"Unlike other focal groups, {quoted(name)} hardly shares a cluster with the reference group."
+            raise DataError(f"{found} {fix}", "focal")
 
 
 def _check_clusters(name: str, clusters: Blocks) -> None:
@@ -119,7 +161,7 @@ def _cluster_notes(study: MultilevelStudy) -> list[Note]:
     count, mixed = study.clusters.count, int(study.comparing.sum(axis=1).min())
     notes = []
     if not study.within:
-        which = "Only one cluster holds" if mixed else "No cluster holds"
+        which = "The clusters hardly ever hold" if mixed else "No cluster holds"
         text = (
             f"{which} both groups, so this is a comparison between clusters. Anything else that sets those "
             "clusters apart cannot be told from DIF."
@@ -132,32 +174,3 @@ def _cluster_notes(study: MultilevelStudy) -> list[Note]:
         )
         notes.append(Note(text, "clusters", serious=True))
     return notes
-
-
-def _survey(spec: MultilevelDIF, sample: Sample) -> SurveyDesign | None:
-    if (spec.weights, spec.strata, spec.psu) == (None, None, None):
-        return None
-    size = len(sample.data)
-    weights: Floats = np.ones(sample.rows.size)
-    if spec.weights is not None:
-        weights = sample.columns[spec.weights].measure(sample.rows)
-        if weights.min() < 0:
-            raise DataError(f"{quoted(spec.weights)} has a negative weight, {weights.min():g}.", "weights")
-    named = [sample.columns[name] for name in (spec.weights, spec.strata, spec.psu) if name is not None]
-    in_design = np.flatnonzero(~np.any([column.absent for column in named], axis=0))
-    strata = np.zeros(size, dtype=np.int64) if spec.strata is None else sample.columns[spec.strata].levels.codes
-    labels = np.arange(size) if spec.psu is None else sample.columns[spec.psu].levels.codes
-    units = np.zeros(size, dtype=np.int64)
-    units[in_design] = combine(strata[in_design], labels[in_design])
-    stratum_of_unit = np.zeros(units.max() + 1, dtype=np.int64)
-    present, stratum_of_unit[units[in_design]] = np.unique(strata[in_design], return_inverse=True)
-    if (lonely := present[np.bincount(stratum_of_unit) == 1]).size:
-        if spec.strata is None:
-            raise DataError(f"{quoted(spec.psu)} has only one sampling unit. At least 2 are needed.", "psu")
-        which = listing(quoted(sample.columns[spec.strata].levels.values[code]) for code in lonely)
-        raise DataError(
-            f"In {quoted(spec.strata)}, {which} has only one sampling unit, so its variance cannot be estimated. "
-            "Merge it with a similar stratum.",
-            "strata",
-        )
-    return SurveyDesign(weights / weights.mean(), units[sample.rows], stratum_of_unit)

@@ -92,3 +92,9 @@ def number(accepts: Callable[[float], bool], wanted: str) -> Check:
 def whole(least: int) -> Check:
     check = number(lambda value: value.is_integer() and value >= least, f"a whole number from {least} up")
     return lambda option, value: int(value if isinstance(value, int) and check(option, value) else check(option, value))
+
+
+def flag(option: str, value: Any) -> bool:
+    if not isinstance(plain := level(option, value), bool):
+        raise _refuse(option, value, "True or False")
+    return plain

@@ -18,14 +18,15 @@ from .ability import Ability, Correction, correct, estimated_reliability
 from .curves import Curves
 from .items import Item
 from .matching import Matching
+from .model_result import Analysis, ModelResult
 from .models import Term
 from .propensity_study import prepare
-from .result import Analysis, Result
 from .sample import Sample
 from .sensitivity import Sensitivity
 from .series import NAMES, Series, Terms, group_terms
 from .significance import series_rows
-from .specs import Progress, PropensityDIF
+from .spec import Progress
+from .specs import PropensityDIF
 from .verdict import Evidence, judge, obstacle, untestable
 
 MIN_SETS = 8
@@ -40,7 +41,7 @@ class _Matched:
     among: Comparable
 
 
-def run(spec: PropensityDIF, data: pd.DataFrame, progress: Progress) -> Result:
+def run(spec: PropensityDIF, data: pd.DataFrame, progress: Progress) -> ModelResult:
     progress("Estimating propensity scores")
     study = prepare(spec, data)
     progress("Matching the groups")
@@ -49,7 +50,7 @@ def run(spec: PropensityDIF, data: pd.DataFrame, progress: Progress) -> Result:
     for item, unmatched in zip(matched.sample.items, study.sample.items, strict=True):
         progress(f"Fitting the models for {item.name}")
         analyses.append(_analyse(matched, item, *_without_matching(study.sample, unmatched)))
-    return Result(spec, matched.sample, tuple(analyses), (*study.notes, *matching.notes), matching=matching)
+    return ModelResult(spec, matched.sample, (*study.notes, *matching.notes), tuple(analyses), matching)
 
 
 def _sorted_by_set(matching: Matching) -> _Matched:

@@ -58,7 +58,8 @@ def prepare(spec: PropensityDIF, data: pd.DataFrame) -> PropensityStudy:
     covariates, values = without_redundant(screen(sample, spec.covariates, spec.min_share), np.empty((0, focal.size)))
     notes = [covariate.note for covariate in covariates if covariate.remark]
     if not values and spec.sets is None:
-        raise DataError(f"No covariate is left to match on. {' '.join(note.text for note in notes)}", "covariates")
+        field = "min_share" if any(covariate.used for covariate in screen(sample, spec.covariates)) else "covariates"
+        raise DataError(f"No covariate is left to match on. {' '.join(note.text for note in notes)}", field)
     notes += [note for covariate in covariates if covariate.used for note in _one_sided(covariate, sample)]
 
     terms = [Term.standardised(name, term) for name, term in values.items()]

@@ -1,7 +1,7 @@
 """From a table to the analysed rows: drops incomplete ones once, and codes the roles that every workflow has."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from ..stats.arrays import Bools, Floats, Ints, dummies
 from .columns import Column
 from .items import Item, code_item
 from .missing_codes import refuse_undeclared
-from .specs import Spec, as_tuple
+from .spec import Spec, as_tuple
 
 EXCLUDED = -1
 MAX_FOCAL_GROUPS = 8
@@ -80,10 +80,10 @@ class Sample:
             scores={name: score[kept] for name, score in self.scores.items()},
         )
 
-    def components(self, item: Item) -> Floats:
+    def components(self, item: str = "") -> Floats:
         """The ability proxy is the sum of these. A task never measures ability for itself."""
-        scores = np.array([score for name, score in self.scores.items() if fold(name) != fold(item.name)])
-        if isinstance(self.spec.ability, str):
+        scores = np.array([score for name, score in self.scores.items() if fold(name) != fold(item)])
+        if isinstance(self.spec.options()["ability"], str):
             return scores
         spread = scores.std(axis=1, ddof=1, keepdims=True)
         return (scores - scores.mean(axis=1, keepdims=True)) / np.where(spread > 0, spread, 1)
@@ -115,12 +115,8 @@ def fingerprint(columns: Sequence[Column]) -> str:
     return hashlib.sha256(np.sort(hashes.to_numpy()).tobytes()).hexdigest()[:12]
 
 
-def for_column(codes: Mapping[str, Sequence[Level]], column: str) -> Sequence[Level]:
-    return next((values for name, values in codes.items() if fold(name) == fold(column)), ())
-
-
 def read_columns(spec: Spec, data: pd.DataFrame) -> dict[str, Column]:
-    return {name: Column(data, name, role, for_column(spec.missing, name)) for name, role in spec.columns.items()}
+    return {name: Column(data, name, role, spec.codes("missing", name)) for name, role in spec.columns.items()}
 
 
 def draw_sample(spec: Spec, data: pd.DataFrame) -> Sample:
@@ -139,8 +135,8 @@ def draw_sample(spec: Spec, data: pd.DataFrame) -> Sample:
             raise DataError(
                 f"The group {quoted(name)} has {counted(size, 'complete row')}. Rows dropped: {lost}.", "focal"
             )
-    items = tuple(code_item(spec, columns[name], rows, for_column(spec.valid, name)) for name in as_tuple(spec.item))
-    scores = {name: _ability(spec, columns[name], rows) for name in as_tuple(spec.ability)}
+    items = tuple(code_item(spec, column, rows) for column in columns.values() if column.field == "item")
+    scores = {name: _ability(spec, columns[name], rows) for name in as_tuple(spec.options().get("ability"))}
     return Sample(spec, data, columns, rows, drops, groups, items, scores, _notes(columns, drops, rows.size))
 
 
@@ -186,8 +182,8 @@ def _letter_weight(character: str) -> int:
 def _complete_rows(spec: Spec, columns: dict[str, Column], groups: Groups) -> tuple[Ints, tuple[Drop, ...]]:
     keep, drops = np.ones(groups.codes.size, dtype=bool), []
     for name, column in columns.items():
-        if column.field == "sets":
-            continue  # no set means unmatched, not incomplete
+        if column.field in ("sets", "items"):
+            continue  # no set means unmatched, and a screen deals with unanswered items one by one
         declared = column.entry.get("missing")
         codes = listing(f"{column.describe(code)}" for code, _ in declared or ())
         reasons = [
@@ -207,7 +203,7 @@ def _complete_rows(spec: Spec, columns: dict[str, Column], groups: Groups) -> tu
 
 def _ability(spec: Spec, column: Column, rows: Ints) -> Floats:
     scores = column.measure(rows)
-    refuse_undeclared(column, rows, for_column(spec.valid, column.name))
+    refuse_undeclared(column, rows, spec.codes("valid", column.name))
     if np.ptp(scores) == 0:
         raise DataError(f"{quoted(column.name)} is constant ({scores[0]:g}), so it cannot measure ability.", "ability")
     return scores

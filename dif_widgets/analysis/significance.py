@@ -1,5 +1,6 @@
-"""The rows of `result.tests`."""
+"""The rows of `result.tests` and `result.verdicts`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -7,11 +8,10 @@ import pandas as pd
 
 from ..codebook import Level
 from ..stats.inference import ChiSquare, Effect
-from ..stats.mantel_haenszel import MantelHaenszel
 from .items import Item
 from .sample import Groups
 from .series import Series
-from .sizes import ETS_LETTERS, Ruler
+from .sizes import Ruler
 
 EFFECTS = ("uniform", "nonuniform")
 ALL_GROUPS = "(all)"
@@ -41,6 +41,12 @@ class Row:
         adjusted = float(np.minimum(family * test.p_value, 1))
         return replace(self, statistic=test.statistic, df=float(test.df), p_value=test.p_value, p_adjusted=adjusted)
 
+    @property
+    def evidence(self) -> str:
+        return (
+            "adjusted p < .001" if self.p_adjusted < 0.001 else f"adjusted p = {self.p_adjusted:.3f}".replace("0.", ".")
+        )
+
     def estimated(self, effect: Effect, alpha: float, ruler: Ruler) -> "Row":
         low, high = effect.interval(alpha)
         row = replace(self, estimate=effect.estimate, se=effect.se, ci_low=low, ci_high=high)
@@ -49,10 +55,27 @@ class Row:
         return replace(row, effect_size=effect.estimate * ruler.factor, effect_measure=ruler.measure)
 
     def graded(self, effect: Effect, alpha: float, ruler: Ruler) -> "Row":
-        return replace(self, magnitude=ruler.magnitude(effect) if self.p_adjusted < alpha else "negligible")
+        return replace(self, magnitude=ruler.grade(effect, self.p_adjusted, alpha))
 
 
-def as_table(rows: list[Row]) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Decision:
+    """A row of `result.verdicts`."""
+
+    item: str
+    focal: Level
+    dif: str
+    magnitude: str
+    favours: str
+    method: str
+    reason: str
+
+    @property
+    def flagged(self) -> bool:
+        return self.dif in EFFECTS
+
+
+def as_table(rows: Sequence[Row]) -> pd.DataFrame:
     return pd.DataFrame({column.name: [getattr(row, column.name) for row in rows] for column in fields(Row)})
 
 
@@ -70,19 +93,7 @@ def series_rows(series: Series, method: str, item: Item, groups: Groups, alpha: 
         for group, level in enumerate(groups.focal_levels):
             estimate, row = series.effect(effect, group), overall
             if count > 1:
-                wald = ChiSquare(estimate.statistic**2, 1, estimate.p_value)
-                row = replace(overall, focal=level).tested(wald, count)
+                row = replace(overall, focal=level).tested(estimate.chi_square, count)
             row = row.estimated(estimate, alpha / count, ruler)
             rows.append(row.graded(estimate, alpha, ruler) if effect == "uniform" else row)
     return rows
-
-
-def mh_row(result: MantelHaenszel | None, item: Item, focal: Level, family: int, alpha: float) -> Row:
-    row, ruler = Row(item.name, focal, "mh", "uniform"), Ruler.of(item)
-    if result is None:
-        return replace(row, status="untestable")
-    row = row.tested(result.test, family)
-    if not np.isfinite(result.log_odds.estimate):
-        return replace(row, status="separation")
-    row = row.estimated(result.log_odds, alpha / family, ruler).graded(result.log_odds, alpha, ruler)
-    return replace(row, magnitude=ETS_LETTERS[row.magnitude])

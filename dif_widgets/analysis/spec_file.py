@@ -8,12 +8,15 @@ from typing import Any
 from ..codebook import Source
 from ..errors import ReadError, listing, quoted
 from ..files import PathLike, write_whole
-from .specs import MultilevelDIF, PropensityDIF, Spec
+from .spec import Spec
+from .specs import ItemScreen, MultilevelDIF, PropensityDIF
 
 FORMAT = "dif-widgets spec"
 VERSION = 1
 MAX_BYTES = 5_000_000
-WORKFLOWS: dict[str, type[Spec]] = {workflow.__name__: workflow for workflow in (PropensityDIF, MultilevelDIF)}
+WORKFLOWS: dict[str, type[Spec]] = {
+    workflow.__name__: workflow for workflow in (PropensityDIF, MultilevelDIF, ItemScreen)
+}
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from ..stats.arrays import Floats, independent
-from ..stats.calibrated import GroupEffects, nested_terms
+from ..stats.arrays import Bools, Floats, independent
+from ..stats.calibrated import GroupEffects, bends, nested_terms
 from ..stats.cells import Cells
 from ..stats.fit import Fit
 from ..stats.inference import Estimates
@@ -19,28 +19,52 @@ from .series import Terms, group_effect
 from .significance import EFFECTS, Row
 from .sizes import Ruler
 
+# Fixed effects for smaller clusters than this would inflate a logit model's estimates.
+MIN_FIXED_EFFECT_SIZE = 30
 
-def _fit(study: MultilevelStudy, cells: Cells, terms: Floats, needed: int) -> tuple[Estimates | None, np.ndarray]:
-    """Terms that the cluster effects absorb are left out; the first `needed` must not be among them."""
+
+def _fit(
+    study: MultilevelStudy, cells: Cells, terms: Floats, needed: int, absorb: bool, clustered: bool = False
+) -> tuple[Estimates | None, Bools]:
+    """Redundant terms are left out; the first `needed` must not be among them."""
     assert study.survey
-    kept = independent(cells.blocks.centre(terms) if study.within else terms)
+    kept = independent(cells.blocks.centre(terms) if absorb else terms)
     if not kept[:needed].all() or study.survey.df < 1:
         return None, kept
-    return fit_survey(cells, terms[kept], study.survey, cluster_effects=study.within), kept
+    return fit_survey(cells, terms[kept], study.survey, absorb, clustered), kept
+
+
+def small_clusters(study: MultilevelStudy) -> bool:
+    return study.item.categorical and float(study.clusters.sizes.mean()) < MIN_FIXED_EFFECT_SIZE
 
 
 def compare_in_survey(study: MultilevelStudy, cells: Cells, given: Predictors) -> InClusters | None:
-    count = len(given.groups)
-    designs = nested_terms(given.groups, given.ability, given.moderation, given.covariates, given.cluster_covariates)
-    uniform, nonuniform = (_fit(study, cells, terms, count * step + 1)[0] for step, terms in enumerate(designs, 1))
-    return InClusters(GroupEffects(uniform, nonuniform, count), None) if uniform and nonuniform else None
+    """Where the clusters cannot have effects of their own, their means and their spread are allowed for instead."""
+    count, absorb = len(given.groups), study.within and not small_clusters(study)
+    controls = [given.moderation, given.covariates, given.cluster_covariates]
+    if study.within and not absorb:
+        controls.append(cells.blocks.spread(cells.blocks.mean(np.vstack([given.groups, given.ability]), cells.sizes)))
+    straight, _ = nested_terms(given.groups, given.ability, *controls)
+    bent, tilted = nested_terms(given.groups, given.ability, *controls, bends(given.ability, cells.sizes))
+    uniform, check, nonuniform = (
+        _fit(study, cells, terms, count * steps + 1, absorb, clustered=not absorb)[0]
+        for terms, steps in ((straight, 1), (bent, 1), (tilted, 2))
+    )
+    if not (uniform and check and nonuniform):
+        return None
+    # The plain regression stands unless its straight line moves the estimate by a fair part of its error.
+    shifts = [(uniform.effect({group: 1}), check.effect({group: 1})) for group in range(count)]
+    misled = any(abs(plain.estimate - freer.estimate) > plain.se / 2 for plain, freer in shifts)
+    return InClusters(GroupEffects(check if misled else uniform, nonuniform, count), None)
 
 
 def survey_models(study: MultilevelStudy, cells: Cells, terms: Terms) -> tuple[dict[str, ModelFit], list[Row]]:
     item, levels, alpha = study.item, study.sample.groups.focal_levels, study.spec.alpha
     models, rows, ruler = {}, [], Ruler.of(item)
     for step, effect in enumerate(EFFECTS, 1):
-        estimates, kept = _fit(study, cells, design(terms.nested[effect], terms.size), len(levels) * step + 1)
+        estimates, kept = _fit(
+            study, cells, design(terms.nested[effect], terms.size), len(levels) * step + 1, study.within
+        )
         if estimates is None:
             rows += [Row(item.name, level, "survey", effect, status="not converged") for level in levels]
             continue

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..codebook import Level
 from ..errors import counted, quoted
 from ..stats.arrays import Floats
 from ..stats.calibrated import GroupEffects
@@ -17,7 +16,7 @@ from .disagreement import Disagreement, explain
 from .items import Item
 from .sample import Groups
 from .series import Series
-from .significance import ALL_GROUPS, EFFECTS, Row
+from .significance import ALL_GROUPS, EFFECTS, Decision, Row
 from .sizes import Ruler
 
 MIN_GROUP = 10
@@ -42,22 +41,12 @@ class Gap:
 
 
 @dataclass(frozen=True)
-class Finding:
-    item: Item
+class Finding(Decision):
     group: int  # counted from 0 among the focal groups
-    focal: Level
-    dif: str
-    magnitude: str
-    favours: str
-    reason: str
     gaps: dict[str, Gap] = field(default_factory=dict)  # "average", and at "low" and "high" ability
     may_matter: bool = False  # the interval reaches beyond negligible
     tipping: float | None = None  # the reliability at which measurement error alone would explain the effect
     disagreement: Disagreement | None = None
-
-    @property
-    def flagged(self) -> bool:
-        return self.dif in EFFECTS
 
     @property
     def fragile(self) -> bool:
@@ -83,23 +72,25 @@ class Evidence:
 
 def obstacle(item: Item, groups: Groups, ability: Floats) -> str | None:
     """Why the data cannot answer, where that is plain before any model is fitted."""
-    for code, name in enumerate(groups.names):
-        answers, scores = item.values[groups.codes == code], ability[groups.codes == code]
-        if item.categorical and not np.ptp(answers):
-            return (
-                f"Separation: every member of {quoted(name)} gave the answer "
-                f"{quoted(item.categories[int(answers[0])])}, so the size of the group difference cannot be "
-                "estimated. Look at the item directly."
-            )
-        if answers.size < MIN_GROUP:
-            return (
-                f"The group {quoted(name)} has only {counted(answers.size, 'member')}; at least {MIN_GROUP} are needed."
-            )
-        if item.categorical and any(_sorts(sign * scores, answers) for sign in (1, -1)):
-            return (
-                f"Separation: in {quoted(name)}, ability predicts every answer perfectly, so no curve can be "
-                "estimated. Check that the ability score is not made from this item alone."
-            )
+    return next(filter(None, (group_obstacle(item, groups, ability, code) for code in range(len(groups.names)))), None)
+
+
+def group_obstacle(item: Item, groups: Groups, ability: Floats, code: int) -> str | None:
+    name = groups.names[code]
+    answers, scores = item.values[groups.codes == code], ability[groups.codes == code]
+    if item.categorical and not np.ptp(answers):
+        return (
+            f"Separation: every member of {quoted(name)} gave the answer "
+            f"{quoted(item.categories[int(answers[0])])}, so the size of the group difference cannot be "
+            "estimated. Look at the item directly."
+        )
+    if answers.size < MIN_GROUP:
+        return f"The group {quoted(name)} has only {counted(answers.size, 'member')}; at least {MIN_GROUP} are needed."
+    if item.categorical and any(_sorts(sign * scores, answers) for sign in (1, -1)):
+        return (
+            f"Separation: in {quoted(name)}, ability predicts every answer perfectly, so no curve can be "
+            "estimated. Check that the ability score is not made from this item alone."
+        )
     return None
 
 
@@ -113,7 +104,8 @@ def untestable(item: Item, groups: Groups, reason: str) -> tuple[list[Row], list
         Row(item.name, level, "calibrated", effect, status="untestable") for effect in EFFECTS for _, level in levels
     ]
     return rows, [
-        Finding(item, group, level, "untestable", "undetermined", "neither", reason) for group, level in levels
+        Finding(item.name, level, "untestable", "undetermined", "neither", "calibrated", reason, group)
+        for group, level in levels
     ]
 
 
@@ -137,7 +129,7 @@ def judge(item: Item, groups: Groups, alpha: float, evidence: Evidence) -> tuple
             own.append(replace(row, p_adjusted=max(row.p_adjusted, gate)).estimated(estimate, alpha / family, ruler))
         finding = _decide(item, group, own, replace(evidence, effects=effects), alpha, family)
         own[0] = own[0].graded(estimates[0], alpha, ruler)
-        own[1] = replace(own[1], magnitude=finding.magnitude if finding.dif == "nonuniform" else "negligible")
+        own[1] = replace(own[1], magnitude=finding.magnitude if finding.dif == "nonuniform" else "")
         rows += own
         findings.append(finding)
     return rows, findings
@@ -162,14 +154,14 @@ def _decide(item: Item, group: int, rows: list[Row], evidence: Evidence, alpha: 
     if nonuniform.p_adjusted < alpha:
         dif, decisive = "nonuniform", max(estimates["low"], estimates["high"], key=lambda end: abs(end.estimate))
         crosses = estimates["low"].estimate * estimates["high"].estimate < 0
-        reason = f"The gap between equally able members of the groups changes with ability ({_p(nonuniform)})."
+        reason = f"The gap between equally able members of the groups changes with ability ({nonuniform.evidence})."
     elif uniform.p_adjusted < alpha:
         dif, decisive, crosses = "uniform", estimates["average"], False
-        reason = f"Equally able members of the groups differ ({_p(uniform)})."
+        reason = f"Equally able members of the groups differ ({uniform.evidence})."
     else:
         dif, decisive, crosses = "none", estimates["average"], False
-        reason = f"No difference was found between equally able members of the groups ({_p(uniform)})."
-    may_matter = max(map(abs, decisive.interval(alpha / family))) * ruler.factor >= ruler.bounds[0]
+        reason = f"No difference was found between equally able members of the groups ({uniform.evidence})."
+    may_matter = ruler.may_matter(decisive, alpha / family)
     if dif == "none":
         magnitude, favours = "undetermined" if may_matter else "negligible", "neither"
     else:
@@ -181,11 +173,20 @@ def _decide(item: Item, group: int, rows: list[Row], evidence: Evidence, alpha: 
             f" Measurement error alone would explain it if the ability score's reliability were {tipping:.2f} or less."
         )
     disagreement = _disagreement(evidence, group, rows, dif, alpha)
-    return Finding(item, group, uniform.focal, dif, magnitude, favours, reason, gaps, may_matter, tipping, disagreement)
-
-
-def _p(row: Row) -> str:
-    return "adjusted p < .001" if row.p_adjusted < 0.001 else f"adjusted p = {row.p_adjusted:.3f}".replace("0.", ".")
+    return Finding(
+        item.name,
+        uniform.focal,
+        dif,
+        magnitude,
+        favours,
+        "calibrated",
+        reason,
+        group,
+        gaps,
+        may_matter,
+        tipping,
+        disagreement,
+    )
 
 
 def _gap(effect: Effect, alpha: float, ruler: Ruler, natural: Callable[[float], float]) -> Gap:

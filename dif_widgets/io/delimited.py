@@ -11,7 +11,7 @@ import pyarrow.csv
 from bs4.dammit import UnicodeDammit
 
 from ..errors import ReadError, counted, quoted
-from .grid import SAMPLE_ROWS, build_frame, column_names, decimal_mark, find_header
+from .grid import SAMPLE_ROWS, build_table, column_names, decimal_mark, find_header
 from .request import Request, Table
 
 # In order of preference: a comma inside a tab- or semicolon-separated file is usually a decimal mark.
@@ -40,7 +40,8 @@ def read_delimited(request: Request) -> Table:
     if not text[1:].strip():
         raise ReadError(f"{request.path.name} has no rows of data.")
     table = _parse(text, delimiter, len(names), wanted, request)
-    return Table(build_frame([column.combine_chunks() for column in table.columns], [names[at] for at in wanted], mark))
+    columns = [column.combine_chunks() for column in table.columns]
+    return build_table(columns, [names[at] for at in wanted], mark, ",." if delimiter == ";" else ",")
 
 
 def _decode(request: Request) -> str:
@@ -114,8 +115,18 @@ def _parse(text: str, delimiter: str, width: int, wanted: list[int], request: Re
             f"Line {line:,} of {request.path.name} has {counted(row.actual_columns, 'field')} where the header has "
             f"{row.expected_columns}: {quoted(row.text)}. Complete or remove that line, or check its quotes."
         ) from None
-    if text.count('"') % 2 and re.search(rf'[\n{re.escape(delimiter)}]"[^"]*\n[^"]*\Z', text):
-        raise ReadError(
-            f"{request.path.name} has a quote that opens and never closes, which would hide the rows after it."
-        )
+    if '"' in text and table.num_rows < text.count("\n"):
+        _check_quotes(text, delimiter, request)
     return table.unify_dictionaries()
+
+
+def _check_quotes(text: str, delimiter: str, request: Request) -> None:
+    """A cell spans lines. Unless it is properly quoted, a stray quote has swallowed rows."""
+    reader, start = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True), 0
+    try:
+        for _ in reader:
+            start = reader.line_num
+    except csv.Error:
+        line = quoted(text.split("\n", start + 1)[start])
+        found = f"{request.path.name} has a quote that opens and is not properly closed"
+        raise ReadError(f"{found}, which would hide the rows after it: {line}.") from None

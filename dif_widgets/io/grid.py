@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
+from ..codebook import Entry
 from ..errors import ReadError
-from .request import Request
+from .request import Request, Table
 
 SAMPLE_ROWS = 200
 BLANKS = pa.array(["", ".", "NA", "N/A", "n/a", "#N/A", "#NULL!", "NaN", "nan", "NULL", "null", "<NA>"])
@@ -37,7 +39,8 @@ def find_header(rows: Sequence[Sequence[str]], request: Request) -> int:
         return request.header_row - 1
     if not any(filled):
         raise ReadError(f"{request.path.name} has no data in its first {len(rows)} rows.")
-    header = next(place for place, count in enumerate(filled) if count > 0.6 * max(filled))
+    most = max(filled)
+    header = next(place for place, count in enumerate(filled) if count > max(0.6 * most, min(2, most - 1)))
     numbers = sum(bool(re.match(NUMBERS["."], cell) or re.match(NUMBERS[","], cell)) for cell in rows[header])
     names = [cell for cell in rows[header] if cell.strip(SPACES)]
     if numbers == len(names) or (numbers > len(names) / 2 and len(set(names)) < len(names)):
@@ -60,14 +63,13 @@ def decimal_mark(rows: Sequence[Sequence[str]]) -> str | None:
     return {(True, False): ".", (False, True): ","}.get((bool((point & ~comma).any()), bool((comma & ~point).any())))
 
 
-def _as_numbers(cells: pa.Array, mark: str | None) -> np.ndarray | None:
-    """None for text. With no mark known, 1,234 could be either, so it stays text and is named if it is used."""
-    fits = {
-        option: pc.all(pc.match_substring_regex(cells, pattern), min_count=0).as_py()
-        for option, pattern in NUMBERS.items()
-    }
-    if all(fits.values()) and mark is None and pc.any(pc.match_substring(cells, ",")).as_py():
-        return None
+def _readings(cells: pa.Array) -> dict[str, bool]:
+    """For each decimal mark, whether every cell is a number under it."""
+    matches = {mark: pc.match_substring_regex(cells, pattern) for mark, pattern in NUMBERS.items()}
+    return {mark: pc.all(found, min_count=0).as_py() for mark, found in matches.items()}
+
+
+def _as_numbers(cells: pa.Array, fits: dict[str, bool], mark: str | None) -> np.ndarray | None:
     mark = next((option for option in (mark or ".", ".", ",") if fits[option]), None)
     if mark is None:
         return None
@@ -85,18 +87,25 @@ def _loses_labels(cells: pa.Array, numbers: np.ndarray) -> bool:
     return bool(dotted) and np.unique(known).size < pc.count_distinct(cells).as_py()
 
 
-def parse_column(encoded: pa.DictionaryArray, mark: str | None) -> "np.ndarray | pd.api.extensions.ExtensionArray":
-    """Each distinct text is parsed once."""
+def _parse_column(encoded: pa.DictionaryArray, mark: str | None, doubtful: str) -> tuple[ArrayLike, Entry]:
+    """Each distinct text is parsed once. With no mark known, 1,234 stays text and is named if it is used."""
     cells = pc.utf8_trim(encoded.dictionary, SPACES)
     cells = pc.if_else(pc.is_in(cells, BLANKS), None, cells)
     # Among numbers a dash is a blank; among words it may be a value, as in + and -.
-    codes, numbers = encoded.indices.to_numpy(), _as_numbers(pc.if_else(pc.is_in(cells, DASHES), None, cells), mark)
-    if numbers is None or _loses_labels(cells, numbers):
-        return pd.array(cells.take(encoded.indices), dtype="str")
+    figures = pc.if_else(pc.is_in(cells, DASHES), None, cells)
+    fits = _readings(figures)
+    ambiguous = not mark and all(fits.values()) and pc.any(pc.match_substring_regex(figures, f"[{doubtful}]")).as_py()
+    numbers = _as_numbers(figures, fits, mark)
+    if ambiguous or numbers is None or _loses_labels(cells, numbers):
+        return pd.array(cells.take(encoded.indices), dtype="str"), Entry(ambiguous=True) if ambiguous else Entry()
     whole = bool((np.abs(numbers) < EXACT).all()) and not (numbers % 1).any()
-    return (numbers.astype(np.int64) if whole else numbers)[codes]
+    return (numbers.astype(np.int64) if whole else numbers)[encoded.indices.to_numpy()], Entry()
 
 
-def build_frame(columns: Sequence[pa.DictionaryArray], names: Sequence[str], mark: str | None) -> pd.DataFrame:
-    frame = pd.DataFrame(dict(enumerate(parse_column(column, mark) for column in columns)), copy=False)
-    return frame.set_axis(list(names), axis=1)
+def build_table(
+    columns: Sequence[pa.DictionaryArray], names: list[str], mark: str | None, doubtful: str = ","
+) -> Table:
+    """`doubtful` holds the characters that could be a decimal mark or a thousands separator, if `mark` is unknown."""
+    values, entries = zip(*(_parse_column(column, mark, doubtful) for column in columns), strict=True)
+    frame = pd.DataFrame(dict(enumerate(values)), copy=False).set_axis(names, axis=1)
+    return Table(frame, dict(zip(names, entries, strict=True)))

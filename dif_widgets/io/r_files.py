@@ -38,6 +38,7 @@ def _is_frame(node: RObject) -> bool:
 def read_r(request: Request) -> Table:
     with warnings.catch_warnings(action="ignore"):
         root = parse_file(request.path).object
+    frames: dict[str, RObject] = {}
     if request.path.suffix.lower() != ".rds":
         frames = {name: node for name, node in _pairs(root).items() if _is_frame(node)}
         root = frames[request.choose(list(frames), "data frame")]
@@ -54,11 +55,13 @@ def read_r(request: Request) -> Table:
             names[at], root.value[at], labels[at] if len(labels) == len(names) else None
         )
         columns.append(column)
-    return Table(pd.concat(columns, axis=1), entries, whole=True)
+    return Table(pd.concat(columns, axis=1), entries, whole=True, sheets=list(frames))
 
 
 def _column(name: str, node: RObject, label: str | None) -> tuple[pd.Series, Entry]:
     attributes, raw = convert_attrs(node, _convert), _convert(node)
+    if "dim" in attributes and attributes["dim"][1:].tolist() == [1]:  # as scale() leaves a column
+        raw = np.asanyarray(raw).ravel()
     if "levels" in attributes:
         codes = np.ma.filled(raw, 0) - 1
         levels = pd.Index(attributes["levels"].tolist())

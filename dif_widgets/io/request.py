@@ -28,6 +28,7 @@ class Table:
     frame: pd.DataFrame
     entries: dict[str, Entry] = field(default_factory=dict)
     whole: bool = False  # the format had to be read in full, so nothing was left out for a preview
+    sheets: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
 """Excel and OpenDocument workbooks."""
 
+from dataclasses import replace
+
 import pyarrow as pa
 from python_calamine import CalamineWorkbook
 
 from ..errors import ReadError
-from .grid import SAMPLE_ROWS, build_frame, column_names, decimal_mark, find_header
+from .grid import SAMPLE_ROWS, build_table, column_names, decimal_mark, find_header
 from .request import Request, Table
 
 # A workbook is compressed, and is unpacked whole.
@@ -38,7 +40,7 @@ def read_workbook(request: Request) -> Table:
     columns = [
         pa.array([_text(row[at], mark or ".") for row in body], pa.string()).dictionary_encode() for at in wanted
     ]
-    return Table(build_frame(columns, [names[at] for at in wanted], mark), whole=True)
+    return replace(build_table(columns, [names[at] for at in wanted], mark), whole=True, sheets=list(sheets))
 
 
 def _text(cell: object, mark: str) -> str:

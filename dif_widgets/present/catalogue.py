@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING, TypeVar
 
 import pandas as pd
 
+from ..analysis.model_result import ModelResult
 from ..analysis.result import Result
+from ..analysis.screen.result import ScreenResult
 from ..errors import SpecError, did_you_mean, listing, quoted
 from .blocks import Figure, Section, Table
 from .outline import builders, outline
+from .screen.items import agreement_table, item_view
 
 if TYPE_CHECKING:
     from .charts.style import Chart
@@ -26,7 +29,7 @@ def find_section(result: Result, name: str) -> Section:
     if name not in (sections := builders(result)):
         raise _unknown("section", name, sections)
     title, build = sections[name]
-    return Section(name, title, build(result))
+    return Section(name, title, build())
 
 
 def _find(result: Result, kind: type[Named], name: str, others: Iterable[str] = ()) -> Named:
@@ -34,7 +37,7 @@ def _find(result: Result, kind: type[Named], name: str, others: Iterable[str] = 
     for section in outline(result):
         blocks = [block for block in section.blocks if isinstance(block, kind)]
         if found := [block for block in blocks if block.name == name]:
-            if found[1:]:
+            if found[1:] and isinstance(result, ModelResult):
                 raise result.choose_a_task()
             return found[0]
         known += [block.name for block in blocks]
@@ -44,13 +47,26 @@ def _find(result: Result, kind: type[Named], name: str, others: Iterable[str] = 
 def find_table(result: Result, name: str) -> pd.DataFrame:
     """Some tables exist even where the report has no call to print them."""
     always = {"verdicts": result.verdicts, "tests": result.tests, "sample": result.sample}
-    if clusters := result.analyses[0].clusters:
+    if isinstance(result, ModelResult) and (clusters := result.analyses[0].clusters):
         always |= {"cluster_effects": clusters.levels, "cluster_dif": clusters.dif}
+    if isinstance(result, ScreenResult):
+        always |= {"impact": result.impact, "agreement": agreement_table(result)}
     return always[name].copy() if name in always else _find(result, Table, name, always).frame
 
 
-def find_chart(result: Result, name: str) -> "Chart":
+def find_chart(result: Result, name: str, item: str | None) -> "Chart":
     from .charts.style import show_offline
 
     show_offline()
+    if isinstance(result, ModelResult):
+        result = result if item is None else result.task(item)
+    elif isinstance(result, ScreenResult) and (name == "item_curves" or item is not None):
+        if name != "item_curves" or item is None:
+            raise SpecError(
+                'In a screen, `item` goes with the chart of that item, as in plot("item_curves", item="Q1").'
+            )
+        *_, last = item_view(result, result.place_of(item))
+        if not isinstance(last, Figure):
+            raise SpecError(f"{quoted(item)} could not be tested, so it has no curves.")
+        return last.draw()
     return _find(result, Figure, name).draw()

@@ -1,53 +1,83 @@
 """Which sections a result has, and their order."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
+from ..analysis.model_result import ModelResult
 from ..analysis.result import Result
+from ..analysis.screen.result import ScreenResult
+from ..errors import counted
 from .blocks import Block, Heading, Section
+from .screen import answer as screen_answer
+from .screen import context, items
 from .sections import answer, clusters, comparison, data, matching, method, models, sensitivity
 from .wording import Subject, subjects
 
-Builder = Callable[[Result], list[Block]]
+# By name: each section's title, and what makes its blocks.
+Builders = dict[str, tuple[str, Callable[[], list[Block]]]]
 
 
-def _each_item(build: Callable[[Subject], list[Block]]) -> Builder:
-    def blocks(result: Result) -> list[Block]:
-        parts = subjects(result)
-        return [
-            block for part in parts for block in [*[Heading(part.analysis.item.title)] * bool(parts[1:]), *build(part)]
-        ]
-
-    return blocks
+def _each_item(result: ModelResult, build: Callable[[Subject], list[Block]]) -> list[Block]:
+    parts = subjects(result)
+    return [block for part in parts for block in [*[Heading(part.analysis.item.title)] * bool(parts[1:]), *build(part)]]
 
 
-def builders(result: Result) -> dict[str, tuple[str, Builder]]:
-    """By name: each section's title, and what makes its blocks."""
-    stage_one: dict[str, tuple[str, Builder]] = {}
-    last = {"clusters": ("Differences between clusters", _each_item(clusters.clusters))}
-    if matched := result.matching:
+def _model_sections(result: ModelResult) -> Builders:
+    stage_one: Builders = {}
+    last: Builders = {"clusters": ("Differences between clusters", partial(_each_item, result, clusters.clusters))}
+    if result.matching:
         stage_one = {
-            "covariates": ("Covariates", lambda result: matching.covariates(matched.study)),
-            "matching": ("Matching", lambda result: matching.matchings(matched)),
+            "covariates": ("Covariates", partial(matching.covariates, result.matching.study)),
+            "matching": ("Matching", partial(matching.matchings, result.matching)),
         }
-        last = {"sensitivity": ("Sensitivity to hidden bias", _each_item(sensitivity.sensitivity))}
+        last = {"sensitivity": ("Sensitivity to hidden bias", partial(_each_item, result, sensitivity.sensitivity))}
     return {
-        "answer": ("The answer", answer.answer),
-        "data": ("Data", data.data),
-        "method": ("Method", method.method),
+        "answer": ("The answer", partial(answer.answer, result)),
+        "data": ("Data", partial(data.data, result)),
+        "method": ("Method", partial(method.method, result)),
         **stage_one,
-        "models": ("The published model series", _each_item(models.models)),
-        "tests": ("The test behind the verdict", _each_item(comparison.comparison)),
+        "models": ("The published model series", partial(_each_item, result, models.models)),
+        "tests": ("The test behind the verdict", partial(_each_item, result, comparison.comparison)),
         **last,
-        "limits": ("Limits", method.limits),
-        "reproduce": ("Repeating this analysis", method.reproduce),
+        "limits": ("Limits", partial(method.limits, result)),
     }
 
 
+def _screen_sections(result: ScreenResult) -> Builders:
+    sections = {
+        "answer": ("The answer", screen_answer.answer),
+        "overview": ("All items", items.overview),
+        "items": ("The items to review", items.flagged_items),
+        "data": ("Data", context.data),
+        "scores": ("The groups' scores", context.scores),
+        "method": ("Method", context.method),
+        **({"agreement": ("Agreement between methods", items.agreement)} if result.spec.methods[1:] else {}),
+        "tests": ("All tests", items.tests),
+        "limits": ("Limits", context.limits),
+    }
+    return {name: (title, partial(build, result)) for name, (title, build) in sections.items()}
+
+
+def builders(result: Result) -> Builders:
+    assert isinstance(result, ModelResult | ScreenResult)
+    own = _screen_sections(result) if isinstance(result, ScreenResult) else _model_sections(result)
+    return own | {"reproduce": ("Repeating this analysis", partial(method.reproduce, result))}
+
+
 def outline(result: Result) -> Iterator[Section]:
-    return (Section(name, title, build(result)) for name, (title, build) in builders(result).items())
+    return (Section(name, title, build()) for name, (title, build) in builders(result).items())
+
+
+def conclusions(result: Result) -> list[Block]:
+    """The first page, without its chart and advice."""
+    assert isinstance(result, ModelResult | ScreenResult)
+    return screen_answer.conclusions(result) if isinstance(result, ScreenResult) else answer.conclusions(result)
 
 
 def title_of(result: Result) -> str:
-    parts = subjects(result)
-    items = f"{len(parts)} tasks" if parts[1:] else parts[0].analysis.item.title
-    return f"DIF report: {items}, by {result.analysed.columns[result.spec.group].title}"
+    columns = result.analysed.columns
+    examined = [column.title for column in columns.values() if column.field in ("item", "items")]
+    what = (
+        counted(len(examined), "item" if isinstance(result, ScreenResult) else "task") if examined[1:] else examined[0]
+    )
+    return f"DIF report: {what}, by {columns[result.spec.group].title}"

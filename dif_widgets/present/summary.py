@@ -4,9 +4,8 @@ import textwrap
 from collections.abc import Iterator
 
 from ..analysis.result import Result
-from .blocks import Json, Notice, Section, Text, Verdict, cautions
-from .outline import title_of
-from .sections.answer import conclusions
+from .blocks import Json, Notice, Section, Table, Text, Verdict, cautions
+from .outline import conclusions, title_of
 
 WIDTH = 100
 
@@ -26,6 +25,8 @@ def _lines(section: Section) -> Iterator[str]:
             yield textwrap.fill(block.text, WIDTH)
         elif isinstance(block, Notice):
             yield "\n".join([block.title, *map(indented, block.points)])
+        elif isinstance(block, Table) and block.name == "review":
+            yield block.frame.to_string(index=False)
         elif isinstance(block, Verdict):
             facts = [indented(f"{label}: {text}") for label, text in block.facts]
             yield "\n".join(filter(None, [block.subject, block.headline, *facts]))

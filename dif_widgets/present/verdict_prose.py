@@ -9,26 +9,24 @@ from .wording import Subject
 
 CONCLUSIONS = {"none": "no DIF", "uniform": "uniform DIF", "nonuniform": "nonuniform DIF"}
 CAUSES = {
-    "between_sets": "Those models let ability differences between matched sets pass for a group difference.",
-    "between_clusters": "Those models let differences between clusters pass for a group difference.",
-    "measurement": "They take the ability score as exact, so part of a real gap in ability leaks into their estimate.",
-    "varies": "They assume one gap for all clusters. Here it varies, so its average is less certain than they say.",
-    "few_clusters": (
-        "They treat every person as fresh evidence about all clusters, which overstates how certain the gap is."
+    "between_sets": "The series mixes ability differences between matched sets into the gap.",
+    "between_clusters": "The series mixes differences between clusters into the gap.",
+    "measurement": (
+        "The series takes the ability score as exact, so part of a real gap in ability leaks into its estimate."
     ),
-    "noisy": "They understate the uncertainty that comes from comparing people through an imperfect ability score.",
+    "varies": "The series assumes one gap for all clusters. Here it varies, so its average is less certain than that.",
+    "few_clusters": (
+        "The series treats every person as fresh evidence about all clusters, which overstates its certainty."
+    ),
+    "noisy": "The series understates the uncertainty of comparing people through an imperfect ability score.",
     "shape": (
-        "They assume a straight-line link with an exactly measured ability, which can bend the groups' lines apart "
-        "or together."
+        "The series assumes a straight-line link with an exactly measured ability, which can tilt the groups' lines."
     ),
     "two_tests": (
-        "The result is borderline: they test two kinds of DIF at the full error rate each, and the verdict shares "
-        "one between them."
+        "The result is borderline: the series gives each kind of DIF the full error rate, and the verdict shares one."
     ),
     "sharper": "The result is borderline, and the verdict's model accounts for more of the noise.",
-    "survey": (
-        "They ignore the survey's weights and sampling units, so they describe the sample and not the population."
-    ),
+    "survey": "The series ignores the survey's design, so it describes the sample and not the population.",
 }
 
 
@@ -131,13 +129,13 @@ def _clear_facts(subject: Subject, finding: Finding) -> list[tuple[str, str]]:
     gap = finding.gaps["average"]
     size = f"At equal ability, {_outcome(subject, finding)} {_amount(subject, gap)} ({_standard(subject, gap)}), "
     meaning = (
-        "Anything in that range is negligible."
+        "Anything in that range is negligible, and a wider gap can be ruled out."
         if finding.magnitude == "negligible"
-        else ("That range includes gaps large enough to matter.")
+        else ("Only a gap outside that range can be ruled out, and it includes gaps large enough to matter.")
     )
     sure = (
         f"The true average gap is likely to lie between {_range(subject, gap).replace(' to ', ' and ', 1)} "
-        f"({subject.level} confidence); a wider one can be ruled out. {meaning}"
+        f"({subject.level} confidence). {meaning}"
     )
     return [("How much", size + "which is within chance."), ("How sure", sure)]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..analysis.result import Analysis, Result
+from ..analysis.model_result import Analysis, ModelResult
 from ..analysis.sample import Sample
 from ..errors import listing, quoted
 
@@ -25,7 +25,7 @@ PAPER_NUMBERS = {
 class Subject:
     """One item of a result."""
 
-    result: Result
+    result: ModelResult
     analysis: Analysis
 
     @property
@@ -87,5 +87,5 @@ class Subject:
         return self.groups[1 + levels.index(level)] if level in levels else "All groups"
 
 
-def subjects(result: Result) -> list[Subject]:
+def subjects(result: ModelResult) -> list[Subject]:
     return [Subject(result, analysis) for analysis in result.analyses]

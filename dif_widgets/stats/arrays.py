@@ -46,12 +46,19 @@ class Blocks:
         return [(which, self.starts[which, None] + np.arange(self.sizes[which[0]])) for which in same_size]
 
 
+def number(key: Keys) -> Ints:
+    """The key's distinct values numbered from 0, in sorted order."""
+    if key.dtype.kind == "i" and key.size and np.ptp(key) < 4 * key.size:  # counting is much faster than sorting
+        offsets = key - key.min()
+        return (np.cumsum(np.bincount(offsets) > 0) - 1)[offsets]
+    return np.unique(key, return_inverse=True)[1]
+
+
 def combine(*keys: Keys) -> Ints:
     """One code per distinct combination of the keys, numbered in sorted order."""
-    codes = np.zeros(keys[0].size, dtype=np.int64)
-    for key in keys:
-        levels, within = np.unique(key, return_inverse=True)
-        codes = np.unique(codes * levels.size + within, return_inverse=True)[1] if codes.any() else within
+    codes = number(keys[0])
+    for within in map(number, keys[1:]):
+        codes = number(codes * (within.max() + 1) + within)
     return codes
 
 

@@ -32,6 +32,10 @@ class Effect:
     def p_value(self) -> float:
         return float(2 * special.stdtr(self.df, -abs(self.statistic)))
 
+    @property
+    def chi_square(self) -> ChiSquare:
+        return ChiSquare(self.statistic**2, 1, self.p_value)
+
     def interval(self, alpha: float) -> tuple[float, float]:
         margin = float(special.stdtrit(self.df, 1 - alpha / 2)) * self.se
         return self.estimate - margin, self.estimate + margin

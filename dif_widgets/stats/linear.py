@@ -54,7 +54,7 @@ class _Profile:
         inverse, log_det = invert(np.eye(self.size) + np.einsum("ka,jkl,lb->jab", factor, self.information, factor))
         shrunk = np.einsum("jab,jbp->jap", np.einsum("ak,jkl,bl->jab", factor, inverse, factor), self.cross)
         gram = self.gram - np.tensordot(self.cross, shrunk, axes=([0, 1], [0, 1]))
-        coef = np.linalg.solve(gram[:-1, :-1], gram[:-1, -1])
+        coef = np.linalg.lstsq(gram[:-1, :-1], gram[:-1, -1], rcond=None)[0]
         squares = max(float(gram[-1, -1] - gram[-1, :-1] @ coef), 1e-12)
         totals = np.tensordot(self.cross, np.append(-coef, 1), axes=1)
         modes = np.einsum("jkl,jl->jk", inverse, totals @ factor)
@@ -80,7 +80,7 @@ def fit_linear_mixed(terms: Floats, response: Floats, random: RandomTerms, block
     state = model.state(factor)
     scale, effects = state.squares / response.size * spread**2, state.modes @ factor.T
     residuals = columns[-1] - state.coef @ columns[:-1] - (random.values * blocks.spread(effects.T)).sum(axis=0)
-    inverse = np.linalg.inv(state.gram)
+    inverse = np.linalg.pinv(state.gram)
     coef = state.coef * spread
     coef[-1] += centre
     mode_covs = scale * np.einsum("ak,jkl,bl->jab", factor, state.inverse, factor)

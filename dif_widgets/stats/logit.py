@@ -16,6 +16,7 @@ from .fit import Fit
 MAX_STEPS = 50
 # In logits. The estimates of a separated model keep moving by about one logit a step.
 SETTLED = 1e-7
+RUNAWAY = 1e6
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,8 @@ def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = 
         move = step @ terms + (absorbed.spread(absorbed.sum(residuals) / absorbed.sum(weights)) if absorbed else 0)
         if np.abs(move).max() < SETTLED:
             converged = True
+            break
+        if not np.abs(move).max() < RUNAWAY:
             break
         for length in 0.5 ** np.arange(30):
             trial = trials.log_likelihood(eta + length * move) + spacing.evaluate(coef + length * step)[0]

@@ -1,10 +1,10 @@
-"""The optimiser behind every mixed model."""
+"""The optimiser behind every mixed and item response model."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import OptimizeResult, minimize
 
 from .arrays import Floats
 
@@ -33,7 +33,7 @@ def minimise(objective: Objective, start: Floats, curvature: Floats) -> Optimum:
     """
     point, basis = start, np.linalg.inv(np.linalg.cholesky(curvature)).T
     for _ in range(RESTARTS):
-        point, slope, hessian = _descend(objective, point, basis)
+        point, slope, hessian = _search_and_measure(objective, point, basis)
         bends, directions = np.linalg.eigh(hessian)
         whiten = directions / np.sqrt(np.maximum(np.abs(bends), FLAT))
         basis, slope = basis @ whiten, slope @ whiten
@@ -44,13 +44,30 @@ def minimise(objective: Objective, start: Floats, curvature: Floats) -> Optimum:
     return Optimum(point, basis @ basis.T, converged=False)
 
 
-def _descend(objective: Objective, origin: Floats, basis: Floats) -> tuple[Floats, Floats, Floats]:
+def descend(objective: Objective, start: Floats, curvature: Floats) -> tuple[Floats, float, bool]:
+    """The search alone, for a caller that has the exact Hessian: the point, its value and whether it settled."""
+    bends, directions = np.linalg.eigh(curvature)
+    basis = directions / np.sqrt(np.maximum(np.abs(bends), 0.1))
+    found = _search(_rescaled(objective, start, basis), start.size)
+    return start + basis @ found.x, float(found.fun), bool(found.jac @ found.jac < 10 * REMAINING_GAIN)
+
+
+def _rescaled(objective: Objective, origin: Floats, basis: Floats) -> Objective:
     def scaled(step: Floats) -> tuple[float, Floats]:
         value, gradient = objective(origin + basis @ step)
         return value, gradient @ basis
 
+    return scaled
+
+
+def _search(objective: Objective, size: int) -> OptimizeResult:
     options = {"gtol": GRADIENT_TOLERANCE, "maxiter": 100}
-    found = minimize(scaled, np.zeros(origin.size), jac=True, method="BFGS", options=options)
+    return minimize(objective, np.zeros(size), jac=True, method="BFGS", options=options)
+
+
+def _search_and_measure(objective: Objective, origin: Floats, basis: Floats) -> tuple[Floats, Floats, Floats]:
+    scaled = _rescaled(objective, origin, basis)
+    found = _search(scaled, origin.size)
     nudged = np.array([scaled(found.x + nudge)[1] for nudge in DIFFERENCE_STEP * np.eye(origin.size)])
     hessian = (nudged - found.jac) / DIFFERENCE_STEP
     return origin + basis @ found.x, found.jac, (hessian + hessian.T) / 2

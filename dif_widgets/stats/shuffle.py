@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Blocks, Ints, Keys
+from .arrays import Blocks, Ints, Keys, number
 
 
 def _scramble(state: np.ndarray) -> np.ndarray:
@@ -16,7 +16,7 @@ def seeded_order(columns: list[Keys], seed: int) -> Ints:
     """Ranks stand in for values, so a change of units leaves the order alone."""
     state = _scramble(np.full(columns[0].size, seed % 2**64, dtype=np.uint64))
     for column in columns:
-        state = _scramble(state + np.unique(column, return_inverse=True)[1].astype(np.uint64) + np.uint64(1))
+        state = _scramble(state + number(column).astype(np.uint64) + np.uint64(1))
     # Identical rows are numbered, or they would stay together and be matched or left out as one.
     order = np.argsort(state)
     twins = Blocks(state[order])

@@ -33,8 +33,13 @@ class SurveyDesign:
         return (centred * (drawn / (drawn - 1))[strata]) @ centred.T
 
 
-def fit_survey(cells: Cells, terms: Floats, design: SurveyDesign, cluster_effects: bool) -> Estimates | None:
-    """Cells hold weighted counts and lie within one sampling unit each. None if the fit does not converge."""
+def fit_survey(
+    cells: Cells, terms: Floats, design: SurveyDesign, cluster_effects: bool, clustered: bool
+) -> Estimates | None:
+    """Cells hold weighted counts and lie within one sampling unit each. None if the fit does not converge.
+
+    `clustered` also treats the clusters as the sampling units, for tests to take the more cautious of the two.
+    """
     keep = np.ones(cells.rows.size, dtype=bool)
     if cells.categorical:
         if cluster_effects:
@@ -50,4 +55,8 @@ def fit_survey(cells: Cells, terms: Floats, design: SurveyDesign, cluster_effect
         fit = fit_linear(terms, cells.response, cells.sizes, cells.blocks if cluster_effects else None)
     if not fit.converged or fit.influence is None:
         return None
-    return Estimates(fit.coef, (design.variance(fit.influence, design.units[cells.rows[keep]]),), design.df)
+    cov = design.variance(fit.influence, design.units[cells.rows[keep]])
+    if not clustered:
+        return Estimates(fit.coef, (cov,), design.df)
+    df, totals = max(cells.blocks.count - 2, 1), cells.blocks.sum(fit.influence)
+    return Estimates(fit.coef, (cov, totals @ totals.T * cells.blocks.count / df), min(design.df, df))

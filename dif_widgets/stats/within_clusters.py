@@ -132,5 +132,8 @@ def compare_between(cells: Cells, given: Predictors) -> InClusters | None:
     if not (level.converged and tilted.converged):
         return None
     df = spare - means
-    first, second = (Estimates(fit.coef, (fit.cov * clusters / df,), df) for fit in (level, tilted))
+    first, second = (
+        Estimates(fit.coef, (fit.cov * clusters / df, fit.robust_cov * (clusters - 1) / df), df)
+        for fit in (level, tilted)
+    )
     return InClusters(GroupEffects(first, second, len(groups)), None)

@@ -1,6 +1,7 @@
 """Calibrated tests on matched sets: people are compared only with members of their own set."""
 
 from dataclasses import dataclass
+from math import factorial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from .measurement import Comparable
 MIN_FIRST_STAGE_F = 10
 # The exact jackknife holds a matrix for every set; with this many sets it equals the plain sandwich.
 JACKKNIFE_SETS = 3000
+MAX_POWER = 4
 
 
 @dataclass(frozen=True)
@@ -77,11 +79,11 @@ def compare_instrumented(response: Floats, components: Floats, among: Comparable
     strong = (shared > 0) & (correlation**2 * (among.df + MIN_FIRST_STAGE_F) > MIN_FIRST_STAGE_F)
     if not strong.any():
         return None
-    # Only for polynomials does error in a term reduce to lower terms, so the bend here is a square.
-    # A rough instrument for it would add more noise than it removes bias.
-    bent = correlation[strong].min() ** 4 * among.df > 3 * MIN_FIRST_STAGE_F
-    bent &= all(np.unique(component).size > 2 for component in components[strong])
-    powers = np.arange(1, 3 if bent else 2)[:, None]
+    # Only for polynomials does error in a term reduce to lower terms, so the bends here are powers.
+    # Instruments weaken with each power, and a rough one would add more noise than it removes bias.
+    most = min(MAX_POWER, *(np.unique(component).size - 1 for component in components[strong]))
+    strength = [correlation[strong].min() ** (2 * power) * among.df / factorial(power) for power in range(2, most + 1)]
+    powers = np.arange(1, 2 + sum(value > 1.5 * MIN_FIRST_STAGE_F for value in strength))[:, None]
     pairs = [(components[k] ** powers, (others[k] / others[k].std()) ** powers) for k in np.flatnonzero(strong)]
     return _linear(response, pairs, shared[strong], among)
 

@@ -73,9 +73,11 @@ class Uploader(anywidget.AnyWidget):
     _esm = _script("upload")
     accept = t.Unicode(",".join(SUFFIXES)).tag(sync=True)
 
-    def __init__(self, done: Callable[[Path], None], failed: Callable[[DIFError], None]) -> None:
+    def __init__(
+        self, began: Callable[[], None], done: Callable[[Path], None], failed: Callable[[DIFError], None]
+    ) -> None:
         super().__init__()
-        self._done, self._failed = done, failed
+        self._began, self._done, self._failed = began, done, failed
         self._upload: Upload | None = None
         self.on_msg(self._receive)
 
@@ -85,6 +87,7 @@ class Uploader(anywidget.AnyWidget):
                 self._discard()
             if message["kind"] == "start":
                 self._upload = Upload(message["name"], message["size"])
+                self._began()
             if self._upload and (path := self._upload.add(b"".join(buffers))):
                 self._upload = None
                 self._done(path)

@@ -9,7 +9,8 @@ import numpy as np
 from ..analysis.columns import BLANK, Column
 from ..analysis.items import MAX_ORDINAL
 from ..analysis.missing_codes import stray_codes
-from ..analysis.specs import MultilevelDIF, Spec, as_tuple
+from ..analysis.spec import Spec, as_tuple
+from ..analysis.specs import PropensityDIF
 from ..codebook import Level, fold
 
 # A column with more values than this lists only the ones that need a decision.
@@ -36,6 +37,11 @@ class Coding:
     @property
     def values(self) -> list[Level]:
         return self.column.levels.values
+
+    @property
+    def one_of_several(self) -> bool:
+        """Several tasks share the options about answers, and each takes the ones that fit it."""
+        return self.role == "item" and len(as_tuple(self.choices.get("item"))) > 1
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -83,10 +89,14 @@ class Coding:
             return chosen
         numbers = self.column.level_numbers[answers]
         worded = not (self.column.ordered or np.isfinite(numbers).all())
-        if self.choices.get("target") is not None or len(answers) <= 2 or (worded and len(answers) <= MAX_ORDINAL):
+        if (
+            (self.choices.get("target") is not None and not self.one_of_several)
+            or len(answers) <= 2
+            or (worded and len(answers) <= MAX_ORDINAL)
+        ):
             return "binary"
         graded = len(answers) <= MAX_ORDINAL and (self.column.ordered or not (numbers % 1).any())
-        return "ordinal" if graded and self.workflow is MultilevelDIF else "continuous"
+        return "ordinal" if graded and self.workflow is not PropensityDIF else "continuous"
 
     @property
     def _ranked_by_hand(self) -> bool:
@@ -129,6 +139,7 @@ class Coding:
         elif (
             first == "target"
             and first in offered
+            and (self.one_of_several or not self._declared(first))
             and sorted(self.column.level_numbers[left]) == [0, 1] == list(range(len(self._answers)))
         ):
             marks |= {place: first if self.column.level_numbers[place] else second for place in left}
@@ -141,10 +152,11 @@ class Coding:
         """The changes to the choices that give these values the mark."""
         marks, changes = self.marked | dict.fromkeys(places, mark), {}
         # A workflow with one focal group moves the mark; so does a yes/no item with just two answers.
-        single = (mark == "focal" and self.workflow is not MultilevelDIF) or len(self._answers) == 2
+        two = len(self._answers) == 2 and set(places) <= set(self._answers)
+        single = two or (mark == "focal" and self.workflow is PropensityDIF)
         pairs = {"focal": "reference", "reference": "focal", "target": "other", "other": "target"}
         if single and mark in pairs:
-            swapped = pairs[mark] if len(self._answers) == 2 else ""
+            swapped = pairs[mark] if two else ""
             movable = self._answers if swapped else [place for place in marks if marks[place] == mark]
             marks |= {place: swapped for place in movable if place not in places}
 
@@ -152,7 +164,11 @@ class Coding:
             return [self.values[place] for place in sorted(marks) if marks[place] == option]
 
         for option in self.marks.keys() & set(self._own_options):
-            changes[option] = (having(option) or None) if option == "other" else one_or_list(having(option))
+            elsewhere = [
+                value for value in self._declared(option) if self.one_of_several and not self.column.places(value)
+            ]
+            values = [*elsewhere, *having(option)]
+            changes[option] = (values or None) if option == "other" else one_or_list(values)
         if self._ranked_by_hand:
             order = [place for place in self._order() if place not in places]
             if mark != "missing":
@@ -169,7 +185,12 @@ class Coding:
         return {option: others | {self.column.name: codes}}
 
     def choose_kind(self, kind: str) -> dict[str, Any]:
-        """A rating scale in words starts in the order listed, which the user can see and change."""
-        cleared = {"kind": kind, "target": None, "other": None, "order": None}
-        then = Coding(self.workflow, self.choices | cleared, self.column)
-        return cleared | ({"order": [self.values[place] for place in then._order()]} if then._ranked_by_hand else {})
+        return {"kind": kind, "target": None, "other": None, "order": None}
+
+    @property
+    def order_unconfirmed(self) -> bool:
+        """Words are listed alphabetically, which is no order to analyse them in unasked."""
+        return self._ranked_by_hand and not self.choices.get("order")
+
+    def confirm_order(self) -> dict[str, Any]:
+        return {"order": [self.values[place] for place in self._order()]}

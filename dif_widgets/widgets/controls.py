@@ -8,10 +8,18 @@ from typing import Any
 
 import ipywidgets as w
 
-from ..errors import DIFError
+from ..errors import DIFError, quoted
 from ..present import html
 from ..present.blocks import Block, Figure
 from .browser import ChartView
+
+OPTION_LABELS = {
+    "max_ratio": "most partners for one person",
+    "ratio": "partners for each person",
+    "min_share": "smallest share for an answer",
+    "exact": "match exactly on",
+    "sets": "ready-made matched sets",
+}
 
 
 def styled(widget: Any, *classes: str) -> Any:
@@ -55,13 +63,16 @@ def hint(text: str) -> str:
     return f'<div class="dif-hint">{escape(text)}</div>'
 
 
+def plain(error: DIFError) -> str:
+    """As HTML, with the wizard's words in place of the names of Python options."""
+    text = re.sub(r" \(`\w+`\)", "", str(error))
+    return escape(
+        re.sub(r"`(\w+)`", lambda found: quoted(OPTION_LABELS.get(found[1], found[1].replace("_", " "))), text)
+    )
+
+
 def sentence(error: DIFError | None) -> str:
-    """Without the names of Python options, which mean nothing in a wizard."""
-    if error is None:
-        return ""
-    text = escape(re.sub(r" \(`\w+`\)", "", str(error)))
-    text = re.sub(r"`(\w+)`", lambda option: option[1].replace("_", " "), text)
-    return f'<div class="dif-notice dif-error" role="alert">{text[:1].upper()}{text[1:]}</div>'
+    return f'<div class="dif-notice dif-error" role="alert">{plain(error)}</div>' if error else ""
 
 
 def write(widget: w.HTML, content: str) -> None:

@@ -22,6 +22,7 @@ class DataSource:
     head: pd.DataFrame
     source: Source  # empty for a DataFrame
     whole: bool = True
+    sheets: Sequence[str] = ()
     _loaded: dict[tuple[str, ...], pd.DataFrame] = field(default_factory=dict)
 
     @classmethod
@@ -44,7 +45,7 @@ class DataSource:
         small = not path.is_file() or path.stat().st_size <= SMALL_BYTES
         table = read_table(Request(path, rows=None if small else PREVIEW_ROWS, **options))
         source = Source(path=str(path), options=options)
-        return cls(path.name, attach(table.frame, table.entries, source), source, small or table.whole)
+        return cls(path.name, attach(table.frame, table.entries, source), source, small or table.whole, table.sheets)
 
     @property
     def simulated(self) -> bool:

@@ -2,13 +2,24 @@
 
 from typing import Any
 
-from ..analysis.specs import PropensityDIF, Spec
+from ..analysis.spec import Spec
+from ..analysis.specs import ItemScreen, MultilevelDIF, PropensityDIF
 from ..codebook import Source
+
+ABOUT = {
+    PropensityDIF: "A simulated language test of 1,450 candidates: is a writing task fair to those without a degree?",
+    MultilevelDIF: (
+        "A simulated survey of 59,069 people: does a question on sadness work alike in large and small cities?"
+    ),
+    ItemScreen: "A simulated maths quiz of 2,000 pupils: which of its 20 items are unfair to learners of English?",
+}
 
 
 def example(workflow: type[Spec]) -> tuple[Source, dict[str, Any]]:
-    from ..datasets import WRITING_COVARIATES
+    from ..datasets import QUIZ_ITEMS, WRITING_COVARIATES
 
+    if workflow is ItemScreen:
+        return Source(example="maths_quiz"), {"items": list(QUIZ_ITEMS), "group": "English", "focal": "Learner"}
     if workflow is PropensityDIF:
         return Source(example="writing_test"), {
             "item": "Email_Task",

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from ..analysis.specs import Progress
+from ..analysis.spec import Progress
 from ..errors import DIFError
 from .warm_up import libraries
 

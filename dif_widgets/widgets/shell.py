@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 import ipywidgets as w
 import pandas as pd
 
+from ..analysis.spec import Progress, Spec
 from ..analysis.spec_file import load_spec
-from ..analysis.specs import Progress, Spec
 from ..codebook import Source
 from ..errors import ExportError, SpecError
 from ..files import PathLike
 from ..present import html
 from .browser import STATIC
-from .controls import button, replace_children, show, styled, watch
+from .controls import button, plain, replace_children, show, styled, watch
 from .data_source import DataSource
 from .state import WizardState
 from .steps import Step
@@ -26,6 +26,7 @@ from .views.propensity import CovariatesView, MatchingView, SensitivityView
 from .views.report import ReportView
 from .views.roles import RolesView
 from .views.saving import SaveAs
+from .views.screen import ItemsView, MethodsView
 from .views.start import StartView
 from .views.values import ValuesView
 
@@ -40,6 +41,8 @@ VIEWS: dict[str, type[View]] = {
     "covariates": CovariatesView,
     "matching": MatchingView,
     "sensitivity": SensitivityView,
+    "methods": MethodsView,
+    "items": ItemsView,
     "report": ReportView,
 }
 
@@ -121,11 +124,14 @@ class Wizard(w.VBox):
     def _refresh_footer(self) -> None:
         state = self.state
         working = f'{escape(state.job.stage)}…<progress aria-label="Working"></progress>' if state.job else None
-        self._status.value = f'<span role="status">{working or escape(state.blocked or "")}</span>'
+        # A problem's own place may be scrolled out of view.
+        problem = f'<span class="dif-problem">{plain(state.problem)}</span>' if state.problem else None
+        self._status.value = f'<span role="status">{working or problem or escape(state.blocked or "")}</span>'
         self._back.disabled, self._next.disabled = state.position == 0, bool(state.blocked)
         self._show_saving.disabled = state.workflow is None
         show(self._next, state.step is not state.steps[-1])
         show(self._cancel, state.job)
+        self._saving.refresh()
         show(self._saving, self._show_saving.value)
         show(self._code, self._show_code.value)
         if self._show_code.value:
@@ -137,7 +143,9 @@ def wizard(data: pd.DataFrame | PathLike | None = None, spec: Spec | PathLike | 
     if isinstance(spec, str | os.PathLike):
         spec = load_spec(spec)
     if not isinstance(spec, Spec | None):
-        raise SpecError(f"`spec` must be a PropensityDIF, a MultilevelDIF or a saved one, not a {type(spec).__name__}.")
+        raise SpecError(
+            f"`spec` must be a spec, such as a MultilevelDIF, or the name of a saved one, not a {type(spec).__name__}."
+        )
     if isinstance(data, str | os.PathLike):
         return Wizard(WizardState(DataSource.open(Source(path=os.fspath(data))), spec))
     return Wizard(WizardState(None if data is None else DataSource.of_frame(data), spec))

@@ -4,12 +4,13 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
+from ..analysis.spec import Progress, Spec
 from ..analysis.spec_file import SpecFile
-from ..analysis.specs import MultilevelDIF, Progress, PropensityDIF, Spec, as_tuple
+from ..analysis.specs import PropensityDIF
 from ..codebook import Source, fold
-from ..errors import DIFError
+from ..errors import DIFError, quoted
 from ..files import PathLike
 from ..present import code
 from ..present.blocks import Block
@@ -28,6 +29,7 @@ VALUE_OPTIONS = {
 }
 NEEDED = {
     "item": "Choose the item to examine.",
+    "items": "Choose the items to screen.",
     "group": "Choose the column that says which group each person is in.",
     "ability": "Choose at least one ability score.",
     "cluster": "Choose the column that says which cluster each person is in.",
@@ -36,9 +38,13 @@ NEEDED = {
 
 
 class WizardState:
+    latest: ClassVar["WizardState | None"] = None  # the last one in which anything was chosen
+
     def __init__(self, data: DataSource | None = None, spec: Spec | None = None) -> None:
         self.workflow: type[Spec] | None = type(spec) if spec else None
         self.choices: dict[str, Any] = spec.options() if spec else {}
+        self._own_choices: dict[str, Any] | None = None  # put aside while the example is in use
+        self.report: dict[str, Any] = {}
         self.data = data
         self.step = START if not spec else ROLES if data else DATA
         self.problem: DIFError | None = None
@@ -63,11 +69,13 @@ class WizardState:
             return "Choose a kind of score."
         if step is DATA and not self.data:
             return "Load some data."
-        if step is ROLES:
-            last = ["cluster"] if self.workflow is MultilevelDIF else [] if self.choices.get("sets") else ["covariates"]
-            return next(
-                (NEEDED[role] for role in ("item", "group", "ability", *last) if not self.choices.get(role)), None
-            )
+        if step is ROLES and self.workflow:
+            needed = [role for role in self.workflow.roles() if role not in self.workflow.defaults()]
+            needed += ["covariates"] * (self.workflow is PropensityDIF and not self.choices.get("sets"))
+            names = {fold(name) for name, _ in self.data.columns} if self.data else None
+            absent = [name for name in self.workflow.columns_in(self.choices) if names and fold(name) not in names]
+            problems = [NEEDED[role] for role in needed if not self.choices.get(role)]
+            return next(iter(problems + [f"These data have no column {quoted(name)}." for name in absent]), None)
         if step is VALUES and self.choices.get("focal") is None:
             return "Mark one value of the group column as focal."
         return None
@@ -76,7 +84,7 @@ class WizardState:
     def blocked(self) -> str | None:
         """Why Next is not on offer."""
         if self.problem and self.step.page and self.page is None:
-            return "Resolve the problem above to go on."
+            return "Resolve the problem to go on."
         return self.blocker(self.step)
 
     @property
@@ -96,9 +104,9 @@ class WizardState:
             if workflow is not self.workflow:
                 # The example and the item belong to the other kind of score.
                 if self.data and "example" in self.data.source:
-                    self.data, self.choices = None, {}
+                    self.data, self.choices, self._own_choices = None, self._own_choices or {}, None
                 self.workflow = workflow
-                self._assign({"item": None})
+                self._assign(dict.fromkeys(["item", "items", *VALUE_OPTIONS["item"]]))
                 self._withdraw()
             self.go(DATA)
 
@@ -124,21 +132,19 @@ class WizardState:
 
     def _withdraw(self) -> None:
         self._abandon()
+        if self.data and self.choices:
+            WizardState.latest = self
         self.problem, self.page = None, None
         self.work = Work(self.workflow, self.data, self.choices) if self.workflow and self.data else None
 
     # Data
 
     def use(self, data: DataSource | None) -> None:
-        """Roles are kept where the new data have those columns."""
+        """Choices stay as they are, so that a wrong file or a wrong reading costs nothing."""
         with self.lock:
+            if data and self._own_choices is not None:
+                self.choices, self._own_choices = self._own_choices, None
             self.data = data
-            if data and self.workflow:
-                names = {fold(name) for name, _ in data.columns}
-                for role in self.workflow.roles():
-                    chosen = as_tuple(self.choices.get(role))
-                    if (kept := [name for name in chosen if fold(name) in names]) != list(chosen):
-                        self._assign({role: kept or None})
             self._withdraw()
             self.on_change()
 
@@ -160,8 +166,9 @@ class WizardState:
             return DataSource.open(source), choices
 
         def adopt(outcome: tuple[DataSource, dict[str, Any]]) -> None:
-            self.choices = outcome[1]
-            self.use(outcome[0])
+            self._own_choices = self.choices if self._own_choices is None else self._own_choices
+            self.data, self.choices = outcome
+            self._withdraw()
 
         self.start(simulate, adopt)
 
@@ -182,6 +189,7 @@ class WizardState:
             except DIFError as error:
                 return self.fail(error)
             self.workflow, self.choices, self.step = saved.workflow, dict(saved.options), DATA
+            self._own_choices = None
             self._withdraw()
             if "path" in saved.source:
                 self.open(saved.source | {"path": os.fspath(Path(path).parent / saved.source["path"])})
@@ -189,6 +197,14 @@ class WizardState:
                 self.open(saved.source)
             self.on_change()
         return None
+
+    def resume(self, earlier: "WizardState") -> None:
+        """Takes over from another wizard in this kernel, whose output may have been lost."""
+        with self.lock:
+            self.workflow, self.data, self.choices = earlier.workflow, earlier.data, dict(earlier.choices)
+            self.report, self._own_choices, self.step = dict(earlier.report), earlier._own_choices, DATA
+            self._withdraw()
+            self.go(earlier.step)
 
     @property
     def code(self) -> str:
@@ -236,6 +252,8 @@ class WizardState:
         with self.lock:
             if target:
                 owner = next((step for step in self.steps if error.field in step.options), target)
+                if self.steps.index(owner) > self.steps.index(target):  # going back is always possible
+                    owner = target
                 if owner is not self.step or owner is target:
                     self.step, self.page = owner, [] if owner is VALUES and target is not VALUES else None
             self.problem = error

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..analysis.specs import MultilevelDIF, Progress, PropensityDIF, Spec
+from ..analysis.spec import Progress, Spec
+from ..analysis.specs import ItemScreen, MultilevelDIF, PropensityDIF
 from ..present.blocks import Block, Heading
 from .work import MATCHING_OPTIONS, Work
 
@@ -48,9 +49,11 @@ def _sample(work: Work, progress: Progress) -> list[Block]:
 
 def _sections(*names: str) -> Page:
     def page(work: Work, progress: Progress) -> list[Block]:
+        from ..present.outline import builders
+
         result, blocks = work.result(progress), []
         progress("Preparing tables and charts")
-        for name in names:
+        for name in filter(builders(result).__contains__, names):
             section = result.section(name)
             blocks += [*[Heading(section.title)] * (name != names[0]), *section.blocks]
         return blocks
@@ -82,6 +85,7 @@ ROLES = Step(
     (
         *PropensityDIF.roles().keys() - {"exact"},
         *MultilevelDIF.roles(),
+        "items",
         "reliability",
         "alpha",
         "categorical",
@@ -101,7 +105,7 @@ REPORT = Step(
     "report",
     "Report",
     "The verdict, and your report",
-    "The verdict rests on a test that keeps false alarms rare, and it gives the size of any DIF as well as its "
+    "The verdict rests on a rule that keeps false alarms rare, and it gives the size of any DIF as well as its "
     "significance. The report opens with this answer and then sets out the data, method, tables and limits.",
     ("title",),
     _sections("answer"),
@@ -172,6 +176,27 @@ STEPS: dict[type[Spec], tuple[Step, ...]] = {
             "Different methods can disagree about the same gap, and the calibrated test is the one to rely on. "
             "The gap may also differ from one cluster to the next.",
             page=_sections("tests", "clusters"),
+        ),
+        REPORT,
+    ),
+    ItemScreen: (
+        *(START, DATA, ROLES, VALUES),
+        Step(
+            "methods",
+            "Methods",
+            "Choose the methods and the matching score",
+            "Each item is compared among people with the same score on the test. "
+            "The two default methods suit most tests; the others show whether the findings depend on the method.",
+            ("methods", "score", "anchor", "purify", "p_adjust", "irt_model"),
+            _sections("scores", "data"),
+        ),
+        Step(
+            "items",
+            "Items",
+            "Look through the items",
+            "An item needs review only if its gap is both significant and large enough to matter. "
+            "Its curves show whom it favours, and at what level of ability.",
+            page=_sections("overview", "agreement", "tests"),
         ),
         REPORT,
     ),

@@ -8,6 +8,7 @@ SLOW_IMPORTS = (
     "dif_widgets.datasets",
     "dif_widgets.analysis.propensity",
     "dif_widgets.analysis.multilevel",
+    "dif_widgets.analysis.screen.run",
     "dif_widgets.present.outline",
     "dif_widgets.present.charts.style",
     "statsmodels.stats.contingency_tables",

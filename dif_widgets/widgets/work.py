@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ..analysis.specs import MultilevelDIF, Progress, PropensityDIF, Spec, as_tuple, quiet
-from ..codebook import fold
+from ..analysis.columns import Column
+from ..analysis.spec import ALL_ITEMS, Progress, Spec, as_tuple, quiet
+from ..analysis.specs import IRT_METHODS, ItemScreen, MultilevelDIF, PropensityDIF
+from ..codebook import Source, attach, fold
 from .data_source import DataSource
 
 if TYPE_CHECKING:
@@ -23,9 +25,19 @@ def applicable(workflow: type[Spec], choices: dict[str, Any]) -> dict[str, Any]:
         idle.add("reliability")
     if choices.get("target") is None:
         idle.add("other")
+    if workflow is ItemScreen:
+        modelled = set(choices.get("methods", ())) & set(IRT_METHODS)
+        idle |= set() if modelled else {"irt_model"}
+        idle |= {"purify", "score", *([] if modelled else ["anchor"])} if choices.get("ability") else set()
+        anchors = [name for name in choices.get("anchor", ()) if name in choices.get("items", ())]
+        choices = choices | {"anchor": anchors} | ({"purify": False} if anchors else {})
+    else:
+        idle |= {"order"} if workflow is PropensityDIF else set()
     known = set(workflow.option_names()) - idle
     options = {name: value for name, value in choices.items() if name in known}
-    used = {fold(column) for column in workflow.columns_in(options)}
+    used = {fold(column) for column in workflow.columns_in(options)} | (
+        {ALL_ITEMS} if workflow is ItemScreen else set()
+    )
     for name in ("missing", "valid"):
         options[name] = {
             column: codes for column, codes in options.get(name, {}).items() if codes and fold(column) in used
@@ -36,7 +48,11 @@ def applicable(workflow: type[Spec], choices: dict[str, Any]) -> dict[str, Any]:
     options["categorical"] = [column for column in options.get("categorical", ()) if fold(column) in covariates]
     defaults = workflow.defaults()
     given = ((name, options.get(name)) for name in workflow.option_names())
-    return {name: value for name, value in given if value not in (None, [], {}) and value != defaults.get(name)}
+    return {
+        name: value
+        for name, value in given
+        if (value not in (None, [], {}) or (name, value) == ("methods", [])) and value != defaults.get(name)
+    }
 
 
 class Work:
@@ -53,6 +69,16 @@ class Work:
     @property
     def table(self) -> pd.DataFrame:
         return self.data.table(list(self.columns))
+
+    def column(self, name: str) -> Column:
+        """A screen's items are marked together, as one long column."""
+        if name != ALL_ITEMS:
+            return Column(self.table, name, self.columns[name])
+        items = [Column(self.table, item, role) for item, role in self.columns.items() if role == "items"]
+        stacked = pd.concat([item.series for item in items], ignore_index=True).to_frame(ALL_ITEMS)
+        labels = items[0].entry.get("values", [])
+        shared = all(item.entry.get("values", []) == labels for item in items)
+        return Column(attach(stacked, {ALL_ITEMS: {"values": labels if shared else []}}, Source()), ALL_ITEMS, "item")
 
     def prepared(self) -> Any:
         """The study: the analysed rows and covariates, before anything is matched or tested."""

@@ -33,13 +33,13 @@
   show figure.caption: strong
   figure(kind: table, caption: content.caption, {
     set text(size: if count > 7 { 8.5pt } else { 9.5pt }, number-width: "tabular")
-    table(
+    block(sticky: content.note != "", table(
       columns: columns, inset: (x: if count > 7 { 5pt } else { 7pt }, y: 3.4pt), stroke: none,
       align: (x, y) => if x < content.text_columns { left } else { right },
       fill: (x, y) => if y >= heads and calc.odd(y - heads) { luma(246) },
       table.header(..header, table.hline(stroke: 0.7pt + muted)),
       ..cells, table.hline(stroke: 0.7pt + muted),
-    )
+    ))
     if content.note != "" { block(above: 0.6em, width: 100%, align(left, text(size: 8.5pt, fill: muted, content.note))) }
   })
   v(0.5em)
@@ -58,7 +58,7 @@
 #let renderers = (
   text: content => par(content.text),
   heading: content => heading(level: 2, content.text),
-  code: content => block(width: 100%, inset: 8pt, fill: luma(246), raw(content.text, block: true)),
+  code: content => block(breakable: content.text.len() > 2000, width: 100%, inset: 8pt, fill: luma(246), raw(content.text, block: true)),
   points: content => list(..content.points),
   notice: content => panel(content.tone, {
     set par(spacing: 0.7em)

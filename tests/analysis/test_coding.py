@@ -81,6 +81,8 @@ def test_undeclared_codes_in_a_score_stop_until_declared(pupils, column):
         ([35, 50, 70, 85, 94, 99], []),
         ([*range(25), 85, 99], [85, 99]),
         ([*range(-10, 11)], []),
+        ([1, 2, 91, 94, 96, 98], [91, 94, 96, 98]),
+        ([*range(25), 8888, 9999], [8888, 9999]),
     ],
 )
 def test_real_scores_are_not_taken_for_codes(values, codes):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -138,3 +140,39 @@ def test_a_covariate_that_repeats_ability_is_set_aside(women):
     result = multilevel(women.assign(months=women["age"] * 12), covariates=["months"])
     assert "“months” was set aside: it is collinear" in result.notes[-1]
     assert_same_tests(result, dw.MultilevelDIF(**samples.CONTRACEPTION).fit(women))
+
+
+def test_a_few_stray_rows_do_not_turn_a_comparison_between_clusters_into_one_within():
+    spec, data = designs.survey(np.random.default_rng(0), clusters=60, size=50, between=True, dif=-1)
+    data.loc[[0, 100, 200], "group"] = 1
+    assert spec.fit(data).verdicts["dif"][0] == "uniform"
+
+
+def test_weights_do_not_make_a_comparison_between_clusters_forget_them():
+    spec, data = designs.survey(np.random.default_rng(0), clusters=20, between=True)
+    weighted = row(replace(spec, weights="w").fit(data.assign(w=1)), "calibrated")
+    assert (weighted.se, weighted.df) == (pytest.approx(row(spec.fit(data), "calibrated").se, rel=0.3), 18)
+
+
+def test_a_survey_of_households_is_not_inflated_by_their_fixed_effects():
+    spec, data = designs.survey(np.random.default_rng(0), clusters=6000, size=2, dif=-0.4, psu="cluster")
+    result = spec.fit(data)
+    assert row(result, "survey").estimate < -0.65
+    assert row(result, "calibrated").estimate == pytest.approx(-0.4, abs=0.1)
+
+
+def test_a_covariate_level_with_one_answer_is_dropped_and_counted(women):
+    rare = women.index.isin(women.query("use == 'N'").index[:2])
+    result = multilevel(women.assign(livch=women["livch"].mask(rare, "unknown")), covariates=["livch"])
+    assert_same_tests(result, multilevel(women[~rare], covariates=["livch"]))
+    assert "“livch”" in result.sample["reason"][1]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"), [("index < 9", "has only 9 members"), ("cluster < 4", "hardly shares a cluster")]
+)
+def test_a_focal_group_that_would_spoil_the_others_is_named(rows, message):
+    spec, data = designs.survey(np.random.default_rng(0))
+    data.loc[data.eval(rows), "group"] = 2
+    with pytest.raises(dw.DataError, match=f"“group = 2” .*{message}.*Leave it out"):
+        replace(spec, focal=[1, 2]).fit(data)

@@ -71,7 +71,7 @@ def test_an_impossible_reliability_is_refused():
 def test_scores_that_share_nothing_are_a_caution():
     rng = np.random.default_rng(0)
     spec, data = exam(rng, reliabilities=(0.8, 0.8))
-    assert "agree too little" in " ".join(spec.fit(data.assign(score1=rng.normal(size=len(data)))).notes)
+    assert "agree too little" in spec.fit(data.assign(score1=rng.normal(size=len(data)))).verdicts["reason"][0]
 
 
 def test_the_two_tests_share_one_alpha(writing_result):

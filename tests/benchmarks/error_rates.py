@@ -18,6 +18,7 @@ DESIGNS = {
     "Propensity: gap, unequal variances, one score": (exam, {"gap": 0.5, "focal_spread": 0.7, **ONE_SCORE}),
     "Propensity: gap, skewed scores": (exam, {"gap": 0.5, "shape": "skewed"}),
     "Propensity: gap, scores with a ceiling": (exam, {"gap": 0.5, "shape": "ceiling"}),
+    "Propensity: the same with 8,000 people": (exam, {"gap": 0.5, "shape": "ceiling", "people": 8000}),
     "Propensity: gap, pair matching, background affects the task": (
         exam,
         {"gap": 0.5, "background_effect": 0.6, "method": "pair"},
@@ -49,6 +50,11 @@ DESIGNS = {
     ),
     "Multilevel: continuous item, gap, three scores": (survey, {"kind": "continuous", "gap": 0.7, **THREE_SCORES}),
     "Multilevel: weighted survey": (survey, {"weighted": True}),
+    "Multilevel: weighted survey, gap of 1 SD, guessing": (survey, {"weighted": True, "gap": 1, "guessing": 0.25}),
+    "Multilevel: weighted survey, 500 clusters of 4": (
+        survey,
+        {"weighted": True, "clusters": 500, "size": 4, "sorting": 1},
+    ),
     "Multilevel, DIF: uniform, 0.3 logits": (survey, {"dif": -0.3}),
     "Multilevel, DIF: nonuniform, slope 30% lower": (survey, {"tilt": -0.3}),
     "Multilevel, DIF: 5 clusters of 400, 0.6 logits": (survey, {"clusters": 5, "size": 400, "dif": -0.6}),

@@ -18,7 +18,6 @@ def desktop(tmp_path_factory):
 
 def check_downloads(lab, desktop, expected, headline):
     expect(lab.wizard.locator(".dif-headline")).to_contain_text(headline)
-    lab.charts_drawn(1)
     assert headline in pdf_pages(lab.download("Download PDF report", desktop))[0]
     assert headline in page_text(lab.download("Download HTML report", desktop).read_text(encoding="utf-8"))
     assert (
@@ -44,7 +43,7 @@ def test_the_propensity_workflow(lab, desktop, pupils):
     lab.charts_drawn(3)
 
     lab.enter("Most partners for one person", "1")
-    expect(lab.wizard.locator(".dif-field").get_by_role("alert")).to_contain_text("smallest max ratio that works is 2")
+    expect(lab.wizard.locator(".dif-field").get_by_role("alert")).to_contain_text("that works is 2")
     lab.charts_drawn(0)
     expect(lab.wizard.get_by_role("button", name="Next")).to_be_disabled()
     lab.enter("Most partners for one person", "4")
@@ -140,3 +139,29 @@ def test_users_text_stays_text_in_a_file_from_the_server(lab):
 def test_the_server_wants_its_token(lab, browser):
     with browser.new_context() as stranger:
         assert stranger.request.get(f"{lab.address}/api/contents").status == 403
+
+
+def test_the_screen(lab, desktop):
+    data = samples.verbal()
+    data.to_csv(desktop / "verbal.csv", index=False)
+    lab.click("Screen a whole test")
+    lab.upload(desktop / "verbal.csv")
+    lab.next("which column")
+    items = lab.wizard.get_by_role("group", name="Items", exact=True)
+    items.get_by_role("searchbox").fill("s")
+    items.get_by_role("button", name="All shown").click()
+    lab.pick("Group", "Gender")
+    lab.next("values mean")
+    lab.mark("Gender", "M", "Focal group")
+    lab.next("Choose the methods")
+    lab.wizard.get_by_label("Lord's test").check()
+    lab.charts_drawn(1)
+    lab.next("Look through the items")
+    expect(lab.wizard.get_by_text("What each method finds")).to_be_visible()
+    lab.wizard.get_by_label("Look at one item").select_option(label="S2WantShout (to review)")
+    lab.charts_drawn(2)
+    lab.next("The verdict")
+    expected = dw.ItemScreen(items=data.columns[1:], group="Gender", focal="M", methods=["mh", "logistic", "lord"]).fit(
+        data
+    )
+    check_downloads(lab, desktop, expected, "1 of 24 items should be reviewed.")

@@ -13,7 +13,7 @@ import pytest
 
 import dif_widgets as dw
 from dif_widgets.export.exporters import HTMLReport, PDFReport
-from dif_widgets.present.verdict_prose import headline
+from dif_widgets.present.blocks import Verdict
 from tests import designs
 from tests.cases import AWKWARD, AWKWARD_LEVELS, CASES, case
 from tests.helpers import page_text, pdf_pages
@@ -27,7 +27,7 @@ def charts(html):
 def test_both_reports_open_with_the_answer(name):
     result = case(name)
     text = page_text(result.to_report("report.html").read_text(encoding="utf-8"))
-    answer = headline(result.findings[0])
+    answer = next(block.headline for block in result.section("answer").blocks if isinstance(block, Verdict))
     assert answer in text[:2500]
     assert answer in pdf_pages(result.to_report("report.pdf"))[0]
     assert not re.search(r"\b(nan|None|inf)\b", text)

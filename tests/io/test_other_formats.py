@@ -88,6 +88,7 @@ def test_files_written_by_r(name):
         "size": ["small", "large", None, "small"],
         "count": [3, None, 5, 8],
         "agreed": [1, 0, None, 1],
+        "z": [-2, 0, 0, 2],
     }
     assert (data["size"].cat.ordered, data["size"].cat.categories.tolist()) == (True, ["small", "large"])
     labels = [(1, "Yes"), (2, "No"), (99, "Refused")]

@@ -54,9 +54,13 @@ def test_variants_give_the_clean_table(variant):
 
 def test_rs_row_names_and_spare_delimiters_do_not_shift_columns():
     pd.testing.assert_frame_equal(
-        read('"a"\t"b"\n"1"\t5\t6\n"2"\t7\t8\n')[["a", "b"]], pd.DataFrame({"a": [5, 7], "b": [6, 8]})
+        read('"a"\t"b"\t"c"\n"1"\t5\t6\t0\n"2"\t7\t8\t0\n')[["a", "b"]], pd.DataFrame({"a": [5, 7], "b": [6, 8]})
     )
     assert read("a,b\n5,6,\n7,8,\n")["b"].tolist() == [6, 8]
+
+
+def test_a_title_with_a_comma_is_not_a_narrow_files_header():
+    assert read("Title, with comma\ng,y,x\na,1,2\nb,0,3\n").columns.tolist() == ["g", "y", "x"]
 
 
 def test_only_the_columns_asked_for_are_loaded_whatever_their_case():
@@ -83,11 +87,12 @@ def test_a_line_break_inside_quotes_is_kept_in_its_cell():
     assert read('a,b\n"one\ntwo",1\n"5"" wide",2\n')["b"].tolist() == [1, 2]
 
 
-def test_an_ambiguous_comma_is_not_guessed():
-    content = "y;g;a;c\n" + "".join(f"{n % 2};{n // 2 % 2};{n + 1},250;{n % 3}\n" for n in range(24))
-    with pytest.raises(dw.DataError, match=r"“a” .* such as “1,250” .* decimal mark or a thousands separator"):
+@pytest.mark.parametrize(("mark", "other"), [",.", ".,"])
+def test_an_ambiguous_mark_is_not_guessed(mark, other):
+    content = "y;g;a;c\n" + "".join(f"{n % 2};{n // 2 % 2};{n + 1}{mark}250;{n % 3}\n" for n in range(24))
+    with pytest.raises(dw.DataError, match=r"“a” .* such as “\d+.250”.* decimal mark or a thousands separator"):
         dw.MultilevelDIF(item="y", group="g", focal=1, ability="a", cluster="c").fit(read(content))
-    assert (read(content, decimal=",")["a"][0], read(content, decimal=".")["a"][0]) == (1.25, 1250)
+    assert (read(content, decimal=mark)["a"][0], read(content, decimal=other)["a"][0]) == (1.25, 1250)
 
 
 def test_another_encoding_can_be_named():
@@ -101,7 +106,8 @@ def test_another_encoding_can_be_named():
         ("a,b\n", {}, "no rows of data"),
         ("1,2,3\n4,5,6\n", {}, "holds numbers where column names were expected"),
         ("a,b,c\n1,2,3\n1,2,3\n4,5\n", {}, "Line 4 of data.csv has 2 fields where the header has 3: “4,5”"),
-        ('a,b\n1,x\n2,"oops\n3,y\n4,z\n', {}, "quote that opens and never closes"),
+        ('a,b\n1,x\n2,"oops\n3,y\n4,z\n', {}, "quote that opens and is not properly closed.*2,.oops"),
+        ('a\tb\n1\t"great\n2\tok\n3\t5" tall\n4\tfine\n', {}, "quote that opens and is not properly closed"),
         (b"PK\x03\x04\x00\x00\x01", {}, "not a text file"),
         (CLEAN, {"sheet": "One"}, "`sheet` does not apply"),
         (CLEAN, {"encoding": "klingon"}, "klingon"),

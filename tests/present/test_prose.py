@@ -7,7 +7,7 @@ from tests.helpers import page_text, row
 PHRASES = {
     "no DIF": [
         "No DIF found.",
-        "a wider one can be ruled out. Anything in that range is negligible",
+        "a wider gap can be ruled out",
         "no reason to change",
     ],
     "too little data": [
@@ -31,14 +31,23 @@ PHRASES = {
         "reliability of “score0” were 0.",
         "Find out how reliable",
     ],
-    "false alarm": ["points to uniform DIF; the verdict finds no DIF", "take the ability score as exact"],
+    "false alarm": ["points to uniform DIF; the verdict finds no DIF", "takes the ability score as exact"],
     "masked": ["points to no DIF; the verdict finds uniform DIF"],
-    "varying": ["Here it varies", "single clusters may show DIF that matters"],
-    "sorted": ["let differences between clusters pass for a group difference"],
+    "varying": ["Here it varies", "single clusters may show DIF that matters", "look at the gap in each cluster"],
+    "sorted": ["mixes differences between clusters into the gap"],
     "untestable": ["cannot answer the question", "Separation", "Draw no conclusion"],
     "poor balance": ["Read the cautions below", "Balance is poor"],
     "between": ["comparison between clusters"],
     "ordinal groups": ["The verdicts at a glance", "scale steps"],
+    "screen": [
+        "2 of 60 items should be reviewed.",
+        "Q1 group = 0",
+        "Q2 group = 1",
+        "percentage points",
+        "not proof of bias",
+    ],
+    "clean screen": ["No item needs review.", "no reason to change any item"],
+    "small screen": ["DIF cannot be ruled out", "Items that could not be tested", "Separation"],
     "tasks": ["Do “write” and “passed” treat", "standard deviations", "ETS delta"],
 }
 

@@ -21,7 +21,10 @@ def test_every_table_and_chart_can_be_had_by_name(name):
         assert isinstance(result.table(table.name), pd.DataFrame)
         assert "nan" not in {cell.lower() for cells in table.to_json()["rows"] for cell in cells}
     for figure in blocks(result, Figure):
-        assert "vega-lite" in result.plot(figure.name).to_dict()["$schema"]  # validates against Vega-Lite's schema
+        item = result.findings[0].item if figure.name == "item_curves" else None
+        assert (
+            "vega-lite" in result.plot(figure.name, item).to_dict()["$schema"]
+        )  # validates against Vega-Lite's schema
 
 
 def test_an_unknown_name_lists_the_known_ones(writing_result):

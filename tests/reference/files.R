@@ -12,6 +12,7 @@ attributes(answers$answer) <- list(
   label = "Felt sad", labels = c(Yes = 1, No = 2, Refused = 99), na_values = 99,
   class = c("haven_labelled_spss", "haven_labelled", "vctrs_vctr", "double")
 )
+answers$z <- scale(c(1, 3, 3, 5), scale = FALSE)
 others <- data.frame(x = 1:2)
 helper <- function(x) x
 saveRDS(answers, file.path(folder, "answers.rds"))

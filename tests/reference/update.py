@@ -1,4 +1,4 @@
-"""Recompute reference.json with R: `python -m tests.reference.update [RSCRIPT]`. See docs/development.md."""
+"""Recompute the JSON files with R: `python -m tests.reference.update [RSCRIPT]`. See docs/development.md."""
 
 import subprocess
 import sys
@@ -8,12 +8,22 @@ from pathlib import Path
 from tests import samples
 
 HERE = Path(__file__).parent
-SAMPLES = ("writing", "contraception", "lalonde", "schools", "personality", "clustered_survey")
+SAMPLES = (
+    "writing",
+    "contraception",
+    "lalonde",
+    "schools",
+    "personality",
+    "clustered_survey",
+    "neuroticism",
+    "worries",
+)
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for name in SAMPLES:
             getattr(samples, name)().to_csv(Path(folder, f"{name}.csv"), index=False)
         rscript = sys.argv[1] if sys.argv[1:] else "Rscript"
-        subprocess.run([rscript, HERE / "reference.R", folder, HERE / "reference.json"], check=True)
+        for script in ("reference", "screen"):
+            subprocess.run([rscript, HERE / f"{script}.R", folder, HERE / f"{script}.json"], check=True)
         subprocess.run([rscript, HERE / "files.R", HERE], check=True)

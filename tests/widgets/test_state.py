@@ -35,13 +35,14 @@ def mark(wizard, column, value, meaning):
     state.edit(**Coding(state.workflow, state.choices, values).mark(values.places(value), meaning))
 
 
-@pytest.mark.parametrize("workflow", [dw.PropensityDIF, dw.MultilevelDIF])
-def test_every_step_of_each_example_opens(workflow, writing_result, survey_result):
+@pytest.mark.parametrize("workflow", [dw.PropensityDIF, dw.MultilevelDIF, dw.ItemScreen])
+def test_every_step_of_each_example_opens(workflow):
     wizard = example(workflow)
     for step in wizard.state.steps:
         assert (go(wizard, step.key), wizard.state.problem, wizard.state.blocked) == (step.key, None, None)
-    expected = writing_result if workflow is dw.PropensityDIF else survey_result
-    pd.testing.assert_frame_equal(wizard.result.tests, expected.tests)
+    shown = {}
+    exec(wizard.state.code, shown)
+    pd.testing.assert_frame_equal(wizard.result.tests, shown["result"].tests)
 
 
 def test_a_blocked_step_says_why_and_cannot_be_passed(women):
@@ -138,6 +139,7 @@ def test_a_scale_in_words_can_be_put_in_order(women):
     wizard = dw.wizard(women, dw.MultilevelDIF(**samples.CONTRACEPTION | {"item": "livch", "target": None}))
     state = wizard.state
     state.edit(**Coding(state.workflow, state.choices, Column(women, "livch", "item")).choose_kind("ordinal"))
+    assert (go(wizard, "sample"), state.problem.field) == ("values", "order")
     mark(wizard, "livch", "3+", "0")
     assert wizard.result.only.item.categories == ("3+", "0", "1", "2")
 
@@ -172,3 +174,35 @@ def test_an_upload_never_replaces_another_file_or_leaves_its_folder():
     assert sorted(path.read_bytes() for path in Path("uploads").iterdir()) == [b"one", b"two"]
     with pytest.raises(dw.ReadError, match="limit is 2 GB"):
         Upload("big.csv", 3 * 10**9)
+
+
+def test_taking_a_value_out_of_missing_changes_no_other_mark():
+    wizard = example(dw.MultilevelDIF)
+    mark(wizard, "ADDPREV", 94, "other")
+    assert (wizard.spec.target, wizard.spec.other, wizard.spec.missing) == (1, (2, 94), {"ADDPREV": (85, 97, 98, 99)})
+
+
+def test_several_tasks_are_marked_independently(pupils):
+    data = pupils.assign(grade=pupils["passed"].map({0: "fail", 1: "pass"}), coded=pupils["id"] % 2 + 1)
+    wizard = dw.wizard(data, dw.PropensityDIF(**samples.WRITING | {"item": ["write", "grade", "coded"]}))
+    mark(wizard, "grade", "pass", "target")
+    mark(wizard, "coded", 2, "target")
+    assert [part.item.categories for part in wizard.result.analyses] == [(), ("fail", "pass"), ("1", "2")]
+
+
+def test_a_wrong_file_or_the_example_costs_no_choices(women, pupils):
+    wizard = dw.wizard(women, spec := dw.MultilevelDIF(**samples.CONTRACEPTION))
+    wizard.state.use(data_source.DataSource.of_frame(pupils))
+    assert (go(wizard, "report"), wizard.state.blocked) == ("roles", "These data have no column “use”.")
+    wizard.state.open_example()
+    wizard.state.wait()
+    wizard.state.use(data_source.DataSource.of_frame(women))
+    assert wizard.spec == spec
+
+
+def test_a_new_wizard_can_continue_from_the_last():
+    go(first := example(dw.ItemScreen), "items")
+    second = dw.wizard()
+    second.state.resume(second.state.latest)
+    second.state.wait()
+    assert (second.state.step.key, second.spec) == ("items", first.spec)

@@ -6,6 +6,7 @@ import altair as alt
 import pandas as pd
 
 from ...analysis.curves import Curves
+from ...errors import quoted
 from .style import WIDTH, Chart, by_group, finish, guide, source, tooltips
 
 
@@ -13,9 +14,11 @@ def _named(frame: pd.DataFrame, groups: Sequence[str]) -> pd.DataFrame:
     return frame.assign(group=[groups[code] for code in frame["group"]])
 
 
-def item_curves(curves: Curves, groups: Sequence[str], ability: str, answer: str) -> Chart:
+def item_curves(curves: Curves, groups: Sequence[str], ability: str) -> Chart:
     fitted, look = _named(curves.fitted(), groups), by_group(groups)
-    share = curves.item.kind == "binary"
+    item, share = curves.item, curves.item.kind == "binary"
+    answer = "Average step on the scale (0 is the lowest)" if item.categorical else item.title
+    answer = f"Share answering {quoted(item.categories[1])}" if share else answer
     x = alt.X("ability:Q", title=ability, scale={"zero": False, "nice": False, "padding": 10})
     y = alt.Y("expected:Q", title=answer, scale={"domain": [0, 1]} if share else {"zero": False})
     model = source(fitted).encode(x=x, color=look["color"])
@@ -43,6 +46,20 @@ def category_curves(curves: Curves, groups: Sequence[str], ability: str) -> Char
         tooltip=tooltips(group="Group", ability="Ability#", chance="Chance#"),
     )
     return finish(lines.facet(alt.Facet("category:N", sort=list(frame["category"].unique())), columns=3))
+
+
+def distributions(shares: pd.DataFrame, groups: Sequence[str], score: str) -> Chart:
+    look = by_group(groups)
+    base = source(_named(shares, groups)).encode(
+        x=alt.X("score:Q", title=score, scale={"zero": False, "nice": False, "padding": 10}),
+        y=alt.Y("share:Q", title="Share of the group", axis={"format": "%"}),
+        color=look["color"],
+    )
+    points = base.mark_point(filled=True, size=30, opacity=1)
+    points = points.encode(shape=look["shape"], tooltip=tooltips(group="Group", score="Score#", share="Share#"))
+    return finish(
+        alt.layer(base.mark_line().encode(strokeDash=look["strokeDash"]), points).properties(width=WIDTH, height=170)
+    )
 
 
 def sensitivity(table: pd.DataFrame, alpha: float) -> Chart:

@@ -1,12 +1,16 @@
 """Estimates with their intervals."""
 
+from collections.abc import Sequence
+
 import altair as alt
 import numpy as np
 import pandas as pd
 
 from .style import COLOURS, GREY, WIDTH, Chart, finish, guide, source, tooltips
 
+BANDS = ("negligible", "moderate", "large")
 ROW_HEIGHT = 26
+TIGHT_ROW_HEIGHT = 16
 MAX_LABELLED = 30
 MAX_DRAWN = 200
 
@@ -22,35 +26,45 @@ def _intervals(rows: pd.DataFrame, title: str, domain: list[float] | None = None
     bars = base.mark_rule(strokeWidth=2.5, clip=True).encode(
         x=alt.X("ci_low:Q", title=title, scale=scale), x2="ci_high:Q"
     )
-    return [guide(x=[0]), bars, base.mark_point(filled=True, size=90, opacity=1).encode(x="estimate:Q")]
+    return [
+        guide(x=[0]),
+        bars,
+        base.mark_point(filled=True, size=90 if len(rows) < 10 else 55, opacity=1).encode(x="estimate:Q"),
+    ]
+
+
+def _height(rows: pd.DataFrame) -> int:
+    return len(rows) * (ROW_HEIGHT if len(rows) < 10 else TIGHT_ROW_HEIGHT)
 
 
 def forest(rows: pd.DataFrame, title: str) -> Chart:
-    return finish(alt.layer(*_intervals(rows, title)).properties(width=WIDTH - 120, height=ROW_HEIGHT * len(rows)))
+    return finish(alt.layer(*_intervals(rows, title)).properties(width=WIDTH - 120, height=_height(rows)))
 
 
-def against_bands(rows: pd.DataFrame, title: str, bounds: tuple[float, float]) -> Chart:
+def against_bands(rows: pd.DataFrame, title: str, bounds: tuple[float, float], bands: Sequence[str] = BANDS) -> Chart:
     """On top of the ranges that count as negligible, moderate and large."""
     moderate, large = bounds
     widest = min(np.abs(rows[["ci_low", "ci_high"]]).max(axis=None), 4 * max(large, rows["estimate"].abs().max()))
     edge = float(max(1.5 * large, 1.05 * widest))
     cuts = np.array([-edge, -large, -moderate, moderate, large, edge])
-    names = ["large", "moderate", "negligible", "moderate", "large"]
-    bands = pd.DataFrame({"from": cuts[:-1], "to": cuts[1:], "middle": (cuts[:-1] + cuts[1:]) / 2, "name": names})
-    bands["shade"] = [0.2, 0.09, 0, 0.09, 0.2]
+    names = [*bands[:0:-1], *bands]
+    zones = pd.DataFrame({"from": cuts[:-1], "to": cuts[1:], "middle": (cuts[:-1] + cuts[1:]) / 2, "name": names})
+    zones["shade"] = [0.2, 0.09, 0, 0.09, 0.2]
     shading = (
-        source(bands)
+        source(zones)
         .mark_rect(color=COLOURS[1])
         .encode(x="from:Q", x2="to:Q", opacity=alt.Opacity("shade:Q", scale=None))
     )
-    roomy = bands[np.diff(cuts) / (2 * edge) * (WIDTH - 60) > 5.3 * bands["name"].str.len()]
+    room = np.diff(cuts) / (2 * edge) * (WIDTH - 60) / 5.3  # in characters
+    zones["name"] = zones["name"].where(zones["name"].str.len() < room, zones["name"].str.partition(":")[0])
+    roomy = zones[zones["name"].str.len() < room]
     labels = source(roomy).mark_text(baseline="bottom", dy=-3, fontSize=11, color=GREY)
     layers = [
         shading,
         labels.encode(x="middle:Q", y=alt.value(0), text="name:N"),
         *_intervals(rows, title, [-edge, edge]),
     ]
-    return finish(alt.layer(*layers).properties(width=WIDTH - 60, height=ROW_HEIGHT * len(rows) + 12))
+    return finish(alt.layer(*layers).properties(width=WIDTH - 60, height=_height(rows) + 12))
 
 
 def caterpillar(clusters: pd.DataFrame, title: str) -> Chart:

@@ -26,6 +26,8 @@ SHAPES = (
 )
 GREY = "#7a828c"
 LABEL_WIDTH = 220
+# Long labels often differ only at the end, so they lose their middle.
+_SHORTENED = "length(datum.label) > 40 ? slice(datum.label, 0, 16) + '…' + slice(datum.label, -23) : datum.label"
 _TEXT = {
     "labelFontSize": 12,
     "titleFontSize": 12,
@@ -40,9 +42,10 @@ _CONFIG = {
     "aria": False,
     "axis": _TEXT
     | {"gridColor": GREY, "gridOpacity": 0.18, "domainColor": GREY, "tickColor": GREY, "titleLimit": WIDTH},
+    "axisY": {"titleLimit": 250},
     "axisQuantitative": {"tickCount": 7},
-    "axisYDiscrete": {"labelLimit": LABEL_WIDTH, "ticks": False, "domain": False, "labelPadding": 8},
-    "legend": _TEXT | {"orient": "top", "title": None, "labelLimit": LABEL_WIDTH, "columns": 3, "symbolOpacity": 1},
+    "axisYDiscrete": {"labelLimit": 0, "labelExpr": _SHORTENED, "ticks": False, "domain": False, "labelPadding": 8},
+    "legend": _TEXT | {"orient": "top", "title": None, "labelLimit": WIDTH, "symbolOpacity": 1},
     "header": _TEXT | {"labelFontWeight": 700, "title": None, "labelLimit": LABEL_WIDTH},
 }
 _MARK = "dif_widgets"
@@ -59,8 +62,9 @@ def by_group(names: Sequence[str], field: str = "group:N", colours: Sequence[str
     def scale(values: Sequence[Any]) -> dict[str, Any]:
         return {"domain": list(names), "range": list(values[: len(names)])}
 
+    columns = max(1, min(len(names), 75 // (max(map(len, names)) + 5)))
     return {
-        "color": alt.Color(field, scale=scale(colours)),
+        "color": alt.Color(field, scale=scale(colours), legend={"columns": columns}),
         "strokeDash": alt.StrokeDash(field, scale=scale(DASHES)),
         "shape": alt.Shape(field, scale=scale(SHAPES)),
     }

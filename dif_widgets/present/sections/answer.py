@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ...analysis.model_result import ModelResult
 from ...analysis.result import Result
 from ...analysis.sizes import Ruler
 from ...codebook import is_simulated
@@ -17,7 +18,12 @@ NOT_PROOF = (
 )
 
 
-def question(result: Result) -> str:
+def simulated_notice(result: Result) -> list[Block]:
+    simulated = is_simulated(result.analysed.data)
+    return [Notice("These data are simulated. They describe no real people.", [], "info")] if simulated else []
+
+
+def question(result: ModelResult) -> str:
     parts, names = subjects(result), [quoted(name) for name in result.analysed.groups.names]
     items = listing(part.item for part in parts)
     return (
@@ -27,13 +33,11 @@ def question(result: Result) -> str:
     )
 
 
-def conclusions(result: Result) -> list[Block]:
+def conclusions(result: ModelResult) -> list[Block]:
     """The verdicts, with everything that must be read beside them."""
     serious = [note.text for note in result.all_notes if note.serious]
     found = [(part, finding) for part in subjects(result) for finding in part.analysis.findings]
-    blocks: list[Block] = [Text(question(result))]
-    if is_simulated(result.analysed.data):
-        blocks.insert(0, Notice("These data are simulated. They describe no real people.", [], "info"))
+    blocks = [*simulated_notice(result), Text(question(result))]
     if len(found) > 1:
         rows = [(part.analysis.item.title, part.groups[1 + one.group], prose.headline(one)) for part, one in found]
         overview = pd.DataFrame(rows, columns=["Item", "Focal group", "Verdict"])
@@ -47,7 +51,7 @@ def conclusions(result: Result) -> list[Block]:
     ]
 
 
-def answer(result: Result) -> list[Block]:
+def answer(result: ModelResult) -> list[Block]:
     parts = subjects(result)
     figures = [figure for part in parts for figure in _figure(part)]
     steps: dict[str, list[str]] = {}
@@ -56,6 +60,10 @@ def answer(result: Result) -> list[Block]:
             about = part.item if parts[1:] else quoted(part.groups[1 + finding.group])
             steps.setdefault(prose.advice(finding), []).append(about)
     advice = [f"For {listing(about)}: {step}" if len(steps) > 1 else step for step, about in steps.items()]
+    if any(note.topic == "variation" and note.serious for note in result.all_notes):
+        advice.append(
+            "The average is not the whole story: look at the gap in each cluster before you rely on the item there."
+        )
     flagged = any(finding.flagged for finding in result.findings)
     return [*conclusions(result), *figures, Heading("What to do next"), Points([*advice, *[NOT_PROOF] * flagged])]
 

@@ -21,7 +21,9 @@ DESIGNS = {
     "between": "The groups do not share clusters, so it compares clusters with each other, and counts clusters and not "
     "people as its evidence.",
     "survey": "It is the design-based regression: weighted, with standard errors that follow the survey's strata and "
-    "sampling units, so it describes the population that the survey represents.",
+    "sampling units, so it describes the population that the survey represents. "
+    "Unlike the rows headed “Survey design”, which follow R's conventions, it spends no degrees of freedom on the "
+    "clusters and lets the link with ability bend where that matters.",
 }
 CORRECTIONS = {
     "instruments": "Measurement error in ability is removed by using each ability score to correct the others "

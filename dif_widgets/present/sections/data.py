@@ -6,16 +6,17 @@ import numpy as np
 import pandas as pd
 
 from ...analysis.curves import MIN_SHOWN
+from ...analysis.model_result import ModelResult
 from ...analysis.multilevel_study import MultilevelStudy
-from ...analysis.result import Result
 from ...analysis.sample import Note, Sample
-from ...analysis.specs import as_tuple
+from ...analysis.spec import as_tuple
 from ...errors import counted, listing, quoted
 from ..blocks import Block, Table, Text, cautions
 
 MAX_CLUSTER_ROWS = 25
 ROLE_TITLES = {
     "item": "Item",
+    "items": "Items",
     "group": "Group",
     "ability": "Ability",
     "covariates": "Covariates",
@@ -85,11 +86,12 @@ def cluster_sizes(study: MultilevelStudy) -> list[Block]:
     if 0 < sizes.sum() - large["People"].sum() < MIN_SHOWN:
         large = large.drop(large["People"].idxmin()) if len(large) else large
     rest = frame.drop(large.index)
-    extra = [(f"{len(rest):,} smaller clusters", rest)] * bool(len(rest)) + [("All", frame)]
+    extra = [(f"{len(rest):,} other clusters", rest)] * bool(len(rest)) + [("All", frame)]
     totals = pd.DataFrame([{"Cluster": name, **part.drop(columns="Cluster").sum()} for name, part in extra])
+    extent = " to ".join(f"{size:,}" for size in sorted({sizes.min(), sizes.max()}))
     summary = (
         f"People are nested in {sizes.size:,} clusters of {quoted(study.sample.columns[study.spec.cluster].title)}, "
-        f"with {sizes.min():,} to {sizes.max():,} people each."
+        f"with {extent} people each."
     )
     return [Text(summary), Table("clusters", "People in each cluster", frame, shown=pd.concat([large, totals]))]
 
@@ -99,7 +101,7 @@ def prepared(study: MultilevelStudy) -> list[Block]:
     return [*people(study.sample), *notes, *cluster_sizes(study)]
 
 
-def data(result: Result) -> list[Block]:
+def data(result: ModelResult) -> list[Block]:
     if clusters := result.analyses[0].clusters:
         return prepared(clusters.study)
     return [*people(result.analysed), *notes_on(result.all_notes, "data", "ability")]

@@ -57,7 +57,7 @@ def _describe(matching: Matching) -> str:
     else:
         how = (
             f"Optimal pair matching on {distance} gave each member of the smaller group "
-            f"{counted(rule.limit, 'partner')}"
+            f"{'up to ' * (rule.limit > 1)}{counted(rule.limit, 'partner')}"
         )
     limits = [f"the same {listing(map(quoted, spec.exact))}"] * bool(spec.exact)
     if spec.caliper is not None:

@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from ... import __version__
+from ...analysis.model_result import ModelResult
 from ...analysis.result import Result
 from ...analysis.sizes import DELTA_BOUNDS, SD_BOUNDS
 from .. import code
@@ -30,7 +31,7 @@ KINDS = (
 )
 
 
-def method(result: Result) -> list[Block]:
+def method(result: ModelResult) -> list[Block]:
     kinds, sizes = {part.kind == "continuous" for part in subjects(result)}, []
     if True in kinds:
         sizes.append(
@@ -49,7 +50,7 @@ def method(result: Result) -> list[Block]:
     ]
 
 
-def limits(result: Result) -> list[Block]:
+def limits(result: ModelResult) -> list[Block]:
     parts = subjects(result)
     corrections, design = {part.analysis.correction.how for part in parts}, parts[0].analysis.design
     points = [
@@ -59,6 +60,10 @@ def limits(result: Result) -> list[Block]:
     if corrections & {"instruments", "estimated"}:
         points.append(
             "The correction for measurement error assumes that the ability scores' errors are unrelated to each other."
+        )
+    if corrections & {"given", "estimated"}:
+        points.append(
+            "That correction is wrong for an ability score that includes the item itself, such as a test's total."
         )
     if "none" in corrections:
         points.append(

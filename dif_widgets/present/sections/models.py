@@ -90,9 +90,6 @@ def _proportional_odds(part: Subject) -> list[Block]:
 
 def _curves(part: Subject) -> list[Block]:
     curves, ability = part.analysis.curves, part.ability_axis
-    answer = {"continuous": part.analysis.item.title, "ordinal": "Average step on the scale (0 is the lowest)"}.get(
-        part.kind
-    )
     if part.workflow == "multilevel":
         lines = "Lines are Model 2, averaged over the clusters."
     elif part.kind == "binary":
@@ -108,7 +105,7 @@ def _curves(part: Subject) -> list[Block]:
             f"{part.item} by ability in each group. {lines} Points are observed averages. Lines that run apart "
             "suggest uniform DIF; lines that cross or fan out suggest nonuniform DIF.",
             "One fitted line for each group against ability, with observed averages as points.",
-            later("curves.item_curves", curves, part.groups, ability, answer or f"Share answering {part.target}"),
+            later("curves.item_curves", curves, part.groups, ability),
         )
     ]
     if part.kind == "ordinal":

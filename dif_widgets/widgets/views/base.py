@@ -1,18 +1,18 @@
 """What all steps' views share: fields tied to options, and the page of results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
 
 import ipywidgets as w
 
-from ...analysis.specs import as_tuple
+from ...analysis.spec import as_tuple
 from ...codebook import fold
 from ...errors import SpecError, quoted
 from ...present.blocks import Block
 from ..browser import ColumnPicker
 from ..coding import one_or_list
-from ..controls import Field, button, panel, replace_children, sentence, show, stack, styled, watch, write
+from ..controls import Field, button, folded, panel, replace_children, sentence, show, stack, styled, watch, write
 from ..state import WizardState
 
 
@@ -23,6 +23,7 @@ class View(w.VBox):
         super().__init__()
         self.state, self.step = state, state.step
         self.fields: dict[str, Field] = {}
+        self._folded_options: list[str] = []
         self._problem, self._page = w.HTML(), stack()
         self._shown: list[Block] | None = None
         self._again = w.HBox([button("Run this step again", lambda: state.go(state.step))])
@@ -45,11 +46,19 @@ class View(w.VBox):
         at_fault = self.field_at_fault()
         for field in self.fields.values():
             field.complain(state.problem if field is at_fault else None)
+        if state.problem and state.problem.field in self._folded_options:
+            self._more.selected_index = 0
         write(self._problem, "" if at_fault else sentence(state.problem))
         show(self._again, self.step.page and state.page is None and not state.job and not state.problem)
         if state.page is not self._shown:
             self._shown = state.page
             replace_children(self._page, panel(state.page or []))
+
+    def more_options(self, content: w.Widget, options: Iterable[str]) -> w.Accordion:
+        """Folded away, unless one of the options is set or at fault."""
+        self._folded_options = list(options)
+        self._more = folded("More options", content, any(name in self.state.choices for name in self._folded_options))
+        return self._more
 
     def chosen(self, option: str) -> Any:
         assert self.state.workflow
@@ -87,8 +96,12 @@ class View(w.VBox):
         columns = [column for column in self.state.data.columns if among is None or column[0] in among]
         names = {fold(name): name for name, _ in columns} | {name: name for name, _ in columns}
         value = [names.get(name) or names.get(fold(name), name) for name in as_tuple(self.state.choices.get(option))]
+        columns = [(name, "not in these data") for name in value if name not in names and among is None] + columns
         control = ColumnPicker(label=label, hint=about, columns=columns, several=several, value=value)
-        always_list = self.state.workflow and self.state.workflow.defaults().get(option) == ()
+        always_list = several and option not in (
+            "item",
+            "ability",
+        )  # for those two, one column differs from a list of one
 
         def change(picked: list[str]) -> None:
             self.state.edit(**{option: (list(picked) or None) if always_list else one_or_list(list(picked))})

@@ -8,7 +8,6 @@ import ipywidgets as w
 import pandas as pd
 from IPython.core.getipython import get_ipython
 
-from ...analysis.specs import PropensityDIF
 from ...codebook import Source
 from ...errors import ReadError, counted, quoted
 from ...io import SUFFIXES
@@ -19,6 +18,7 @@ from ...present.blocks import Table
 from ..browser import Uploader
 from ..controls import Field, button, folded, grid, hint, row, show, stack, styled, watch, write
 from ..data_source import DataSource
+from ..examples import ABOUT
 from ..uploads import FOLDER
 from .base import View
 
@@ -65,22 +65,16 @@ class DataView(View):
         return [tabs, *ways.values(), *self._reading_options(), self._preview]
 
     def _example(self) -> w.Widget:
-        about = (
-            "A simulated health survey of 59,069 people: does a question on sadness work alike in large and small "
-            "cities?"
-        )
-        if self.state.workflow is PropensityDIF:
-            about = "A simulated language test of 1,450 candidates: is a writing task fair to those without a degree?"
-        return stack(
-            w.HTML(f"{about} Its roles are already chosen."), row(button("Use the example", self.state.open_example))
-        )
+        assert self.state.workflow
+        about = w.HTML(f"{ABOUT[self.state.workflow]} Its roles are already chosen.")
+        return stack(about, row(button("Use the example", self.state.open_example)))
 
     def _upload(self) -> w.Widget:
         about = (
             f"{KINDS}, up to {MAX_BYTES / 1e9:g} GB. A copy is kept in the folder {quoted(FOLDER)} beside this "
             "notebook."
         )
-        return stack(Uploader(self._open, self.state.fail), w.HTML(hint(about)))
+        return stack(Uploader(lambda: self.state.use(None), self._open, self.state.fail), w.HTML(hint(about)))
 
     def _server(self) -> w.Widget:
         listing, place = (
@@ -89,7 +83,7 @@ class DataView(View):
         )
 
         def visit(text: str) -> None:
-            path = Path(text).expanduser()
+            path = Path(text.strip().strip('"')).expanduser()
             try:
                 if not path.is_dir():
                     return self._open(path)
@@ -171,7 +165,8 @@ class DataView(View):
         kind = FORMATS.get(Path(self._source.get("path", "")).suffix.lower())
         offered = kind.options if kind else ()
         self._quiet = True
-        sheets = tuple(self._sheets or filter(None, [options.get("sheet")]))
+        self._sheets = list(data.sheets) if data else self._sheets
+        sheets = tuple(self._sheets) if self._sheets[1:] else ()
         if self.fields["sheet"].control.options != sheets:
             self.fields["sheet"].control.options = sheets
         for name, field in self.fields.items():

@@ -2,7 +2,7 @@
 
 import ipywidgets as w
 
-from ..controls import folded, grid, show, stack
+from ..controls import grid, show, stack
 from .base import View
 
 
@@ -29,18 +29,13 @@ class MatchingView(View):
             self.number("seed", "Seed", "Decides between equally good matches."),
             self.picker("exact", "Match exactly on", "Partners must share these.", several=True),
         ]
-        self._extra = ("distance", "caliper", "seed", "exact")
-        self._more = folded(
-            "More options", grid(extra, "compact"), any(name in self.state.choices for name in self._extra)
-        )
-        return [stack(grid(main, "compact"), self._more)]
+        more = self.more_options(grid(extra, "compact"), ("distance", "caliper", "seed", "exact"))
+        return [stack(grid(main, "compact"), more)]
 
     def update(self) -> None:
         if self.fields:
             show(self.fields["max_ratio"], self.chosen("method") == "full")
             show(self.fields["ratio"], self.chosen("method") == "pair")
-            if self.state.problem and self.state.problem.field in self._extra:
-                self._more.selected_index = 0
 
 
 class SensitivityView(View):

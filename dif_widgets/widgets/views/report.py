@@ -5,7 +5,7 @@ from pathlib import Path
 
 import ipywidgets as w
 
-from ...analysis.specs import Progress
+from ...analysis.spec import Progress
 from ...errors import ExportError
 from ...files import write_whole
 from ..browser import Downloader

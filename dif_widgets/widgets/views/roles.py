@@ -2,36 +2,40 @@
 
 import ipywidgets as w
 
-from ...analysis.specs import PropensityDIF, as_tuple
-from ..controls import Field, folded, grid, show, stack, watch
+from ...analysis.spec import as_tuple
+from ...analysis.specs import ItemScreen, MultilevelDIF, PropensityDIF
+from ..controls import Field, grid, show, stack, watch
 from .base import View
 
 
 class RolesView(View):
     def build(self) -> list[w.Widget]:
-        main, pickers, settings = self._propensity() if self.state.workflow is PropensityDIF else self._multilevel()
-        pickers.append(
-            self.picker(
-                "categorical", "Numbers that are categories", "Covariates whose numbers are only codes.", True, ()
-            )
-        )
-        settings += [
-            self.number(
-                "reliability",
-                "Reliability of the ability score",
-                "If you know it, measurement error is corrected.",
-                "Unknown",
-            ),
-            self.number("alpha", "False-alarm rate (alpha)"),
+        assert self.state.workflow
+        layouts = {PropensityDIF: self._propensity, MultilevelDIF: self._multilevel, ItemScreen: self._screen}
+        main, pickers, settings = layouts[self.state.workflow]()
+        if self.state.workflow is not ItemScreen:
+            about = "Corrects measurement error. Only for a score that excludes the item."
+            settings.append(self.number("reliability", "Reliability of the ability score", about, "Unknown"))
+            about = "Covariates whose numbers are only codes."
+            pickers.append(self.picker("categorical", "Numbers that are categories", about, True, ()))
+        settings.append(self.number("alpha", "False-alarm rate (alpha)"))
+        extra = [name for name, field in self.fields.items() if field not in main]
+        return [grid(main, "wide"), self.more_options(stack(grid(settings, "compact"), grid(pickers)), extra)]
+
+    def _screen(self) -> tuple[list[Field], list[Field], list[Field]]:
+        main = [self.picker("items", "Items", "All the items of the test.", several=True), self._group()]
+        pickers = [
+            self.picker("ability", "Ability", "A score to match on in place of the total.", several=True),
+            self.picker("cluster", "Cluster", "If people were sampled by school or region."),
         ]
-        self._extra = [name for name, field in self.fields.items() if field not in main]
-        opened = any(name in self.state.choices for name in self._extra)
-        self._more = folded("More options", stack(grid(settings, "compact"), grid(pickers)), opened)
-        return [grid(main, "wide"), self._more]
+        return main, pickers, []
+
+    def _group(self) -> Field:
+        return self.picker("group", "Group", "The groups to compare, such as gender or first language.")
 
     def _shared(self) -> list[Field]:
         return [
-            self.picker("group", "Group", "The groups to compare, such as gender or first language."),
+            self._group(),
             self.picker("ability", "Ability", "One score, or several to add up.", several=True),
         ]
 
@@ -65,7 +69,9 @@ class RolesView(View):
         return main, pickers, [self.add("random_slopes", menu, "Effects that may differ by cluster in Models 1 and 2.")]
 
     def update(self) -> None:
-        choices, problem = self.state.choices, self.state.problem
+        if self.state.workflow is ItemScreen:
+            return
+        choices = self.state.choices
         covariates = [name for role in ("covariates", "cluster_covariates") for name in as_tuple(choices.get(role))]
         categorical = self.fields["categorical"]
         categorical.control.columns = [(name, "") for name in covariates]
@@ -73,5 +79,3 @@ class RolesView(View):
         show(self.fields["reliability"], len(as_tuple(choices.get("ability"))) < 2)
         if "reliability" not in choices:
             self.fields["reliability"].control.value = ""
-        if problem and problem.field in self._extra:
-            self._more.selected_index = 0

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import ipywidgets as w
 
-from ...analysis.specs import Progress
+from ...analysis.spec import Progress
 from ...errors import DIFError, quoted
 from ..controls import Field, button, row, sentence, show, styled, watch, write
 from ..state import WizardState
@@ -18,9 +18,15 @@ class SaveAs(w.VBox):
         self.name = watch(w.Text(name, description=label), lambda _: self._say(""))
         self._outcome = w.HTML()
         self._question = row(button("Replace it", self._write), button("Keep the old file", lambda: self._say("")))
-        super().__init__([row(Field(self.name), button("Save", self._ask)), self._outcome, self._question])
+        self._button = button("Save", self._ask)
+        super().__init__([row(Field(self.name), self._button), self._outcome, self._question])
         styled(self, "stack")
         self._say("")
+
+    def refresh(self) -> None:
+        """New work would replace the work in hand."""
+        for widget in (self._button, self._question.children[0]):
+            widget.disabled = bool(self.state.job)
 
     @property
     def _path(self) -> Path:

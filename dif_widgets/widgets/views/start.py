@@ -7,7 +7,7 @@ from pathlib import Path
 import ipywidgets as w
 
 from ...analysis.spec_file import SpecFile
-from ...analysis.specs import MultilevelDIF, PropensityDIF
+from ...analysis.specs import ItemScreen, MultilevelDIF, PropensityDIF
 from ...errors import DIFError
 from ..controls import Field, button, grid, row, styled
 from .base import View
@@ -26,6 +26,12 @@ CARDS = {
         "Rating scales work here too.",
         "Multilevel model series",
         "Analyse a yes/no answer",
+    ),
+    ItemScreen: (
+        "Answers to a whole test",
+        "Many items, each right or wrong or on a rating scale. You want to know which of them to look at more closely.",
+        "Item screen",
+        "Screen a whole test",
     ),
 }
 
@@ -47,7 +53,10 @@ class StartView(View):
             cards.append(
                 styled(w.VBox([text, button(action, partial(self.state.choose_workflow, workflow), "primary")]), "card")
             )
-        if not (saved := _saved_choices()):
-            return [grid(cards, "wide")]
-        menu = w.Dropdown(description="Or continue from saved choices", options=saved)
-        return [grid(cards, "wide"), row(Field(menu), button("Open", lambda: self.state.restore(menu.value)))]
+        again: list[w.Widget] = []
+        if (earlier := self.state.latest) and earlier is not self.state:
+            again.append(button("Continue where you left off", partial(self.state.resume, earlier)))
+        if saved := _saved_choices():
+            menu = w.Dropdown(description="Or continue from saved choices", options=saved)
+            again += [Field(menu), button("Open", lambda: self.state.restore(menu.value))]
+        return [grid(cards, "cards"), row(*again)]

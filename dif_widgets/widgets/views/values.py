@@ -7,7 +7,8 @@ import ipywidgets as w
 import numpy as np
 
 from ...analysis.columns import Column
-from ...analysis.specs import MultilevelDIF
+from ...analysis.spec import ALL_ITEMS
+from ...analysis.specs import PropensityDIF
 from ...errors import DIFError, counted, listing, quoted
 from ..browser import ValueTable
 from ..coding import Coding
@@ -36,12 +37,18 @@ class ColumnCard(Field):
         self._suggestion = row(
             button("Mark them as missing", lambda: self._mark(self.coding.undecided, "missing")), self._advice
         )
-        kinds = [kind for kind in KINDS.items() if state.workflow is MultilevelDIF or kind[1] != "ordinal"]
+        kinds = [kind for kind in KINDS.items() if state.workflow is not PropensityDIF or kind[1] != "ordinal"]
         self._kind = watch(w.Dropdown(description="Kind of item", options=kinds), self._choose_kind)
         self._code = w.Text(description="If a value means “missing”, type it and press Enter", continuous_update=False)
         styled(watch(self._code, self._add_code), "minor")
-        parts = [self._about, *[self._kind] * (column.field == "item"), self._table, self._suggestion, self._code]
+        self._confirm = row(
+            button("This order is right", lambda: self.state.edit(**self.coding.confirm_order())),
+            w.HTML(hint("The steps are in alphabetical order. Change them, or confirm.")),
+        )
+        choosable = column.field == "item" and not self.coding.one_of_several
+        parts = [*[self._kind] * choosable, self._confirm, self._table, self._suggestion, self._code]
         super().__init__(stack(*parts))
+        self.children = [self._about, self.error, self.control]  # a long table would push an error out of view
         styled(self, "cell")
 
     @property
@@ -71,7 +78,8 @@ class ColumnCard(Field):
             label = self.column.label(value := coding.values[place])
             rows.append((place, f"{value} ({label})" if label else str(value), f"{coding.counts[place]:,}"))
         marked = [coding.marked[place] for place in coding.listed]
-        return {"column": self.column.name, "rows": rows, "marks": list(coding.marks.items()), "marked": marked}
+        name = "All items" if self.column.name == ALL_ITEMS else self.column.name
+        return {"column": name, "rows": rows, "marks": list(coding.marks.items()), "marked": marked}
 
     def update(self) -> None:
         coding, column = self.coding, self.column
@@ -80,17 +88,21 @@ class ColumnCard(Field):
             real = np.delete(numbers, coding.listed)
             extent = f", from {real.min():g} to {real.max():g}" if np.isfinite(real).all() else ""
             facts.append(f"{counted(real.size, 'different value')}{extent}")
+        if partly and column.field == "group":
+            facts.append("That is too many for a group: go back and choose another column")
         if declared := column.entry.get("missing"):
             codes = listing(f"{column.describe(code)} ({counted(count, 'row')})" for code, count in declared)
             facts.append(f"Declared missing in the file: {codes}")
         if blank := int(column.blank.sum()):
             facts.append(f"{counted(blank, 'row')} without a value")
         title = f"{TITLES.get(column.field or '', 'Column')}: {column.name}"
+        title = "All items" if column.name == ALL_ITEMS else title
         self._about.value = f"<h3>{escape(title)}</h3>{hint('. '.join(filter(None, facts)))}"
         self._table.content = self._content()
         codes = listing(str(coding.values[place]) for place in coding.undecided)
         write(self._advice, hint(f"Possible codes for a missing answer: {codes}."))
         show(self._suggestion, coding.undecided)
+        show(self._confirm, coding.order_unconfirmed)
         show(self._code, partly)
         if column.field == "item":
             self._quiet, self._kind.value = True, coding.kind
@@ -108,7 +120,7 @@ class ValuesView(View):
     def _card(self, name: str) -> ColumnCard:
         work = self.state.work
         assert work
-        card = ColumnCard(self.state, Column(work.table, name, work.columns[name]))
+        card = ColumnCard(self.state, work.column(name))
         card.update()
         return card
 
@@ -122,9 +134,11 @@ class ValuesView(View):
         rest: list[str] = []
         assert work
         assert workflow
-        for name, role in sorted(work.columns.items(), key=lambda pair: pair[1] != "group"):
+        roles = {ALL_ITEMS: "item"} if "items" in work.options else {}
+        roles |= {name: role for name, role in work.columns.items() if role != "items"}
+        for name, role in sorted(roles.items(), key=lambda pair: pair[1] != "group"):
             urgent = role in ("group", "item") or name == self.state.choices.get("ability")
-            suspects = Coding(workflow, {}, Column(work.table, name, role)).suspects
+            suspects = Coding(workflow, {}, work.column(name)).suspects
             (first if urgent or suspects else rest).append(name)
         self._main.children = [self._card(name) for name in first]
         self._menu.options, self._built = rest, True

@@ -1,0 +1,1 @@
+"""Screening every item of a test."""

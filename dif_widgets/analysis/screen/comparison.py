@@ -1,0 +1,140 @@
+"""One item's answers beside its matching score, and what a method makes of them."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...codebook import Level
+from ...errors import counted, quoted
+from ...stats.arrays import Bools, Ints, Keys, number
+from ...stats.inference import Effect
+from ...stats.strata import Strata, stratify
+from ..items import Item
+from ..significance import Row
+from ..sizes import Ruler
+from ..verdict import MIN_GROUP
+from .study import ScreenStudy
+
+# Where moderate and large begin for a difference in the chance of an answer (Dorans and Holland).
+CHANCE = Ruler("probability", 1.0, (0.05, 0.10))
+# A difference between curves counts as nonuniform when at least this much of it cancels out on average.
+CANCELLING = 0.5
+
+
+@dataclass(frozen=True)
+class Measure:
+    """How large a method finds one kind of DIF. `tested_by` is the effect of the row that tests it."""
+
+    kind: str
+    tested_by: str
+    size: Effect
+    ruler: Ruler
+    crosses: bool = False
+    source: str = ""  # the method of that row, where it is not the one that ran
+
+    @classmethod
+    def crossing(cls, tested_by: str, signed: float, unsigned: float, ruler: Ruler) -> "Measure":
+        crosses = abs(signed) < (1 - CANCELLING) * unsigned
+        return cls("nonuniform", tested_by, Effect(unsigned * crosses, np.nan), ruler, crosses)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one method found for one item and focal group. Without measures, `problem` says why."""
+
+    rows: list[Row]
+    measures: list[Measure] = field(default_factory=list)
+    problem: str = ""
+
+    @classmethod
+    def untestable(cls, item: str, focal: Level, method: str, problem: str) -> "Outcome":
+        effects = EFFECTS_OF.get(method, ("uniform",))
+        return cls([Row(item, focal, method, effect, status="untestable") for effect in effects], problem=problem)
+
+
+EFFECTS_OF = {
+    "logistic": ("uniform", "nonuniform", "joint"),
+    "multilevel": ("uniform", "nonuniform", "joint"),
+    "sibtest": ("uniform", "nonuniform"),
+    "raju": ("uniform", "joint"),
+    "lord": ("joint",),
+    "irt_lr": ("joint",),
+}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The people who answered one item."""
+
+    study: ScreenStudy
+    place: int
+    item: Item
+    points: Keys
+    groups: Ints
+    score: Keys
+    rest: Keys  # the anchors without this item
+    people: Ints | slice  # positions among the analysed rows
+    focal: int = 0  # the code of the focal group, once the others are left out
+
+    @cached_property
+    def strata(self) -> tuple[Ints, bool]:
+        """A sum of whole points is never cut into bands."""
+        whole = self.study.external is None and self.score.dtype.kind == "i"
+        return (number(self.score), False) if whole else stratify(self.score)
+
+    @cached_property
+    def table(self) -> Strata:
+        return Strata.of(
+            self.points, self.groups, self.strata[0], 2 if self.focal else len(self.study.sample.groups.names)
+        )
+
+    @property
+    def level(self) -> Level:
+        return self.study.sample.groups.focal_levels[self.focal - 1]
+
+    @property
+    def clusters(self) -> Ints | None:
+        return None if (clusters := self.study.clusters) is None else clusters[self.people]
+
+    @cached_property
+    def points_ruler(self) -> Ruler:
+        return CHANCE if self.item.kind == "binary" else Ruler.in_sds(self.points)
+
+    def against(self, code: int) -> "Comparison":
+        """The reference and one focal group, coded 0 and 1."""
+        if len(self.study.sample.groups.names) == 2:
+            return replace(self, focal=code)
+        kept = np.flatnonzero((self.groups == 0) | (self.groups == code))
+        arrays = self.points[kept], np.minimum(self.groups[kept], 1), self.score[kept], self.rest[kept]
+        people = np.arange(self.study.sample.rows.size)[self.people][kept]
+        return Comparison(self.study, self.place, self.item.take(kept), *arrays, people, code)
+
+    @cached_property
+    def obstacle(self) -> str:
+        """Why no method can compare this pair of groups; empty if they can."""
+        names, sizes = self.study.sample.groups.names, np.bincount(self.groups, minlength=2)
+        for name, size in zip((names[0], names[self.focal]), sizes, strict=True):
+            if size < MIN_GROUP:
+                some = f"Only {counted(size, 'member')}" if size else "No member"
+                return f"{some} of {quoted(name)} answered it; at least {MIN_GROUP} are needed."
+        if not np.ptp(self.points):
+            return "Everyone gave the same answer."
+        for code, name in enumerate((names[0], names[self.focal])):
+            if not np.ptp(self.points[self.groups == code]):
+                return f"Separation: every member of {quoted(name)} gave the same answer. Look at the item directly."
+        return "" if np.ptp(self.score) else "The matching score is the same for everyone."
+
+    def untestable(self, method: str, problem: str) -> Outcome:
+        return Outcome.untestable(self.item.name, self.level, method, problem)
+
+
+def compare(study: ScreenStudy, anchors: Bools, place: int) -> Comparison:
+    """The matching score is the anchors plus the studied item, unless the rest or an external score is asked for."""
+    question, total = study.questions[place], study.total(anchors)
+    rest = total - question.points if anchors[place] else total
+    score = rest if study.spec.score == "rest" else rest + question.points
+    score = score if study.external is None else study.external
+    people = slice(None) if question.answered.all() else np.flatnonzero(question.answered)
+    arrays = question.points[people], study.sample.groups.codes[people], score[people], rest[people]
+    return Comparison(study, place, question.item.take(people), *arrays, people)

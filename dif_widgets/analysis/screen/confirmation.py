@@ -1,0 +1,56 @@
+"""A second look at flagged items.
+
+A short test's score is noisy, and a curve with guessing is not a logistic one. With a real gap in ability, both make
+fair items look biased. So an item stays flagged only if it is still significant on the corrected rest score, with a
+curve that is free to bend.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...stats.arrays import Blocks, Bools, Floats
+from ...stats.calibrated import GroupEffects, bends, nested_terms
+from ...stats.cells import collapse
+from ...stats.inference import Effect, Estimates
+from ...stats.measurement import Comparable, true_ability
+from .comparison import Comparison
+from .decision import ItemFinding
+
+EXPLAINED = (
+    "The gap is no longer significant once noise in the matching score and the shape of the curve are allowed for."
+)
+
+
+def _corrected_tests(pair: Comparison, anchors: Bools, variances: Floats) -> dict[str, Effect] | None:
+    external, size = pair.study.external is not None, pair.groups.size
+    score, others = pair.score if external else pair.rest, anchors & (np.arange(anchors.size) != pair.place)
+    if not np.ptp(score):
+        return None
+    groups, ability, truth = pair.groups[None] * 1.0, (score - score.mean()) / score.std(), None
+    if not external and (count := others.sum()) > 1:
+        among = Comparable(groups, np.empty((0, size)), Blocks(np.zeros(size, dtype=np.int64)), np.ones(size))
+        items = variances[others][:, [0, pair.focal]].sum(axis=0) @ np.bincount(pair.groups) / size / score.var()
+        error = (count * items - among.variance(among.regress(ability)[1])) / (count - 1)  # by coefficient alpha
+        truth = true_ability(ability, max(float(error), 0), among)
+    cells = collapse(pair.item.values, pair.item.categorical, np.zeros(size, dtype=np.int64), [pair.groups, score])
+    ability = (truth.values if truth else ability)[cells.rows]
+    fits = [cells.fit(terms) for terms in nested_terms(groups[:, cells.rows], ability, bends(ability, cells.sizes))]
+    if not all(fit.converged for fit in fits):
+        return None
+    effects = GroupEffects(Estimates(fits[0].coef, (fits[0].cov,)), Estimates(fits[1].coef, (fits[1].cov,)), groups=1)
+    effects = effects.allowing_for(truth) if truth else effects
+    return {"uniform": effects.shift(0), "nonuniform": effects.tilt(0)}
+
+
+def confirmed_kinds(pair: Comparison, finding: ItemFinding, anchors: Bools, variances: Floats) -> set[str]:
+    """The kinds of DIF that survive. Where the check cannot be fitted, the deciding tests stand."""
+    if (tests := _corrected_tests(pair, anchors, variances)) is None:
+        return {"uniform", "nonuniform"}
+    same_way = finding.size is not None and tests["uniform"].estimate * finding.size.estimate > 0
+    significant = {kind for kind, effect in tests.items() if effect.p_value < pair.study.spec.alpha}
+    return significant if same_way else significant - {"uniform"}
+
+
+def explained(finding: ItemFinding) -> ItemFinding:
+    return finding if finding.flagged else replace(finding, reason=EXPLAINED)

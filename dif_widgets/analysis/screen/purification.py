@@ -1,0 +1,44 @@
+"""Purification: taking flagged items out of the matching score and testing again, until nothing changes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...stats.arrays import Bools
+from ..sample import Note
+
+MAX_ROUNDS = 10
+MIN_ANCHORS = 2
+PROBLEMS = {
+    "cycle": "Purification went round in a circle, so every item flagged within it was kept out of the matching score.",
+    "limit": f"Purification had not settled after {MAX_ROUNDS} rounds, so its last matching score was used.",
+    "exhausted": "Purification stopped because too few unflagged items were left to match on.",
+}
+
+
+@dataclass(frozen=True)
+class Purification:
+    rounds: list[tuple[Bools, Bools]]  # each round's anchors, and the items that it flagged
+    anchors: Bools
+    ending: str
+
+    @property
+    def notes(self) -> list[Note]:
+        return [Note(PROBLEMS[self.ending], "purification", serious=True)] if self.ending in PROBLEMS else []
+
+
+def purify(candidates: Bools, flag: Callable[[Bools], Bools]) -> Purification:
+    rounds, anchors = [], candidates
+    for _ in range(MAX_ROUNDS):
+        rounds.append((anchors, flag(anchors)))
+        following, ending = candidates & ~rounds[-1][1], "settled"
+        seen = [at for at, (earlier, _) in enumerate(rounds) if (earlier == following).all()]
+        if seen and seen[0] < len(rounds) - 1:
+            following, ending = np.logical_and.reduce([earlier for earlier, _ in rounds[seen[0] :]]), "cycle"
+        if following.sum() < MIN_ANCHORS:
+            return Purification(rounds, anchors, "exhausted")
+        if seen:
+            return Purification(rounds, following, ending)
+        anchors = following
+    return Purification(rounds, anchors, "limit")

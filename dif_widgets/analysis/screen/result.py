@@ -1,0 +1,86 @@
+"""The result of a screen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...codebook import fold
+from ...errors import SpecError, did_you_mean, quoted
+from ...stats.arrays import Bools, Keys
+from ...stats.strata import stratify
+from ..curves import Curves
+from ..result import Result
+from ..significance import Row
+from ..specs import ItemScreen
+from .comparison import compare
+from .decision import ItemFinding
+from .observed_score import fit_logistic
+from .purification import Purification
+from .study import ScreenStudy
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ScreenResult(Result):
+    spec: ItemScreen
+    study: ScreenStudy
+    anchors: Bools
+    decided: list[ItemFinding]
+    tested: list[Row]
+    by_method: dict[str, list[ItemFinding]]  # what the rule would say with each method alone
+    points: dict[tuple[int, int], float]  # the average gap in an item's own points, by its place and the focal group
+    purification: Purification | None
+
+    @property
+    def findings(self) -> list[ItemFinding]:
+        return self.decided
+
+    @property
+    def rows(self) -> list[Row]:
+        return self.tested
+
+    @property
+    def total_score(self) -> Keys:
+        return self.study.total(self.study.anchors) if self.study.external is None else self.study.external
+
+    @property
+    def impact(self) -> pd.DataFrame:
+        """For each focal group: its gap in the score, and the points that the flagged items add to or take from it."""
+        groups, score, rows = self.analysed.groups, self.total_score, []
+        for group, level in enumerate(groups.focal_levels):
+            gaps = np.array(
+                [self.points[found.place, group] for found in self.decided if found.flagged and found.group == group]
+            )
+            difference = score[groups.codes == group + 1].mean() - score[groups.codes == 0].mean()
+            rows.append((level, difference, gaps.size, gaps[gaps < 0].sum(), gaps[gaps > 0].sum(), np.nansum(gaps)))
+        return pd.DataFrame(rows, columns=["focal", "score_gap", "flagged", "against", "in_favour", "net"])
+
+    @property
+    def distributions(self) -> pd.DataFrame:
+        """Each group's share of people along the score."""
+        score, groups = self.total_score, self.analysed.groups
+        levels, binned = stratify(score)
+        if binned or score.dtype.kind != "i" or levels.max() > 60:
+            edges = np.linspace(score.min(), score.max(), 26)
+        else:
+            edges = np.arange(score.min() - 0.5, score.max() + 1)
+        shares = (np.histogram(score[groups.codes == code], edges)[0] / size for code, size in enumerate(groups.sizes))
+        middles = (edges[:-1] + edges[1:]) / 2
+        return pd.concat(
+            pd.DataFrame({"group": code, "score": middles, "share": share}) for code, share in enumerate(shares)
+        )
+
+    def place_of(self, item: str) -> int:
+        names = [fold(name) for name in self.spec.items]
+        if fold(item) not in names:
+            raise SpecError(f"The screen has no item {quoted(item)}.{did_you_mean(item, self.spec.items)}")
+        return self.spec.items.index(item) if item in self.spec.items else names.index(fold(item))
+
+    def curves(self, place: int) -> Curves | None:
+        """From the nonuniform logistic model; None for an item that some group cannot be compared on."""
+        if not all((place, group) in self.points for group in range(len(self.analysed.groups.focal_levels))):
+            return None
+        comparison = compare(self.study, self.anchors, place)
+        return Curves(
+            comparison.item, fit_logistic(comparison)[0], comparison.score * 1.0, comparison.groups, self.spec.alpha
+        )

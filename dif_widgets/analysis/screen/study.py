@@ -1,0 +1,151 @@
+"""Preparing a screen: each item's points, and the people whose matching score is complete."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from ...codebook import fold
+from ...errors import DataError, counted, listing, quoted
+from ...stats.arrays import Bools, Floats, Ints, Keys
+from ..columns import Column
+from ..items import Item, code_item
+from ..missing_codes import refuse_undeclared
+from ..sample import Note, Sample, draw_sample
+from ..specs import ItemScreen
+
+MAX_ITEMS = 1000
+# An item that more people than this left unanswered is tested, but kept out of the matching score.
+MAX_UNANSWERED = 0.2
+MIN_COMPLETE = 0.5
+
+
+@dataclass(frozen=True)
+class Question:
+    """An item over all the analysed rows. Its values and points are 0 where it was not answered."""
+
+    item: Item
+    answered: Bools
+    points: Keys
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.item.kind)
+
+    def take(self, rows: Ints) -> "Question":
+        return Question(replace(self.item, values=self.item.values[rows]), self.answered[rows], self.points[rows])
+
+
+@dataclass(frozen=True)
+class ScreenStudy:
+    spec: ItemScreen
+    sample: Sample
+    questions: list[Question]
+    anchors: Bools  # before any purification
+    notes: tuple[Note, ...]
+
+    @cached_property
+    def external(self) -> Floats | None:
+        return None if self.spec.ability is None else self.sample.components().sum(axis=0)
+
+    @property
+    def clusters(self) -> Ints | None:
+        return (
+            None if self.spec.cluster is None else self.sample.columns[self.spec.cluster].levels.codes[self.sample.rows]
+        )
+
+    @cached_property
+    def _totals(self) -> dict[bytes, Keys]:
+        return {}
+
+    def total(self, included: Bools) -> Keys:
+        if (key := included.tobytes()) not in self._totals:
+            parts = (question.points for question in compress(self.questions, included))
+            self._totals[key] = sum(parts, start=np.zeros(self.sample.rows.size, dtype=np.int64))
+        return self._totals[key]
+
+
+def prepare(spec: ItemScreen, data: pd.DataFrame) -> ScreenStudy:
+    if len(spec.items) > MAX_ITEMS:
+        raise DataError(f"{len(spec.items):,} items were chosen, and at most {MAX_ITEMS:,} can be screened.", "items")
+    sample = draw_sample(spec, data)
+    answered = np.array([~sample.columns[name].absent[sample.rows] for name in spec.items])
+    anyone = answered.any(axis=0)
+    if not anyone.any():
+        raise DataError("Every item is blank or missing in every row.", "items")
+    sample, answered = sample.take(np.flatnonzero(anyone), "Answered no item"), answered[:, anyone]
+    questions = _questions(spec, sample, answered)
+    anchors = np.array([question.varies for question in questions])
+    if spec.anchor is not None:
+        anchors &= [fold(name) in map(fold, spec.anchor) for name in spec.items]
+    study = ScreenStudy(spec, sample, questions, anchors, sample.notes)
+    if study.clusters is not None and np.unique(study.clusters).size in (1, sample.rows.size):
+        raise DataError(f"{quoted(spec.cluster)} must have at least two clusters, shared by several people.", "cluster")
+    return study if spec.ability is not None else _with_complete_scores(study, answered)
+
+
+def _questions(spec: ItemScreen, sample: Sample, answered: Bools) -> list[Question]:
+    columns = [sample.columns[name] for name in spec.items]
+    values = [column.distinct(sample.rows[given]) for column, given in zip(columns, answered, strict=True)]
+    # Among ratings, an item on which only two of the answers occur is still a rating.
+    ratings = spec.target is None and any(found.size > 2 for found in values)
+    questions = []
+    for column, given, found in zip(columns, answered, values, strict=True):
+        rows, kind = sample.rows[given], None
+        if found.size < 2:
+            refuse_undeclared(column, rows, spec.codes("valid", column.name))
+            item, points = Item(column.name, column.title, "", np.zeros(rows.size)), np.zeros(rows.size)
+        else:
+            if found.size == 2 and spec.target is None:
+                kind = "binary" if sorted(found) == [0, 1] else "ordinal" if ratings and not spec.kind else None
+            item = code_item(spec, column, rows, kind)
+            points = _points(spec, column, rows, item)
+        whole = np.zeros((2, given.size))
+        whole[:, given] = item.values, points
+        scores = whole[1].astype(np.int64)
+        questions.append(
+            Question(replace(item, values=whole[0]), given, scores if (scores == whole[1]).all() else whole[1])
+        )
+    return questions
+
+
+def _points(spec: ItemScreen, column: Column, rows: Ints, item: Item) -> Floats:
+    """A rating keeps its own numbers, so that an answer nobody gave does not close up the scale."""
+    if item.kind != "ordinal":
+        return item.values
+    if spec.order:
+        steps = np.zeros(len(column.levels.values))
+        for step, value in enumerate(spec.order):
+            steps[column.places(value)] = step
+        return steps[column.levels.codes[rows]]
+    return column.series.cat.codes.to_numpy()[rows] * 1.0 if column.ordered else column.numbers[rows]
+
+
+def _with_complete_scores(study: ScreenStudy, answered: Bools) -> ScreenStudy:
+    """An unanswered item is never scored as wrong: either the item or the person is left out of the score."""
+    spec, notes = study.spec, list(study.notes)
+    patchy = study.anchors & (1 - answered.mean(axis=1) > MAX_UNANSWERED)
+    if patchy.any():
+        which = listing(map(quoted, compress(spec.items, patchy)), 6)
+        text = f"Over {MAX_UNANSWERED:.0%} of people did not answer {which}. Such items are tested on those who did"
+        notes.append(Note(f"{text}, and are kept out of the matching score for the other items.", "data"))
+    anchors = study.anchors & ~patchy
+    complete = answered[anchors].all(axis=0)
+    if (patchy.any() and anchors.sum() < 2) or complete.mean() < MIN_COMPLETE:
+        raise DataError(
+            f"Only {answered[study.anchors].all(axis=0).mean():.0%} of people answered every item, as happens when a "
+            "test is split into booklets, so their total scores cannot be compared. Give a score that everyone has "
+            "(`ability`), or items that everyone took (`anchor`). If a blank means a wrong answer, fill it in as 0.",
+            "ability",
+        )
+    if anchors.sum() < (2 if spec.anchor is None else 1):
+        varying = counted(int(anchors.sum()), "item")
+        raise DataError(f"The answers differ on only {varying} of the matching score, which is too few.", "items")
+    kept = np.flatnonzero(complete)
+    sample = study.sample.take(kept, "Did not answer every item of the matching score")
+    if not sample.groups.sizes.all():
+        raise DataError("In one of the groups, nobody answered every item of the matching score.", "items")
+    questions = study.questions if complete.all() else [question.take(kept) for question in study.questions]
+    return ScreenStudy(spec, sample, questions, anchors, tuple(notes))

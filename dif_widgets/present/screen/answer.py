@@ -1,0 +1,112 @@
+"""The first page of a screen: the items to review."""
+
+import pandas as pd
+
+from ...analysis.screen.decision import ORDER
+from ...analysis.screen.result import ScreenResult
+from ...errors import counted, listing, quoted
+from ..blocks import Block, Heading, Points, Table, Text, Verdict, cautions
+from ..numbers import fixed
+from ..sections.answer import NOT_PROOF, simulated_notice
+from .wording import amount, favoured, focal_name, item_title, label, rule
+
+
+def _impact(result: ScreenResult) -> str:
+    sentences = []
+    for name, row in zip(result.analysed.groups.names[1:], result.impact.itertuples(), strict=True):
+        if row.flagged:
+            parts = f" ({fixed(-row.against)} against, {fixed(row.in_favour)} in favour)" * bool(
+                row.against and row.in_favour
+            )
+            direction = "lower" if row.net < 0 else "higher"
+            sentences.append(
+                f"Together the flagged items leave the {quoted(name)} group's total {fixed(abs(row.net))} points "
+                f"{direction} than that of equally able people in the other group{parts}."
+            )
+    return " ".join(sentences)
+
+
+def _verdict(result: ScreenResult, qualified: bool) -> Verdict:
+    findings, count = result.findings, len(result.spec.items)
+    flagged, untestable, unsure = (
+        {finding.item for finding in findings if applies(finding)}
+        for applies in (
+            lambda finding: finding.flagged,
+            lambda finding: finding.dif == "untestable",
+            lambda finding: finding.dif == "none" and finding.magnitude == "undetermined",
+        )
+    )
+    if all(finding.dif == "untestable" for finding in findings):
+        return Verdict("", "No item could be tested.", "unsure", [("Why", findings[0].reason)])
+    headline = f"{len(flagged)} of {counted(count, 'item')} should be reviewed." if flagged else "No item needs review."
+    if not flagged and (unsure or untestable):
+        headline = "No item was flagged, but DIF cannot be ruled out for all of them."
+    facts = [("Effect", _impact(result))] if flagged else []
+    rest = [f"{counted(count - len(flagged | untestable | unsure), 'item')} had at most a negligible average gap"]
+    rest += [
+        f"for {counted(len(unsure - flagged), 'item')} the data are too few to rule out a gap that matters"
+    ] * bool(unsure - flagged)
+    rest += [f"{counted(len(untestable), 'item')} could not be tested"] * bool(untestable)
+    facts += [("The rest" if flagged else "Items", "; ".join(rest) + "."), ("Rule", rule(result))]
+    tone = "flag" if flagged else "unsure" if unsure or untestable or qualified else "clear"
+    return Verdict("", headline + " Read the cautions below." * qualified, tone, facts)
+
+
+def _to_review(result: ScreenResult) -> list[Block]:
+    flagged = sorted(
+        (finding for finding in result.findings if finding.flagged), key=lambda found: -ORDER.index(found.magnitude)
+    )
+    rows = [
+        (
+            item_title(result, found.place),
+            focal_name(result, found),
+            favoured(result, found),
+            amount(result, found),
+            f"{found.magnitude.capitalize()}, {found.dif}",
+        )
+        for found in flagged
+    ]
+    frame = pd.DataFrame(rows, columns=["Item", "Focal group", "Favours", "By", "DIF"])
+    frame = frame if len(result.analysed.groups.names) > 2 else frame.drop(columns="Focal group")
+    note = "An item favours the group that scores higher on it than equally able people in the other group."
+    return [Table("review", "Items to review", frame, note=note, text_columns=frame.shape[1])] if rows else []
+
+
+def conclusions(result: ScreenResult) -> list[Block]:
+    names = [quoted(name) for name in result.analysed.groups.names]
+    question = (
+        f"Which of these {counted(len(result.spec.items), 'item')} treat equally able people differently, depending on "
+        f"whether they are in the {listing(names[1:], last='or')} group or the {names[0]} group? Such a difference is "
+        f"called differential item functioning (DIF). This analysis compares {result.analysed.rows.size:,} people."
+    )
+    serious = [note.text for note in result.all_notes if note.serious]
+    obstacles: dict[str, list[str]] = {}
+    for finding in result.findings:
+        if finding.dif == "untestable":
+            obstacles.setdefault(finding.reason, []).append(quoted(label(result, finding)))
+    untested = [f"{listing(items, 8)}: {reason}" for reason, items in obstacles.items()]
+    return [
+        *simulated_notice(result),
+        Text(question),
+        _verdict(result, qualified=bool(serious)),
+        *_to_review(result),
+        *cautions("Cautions", serious),
+        *cautions("Items that could not be tested", untested),
+    ]
+
+
+def answer(result: ScreenResult) -> list[Block]:
+    steps = []
+    if any(finding.flagged for finding in result.findings):
+        steps = [
+            "Have subject experts review the listed items, the large ones first, for anything that they should not "
+            "measure.",
+            NOT_PROOF,
+        ]
+    if any(finding.magnitude == "undetermined" for finding in result.findings):
+        steps.append("Screen the undecided items again when there are more data.")
+    return [
+        *conclusions(result),
+        Heading("What to do next"),
+        Points(steps or ["This screen gives no reason to change any item."]),
+    ]

@@ -1,0 +1,167 @@
+"""A screen item by item: the overview, single items' curves, and the tables of tests."""
+
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from ...analysis.screen.decision import ItemFinding
+from ...analysis.screen.result import ScreenResult
+from ...analysis.significance import ALL_GROUPS, Row
+from ...errors import quoted
+from ..blocks import Block, Figure, Heading, Table, Text
+from ..charts import later
+from ..numbers import NOT_AVAILABLE, fixed, p_value, precise
+from .wording import MEASURES, METHODS, focal_name, item_title, label, score_name
+
+ITEMS_PER_CHART = 40
+MAX_CURVES = 12
+
+
+def overview(result: ScreenResult) -> list[Block]:
+    """A chart for each measure of size, split so that it fits a page."""
+    sized = [(found, found.size, found.ruler) for found in result.findings if found.size and found.ruler]
+    blocks: list[Block] = []
+    for measure, same in groupby(sorted(sized, key=lambda entry: entry[2].measure), lambda entry: entry[2].measure):
+        entries = list(same)
+        rows = [
+            (
+                label(result, found),
+                *(np.r_[size.estimate, size.interval(result.spec.alpha)] * ruler.factor),
+                found.flagged,
+            )
+            for found, size, ruler in entries
+        ]
+        frame, ruler = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"]), entries[0][2]
+        bands = [
+            f"{ruler.letter(name)}: {name}" if measure in ("ets_delta", "sd_units") else name
+            for name in ("negligible", "moderate", "large")
+        ]
+        caption = (
+            f"Each item's average gap at equal ability, with its {100 * (1 - result.spec.alpha):g}% interval. Items to "
+            f"review are in colour. Left of zero favours {quoted(result.analysed.groups.names[0])}. An item whose gap "
+            "changes direction with ability can be flagged while its average is near zero."
+        )
+        alt = (
+            "Every item's estimated gap with its interval, against the ranges that count as negligible, moderate "
+            "and large."
+        )
+        for part in np.array_split(np.arange(len(frame)), -(-len(frame) // ITEMS_PER_CHART)):
+            draw = later(
+                "effects.against_bands",
+                frame.iloc[part],
+                f"Gap at equal ability ({MEASURES[measure]})",
+                ruler.bounds,
+                bands,
+            )
+            blocks.append(Figure("overview" + f"_{len(blocks) + 1}" * bool(blocks), caption, alt, draw))
+    return blocks or [Text("No item could be tested.")]
+
+
+def item_view(result: ScreenResult, place: int) -> list[Block]:
+    item, several = result.study.questions[place].item, len(result.analysed.groups.names) > 2
+    reasons = [
+        f"{quoted(focal_name(result, found))}: " * several + found.reason
+        for found in result.findings
+        if found.place == place
+    ]
+    blocks: list[Block] = [Heading(item_title(result, place)), Text(" ".join(reasons))]
+    if curves := result.curves(place):
+        draw = later("curves.item_curves", curves, result.analysed.groups.names, score_name(result))
+        caption = (
+            f"{quoted(item.title)} by score in each group. Lines are the logistic model, and points are observed "
+            "averages."
+        )
+        blocks.append(
+            Figure(
+                "item_curves",
+                caption,
+                "One fitted line for each group against the matching score, with observed averages as points.",
+                draw,
+            )
+        )
+    return blocks
+
+
+def flagged_items(result: ScreenResult) -> list[Block]:
+    places = list(dict.fromkeys(found.place for found in result.findings if found.flagged))
+    shown = [Text(f"The first {MAX_CURVES} of {len(places)} are shown.")] * (len(places) > MAX_CURVES)
+    return [*shown, *(block for place in places[:MAX_CURVES] for block in item_view(result, place))] or [
+        Text("No item was flagged.")
+    ]
+
+
+def agreement_table(result: ScreenResult) -> pd.DataFrame:
+    def word(found: ItemFinding) -> str:
+        return found.magnitude if found.flagged else "n/a" if found.dif == "untestable" else NOT_AVAILABLE
+
+    columns = {"Verdict": result.findings} | {METHODS[method]: found for method, found in result.by_method.items()}
+    frame = pd.DataFrame({name: list(map(word, findings)) for name, findings in columns.items()})
+    frame.insert(0, "Item", [label(result, found) for found in result.findings])
+    return frame
+
+
+def agreement(result: ScreenResult) -> list[Block]:
+    frame = agreement_table(result)
+    raised = frame.iloc[:, 1:].isin(["moderate", "large"])
+    if not raised.any(axis=None):
+        return [Text("No method flags any item.")]
+    summary = (
+        f"By significance and size alone, {raised.any(axis=1).sum()} of {len(frame)} are flagged by at least one "
+        f"method, and {raised.all(axis=1).sum()} by all. The methods use the same data, so their agreement is not "
+        "independent evidence."
+    )
+    note = "Only items that some method flags are listed. n/a: this method could not test the item."
+    table = Table(
+        "agreement",
+        "What each method finds",
+        frame,
+        note=note,
+        shown=frame[raised.any(axis=1)],
+        text_columns=frame.shape[1],
+    )
+    return [Text(summary), table]
+
+
+def _method_table(result: ScreenResult, method: str) -> Table:
+    levels, names = result.analysed.groups.focal_levels, result.analysed.groups.names
+    lines: dict[str, dict[str, str]] = {}
+    rows = [row for row in result.rows if row.method == method]
+    measures = {row.effect_measure for row in rows if row.effect == rows[0].effect} - {""}
+    for row in sorted(rows, key=lambda row: result.spec.items.index(row.item)):
+        whom = "all groups" if row.focal == ALL_GROUPS else names[1 + levels.index(row.focal)]
+        line = lines.setdefault(row.item + f": {whom}" * (len(levels) > 1), {})
+        line |= {f"{row.effect.capitalize()}: {name}": text for name, text in _cells(row, len(measures) > 1).items()}
+    frame = pd.DataFrame.from_dict(lines, orient="index").fillna(NOT_AVAILABLE)
+    frame = frame.loc[:, (frame != NOT_AVAILABLE).any() | frame.columns.str.endswith("Adj. p")]
+    used = list(dict.fromkeys(MEASURES[row.effect_measure] for row in rows if row.effect_measure))
+    note = f"Size: {'; '.join(used)}." if used else ""
+    return Table(
+        method, METHODS.get(method, "Multilevel, calibrated test"), frame.rename_axis("Item").reset_index(), note=note
+    )
+
+
+def _cells(row: Row, mixed_measures: bool) -> dict[str, str]:
+    size = precise(row.effect_size, 0.1 if row.effect_measure in ("ets_delta", "sd_units") else 0.01)
+    cells = {
+        "Size": size + " SD" * (mixed_measures and row.effect_measure == "sd_units"),
+        "Statistic": fixed(row.statistic),
+        "Adj. p": p_value(row.p_adjusted) if row.status == "ok" else row.status,
+    }
+    return cells | ({"p": p_value(row.p_value), "Class": row.magnitude or NOT_AVAILABLE} if row.method == "mh" else {})
+
+
+def tests(result: ScreenResult) -> list[Block]:
+    opening = (
+        "A positive size favours the focal group, except a change in R², NCDIF or a nonuniform size, which have no "
+        "sign."
+    )
+    if "mh" in result.spec.methods:
+        opening += (
+            " Mantel-Haenszel's classes follow the ETS rule, which uses the unadjusted p-value: A is negligible or "
+            "not significant, B moderate and C large."
+        )
+    return [
+        Text(opening),
+        *(_method_table(result, method) for method in dict.fromkeys(row.method for row in result.rows)),
+    ]

@@ -1,0 +1,84 @@
+"""Names and phrases for a screen."""
+
+from ...analysis.screen.decision import ItemFinding, deciders
+from ...analysis.screen.result import ScreenResult
+from ..numbers import fixed, precise
+
+METHODS = {
+    "mh": "Mantel-Haenszel",
+    "logistic": "Logistic regression",
+    "standardization": "Standardization",
+    "sibtest": "SIBTEST",
+    "lord": "Lord's test",
+    "raju": "Raju's areas",
+    "irt_lr": "IRT likelihood ratio",
+    "multilevel": "Multilevel",
+}
+MEASURES = {
+    "ets_delta": "ETS delta",
+    "sd_units": "Standard deviations",
+    "probability": "Difference in probability",
+    "beta": "SIBTEST beta",
+    "r_squared_change": "Change in R²",
+    "ncdif": "NCDIF",
+}
+ADJUSTMENTS = {
+    "fdr_bh": "after the Benjamini-Hochberg adjustment for the number of items",
+    "holm": "after Holm's adjustment for the number of items",
+    "none": "with no adjustment for the number of items",
+}
+
+
+def item_title(result: ScreenResult, place: int) -> str:
+    item = result.study.questions[place].item
+    return item.name if item.title == item.name else f"{item.name} ({item.title})"
+
+
+def focal_name(result: ScreenResult, finding: ItemFinding) -> str:
+    return result.analysed.groups.names[1 + finding.group]
+
+
+def label(result: ScreenResult, finding: ItemFinding) -> str:
+    """Short, and different for every finding."""
+    return finding.item + f": {focal_name(result, finding)}" * (len(result.analysed.groups.names) > 2)
+
+
+def favoured(result: ScreenResult, finding: ItemFinding) -> str:
+    names = {"focal": focal_name(result, finding), "reference": result.analysed.groups.names[0]}
+    return names.get(finding.favours, "Depends on ability")
+
+
+def amount(result: ScreenResult, finding: ItemFinding) -> str:
+    """The average gap in the item's own units."""
+    points = abs(result.points[finding.place, finding.group])
+    if finding.favours == "mixed":
+        return "Changes direction"
+    binary = result.study.questions[finding.place].item.kind == "binary"
+    return f"{fixed(100 * points, 0)} percentage points" if binary else f"{precise(points, 0.1)} points"
+
+
+def score_name(result: ScreenResult) -> str:
+    spec, anchors = result.spec, int(result.anchors.sum())
+    if spec.ability is not None:
+        return (
+            result.analysed.columns[spec.ability].title
+            if isinstance(spec.ability, str)
+            else "Ability (sum of z-scores)"
+        )
+    if anchors < sum(question.varies for question in result.study.questions):
+        return f"Score on the {anchors} anchor items" + " and the item itself" * (spec.score == "total")
+    return "Total score" if spec.score == "total" else "Score on the other items"
+
+
+def rule(result: ScreenResult) -> str:
+    spec, by = result.spec, deciders(result.spec)
+    tests = f"{METHODS[by['uniform']]} decides, and looks only for a gap that is the same at every ability."
+    if "nonuniform" in by:
+        second = (
+            "it" if by["nonuniform"] == by["uniform"] else METHODS[by["nonuniform"]].replace("Logistic", "logistic")
+        )
+        tests = f"{METHODS[by['uniform']]} tests for a constant gap, and {second} for one that changes with ability."
+    return (
+        f"An item is listed for review when its test is significant at {spec.alpha:g} {ADJUSTMENTS[spec.p_adjust]}, "
+        f"the gap is at least moderate, and it survives a correction for noise in the matching score. {tests}"
+    )

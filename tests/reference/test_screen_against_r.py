@@ -1,0 +1,94 @@
+"""The screen's agreement with R. screen.R made screen.json; difR's values are written out here."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import dif_widgets as dw
+from tests import samples
+from tests.helpers import row
+
+R = json.loads(Path(__file__).with_name("screen.json").read_text())
+RATINGS = [f"N{number}" for number in range(1, 6)]
+
+
+def verbal(count=24, **options):
+    data = samples.verbal()
+    return dw.ItemScreen(items=data.columns[1 : count + 1], group="Gender", focal="M", **options).fit(data)
+
+
+def worries(**options):
+    data = samples.worries()
+    return dw.ItemScreen(items=data.columns[:10], group="group", focal=1, **options).fit(data)
+
+
+def ratings(**options):
+    return dw.ItemScreen(items=RATINGS, group="gender", focal=2, **options).fit(samples.neuroticism())
+
+
+def column(result, method, name, effect=None):
+    table = result.tests[result.tests["method"] == method]
+    return table.loc[table["effect"] == (effect or table["effect"].iloc[0]), name].tolist()
+
+
+def test_difr_on_the_verbal_aggression_data():
+    result = verbal(methods=["mh", "logistic", "standardization"])
+    mh, logistic = (row(result, method, item="S2WantShout") for method in ("mh", "logistic"))
+    assert (mh.statistic, mh.effect_size) == pytest.approx((9.60321, -2.48612), rel=1e-5)
+    assert (logistic.statistic, logistic.effect_size) == pytest.approx((11.3031, 0.033954), rel=1e-4)
+    assert row(result, "standardization", item="S2WantShout").effect_size == pytest.approx(-0.175915, rel=1e-5)
+    assert pd.Series(column(result, "mh", "magnitude")).value_counts().to_dict() == {"A": 18, "B": 4, "C": 2}
+
+
+@pytest.mark.parametrize(("count", "published"), [(2, 0.0006), (3, 0.0002), (4, 0.0246), (24, 1.3724)])
+def test_table_8_of_the_multilevel_paper(count, published):
+    statistic = verbal(count, methods=["lord"], irt_model="1PL").tests["statistic"][0]
+    # The paper's software integrates over 21 points, which is too few for four decimals on 24 items.
+    assert statistic == pytest.approx(published, abs=5e-5 if count < 24 else 5e-3)
+
+
+@pytest.mark.parametrize(("fit", "case"), [(worries, "sibtest"), (ratings, "rating_sibtest")])
+def test_sibtest_follows_mirt(fit, case):
+    result, expected = fit(methods=["sibtest"]), pd.DataFrame(R[case])
+    assert column(result, "sibtest", "estimate") == pytest.approx(expected["beta"].tolist(), rel=1e-6)
+    assert column(result, "sibtest", "se") == pytest.approx(expected["se"].tolist(), rel=1e-6)
+    assert column(result, "sibtest", "df", "nonuniform") == expected["df"].tolist()
+    assert column(result, "sibtest", "statistic", "nonuniform") == pytest.approx(
+        expected["crossing"].tolist(), rel=1e-6
+    )
+
+
+def test_lord_and_raju_follow_mirts_calibrations():
+    result, expected = worries(methods=["lord", "raju"]), pd.DataFrame(R["two_parameter"])
+    found = {
+        "lord": column(result, "lord", "statistic"),
+        "signed": column(result, "raju", "estimate"),
+        "signed_se": column(result, "raju", "se"),
+        "unsigned": column(result, "raju", "estimate", "joint"),
+        "ncdif": column(result, "raju", "effect_size", "joint"),
+    }
+    for name, values in found.items():
+        assert values == pytest.approx(expected[name].tolist(), rel=1e-3, abs=1e-6), name
+
+
+def test_irt_likelihood_ratios_follow_mirt():
+    assert column(worries(methods=["irt_lr"]), "irt_lr", "statistic")[:4] == pytest.approx(R["irt_lr"], abs=2e-3)
+    anchored = worries(methods=["irt_lr"], anchor=["C4", "C5", "E1", "E2", "A1"])
+    assert column(anchored, "irt_lr", "statistic")[0] == pytest.approx(R["irt_lr_anchored"], abs=2e-3)
+
+
+def test_rating_scales():
+    result = ratings()
+    assert column(result, "mh", "statistic") == pytest.approx(R["mantel"])
+    assert column(result, "logistic", "statistic", "joint") == pytest.approx(R["rating_logistic"], rel=1e-6)
+    assert set(column(result, "mh", "magnitude")) <= {"AA", "BB", "CC"}
+
+
+def test_the_generalised_test_for_three_groups():
+    data = samples.neuroticism()
+    data[RATINGS] = data[RATINGS] > 3
+    tests = dw.ItemScreen(items=RATINGS, group="band", focal=[1, 2]).fit(data).tests
+    overall = tests[(tests["focal"] == "(all)") & (tests["method"] == "mh")]
+    assert (overall["statistic"].tolist(), set(overall["df"])) == (pytest.approx(R["generalised_mh"]), {2})
