@@ -85,7 +85,7 @@ def survey(
     if reliabilities == (1.0,):
         ability = np.round(ability * 3) / 3
     effect = dif + dif_spread * own_dif + (tilt + tilt_spread * own_tilt) * ability
-    unit = cluster // 2 * 4 + rng.integers(4, size=cluster.size)
+    unit = cluster % 15 * 4 + rng.integers(4, size=cluster.size)
     if weighted:
         effect = effect + rng.normal(0, 0.3, unit.max() + 1)[unit]
     answer = _respond(rng, kind, 0.5 * level + ability + focal * effect)
@@ -95,7 +95,7 @@ def survey(
     group = focal * rng.integers(1, focal_groups + 1, cluster.size)
     data = pd.DataFrame({"answer": answer, "group": group, "cluster": cluster, **scores})
     if weighted:
-        data = data.assign(weight=rng.lognormal(0, 0.6, cluster.size), unit=unit, stratum=cluster // 2)
+        data = data.assign(weight=rng.lognormal(0, 0.6, cluster.size), unit=unit, stratum=cluster % 15)
         options |= {"weights": "weight", "psu": "unit", "strata": "stratum"}
     ability_columns = list(scores) if len(scores) > 1 else "score0"
     levels = list(range(1, focal_groups + 1))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..codebook import Level, entry_of, find_column, fold
 from ..errors import DataError, counted, did_you_mean, listing, quoted
-from ..stats.arrays import Bools, Floats, Ints
+from ..stats.arrays import Bools, Floats, Ints, number
 
 BLANK = -1
 TRUTH = {"true": 1.0, "false": 0.0}
@@ -47,6 +47,7 @@ class Column:
         self.entry = entry_of(data, str(self.series.name))
         self.labels = {fold(value): label for value, label in self.entry.get("values", [])}
         self.stored_as_numbers = self.series.dtype.kind in "biuf"
+        self._plain_integers = isinstance(self.series.dtype, np.dtype) and self.series.dtype.kind == "i"
 
     @property
     def title(self) -> str:
@@ -65,6 +66,11 @@ class Column:
 
     @cached_property
     def levels(self) -> Levels:
+        if self._plain_integers:
+            codes = number(whole := self.series.to_numpy())
+            distinct = np.empty(codes.max(initial=-1) + 1, dtype=whole.dtype)
+            distinct[codes] = whole
+            return Levels(distinct.tolist(), codes)
         codes, found = pd.factorize(self.series, sort=self.stored_as_numbers or self.ordered)
         values = [_plain(value) for value in found.tolist()]
         if self.stored_as_numbers:
@@ -124,7 +130,7 @@ class Column:
 
     @cached_property
     def blank(self) -> Bools:
-        return np.isnan(self.numbers) if self.stored_as_numbers else self.levels.codes == BLANK
+        return self.series.isna().to_numpy() if self.stored_as_numbers else self.levels.codes == BLANK
 
     @cached_property
     def absent(self) -> Bools:
@@ -132,6 +138,8 @@ class Column:
 
     def present(self, rows: Ints | Bools) -> Ints:
         """The levels that occur in these rows."""
+        if rows.dtype != bool and rows.size == len(self.series):
+            return np.arange(len(self.levels.values))
         codes = self.levels.codes[rows]
         return np.flatnonzero(np.bincount(codes[codes != BLANK]))
 

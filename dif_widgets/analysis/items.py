@@ -55,7 +55,7 @@ def code_item(spec: Spec, column: Column, rows: Ints, kind: str | None = None) -
         category[places] = step
     levels = [[column.levels.values[place] for place in places] for places in ranked]
     names = (listing((column.label(level) or str(level) for level in pooled), 3, "or") for pooled in levels)
-    return Item(column.name, column.title, kind, category[column.levels.codes[rows]], tuple(names))
+    return Item(column.name, column.title, kind, category.take(column.levels.codes.take(rows)), tuple(names))
 
 
 def _for_task(spec: PropensityDIF, column: Column, count: int) -> PropensityDIF:
@@ -78,11 +78,15 @@ def _kind(spec: Spec, column: Column, rows: Ints, count: int) -> str:
     return "continuous"
 
 
+def _found(column: Column, rows: Ints) -> str:
+    return f"{quoted(column.name)} has the values {column.found(rows)}."
+
+
 def _binary(spec: Spec, column: Column, rows: Ints) -> list[list[int]]:
-    present, found = column.present(rows).tolist(), f"{quoted(column.name)} has the values {column.found(rows)}."
+    present = column.present(rows).tolist()
     if spec.target is None:
         if sorted(column.level_numbers[present]) != [0, 1]:
-            raise DataError(f"{found} Say which is the answer of interest (`target`).", "target")
+            raise DataError(f"{_found(column, rows)} Say which is the answer of interest (`target`).", "target")
         return [[place] for place in sorted(present, key=column.level_numbers.__getitem__)]
     target = [place for value in as_tuple(spec.target) for place in column.require(value, rows, "target")]
     other = [place for value in spec.other for place in column.places(value)]
@@ -90,30 +94,30 @@ def _binary(spec: Spec, column: Column, rows: Ints) -> list[list[int]]:
         raise DataError(f"An answer to {quoted(column.name)} cannot be both `target` and `other`.", "other")
     rest = [place for place in present if place not in target]
     if not rest:
-        raise DataError(f"{found} All are marked as the answer of interest, so there is nothing to compare.", "target")
+        raise DataError(f"{_found(column, rows)} All are marked as the answer of interest, so there is nothing to compare.", "target")
     if (len(rest) > 1 or other) and not set(rest) <= set(other):
         fix = "Mark every value besides the target as another answer (`other`) or as missing (`missing`)."
-        raise DataError(f"{found} {fix}", "target")
+        raise DataError(f"{_found(column, rows)} {fix}", "target")
     return [rest, target]
 
 
 def _ordinal(spec: Spec, column: Column, rows: Ints) -> list[list[int]]:
-    present, found = column.present(rows).tolist(), f"{quoted(column.name)} has the values {column.found(rows)}."
+    present = column.present(rows).tolist()
     if len(present) > MAX_DECLARED_ORDINAL:
-        raise DataError(f"{found} An ordinal item can have at most {MAX_DECLARED_ORDINAL}.", "kind")
+        raise DataError(f"{_found(column, rows)} An ordinal item can have at most {MAX_DECLARED_ORDINAL}.", "kind")
     if order := spec.order:
         ranked = [place for value in order for place in column.places(value) if place in present]
         if sorted(ranked) != present:
             raise DataError(
-                f"{found} Each needs one place in `order`, or to be marked as missing (`missing`).", "order"
+                f"{_found(column, rows)} Each needs one place in `order`, or to be marked as missing (`missing`).", "order"
             )
         return [[place] for place in ranked]
     if not column.ordered and not np.isfinite(column.level_numbers[present]).all():
         if spec.kind:
-            raise DataError(f"{found} Put them in order, lowest first (`order`).", "order")
+            raise DataError(f"{_found(column, rows)} Put them in order, lowest first (`order`).", "order")
         fix = (
             "For a yes/no analysis, mark the answer of interest (`target`) and the other answers (`other`). "
             "For a rating scale, put them in order (`order`). Mark anything else as missing (`missing`)."
         )
-        raise DataError(f"{found} {fix}", "target")
+        raise DataError(f"{_found(column, rows)} {fix}", "target")
     return [[place] for place in present]

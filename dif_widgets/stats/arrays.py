@@ -46,20 +46,34 @@ class Blocks:
         return [(which, self.starts[which, None] + np.arange(self.sizes[which[0]])) for which in same_size]
 
 
+def _offsets(key: Keys) -> tuple[Ints, int] | None:
+    """Whole numbers in a short range, counted from 0, and that range. Counting them is much faster than sorting."""
+    if key.dtype.kind != "i" or not key.size:
+        return None
+    low, high = int(key.min()), int(key.max())
+    return (key.astype(np.int64, copy=False) - low if low else key, high - low + 1) if high - low < 4 * key.size else None
+
+
 def number(key: Keys) -> Ints:
     """The key's distinct values numbered from 0, in sorted order."""
-    if key.dtype.kind == "i" and key.size and np.ptp(key) < 4 * key.size:  # counting is much faster than sorting
-        offsets = key - key.min()
-        return (np.cumsum(np.bincount(offsets) > 0) - 1)[offsets]
-    return np.unique(key, return_inverse=True)[1]
+    if (short := _offsets(key)) is None:
+        return np.unique(key, return_inverse=True)[1]
+    seen = np.zeros(short[1], dtype=bool)
+    seen[short[0]] = True
+    return short[0].astype(np.int64, copy=False) if seen.all() else (np.cumsum(seen) - 1).take(short[0])
 
 
 def combine(*keys: Keys) -> Ints:
     """One code per distinct combination of the keys, numbered in sorted order."""
-    codes = number(keys[0])
-    for within in map(number, keys[1:]):
-        codes = number(codes * (within.max() + 1) + within)
-    return codes
+    codes, span = np.zeros(keys[0].size, dtype=np.int64), 1
+    for key in keys:
+        if span > codes.size:
+            codes, span = number(codes), codes.size
+        within, width = _offsets(key) or (number(key), key.size)
+        codes *= width
+        codes += within
+        span *= width
+    return number(codes)
 
 
 def dummies(codes: Ints, count: int) -> Floats:

@@ -29,6 +29,8 @@ class Spacing:
 
     def evaluate(self, coef: Floats) -> tuple[float, Floats]:
         """Its log likelihood, and the derivative for each gap."""
+        if not self.counts.size:
+            return 0.0, self.counts
         gaps = coef @ self.terms
         if (gaps <= 0).any():
             return -np.inf, np.zeros(gaps.size)
@@ -92,7 +94,7 @@ def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = 
         weights = weights + 1e-300
         terms = absorbed.centre(trials.terms, weights) if absorbed else trials.terms
         slopes = spacing.evaluate(coef)[1]
-        cov = np.linalg.pinv((terms * weights) @ terms.T + spacing.information(slopes), 1e-14, hermitian=True)
+        cov = _inverse((terms * weights) @ terms.T + spacing.information(slopes))
         step = cov @ (terms @ residuals + spacing.terms @ slopes)
         move = step @ terms + (absorbed.spread(absorbed.sum(residuals) / absorbed.sum(weights)) if absorbed else 0)
         if np.abs(move).max() < SETTLED:
@@ -111,6 +113,11 @@ def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = 
     if influence:
         pull = cov @ sum_scores(trials, terms * residuals, slopes, np.arange(trials.cells[-1] + 1))
     return Fit(coef, cov, llf, coef.size, converged, influence=pull)
+
+
+def _inverse(information: Floats) -> Floats:
+    """A trace of ridge keeps a separated model's information invertible."""
+    return np.linalg.inv(information + 1e-14 * (information.trace() + 1e-200) * np.eye(len(information)))
 
 
 def sum_scores(trials: Trials, scores: Floats, slopes: Floats, unit_of_cell: Ints) -> Floats:

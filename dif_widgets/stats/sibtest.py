@@ -37,13 +37,23 @@ def sibtest(strata: Strata, scores: Floats, reliabilities: Floats) -> Sibtest | 
     weights = people.sum(axis=0)[at] / people[:, at].sum()
     gaps, noise = adjusted[1] - adjusted[0], weights**2 * (variances[:, at] / people[:, at]).sum(axis=0)
 
-    line = np.polyval(np.polyfit(scores[at], gaps, 1, w=np.sqrt(weights)), scores[at]) if at.size > 1 else gaps
-    sides = [side for side in (line > 0, line <= 0) if side.any()]
+    above = scores[at] > _crossing_point(scores, np.bincount(at, gaps, scores.size), people)
+    sides = [side for side in (above, ~above) if side.any()]
     parts = np.array([weights[side] @ gaps[side] for side in sides])
     statistic = float((parts**2 / [noise[side].sum() for side in sides]).sum())
     crossing = ChiSquare(statistic, len(sides), float(chdtrc(len(sides), statistic)))
     beta = Effect(float(weights @ gaps), float(np.sqrt(noise.sum())))
     return Sibtest(beta, crossing, float(abs(parts[0] - parts[1:].sum())))
+
+
+def _crossing_point(scores: Floats, gaps: Floats, people: Floats) -> float:
+    """Where a line through the gaps at well-filled scores is zero. As in R's mirt, to one significant digit."""
+    larger = people.max(axis=0)
+    common = larger > 0.01 * people.sum()
+    if common.sum() < 2 or not gaps[common].any():
+        return np.inf
+    slope, intercept = np.polyfit(scores[common], gaps[common], 1, w=np.sqrt(larger[common]))
+    return float(f"{-intercept / slope:.1g}") if slope else np.inf
 
 
 def coefficient_alpha(item_variances: Floats, total_variance: Floats) -> Floats:

@@ -35,10 +35,11 @@ class Strata:
     squares: Floats
 
     @classmethod
-    def of(cls, points: Keys, groups: Ints, strata: Ints, count: int) -> "Strata":
-        width = int(strata.max()) + 1
-        cell, size = groups * width + strata, count * width
-        totals = (np.bincount(cell, weights, size) for weights in (None, points, points * points))
+    def of(cls, points: Keys, groups: Ints, strata: Ints, count: int, people: Floats | None = None) -> "Strata":
+        """`people` says how many each entry stands for, if not one."""
+        width, sums = int(strata.max()) + 1, points * (1.0 if people is None else people)
+        cell = groups * width + strata
+        totals = (np.bincount(cell, weights, count * width) for weights in (people, sums, sums * points))
         return cls(*(total.reshape(count, width).astype(float) for total in totals))
 
     def pair(self, group: int) -> "Strata":

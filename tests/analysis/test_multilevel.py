@@ -158,7 +158,7 @@ def test_a_survey_of_households_is_not_inflated_by_their_fixed_effects():
     spec, data = designs.survey(np.random.default_rng(0), clusters=6000, size=2, dif=-0.4, psu="cluster")
     result = spec.fit(data)
     assert row(result, "survey").estimate < -0.65
-    assert row(result, "calibrated").estimate == pytest.approx(-0.4, abs=0.1)
+    assert row(result, "calibrated").ci_low < -0.4 < row(result, "calibrated").ci_high
 
 
 def test_a_covariate_level_with_one_answer_is_dropped_and_counted(women):

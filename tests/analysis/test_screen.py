@@ -39,7 +39,7 @@ def test_the_planted_items_are_found_and_sized(answers):
 @pytest.mark.parametrize("method", SCREEN_METHODS)
 def test_every_method_can_decide(answers, method):
     clustered = {"cluster": "school"} if method == "multilevel" else {}
-    result = screen(answers.assign(school=answers.index % 25), methods=[method], **clustered)
+    result = screen(answers.assign(school=answers.index % 25), methods=[method], purify=True, **clustered)
     assert {"Q4", "Q11"} <= set(flagged(result)) <= {"Q4", "Q11", "Q17"}
     assert set(result.verdicts["method"]) == {method}
 

@@ -83,11 +83,11 @@ def cases():
     yield "At scale: propensity", *designs.exam(rng, 1_000_000), None
 
 
-def best_time(action):
+def best_time(action, *arguments):
     times = []
     while len(times) < 4 and sum(times) < 20:
         start = time.perf_counter()
-        action()
+        action(*arguments)
         times.append(time.perf_counter() - start)
     return min(times)
 
@@ -119,7 +119,7 @@ if __name__ == "__main__":
     print("| Work | Rows | dif-widgets (s) | R (s) | Times faster |\n|---|--:|--:|--:|--:|")
     for name, spec, data, in_r in cases():
         if options.text in name:
-            ours, peer = best_time(lambda spec=spec, data=data: spec.fit(data).verdicts), " | "
+            ours, peer = best_time(spec.fit, data), " | "
             if in_r and options.rscript:
                 theirs = time_in_r(options.rscript, data, in_r)
                 peer = (

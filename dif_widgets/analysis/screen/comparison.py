@@ -8,6 +8,7 @@ import numpy as np
 from ...codebook import Level
 from ...errors import counted, quoted
 from ...stats.arrays import Bools, Ints, Keys, number
+from ...stats.cells import Cells, collapse
 from ...stats.inference import Effect
 from ...stats.strata import Strata, stratify
 from ..items import Item
@@ -79,15 +80,30 @@ class Comparison:
 
     @cached_property
     def strata(self) -> tuple[Ints, bool]:
-        """A sum of whole points is never cut into bands."""
-        whole = self.study.external is None and self.score.dtype.kind == "i"
-        return (number(self.score), False) if whole else stratify(self.score)
+        return (number(self.score), False) if self._whole else stratify(self.score)
+
+    @cached_property
+    def cells(self) -> Cells:
+        everyone = np.zeros(self.groups.size, dtype=np.int8)
+        return collapse(self.item.values, self.item.categorical, everyone, [self.groups, self.score])
 
     @cached_property
     def table(self) -> Strata:
-        return Strata.of(
-            self.points, self.groups, self.strata[0], 2 if self.focal else len(self.study.sample.groups.names)
-        )
+        count, cells = 2 if self.focal else len(self.study.sample.groups.names), self.cells
+        if self.item.kind != "binary" or not self._whole:
+            return Strata.of(self.points, self.groups, self.strata[0], count)
+        # The cells already hold what is needed, and spare another pass over everyone.
+        groups, strata = np.tile(self.groups[cells.rows], 2), np.tile(number(self.score[cells.rows]), 2)
+        return Strata.of(np.repeat([0, 1], cells.rows.size), groups, strata, count, cells.response.ravel())
+
+    @property
+    def _whole(self) -> bool:
+        """A sum of whole points is never cut into bands."""
+        return self.study.external is None and self.score.dtype.kind == "i"
+
+    @property
+    def banded(self) -> bool:
+        return not self._whole and self.strata[1]
 
     @property
     def level(self) -> Level:
@@ -113,15 +129,15 @@ class Comparison:
     @cached_property
     def obstacle(self) -> str:
         """Why no method can compare this pair of groups; empty if they can."""
-        names, sizes = self.study.sample.groups.names, np.bincount(self.groups, minlength=2)
-        for name, size in zip((names[0], names[self.focal]), sizes, strict=True):
+        names, members = self.study.sample.groups.names, [self.groups == 0, self.groups == 1]
+        for name, size in zip((names[0], names[self.focal]), map(np.count_nonzero, members), strict=True):
             if size < MIN_GROUP:
-                some = f"Only {counted(size, 'member')}" if size else "No member"
+                some = f"Only {counted(int(size), 'member')}" if size else "No member"
                 return f"{some} of {quoted(name)} answered it; at least {MIN_GROUP} are needed."
-        if not np.ptp(self.points):
+        if self.points.min() == self.points.max():
             return "Everyone gave the same answer."
-        for code, name in enumerate((names[0], names[self.focal])):
-            if not np.ptp(self.points[self.groups == code]):
+        for name, own in zip((names[0], names[self.focal]), members, strict=True):
+            if not (own & (self.points != self.points[own.argmax()])).any():
                 return f"Separation: every member of {quoted(name)} gave the same answer. Look at the item directly."
         return "" if np.ptp(self.score) else "The matching score is the same for everyone."
 

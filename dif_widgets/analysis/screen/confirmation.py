@@ -33,7 +33,7 @@ def _corrected_tests(pair: Comparison, anchors: Bools, variances: Floats) -> dic
         items = variances[others][:, [0, pair.focal]].sum(axis=0) @ np.bincount(pair.groups) / size / score.var()
         error = (count * items - among.variance(among.regress(ability)[1])) / (count - 1)  # by coefficient alpha
         truth = true_ability(ability, max(float(error), 0), among)
-    cells = collapse(pair.item.values, pair.item.categorical, np.zeros(size, dtype=np.int64), [pair.groups, score])
+    cells = collapse(pair.item.values, pair.item.categorical, np.zeros(size, dtype=np.int8), [pair.groups, score])
     ability = (truth.values if truth else ability)[cells.rows]
     fits = [cells.fit(terms) for terms in nested_terms(groups[:, cells.rows], ability, bends(ability, cells.sizes))]
     if not all(fit.converged for fit in fits):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...errors import DataError
 from ...stats.arrays import Bools, Floats, Keys, dummies, number
-from ...stats.cells import Cells, collapse
+from ...stats.cells import Cells
 from ...stats.inference import Effect
 from ...stats.logit import category_chances
 from ...stats.sibtest import coefficient_alpha, sibtest
@@ -61,8 +61,8 @@ def standardization(pair: Comparison) -> Outcome:
 def fit_logistic(comparison: Comparison) -> tuple[Series, Cells]:
     """Models A, B and C, after the null model."""
     item, groups, score = comparison.item, comparison.groups, comparison.score
-    cells = collapse(item.values, item.categorical, np.zeros(groups.size, dtype=np.int64), [groups, score])
-    indicators = dummies(groups[cells.rows], int(groups.max()))
+    cells = comparison.cells
+    indicators = dummies(groups[cells.rows], int(groups[cells.rows].max()))
     terms = Terms(
         Term.standardised("ability", score[cells.rows] * 1.0, cells.sizes),
         [Term.plain(f"group[{code}]", values) for code, values in enumerate(indicators, 1)],
@@ -90,7 +90,8 @@ def _gaps(series: Series, name: str, worth: Keys | None) -> Floats:
 
 
 def logistic(pair: Comparison) -> Outcome:
-    if any(not np.ptp(pair.score[pair.groups == code]) for code in (0, 1)):
+    scores, groups = pair.score[pair.cells.rows], pair.groups[pair.cells.rows]
+    if any(not np.ptp(scores[groups == code]) for code in (0, 1)):
         return pair.untestable("logistic", "The matching score is the same for everyone in one of the groups.")
     (series, cells), item = fit_logistic(pair), pair.item
     rows = series_rows(series, "logistic", item, Groups(pair.groups, (), (pair.level,)), pair.study.spec.alpha)
@@ -102,7 +103,7 @@ def logistic(pair: Comparison) -> Outcome:
     measures = [Measure("uniform", "uniform", series.effect("uniform", 0), Ruler.of(item))]
     if series.converged("nonuniform"):
         # Sized by how far the gap strays from a uniform one, over the focal group.
-        worth = np.sort(pd.unique(pair.points)) if item.categorical else None
+        worth = None if not item.categorical else np.arange(2) if item.kind == "binary" else np.unique(pair.points)
         weights, gaps = cells.sizes * series.terms.groups[0].values, _gaps(series, "nonuniform", worth)
         stray = np.average(np.abs(gaps - _gaps(series, "uniform", worth)), weights=weights)
         low, high = np.quantile(gaps, [0.1, 0.9], weights=weights, method="inverted_cdf")

@@ -63,7 +63,7 @@ class _Round:
             self.points[pair.place, pair.focal - 1] = (
                 standardised_difference(table).estimate if table.people.size else np.nan
             )
-            if pair.strata[1] and {"mh", "standardization"} & set(methods) and not self.notes:
+            if pair.banded and {"mh", "standardization"} & set(methods) and not self.notes:
                 self.notes[banding_note(pair.strata[0])] = None
 
     def findings(self, methods: Sequence[str] | None = None) -> list[ItemFinding]:
@@ -92,13 +92,11 @@ class _Screen:
 
     @cached_property
     def variances(self) -> Floats:
-        codes = self.study.sample.groups.codes
-        return np.array(
-            [
-                [question.points[codes == code].var() for code in (0, *self.focal_codes)]
-                for question in self.study.questions
-            ]
-        )
+        """Of every item's points, by group."""
+        groups = self.study.sample.groups
+        shares = (groups.codes == np.arange(len(groups.names))[:, None]) / groups.sizes[:, None]
+        points = (question.points.astype(float) for question in self.study.questions)
+        return np.array([shares @ values**2 - (shares @ values) ** 2 for values in points])
 
     def observed(self, pair: Comparison, method: str, anchors: Bools) -> Outcome:
         """For an IRT method this is what stands for an item that its model leaves out."""

@@ -63,7 +63,7 @@ class ScreenStudy:
     def total(self, included: Bools) -> Keys:
         if (key := included.tobytes()) not in self._totals:
             parts = (question.points for question in compress(self.questions, included))
-            self._totals[key] = sum(parts, start=np.zeros(self.sample.rows.size, dtype=np.int64))
+            self._totals[key] = sum(parts, start=np.zeros(self.sample.rows.size, dtype=np.int32))
         return self._totals[key]
 
 
@@ -71,11 +71,12 @@ def prepare(spec: ItemScreen, data: pd.DataFrame) -> ScreenStudy:
     if len(spec.items) > MAX_ITEMS:
         raise DataError(f"{len(spec.items):,} items were chosen, and at most {MAX_ITEMS:,} can be screened.", "items")
     sample = draw_sample(spec, data)
-    answered = np.array([~sample.columns[name].absent[sample.rows] for name in spec.items])
+    answered = np.array([~sample.columns[name].absent.take(sample.rows) for name in spec.items])
     anyone = answered.any(axis=0)
     if not anyone.any():
         raise DataError("Every item is blank or missing in every row.", "items")
-    sample, answered = sample.take(np.flatnonzero(anyone), "Answered no item"), answered[:, anyone]
+    if not anyone.all():
+        sample, answered = sample.take(np.flatnonzero(anyone), "Answered no item"), answered[:, anyone]
     questions = _questions(spec, sample, answered)
     anchors = np.array([question.varies for question in questions])
     if spec.anchor is not None:
@@ -88,12 +89,13 @@ def prepare(spec: ItemScreen, data: pd.DataFrame) -> ScreenStudy:
 
 def _questions(spec: ItemScreen, sample: Sample, answered: Bools) -> list[Question]:
     columns = [sample.columns[name] for name in spec.items]
-    values = [column.distinct(sample.rows[given]) for column, given in zip(columns, answered, strict=True)]
+    people = [sample.rows if given.all() else sample.rows[given] for given in answered]
+    values = [column.distinct(rows) for column, rows in zip(columns, people, strict=True)]
     # Among ratings, an item on which only two of the answers occur is still a rating.
     ratings = spec.target is None and any(found.size > 2 for found in values)
     questions = []
-    for column, given, found in zip(columns, answered, values, strict=True):
-        rows, kind = sample.rows[given], None
+    for column, given, rows, found in zip(columns, answered, people, values, strict=True):
+        kind = None
         if found.size < 2:
             refuse_undeclared(column, rows, spec.codes("valid", column.name))
             item, points = Item(column.name, column.title, "", np.zeros(rows.size)), np.zeros(rows.size)
@@ -102,13 +104,19 @@ def _questions(spec: ItemScreen, sample: Sample, answered: Bools) -> list[Questi
                 kind = "binary" if sorted(found) == [0, 1] else "ordinal" if ratings and not spec.kind else None
             item = code_item(spec, column, rows, kind)
             points = _points(spec, column, rows, item)
-        whole = np.zeros((2, given.size))
-        whole[:, given] = item.values, points
-        scores = whole[1].astype(np.int64)
-        questions.append(
-            Question(replace(item, values=whole[0]), given, scores if (scores == whole[1]).all() else whole[1])
-        )
+        # Whole points are kept small, since a screen holds every item at once.
+        small = item.kind == "binary" or (np.abs(points).max(initial=0) < 128 and not (points % 1).any())
+        points = points.astype(np.int8) if small else points
+        questions.append(Question(replace(item, values=_widened(item.values, given)), given, _widened(points, given)))
     return questions
+
+
+def _widened(values: Keys, given: Bools) -> Keys:
+    if values.size == given.size:
+        return values
+    whole = np.zeros(given.size, dtype=values.dtype)
+    whole[given] = values
+    return whole
 
 
 def _points(spec: ItemScreen, column: Column, rows: Ints, item: Item) -> Floats:

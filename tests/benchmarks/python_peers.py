@@ -1,0 +1,74 @@
+"""Timings beside Python libraries, which the `bench` extra installs: `python -m tests.benchmarks.python_peers`."""
+
+import sys
+import warnings
+from dataclasses import replace
+
+import glmm
+import numpy as np
+import statsmodels.api as sm
+from mirt.diagnostics import compute_dif
+from pymatchit import MatchIt
+
+from tests import designs
+from tests.benchmarks.speed import BACKGROUND, best_time
+
+STEPS = ("1", "score0", "score0 + group", "score0 * group")
+
+
+def glmm_series(data, slopes=()):
+    """The four models of the series, and one with a random slope for the group. It wants slopes among the fixed terms."""
+    for fixed in STEPS:
+        random = " + ".join(["1", *(slope for slope in slopes if slope in fixed)])
+        glmm.fit(data, f"answer ~ {fixed} + ({random} | cluster)", "binomial")
+    glmm.fit(data, "answer ~ score0 + group + (1 + group | cluster)", "binomial")
+
+
+def statsmodels_loop(data, items):
+    total, group = data[items].sum(axis=1).to_numpy(), data["group"].to_numpy()
+    design = np.column_stack([np.ones(total.size), total, group, total * group])
+    for item in items:
+        answers = data[item].to_numpy()
+        for terms in (2, 3, 4):
+            sm.Logit(answers, design[:, :terms]).fit(disp=False)
+        tables = np.bincount((2 * group + answers) * (len(items) + 1) + total, minlength=4 * (len(items) + 1))
+        sm.stats.StratifiedTable(tables.reshape(2, 2, -1)[..., 1:-1] + 0.0).test_null_odds(correction=True)
+
+
+def cases():
+    rng = np.random.default_rng(2027)
+    for name, settings in {
+        "whole-number score": {"clusters": 11, "size": 3970},
+        "continuous score": {"clusters": 11, "size": 3970, "reliabilities": (0.9,)},
+        "2,000 small clusters": {"clusters": 2000, "size": 10},
+        "small": {"clusters": 20, "size": 50},
+    }.items():
+        spec, data = designs.survey(rng, dif_spread=0.1, **settings)
+        yield f"Multilevel, {name}", spec, data, "glmm", glmm_series
+    spec, data = designs.survey(rng, 50, 800, dif_spread=0.2, random_slopes=["ability", "group"])
+    yield "Multilevel, random slopes", spec, data, "glmm", lambda rows: glmm_series(rows, ("score0", "group"))
+    for people in (1000, 10000):
+        spec, data = designs.exam(rng, people, method="pair")
+        yield "Propensity, pairs", spec, data, "pymatchit-causal", lambda rows: MatchIt(rows, method="optimal").fit(BACKGROUND)
+    for people, count in ((1000, 20), (100_000, 60)):
+        spec, data = designs.quiz(rng, people, count, dif=[-0.7, 0.7])
+        yield f"Screen of {count} items", spec, data, "statsmodels", lambda rows, items=list(spec.items): statsmodels_loop(rows, items)
+    for people in (500, 5000):
+        spec, data = designs.quiz(rng, people, dif=[-0.7, 0.7])
+        yield "IRT likelihood ratio, 20 items", replace(spec, methods=["irt_lr"]), data, "mirt", mirt_tests
+
+
+def mirt_tests(data):
+    return compute_dif(data.filter(like="Q").to_numpy(), data["group"].to_numpy(), n_quadpts=61)["statistic"]
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    print("| Work | Rows | dif-widgets (s) | Peer | Peer (s) | Times faster |\n|---|--:|--:|---|--:|--:|")
+    for name, spec, data, peer, run in cases():
+        if "".join(sys.argv[1:2]) in name:
+            ours, theirs = best_time(spec.fit, data), best_time(run, data)
+            print(f"| {name} | {len(data):,} | {ours:.3f} | {peer} | {theirs:.2f} | {theirs / ours:.1f} |", flush=True)
+            if peer == "mirt":
+                apart = np.abs(spec.fit(data).tests["statistic"] - run(data)).max()
+                print(f"The statistics differ by at most {apart:.3f}.", file=sys.stderr)
