@@ -10,6 +10,8 @@ from .errors import DataError, DIFError, ExportError, MatchError, ReadError, Spe
 if TYPE_CHECKING:
     from . import datasets
     from .io import read_data
+    from .simulation.run import simulate
+    from .widgets.lessons import lesson
     from .widgets.shell import wizard
 
 __version__ = "0.1.0"
@@ -24,17 +26,20 @@ __all__ = [
     "ReadError",
     "SpecError",
     "datasets",
+    "lesson",
     "load_spec",
     "read_data",
+    "simulate",
     "wizard",
 ]
+_HOMES = {"read_data": ".io", "simulate": ".simulation.run", "wizard": ".widgets.shell", "lesson": ".widgets.lessons"}
 
 
 def __getattr__(name: str) -> Any:
     """Names that need heavy libraries load on first use."""
     if name == "datasets":
         return import_module(".datasets", __name__)
-    if module := {"read_data": ".io", "wizard": ".widgets.shell"}.get(name):
+    if module := _HOMES.get(name):
         return getattr(import_module(module, __name__), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -22,6 +22,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("spec", type=Path, help="a .json file from spec.save or from the wizard")
     run.add_argument("data", type=Path, help="a CSV, TSV, Excel, SPSS, Stata, SAS, R or Parquet file")
     run.add_argument("--report", type=Path, action="append", default=[], help="a .html or .pdf report; may be repeated")
+    run.add_argument("--audience", choices=["analyst", "stakeholder"], help="whom the reports are for")
     run.add_argument("--notebook", type=Path, help="a .ipynb notebook that reruns the analysis")
     run.add_argument("--tests", type=Path, help="the table of tests, as .csv")
     run.add_argument("--sheet", help="a workbook's sheet, or an .RData file's data frame")
@@ -52,7 +53,7 @@ def _run(options: argparse.Namespace) -> None:
     reading = {name: getattr(options, name) for name in ("sheet", "header_row", "decimal", "encoding")}
     result = spec.fit(dw.read_data(options.data, columns=list(spec.columns), **reading))
     print(result)
-    written = [result.to_report(path) for path in options.report]
+    written = [result.to_report(path, audience=options.audience) for path in options.report]
     written += [result.to_notebook(options.notebook)] if options.notebook else []
     written += [result.to_csv(options.tests)] if options.tests else []
     for path in written:

@@ -6,6 +6,7 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from .codebook import Entry, Level, attach
+from .generators import respond
 from .stats.arrays import Floats
 
 # The share who say yes among candidates without and with a degree (Chen, Liu and Zumbo, Table 1).
@@ -78,7 +79,7 @@ def writing_test(seed: int = 0, dif: float = -0.4) -> pd.DataFrame:
     ability = 0.55 * (use - use.mean()) / use.std() + 0.83 * rng.normal(size=focal.size)
 
     def score(shift: Floats | float = 0.0) -> Floats:
-        return np.clip(6.7 + 1.5 * ability + shift + 0.9 * rng.normal(size=focal.size), 0, 12).round(2)
+        return np.clip(respond(rng, "continuous", 6.7 + 1.5 * ability + shift, noise=0.9), 0, 12).round(2)
 
     education = np.where(focal, "No degree", "Degree")
     scores = {"Email_Task": score(dif * focal)} | {
@@ -112,7 +113,7 @@ def health_survey(seed: int = 0, dif: float = -0.12) -> pd.DataFrame:
     for level, (_, small, large, yes) in enumerate(_EDUCATION, start=1):
         density, score = np.repeat([2, 1], [small, large]), distress(small + large)
         eta = 0.25 * score + dif * (density == 1)
-        answer = np.where(rng.random(eta.size) < expit(eta + _intercept(eta, yes)), 1, 2)
+        answer = 2 - respond(rng, "binary", eta + _intercept(eta, yes))
         parts.append(np.array([answer, density, score, np.full(eta.size, level)]))
     unanswered = rng.choice(list(map(int, _NO_ANSWER)), _UNANSWERED, p=[0.002, 0.02, 0.02, 0.058, 0.9])
     answers = np.r_[unanswered, rng.choice([1, 2], _OUTSIDE_METRO, p=[0.35, 0.65])]
@@ -134,17 +135,17 @@ def _intercept(eta: Floats, expected: int) -> float:
 
 
 def maths_quiz(seed: int = 0, dif: float = -0.7) -> pd.DataFrame:
-    """Simulated: 2,000 pupils' answers to 20 items. The 700 learners of English are half an SD less able.
+    """Simulated: 4,000 pupils' answers to 20 items. The 1,400 learners of English are half an SD less able.
 
     At equal ability they have `dif` more log odds on Q4 and Q11, and Q17 tells their abilities apart less well.
     """
     rng = np.random.default_rng(seed)
-    learner = rng.permutation(np.arange(2000) < 700)[:, None]
+    learner = rng.permutation(np.arange(4000) < 1400)[:, None]
     ability, number = rng.normal(size=learner.shape) - 0.5 * learner, np.arange(1, len(QUIZ_ITEMS) + 1)
     slopes = np.where(number == 17, np.where(learner, 0.6, 2.0), rng.uniform(0.9, 1.7, number.size))
     difficulty = np.where(number == 17, -0.4, rng.uniform(-1.5, 1, number.size))
     log_odds = slopes * (ability - difficulty) + dif * learner * np.isin(number, [4, 11])
-    data = pd.DataFrame((rng.random(log_odds.shape) < expit(log_odds)).astype(int), columns=list(QUIZ_ITEMS))
+    data = pd.DataFrame(respond(rng, "binary", log_odds), columns=list(QUIZ_ITEMS))
     data.insert(0, "English", np.where(learner[:, 0], "Learner", "Native speaker"))
     return attach(data, {}, {"example": "maths_quiz", "options": {"seed": seed, "dif": dif}})
 

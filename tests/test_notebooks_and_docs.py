@@ -17,7 +17,7 @@ def examples(page):
     return re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), flags=re.DOTALL)
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/**/*.ipynb")), ids=lambda path: path.name)
 def test_notebooks_run(path):
     if "nsduh" in path.name:  # a simulated stand-in for the user's own file
         survey = dw.datasets.health_survey().rename(columns={"ADDPREV": "addprev"}).astype(float)

@@ -94,7 +94,10 @@ def _binary(spec: Spec, column: Column, rows: Ints) -> list[list[int]]:
         raise DataError(f"An answer to {quoted(column.name)} cannot be both `target` and `other`.", "other")
     rest = [place for place in present if place not in target]
     if not rest:
-        raise DataError(f"{_found(column, rows)} All are marked as the answer of interest, so there is nothing to compare.", "target")
+        raise DataError(
+            f"{_found(column, rows)} All are marked as the answer of interest, so there is nothing to compare.",
+            "target",
+        )
     if (len(rest) > 1 or other) and not set(rest) <= set(other):
         fix = "Mark every value besides the target as another answer (`other`) or as missing (`missing`)."
         raise DataError(f"{_found(column, rows)} {fix}", "target")
@@ -109,7 +112,8 @@ def _ordinal(spec: Spec, column: Column, rows: Ints) -> list[list[int]]:
         ranked = [place for value in order for place in column.places(value) if place in present]
         if sorted(ranked) != present:
             raise DataError(
-                f"{_found(column, rows)} Each needs one place in `order`, or to be marked as missing (`missing`).", "order"
+                f"{_found(column, rows)} Each needs one place in `order`, or to be marked as missing (`missing`).",
+                "order",
             )
         return [[place] for place in ranked]
     if not column.ordered and not np.isfinite(column.level_numbers[present]).all():

@@ -80,11 +80,27 @@ class Result:
 
         return find_section(self, name)
 
-    def to_report(self, path: PathLike, title: str | None = None) -> Path:
-        """Write the report as .html or .pdf."""
-        from ..export.reports import write_report
+    def to_report(self, path: PathLike, **options: Any) -> Path:
+        """Write the report as .html or .pdf.
 
-        return write_report(self, path, title)
+        The options are audience ("analyst" or "stakeholder"), title, author, organisation, logo, paper
+        ("a4" or "letter"), comments and simulation.
+        """
+        from ..export.outputs import REPORTS, write
+
+        return write(self, path, REPORTS, **options)
+
+    def to_excel(self, path: PathLike) -> Path:
+        """Write every table to a workbook, one to a sheet."""
+        from ..export.outputs import write
+
+        return write(self, path, (".xlsx",))
+
+    def to_charts(self, path: PathLike) -> Path:
+        """Write every chart, as SVG and as PNG, to a .zip archive."""
+        from ..export.outputs import write
+
+        return write(self, path, (".zip",))
 
     def to_notebook(self, path: PathLike) -> Path:
         """Write a notebook that reruns the analysis."""
@@ -94,9 +110,9 @@ class Result:
 
     def to_csv(self, path: PathLike, table: str = "tests") -> Path:
         """Write a table for a spreadsheet, in which no text can act as a formula."""
-        from ..export.spreadsheet import write_csv
+        from ..export.outputs import write_table
 
-        return write_csv(self.table(table), path)
+        return write_table(self, path, table)
 
     def __repr__(self) -> str:
         from ..present.summary import as_text

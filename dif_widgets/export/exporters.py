@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from base64 import b64decode
 from collections.abc import Iterator
 from datetime import date
 from importlib.resources import files
@@ -20,6 +21,7 @@ from ..present import html
 from ..present.blocks import MIME_TYPE
 from . import typst_markup
 
+BLANK_COVER = {"title": "DIF report", "author": "", "organisation": "", "paper": "a4", "logo": None}
 FONT_PACKAGES = ("font_source_sans_pro", "noto_cjk_sans_jp_regular")
 
 
@@ -29,7 +31,10 @@ class _Report(TemplateExporter):
         return [str(shipped("templates"))]
 
     def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
-        report = {"title": nb.metadata.get("title", "DIF report"), "date": date.today().isoformat(), "type": MIME_TYPE}
+        outputs = (output.get("data", {}) for cell in nb.cells for output in cell.get("outputs", []))
+        covers = (data[MIME_TYPE]["cover"] for data in outputs if "cover" in data.get(MIME_TYPE, {}))
+        report = {**BLANK_COVER, **next(covers, {}), "date": date.today().isoformat(), "type": MIME_TYPE}
+        report["title"] = nb.metadata.get("title") or report["title"]
         return super().from_notebook_node(nb, {**(resources or {}), "report": report}, **options)
 
 
@@ -79,15 +84,17 @@ class PDFReport(_Report):
 
     def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
         source, resources = super().from_notebook_node(nb, resources, **options)
-        return _compile(source), resources
+        return _compile(source, resources["report"]["logo"]), resources
 
 
-def _compile(source: str) -> bytes:
+def _compile(source: str, logo: dict[str, str] | None) -> bytes:
     fonts = [Path(str(files(package))) for package in FONT_PACKAGES]
     # A root of its own leaves the document nothing else to read. PDF/UA turns a missing glyph into an error.
     with tempfile.TemporaryDirectory() as root:
         document = Path(root, "report.typ")
         document.write_text(source, encoding="utf-8")
+        if logo:
+            Path(root, "logo").write_bytes(b64decode(logo["base64"]))
         try:
             return typst.compile(document, root=Path(root), font_paths=fonts, pdf_standards="ua-1")
         except typst.TypstError as error:

@@ -2,7 +2,6 @@
 
 import io
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 import nbformat
 import pandas as pd
@@ -16,28 +15,27 @@ from ..errors import DIFError, ExportError
 from ..files import PathLike, write_whole
 from ..io import read_data
 from ..present import code
-from ..present.blocks import Json
-from ..present.outline import outline, title_of
+from ..present.blocks import Json, as_bundle
+from ..present.outline import builders, title_of
+from ..present.report import ReportOptions, drawn_section, report_content
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-# Drawing the charts is most of the work, and one result is often exported several ways.
-_outputs: WeakKeyDictionary[Result, dict[str, Json]] = WeakKeyDictionary()
 
 
-def report_notebook(result: Result, title: str | None = None) -> nbformat.NotebookNode:
-    if result not in _outputs:
-        _outputs[result] = {section.name: section._repr_mimebundle_() for section in outline(result)}
-    cells = [
-        new_code_cell(f"result.section({code.literal(name)})", outputs=[new_output("display_data", bundle)])
-        for name, bundle in _outputs[result].items()
-    ]
-    return new_notebook(cells=cells, metadata={"title": title or title_of(result), "kernelspec": KERNEL})
+def _cell(source: str, content: Json) -> nbformat.NotebookNode:
+    return new_code_cell(source, outputs=[new_output("display_data", as_bundle(content))])
+
+
+def report_notebook(result: Result, options: ReportOptions) -> nbformat.NotebookNode:
+    return new_notebook(cells=[_cell("", report_content(result, options))])
 
 
 def rerun_notebook(result: Result, loading: str) -> bytes:
-    notebook = report_notebook(result)
     spec = code.describing(type(result.spec), result.spec.options())
-    notebook.cells.insert(0, new_code_cell(f"import dif_widgets as dw\n\n{loading}\n{spec}\nresult = spec.fit(data)"))
+    cells = [new_code_cell(f"import dif_widgets as dw\n\n{loading}\n{spec}\nresult = spec.fit(data)")]
+    for name in builders(result):
+        cells.append(_cell(f"result.section({code.literal(name)})", {"sections": [drawn_section(result, name)]}))
+    notebook = new_notebook(cells=cells, metadata={"title": title_of(result), "kernelspec": KERNEL})
     return nbformat.writes(notebook).encode()
 
 
@@ -61,7 +59,7 @@ def write_notebook(result: Result, path: PathLike) -> Path:
 def _still_gives(source: Source, result: Result) -> bool:
     """pandas carries the source through filtering and recoding, so it has to be checked."""
     try:
-        if "example" in source:
+        if source.get("example") in EXAMPLES:
             data = EXAMPLES[source["example"]](**source["options"])
         elif "path" in source:
             data = read_data(source["path"], columns=list(result.spec.columns), **source["options"])

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .charts.style import Chart
 
 # Notebooks store sections under this type. Its version must rise, with a migration, if the JSON changes.
-MIME_TYPE = "application/vnd.dif-widgets.section.v1+json"
+MIME_TYPE = "application/vnd.dif-widgets.sections.v1+json"
 Json = dict[str, Any]
 
 
@@ -126,8 +126,13 @@ class Section:
         return f"<Section: {self.title}>"
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> Json:
-        content = self.to_json()
-        return {MIME_TYPE: content, "text/html": html.standalone(content), "text/plain": repr(self)}
+        return as_bundle({"sections": [self.to_json()]})
+
+
+def as_bundle(content: Json, saved: bool = False) -> Json:
+    """A notebook output for some sections, with or without a cover. A `saved` one is hidden beside a live wizard."""
+    titles = "; ".join(section["title"] for section in content["sections"])
+    return {MIME_TYPE: content, "text/html": html.standalone(content["sections"], saved), "text/plain": f"<{titles}>"}
 
 
 def cautions(title: str, points: list[str], tone: str = "caution") -> list[Block]:

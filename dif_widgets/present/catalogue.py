@@ -44,14 +44,40 @@ def _find(result: Result, kind: type[Named], name: str, others: Iterable[str] = 
     raise _unknown("table" if kind is Table else "chart", name, known)
 
 
-def find_table(result: Result, name: str) -> pd.DataFrame:
-    """Some tables exist even where the report has no call to print them."""
-    always = {"verdicts": result.verdicts, "tests": result.tests, "sample": result.sample}
+def _unprinted(result: Result) -> dict[str, pd.DataFrame]:
+    """Tables that exist even where the report has no call to print them."""
+    tables = {"verdicts": result.verdicts, "tests": result.tests, "sample": result.sample}
     if isinstance(result, ModelResult) and (clusters := result.analyses[0].clusters):
-        always |= {"cluster_effects": clusters.levels, "cluster_dif": clusters.dif}
+        tables |= {"cluster_effects": clusters.levels, "cluster_dif": clusters.dif}
     if isinstance(result, ScreenResult):
-        always |= {"impact": result.impact, "agreement": agreement_table(result)}
-    return always[name].copy() if name in always else _find(result, Table, name, always).frame
+        tables |= {"impact": result.impact, "agreement": agreement_table(result)}
+    return tables
+
+
+def find_table(result: Result, name: str) -> pd.DataFrame:
+    if name == "matched_data" and isinstance(result, ModelResult) and result.matching:
+        return result.matching.matched_data()
+    tables = _unprinted(result)
+    return tables[name].copy() if name in tables else _find(result, Table, name, tables).frame
+
+
+def _every(result: Result, kind: type[Named]) -> dict[str, Named]:
+    """A name that comes again, as with several items, gets a number."""
+    found: dict[str, Named] = {}
+    for block in (block for section in outline(result) for block in section.blocks if isinstance(block, kind)):
+        repeats = sum(other.name == block.name for other in found.values())
+        found[f"{block.name} {repeats + 1}" if repeats else block.name] = block
+    return found
+
+
+def all_tables(result: Result) -> dict[str, pd.DataFrame]:
+    """Aggregates only: the matched data are not among them."""
+    tables = _unprinted(result)
+    return tables | {name: table.frame for name, table in _every(result, Table).items() if table.name not in tables}
+
+
+def all_figures(result: Result) -> dict[str, Figure]:
+    return _every(result, Figure)
 
 
 def find_chart(result: Result, name: str, item: str | None) -> "Chart":

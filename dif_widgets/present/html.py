@@ -27,7 +27,10 @@ def render(blocks: Iterable[Mapping[str, Any]]) -> str:
     return _template().render(blocks=blocks)
 
 
-def standalone(section: Mapping[str, Any]) -> str:
+def standalone(sections: Iterable[Mapping[str, Any]], saved: bool) -> str:
     """With its own styles, for a notebook output. The classes keep JupyterLab from reading $...$ as mathematics."""
-    body = render([{"type": "heading", "text": section["title"]}, *section["blocks"]])
-    return f'<div class="dif tex2jax_ignore mathjax_ignore"><style>{stylesheet()}</style>{body}</div>'
+    body = render(block for part in sections for block in [{"type": "heading", "text": part["title"]}, *part["blocks"]])
+    return (
+        f'<div class="dif {"dif-saved " * saved}tex2jax_ignore '
+        f'mathjax_ignore"><style>{stylesheet()}</style>{body}</div>'
+    )

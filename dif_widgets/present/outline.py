@@ -8,6 +8,7 @@ from ..analysis.result import Result
 from ..analysis.screen.result import ScreenResult
 from ..errors import counted
 from .blocks import Block, Heading, Section
+from .citations import for_a_paper
 from .screen import answer as screen_answer
 from .screen import context, items
 from .sections import answer, clusters, comparison, data, matching, method, models, sensitivity
@@ -61,7 +62,10 @@ def _screen_sections(result: ScreenResult) -> Builders:
 def builders(result: Result) -> Builders:
     assert isinstance(result, ModelResult | ScreenResult)
     own = _screen_sections(result) if isinstance(result, ScreenResult) else _model_sections(result)
-    return own | {"reproduce": ("Repeating this analysis", partial(method.reproduce, result))}
+    return own | {
+        "paper": ("Methods, for a paper", partial(for_a_paper, result)),
+        "reproduce": ("Repeating this analysis", partial(method.reproduce, result)),
+    }
 
 
 def outline(result: Result) -> Iterator[Section]:

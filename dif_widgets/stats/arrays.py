@@ -51,7 +51,9 @@ def _offsets(key: Keys) -> tuple[Ints, int] | None:
     if key.dtype.kind != "i" or not key.size:
         return None
     low, high = int(key.min()), int(key.max())
-    return (key.astype(np.int64, copy=False) - low if low else key, high - low + 1) if high - low < 4 * key.size else None
+    return (
+        (key.astype(np.int64, copy=False) - low if low else key, high - low + 1) if high - low < 4 * key.size else None
+    )
 
 
 def number(key: Keys) -> Ints:

@@ -37,7 +37,7 @@ def sibtest(strata: Strata, scores: Floats, reliabilities: Floats) -> Sibtest | 
     weights = people.sum(axis=0)[at] / people[:, at].sum()
     gaps, noise = adjusted[1] - adjusted[0], weights**2 * (variances[:, at] / people[:, at]).sum(axis=0)
 
-    above = scores[at] > _crossing_point(scores, np.bincount(at, gaps, scores.size), people)
+    above = scores[at] > _crossing_point(scores, np.bincount(at, gaps, scores.size).astype(float), people)
     sides = [side for side in (above, ~above) if side.any()]
     parts = np.array([weights[side] @ gaps[side] for side in sides])
     statistic = float((parts**2 / [noise[side].sum() for side in sides]).sum())

@@ -10,6 +10,7 @@ import traitlets as t
 
 from ..errors import DIFError
 from ..io import SUFFIXES
+from ..present.html import stylesheet
 from .uploads import Upload
 from .warm_up import vega_bundle
 
@@ -40,6 +41,13 @@ class ChartView(anywidget.AnyWidget):
 
     def __init__(self, spec: dict[str, Any], alt: str) -> None:
         super().__init__(library=_vega_library(), spec=spec, alt=alt)
+
+
+class Frame(anywidget.AnyWidget):
+    """Carries the styles, and keeps the notebook's shortcuts away from the controls."""
+
+    _esm = _script("frame")
+    _css = stylesheet() + (STATIC / "wizard.css").read_text(encoding="utf-8")
 
 
 class ColumnPicker(anywidget.AnyWidget):

@@ -40,8 +40,14 @@ def grid(children: Iterable[w.Widget], *classes: str) -> w.Box:
     return styled(w.Box(list(children)), "grid", *classes)
 
 
-def folded(title: str, content: w.Widget, opened: bool = False) -> w.Accordion:
-    return w.Accordion([content], titles=[title], selected_index=0 if opened else None)
+class Fold(w.VBox):
+    """Content behind a button, which unlike an accordion's header can be reached by keyboard."""
+
+    def __init__(self, title: str, content: w.Widget, opened: bool = False) -> None:
+        self.toggle = styled(w.ToggleButton(opened, description=title), "fold")
+        super().__init__([watch(self.toggle, lambda value: show(content, value)), content])
+        styled(self, "stack")
+        show(content, opened)
 
 
 def button(label: str, action: Callable[[], object], *classes: str) -> w.Button:

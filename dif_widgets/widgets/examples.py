@@ -11,7 +11,7 @@ ABOUT = {
     MultilevelDIF: (
         "A simulated survey of 59,069 people: does a question on sadness work alike in large and small cities?"
     ),
-    ItemScreen: "A simulated maths quiz of 2,000 pupils: which of its 20 items are unfair to learners of English?",
+    ItemScreen: "A simulated maths quiz of 4,000 pupils: which of its 20 items are unfair to learners of English?",
 }
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import ipywidgets as w
 import pandas as pd
+from IPython.display import display
 
 from ..analysis.spec import Progress, Spec
 from ..analysis.spec_file import load_spec
@@ -15,9 +16,10 @@ from ..codebook import Source
 from ..errors import ExportError, SpecError
 from ..files import PathLike
 from ..present import html
-from .browser import STATIC
+from .browser import Frame
 from .controls import button, plain, replace_children, show, styled, watch
 from .data_source import DataSource
+from .saved_results import SavedResults
 from .state import WizardState
 from .steps import Step
 from .views.base import View
@@ -66,9 +68,8 @@ class Wizard(w.VBox):
             for label in ("Show code", "Save choices")
         )
         footer = w.HBox([self._show_code, self._show_saving, self._status, self._cancel, self._back, self._next])
-        styles = w.HTML(f"<style>{html.stylesheet()}{(STATIC / 'wizard.css').read_text(encoding='utf-8')}</style>")
-        show(styles, False)
-        super().__init__([styles, self._stepper, self._stage, styled(footer, "footer"), self._saving, self._code])
+        self._saved = SavedResults()
+        super().__init__([Frame(), self._stepper, self._stage, styled(footer, "footer"), self._saving, self._code])
         styled(self, "wizard").add_class("dif").add_class("mathjax_ignore")
         state.on_change = self._refresh
         self._refresh()
@@ -82,10 +83,16 @@ class Wizard(w.VBox):
     def result(self) -> "Result | None":
         """The result of the present choices, fitted now if need be; None until they are complete."""
         self.state.wait()
-        return self.state.work.result() if self.state.work and self.state.complete else None
+        result = self.state.work.result() if self.state.work and self.state.complete else None
+        self._refresh()
+        return result
 
     def __repr__(self) -> str:
         return "<dif-widgets wizard: run this cell in JupyterLab to use it>"
+
+    def _ipython_display_(self) -> None:
+        display(self._repr_mimebundle_(), raw=True)
+        self._saved.show()
 
     def _move(self, distance: int) -> None:
         state = self.state
@@ -108,6 +115,7 @@ class Wizard(w.VBox):
                 self._stage.children[0].refresh()
             self._refresh_stepper()
             self._refresh_footer()
+            self._saved.follow(state.work.fitted if state.work else None, state.report_options)
 
     def _refresh_stepper(self) -> None:
         state = self.state

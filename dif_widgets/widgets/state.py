@@ -122,6 +122,15 @@ class WizardState:
                 self.page = page
                 self.on_change()
 
+    def describe_report(self, **changes: Any) -> None:
+        with self.lock:
+            self.report, self.problem = self.report | changes, None
+            self.on_change()
+
+    @property
+    def report_options(self) -> dict[str, Any]:
+        return self.report | {"simulation": self.work.simulation if self.work else None}
+
     def _assign(self, changes: dict[str, Any]) -> None:
         stale = [name for role, names in VALUE_OPTIONS.items() for name in names if self._changes(role, changes)]
         merged = self.choices | dict.fromkeys(stale) | changes

@@ -12,6 +12,7 @@ from .data_source import DataSource
 
 if TYPE_CHECKING:
     from ..analysis.result import Result
+    from ..simulation.study import Simulation
 
 MATCHING_OPTIONS = ("method", "max_ratio", "ratio", "exact", "caliper", "distance", "seed")
 
@@ -61,6 +62,7 @@ class Work:
         self.options = applicable(workflow, choices)
         self.columns = workflow.columns_in(self.options)
         self.fitted: Result | None = None
+        self.simulation: Simulation | None = None
 
     @property
     def spec(self) -> Spec:

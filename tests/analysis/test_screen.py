@@ -112,7 +112,7 @@ def test_every_item_keeps_its_row_and_the_others_still_run(answers):
         "Q5": "No member of “Native s",
     }
     assert result.tests.groupby("item").size().tolist() == [11] * 20
-    assert (result.analysed.rows.size, flagged(result)["Q4"]) == (2000, "uniform")
+    assert (result.analysed.rows.size, flagged(result)["Q4"]) == (4000, "uniform")
 
 
 def test_an_unanswered_item_is_not_scored_as_wrong(answers):
@@ -131,7 +131,7 @@ def test_booklets_need_a_common_score(answers):
     with pytest.raises(dw.DataError, match=r"split into booklets.*`ability`"):
         screen(booklets)
     result = screen(booklets, ability="score", methods=["mh", "irt_lr"])
-    assert (result.analysed.rows.size, set(result.tests["status"])) == (2000, {"ok"})
+    assert (result.analysed.rows.size, set(result.tests["status"])) == (4000, {"ok"})
     assert {"Q4", "Q11"} <= set(flagged(result))
 
 
@@ -145,7 +145,7 @@ def test_row_order_and_coding_change_nothing(answers):
 
 def test_a_test_can_mix_binary_ordinal_and_continuous_items(answers):
     rng = np.random.default_rng(0)
-    mixed = answers.assign(Q1=answers["Q1"] + answers["Q2"] + 1, Q2=answers["Q2"] * 4 + rng.integers(12, size=2000))
+    mixed = answers.assign(Q1=answers["Q1"] + answers["Q2"] + 1, Q2=answers["Q2"] * 4 + rng.integers(12, size=4000))
     tests = screen(mixed, methods=["mh", "logistic", "lord"]).tests.set_index(["method", "item"]).sort_index()
     assert tests.loc["mh"].loc[["Q1", "Q2", "Q3"], "effect_measure"].tolist() == ["sd_units", "sd_units", "ets_delta"]
     assert tests.loc["lord"].loc[["Q1", "Q2", "Q3"], "status"].tolist() == ["untestable", "untestable", "ok"]

@@ -1,9 +1,8 @@
 """False alarms and power of the verdict: `python -m tests.benchmarks.error_rates [RUNS] [TEXT IN THE NAME]`."""
 
 import sys
-from concurrent.futures import ProcessPoolExecutor
 
-from tests.designs import exam, rates, survey
+from tests.designs import exam, rates, share_flagged, survey
 
 ONE_SCORE = {"reliabilities": (0.8,), "reliability": 0.8}
 THREE_SCORES = {"reliabilities": (0.6, 0.6, 0.6)}
@@ -63,16 +62,26 @@ DESIGNS = {
 }
 
 
-def measure(name, runs):
-    design, settings = DESIGNS[name]
-    found = rates(design, runs, seed=list(name.encode()), **settings)
-    return f"| {name} | {found['published']:.1%} | {found['verdict']:.1%} | {found['untestable']:.1%} |"
-
+SCREENS = {
+    "1 SD gap in ability": {},
+    "1 SD gap, guessing": {"guessing": 0.2},
+    "1 SD gap, five-step ratings": {"ratings": True},
+    "1 SD gap, two items with DIF of 0.7 logits": {"dif": (-0.7, 0.7)},
+    "The same with guessing": {"dif": (-0.7, 0.7), "guessing": 0.2},
+    "The same with 600 people, no guessing": {"dif": (-0.7, 0.7), "people": 600},
+}
 
 if __name__ == "__main__":
-    count = int(sys.argv[1]) if sys.argv[1:] else 1000
-    names = [name for name in DESIGNS if "".join(sys.argv[2:3]) in name]
+    runs, wanted = int(sys.argv[1]) if sys.argv[1:] else 1000, "".join(sys.argv[2:3])
     print("| Design | Published series flags | Verdict flags | Untestable |\n|---|--:|--:|--:|")
-    with ProcessPoolExecutor() as pool:
-        for line in pool.map(measure, names, [count] * len(names)):
-            print(line, flush=True)
+    for seed, (name, (design, settings)) in enumerate(DESIGNS.items()):
+        if wanted in name:
+            found = rates(design, runs, seed, n_jobs=-1, **settings)
+            print(
+                f"| {name} | {found['published']:.1%} | {found['verdict']:.1%} | {found['untestable']:.1%} |",
+                flush=True,
+            )
+    print("\n| Screen of 20 items and 5,000 people | Fair items flagged | DIF items flagged |\n|---|--:|--:|")
+    for seed, (name, settings) in enumerate(SCREENS.items() if wanted in "Screen" else ()):
+        fair, unfair = share_flagged(runs // 5, seed, **settings)
+        print(f"| {name} | {fair:.1%} | {f'{unfair:.0%}' if 'dif' in settings else ''} |", flush=True)

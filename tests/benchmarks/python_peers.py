@@ -17,7 +17,7 @@ STEPS = ("1", "score0", "score0 + group", "score0 * group")
 
 
 def glmm_series(data, slopes=()):
-    """The four models of the series, and one with a random slope for the group. It wants slopes among the fixed terms."""
+    """The series, and a model with a random slope for the group. It wants slopes among the fixed terms."""
     for fixed in STEPS:
         random = " + ".join(["1", *(slope for slope in slopes if slope in fixed)])
         glmm.fit(data, f"answer ~ {fixed} + ({random} | cluster)", "binomial")
@@ -49,10 +49,22 @@ def cases():
     yield "Multilevel, random slopes", spec, data, "glmm", lambda rows: glmm_series(rows, ("score0", "group"))
     for people in (1000, 10000):
         spec, data = designs.exam(rng, people, method="pair")
-        yield "Propensity, pairs", spec, data, "pymatchit-causal", lambda rows: MatchIt(rows, method="optimal").fit(BACKGROUND)
+        yield (
+            "Propensity, pairs",
+            spec,
+            data,
+            "pymatchit-causal",
+            lambda rows: MatchIt(rows, method="optimal").fit(BACKGROUND),
+        )
     for people, count in ((1000, 20), (100_000, 60)):
         spec, data = designs.quiz(rng, people, count, dif=[-0.7, 0.7])
-        yield f"Screen of {count} items", spec, data, "statsmodels", lambda rows, items=list(spec.items): statsmodels_loop(rows, items)
+        yield (
+            f"Screen of {count} items",
+            spec,
+            data,
+            "statsmodels",
+            lambda rows, items=list(spec.items): statsmodels_loop(rows, items),
+        )
     for people in (500, 5000):
         spec, data = designs.quiz(rng, people, dif=[-0.7, 0.7])
         yield "IRT likelihood ratio, 20 items", replace(spec, methods=["irt_lr"]), data, "mirt", mirt_tests

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -76,11 +77,20 @@ class Session:
         page.set_default_timeout(PATIENCE)
         page.route(lambda url: urlsplit(url).scheme in ("http", "https") and not url.startswith(address), self._block)
         page.on("pageerror", lambda error: self.errors.append(str(error)))
-        self.wizard = page.locator(".dif-wizard").first
+        self.wizard = page.locator(".dif-wizard:visible").first
 
     def _block(self, route):
         self.outside.append(route.request.url)
         route.abort()
+
+    def menu(self, *labels):
+        self.page.get_by_role("menuitem", name=labels[0], exact=True).click()
+        for label in labels[1:]:
+            self.page.locator(".lm-Menu-itemLabel").get_by_text(label, exact=True).click()
+
+    def save(self):
+        with self.page.expect_response(lambda response: response.request.method == "PUT" and ".ipynb" in response.url):
+            self.menu("File", "Save Notebook")
 
     def open(self, notebook="guided_analysis.ipynb"):
         self.page.goto(f"{self.address}/lab/tree/{notebook}?token={self.token}&reset")
@@ -93,13 +103,12 @@ class Session:
         expect(self.wizard).to_be_visible()
 
     def restart_kernel(self):
-        self.page.get_by_role("menuitem", name="Kernel").click()
-        self.page.get_by_text("Restart Kernel and Run All Cells…").click()
+        self.menu("Kernel", "Restart Kernel and Run All Cells…")
         self.page.get_by_role("dialog").get_by_role("button", name="Confirm Kernel Restart").click()
         self.at("What kind of score")
 
     def click(self, label):
-        self.wizard.get_by_role("button", name=label, exact=True).click()
+        self.wizard.locator("button:visible").filter(has_text=re.compile(f"^{re.escape(label)}$")).click()
 
     def at(self, title):
         expect(self.wizard.locator("h2")).to_contain_text(title)

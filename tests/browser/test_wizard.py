@@ -20,9 +20,8 @@ def check_downloads(lab, desktop, expected, headline):
     expect(lab.wizard.locator(".dif-headline")).to_contain_text(headline)
     assert headline in pdf_pages(lab.download("Download PDF report", desktop))[0]
     assert headline in page_text(lab.download("Download HTML report", desktop).read_text(encoding="utf-8"))
-    assert (
-        lab.download("Download tests as CSV", desktop).read_bytes() == expected.to_csv(desktop / "api.csv").read_bytes()
-    )
+    lab.click("Tables, charts and a notebook")
+    assert lab.download("Tests (CSV)", desktop).read_bytes() == expected.to_csv(desktop / "api.csv").read_bytes()
 
 
 def test_the_propensity_workflow(lab, desktop, pupils):

@@ -2,14 +2,17 @@ import base64
 import re
 import subprocess
 import sys
+import zipfile
 from html import unescape
 from pathlib import Path
 
 import nbformat
 import numpy as np
+import openpyxl
 import pandas as pd
 import pypdf
 import pytest
+import vl_convert
 
 import dif_widgets as dw
 from dif_widgets.export.exporters import HTMLReport, PDFReport
@@ -122,3 +125,88 @@ def test_a_notebook_saved_in_format_1_still_exports():
     notebook = nbformat.read(Path(__file__).with_name("notebook_v1.json"), 4)
     assert "DIF is detectable, but negligible." in HTMLReport().from_notebook_node(notebook)[0]
     assert PDFReport().from_notebook_node(notebook)[0].startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("name", ["negligible", "poor balance", "untestable", "screen", "ordinal groups"])
+def test_a_stakeholders_report_is_two_or_three_pages_without_the_tables(name):
+    pages = pdf_pages(case(name).to_report("report.pdf", audience="stakeholder"))
+    assert 2 <= len(pages) <= 3
+    assert "How this was checked" in " ".join(pages)
+    assert not re.search("AIC|χ²|Fingerprint", " ".join(pages), re.IGNORECASE)
+
+
+def test_the_cover_and_the_comments_can_be_set(survey_result):
+    Path("logo.png").write_bytes(
+        vl_convert.svg_to_png('<svg xmlns="http://www.w3.org/2000/svg" width="90" height="30"/>')
+    )
+    options = {
+        "author": "The <b>team</b>",
+        "organisation": "Exams #unit",
+        "comments": "First.\n\nSecond $x$.",
+        "logo": "logo.png",
+    }
+    html = survey_result.to_report("report.html", **options).read_text(encoding="utf-8")
+    path = survey_result.to_report("report.pdf", paper="letter", **options)
+    for text in (page_text(html), " ".join(pdf_pages(path))):
+        assert "The <b>team</b> · Exams #unit" in text
+        assert "The analyst's comments First. Second $x$." in text
+    first = pypdf.PdfReader(path).pages[0]
+    assert (first.mediabox.width, len(first.images), html.count('alt="Logo"')) == (612, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"logo": b"text"}, "PNG, JPEG or SVG"),
+        ({"audience": "board"}, "“stakeholder”"),
+        ({"organization": "x"}, "“organisation”"),
+    ],
+)
+def test_bad_report_options_are_named(survey_result, options, message):
+    with pytest.raises(dw.DIFError, match=message):
+        survey_result.to_report("report.html", **options)
+
+
+def test_every_citation_has_its_reference(writing_result):
+    paragraph, references = writing_result.section("paper").blocks
+    assert (
+        re.findall(r", (\d{4})\)", paragraph.text)
+        == re.findall(r"\((\d{4})\)", " ".join(references.points))
+        == ["2020", "2006", "2007"]
+    )
+
+
+def test_the_workbook_holds_numbers_and_no_formulas():
+    book = openpyxl.load_workbook((result := case("awkward names")).to_excel("tables.xlsx"))
+    assert {"verdicts", "tests", "balance", "models", "sensitivity"} <= set(book.sheetnames)
+    assert {cell.data_type for sheet in book for cells in sheet.iter_rows() for cell in cells} == {"s", "n"}
+    assert [book["tests"][name].value for name in ("B2", "I2")] == [
+        AWKWARD_LEVELS["male"],
+        pytest.approx(result.tests["estimate"][0]),
+    ]
+
+
+def test_charts_come_as_svg_and_png(writing_result):
+    with zipfile.ZipFile(writing_result.to_charts("charts.zip")) as archive:
+        assert len(archive.namelist()) == 14
+        assert (archive.read("love.png")[1:4], archive.read("love.svg")[:4]) == (b"PNG", b"<svg")
+
+
+def test_the_matched_data_can_be_written(writing_result):
+    matched = pd.read_csv(writing_result.to_csv("matched.csv", "matched_data"))
+    assert (len(matched), matched["subclass"].nunique()) == (1450, writing_result.matching.subclass.max())
+
+
+@pytest.mark.parametrize(
+    ("exporter", "template", "addition"),
+    [("dif_html", "index.html.j2", "<p>House rules</p>"), ("dif_pdf", "index.typ.j2", "House rules")],
+)
+def test_a_template_can_be_extended(survey_result, exporter, template, addition):
+    Path(f"house.{template}").write_text(
+        f'{{% extends "{template}" %}}{{% block title %}}{{{{ super() }}}}\n{addition}{{% endblock %}}'
+    )
+    command = [sys.executable, "-m", "nbconvert", "--to", exporter, "--template-file", f"house.{template}"]
+    subprocess.run([*command, survey_result.to_notebook("analysis.ipynb")], check=True, capture_output=True)
+    text = pdf_pages("analysis.pdf")[0] if "pdf" in exporter else Path("analysis.html").read_text(encoding="utf-8")
+    assert "House rules" in text
+    assert "DIF is detectable" in text

@@ -2,13 +2,16 @@
 
 import pandas as pd
 
-from ...analysis.screen.decision import ORDER
+from ...analysis.screen.decision import ORDER, ItemFinding
 from ...analysis.screen.result import ScreenResult
 from ...errors import counted, listing, quoted
 from ..blocks import Block, Heading, Points, Table, Text, Verdict, cautions
 from ..numbers import fixed
 from ..sections.answer import NOT_PROOF, simulated_notice
+from .items import overview
 from .wording import amount, favoured, focal_name, item_title, label, rule
+
+ITEMS_ON_FIRST_PAGE = 6
 
 
 def _impact(result: ScreenResult) -> str:
@@ -95,6 +98,15 @@ def conclusions(result: ScreenResult) -> list[Block]:
     ]
 
 
+def _widest(result: ScreenResult) -> list[Block]:
+    def rank(found: ItemFinding) -> tuple[bool, float]:
+        return found.flagged, abs(found.size.estimate * found.ruler.factor) / found.ruler.bounds[
+            0
+        ] if found.size and found.ruler else -1
+
+    return overview(result, sorted(result.findings, key=rank, reverse=True)[:ITEMS_ON_FIRST_PAGE], "verdict")[:1]
+
+
 def answer(result: ScreenResult) -> list[Block]:
     steps = []
     if any(finding.flagged for finding in result.findings):
@@ -107,6 +119,7 @@ def answer(result: ScreenResult) -> list[Block]:
         steps.append("Screen the undecided items again when there are more data.")
     return [
         *conclusions(result),
+        *_widest(result),
         Heading("What to do next"),
         Points(steps or ["This screen gives no reason to change any item."]),
     ]

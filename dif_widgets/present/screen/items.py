@@ -18,9 +18,9 @@ ITEMS_PER_CHART = 40
 MAX_CURVES = 12
 
 
-def overview(result: ScreenResult) -> list[Block]:
+def overview(result: ScreenResult, findings: list[ItemFinding] | None = None, name: str = "overview") -> list[Block]:
     """A chart for each measure of size, split so that it fits a page."""
-    sized = [(found, found.size, found.ruler) for found in result.findings if found.size and found.ruler]
+    sized = [(found, found.size, found.ruler) for found in findings or result.findings if found.size and found.ruler]
     blocks: list[Block] = []
     for measure, same in groupby(sorted(sized, key=lambda entry: entry[2].measure), lambda entry: entry[2].measure):
         entries = list(same)
@@ -34,13 +34,14 @@ def overview(result: ScreenResult) -> list[Block]:
         ]
         frame, ruler = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"]), entries[0][2]
         bands = [
-            f"{ruler.letter(name)}: {name}" if measure in ("ets_delta", "sd_units") else name
-            for name in ("negligible", "moderate", "large")
+            f"{ruler.letter(band)}: {band}" if measure in ("ets_delta", "sd_units") else band
+            for band in ("negligible", "moderate", "large")
         ]
         caption = (
-            f"Each item's average gap at equal ability, with its {100 * (1 - result.spec.alpha):g}% interval. Items to "
-            f"review are in colour. Left of zero favours {quoted(result.analysed.groups.names[0])}. An item whose gap "
-            "changes direction with ability can be flagged while its average is near zero."
+            f"{'The widest gaps, as each' if findings else 'Each'} item's average gap at equal ability, with its "
+            f"{100 * (1 - result.spec.alpha):g}% interval. Items to review are in colour. Left of zero favours "
+            f"{quoted(result.analysed.groups.names[0])}. An item whose gap changes direction with ability can be "
+            "flagged while its average is near zero."
         )
         alt = (
             "Every item's estimated gap with its interval, against the ranges that count as negligible, moderate "
@@ -54,7 +55,7 @@ def overview(result: ScreenResult) -> list[Block]:
                 ruler.bounds,
                 bands,
             )
-            blocks.append(Figure("overview" + f"_{len(blocks) + 1}" * bool(blocks), caption, alt, draw))
+            blocks.append(Figure(name + f"_{len(blocks) + 1}" * bool(blocks), caption, alt, draw))
     return blocks or [Text("No item could be tested.")]
 
 

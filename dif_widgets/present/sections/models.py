@@ -88,7 +88,7 @@ def _proportional_odds(part: Subject) -> list[Block]:
     return [Text(" ".join([opening, *sentences]))] if sentences else []
 
 
-def _curves(part: Subject) -> list[Block]:
+def curve_figures(part: Subject) -> list[Block]:
     curves, ability = part.analysis.curves, part.ability_axis
     if part.workflow == "multilevel":
         lines = "Lines are Model 2, averaged over the clusters."
@@ -125,5 +125,5 @@ def models(part: Subject) -> list[Block]:
         model_table(part),
         *_odds_ratios(part),
         *_proportional_odds(part),
-        *_curves(part),
+        *curve_figures(part),
     ]

@@ -23,6 +23,7 @@ async function render({ model, el, host }) {
     view = await embed(el, themed(model.get("spec")), { actions: false, renderer: "svg", tooltip: { theme } });
   }
   await draw();
+  model.on("change:spec", draw);
   const watcher = new MutationObserver(draw);
   watcher.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
   return () => { watcher.disconnect(); view.finalize(); };

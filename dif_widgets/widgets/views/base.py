@@ -12,7 +12,7 @@ from ...errors import SpecError, quoted
 from ...present.blocks import Block
 from ..browser import ColumnPicker
 from ..coding import one_or_list
-from ..controls import Field, button, folded, panel, replace_children, sentence, show, stack, styled, watch, write
+from ..controls import Field, Fold, button, panel, replace_children, sentence, show, stack, styled, watch, write
 from ..state import WizardState
 
 
@@ -28,10 +28,13 @@ class View(w.VBox):
         self._shown: list[Block] | None = None
         self._again = w.HBox([button("Run this step again", lambda: state.go(state.step))])
         heading = w.HTML(f'<h2>{escape(self.step.title)}</h2><p class="dif-why">{escape(self.step.why)}</p>')
-        self.children = [heading, self._problem, *self.build(), self._again, self._page]
+        self.children = [heading, self._problem, *self.build(), self._again, self._page, *self.after_page()]
         styled(self, "body")
 
     def build(self) -> list[w.Widget]:
+        return []
+
+    def after_page(self) -> list[w.Widget]:
         return []
 
     def update(self) -> None:
@@ -47,17 +50,17 @@ class View(w.VBox):
         for field in self.fields.values():
             field.complain(state.problem if field is at_fault else None)
         if state.problem and state.problem.field in self._folded_options:
-            self._more.selected_index = 0
+            self._more.toggle.value = True
         write(self._problem, "" if at_fault else sentence(state.problem))
         show(self._again, self.step.page and state.page is None and not state.job and not state.problem)
         if state.page is not self._shown:
             self._shown = state.page
             replace_children(self._page, panel(state.page or []))
 
-    def more_options(self, content: w.Widget, options: Iterable[str]) -> w.Accordion:
+    def more_options(self, content: w.Widget, options: Iterable[str]) -> Fold:
         """Folded away, unless one of the options is set or at fault."""
         self._folded_options = list(options)
-        self._more = folded("More options", content, any(name in self.state.choices for name in self._folded_options))
+        self._more = Fold("More options", content, any(name in self.state.choices for name in self._folded_options))
         return self._more
 
     def chosen(self, option: str) -> Any:

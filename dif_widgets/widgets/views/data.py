@@ -16,7 +16,7 @@ from ...io.request import MAX_BYTES, SheetError
 from ...present import html
 from ...present.blocks import Table
 from ..browser import Uploader
-from ..controls import Field, button, folded, grid, hint, row, show, stack, styled, watch, write
+from ..controls import Field, Fold, button, grid, hint, row, show, stack, styled, watch, write
 from ..data_source import DataSource
 from ..examples import ABOUT
 from ..uploads import FOLDER
@@ -137,9 +137,7 @@ class DataView(View):
         }
         for name, control in controls.items():
             self.add(name, watch(control, partial(self._reread, name)))
-        self._more = folded(
-            "Not read as you meant?", grid([self.fields[name] for name in list(controls)[1:]], "compact")
-        )
+        self._more = Fold("Not read as you meant?", grid([self.fields[name] for name in list(controls)[1:]], "compact"))
         return [row(self.fields["sheet"]), self._more]
 
     def _open(self, path: Path) -> None:
@@ -177,4 +175,4 @@ class DataView(View):
         self._quiet = False
         show(self._more, set(offered) - {"sheet"})
         if problem and problem.field in ("header_row", "decimal", "encoding"):
-            self._more.selected_index = 0
+            self._more.toggle.value = True

@@ -1,66 +1,139 @@
-"""The verdict, with the report to download or save."""
+"""The verdict, with everything that can be downloaded or saved."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets as w
 
 from ...analysis.spec import Progress
-from ...errors import ExportError
+from ...analysis.specs import ItemScreen, PropensityDIF
 from ...files import write_whole
 from ..browser import Downloader
-from ..controls import button, folded, row, stack
+from ..controls import Field, Fold, button, grid, hint, panel, replace_children, row, stack, watch
 from .base import View
 from .saving import SaveAs
+
+if TYPE_CHECKING:
+    from ...analysis.result import Result
+
+POWER_RUNS = 100
 
 
 class ReportView(View):
     def build(self) -> list[w.Widget]:
-        self._downloader = Downloader()
-        buttons = [
-            button("Download PDF report", partial(self._download, "dif_report.pdf"), "primary"),
-            button("Download HTML report", partial(self._download, "dif_report.html"), "primary"),
-            button("Download tests as CSV", partial(self._download, "dif_tests.csv")),
-        ]
-        title = self.add(
-            "title", w.Text(description="Title of the report", placeholder="Named after the item and the group")
+        self._downloader, self._power = Downloader(), stack()
+        self._actions: list[w.Button] = []
+        audiences = {"Analysts: every table": "analyst", "Stakeholders: two or three pages": "stakeholder"}
+        main = row(
+            self._option("audience", w.Dropdown(description="Written for", options=audiences)),
+            self._download("Download PDF report", "dif_report.pdf", "primary"),
+            self._download("Download HTML report", "dif_report.html", "primary"),
         )
-        label = "Save beside this notebook (.pdf, .html, .csv or .ipynb)"
-        more = stack(row(title), SaveAs(self.state, label, "dif_analysis.ipynb", self._save))
-        return [
-            row(*buttons, self._downloader),
-            folded("Change the title, or save a report or a notebook that reruns this", more),
-        ]
+        return [main, self._downloader]
 
-    def _render(self, name: str) -> bytes:
-        from ...export.reports import render_report, report_format
+    def after_page(self) -> list[w.Widget]:
+        folds = [
+            Fold("Title, author, logo and comments", self._cover()),
+            Fold("Tables, charts and a notebook", self._extras()),
+        ]
+        if self.state.workflow is not ItemScreen:
+            about = "Simulates data like yours with DIF of several sizes. It can take a minute, and joins the report."
+            action = self._action("Estimate the power", self._simulate)
+            folds.append(Fold("Is my sample big enough?", stack(row(action, w.HTML(hint(about))), self._power)))
+        return folds
+
+    @property
+    def _result(self) -> "Result":
+        assert self.state.work
+        return self.state.work.result()
+
+    def _option(self, name: str, control: w.Widget) -> Field:
+        control.value = self.state.report.get(name, control.value)
+        return self.add(name, watch(control, lambda value: self.state.describe_report(**{name: value})))
+
+    def _cover(self) -> w.Widget:
+        texts = {"title": "Title", "author": "Author", "organisation": "Organisation"}
+        fields = [
+            self._option(name, w.Text(description=label, continuous_update=False)) for name, label in texts.items()
+        ]
+        fields.append(
+            self._option("paper", w.Dropdown(description="Paper size", options={"A4": "a4", "US Letter": "letter"}))
+        )
+        logo = w.FileUpload(description="Choose a logo", accept=".png,.jpg,.jpeg,.svg")
+        watch(logo, lambda files: self.state.describe_report(logo=bytes(files[0]["content"]) if files else None))
+        self._no_logo = button("Remove the logo", lambda: self.state.describe_report(logo=None))
+        comments = self._option("comments", w.Textarea(description="Your comments", rows=3, continuous_update=False))
+        return stack(
+            grid(fields, "compact"),
+            comments,
+            self.add("logo", row(logo, self._no_logo), "PNG, JPEG or SVG, up to 2 MB."),
+        )
+
+    def _extras(self) -> w.Widget:
+        buttons = [
+            self._download("Tables (Excel)", "dif_tables.xlsx"),
+            self._download("Tests (CSV)", "dif_tests.csv"),
+            self._download("Charts (SVG and PNG)", "dif_charts.zip"),
+        ]
+        if self.state.workflow is PropensityDIF:
+            buttons.append(
+                self._action(
+                    "Matched data (CSV, respondents' rows)", partial(self._offer, "matched_data.csv", self._matched)
+                )
+            )
+        label = "Save beside this notebook (.ipynb, .pdf, .html, .xlsx, .zip or .csv)"
+        self._saving = SaveAs(self.state, label, "dif_analysis.ipynb", self._save)
+        return stack(row(*buttons), self._saving)
+
+    def _action(self, label: str, action: Callable[[], None], *classes: str) -> w.Button:
+        self._actions.append(button(label, action, *classes))
+        return self._actions[-1]
+
+    def _download(self, label: str, name: str, *classes: str) -> w.Button:
+        return self._action(label, partial(self._offer, name, partial(self._render, Path(name).suffix)), *classes)
+
+    def _render(self, suffix: str) -> bytes:
+        from ...export.outputs import render
+
+        return render(self._result, suffix, self.state.report_options)
+
+    def _matched(self) -> bytes:
         from ...export.spreadsheet import as_csv
 
-        assert self.state.work
-        result = self.state.work.result()
-        if name.lower().endswith(".csv"):
-            return as_csv(result.tests)
-        return render_report(result, report_format(name), self.fields["title"].control.value.strip() or None)
+        return as_csv(self._result.table("matched_data"))
 
-    def _download(self, name: str) -> None:
+    def _offer(self, name: str, make: Callable[[], bytes]) -> None:
         def task(progress: Progress) -> bytes:
-            progress("Writing the report")
-            return self._render(name)
+            progress(f"Writing {name}")
+            return make()
 
         self.state.start(task, partial(self._downloader.offer, name))
 
     def _save(self, path: Path, progress: Progress) -> None:
-        from ...export.notebook import report_notebook
+        from ...export.outputs import ending
 
-        assert self.state.work
-        if path.suffix.lower() not in (".pdf", ".html", ".csv", ".ipynb"):
-            raise ExportError("The name must end in .pdf, .html, .csv or .ipynb.")
-        if path.suffix == ".ipynb":
-            result = self.state.work.result()
-            report_notebook(result)  # the slow part, which the notebook then reuses
-            progress(f"Saving {path.name}")
-            result.to_notebook(path)
-            return
-        content = self._render(path.name)
+        suffix = ending(path, ".ipynb", ".pdf", ".html", ".xlsx", ".zip", ".csv")
+        content = self._render(".html" if suffix == ".ipynb" else suffix)  # a notebook reuses the drawn sections
         progress(f"Saving {path.name}")  # the last chance for Cancel to leave an existing file alone
-        write_whole(path, content)
+        self._result.to_notebook(path) if suffix == ".ipynb" else write_whole(path, content)
+
+    def _simulate(self) -> None:
+        work = self.state.work
+
+        def task(progress: Progress) -> Any:
+            from ...simulation.run import simulate
+
+            return simulate(self._result, runs=POWER_RUNS, progress=progress)
+
+        self.state.start(task, partial(setattr, work, "simulation"))
+
+    def update(self) -> None:
+        for action in self._actions:
+            action.disabled = bool(self.state.job)
+        self._saving.refresh()
+        self._no_logo.disabled = not self.state.report.get("logo")
+        simulation = self.state.work.simulation if self.state.work else None
+        if simulation and not self._power.children:
+            replace_children(self._power, panel(simulation.section().blocks))

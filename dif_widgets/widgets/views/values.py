@@ -12,7 +12,7 @@ from ...analysis.specs import PropensityDIF
 from ...errors import DIFError, counted, listing, quoted
 from ..browser import ValueTable
 from ..coding import Coding
-from ..controls import Field, button, folded, grid, hint, replace_children, row, show, stack, styled, watch, write
+from ..controls import Field, Fold, button, grid, hint, replace_children, row, show, stack, styled, watch, write
 from ..state import WizardState
 from .base import View
 
@@ -114,7 +114,7 @@ class ValuesView(View):
         self._cards: list[ColumnCard] = []
         self._main, self._other, self._built = grid([], "wide"), grid([], "wide"), False
         self._menu = watch(w.Dropdown(description="Show the values of"), self._show_other)
-        self._more = folded("Other columns", stack(row(Field(self._menu)), self._other))
+        self._more = Fold("Other columns", stack(row(Field(self._menu)), self._other))
         return [self._main, self._more]
 
     def _card(self, name: str) -> ColumnCard:

@@ -1,0 +1,80 @@
+// A prebuilt JupyterLab extension in plain JavaScript, so that installing needs no Node.
+(() => {
+  const base = document.currentScript.src;
+  const CATEGORY = "DIF";
+  const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke-width="2" stroke-linecap="round">
+    <path d="M2 19C11 19 8 4 22 4" stroke="#1876b8"/><path d="M2 22C16 22 13 8 22 8" stroke="#d55e00" stroke-dasharray="3 3"/></svg>`;
+  let scope;
+  const load = async name => (await Object.values(scope[`@jupyterlab/${name}`])[0].get())();
+  const fetchJson = async name => (await fetch(new URL(name, base), { cache: "no-cache" })).json();
+
+  async function openCopy(app, entry, folder) {
+    const { contents } = app.serviceManager;
+    const content = await fetchJson(entry.file);
+    // The server picks a free name and refuses to rename onto an existing file, so nothing is ever overwritten.
+    let { path } = await contents.newUntitled({ path: folder, type: "notebook" });
+    await contents.save(path, { type: "notebook", format: "json", content });
+    const taken = new Set((await contents.get(folder)).content.map(file => file.name.toLowerCase()));
+    let name = `${entry.name}.ipynb`;
+    for (let copy = 2; taken.has(name.toLowerCase()); copy++) name = `${entry.name} ${copy}.ipynb`;
+    path = await contents.rename(path, folder ? `${folder}/${name}` : name).then(file => file.path, () => path);
+    const panel = await app.commands.execute("docmanager:open", { path, factory: "Notebook" });
+    await Promise.all([panel.context.ready, panel.sessionContext.ready]);
+    return panel;
+  }
+
+  // JupyterLab forgets which output a display id belongs to when the page is reloaded.
+  function keepSavedResultsCurrent(panel) {
+    panel.sessionContext.iopubMessage.connect((_, { header, content }) => {
+      const id = header.msg_type === "update_display_data" && content.metadata?.dif_widgets_id;
+      for (const { outputs } of id ? panel.model.cells : []) {
+        for (let at = 0; at < (outputs?.length ?? 0); at++) {
+          if (outputs.get(at).metadata.dif_widgets_id !== id) continue;
+          outputs.set(at, { output_type: "display_data", data: content.data, metadata: content.metadata });
+        }
+      }
+    });
+  }
+
+  async function plugin() {
+    const [launcher, apputils, filebrowser, components, notebook] = await Promise.all(
+      ["launcher", "apputils", "filebrowser", "ui-components", "notebook"].map(load));
+    const entries = await fetchJson("notebooks.json");
+    const icon = new components.LabIcon({ name: "dif-widgets:curves", svgstr: ICON });
+    return {
+      id: "dif-widgets:plugin",
+      autoStart: true,
+      optional: [launcher.ILauncher, apputils.ICommandPalette, filebrowser.IDefaultFileBrowser, notebook.INotebookTracker],
+      activate(app, tiles, palette, files, notebooks) {
+        notebooks?.forEach(keepSavedResultsCurrent);
+        notebooks?.widgetAdded.connect((_, panel) => keepSavedResultsCurrent(panel));
+        entries.forEach((entry, rank) => {
+          const command = `dif-widgets:${entry.id}`;
+          app.commands.addCommand(command, {
+            label: args => (args.isPalette ? `DIF: ${entry.title}` : entry.label),
+            caption: entry.title,
+            icon: args => (args.isPalette ? undefined : icon),
+            async execute(args) {
+              const panel = await openCopy(app, entry, args.cwd ?? files?.model.path ?? "");
+              void notebook.NotebookActions.runAll(panel.content, panel.sessionContext).then(() => {
+                panel.content.activeCellIndex = 0;
+                return panel.content.scrollToItem(0);
+              });
+              return panel;
+            },
+          });
+          tiles?.add({ command, category: CATEGORY, rank });
+          palette?.addItem({ command, category: CATEGORY, args: { isPalette: true } });
+        });
+      },
+    };
+  }
+
+  (window._JUPYTERLAB ??= {})["dif-widgets"] = {
+    init(shared) { scope = shared; },
+    async get() {
+      const plugins = [await plugin()];
+      return () => ({ __esModule: true, default: plugins });
+    },
+  };
+})();

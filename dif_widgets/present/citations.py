@@ -1,0 +1,121 @@
+"""A methods paragraph, with references, to paste into a paper."""
+
+from .. import __version__
+from ..analysis.model_result import ModelResult
+from ..analysis.result import Result
+from ..analysis.screen.result import ScreenResult
+from ..analysis.specs import IRT_METHODS, PropensityDIF
+from ..errors import counted, listing
+from .blocks import Block, Points, Text
+from .screen.wording import rule
+
+REFERENCES = {
+    "Chen, Liu & Zumbo, 2020": (
+        "Chen, M. Y., Liu, Y., & Zumbo, B. D. (2020). A propensity score method for investigating differential "
+        "item functioning in performance assessment. Educational and Psychological Measurement, 80, 476–498."
+    ),
+    "Hansen & Klopfer, 2006": (
+        "Hansen, B. B., & Klopfer, S. O. (2006). Optimal full matching and related designs via network flows. "
+        "Journal of Computational and Graphical Statistics, 15, 609–627."
+    ),
+    "Mantel & Haenszel, 1959": (
+        "Mantel, N., & Haenszel, W. (1959). Statistical aspects of the analysis of data from retrospective studies "
+        "of disease. Journal of the National Cancer Institute, 22, 719–748."
+    ),
+    "Nakagawa & Schielzeth, 2013": (
+        "Nakagawa, S., & Schielzeth, H. (2013). A general and simple method for obtaining R² from generalized "
+        "linear mixed-effects models. Methods in Ecology and Evolution, 4, 133–142."
+    ),
+    "Raju, 1988": "Raju, N. S. (1988). The area between two item characteristic curves. Psychometrika, 53, 495–502.",
+    "Rosenbaum, 1989": (
+        "Rosenbaum, P. R. (1989). Optimal matching for observational studies. Journal of the American Statistical "
+        "Association, 84, 1024–1032."
+    ),
+    "Rosenbaum, 2007": (
+        "Rosenbaum, P. R. (2007). Sensitivity analysis for m-estimates, tests and confidence intervals in matched "
+        "observational studies. Biometrics, 63, 456–464."
+    ),
+    "Shealy & Stout, 1993": (
+        "Shealy, R., & Stout, W. (1993). A model-based standardization approach that separates true bias/DIF from "
+        "group ability differences and detects test bias/DTF as well as item bias/DIF. Psychometrika, 58, 159–194."
+    ),
+    "Swaminathan & Rogers, 1990": (
+        "Swaminathan, H., & Rogers, H. J. (1990). Detecting differential item functioning using logistic "
+        "regression procedures. Journal of Educational Measurement, 27, 361–370."
+    ),
+    "Swanson et al., 2002": (
+        "Swanson, D. B., Clauser, B. E., Case, S. M., Nungester, R. J., & Featherman, C. (2002). Analysis of "
+        "differential item functioning (DIF) using hierarchical logistic regression models. Journal of Educational "
+        "and Behavioral Statistics, 27, 53–75."
+    ),
+}
+SCREEN_METHODS = {
+    "mh": "the Mantel-Haenszel procedure (Mantel & Haenszel, 1959)",
+    "logistic": "logistic regression (Swaminathan & Rogers, 1990)",
+    "standardization": "standardization",
+    "sibtest": "SIBTEST (Shealy & Stout, 1993)",
+    "lord": "Lord's chi-square",
+    "raju": "areas between item curves (Raju, 1988)",
+    "irt_lr": "IRT likelihood-ratio tests",
+    "multilevel": "multilevel models (Swanson et al., 2002)",
+}
+FAMILIES = {"binary": "logistic", "ordinal": "cumulative-logit", "continuous": "linear"}
+TESTS = {
+    "sets": "a comparison within matched sets with set-robust standard errors",
+    "clusters": (
+        "a model with cluster means and a random slope for group, with degrees of freedom based on the clusters"
+    ),
+    "between": "a comparison between clusters, with degrees of freedom based on the clusters",
+    "survey": "a design-based regression with linearised standard errors",
+}
+CORRECTIONS = {
+    "instruments": "Measurement error in ability was corrected by instrumenting each ability score with the others.",
+    "estimated": "Measurement error in ability was corrected by regression calibration, using coefficient alpha.",
+    "given": "Measurement error in ability was corrected by regression calibration, using its stated reliability.",
+    "none": "Ability was treated as measured without error.",
+}
+
+
+def _models(result: ModelResult) -> str:
+    analysis, spec = result.analyses[0], result.spec
+    if result.matching and isinstance(spec, PropensityDIF):
+        matched = {
+            "full": "Groups were balanced by optimal full matching (Hansen & Klopfer, 2006)",
+            "pair": "Groups were balanced by optimal pair matching (Rosenbaum, 1989)",
+            "given": "Existing matched sets were used",
+        }[result.matching.method]
+        kinds = {"conditional logistic" if part.item.kind == "binary" else "linear mixed" for part in result.analyses}
+        text = (
+            f"A two-stage propensity score method was applied (Chen, Liu & Zumbo, 2020). {matched}, and nested "
+            f"{listing(sorted(kinds))} models were compared by likelihood-ratio tests. Sensitivity to hidden bias was "
+            "assessed with bounds on an M-test (Rosenbaum, 2007)."
+        )
+    else:
+        text = (
+            f"Nested multilevel {FAMILIES[analysis.item.kind]} models (Swanson et al., 2002) were fitted by maximum "
+            "likelihood, with marginal and conditional R² (Nakagawa & Schielzeth, 2013)."
+        )
+    return (
+        f"{text} Conclusions rest on {TESTS[analysis.design]}; the uniform and nonuniform tests shared a level of "
+        f"{spec.alpha:g} by Bonferroni's rule. {CORRECTIONS[analysis.correction.how]}"
+    )
+
+
+def _screen(result: ScreenResult) -> str:
+    spec = result.spec
+    text = (
+        f"The {counted(len(spec.items), 'item')} were tested with "
+        f"{listing(SCREEN_METHODS[name] for name in spec.methods)}."
+    )
+    text += f" The item response model was the {spec.irt_model}." * bool(set(spec.methods) & set(IRT_METHODS))
+    return f"{text}{' The matching score was purified iteratively.' * spec.purify} {rule(result)}"
+
+
+def for_a_paper(result: Result) -> list[Block]:
+    assert isinstance(result, ModelResult | ScreenResult)
+    text = (
+        f"Differential item functioning was examined in {result.analysed.rows.size:,} respondents with dif-widgets "
+        f"{__version__}. {_screen(result) if isinstance(result, ScreenResult) else _models(result)}"
+    )
+    cited = [reference for key, reference in REFERENCES.items() if f"({key})" in text]
+    return [Text(text), *([Points(cited)] if cited else [])]

@@ -1,0 +1,86 @@
+"""A whole report: its cover, and the sections for its audience."""
+
+from base64 import b64encode
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from ..analysis import options as check
+from ..analysis.result import Result
+from ..errors import ExportError, did_you_mean
+from ..files import PathLike
+from ..simulation.study import Simulation
+from .blocks import Json, Section, Text
+from .outline import builders, title_of
+from .stakeholder import in_brief
+
+MAX_LOGO_BYTES = 2_000_000
+# Drawing the charts is most of the work, and one result is often exported several ways.
+_drawn: WeakKeyDictionary[Result, dict[str, Json]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportOptions:
+    audience: str = "analyst"
+    title: str = ""
+    author: str = ""
+    organisation: str = ""
+    logo: PathLike | bytes | None = None
+    paper: str = "a4"
+    comments: str = ""
+    simulation: Simulation | None = None
+
+    @classmethod
+    def of(cls, given: dict[str, Any]) -> "ReportOptions":
+        known = [option.name for option in fields(cls)]
+        if unknown := [name for name in given if name not in known]:
+            raise ExportError(f"A report has no option `{unknown[0]}`.{did_you_mean(unknown[0], known)}")
+        options = cls(**{name: value for name, value in given.items() if value is not None})
+        check.one_of("analyst", "stakeholder")("audience", options.audience)
+        check.one_of("a4", "letter")("paper", str(options.paper).lower())
+        if not isinstance(options.simulation, Simulation | None):
+            raise ExportError("`simulation` must be what dw.simulate returned.")
+        return options
+
+
+def _logo(logo: PathLike | bytes | None) -> Json | None:
+    if logo is None:
+        return None
+    try:
+        content = logo if isinstance(logo, bytes) else Path(logo).expanduser().read_bytes()
+    except OSError as error:
+        raise ExportError(f"Could not read the logo {logo!s}: {error.strerror}.", "logo") from error
+    kinds = {
+        "png": content.startswith(b"\x89PNG"),
+        "jpeg": content.startswith(b"\xff\xd8"),
+        "svg+xml": b"<svg" in content[:2000],
+    }
+    kind = next((kind for kind, fits in kinds.items() if fits), None)
+    if kind is None or len(content) > MAX_LOGO_BYTES:
+        raise ExportError(f"The logo must be a PNG, JPEG or SVG image of at most {MAX_LOGO_BYTES / 1e6:g} MB.", "logo")
+    return {"type": f"image/{kind}", "base64": b64encode(content).decode()}
+
+
+def drawn_section(result: Result, name: str) -> Json:
+    drawn = _drawn.setdefault(result, {})
+    if name not in drawn:
+        drawn[name] = (in_brief(result) if name == "brief" else result.section(name)).to_json()
+    return drawn[name]
+
+
+def report_content(result: Result, options: ReportOptions) -> Json:
+    cover = {
+        "title": str(options.title) or title_of(result),
+        "author": str(options.author),
+        "organisation": str(options.organisation),
+    }
+    cover |= {"paper": options.paper.lower()}
+    logo = _logo(options.logo)
+    names = ["answer", "brief", "limits"] if options.audience == "stakeholder" else list(builders(result))
+    sections = [drawn_section(result, name) for name in names]
+    if options.simulation:
+        sections.insert(names.index("limits"), options.simulation.section().to_json())
+    if paragraphs := [Text(line.strip()) for line in str(options.comments).splitlines() if line.strip()]:
+        sections.insert(1, Section("comments", "The analyst's comments", paragraphs).to_json())
+    return {"cover": cover | {"logo": logo}, "sections": sections}

@@ -1,0 +1,55 @@
+"""A static copy of the wizard's results in the notebook, for exporting it and for reading it with no kernel."""
+
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any
+
+from IPython.display import display
+
+from ..errors import DIFError
+from ..present.blocks import as_bundle
+
+if TYPE_CHECKING:
+    from ..analysis.result import Result
+
+_background = ThreadPoolExecutor(max_workers=1)
+_NOTHING = {"text/html": "<div></div>"}
+
+
+class SavedResults:
+    def __init__(self) -> None:
+        self._id, self._shown = uuid.uuid4().hex, False
+        self._wanted: tuple[Result | None, dict[str, Any]] = (None, {})
+
+    def _publish(self, bundle: dict[str, Any], update: bool) -> None:
+        display(bundle, raw=True, metadata={"dif_widgets_id": self._id}, display_id=self._id, update=update)
+
+    def show(self) -> None:
+        """Adds the output to the running cell."""
+        self._publish(_NOTHING, update=False)
+        self._shown = True
+        if self._wanted[0]:
+            _background.submit(self._draw, self._wanted)
+
+    def follow(self, result: "Result | None", options: dict[str, Any]) -> None:
+        """Old results go at once; new ones are drawn in the background."""
+        if (wanted := (result, dict(options))) == self._wanted:
+            return
+        withdrawn, self._wanted = self._wanted[0] not in (None, result), wanted
+        if self._shown and withdrawn:
+            self._publish(_NOTHING, update=True)
+        if self._shown and result:
+            _background.submit(self._draw, wanted)
+
+    def _draw(self, wanted: tuple["Result | None", dict[str, Any]]) -> None:
+        from ..present.report import ReportOptions, report_content
+
+        result, options = wanted
+        if wanted is not self._wanted or result is None:
+            return
+        try:
+            content = report_content(result, ReportOptions.of(options))
+        except DIFError:  # such as a bad logo, which the Report step explains
+            content = report_content(result, ReportOptions())
+        if wanted is self._wanted:
+            self._publish(as_bundle(content, saved=True), update=True)

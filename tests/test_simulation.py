@@ -1,0 +1,109 @@
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from dask.distributed import Client, LocalCluster
+
+import dif_widgets as dw
+from dif_widgets.generators import Survey
+from tests.helpers import pdf_pages, row
+
+SMALL = {"clusters": 10, "size": 40, "dif": [0, -1], "runs": 10}
+
+
+def test_a_seed_gives_the_same_runs_on_one_process_on_two_and_on_a_dask_cluster():
+    alone = dw.simulate("multilevel", n_jobs=1, **SMALL).runs
+    pd.testing.assert_frame_equal(dw.simulate("multilevel", n_jobs=2, **SMALL).runs, alone, check_exact=True)
+    settings = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "processes": True,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+    }
+    with LocalCluster(**settings) as cluster, Client(cluster) as client, joblib.parallel_config(backend="dask"):
+        pd.testing.assert_frame_equal(dw.simulate("multilevel", **SMALL).runs, alone, check_exact=True)
+        assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+    assert not dw.simulate("multilevel", n_jobs=1, seed=1, **SMALL).runs.equals(alone)
+
+
+def test_the_summary_shows_the_published_series_bias():
+    study = dw.simulate("propensity", people=800, gap=[0, 0.7], runs=40, n_jobs=1)
+    summary = study.summary.set_index(["method", "gap"])
+    published, calibrated = summary.loc["published", 0.7], summary.loc["calibrated", 0.7]
+    assert published["bias"] < -10 * published["bias_se"]
+    assert abs(calibrated["bias"]) < 3 * calibrated["bias_se"]
+    assert published["coverage"] < 0.3 < 0.85 < calibrated["coverage"]
+    assert published["flagged_se"] == pytest.approx(np.sqrt(published["flagged"] * (1 - published["flagged"]) / 40))
+    for name in ("flagged", "bias", "coverage"):
+        assert "vega-lite" in study.plot(name).to_dict()["$schema"]
+
+
+def test_failed_fits_are_counted():
+    summary = dw.simulate("multilevel", clusters=3, size=6, runs=6, n_jobs=1).summary.set_index("method")
+    assert summary.loc["calibrated", ["runs", "failed", "flagged"]].tolist() == [6, 6, 0]
+
+
+def test_progress_is_reported_and_can_cancel():
+    seen = []
+
+    def progress(stage):
+        seen.append(stage)
+        if len(seen) == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        dw.simulate("multilevel", n_jobs=1, progress=progress, **SMALL | {"runs": 500})
+    assert seen == ["Simulated 0 of 1,000 data sets", "Simulated 12 of 1,000 data sets"]
+
+
+@pytest.mark.parametrize(("missingness", "by_score", "by_answer"), [("MCAR", 0, 0), ("MAR", -1, -1), ("MNAR", -1, -1)])
+def test_missing_answers_follow_their_cause(missingness, by_score, by_answer):
+    whole, holed = (
+        Survey(size=1000, missing=share, missingness=missingness).draw(np.random.default_rng(0)) for share in (0, 0.3)
+    )
+    gone = holed["answer"].isna()
+    assert gone.mean() == pytest.approx(0.3, abs=0.001)
+    assert [np.sign(round(gone.corr(whole[column]) * 10)) for column in ("score0", "answer")] == [by_score, by_answer]
+
+
+@pytest.mark.parametrize("name", ["writing_result", "survey_result"])
+def test_a_power_curve_is_about_as_precise_as_the_users_own_analysis(name, request):
+    result = request.getfixturevalue(name)
+    study = dw.simulate(result, runs=4, n_jobs=1)
+    own, runs = row(result, "calibrated"), study.runs.query("method == 'calibrated'")
+    size = (runs["ci_high"] - runs["ci_low"]).median() * abs(study.summary["true_size"].min() / study.designs[-1].dif)
+    assert size == pytest.approx((own.ci_high - own.ci_low) * own.effect_size / own.estimate, rel=0.3)
+    assert "Is the sample big enough? DIF of about" in " ".join(
+        pdf_pages(result.to_report("report.pdf", simulation=study))
+    )
+
+
+def test_several_settings_can_vary_at_once():
+    study = dw.simulate(
+        "multilevel", clusters=8, size=[30, 60], missingness=["MCAR", "MNAR"], missing=0.2, runs=2, n_jobs=1
+    )
+    assert study.summary[["size", "missingness"]].drop_duplicates().shape == (4, 2)
+    assert [block["type"] for block in study.section().to_json()["blocks"]] == [
+        "text",
+        "figure",
+        "figure",
+        "figure",
+        "table",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("design", "settings", "message"),
+    [
+        ("multilevl", {}, "Did you mean “multilevel”"),
+        ("multilevel", {"cluster": 5}, "no setting `cluster`. Did you mean “clusters”"),
+        ("multilevel", {"icc": [0.1, 1.5]}, "`icc` must be at least 0 and below 1"),
+        ("multilevel", {"size": (10, 20)}, "use a list to vary it"),
+        ("propensity", {"people": 10**8}, "limit is 2,000,000"),
+        ("propensity", {"runs": 0}, "`runs` must be a whole number"),
+    ],
+)
+def test_bad_settings_are_named(design, settings, message):
+    with pytest.raises(dw.SpecError, match=message):
+        dw.simulate(design, **settings)
