@@ -78,10 +78,8 @@ def _reading(study: Simulation) -> str:
         found = (
             f"DIF of about {fixed(size)} ({UNITS[study.measure]}) or more would be found at least four times in five."
         )
-        text = (
-            f"{found if np.isfinite(size) else 'Even the largest DIF tried would be missed more than one time in five.'} "
-            f"{text}"
-        )
+        missed = "Even the largest DIF tried would be missed more than one time in five."
+        text = f"{found if np.isfinite(size) else missed} {text}"
     if not (null := summary[~summary["has_dif"]]).empty:
         rates = null.groupby("method")["flagged"].mean()
         text += (

@@ -8,13 +8,14 @@ from scipy.special import logit
 
 from ..analysis.model_result import ModelResult
 from ..analysis.result import Result
-from ..analysis.sizes import DELTA_BOUNDS, DELTA_PER_LOGIT, SD_BOUNDS
+from ..analysis.sizes import DELTA_PER_LOGIT
 from ..analysis.specs import ModelSpec, MultilevelDIF, PropensityDIF
 from ..errors import SpecError
 from ..generators import Exam, Survey
 
-# The sizes on a power curve, as multiples of where moderate DIF begins.
+# The sizes on a power curve, as multiples of the user's own margin of error.
 CURVE = (0.0, 0.5, 1.0, 1.5, 2.0)
+MAX_MARGIN = 3.0
 
 
 def spec_for(design: Exam | Survey, **options: Any) -> ModelSpec:
@@ -57,9 +58,9 @@ def like(result: Result) -> tuple[type[Exam | Survey], dict[str, Any]]:
     kind: type[Exam | Survey] = Exam if result.matching else Survey
     settings |= _exam(result, whole) if result.matching else _survey(result)
     settings |= {"focal_share": float(sizes[1] / sizes[:2].sum())}
-    factor, measure = size_per_unit(split(kind, settings)[0])
-    moderate = (SD_BOUNDS if measure == "sd_units" else DELTA_BOUNDS)[0]
-    return kind, settings | {"dif": [-step * moderate / factor + 0.0 for step in CURVE]}
+    _, low, high = analysis.findings[0].gaps["average"].size
+    margin = min((high - low) / 2, MAX_MARGIN) / size_per_unit(split(kind, settings)[0])[0]
+    return kind, settings | {"dif": [-step * margin + 0.0 for step in CURVE]}
 
 
 def _exam(result: ModelResult, reliability: float) -> dict[str, Any]:

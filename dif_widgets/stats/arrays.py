@@ -102,9 +102,20 @@ def least_squares(terms: Floats, response: Floats, weights: Floats | None = None
     return np.linalg.lstsq(weighted @ terms.T, weighted @ response.T, rcond=None)[0]
 
 
+def transform(matrices: Floats, factor: Floats) -> Floats:
+    """factor @ matrix @ factor.T for a stack of small matrices, as one large product."""
+    both = (factor[:, None, :, None] * factor[None, :, None, :]).reshape(factor.size, -1)
+    return (matrices.reshape(-1, factor.size) @ both.T).reshape(matrices.shape)
+
+
 def invert(matrices: Floats) -> tuple[Floats, float]:
     """Inverses of a stack of small positive definite matrices, and the sum of their log determinants."""
-    # LAPACK's cost per matrix would dominate the usual case of one random effect.
+    # LAPACK's cost per matrix would dominate the usual cases of one or two random effects.
     if matrices.shape[-1] == 1:
         return 1 / matrices, float(np.log(matrices).sum())
+    if matrices.shape[-1] == 2:
+        determinants = matrices[:, 0, 0] * matrices[:, 1, 1] - matrices[:, 0, 1] ** 2
+        if determinants.min() > 0:
+            adjugates = matrices.reshape(-1, 4)[:, [3, 1, 2, 0]] * ([1, -1, -1, 1] / determinants[:, None])
+            return adjugates.reshape(-1, 2, 2), float(np.log(determinants).sum())
     return np.linalg.inv(matrices), float(np.linalg.slogdet(matrices)[1].sum())

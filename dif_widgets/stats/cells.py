@@ -1,13 +1,14 @@
 """One way to fit a binary, ordinal or continuous response, with or without random effects."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from .arrays import Blocks, Floats, Ints, Keys, combine
 from .fit import Fit
 from .linear import fit_linear, fit_linear_mixed
-from .logit import expand, fit_logit
+from .logit import Trials, expand, fit_logit
 from .logit_mixed import fit_logit_mixed
 from .random_terms import RandomTerms
 
@@ -29,18 +30,42 @@ class Cells:
     def blocks(self) -> Blocks:
         return Blocks(self.clusters)
 
-    def fit(self, terms: Floats, random_terms: Floats | None = None, after: Fit | None = None, split: int = 0) -> Fit:
+    @cached_property
+    def _plain(self) -> list[tuple[Floats, Fit]]:
+        return []
+
+    def _single_level(self, terms: Floats, trials: Trials | None = None) -> Fit:
+        """Kept, because every mixed model starts from it and the comparators need it again."""
+        for known, fit in self._plain:
+            if np.array_equal(known, terms):
+                return fit
+        self._plain.append((terms, fit := fit_logit(trials or expand(self.response, terms))))
+        return fit
+
+    def fit(self, terms: Floats, random_terms: Floats | None = None, after: Fit | None = None) -> Fit:
         """Terms are given per cell, without an intercept. `after` is a similar model to start from."""
         if random_terms is None:
-            return fit_logit(expand(self.response, terms)) if self.categorical else fit_linear(terms, self.response)
-        random = RandomTerms(random_terms, split, after.random.factor if after and after.random else None)
-        if self.categorical:
-            return fit_logit_mixed(expand(self.response, terms), random, self.clusters)
-        return fit_linear_mixed(terms, self.response, random, self.blocks)
+            return self._single_level(terms) if self.categorical else fit_linear(terms, self.response)
+        return self._mixed(terms, RandomTerms(random_terms, 0, _factor(after)), full_hessian=True)
+
+    def fit_for_sandwich(self, terms: Floats, random_terms: Floats, after: Fit | None = None, split: int = 0) -> Fit:
+        """With each cluster's influence. Random terms before `split` are uncorrelated with the rest."""
+        return self._mixed(terms, RandomTerms(random_terms, split, _factor(after)), full_hessian=False)
+
+    def _mixed(self, terms: Floats, random: RandomTerms, full_hessian: bool) -> Fit:
+        if not self.categorical:
+            return fit_linear_mixed(terms, self.response, random, self.blocks)
+        trials = expand(self.response, terms)
+        return fit_logit_mixed(trials, random, self.clusters, self._single_level(terms, trials), full_hessian)
 
     def fit_unequal_odds(self, terms: Floats, free: Floats, random_terms: Floats) -> Fit:
         """The ordinal model in which the `free` terms may act differently at each cut."""
-        return fit_logit_mixed(expand(self.response, terms, free), RandomTerms(random_terms), self.clusters)
+        trials = expand(self.response, terms, free)
+        return fit_logit_mixed(trials, RandomTerms(random_terms), self.clusters, fit_logit(trials), full_hessian=False)
+
+
+def _factor(fit: Fit | None) -> Floats | None:
+    return fit.random.factor if fit and fit.random else None
 
 
 def collapse(

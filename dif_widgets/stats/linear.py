@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Blocks, Floats, invert
+from .arrays import Blocks, Floats, invert, transform
 from .fit import Fit, RandomEffects
 from .optimise import minimise
 from .random_terms import RandomTerms
@@ -51,8 +51,8 @@ class _Profile:
         self.cross = np.stack([blocks.sum(columns * term).T for term in random.values], axis=1)
 
     def state(self, factor: Floats) -> _State:
-        inverse, log_det = invert(np.eye(self.size) + np.einsum("ka,jkl,lb->jab", factor, self.information, factor))
-        shrunk = np.einsum("jab,jbp->jap", np.einsum("ak,jkl,bl->jab", factor, inverse, factor), self.cross)
+        inverse, log_det = invert(np.eye(self.size) + transform(self.information, factor.T))
+        shrunk = np.einsum("jab,jbp->jap", transform(inverse, factor), self.cross)
         gram = self.gram - np.tensordot(self.cross, shrunk, axes=([0, 1], [0, 1]))
         coef = np.linalg.lstsq(gram[:-1, :-1], gram[:-1, -1], rcond=None)[0]
         squares = max(float(gram[-1, -1] - gram[-1, :-1] @ coef), 1e-12)
@@ -83,7 +83,7 @@ def fit_linear_mixed(terms: Floats, response: Floats, random: RandomTerms, block
     inverse = np.linalg.pinv(state.gram)
     coef = state.coef * spread
     coef[-1] += centre
-    mode_covs = scale * np.einsum("ak,jkl,bl->jab", factor, state.inverse, factor)
+    mode_covs = scale * transform(state.inverse, factor)
     return Fit(
         coef,
         inverse * scale,

@@ -58,9 +58,11 @@ class Trials:
 
     def derivatives(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
         """Probabilities, residuals and weights."""
-        chance = 1 / (1 + np.exp(-np.maximum(eta, -700)))
+        chance = np.exp(np.minimum(-eta, 700))
+        chance += 1
+        np.reciprocal(chance, out=chance)
         expected = self.totals * chance
-        return chance, self.successes - expected, expected * (1 - chance)
+        return chance, self.successes - expected, expected - expected * chance
 
 
 def expand(counts: Floats, terms: Floats, free: Floats | None = None) -> Trials:

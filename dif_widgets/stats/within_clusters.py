@@ -78,16 +78,16 @@ def compare_within(cells: Cells, given: Predictors, clusters: int, random_abilit
     # The slopes are kept uncorrelated with the level. With few or uneven clusters that correlation runs to one,
     # and the average effect is then extrapolated to clusters of which the data hold almost nothing.
     sloped, split = np.vstack([level, groups - shares]), len(level)
-    common = cells.fit(uniform, level)
-    varying = cells.fit(uniform, sloped, common, split)
-    tilted = cells.fit(nonuniform, sloped, varying, split)
+    common = cells.fit_for_sandwich(uniform, level)
+    varying = cells.fit_for_sandwich(uniform, sloped, common, split)
+    tilted = cells.fit_for_sandwich(nonuniform, sloped, varying, split)
     if not (common.converged and varying.converged and tilted.converged):
         return None
     effects = GroupEffects(_estimates(varying, df, clusters), _estimates(tilted, df, clusters), count)
     unexplained = varying
     if len(given.cluster_covariates):
         plain = _with_means(cells, nested_terms(groups, ability, *controls)[0], averaged)
-        unexplained = cells.fit(plain, sloped, varying, split)
+        unexplained = cells.fit_for_sandwich(plain, sloped, varying, split)
     return InClusters(effects, _variation(cells, given, effects, common, varying, unexplained))
 
 
@@ -127,8 +127,8 @@ def compare_between(cells: Cells, given: Predictors) -> InClusters | None:
         _with_means(cells, terms, ability[None], means) for terms in nested_terms(groups, ability, *controls)
     )
     sloped = np.vstack([np.ones(ability.size), ability])
-    level = cells.fit(uniform, sloped)
-    tilted = cells.fit(nonuniform, sloped, after=level)
+    level = cells.fit_for_sandwich(uniform, sloped)
+    tilted = cells.fit_for_sandwich(nonuniform, sloped, after=level)
     if not (level.converged and tilted.converged):
         return None
     df = spare - means

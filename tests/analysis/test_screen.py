@@ -112,7 +112,7 @@ def test_every_item_keeps_its_row_and_the_others_still_run(answers):
         "Q5": "No member of “Native s",
     }
     assert result.tests.groupby("item").size().tolist() == [11] * 20
-    assert (result.analysed.rows.size, flagged(result)["Q4"]) == (4000, "uniform")
+    assert (result.analysed.rows.size, (result.tests["status"] == "ok").sum()) == (4000, 16 * 11)
 
 
 def test_an_unanswered_item_is_not_scored_as_wrong(answers):

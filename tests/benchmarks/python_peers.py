@@ -1,7 +1,9 @@
 """Timings beside Python libraries, which the `bench` extra installs: `python -m tests.benchmarks.python_peers`."""
 
+import io
 import sys
 import warnings
+from contextlib import redirect_stdout
 from dataclasses import replace
 
 import glmm
@@ -79,8 +81,9 @@ if __name__ == "__main__":
     print("| Work | Rows | dif-widgets (s) | Peer | Peer (s) | Times faster |\n|---|--:|--:|---|--:|--:|")
     for name, spec, data, peer, run in cases():
         if "".join(sys.argv[1:2]) in name:
-            ours, theirs = best_time(spec.fit, data), best_time(run, data)
-            print(f"| {name} | {len(data):,} | {ours:.3f} | {peer} | {theirs:.2f} | {theirs / ours:.1f} |", flush=True)
+            with redirect_stdout(io.StringIO()):
+                ours, theirs = best_time(spec.fit, data), best_time(run, data)
+            print(f"| {name} | {len(data):,} | {ours:.3f} | {peer} | {theirs:.3f} | {theirs / ours:.1f} |", flush=True)
             if peer == "mirt":
                 apart = np.abs(spec.fit(data).tests["statistic"] - run(data)).max()
                 print(f"The statistics differ by at most {apart:.3f}.", file=sys.stderr)

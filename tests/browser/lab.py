@@ -92,10 +92,13 @@ class Session:
         with self.page.expect_response(lambda response: response.request.method == "PUT" and ".ipynb" in response.url):
             self.menu("File", "Save Notebook")
 
-    def open(self, notebook="guided_analysis.ipynb"):
+    def open(self):
+        self.load()
+        self.run_wizard()
+
+    def load(self, notebook="guided_analysis.ipynb"):
         self.page.goto(f"{self.address}/lab/tree/{notebook}?token={self.token}&reset")
         expect(self.page.get_by_text("| Idle")).to_be_visible()
-        self.run_wizard()
 
     def run_wizard(self):
         self.page.locator(".jp-CodeCell .cm-content").first.click()

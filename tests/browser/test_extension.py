@@ -46,6 +46,9 @@ def test_the_notebook_keeps_the_current_results_for_export_and_for_reading_witho
     saved = lab.page.locator(".dif-saved")
     expect(saved).to_contain_text(NEGLIGIBLE)
     expect(saved).to_be_hidden()
+    lab.page.get_by_text("Click to add a cell.").click(force=True)
+    lab.page.get_by_label("Cell type").select_option("markdown")
+    lab.page.locator(".jp-MarkdownCell .cm-content").last.fill("My own remarks")
     lab.save()
     lab.page.goto(f"{lab.address}/lab/tree/guided_analysis.ipynb")
     lab.click("Title, author, logo and comments")
@@ -54,10 +57,10 @@ def test_the_notebook_keeps_the_current_results_for_export_and_for_reading_witho
     expect(saved).to_contain_text("Written after a reload.")
     lab.save()
 
-    html = Path(export(lab, "DIF report (HTML)")).read_text(encoding="utf-8")
-    for text in (page_text(html), " ".join(pdf_pages(export(lab, "DIF report (PDF)")))):
+    html = Path(export(lab, "DIF-report-HTML")).read_text(encoding="utf-8")
+    for text in (page_text(html), " ".join(pdf_pages(export(lab, "DIF-report-PDF")))):
         assert [
-            part in text for part in (NEGLIGIBLE, "Written after a reload.", "If no wizard shows", "dw.wizard")
+            part in text for part in (NEGLIGIBLE, "Written after a reload.", "My own remarks", "If no wizard shows")
         ] == [True, True, True, False]
 
     lab.menu("Kernel", "Shut Down Kernel")

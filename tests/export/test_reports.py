@@ -110,7 +110,7 @@ def test_nbconvert_exports_a_notebook_with_the_users_own_commentary(survey_resul
         nbformat.v4.new_markdown_cell("### Remarks\n\nWe **agree**: `a` <script>#b</script>\n\n- one\n\n> so")
     )
     nbformat.write(notebook, "analysis.ipynb")
-    for exporter in ("dif_html", "dif_pdf"):
+    for exporter in ("DIF-report-HTML", "DIF-report-PDF"):
         subprocess.run(
             [sys.executable, "-m", "nbconvert", "--to", exporter, "analysis.ipynb"], check=True, capture_output=True
         )
@@ -199,7 +199,7 @@ def test_the_matched_data_can_be_written(writing_result):
 
 @pytest.mark.parametrize(
     ("exporter", "template", "addition"),
-    [("dif_html", "index.html.j2", "<p>House rules</p>"), ("dif_pdf", "index.typ.j2", "House rules")],
+    [("DIF-report-HTML", "index.html.j2", "<p>House rules</p>"), ("DIF-report-PDF", "index.typ.j2", "House rules")],
 )
 def test_a_template_can_be_extended(survey_result, exporter, template, addition):
     Path(f"house.{template}").write_text(
@@ -207,6 +207,6 @@ def test_a_template_can_be_extended(survey_result, exporter, template, addition)
     )
     command = [sys.executable, "-m", "nbconvert", "--to", exporter, "--template-file", f"house.{template}"]
     subprocess.run([*command, survey_result.to_notebook("analysis.ipynb")], check=True, capture_output=True)
-    text = pdf_pages("analysis.pdf")[0] if "pdf" in exporter else Path("analysis.html").read_text(encoding="utf-8")
+    text = pdf_pages("analysis.pdf")[0] if "PDF" in exporter else Path("analysis.html").read_text(encoding="utf-8")
     assert "House rules" in text
     assert "DIF is detectable" in text

@@ -26,6 +26,7 @@ def test_laplace_gradient_is_exact(categories):
     terms = x[None, cells.rows]
     trials = expand(cells.response, terms)
     model = _Laplace(trials, RandomTerms(np.vstack([np.ones_like(terms), terms])), cells.clusters)
+    model.tolerance = 1e-12  # a difference quotient needs exact modes
     point = np.r_[trials.start + 0.3, 0.8, -0.2, 0.4]
     numerical = approx_fprime(point, lambda at: model.objective(at)[0], 1e-6)
     assert model.objective(point)[1] == pytest.approx(numerical, rel=1e-3, abs=1e-2)
