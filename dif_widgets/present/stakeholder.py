@@ -33,7 +33,7 @@ WHY = (
     "Groups can really differ in ability, and a fair item will show that. So a plain difference in results is not the "
     "question. The question is whether a difference remains between people who are equally able."
 )
-READING = "If the item is fair, the lines lie on top of each other. Points show what people actually did."
+READING = "Points show what people did. Lines that run apart hint at DIF; the first page says whether the gap is real."
 
 
 def in_brief(result: Result) -> Section:
@@ -56,10 +56,8 @@ def in_brief(result: Result) -> Section:
     )
     who = f"The analysis covers {counted(sample.rows.size, 'person', 'people')}: {sizes}."
     if left_out := len(sample.data) - sample.rows.size:
-        who += (
-            f" Another {left_out:,} were left out, because they had missing answers, were in neither group or had "
-            "no match."
-        )
+        reasons = ["had missing answers", "were in neither group", *["had no match"] * (design == "sets")]
+        who += f" Another {left_out:,} were left out, because they {listing(reasons, last='or')}."
     charts = [
         replace(figure, caption=f"Results on {item} at each level of ability. {READING}")
         for item, figure in figures

@@ -28,6 +28,9 @@
   let columns = range(count).map(at => if count < 4 and content.text_columns == 1 { 1fr } else { auto })
   // The last text column takes the spare width, unless that would leave it too narrow to read.
   if count < 10 { columns.at(content.text_columns - 1) = 1fr }
+  // Short labels would leave a gulf before the numbers, so the columns then share the width.
+  let short(row) = row.all(cell => cell.len() < 16)
+  if count < 7 and content.rows.all(short) { columns = (1fr,) * count }
   show figure: set block(breakable: content.rows.len() > 22)
   show figure.caption: set block(sticky: true)
   show figure.caption: strong
@@ -76,6 +79,12 @@
 
 #let section(content) = {
   heading(level: 1, content.title)
-  breakable(for part in content.blocks { renderers.at(part.type)(part) })
+  let kinds = content.blocks.map(part => part.type) + (none,)
+  breakable(for (at, part) in content.blocks.enumerate() {
+    let shown = renderers.at(part.type)(part)
+    // A line that leads into a chart, a table or code stays on its page.
+    let leads = part.type == "text" and part.text.len() < 400 and kinds.at(at + 1) in ("figure", "table", "code")
+    if leads { block(sticky: true, shown) } else { shown }
+  })
   if content.name == "answer" { pagebreak(weak: true) }
 }

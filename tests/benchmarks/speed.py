@@ -14,7 +14,7 @@ import numpy as np
 import dif_widgets as dw
 from tests import designs, samples
 
-R_PATIENCE = 240
+R_PATIENCE = 60
 BACKGROUND = "group ~ " + " + ".join(f"background{k}" for k in range(5))
 
 

@@ -9,6 +9,7 @@ PHRASES = {
         "No DIF found.",
         "a wider gap can be ruled out",
         "no reason to change",
+        "not proof of fairness",
     ],
     "too little data": [
         "some cannot be ruled out",
@@ -46,7 +47,7 @@ PHRASES = {
         "percentage points",
         "not proof of bias",
     ],
-    "clean screen": ["No item needs review.", "no reason to change any item"],
+    "clean screen": ["No item needs review.", "no reason to change any item", "not proof of fairness"],
     "small screen": ["DIF cannot be ruled out", "Items that could not be tested", "Separation"],
     "tasks": ["Do “write” and “passed” treat", "standard deviations", "ETS delta"],
 }

@@ -7,11 +7,12 @@ from ...analysis.screen.result import ScreenResult
 from ...errors import counted, listing, quoted
 from ..blocks import Block, Heading, Points, Table, Text, Verdict, cautions
 from ..numbers import fixed
-from ..sections.answer import NOT_PROOF, simulated_notice
+from ..sections.answer import NOT_PROOF, NOT_PROOF_OF_FAIRNESS, simulated_notice
 from .items import overview
-from .wording import amount, favoured, focal_name, item_title, label, rule
+from .wording import amount, favoured, focal_name, item_title, label
 
 ITEMS_ON_FIRST_PAGE = 6
+RULE = "An item is listed when its gap is both too clear to be chance and large enough to matter."
 
 
 def _impact(result: ScreenResult) -> str:
@@ -50,7 +51,7 @@ def _verdict(result: ScreenResult, qualified: bool) -> Verdict:
         f"for {counted(len(unsure - flagged), 'item')} the data are too few to rule out a gap that matters"
     ] * bool(unsure - flagged)
     rest += [f"{counted(len(untestable), 'item')} could not be tested"] * bool(untestable)
-    facts += [("The rest" if flagged else "Items", "; ".join(rest) + "."), ("Rule", rule(result))]
+    facts += [("The rest" if flagged else "Items", "; ".join(rest) + "."), ("Rule", RULE)]
     tone = "flag" if flagged else "unsure" if unsure or untestable or qualified else "clear"
     return Verdict("", headline + " Read the cautions below." * qualified, tone, facts)
 
@@ -108,18 +109,18 @@ def _widest(result: ScreenResult) -> list[Block]:
 
 
 def answer(result: ScreenResult) -> list[Block]:
-    steps = []
-    if any(finding.flagged for finding in result.findings):
-        steps = [
+    steps, flagged = [], any(finding.flagged for finding in result.findings)
+    if flagged:
+        steps.append(
             "Have subject experts review the listed items, the large ones first, for anything that they should not "
-            "measure.",
-            NOT_PROOF,
-        ]
+            "measure."
+        )
     if any(finding.magnitude == "undetermined" for finding in result.findings):
         steps.append("Screen the undecided items again when there are more data.")
+    steps = steps or ["This screen gives no reason to change any item."]
     return [
         *conclusions(result),
         *_widest(result),
         Heading("What to do next"),
-        Points(steps or ["This screen gives no reason to change any item."]),
+        Points([*steps, NOT_PROOF if flagged else NOT_PROOF_OF_FAIRNESS]),
     ]

@@ -12,6 +12,7 @@ from ...errors import quoted
 from ..blocks import Block, Figure, Heading, Table, Text
 from ..charts import later
 from ..numbers import NOT_AVAILABLE, fixed, p_value, precise
+from ..sections.answer import DELTA
 from .wording import MEASURES, METHODS, focal_name, item_title, label, score_name
 
 ITEMS_PER_CHART = 40
@@ -42,7 +43,7 @@ def overview(result: ScreenResult, findings: list[ItemFinding] | None = None, na
             f"{100 * (1 - result.spec.alpha):g}% interval. Items to review are in colour. Left of zero favours "
             f"{quoted(result.analysed.groups.names[0])}. An item whose gap changes direction with ability can be "
             "flagged while its average is near zero."
-        )
+        ) + DELTA * (measure == "ets_delta")
         alt = (
             "Every item's estimated gap with its interval, against the ranges that count as negligible, moderate "
             "and large."

@@ -16,6 +16,11 @@ NOT_PROOF = (
     "DIF is not proof of bias. It shows that something besides the measured ability affects the answers; "
     "whether that something is unfair is a question for people who know the subject."
 )
+NOT_PROOF_OF_FAIRNESS = (
+    "DIF is not proof of bias, and its absence is not proof of fairness: a bias that the ability score shares would "
+    "not show here."
+)
+DELTA = " ETS delta is a standard scale for the size of DIF."
 
 
 def simulated_notice(result: Result) -> list[Block]:
@@ -64,8 +69,8 @@ def answer(result: ModelResult) -> list[Block]:
         advice.append(
             "The average is not the whole story: look at the gap in each cluster before you rely on the item there."
         )
-    flagged = any(finding.flagged for finding in result.findings)
-    return [*conclusions(result), *figures, Heading("What to do next"), Points([*advice, *[NOT_PROOF] * flagged])]
+    advice.append(NOT_PROOF if any(finding.flagged for finding in result.findings) else NOT_PROOF_OF_FAIRNESS)
+    return [*conclusions(result), *figures, Heading("What to do next"), Points(advice)]
 
 
 def _figure(part: Subject) -> list[Block]:
@@ -85,7 +90,7 @@ def _figure(part: Subject) -> list[Block]:
     caption = (
         f"The gap on {part.item} at equal ability, with its likely range. Left of zero, {focal} is lower than the "
         f"{quoted(part.groups[0])} group; right of zero, higher. In the unshaded middle a gap is negligible."
-    )
+    ) + DELTA * (part.kind != "continuous")
     alt = "The estimated gap with its interval, against the ranges that count as negligible, moderate and large."
     draw = later("effects.against_bands", frame, f"Gap at equal ability ({unit})", Ruler.of(part.analysis.item).bounds)
     return [Figure("verdict", caption, alt, draw)]

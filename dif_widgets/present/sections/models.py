@@ -8,7 +8,7 @@ from ...stats.inference import Effect
 from ..blocks import Block, Figure, Table, Text
 from ..charts import later
 from ..model_table import model_table, term_title
-from ..numbers import fixed, p_clause, p_value, span, thousandths
+from ..numbers import fixed, p_clause, p_value, precise, span, thousandths
 from ..wording import Subject
 from .data import notes_on
 
@@ -68,7 +68,8 @@ def _odds_ratios(part: Subject) -> list[Block]:
         rows.append((term_title(part, term), *ratios, effect.p_value))
     frame = pd.DataFrame(rows, columns=["Term", "Odds ratio", "From", "To", "p"])
     intervals = [span(low, high) for low, high in zip(frame["From"], frame["To"], strict=True)]
-    shown = frame[["Term", "Odds ratio"]].assign(**{f"{part.level} interval": intervals, "p": frame["p"]})
+    ratios_shown = list(map(precise, frame["Odds ratio"], (frame["To"] - frame["From"]) / 2))
+    shown = frame[["Term"]].assign(**{"Odds ratio": ratios_shown, f"{part.level} interval": intervals, "p": frame["p"]})
     answer = part.target if part.kind == "binary" else "a higher answer"
     note = f"How the odds of {answer} multiply for one more point of ability, or in the focal group."
     return [Table("odds_ratios", f"Odds ratios in {part.model_label('uniform')}", frame, {"p": p_value}, note, shown)]
