@@ -79,7 +79,7 @@ def expand(counts: Floats, terms: Floats, free: Floats | None = None) -> Trials:
     spacing = Spacing(at(middle, below) - at(middle, below + 1), counts[below + 1, middle], middle)
     design = at(cell, cut)
     above = 1 - np.cumsum(counts.sum(axis=1))[:-1] / counts.sum()
-    start = np.r_[np.zeros(len(design) - len(cuts)), logit(above)]
+    start = np.r_[np.zeros(len(design) - len(cuts)), logit(above.clip(1e-12, 1 - 1e-12))]
     return Trials(design, counts[cut + 1, cell], totals[cut, cell], cell, spacing, start)
 
 

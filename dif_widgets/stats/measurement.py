@@ -61,7 +61,9 @@ def true_ability(ability: Floats, error: float, among: Comparable) -> TrueAbilit
     if (error > (1 - MIN_SIGNAL) * variances).any():
         return None
     noise = error / variances
-    gaps, residuals = among.regress(ability, 1 / (variances @ members))
+    precision = 1 / (variances @ members)
+    gaps, residuals = among.regress(ability, precision)
+    residuals += _chance_in_block_means(ability, precision, among)
     within = among.blocks.centre(among.groups, among.weights) * among.weights
     gap_variance = (within**2 @ (variances @ members)) / (within * among.groups).sum(axis=1) ** 2
     odds = noise / (1 - noise)
@@ -69,6 +71,21 @@ def true_ability(ability: Floats, error: float, among: Comparable) -> TrueAbilit
     uniform = noise.mean() ** 2 * gap_variance + (gaps * odds.mean()) ** 2 * 4 / among.df
     slopes = odds**2 * 2 / members.sum(axis=1)
     return TrueAbility(ability - noise @ members * residuals, uniform, slopes[0] + slopes[1:])
+
+
+def _chance_in_block_means(ability: Floats, precision: Floats, among: Comparable) -> Floats:
+    """The part of a block's mean that comes from who happens to be in it.
+
+    It holds error like any other residual. Left in, it would tilt the groups' slopes apart where blocks are small.
+    """
+    blocks, weights = among.blocks, among.weights * precision
+    values = np.vstack([ability, among.groups, among.controls])
+    means = values - blocks.centre(values, weights)
+    terms = np.vstack([np.ones(ability.size), means[1:]])
+    unexplained = means[0] - least_squares(terms, means[0], weights) @ terms
+    sampling = blocks.spread(1 / blocks.sum(precision))
+    between = max(float(np.average(unexplained**2 - sampling, weights=weights)), 0)
+    return unexplained * sampling / (between + sampling)
 
 
 def _group_variances(ability: Floats, members: Floats, among: Comparable) -> Floats:
