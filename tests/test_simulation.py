@@ -107,3 +107,10 @@ def test_several_settings_can_vary_at_once():
 def test_bad_settings_are_named(design, settings, message):
     with pytest.raises(dw.SpecError, match=message):
         dw.simulate(design, **settings)
+
+
+def test_failures_lead_the_reading_and_guessing_has_no_single_true_gap():
+    hopeless = dw.simulate("multilevel", clusters=2, size=3, dif=[0, -1], runs=3, n_jobs=1).section().blocks[0].text
+    assert hopeless.startswith("100% of the simulated data sets were untestable")
+    assert "false alarm" not in hopeless
+    assert dw.simulate("multilevel", dif=-0.8, guessing=0.25, runs=2, n_jobs=1).summary["bias"].isna().all()

@@ -1,5 +1,6 @@
 """A whole report: its cover, and the sections for its audience."""
 
+import os
 from base64 import b64encode
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -39,6 +40,8 @@ class ReportOptions:
         options = cls(**{name: value for name, value in given.items() if value is not None})
         check.one_of("analyst", "stakeholder")("audience", options.audience)
         check.one_of("a4", "letter")("paper", str(options.paper).lower())
+        if not isinstance(options.logo, str | os.PathLike | bytes | None):
+            raise ExportError("`logo` must be the path of an image, or its bytes.", "logo")
         if not isinstance(options.simulation, Simulation | None):
             raise ExportError("`simulation` must be what dw.simulate returned.")
         return options

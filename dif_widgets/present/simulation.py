@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .charts.style import Chart
 
 METHODS = {"calibrated": "Calibrated test", "published": "Published series"}
+MANY_FAILED = 0.05
 UNITS = {"sd_units": "standard deviations", "ets_delta": "ETS delta"}
 MEASURES = {
     "flagged": (
@@ -80,7 +81,11 @@ def _reading(study: Simulation) -> str:
         )
         missed = "Even the largest DIF tried would be missed more than one time in five."
         text = f"{found if np.isfinite(size) else missed} {text}"
-    if not (null := summary[~summary["has_dif"]]).empty:
+    calibrated = summary[summary["method"] == "calibrated"]
+    failed = calibrated["failed"].sum() / calibrated["runs"].sum()
+    if failed > MANY_FAILED:
+        text = f"{failed:.0%} of the simulated data sets were untestable, and count as not flagged. {text}"
+    if failed < 1 and not (null := summary[~summary["has_dif"]]).empty:
         rates = null.groupby("method")["flagged"].mean()
         text += (
             f" With no DIF, the calibrated test raised a false alarm in {rates['calibrated']:.0%} of runs and the "

@@ -40,7 +40,7 @@ def in_brief(result: Result) -> Section:
     sample = result.analysed
     figures: list[tuple[str, Block]] = []
     if isinstance(result, ScreenResult):
-        places = dict.fromkeys(finding.place for finding in result.findings if finding.flagged)
+        places = dict.fromkeys(finding.place for finding in result.worst_first if finding.flagged)
         design, figures = (
             "screen",
             [(quoted(result.spec.items[at]), item_view(result, at)[-1]) for at in list(places)[:MAX_CHARTS]],

@@ -77,6 +77,7 @@ def simulate(
     A setting given as a list is varied. The seed fixes the outcome, whatever the number of workers.
     """
     runs, seed = check.whole(1)("runs", runs), check.whole(0)("seed", seed)
+    n_jobs = n_jobs if n_jobs == -1 else check.whole(1)("n_jobs", n_jobs)
     if isinstance(design, Result):
         kind, copied = like(design)
         settings = copied | settings

@@ -60,6 +60,8 @@ def conditions(kind: type[Exam | Survey], settings: dict[str, Any]) -> tuple[lis
 
 
 def check_size(design: Exam | Survey) -> None:
+    if not design.reliabilities:
+        raise SpecError("`reliabilities` needs one value for each ability score, and at least one.", "reliabilities")
     if isinstance(design, Survey) and isinstance(design.size, tuple) and len(design.size) != design.clusters:
         raise SpecError("A tuple gives `size` for each cluster; use a list to vary it.", "size")
     people = design.people if isinstance(design, Exam) else int(np.broadcast_to(design.size, design.clusters).sum())

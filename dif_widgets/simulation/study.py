@@ -40,7 +40,9 @@ class Simulation:
         rows = []
         for (number, method), runs in self.runs.groupby(["condition", "method"], sort=False):
             design, good = self.designs[number], runs[~runs["failed"]]
-            known = good if not design.tilt else good.iloc[:0]
+            # Guessing shrinks a gap in logits, by more at low ability.
+            varies = design.tilt or (isinstance(design, Survey) and design.guessing and design.dif)
+            known = good.iloc[:0] if varies else good
             row = {name: self.conditions[number][name] for name in self.varied} | {"method": method}
             row |= {"true_size": design.dif * size_per_unit(design)[0], "has_dif": bool(design.dif or design.tilt)}
             row |= {"runs": len(runs), "failed": len(runs) - len(good)} | _mean_and_error(

@@ -3,11 +3,12 @@
 A noisy score under-adjusts: when the groups differ in ability, part of that gap is read as DIF.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Blocks, Floats, least_squares
+from .arrays import Blocks, Bools, Floats, Ints, Keys, least_squares
 
 # Below this share of true variance among comparable people, a correction would mostly magnify noise.
 MIN_SIGNAL = 0.15
@@ -52,6 +53,31 @@ def error_variance(components: Floats, among: Comparable) -> float:
     residuals, count = among.regress(components)[1], len(components)
     total = float(among.variance(residuals.sum(axis=0)))
     return max(total - count / (count - 1) * (total - float(among.variance(residuals).sum())), 0.0)
+
+
+def error_shown_by_items(score: Floats, items: Iterable[tuple[Keys, Bools]], groups: Ints) -> float | None:
+    """The error variance of a score, from items (points, and who answered) that measure the same thing.
+
+    Two items' covariances with the score, multiplied, are their own covariance times the score's true variance.
+    None if the items agree too little to tell.
+    """
+
+    def centred(values: Keys, given: Bools) -> Floats:
+        means = np.bincount(groups, values * given) / np.maximum(np.bincount(groups, given), 1)
+        return (values - means[groups]) * given
+
+    score = centred(score, np.ones(score.size, dtype=bool))
+    sums, own = np.zeros((2, score.size)), np.zeros(2)
+    for points, given in items:
+        values = centred(points, given)
+        if values.any():
+            covariance = values @ score / given.sum()
+            parts = np.array([covariance * given, values]) * (values @ score) / (values @ values)
+            sums, own = sums + parts, own + (parts**2).sum(axis=1)
+    with_score, with_each_other = (sums**2).sum(axis=1) - own
+    if min(with_score, with_each_other) <= 1e-9 * own.max():
+        return None
+    return max(float(score.var() - with_score / with_each_other), 0.0)
 
 
 def true_ability(ability: Floats, error: float, among: Comparable) -> TrueAbility | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc, fdtrc
 
-from .arrays import Bools, Floats, Ints, Keys, number
+from .arrays import Floats, Ints, Keys, number
 from .inference import ChiSquare, Effect
 
 MAX_EXACT_STRATA = 200
@@ -98,9 +98,10 @@ class Clustering:
     df: float
 
     @classmethod
-    def of(cls, points: Keys, focal: Bools, strata: Ints, clusters: Ints) -> "Clustering":
+    def of(cls, points: Keys, contrast: Keys, strata: Ints, clusters: Ints) -> "Clustering":
+        """`contrast` marks the focal group, or is any other term whose effect is tested."""
         people = np.maximum(np.bincount(strata), 1)
-        group, answer = (values - (np.bincount(strata, values) / people)[strata] for values in (focal * 1.0, points))
+        group, answer = (values - (np.bincount(strata, values) / people)[strata] for values in (contrast * 1.0, points))
         scores, weights = group * answer, np.bincount(clusters, group**2)
         # What a common gap would put in each cluster is signal, not noise.
         left = np.bincount(clusters, scores) - scores.sum() * weights / weights.sum()

@@ -32,7 +32,8 @@ def test_the_planted_items_are_found_and_sized(answers):
     result = screen(answers)
     assert flagged(result) == {"Q4": "uniform", "Q11": "uniform", "Q17": "nonuniform"}
     assert result.verdicts.set_index("item").loc[["Q4", "Q17"], "favours"].tolist() == ["reference", "mixed"]
-    standardised = screen(answers, methods=["standardization"]).tests.set_index("item")["estimate"]
+    fair = [item for item in ITEMS if item not in flagged(result)]
+    standardised = screen(answers, methods=["standardization"], anchor=fair).tests.set_index("item")["estimate"]
     assert result.table("impact")["net"][0] == pytest.approx(standardised[["Q4", "Q11", "Q17"]].sum())
 
 
@@ -87,6 +88,69 @@ def test_purification_clears_the_items_that_others_made_look_bad():
     assert set(flagged(spec.fit(data))) > planted == set(flagged(purified))
     assert purified.table("purification")["Anchors"].tolist()[:: len(purified.purification.rounds) - 1] == ["20", "13"]
     assert "Over a quarter of the items" in spec.fit(data).verdicts["reason"][0]
+
+
+def test_purification_recovers_when_a_few_items_make_all_look_bad():
+    spec, data = quiz(np.random.default_rng(0), items=10, gap=0, dif=[-2.2] * 3)
+    result = spec.fit(data)
+    assert len(flagged(result)) > 8
+    assert result.table("impact")["net"].isna().all()
+    assert "Together" not in repr(result)
+    assert set(flagged(replace(spec, purify=True).fit(data))) == {"Q1", "Q2", "Q3"}
+
+
+@pytest.mark.parametrize("ratings", [False, True])
+def test_items_worded_the_other_way_round_give_the_same_result(ratings):
+    spec, data = quiz(np.random.default_rng(0), items=8, ratings=ratings, dif=[-0.7])
+    data.loc[:1999, "Q1"] = np.nan
+    turned = spec.fit(data.assign(**{name: data[name].max() - data[name] for name in ("Q1", "Q3", "Q4")}))
+    assert_same_tests(turned, spec.fit(data))
+    assert "lower answer: “Q1”, “Q3” and “Q4”" in turned.all_notes[-1].text
+
+
+def test_the_items_show_how_noisy_an_external_score_is():
+    rng = np.random.default_rng(0)
+    group = rng.integers(2, size=5000)
+    ability = rng.normal(size=5000) - group
+    answers = 1.5 * (ability[:, None] - np.linspace(-1.5, 0.5, 20)) + rng.logistic(size=(5000, 20)) > 0
+    data = pd.DataFrame(np.where(rng.random(answers.shape) < 0.5, answers, np.nan), columns=ITEMS)
+    data = data.assign(English=np.where(group, "Learner", "Fluent"), test=ability + rng.normal(0, 0.8, 5000))
+    result = screen(data, ability="test")
+    assert result.study.external_error == pytest.approx(0.64, abs=0.1)
+    assert sum(finding.flagged for finding in result.by_method["mh"]) > 10
+    assert len(flagged(result)) <= 1
+    assert "too few, or agree too little" in screen(data, ability="test", items=["Q9"]).verdicts["reason"][0]
+
+
+def test_slopes_that_differ_by_cluster_are_not_nonuniform_dif():
+    rng, school, counts = np.random.default_rng(0), np.arange(6000) % 20, np.zeros(2)
+    for _ in range(10):
+        level = np.exp(rng.normal(0, 0.8, (20, 20)))[school] * (rng.normal(size=(6000, 1)) - np.linspace(-1, 1, 20))
+        data = pd.DataFrame((1.2 * level + rng.logistic(size=level.shape) > 0) * 1, columns=ITEMS)
+        data = data.assign(English=np.where(school < 10, "Learner", "Fluent"), school=school)
+        counts += len(flagged(screen(data, cluster="school"))), len(flagged(screen(data)))
+    # Of 200 fair items at a true rate of 5%, more than 18 has a chance of 0.6%.
+    assert counts[0] <= 18 < counts[1]
+
+
+def test_one_odd_item_or_group_does_not_stop_the_others(answers):
+    few = answers[(answers["English"] != "Learner") | (answers.index % 5 == 0)]
+    assert screen(few.assign(Q1=few["Q1"].mask(few["English"] == "Learner"))).verdicts["dif"][0] == "untestable"
+
+    spec, data = quiz(np.random.default_rng(0), items=8, ratings=True)
+    halved = replace(spec, target=[3, 4], other=[0, 1, 2]).fit(
+        data.assign(Q1=data["Q1"].clip(0, 3), Q2=data["Q2"].clip(3))
+    )
+    assert (halved.verdicts["dif"] == "untestable").tolist() == [False, True] + [False] * 6
+
+    answers["English"] = answers["English"].astype(str).mask(answers.index < 5, "Other")
+    verdicts = screen(answers, focal=["Learner", "Other"], methods=["mh", "lord"]).verdicts
+    assert ((verdicts["dif"] == "untestable") == (verdicts["focal"] == "Other")).all()
+
+
+def test_many_scattered_blanks_bring_a_caution(answers):
+    answers[ITEMS] = answers[ITEMS].mask(np.random.default_rng(0).random((len(answers), 20)) < 0.05)
+    assert "For skipping an item" in screen(answers).verdicts["reason"][0]
 
 
 def test_purification_ends_in_every_case():

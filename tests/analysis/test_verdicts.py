@@ -46,6 +46,12 @@ def test_the_estimate_is_free_of_the_ability_gap(design, settings, scores):
     assert row(spec.fit(data), "calibrated").estimate == pytest.approx(-0.3, abs=0.06)
 
 
+def test_unequal_spreads_in_small_sets_are_not_nonuniform_dif():
+    settings = {"gap": 0.5, "focal_spread": 0.7, "reliabilities": (0.8,), "reliability": 0.8}
+    spec, data = exam(np.random.default_rng(0), 40000, **settings)
+    assert abs(row(spec.fit(data), "calibrated", "nonuniform").statistic) < 2.5
+
+
 @pytest.mark.parametrize(("design", "settings"), [(exam, {"people": 20000}), (survey, {"size": 1500})])
 def test_the_tipping_point_finds_the_reliability_behind_a_false_effect(design, settings):
     spec, data = design(np.random.default_rng(0), gap=0.7, reliabilities=(0.7,), **settings)

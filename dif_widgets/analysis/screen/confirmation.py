@@ -14,11 +14,14 @@ from ...stats.calibrated import GroupEffects, bends, nested_terms
 from ...stats.cells import collapse
 from ...stats.inference import Effect, Estimates
 from ...stats.measurement import Comparable, true_ability
+from ...stats.strata import Clustering
+from ..specs import CLUSTERED_METHODS
 from .comparison import Comparison
-from .decision import ItemFinding
+from .decision import ItemFinding, deciders
 
 EXPLAINED = (
-    "The gap is no longer significant once noise in the matching score and the shape of the curve are allowed for."
+    "The gap is no longer significant once noise in the matching score, the shape of the curve and any clusters are "
+    "allowed for."
 )
 
 
@@ -28,19 +31,25 @@ def _corrected_tests(pair: Comparison, anchors: Bools, variances: Floats) -> dic
     if not np.ptp(score):
         return None
     groups, ability, truth = pair.groups[None] * 1.0, (score - score.mean()) / score.std(), None
-    if not external and (count := others.sum()) > 1:
-        among = Comparable(groups, np.empty((0, size)), Blocks(np.zeros(size, dtype=np.int64)), np.ones(size))
+    among = Comparable(groups, np.empty((0, size)), Blocks(np.zeros(size, dtype=np.int64)), np.ones(size))
+    if pair.study.external_error:
+        truth = true_ability(ability, pair.study.external_error / score.var(), among)
+    elif not external and (count := others.sum()) > 1:
         items = variances[others][:, [0, pair.focal]].sum(axis=0) @ np.bincount(pair.groups) / size / score.var()
         error = (count * items - among.variance(among.regress(ability)[1])) / (count - 1)  # by coefficient alpha
         truth = true_ability(ability, max(float(error), 0), among)
     cells = collapse(pair.item.values, pair.item.categorical, np.zeros(size, dtype=np.int8), [pair.groups, score])
-    ability = (truth.values if truth else ability)[cells.rows]
+    everyone = truth.values if truth else ability
+    ability = everyone[cells.rows]
     fits = [cells.fit(terms) for terms in nested_terms(groups[:, cells.rows], ability, bends(ability, cells.sizes))]
     if not all(fit.converged for fit in fits):
         return None
     effects = GroupEffects(Estimates(fits[0].coef, (fits[0].cov,)), Estimates(fits[1].coef, (fits[1].cov,)), groups=1)
     effects = effects.allowing_for(truth) if truth else effects
-    return {"uniform": effects.shift(0), "nonuniform": effects.tilt(0)}
+    tilt = effects.tilt(0)
+    if pair.clusters is not None and deciders(pair.study.spec).get("nonuniform") not in CLUSTERED_METHODS:
+        tilt = Clustering.of(pair.points, groups[0] * everyone, pair.strata[0], pair.clusters).effect(tilt)
+    return {"uniform": effects.shift(0), "nonuniform": tilt}
 
 
 def confirmed_kinds(pair: Comparison, finding: ItemFinding, anchors: Bools, variances: Floats) -> set[str]:

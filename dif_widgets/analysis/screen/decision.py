@@ -29,6 +29,11 @@ class ItemFinding(Decision):
     size: Effect | None = None  # of the average gap, by the method that decides uniform DIF
     ruler: Ruler | None = None
 
+    @property
+    def width(self) -> float:
+        """The average gap, in units of the smallest that matters."""
+        return abs(self.size.estimate) * self.ruler.factor / self.ruler.bounds[0] if self.size and self.ruler else 0.0
+
 
 def deciders(spec: ItemScreen, methods: Sequence[str] | None = None) -> dict[str, str]:
     """For each kind of DIF, the first method listed that tests it. With clusters, those that use them go first."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...errors import DataError
+from ...errors import DataError, quoted
 from ...stats.arrays import Bools, Floats, Keys, dummies, number
 from ...stats.cells import Cells
 from ...stats.inference import Effect
@@ -155,10 +155,16 @@ def multilevel(pair: Comparison) -> Outcome:
         valid=known,
         alpha=alpha,
     )
+
+    def with_names(reason: str) -> str:
+        for code, name in enumerate(pair.study.sample.groups.names[at] for at in (0, pair.focal)):
+            reason = reason.replace(quoted(f"group = {code}"), quoted(name))
+        return reason
+
     try:
         analysis = spec.fit(data).only
     except DataError as error:
-        return pair.untestable("multilevel", str(error))
+        return pair.untestable("multilevel", with_names(str(error)))
     rows = [
         replace(row, item=item.name, focal=pair.level)
         for row in analysis.rows
@@ -166,7 +172,7 @@ def multilevel(pair: Comparison) -> Outcome:
     ]
     (finding,), average, ruler = analysis.findings, rows[0], Ruler.of(item)
     if finding.dif == "untestable":
-        return Outcome(rows, problem=finding.reason)
+        return Outcome(rows, problem=with_names(finding.reason))
     low, high = (finding.gaps[end].model[0] for end in ("low", "high"))
     return Outcome(
         rows,

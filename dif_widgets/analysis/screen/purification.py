@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...stats.arrays import Bools
+from ...stats.arrays import Bools, Floats
 from ..sample import Note
 
 MAX_ROUNDS = 10
@@ -13,7 +13,7 @@ MIN_ANCHORS = 2
 PROBLEMS = {
     "cycle": "Purification went round in a circle, so every item flagged within it was kept out of the matching score.",
     "limit": f"Purification had not settled after {MAX_ROUNDS} rounds, so its last matching score was used.",
-    "exhausted": "Purification stopped because too few unflagged items were left to match on.",
+    "exhausted": "Purification left too few unflagged items to match on, so the whole score was used.",
 }
 
 
@@ -28,16 +28,22 @@ class Purification:
         return [Note(PROBLEMS[self.ending], "purification", serious=True)] if self.ending in PROBLEMS else []
 
 
-def purify(candidates: Bools, flag: Callable[[Bools], Bools]) -> Purification:
+def purify(candidates: Bools, flag: Callable[[Bools], Floats]) -> Purification:
+    """`flag` says how bad each item is with these anchors, and 0 for one that is not flagged."""
     rounds, anchors = [], candidates
-    for _ in range(MAX_ROUNDS):
-        rounds.append((anchors, flag(anchors)))
+    for number in range(1, MAX_ROUNDS + 1):
+        badness = flag(anchors) * 1.0
+        rounds.append((anchors, badness > 0))
         following, ending = candidates & ~rounds[-1][1], "settled"
         seen = [at for at, (earlier, _) in enumerate(rounds) if (earlier == following).all()]
         if seen and seen[0] < len(rounds) - 1:
             following, ending = np.logical_and.reduce([earlier for earlier, _ in rounds[seen[0] :]]), "cycle"
         if following.sum() < MIN_ANCHORS:
-            return Purification(rounds, anchors, "exhausted")
+            if seen or anchors.sum() <= MIN_ANCHORS or number == MAX_ROUNDS:
+                return Purification(rounds, candidates, "exhausted")
+            # A few very unfair items can make all the others look bad, so only the worst quarter goes.
+            following = anchors.copy()
+            following[np.argsort(-badness * anchors, kind="stable")[: max(anchors.sum() // 4, 1)]] = False
         if seen:
             return Purification(rounds, following, ending)
         anchors = following

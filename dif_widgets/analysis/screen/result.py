@@ -14,7 +14,7 @@ from ..result import Result
 from ..significance import Row
 from ..specs import ItemScreen
 from .comparison import compare
-from .decision import ItemFinding
+from .decision import ORDER, ItemFinding
 from .observed_score import fit_logistic
 from .purification import Purification
 from .study import ScreenStudy
@@ -40,6 +40,10 @@ class ScreenResult(Result):
         return self.tested
 
     @property
+    def worst_first(self) -> list[ItemFinding]:
+        return sorted(self.decided, key=lambda one: (one.flagged * ORDER.index(one.magnitude), one.width), reverse=True)
+
+    @property
     def total_score(self) -> Keys:
         return self.study.total(self.study.anchors) if self.study.external is None else self.study.external
 
@@ -52,7 +56,7 @@ class ScreenResult(Result):
                 [self.points[found.place, group] for found in self.decided if found.flagged and found.group == group]
             )
             difference = score[groups.codes == group + 1].mean() - score[groups.codes == 0].mean()
-            rows.append((level, difference, gaps.size, gaps[gaps < 0].sum(), gaps[gaps > 0].sum(), np.nansum(gaps)))
+            rows.append((level, difference, gaps.size, gaps[gaps < 0].sum(), gaps[gaps > 0].sum(), gaps.sum()))
         return pd.DataFrame(rows, columns=["focal", "score_gap", "flagged", "against", "in_favour", "net"])
 
     @property

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
-from ...errors import listing
+from ...errors import DataError, listing
 from ...stats.arrays import Bools, Floats
 from ...stats.strata import standardised_difference
 from ..mantel_haenszel import banding_note
@@ -17,12 +17,18 @@ from . import observed_score
 from .comparison import Comparison, Outcome, compare
 from .confirmation import confirmed_kinds, explained
 from .decision import ItemFinding, adjust, decide, deciders
+from .direction import oriented
 from .item_response import ItemResponse
-from .purification import purify
+from .purification import MIN_ANCHORS, purify
 from .result import ScreenResult
 from .study import ScreenStudy, prepare
 
 Pair = tuple[int, int]  # an item's place, and a focal group counted from 0
+
+
+def _gap_in_points(pair: Comparison) -> float:
+    table = pair.table.pair(1)
+    return standardised_difference(table).estimate if table.people.size else np.nan
 
 
 class _Round:
@@ -48,7 +54,7 @@ class _Round:
                     overall.append(Outcome(observed_score.omnibus(comparison, pairs, method)))
         for method in (method for method in methods if method in IRT_METHODS):
             for code in screen.focal_codes:
-                modelled = screen.item_response(code, self.points).run(method, anchors, screen.progress)
+                modelled = screen.modelled(method, code, anchors, self.points)
                 found |= {((place, code - 1), method): outcome for place, outcome in modelled.items()}
         adjusted = adjust([*found.values(), *overall], self.spec)
         self.rows = [row for outcome in adjusted for row in outcome.rows]
@@ -59,10 +65,7 @@ class _Round:
     def _describe(self, pair: Comparison, methods: Sequence[str]) -> None:
         """Items with no obstacle get their average gap in points."""
         if not pair.obstacle:
-            table = pair.table.pair(1)
-            self.points[pair.place, pair.focal - 1] = (
-                standardised_difference(table).estimate if table.people.size else np.nan
-            )
+            self.points[pair.place, pair.focal - 1] = _gap_in_points(pair)
             if pair.banded and {"mh", "standardization"} & set(methods) and not self.notes:
                 self.notes[banding_note(pair.strata[0])] = None
 
@@ -112,7 +115,19 @@ class _Screen:
             tests.get(method) or partial(observed_score.simultaneous_bias, anchors=anchors, variances=self.variances)
         )(pair)
 
-    def item_response(self, code: int, testable: dict[Pair, float]) -> ItemResponse:
+    def modelled(self, method: str, code: int, anchors: Bools, testable: dict[Pair, float]) -> dict[int, Outcome]:
+        """An IRT method that cannot run stops the screen only if nothing else could be decided."""
+        spec = self.study.spec
+        try:
+            return self._model(code, testable).run(method, anchors, self.progress)
+        except DataError as error:
+            if method == deciders(spec)["uniform"] and len(self.focal_codes) == 1:
+                raise
+            level = self.study.sample.groups.focal_levels[code - 1]
+            places = (place for place, group in testable if group == code - 1)
+            return {place: Outcome.untestable(spec.items[place], level, method, str(error)) for place in places}
+
+    def _model(self, code: int, testable: dict[Pair, float]) -> ItemResponse:
         if code not in self._models:
             self.progress("Fitting the item response model")
             places = range(len(self.study.questions))
@@ -121,16 +136,30 @@ class _Screen:
             )
         return self._models[code]
 
-    def flagged(self, anchors: Bools) -> Bools:
+    def badness(self, anchors: Bools) -> Floats:
         findings = _Round(self, list(dict.fromkeys(deciders(self.study.spec).values())), anchors).verdicts()
-        return np.isin(np.arange(anchors.size), [finding.place for finding in findings if finding.flagged])
+        widths = np.array([finding.flagged * (1 + finding.width) for finding in findings])
+        return widths.reshape(anchors.size, -1).max(axis=1)
+
+
+def _clean_gaps(study: ScreenStudy, anchors: Bools, findings: list[ItemFinding]) -> dict[Pair, float]:
+    """The flagged items' gaps, matched on the other items: on a score that holds them all, gaps must sum to zero."""
+    flagged = [finding for finding in findings if finding.flagged]
+    clean = anchors & ~np.isin(np.arange(anchors.size), [finding.place for finding in flagged])
+    enough = study.external is not None or clean.sum() >= min(MIN_ANCHORS, anchors.sum())
+    return {
+        (one.place, one.group): _gap_in_points(compare(study, clean, one.place).against(one.group + 1))
+        if enough
+        else np.nan
+        for one in flagged
+    }
 
 
 def run(spec: ItemScreen, data: pd.DataFrame, progress: Progress) -> ScreenResult:
     progress("Scoring the items")
-    study = prepare(spec, data)
+    study = oriented(prepare(spec, data))
     screen = _Screen(study, progress)
-    purification = purify(study.anchors, screen.flagged) if spec.purify else None
+    purification = purify(study.anchors, screen.badness) if spec.purify else None
     final = _Round(screen, spec.methods, purification.anchors if purification else study.anchors)
     findings = final.verdicts()
     notes = [*study.notes, *final.notes, *(purification.notes if purification else ()), *_notes(study, findings)]
@@ -144,7 +173,7 @@ def run(spec: ItemScreen, data: pd.DataFrame, progress: Progress) -> ScreenResul
         findings,
         final.rows,
         by_method,
-        final.points,
+        final.points | _clean_gaps(study, final.anchors, findings),
         purification,
     )
 
@@ -155,6 +184,12 @@ def _notes(study: ScreenStudy, findings: list[ItemFinding]) -> list[Note]:
         notes.append(
             Note(f"The clusters are ignored by {listing(ignoring)}, whose p-values may be too small.", "comparators")
         )
+    if spec.ability is not None and study.external_error is None and any(finding.flagged for finding in findings):
+        text = (
+            "The items are too few, or agree too little, to show how reliable the ability score is. If it is noisy and "
+            "the groups differ in ability, that alone can look like DIF."
+        )
+        notes.append(Note(text, "comparators", serious=True))
     in_score = {finding.place for finding in findings if finding.flagged and study.anchors[finding.place]}
     if spec.ability is None and not spec.purify and len(in_score) > study.anchors.sum() / 4:
         text = (

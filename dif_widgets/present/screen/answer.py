@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from ...analysis.screen.decision import ORDER, ItemFinding
 from ...analysis.screen.result import ScreenResult
 from ...errors import counted, listing, quoted
 from ..blocks import Block, Heading, Points, Table, Text, Verdict, cautions
@@ -18,7 +17,7 @@ RULE = "An item is listed when its gap is both too clear to be chance and large 
 def _impact(result: ScreenResult) -> str:
     sentences = []
     for name, row in zip(result.analysed.groups.names[1:], result.impact.itertuples(), strict=True):
-        if row.flagged:
+        if row.flagged and pd.notna(row.net):
             parts = f" ({fixed(-row.against)} against, {fixed(row.in_favour)} in favour)" * bool(
                 row.against and row.in_favour
             )
@@ -45,21 +44,22 @@ def _verdict(result: ScreenResult, qualified: bool) -> Verdict:
     headline = f"{len(flagged)} of {counted(count, 'item')} should be reviewed." if flagged else "No item needs review."
     if not flagged and (unsure or untestable):
         headline = "No item was flagged, but DIF cannot be ruled out for all of them."
-    facts = [("Effect", _impact(result))] if flagged else []
-    rest = [f"{counted(count - len(flagged | untestable | unsure), 'item')} had at most a negligible average gap"]
-    rest += [
-        f"for {counted(len(unsure - flagged), 'item')} the data are too few to rule out a gap that matters"
-    ] * bool(unsure - flagged)
-    rest += [f"{counted(len(untestable), 'item')} could not be tested"] * bool(untestable)
-    facts += [("The rest" if flagged else "Items", "; ".join(rest) + "."), ("Rule", RULE)]
+    facts = [("Effect", effect)] if (effect := _impact(result)) else []
+    for_all = " for every group" * (len(result.analysed.groups.names) > 2)
+    states = {
+        "{} had at most a negligible average gap": count - len(flagged | untestable | unsure),
+        "for {} the data are too few to rule out a gap that matters": len(unsure - flagged - untestable),
+        "{} could not be tested" + for_all: len(untestable - flagged),
+    }
+    if rest := "; ".join(state.format(counted(number, "item")) for state, number in states.items() if number):
+        facts.append(("The rest" if flagged else "Items", f"{rest[0].upper()}{rest[1:]}."))
+    facts.append(("Rule", RULE))
     tone = "flag" if flagged else "unsure" if unsure or untestable or qualified else "clear"
     return Verdict("", headline + " Read the cautions below." * qualified, tone, facts)
 
 
 def _to_review(result: ScreenResult) -> list[Block]:
-    flagged = sorted(
-        (finding for finding in result.findings if finding.flagged), key=lambda found: -ORDER.index(found.magnitude)
-    )
+    flagged = [finding for finding in result.worst_first if finding.flagged]
     rows = [
         (
             item_title(result, found.place),
@@ -73,7 +73,10 @@ def _to_review(result: ScreenResult) -> list[Block]:
     frame = pd.DataFrame(rows, columns=["Item", "Focal group", "Favours", "By", "DIF"])
     frame = frame if len(result.analysed.groups.names) > 2 else frame.drop(columns="Focal group")
     note = "An item favours the group that scores higher on it than equally able people in the other group."
-    return [Table("review", "Items to review", frame, note=note, text_columns=frame.shape[1])] if rows else []
+    if further := flagged[ITEMS_ON_FIRST_PAGE:]:
+        note = f"Also to review, with smaller gaps: {listing((label(result, found) for found in further), 60)}. {note}"
+    shown = frame.head(ITEMS_ON_FIRST_PAGE)
+    return [Table("review", "Items to review", frame, note=note, shown=shown, text_columns=frame.shape[1])] * bool(rows)
 
 
 def conclusions(result: ScreenResult) -> list[Block]:
@@ -100,12 +103,9 @@ def conclusions(result: ScreenResult) -> list[Block]:
 
 
 def _widest(result: ScreenResult) -> list[Block]:
-    def rank(found: ItemFinding) -> tuple[bool, float]:
-        return found.flagged, abs(found.size.estimate * found.ruler.factor) / found.ruler.bounds[
-            0
-        ] if found.size and found.ruler else -1
-
-    return overview(result, sorted(result.findings, key=rank, reverse=True)[:ITEMS_ON_FIRST_PAGE], "verdict")[:1]
+    """The chart gives way to a long table, so that the page stays one page."""
+    count = ITEMS_ON_FIRST_PAGE - 2 * (sum(finding.flagged for finding in result.findings) > 3)
+    return overview(result, result.worst_first[:count], "verdict")[:1]
 
 
 def answer(result: ScreenResult) -> list[Block]:

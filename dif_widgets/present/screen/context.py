@@ -78,7 +78,7 @@ def method(result: ScreenResult) -> list[Block]:
     if set(spec.methods) & set(IRT_METHODS):
         text += f" The IRT methods use a {spec.irt_model} model, fitted by marginal maximum likelihood."
     if spec.cluster:
-        text += f" Clustering by {quoted(spec.cluster)} was allowed for in the deciding test."
+        text += f" Clustering by {quoted(spec.cluster)} was allowed for before any item was flagged."
     return [Text(text), Text(f"{rule(result)} {SIZES}"), *notes_on(result.all_notes, "comparators")]
 
 

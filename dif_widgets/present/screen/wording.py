@@ -50,9 +50,11 @@ def favoured(result: ScreenResult, finding: ItemFinding) -> str:
 
 def amount(result: ScreenResult, finding: ItemFinding) -> str:
     """The average gap in the item's own units."""
-    points = abs(result.points[finding.place, finding.group])
+    points = result.points[finding.place, finding.group] * (1 if finding.favours == "focal" else -1)
     if finding.favours == "mixed":
         return "Changes direction"
+    if not points > 0:  # nothing fair is left to match on, or what is left points the other way
+        return "Unclear"
     binary = result.study.questions[finding.place].item.kind == "binary"
     return f"{fixed(100 * points, 0)} percentage points" if binary else f"{precise(points, 0.1)} points"
 
@@ -73,12 +75,15 @@ def score_name(result: ScreenResult) -> str:
 def rule(result: ScreenResult) -> str:
     spec, by = result.spec, deciders(result.spec)
     tests = f"{METHODS[by['uniform']]} decides, and looks only for a gap that is the same at every ability."
-    if "nonuniform" in by:
-        second = (
-            "it" if by["nonuniform"] == by["uniform"] else METHODS[by["nonuniform"]].replace("Logistic", "logistic")
-        )
-        tests = f"{METHODS[by['uniform']]} tests for a constant gap, and {second} for one that changes with ability."
+    if by.get("nonuniform") == by["uniform"]:
+        tests = f"The deciding method is {METHODS[by['uniform']].replace('Logistic', 'logistic')}."
+    elif "nonuniform" in by:
+        second = METHODS[by["nonuniform"]].replace("Logistic", "logistic")
+        tests = f"{METHODS[by['uniform']]} looks for a constant gap, and {second} for one that changes with ability."
+    check = "it survives a correction for noise in the matching score"
+    if spec.ability is not None and result.study.external_error is None:
+        check = "it remains when the curve is free to bend"
     return (
         f"An item is listed for review when its test is significant at {spec.alpha:g} {ADJUSTMENTS[spec.p_adjust]}, "
-        f"the gap is at least moderate, and it survives a correction for noise in the matching score. {tests}"
+        f"the gap is at least moderate, and {check}. {tests}"
     )
