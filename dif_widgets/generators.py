@@ -101,6 +101,7 @@ class Survey(Design):
     between: bool = False
     focal_groups: int = 1
     weighted: bool = False
+    floor: bool = False  # the ability scores are ratings that most people answer with 0, as on a symptom scale
 
     def _clusters(self, rng: Generator) -> Keys:
         sizes = np.broadcast_to(self.size, self.clusters)
@@ -125,6 +126,8 @@ class Survey(Design):
         if self.guessing:
             answer = np.where(rng.random(cluster.size) < self.guessing, 1, answer)
         scores = _scores(rng, ability, self.reliabilities)
+        if self.floor:
+            scores = {name: np.digitize(score, (0.3, 1.1, 1.9, 2.5)) * 1.0 for name, score in scores.items()}
         group = focal * rng.integers(1, self.focal_groups + 1, cluster.size)
         answer = self._with_holes(rng, answer, scores["score0"], focal)
         data = pd.DataFrame({"answer": answer, "group": group, "cluster": cluster, **scores})

@@ -37,7 +37,7 @@ _CHECKS: dict[str, check.Check] = {
     "kind": check.one_of("binary", "ordinal", "continuous"),
     **dict.fromkeys(("icc", "missing", "guessing"), _SHARE),
     **dict.fromkeys(("noise", "focal_noise", "focal_spread"), _POSITIVE),
-    **dict.fromkeys(("uneven", "between", "weighted"), check.flag),
+    **dict.fromkeys(("uneven", "between", "weighted", "floor"), check.flag),
 }
 
 

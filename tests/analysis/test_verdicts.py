@@ -22,6 +22,7 @@ MOST_FALSE_ALARMS = 9 / RUNS
         (exam, {"gap": 0.5, "shape": "ceiling"}),
         (survey, {"clusters": 11, "size": 600, "dif_spread": 0.4}),
         (survey, {"clusters": 100, "size": 20, "sorting": 1}),
+        (survey, {"clusters": 12, "size": 1000, "gap": 0.7, "reliabilities": (0.5,) * 4, "floor": True}),
         (survey, {"clusters": 12, "kind": "continuous", "gap": 0.7, "reliabilities": (0.6, 0.6, 0.6)}),
     ],
 )

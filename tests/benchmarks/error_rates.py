@@ -6,6 +6,7 @@ from tests.designs import exam, rates, share_flagged, survey
 
 ONE_SCORE = {"reliabilities": (0.8,), "reliability": 0.8}
 THREE_SCORES = {"reliabilities": (0.6, 0.6, 0.6)}
+FLOOR = {"reliabilities": (0.5,) * 6, "floor": True, "gap": 0.5}
 
 DESIGNS = {
     "Propensity: background explains the ability gap": (exam, {}),
@@ -59,6 +60,8 @@ DESIGNS = {
     "Multilevel, DIF: 5 clusters of 400, 0.6 logits": (survey, {"clusters": 5, "size": 400, "dif": -0.6}),
     "Multilevel, DIF: ordinal item, 0.25 logits": (survey, {"kind": "ordinal", "dif": -0.25}),
     "Multilevel, DIF: continuous item, 0.1 SD": (survey, {"kind": "continuous", "dif": -0.15}),
+    "Multilevel: gap, six ratings with a floor, 15,000 people": (survey, {"size": 500, **FLOOR}),
+    "Multilevel, DIF: uniform, 0.3 logits, six ratings with a floor": (survey, {"dif": -0.3, **FLOOR}),
 }
 
 
