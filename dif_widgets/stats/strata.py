@@ -104,8 +104,8 @@ class Clustering:
         group, answer = (values - (np.bincount(strata, values) / people)[strata] for values in (contrast * 1.0, points))
         scores, weights = group * answer, np.bincount(clusters, group**2)
         # What a common gap would put in each cluster is signal, not noise.
-        left = np.bincount(clusters, scores) - scores.sum() * weights / weights.sum()
-        shares = weights / weights.sum()
+        shares = weights / max(weights.sum(), 1e-300)
+        left = np.bincount(clusters, scores) - scores.sum() * shares
         count = int((weights > 0).sum())
         robust = (left**2 / np.maximum(1 - shares, 1e-9)).sum()
         return cls(max(float(robust / max(scores @ scores, 1e-300)), 1.0), max(count - 1, 1))

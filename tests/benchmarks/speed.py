@@ -15,6 +15,7 @@ import dif_widgets as dw
 from tests import designs, samples
 
 R_PATIENCE = 60
+MATCHING_ALONE = "Full matching alone"
 BACKGROUND = "group ~ " + " + ".join(f"background{k}" for k in range(5))
 
 
@@ -79,6 +80,7 @@ def cases():
         for people in (1000, 5000):
             spec, data = designs.exam(rng, people, **settings)
             yield f"Propensity, {name}", spec, data.assign(site=np.arange(people) % 4), in_r
+    yield MATCHING_ALONE, *designs.exam(rng, 5000), PROPENSITY["full matching"][1]
     yield "At scale: multilevel", *designs.survey(rng, 500, 2000), None
     yield "At scale: propensity", *designs.exam(rng, 1_000_000), None
 
@@ -119,7 +121,7 @@ if __name__ == "__main__":
     print("| Work | Rows | dif-widgets (s) | R (s) | Times faster |\n|---|--:|--:|--:|--:|")
     for name, spec, data, in_r in cases():
         if options.text in name:
-            ours, peer = best_time(spec.fit, data), " | "
+            ours, peer = best_time(spec.match if name == MATCHING_ALONE else spec.fit, data), " | "
             if in_r and options.rscript:
                 theirs = time_in_r(options.rscript, data, in_r)
                 peer = (
