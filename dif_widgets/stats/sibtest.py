@@ -25,7 +25,7 @@ def sibtest(strata: Strata, scores: Floats, reliabilities: Floats) -> Sibtest | 
     variances = (strata.squares - people * means**2) / np.maximum(people - 1, 1)
     usable = (people.min(axis=0) >= MIN_PEOPLE) & (variances.min(axis=0) > 1e-12)
     usable[[0, -1]] = False
-    if not usable.any() or not 0 < reliabilities.min() <= reliabilities.max() < np.inf:
+    if not usable.any() or not 1e-6 < reliabilities.min() <= reliabilities.max() < np.inf:
         return None
     # At one observed score the abler group has the higher true score. Each mean moves to the true score between them.
     centre = (people @ scores / people.sum(axis=1))[:, None]
