@@ -150,6 +150,8 @@ def compare(study: ScreenStudy, anchors: Bools, place: int) -> Comparison:
     question, total = study.questions[place], study.total(anchors)
     rest = total - question.points if anchors[place] else total
     score = rest if study.spec.score == "rest" else rest + question.points
+    if score.dtype.kind == "f":  # equal sums of decimals can differ in their last bit
+        score, rest = score.round(9), rest.round(9)
     score = score if study.external is None else study.external
     people = slice(None) if question.answered.all() else np.flatnonzero(question.answered)
     arrays = question.points[people], study.sample.groups.codes[people], score[people], rest[people]
