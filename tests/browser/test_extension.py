@@ -57,8 +57,8 @@ def test_the_notebook_keeps_the_current_results_for_export_and_for_reading_witho
     expect(saved).to_contain_text("Written after a reload.")
     lab.save()
 
-    html = Path(export(lab, "DIF-report-HTML")).read_text(encoding="utf-8")
-    for text in (page_text(html), " ".join(pdf_pages(export(lab, "DIF-report-PDF")))):
+    html = Path(export(lab, "DIF_report_HTML")).read_text(encoding="utf-8")
+    for text in (page_text(html), " ".join(pdf_pages(export(lab, "DIF_report_PDF")))):
         assert [
             part in text for part in (NEGLIGIBLE, "Written after a reload.", "My own remarks", "If no wizard shows")
         ] == [True, True, True, False]

@@ -110,7 +110,7 @@ def test_nbconvert_exports_a_notebook_with_the_users_own_commentary(survey_resul
         nbformat.v4.new_markdown_cell("### Remarks\n\nWe **agree**: `a` <script>#b</script>\n\n- one\n\n> so")
     )
     nbformat.write(notebook, "analysis.ipynb")
-    for exporter in ("DIF-report-HTML", "DIF-report-PDF"):
+    for exporter in ("DIF_report_HTML", "DIF_report_PDF"):
         subprocess.run(
             [sys.executable, "-m", "nbconvert", "--to", exporter, "analysis.ipynb"], check=True, capture_output=True
         )
@@ -199,7 +199,7 @@ def test_the_matched_data_can_be_written(writing_result):
 
 @pytest.mark.parametrize(
     ("exporter", "template", "addition"),
-    [("DIF-report-HTML", "index.html.j2", "<p>House rules</p>"), ("DIF-report-PDF", "index.typ.j2", "House rules")],
+    [("DIF_report_HTML", "index.html.j2", "<p>House rules</p>"), ("DIF_report_PDF", "index.typ.j2", "House rules")],
 )
 def test_a_template_can_be_extended(survey_result, exporter, template, addition):
     Path(f"house.{template}").write_text(
