@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .model_result import ModelResult
     from .screen.result import ScreenResult
 
+MATCHING_OPTIONS = ("method", "max_ratio", "ratio", "exact", "caliper", "distance", "seed")
 IRT_METHODS = ("lord", "raju", "irt_lr")
 SCREEN_METHODS = ("mh", "logistic", "standardization", "sibtest", *IRT_METHODS, "multilevel")
 CLUSTERED_METHODS = ("mh", "multilevel")
@@ -59,9 +60,7 @@ class PropensityDIF(ModelSpec):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.sets is not None:
-            self._refuse(
-                ["method", "max_ratio", "ratio", "exact", "caliper", "distance", "seed"], "to ready-made `sets`"
-            )
+            self._refuse(list(MATCHING_OPTIONS), "to ready-made `sets`")
         elif not self.covariates:
             raise SpecError("Choose at least one background column to match on (`covariates`).", "covariates")
         self._refuse(["max_ratio" if self.method == "pair" else "ratio"], f"to {self.method} matching")

@@ -47,10 +47,6 @@ def stars(value: float) -> str:
     return "*" * sum(value < level for level in (0.05, 0.01, 0.001))
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:.3g}%"
-
-
 def span(low: float, high: float) -> str:
     guide = (high - low) / 2
     return NOT_AVAILABLE if math.isnan(guide) else f"{precise(low, guide)} to {precise(high, guide)}"

@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 
 from ..analysis import options as check
 from ..analysis.result import Result
-from ..analysis.significance import EFFECTS
+from ..analysis.significance import ALL_GROUPS, EFFECTS
 from ..analysis.spec import Progress, quiet
 from ..analysis.specs import ModelSpec
 from ..errors import DataError
@@ -52,7 +52,7 @@ def _outcomes(spec: ModelSpec, data: pd.DataFrame) -> list[dict[str, Any]]:
         first = next((row for row in own if row.effect == "uniform" and row.focal == 1), None)
         outcome: dict[str, Any] = {"method": method, "failed": not first or any(row.status != "ok" for row in own)}
         if first and not outcome["failed"]:
-            flagged = any(row.p_adjusted < spec.alpha for row in own if row.focal != "(all)")
+            flagged = any(row.p_adjusted < spec.alpha for row in own if row.focal != ALL_GROUPS)
             outcome |= {
                 "flagged": flagged,
                 "estimate": first.estimate,

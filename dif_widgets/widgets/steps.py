@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..analysis.spec import Progress, Spec
-from ..analysis.specs import ItemScreen, MultilevelDIF, PropensityDIF
+from ..analysis.specs import MATCHING_OPTIONS, ItemScreen, MultilevelDIF, PropensityDIF
 from ..present.blocks import Block, Heading
-from .work import MATCHING_OPTIONS, Work
+from .work import Work
 
 Page = Callable[[Work, Progress], list[Block]]
 

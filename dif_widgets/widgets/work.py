@@ -6,15 +6,13 @@ import pandas as pd
 
 from ..analysis.columns import Column
 from ..analysis.spec import ALL_ITEMS, Progress, Spec, as_tuple, quiet
-from ..analysis.specs import IRT_METHODS, ItemScreen, MultilevelDIF, PropensityDIF
+from ..analysis.specs import IRT_METHODS, MATCHING_OPTIONS, ItemScreen, MultilevelDIF, PropensityDIF
 from ..codebook import Source, attach, fold
 from .data_source import DataSource
 
 if TYPE_CHECKING:
     from ..analysis.result import Result
     from ..simulation.study import Simulation
-
-MATCHING_OPTIONS = ("method", "max_ratio", "ratio", "exact", "caliper", "distance", "seed")
 
 
 def applicable(workflow: type[Spec], choices: dict[str, Any]) -> dict[str, Any]:

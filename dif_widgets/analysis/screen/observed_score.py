@@ -7,7 +7,6 @@ import pandas as pd
 
 from ...errors import DataError, quoted
 from ...stats.arrays import Bools, Floats, Keys, dummies, number
-from ...stats.cells import Cells
 from ...stats.inference import Effect
 from ...stats.logit import category_chances
 from ...stats.sibtest import coefficient_alpha, sibtest
@@ -58,7 +57,7 @@ def standardization(pair: Comparison) -> Outcome:
     return Outcome([row], [Measure("uniform", "uniform", effect, pair.points_ruler)])
 
 
-def fit_logistic(comparison: Comparison) -> tuple[Series, Cells]:
+def fit_logistic(comparison: Comparison) -> Series:
     """Models A, B and C, after the null model."""
     item, groups, score = comparison.item, comparison.groups, comparison.score
     cells = comparison.cells
@@ -67,7 +66,7 @@ def fit_logistic(comparison: Comparison) -> tuple[Series, Cells]:
         Term.standardised("ability", score[cells.rows] * 1.0, cells.sizes),
         [Term.plain(f"group[{code}]", values) for code, values in enumerate(indicators, 1)],
     )
-    return Series.fit(cells.fit, terms, cells.sizes, intercept_names(item)), cells
+    return Series.fit(cells.fit, terms, cells.sizes, intercept_names(item))
 
 
 def _explained(series: Series, name: str, item: Item) -> float:
@@ -93,7 +92,7 @@ def logistic(pair: Comparison) -> Outcome:
     scores, groups = pair.score[pair.cells.rows], pair.groups[pair.cells.rows]
     if any(not np.ptp(scores[groups == code]) for code in (0, 1)):
         return pair.untestable("logistic", "The matching score is the same for everyone in one of the groups.")
-    (series, cells), item = fit_logistic(pair), pair.item
+    series, cells, item = fit_logistic(pair), pair.cells, pair.item
     rows = series_rows(series, "logistic", item, Groups(pair.groups, (), (pair.level,)), pair.study.spec.alpha)
     for place, row in enumerate(rows):
         before, after = (_explained(series, name, item) for name in STEPS[row.effect])
@@ -194,7 +193,7 @@ def omnibus(comparison: Comparison, pairs: list[Comparison], method: str) -> lis
         return [Row(item.name, ALL_GROUPS, "mh", "uniform").tested(test)]
     if method == "logistic":
         rows = series_rows(
-            fit_logistic(comparison)[0], method, item, comparison.study.sample.groups, comparison.study.spec.alpha
+            fit_logistic(comparison), method, item, comparison.study.sample.groups, comparison.study.spec.alpha
         )
         return [row for row in rows if row.focal == ALL_GROUPS]
     return []

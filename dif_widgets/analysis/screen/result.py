@@ -28,7 +28,8 @@ class ScreenResult(Result):
     decided: list[ItemFinding]
     tested: list[Row]
     by_method: dict[str, list[ItemFinding]]  # what the rule would say with each method alone
-    points: dict[tuple[int, int], float]  # the average gap in an item's own points, by its place and the focal group
+    testable: set[tuple[int, int]]  # by the item's place and the focal group
+    points: dict[tuple[int, int], float]  # a flagged item's average gap, in its own points
     purification: Purification | None
 
     @property
@@ -82,9 +83,9 @@ class ScreenResult(Result):
 
     def curves(self, place: int) -> Curves | None:
         """From the nonuniform logistic model; None for an item that some group cannot be compared on."""
-        if not all((place, group) in self.points for group in range(len(self.analysed.groups.focal_levels))):
+        if not all((place, group) in self.testable for group in range(len(self.analysed.groups.focal_levels))):
             return None
         comparison = compare(self.study, self.anchors, place)
         return Curves(
-            comparison.item, fit_logistic(comparison)[0], comparison.score * 1.0, comparison.groups, self.spec.alpha
+            comparison.item, fit_logistic(comparison), comparison.score * 1.0, comparison.groups, self.spec.alpha
         )

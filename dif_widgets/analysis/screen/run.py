@@ -36,8 +36,8 @@ class _Round:
 
     def __init__(self, screen: "_Screen", methods: Sequence[str], anchors: Bools) -> None:
         self.screen, self.spec, self.anchors = screen, screen.study.spec, anchors
-        self.points: dict[Pair, float] = {}
-        self.notes: dict[Note, None] = {}
+        self.testable: set[Pair] = set()
+        self.notes: list[Note] = []
         found: dict[tuple[Pair, str], Outcome] = {}
         overall: list[Outcome] = []
         for place in range(anchors.size):
@@ -54,7 +54,7 @@ class _Round:
                     overall.append(Outcome(observed_score.omnibus(comparison, pairs, method)))
         for method in (method for method in methods if method in IRT_METHODS):
             for code in screen.focal_codes:
-                modelled = screen.modelled(method, code, anchors, self.points)
+                modelled = screen.modelled(method, code, anchors, self.testable)
                 found |= {((place, code - 1), method): outcome for place, outcome in modelled.items()}
         adjusted = adjust([*found.values(), *overall], self.spec)
         self.rows = [row for outcome in adjusted for row in outcome.rows]
@@ -63,11 +63,10 @@ class _Round:
             self.outcomes.setdefault(key, {})[method] = outcome
 
     def _describe(self, pair: Comparison, methods: Sequence[str]) -> None:
-        """Items with no obstacle get their average gap in points."""
         if not pair.obstacle:
-            self.points[pair.place, pair.focal - 1] = _gap_in_points(pair)
+            self.testable.add((pair.place, pair.focal - 1))
             if pair.banded and {"mh", "standardization"} & set(methods) and not self.notes:
-                self.notes[banding_note(pair.strata[0])] = None
+                self.notes.append(banding_note(pair.strata[0]))
 
     def findings(self, methods: Sequence[str] | None = None) -> list[ItemFinding]:
         by = deciders(self.spec, methods)
@@ -115,7 +114,7 @@ class _Screen:
             tests.get(method) or partial(observed_score.simultaneous_bias, anchors=anchors, variances=self.variances)
         )(pair)
 
-    def modelled(self, method: str, code: int, anchors: Bools, testable: dict[Pair, float]) -> dict[int, Outcome]:
+    def modelled(self, method: str, code: int, anchors: Bools, testable: set[Pair]) -> dict[int, Outcome]:
         """An IRT method that cannot run stops the screen only if nothing else could be decided."""
         spec = self.study.spec
         try:
@@ -127,7 +126,7 @@ class _Screen:
             places = (place for place, group in testable if group == code - 1)
             return {place: Outcome.untestable(spec.items[place], level, method, str(error)) for place in places}
 
-    def _model(self, code: int, testable: dict[Pair, float]) -> ItemResponse:
+    def _model(self, code: int, testable: set[Pair]) -> ItemResponse:
         if code not in self._models:
             self.progress("Fitting the item response model")
             places = range(len(self.study.questions))
@@ -173,7 +172,8 @@ def run(spec: ItemScreen, data: pd.DataFrame, progress: Progress) -> ScreenResul
         findings,
         final.rows,
         by_method,
-        final.points | _clean_gaps(study, final.anchors, findings),
+        final.testable,
+        _clean_gaps(study, final.anchors, findings),
         purification,
     )
 

@@ -4,9 +4,9 @@ import pandas as pd
 
 from ...analysis.screen.result import ScreenResult
 from ...errors import counted, listing, quoted
-from ..blocks import Block, Heading, Points, Table, Text, Verdict, cautions
+from ..blocks import Block, Heading, Points, Table, Verdict, cautions
 from ..numbers import fixed
-from ..sections.answer import NOT_PROOF, NOT_PROOF_OF_FAIRNESS, simulated_notice
+from ..sections.answer import NOT_PROOF, NOT_PROOF_OF_FAIRNESS, question, simulated_notice
 from .items import overview
 from .wording import amount, favoured, focal_name, item_title, label
 
@@ -80,12 +80,6 @@ def _to_review(result: ScreenResult) -> list[Block]:
 
 
 def conclusions(result: ScreenResult) -> list[Block]:
-    names = [quoted(name) for name in result.analysed.groups.names]
-    question = (
-        f"Which of these {counted(len(result.spec.items), 'item')} treat equally able people differently, depending on "
-        f"whether they are in the {listing(names[1:], last='or')} group or the {names[0]} group? Such a difference is "
-        f"called differential item functioning (DIF). This analysis compares {result.analysed.rows.size:,} people."
-    )
     serious = [note.text for note in result.all_notes if note.serious]
     obstacles: dict[str, list[str]] = {}
     for finding in result.findings:
@@ -94,7 +88,7 @@ def conclusions(result: ScreenResult) -> list[Block]:
     untested = [f"{listing(items, 8)}: {reason}" for reason, items in obstacles.items()]
     return [
         *simulated_notice(result),
-        Text(question),
+        question(result, f"Which of these {counted(len(result.spec.items), 'item')}"),
         _verdict(result, qualified=bool(serious)),
         *_to_review(result),
         *cautions("Cautions", serious),

@@ -11,6 +11,7 @@ from ..blocks import Block, Figure, Points, Table, Text
 from ..charts import later
 from ..numbers import precise
 from ..sections.data import notes_on, people
+from ..sections.method import DROPPED
 from .wording import METHODS, rule, score_name
 
 SIZES = (
@@ -94,8 +95,5 @@ def limits(result: ScreenResult) -> list[Block]:
         "The items are assumed to measure one thing. No survey weights were used, so the results describe this sample.",
     ]
     if result.analysed.drops:
-        points.append(
-            "Dropped rows were left out entirely. If those people differ from the rest, the result may not hold "
-            "for them."
-        )
+        points.append(DROPPED)
     return [Points(points)]

@@ -28,21 +28,22 @@ def simulated_notice(result: Result) -> list[Block]:
     return [Notice("These data are simulated. They describe no real people.", [], "info")] if simulated else []
 
 
-def question(result: ModelResult) -> str:
-    parts, names = subjects(result), [quoted(name) for name in result.analysed.groups.names]
-    items = listing(part.item for part in parts)
-    return (
-        f"{'Do' if parts[1:] else 'Does'} {items} treat equally able people differently, depending on whether they "
-        f"are in the {listing(names[1:], last='or')} group or the {names[0]} group? Such a difference is called "
-        f"differential item functioning (DIF). This analysis compares {result.analysed.rows.size:,} people."
+def question(result: Result, opening: str) -> Text:
+    names = [quoted(name) for name in result.analysed.groups.names]
+    return Text(
+        f"{opening} treat equally able people differently, depending on whether they are in the "
+        f"{listing(names[1:], last='or')} group or the {names[0]} group? Such a difference is called differential "
+        f"item functioning (DIF). This analysis compares {result.analysed.rows.size:,} people."
     )
 
 
 def conclusions(result: ModelResult) -> list[Block]:
     """The verdicts, with everything that must be read beside them."""
     serious = [note.text for note in result.all_notes if note.serious]
-    found = [(part, finding) for part in subjects(result) for finding in part.analysis.findings]
-    blocks = [*simulated_notice(result), Text(question(result))]
+    parts = subjects(result)
+    found = [(part, finding) for part in parts for finding in part.analysis.findings]
+    opening = f"{'Do' if parts[1:] else 'Does'} {listing(part.item for part in parts)}"
+    blocks = [*simulated_notice(result), question(result, opening)]
     if len(found) > 1:
         rows = [(part.analysis.item.title, part.groups[1 + one.group], prose.headline(one)) for part, one in found]
         overview = pd.DataFrame(rows, columns=["Item", "Focal group", "Verdict"])

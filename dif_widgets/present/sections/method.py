@@ -29,6 +29,7 @@ KINDS = (
     "The published models can report DIF where there is none, so the verdict rests on a calibrated test and the "
     "published series is shown beside it."
 )
+DROPPED = "Dropped rows were left out entirely. If those people differ from the rest, the result may not hold for them."
 
 
 def method(result: ModelResult) -> list[Block]:
@@ -81,10 +82,7 @@ def limits(result: ModelResult) -> list[Block]:
             "The verdict is about the average cluster, and treats these clusters as a sample of possible ones."
         )
     if result.analysed.drops:
-        points.append(
-            "Dropped rows were left out entirely. If those people differ from the rest, the result may not hold "
-            "for them."
-        )
+        points.append(DROPPED)
     points.append(
         "The false-alarm rate applies to each item on its own: among many items, a few will be flagged by chance."
     )
