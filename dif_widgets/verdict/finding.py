@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from math import nan
+from math import inf, nan
 
 from dif_widgets.names import Level
 from dif_widgets.stats.inference import Interval
 
 from .rows import Row
 from .scales import EffectScale
-from .vocabulary import Dif, Favours, Hypothesis, Magnitude, Where
+from .vocabulary import ENDS, Dif, Favours, Hypothesis, Magnitude, Where
 
 VERDICT_COLUMNS = ("item", "focal", "dif", "magnitude", "favours", "method", "reason")
 
@@ -32,6 +32,33 @@ class Finding:
     @property
     def flagged(self) -> bool:
         return self.dif in (Dif.UNIFORM, Dif.NONUNIFORM)
+
+    @property
+    def undecided(self) -> bool:
+        """It is not flagged, but its interval reaches a gap that matters."""
+        return self.dif == Dif.NONE and self.magnitude == Magnitude.UNDETERMINED
+
+    @property
+    def widest_at(self) -> Where:
+        """Where the gap that gave it its magnitude was read."""
+        if self.dif != Dif.NONUNIFORM:
+            return Where.AVERAGE
+        return max(ENDS, key=lambda end: abs(self.gaps[end].estimate))
+
+    @property
+    def width(self) -> float:
+        """That gap, in units of the smallest that matters."""
+        return abs(self.size(self.widest_at).estimate) / self.scale.bounds[0] if self.gaps else 0.0
+
+    @property
+    def concern(self) -> tuple[int, float]:
+        """For sorting. One that is not flagged goes by the nearer end of its interval, as a wide gap may be noise."""
+        if self.flagged:
+            return self.magnitude.rank, self.width
+        if not self.gaps:
+            return 0, -inf
+        _, low, high = self.size()
+        return 0, max(low, -high) / self.scale.bounds[0]
 
     def size(self, where: Where = Where.AVERAGE) -> Interval:
         """A gap in standard units."""

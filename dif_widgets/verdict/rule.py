@@ -21,11 +21,10 @@ from dif_widgets.stats.inference import Interval
 from .evidence import Evidence, spanning
 from .finding import Finding
 from .rows import Row
-from .vocabulary import KINDS_OF_DIF, Dif, Favours, Hypothesis, Magnitude, Status, Where
+from .vocabulary import ENDS, KINDS_OF_DIF, Dif, Favours, Hypothesis, Magnitude, Status, Where
 
 # For each hypothesis: its adjusted p-value under the first and the last reading.
 Adjusted = dict[Hypothesis, list[float]]
-ENDS = (Where.LOW, Where.HIGH)
 
 
 class Adjustment(StrEnum):

@@ -58,3 +58,4 @@ class Where(StrEnum):
 
 
 KINDS_OF_DIF = (Hypothesis.UNIFORM, Hypothesis.NONUNIFORM)
+ENDS = (Where.LOW, Where.HIGH)

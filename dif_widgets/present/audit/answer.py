@@ -8,7 +8,6 @@ from dif_widgets.present.first_page import NOT_PROOF, NOT_PROOF_OF_FAIRNESS, sou
 from dif_widgets.present.outline import outline_of
 from dif_widgets.verdict.vocabulary import Dif
 from dif_widgets.workflows.audit.outcome import AuditOutcome
-from dif_widgets.workflows.screen.outcome import undecided
 
 from . import tables
 from .cells import Cell, grouping_titles, which_carries
@@ -34,7 +33,7 @@ def _verdict(result: AuditOutcome, cells: list[Cell], noun: str) -> Verdict:
 
     flagged, count = items([cell for cell in cells if cell.to_review]), len(result.items)
     open_cells = [
-        cell for cell in cells if undecided(cell.finding) or cell.finding.dif in (Dif.INCONCLUSIVE, Dif.UNTESTABLE)
+        cell for cell in cells if cell.finding.undecided or cell.finding.dif in (Dif.INCONCLUSIVE, Dif.UNTESTABLE)
     ]
     unsure = items(open_cells) - flagged
     facts = []
@@ -123,7 +122,7 @@ def answer(result: AuditOutcome, cells: list[Cell], noun: str) -> list[Block]:
     flagged, steps = any(cell.to_review for cell in cells), []
     if flagged:
         steps.append(f"Have subject experts review the listed {noun}s, from the top.")
-    if any(undecided(cell.finding) for cell in cells) or not all(one.outcome for one in result.comparisons):
+    if any(cell.finding.undecided for cell in cells) or not all(one.outcome for one in result.comparisons):
         steps.append("Repeat the undecided or untested comparisons when there are more data.")
     if any(cell.finding.dif == Dif.INCONCLUSIVE for cell in cells):
         steps.append("Settle the inconclusive ones as described above.")

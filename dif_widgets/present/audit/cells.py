@@ -13,7 +13,6 @@ from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Magnitude
 from dif_widgets.workflows.audit.outcome import AuditOutcome, Comparison
 from dif_widgets.workflows.outcome import Outcome
-from dif_widgets.workflows.screen.outcome import widest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +66,7 @@ def as_frame(cells: list[Cell]) -> pd.DataFrame:
             found.dif.value,
             found.magnitude.value,
             who_scores_lower(cell.part, found) if found.flagged else "",
-            *(found.size(widest(found)) if found.gaps else (nan, nan, nan)),
+            *(found.size(found.widest_at) if found.gaps else (nan, nan, nan)),
             found.scale.measure,
             *cell.answered,
         )

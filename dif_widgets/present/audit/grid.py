@@ -13,7 +13,6 @@ from dif_widgets.present.tables import Table
 from dif_widgets.verdict.scales import ETS_DELTA
 from dif_widgets.verdict.vocabulary import Dif, Favours, Magnitude
 from dif_widgets.workflows.audit.outcome import AuditOutcome, Comparison
-from dif_widgets.workflows.screen.outcome import undecided, widest
 
 from .cells import Cell, anchors, as_frame, item_titles, verdict_word
 
@@ -70,11 +69,11 @@ def _mark(cell: Cell | None) -> str:
         return QUIET["Not tested"]
     found = cell.finding
     word = verdict_word(found.dif, found.magnitude)
-    if undecided(found):
+    if found.undecided:
         return f"{fixed(found.size().estimate, 1 if found.scale is ETS_DELTA else 2)}?"
     if not found.flagged:
         return QUIET.get(word, word)
-    where = f" ({widest(found)})" if found.dif == Dif.NONUNIFORM else ""
+    where = f" ({found.widest_at})" if found.dif == Dif.NONUNIFORM else ""
     return f"{ARROWS[found.favours]} {word}{where}{' †' if cell.explained_by else ''}"
 
 
@@ -98,7 +97,7 @@ def grids(result: AuditOutcome, cells: list[Cell], noun: str) -> list[Grid]:
         rows = [[titles[item], *map(_mark, row)] for item, row in own.items()]
         marks = "".join(mark for row in rows for mark in row[1:])
         notes = [text for sign, text in LEGEND.items() if sign in marks or (sign == "▼" and "▲" in marks)]
-        scales = {cell.finding.scale for row in own.values() for cell in row if cell and undecided(cell.finding)}
+        scales = {cell.finding.scale for row in own.values() for cell in row if cell and cell.finding.undecided}
         if limits := " or ".join(sorted({f"{scale.bounds[0]:g} {UNITS[scale.measure]}" for scale in scales})):
             notes.append(
                 "A number with “?” is a gap that the data are too few to flag or to clear. Below zero it is against "

@@ -17,7 +17,6 @@ from dif_widgets.present.stakeholder import WHY
 from dif_widgets.present.tables import Table
 from dif_widgets.verdict.vocabulary import Dif
 from dif_widgets.workflows.audit.outcome import AuditOutcome
-from dif_widgets.workflows.screen.outcome import concern
 
 from . import answer, tables
 from .cells import Cell, anchors, as_frame, cells_of, grouping_titles, item_titles, which_carries
@@ -112,7 +111,7 @@ class AuditOutline(Outline[AuditOutcome]):
     @cached_property
     def _with_entries(self) -> list[str]:
         """The worst first."""
-        ranked = sorted(self.cells, key=lambda cell: concern(cell.finding), reverse=True)
+        ranked = sorted(self.cells, key=lambda cell: cell.finding.concern, reverse=True)
         few = len(self.result.items) <= FEW_ITEMS
         return list(dict.fromkeys(cell.finding.item for cell in ranked if few or cell.to_review))
 

@@ -12,7 +12,6 @@ from dif_widgets.present.tables import Column, Table, columns, with_subheads
 from dif_widgets.verdict.thresholds import MIN_GROUP
 from dif_widgets.verdict.vocabulary import Magnitude
 from dif_widgets.workflows.audit.outcome import AuditOutcome
-from dif_widgets.workflows.screen.outcome import concern
 
 from .cells import Cell, as_frame, grouping_titles, item_titles, verdict_word
 
@@ -32,7 +31,7 @@ def _size(size: float, measure: str) -> str:
 
 
 def review(result: AuditOutcome, cells: list[Cell], noun: str) -> Table:
-    flagged = sorted((cell for cell in cells if cell.to_review), key=lambda cell: concern(cell.finding), reverse=True)
+    flagged = sorted((cell for cell in cells if cell.to_review), key=lambda cell: cell.finding.concern, reverse=True)
     bounds = {cell.finding.scale.measure: cell.finding.scale.bounds for cell in flagged}
 
     def word(dif: str, magnitude: str, size: float, measure: str) -> str:

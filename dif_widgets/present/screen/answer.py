@@ -12,7 +12,7 @@ from dif_widgets.present.numbers import whole
 from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif
-from dif_widgets.workflows.screen.outcome import ScreenOutcome, undecided, widest
+from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from . import impact
 from .overview import answered, gap_charts
@@ -46,7 +46,7 @@ def _state(finding: Finding) -> str:
     if finding.flagged:
         return FLAGGED
     if finding.dif == Dif.NONE:
-        return UNDECIDED if undecided(finding) else CLEAR
+        return UNDECIDED if finding.undecided else CLEAR
     return INCONCLUSIVE if finding.dif == Dif.INCONCLUSIVE else UNTESTED
 
 
@@ -108,7 +108,7 @@ def review_table(result: ScreenOutcome) -> Table:
             who_scores_lower(result, found),
             found.dif.value,
             found.magnitude.value,
-            abs(found.size(widest(found)).estimate),
+            abs(found.size(found.widest_at).estimate),
             found.scale.measure,
             sum(answered(result, found)),
         )
@@ -141,7 +141,7 @@ def review_table(result: ScreenOutcome) -> Table:
 
 
 def _undecided(result: ScreenOutcome) -> list[Block]:
-    groups = _by_group(result, undecided)
+    groups = _by_group(result, lambda finding: finding.undecided)
     most = max(MAX_NAMED // max(len(groups), 1), FURTHEST_NAMED)
     texts = [f"{opening}{listing((quoted(one.item) for one in own), most)}." for opening, own in groups.items()]
     if any(len(own) > most for own in groups.values()):
@@ -179,7 +179,7 @@ def answer(result: ScreenOutcome) -> list[Block]:
         )
     if any(finding.dif == Dif.INCONCLUSIVE for finding in result.findings):
         steps.append("Have subject experts name some items that they trust, and screen again with those as anchors.")
-    if any(map(undecided, result.findings)):
+    if any(finding.undecided for finding in result.findings):
         steps.append("Screen the undecided items again when there are more data.")
     if any(finding.dif == Dif.UNTESTABLE for finding in result.findings):
         steps.append("Look directly at the items that could not be tested.")

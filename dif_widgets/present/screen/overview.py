@@ -15,7 +15,7 @@ from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.scales import ETS_LETTERS
 from dif_widgets.verdict.vocabulary import Dif
-from dif_widgets.workflows.screen.outcome import ScreenOutcome, widest
+from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .wording import MEASURES, focal_name, label, several_groups, size_text, status
 
@@ -40,7 +40,7 @@ def gap_charts(result: ScreenOutcome, findings: Sequence[Finding], name: str) ->
         bands = [f"{scale.letter(band)}: {band}" if lettered else str(band) for band in ETS_LETTERS]
         for places in np.array_split(np.arange(len(same)), ceil(len(same) / ITEMS_PER_CHART)):
             part = [same[at] for at in places]
-            rows = [(_chart_label(result, found), *found.size(widest(found)), found.flagged) for found in part]
+            rows = [(_chart_label(result, found), *found.size(found.widest_at), found.flagged) for found in part]
             frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
             frame["item"] = [found.item for found in part]  # for a click in the wizard
             title = f"Gap at equal ability ({MEASURES[measure]})"
@@ -52,7 +52,7 @@ def gap_charts(result: ScreenOutcome, findings: Sequence[Finding], name: str) ->
 
 def _chart_label(result: ScreenOutcome, finding: Finding) -> str:
     name = label(result, finding)
-    return f"{name}, at {widest(finding)} ability" if finding.dif == Dif.NONUNIFORM else name
+    return f"{name}, at {finding.widest_at} ability" if finding.dif == Dif.NONUNIFORM else name
 
 
 def _caption(result: ScreenOutcome, findings: Sequence[Finding], widest_only: bool) -> str:

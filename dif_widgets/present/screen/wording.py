@@ -7,7 +7,7 @@ from dif_widgets.verdict.thresholds import ETS_ALPHA
 from dif_widgets.verdict.vocabulary import CALIBRATED, Dif, Favours, Magnitude, Where
 from dif_widgets.workflows.outcome import Outcome
 from dif_widgets.workflows.screen.options import ETS, deciding_method
-from dif_widgets.workflows.screen.outcome import ScreenOutcome, undecided, widest
+from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.registry import METHODS
 
 ABILITY_AXIS = "Ability (SDs from the reference group's average)"
@@ -66,7 +66,7 @@ def who_scores_lower(result: Outcome, finding: Finding) -> str:
 
     if finding.dif != Dif.NONUNIFORM:
         return lower(Where.AVERAGE)
-    most = widest(finding)
+    most = finding.widest_at
     least = Where.LOW if most == Where.HIGH else Where.HIGH
     if abs(finding.size(least).estimate) < finding.scale.bounds[0]:
         return f"{lower(most)}, at {most} ability"
@@ -89,7 +89,7 @@ def status(finding: Finding) -> str:
     if finding.flagged:
         return f"{finding.magnitude}, {finding.dif}"
     if finding.dif == Dif.NONE:
-        return "undecided" if undecided(finding) else "negligible"
+        return "undecided" if finding.undecided else "negligible"
     return "not tested" if finding.dif == Dif.UNTESTABLE else str(finding.dif)
 
 

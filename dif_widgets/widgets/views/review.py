@@ -18,9 +18,7 @@ if TYPE_CHECKING:
 
 
 def _worst_first(outcome: "Outcome") -> list["Finding"]:
-    from dif_widgets.workflows.screen.outcome import concern
-
-    return sorted(outcome.findings, key=concern, reverse=True)
+    return sorted(outcome.findings, key=lambda finding: finding.concern, reverse=True)
 
 
 def _in_brief(outcome: "Outcome", item: str) -> str:

@@ -24,7 +24,7 @@ from .matching_score import MatchingScore
 from .measurement import Measurement, measure_all
 from .method_notes import method_notes
 from .options import ETS, ScreenSpec, deciding_method
-from .outcome import ScreenOutcome, width
+from .outcome import ScreenOutcome
 from .prepare import IS_THE_TOTAL, ScreenStudy, prepare
 from .purification import purify
 from .random_items import fit_random_items
@@ -61,7 +61,7 @@ class _Screen:
         decider = deciding_method(spec.rule)
         for finding in self.verdicts({decider.name: self.run(decider, self.matching_on(anchors))} if decider else {}):
             if finding.flagged:
-                worst[finding.item] = max(worst[finding.item], 1 + width(finding))
+                worst[finding.item] = max(worst[finding.item], 1 + finding.width)
         return np.array(list(worst.values()))
 
 

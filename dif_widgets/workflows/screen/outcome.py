@@ -12,7 +12,7 @@ from dif_widgets.names import Level, fold
 from dif_widgets.stats.arrays import Bools, Ints
 from dif_widgets.stats.latent.impact import ScoreCurves
 from dif_widgets.verdict.finding import Finding
-from dif_widgets.verdict.vocabulary import CALIBRATED, Dif, Magnitude, Where
+from dif_widgets.verdict.vocabulary import CALIBRATED
 from dif_widgets.workflows.crossed import CrossedModelFit
 from dif_widgets.workflows.outcome import Outcome
 
@@ -25,33 +25,6 @@ from .measurement import Measurement
 from .options import ScreenSpec
 from .purification import Purification
 from .random_items import RandomItems
-
-
-def widest(finding: Finding) -> Where:
-    """Where the gap that gave the finding its magnitude was read."""
-    if finding.dif != Dif.NONUNIFORM:
-        return Where.AVERAGE
-    return max((Where.LOW, Where.HIGH), key=lambda end: abs(finding.gaps[end].estimate))
-
-
-def width(finding: Finding) -> float:
-    """That gap, in units of the smallest that matters."""
-    return abs(finding.size(widest(finding)).estimate) / finding.scale.bounds[0] if finding.gaps else 0.0
-
-
-def concern(finding: Finding) -> tuple[int, float]:
-    """An item that is not flagged goes by the nearer end of its interval, since a wide gap may be only noise."""
-    if finding.flagged:
-        return finding.magnitude.rank, width(finding)
-    if not finding.gaps:
-        return 0, -np.inf
-    _, low, high = finding.size()
-    return 0, max(low, -high) / finding.scale.bounds[0]
-
-
-def undecided(finding: Finding) -> bool:
-    """It is not flagged, but its interval reaches a gap that matters."""
-    return finding.dif == Dif.NONE and finding.magnitude == Magnitude.UNDETERMINED
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -70,7 +43,7 @@ class ScreenOutcome(Outcome):
 
     @cached_property
     def worst_first(self) -> list[Finding]:
-        return sorted(self.findings, key=concern, reverse=True)
+        return sorted(self.findings, key=lambda finding: finding.concern, reverse=True)
 
     def flagged_items(self, focal: Level | None = None) -> list[str]:
         """For one focal group, or for any."""
