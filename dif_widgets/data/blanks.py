@@ -9,11 +9,13 @@ from dif_widgets.errors import DataError
 from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import as_tuple
 from dif_widgets.options.kinds import Blanks, Kind
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Ints
 
-from .columns import BLANK, Column
+from .columns import Column
 from .disclosure import MIN_SHOWN
 from .items import Item
+from .levels import BLANK
 
 # A set of items may be a booklet if this share of people answered just those. That allows fifty booklets, even if only
 # a quarter of the people complete theirs, while scattered skips hardly ever coincide so often.
@@ -45,7 +47,9 @@ class Unanswered:
         if found is None and answered.sum(axis=0).max() <= FULLEST * answered.any(axis=1).sum():
             return None
         shown, count = found or (answered.any(axis=1, keepdims=True), 1)
-        reached = np.logical_or.accumulate(answered[::-1])[::-1]
+        reached = answered.copy()
+        for place in reversed(range(len(items) - 1)):
+            reached[place] |= reached[place + 1]
         return cls(skipped=shown & ~answered & reached, not_reached=shown & ~reached, booklets=count)
 
     def wrong(self, blanks: str) -> Bools:
@@ -64,14 +68,17 @@ def _booklets(answered: Bools) -> tuple[Bools, int] | None:
 
     Someone whose answers fit several booklets is known to have seen only what those share.
     """
-    packed, takers = np.packbits(answered, axis=0).T.copy(), answered.any(axis=0)
+    still_working()
+    takers = answered.any(axis=0)
     if answered.all(axis=0).sum() >= (least := max(MIN_SHOWN, COMMON * takers.sum())):
         return None
+    packed = np.packbits(answered, axis=0).T.copy()
     _, first, counts = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True, return_counts=True)
     common = packed[first[counts >= least]]
     booklets = [own for own in common if ((common & own) == own).all(axis=1).sum() == 1]
     shown, placed = np.full_like(packed, 255), np.zeros_like(takers)
     for booklet in booklets:
+        still_working()
         fits = ~(packed & ~booklet).any(axis=1)
         shown[fits] &= booklet
         placed |= fits
@@ -110,15 +117,18 @@ def _with_its_worth(spec: Spec, column: Column, item: Item, rows: Ints) -> Item:
 
 def _scored_zero(item: Item, wrong: Bools) -> Item:
     """The blanks join the answer that is worth nothing, which is added if nobody gave it."""
+    still_working()
     answered = item.answered | wrong
     if item.kind == Kind.CONTINUOUS:
         return replace(item, answered=answered)
     names = dict(zip(item.worth.tolist(), item.categories, strict=True))
     worth = np.union1d(item.worth, [0])
-    places = np.searchsorted(worth, np.where(item.answered, item.worth[item.values], 0))
+    places, zero = np.searchsorted(worth, item.worth).astype(np.int8), np.searchsorted(worth, 0)
+    values = places.take(item.values) * item.answered
+    values[wrong] = zero
     return replace(
         item,
-        values=(places * answered).astype(np.int8),
+        values=values,
         answered=answered,
         categories=tuple(names.get(points, "no answer") for points in worth.tolist()),
         worth=worth,

@@ -18,7 +18,6 @@ KEY = "dif_widgets"
 
 class Entry(TypedDict, total=False):
     label: str
-    ambiguous: bool  # numbers that were left as text, because their decimal mark could not be told
     values: list[tuple[Level, str]]  # value labels
     missing: list[tuple[Level, int]]  # codes that the file declares missing, and the rows that held each
 

@@ -11,6 +11,7 @@ from dif_widgets.names import Level
 from dif_widgets.options.base import Chosen, Spec
 from dif_widgets.options.fields import as_tuple
 from dif_widgets.options.kinds import Kind
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints, Keys
 
 from .columns import Column
@@ -75,16 +76,22 @@ def scored_from_zero(answers: Floats) -> bool:
 
 
 class _Answers:
-    """One item's column, in the analysed rows that answered it."""
+    """One item's column, in the analysed rows."""
 
-    def __init__(self, column: Column, rows: Ints) -> None:
-        self.column, self.answered = column, ~column.absent.take(rows)
-        self.rows = rows if self.answered.all() else rows[self.answered]
-        self.distinct = column.distinct(self.rows)
+    def __init__(self, column: Column, analysed: Ints) -> None:
+        still_working()
+        self.column, self.analysed, self.answered = column, analysed, ~column.absent.take(analysed)
+        self.distinct = column.distinct(self.rows) if column.continuous else column.level_numbers[self.present]
+
+    @property
+    def rows(self) -> Ints:
+        """Those that answered it."""
+        return self.analysed if self.answered.all() else self.analysed[self.answered]
 
     @cached_property
     def present(self) -> list[int]:
-        return self.column.present(self.rows).tolist()
+        """The levels that were given."""
+        return np.flatnonzero(self.column.counts(self.analysed) * ~self.column.marked_missing).tolist()
 
     def places(self, values: Sequence[Level]) -> list[int]:
         return [place for value in values for place in self.column.places(value)]
@@ -92,11 +99,10 @@ class _Answers:
     def refusal(self, fix: str, field: str) -> DataError:
         return DataError(f"{quoted(self.column.name)} has the values {self.column.found(self.rows)}. {fix}", field)
 
-    def item(self, kind: Kind, given: Keys, categories: Sequence[str] = (), worth: Keys | Sequence[float] = ()) -> Item:
-        values = given
-        if given.size < self.answered.size:
-            values = np.zeros(self.answered.size, dtype=given.dtype)
-            values[self.answered] = given
+    def item(
+        self, kind: Kind, values: Keys, categories: Sequence[str] = (), worth: Keys | Sequence[float] = ()
+    ) -> Item:
+        still_working()
         return Item(
             name=self.column.name,
             title=self.column.title,
@@ -107,14 +113,19 @@ class _Answers:
             worth=np.asarray(worth, dtype=float),
         )
 
+    def continuous(self) -> Item:
+        scores = np.zeros(self.answered.size)
+        scores[self.answered] = self.column.measure(self.rows)
+        return self.item(Kind.CONTINUOUS, scores)
+
     def categorical(self, kind: Kind, ranked: Ranked, worth: Keys | Sequence[float]) -> Item:
         column = self.column
-        category = np.zeros(len(column.levels.values), dtype=np.int8)
+        category = np.zeros(len(column.levels.values) + 1, dtype=np.int8)  # the last is for BLANK
         for step, places in enumerate(ranked):
             category[places] = step
         pooled = ([column.levels.values[place] for place in places] for places in ranked)
         names = [listing((column.label(level) or str(level) for level in levels), 3, "or") for levels in pooled]
-        return self.item(kind, category.take(column.levels.codes.take(self.rows)), names, worth)
+        return self.item(kind, category.take(column.levels.codes.take(self.analysed)), names, worth)
 
 
 def code_items(spec: Spec, columns: Sequence[Column], rows: Ints) -> tuple[Item, ...]:
@@ -141,7 +152,7 @@ def _code(answers: _Answers, coding: Coding, among_ratings: bool) -> Item:
     if among_ratings and distinct.size == 2 and not (coding.kind or coding.target or scored_from_zero(distinct)):
         kind = Kind.ORDINAL
     if kind == Kind.CONTINUOUS:
-        return answers.item(kind, column.measure(answers.rows))
+        return answers.continuous()
     return _binary(answers, coding) if kind == Kind.BINARY else _ordinal(answers, coding)
 
 

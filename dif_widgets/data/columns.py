@@ -1,7 +1,6 @@
 """One column of the user's data, read as levels or as numbers."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,29 +9,13 @@ import pandas as pd
 
 from dif_widgets.errors import DataError, counted, did_you_mean, listing, quoted
 from dif_widgets.names import Level, fold
-from dif_widgets.stats.arrays import Bools, Floats, Ints, number
+from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys
 
 from .codebook import entry_of, find_column, reworded
+from .levels import BLANK, Levels, as_number, count_codes, number_levels, text_levels, whole_levels
+from .tally import Tally
 
-BLANK = -1
 MAX_MAGNITUDE = 1e30  # the variance of a variance must still fit in a float
-TRUTH = {"true": 1.0, "false": 0.0}
-
-
-def as_number(value: object) -> float:
-    """NaN for what is not a number."""
-    text = fold(value)
-    try:
-        return TRUTH[text] if text in TRUTH else np.nan if "_" in text else float(text)
-    except ValueError:
-        return np.nan
-
-
-def plain(value: object) -> Level:
-    value = value.item() if isinstance(value, np.number | np.bool_) else value
-    if isinstance(value, float):
-        return int(value) if value.is_integer() else value
-    return value if isinstance(value, int) else " ".join(str(value).split())
 
 
 def row_numbers(rows: Ints) -> str:
@@ -41,15 +24,6 @@ def row_numbers(rows: Ints) -> str:
     if rows.size > 3:
         shown.append(f"{rows.size - 3:,} more")
     return f"{'rows' if rows.size > 1 else 'row'} {listing(shown)}"
-
-
-@dataclass(frozen=True)
-class Levels:
-    """The distinct values in order, and each row's place among them or BLANK."""
-
-    values: list[Level]
-    codes: Ints
-    merged: tuple[tuple[Level, Level], ...] = ()  # spellings that were taken as the same value
 
 
 class Column:
@@ -66,7 +40,7 @@ class Column:
         self.entry = reworded(entry_of(data, str(self.series.name)), wording)
         self.labels = {fold(value): label for value, label in self.entry.get("values", [])}
         self.stored_as_numbers = self.series.dtype.kind in "biuf"
-        self._plain_integers = isinstance(self.series.dtype, np.dtype) and self.series.dtype.kind == "i"
+        self._plain_integers = isinstance(self.series.dtype, np.dtype) and self.series.dtype.kind in "iu"
 
     def blanked(self, row: int) -> "Column":
         """With nothing in this row."""
@@ -97,33 +71,24 @@ class Column:
         return f"{shown} = {quoted(label)}" if (label := self.label(value)) else shown
 
     @cached_property
+    def _whole_levels(self) -> Levels | None:
+        if self.series.dtype.kind not in "iuf":
+            return None
+        return whole_levels(self.series.to_numpy() if self._plain_integers else self._as_floats())
+
+    @property
+    def continuous(self) -> bool:
+        """Such a column is best read as `numbers`: a million different scores need no table of levels."""
+        return self.series.dtype.kind == "f" and self._whole_levels is None
+
+    @cached_property
     def levels(self) -> Levels:
-        if self._plain_integers:
-            codes = number(whole := self.series.to_numpy())
-            distinct = np.empty(codes.max(initial=-1) + 1, dtype=whole.dtype)
-            distinct[codes] = whole
-            return Levels(distinct.tolist(), codes)
+        if self.stored_as_numbers:
+            return self._whole_levels or number_levels(self.series)
         try:
-            codes, found = pd.factorize(self.series, sort=self.stored_as_numbers or self.ordered)
+            return text_levels(self.series, self.ordered)
         except (TypeError, NotImplementedError):  # from pandas and from Arrow, for cells that cannot be compared
             raise self._nested() from None
-        values = [plain(value) for value in found.tolist()]
-        if self.stored_as_numbers:
-            return Levels(values, codes)
-        # Of several spellings, the commonest stands for all.
-        counts, keys = np.bincount(codes[codes != BLANK], minlength=len(values)), [fold(value) for value in values]
-        spelling: dict[str, Level] = {}
-        for place in sorted(range(len(values)), key=lambda place: (-counts[place], str(values[place]))):
-            spelling.setdefault(keys[place], values[place])
-        order = [key for key in dict.fromkeys(keys) if key]
-        if not self.ordered:
-            order.sort(key=lambda key: (np.nan_to_num(as_number(key), nan=np.inf), key))
-        position = {key: place for place, key in enumerate(order)}
-        recode = np.array([*(position.get(key, BLANK) for key in keys), BLANK])
-        merged = tuple(
-            (value, spelling[key]) for value, key in zip(values, keys, strict=True) if value != spelling[key]
-        )
-        return Levels([spelling[key] for key in order], recode[codes], merged)
 
     def _nested(self) -> DataError:
         first = next((row for row, cell in enumerate(self.series) if not isinstance(cell, Hashable)), 0)
@@ -143,8 +108,32 @@ class Column:
     def numbers(self) -> Floats:
         """NaN where a row is blank or holds text."""
         if self.stored_as_numbers:
-            return self.series.to_numpy(dtype=float, na_value=np.nan)
+            return self._as_floats()
         return np.r_[self.level_numbers, np.nan][self.levels.codes]
+
+    def _as_floats(self) -> Floats:
+        if isinstance(self.series.dtype, np.dtype):  # which spares a search for blanks
+            return self.series.to_numpy(dtype=float)
+        return self.series.to_numpy(dtype=float, na_value=np.nan)
+
+    @property
+    def comparable(self) -> Keys:
+        """For each row, something that is equal where the values are."""
+        return self.numbers if self.continuous else self.levels.codes
+
+    @cached_property
+    def tally(self) -> Tally:
+        """Of the finite numbers in all the rows."""
+        if self.continuous:
+            values, counts = np.unique(self.numbers, return_counts=True)
+            finite = np.isfinite(values)
+            return Tally(values, counts) if finite.all() else Tally(values[finite], counts[finite])
+        finite = np.isfinite(self.level_numbers)
+        values, counts = self.level_numbers[finite], self.levels.counts[finite]
+        if not self.stored_as_numbers:  # “1” and “1.0” are two levels, and one number
+            values, places = np.unique(values, return_inverse=True)
+            counts = np.bincount(places, counts).astype(np.int64)
+        return Tally(values, counts)
 
     @property
     def storable(self) -> pd.api.extensions.ExtensionArray:
@@ -162,49 +151,64 @@ class Column:
         labelled = [code for code, label in self.labels.items() if fold(label) == key and code != key]
         return found or [place for place, level in enumerate(values) if labelled and fold(level) in labelled]
 
-    def holds(self, values: Iterable[Level]) -> Bools:
-        found = np.zeros(len(self.series), dtype=bool)
-        numbers, places = [], []
+    def _levels_holding(self, values: Iterable[Level]) -> Bools:
+        found = np.zeros(len(self.levels.values), dtype=bool)
         for value in values:
             if self.stored_as_numbers and not isinstance(value, str):
-                numbers.append(float(value))
+                found |= self.level_numbers == value
             else:
-                places += self.places(value)
-        if numbers:
-            found |= np.isin(self.numbers, numbers)
-        if places:
-            found |= np.isin(self.levels.codes, places)
+                found[self.places(value)] = True
         return found
+
+    def holds(self, values: Collection[Level]) -> Bools:
+        """Which rows hold one of these values."""
+        if not values:
+            return np.zeros(len(self.series), dtype=bool)
+        if self.continuous and not any(isinstance(value, str) for value in values):
+            return np.isin(self.numbers, list(values))
+        return np.append(self._levels_holding(values), False).take(self.levels.codes)
+
+    @cached_property
+    def marked_missing(self) -> Bools:
+        """For each level."""
+        return self._levels_holding(self.missing)
 
     @cached_property
     def blank(self) -> Bools:
-        return self.series.isna().to_numpy() if self.stored_as_numbers else self.levels.codes == BLANK
+        if self._plain_integers:
+            return np.zeros(len(self.series), dtype=bool)
+        return np.isnan(self._as_floats()) if self.stored_as_numbers else self.levels.codes == BLANK
 
     @cached_property
     def absent(self) -> Bools:
-        return self.blank | self.holds(self.missing)
+        return self.blank | self.holds(self.missing) if self.missing else self.blank
 
     @cached_property
     def codes(self) -> Ints:
         """Each row's place among the levels, or BLANK where it is blank or marked as missing."""
         return np.where(self.absent, BLANK, self.levels.codes) if self.missing else self.levels.codes
 
+    def counts(self, rows: Ints | Bools) -> Ints:
+        """Of each level, in these rows."""
+        if rows.dtype != bool and rows.size == len(self.series):
+            return self.levels.counts
+        return count_codes(self.levels.codes[rows], len(self.levels.values))
+
     def present(self, rows: Ints | Bools) -> Ints:
         """The levels that occur in these rows."""
-        if rows.dtype != bool and rows.size == len(self.series):
-            return np.arange(len(self.levels.values))
-        codes = self.levels.codes[rows]
-        return np.flatnonzero(np.bincount(codes[codes != BLANK]))
+        return np.flatnonzero(self.counts(rows))
 
     def distinct(self, rows: Ints) -> Floats:
         """The levels in these rows as numbers, with NaN for each word."""
-        if self.series.dtype.kind == "f":  # a million different scores need no table of levels
-            return np.sort(pd.unique(self.numbers[rows]))
-        return self.level_numbers[self.present(rows)]
+        if not self.continuous:
+            return self.level_numbers[self.present(rows)]
+        if rows.size == len(self.series) == self.tally.counts.sum():
+            return self.tally.values
+        return np.unique(self.numbers[rows])
 
     def found(self, rows: Ints | Bools) -> str:
         """The values in these rows with their counts, for a message."""
-        counts, present = np.bincount(self.levels.codes[rows] + 1)[1:], self.present(rows)
+        counts, present = self.counts(rows), self.present(rows)
         shown = [f"{self.describe(self.levels.values[at])} ({counted(counts[at], 'row')})" for at in present[:13]]
         return listing(shown + [""] * (present.size - len(shown)))
 
@@ -221,15 +225,9 @@ class Column:
 
     def measure(self, rows: Ints) -> Floats:
         """These rows as finite numbers."""
-        if self.entry.get("ambiguous"):
-            example = next(value for value in self.levels.values if not str(value).lstrip("+-").isdigit())
-            raise DataError(
-                f"{quoted(self.name)} has numbers such as {quoted(example)}, in which the mark may be a decimal "
-                "mark or a thousands separator. Say which decimal mark the file uses (`decimal`).",
-                "decimal",
-            )
         numbers = self.numbers[rows]
-        if (wrong := rows[~np.isfinite(numbers)]).size:
+        if not np.isfinite(numbers).all():
+            wrong = rows[~np.isfinite(numbers)]
             example = f"such as {quoted(self.series.iloc[wrong.min()])} in row {wrong.min() + 1:,}"
             what = "text" if np.isnan(self.numbers[wrong.min()]) else "infinity"
             stray = 2 * wrong.size < rows.size
@@ -239,7 +237,8 @@ class Column:
                 f"{example}. {fix}",
                 "missing" if stray else self.field,
             )
-        if (largest := np.abs(numbers).max(initial=0)) > MAX_MAGNITUDE or 0 < largest < 1 / MAX_MAGNITUDE:
+        largest = max(numbers.max(initial=0), -numbers.min(initial=0))
+        if largest > MAX_MAGNITUDE or 0 < largest < 1 / MAX_MAGNITUDE:
             raise DataError(
                 f"{quoted(self.name)} has numbers of the order of {largest:.0e}, which cannot be computed with. "
                 "Put it in other units.",

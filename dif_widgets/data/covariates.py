@@ -9,7 +9,8 @@ import numpy as np
 
 from dif_widgets.errors import DataError, counted, listing, quoted
 from dif_widgets.names import fold
-from dif_widgets.stats.arrays import Bools, Floats, Ints, independent
+from dif_widgets.progress import still_working
+from dif_widgets.stats.arrays import Bools, Floats, Ints, independent, number
 
 from .columns import Column
 from .disclosure import MIN_SHOWN, shown
@@ -17,6 +18,7 @@ from .identifiers import refuse_identifier
 from .notes import Note, Topic
 from .responses import Responses
 from .suspects import refuse_undeclared
+from .tally import Tally
 
 MAX_TERMS = 300
 MAX_NAMED = 6
@@ -52,8 +54,9 @@ class Covariate:
 
 def standardise(terms: Floats) -> Floats:
     centred = terms - terms.mean(axis=-1, keepdims=True)
-    spread = centred.std(axis=-1, keepdims=True)
-    return centred / np.where(spread > 0, spread, 1)
+    spread = np.sqrt(np.vecdot(centred, centred) / terms.shape[-1])[..., None]
+    centred /= np.where(spread > 0, spread, 1)
+    return centred
 
 
 def screen(responses: Responses, names: Sequence[str], min_share: float = 0) -> list[Covariate]:
@@ -70,6 +73,8 @@ def without_redundant(covariates: list[Covariate], known: Floats) -> tuple[list[
     """
     by_name = sorted((covariate for covariate in covariates if covariate.used), key=lambda one: fold(one.name))
     candidates = dict(term for covariate in by_name for term in covariate.model_terms)
+    if not candidates:
+        return covariates, {}
     adds = independent(standardise(np.vstack([known, *candidates.values()])))[len(known) :]
     terms = dict(compress(candidates.items(), adds))
     return [_reviewed(covariate, terms) if covariate.used else covariate for covariate in covariates], terms
@@ -104,6 +109,7 @@ def _all_labelled(column: Column, rows: Ints) -> bool:
 
 def _encode(responses: Responses, column: Column, min_share: float) -> list[Covariate]:
     """A blank is kept: as a level of its own, or as the average with an indicator (Rosenbaum and Rubin, 1984)."""
+    still_working()
     spec, name, blank = responses.spec, column.name, column.absent[responses.rows]
     rows = responses.rows[~blank]
     if not rows.size:
@@ -121,7 +127,8 @@ def _encode(responses: Responses, column: Column, min_share: float) -> list[Cova
     if quantity or (not categorical and _is_numeric(column, rows) and not _all_labelled(column, rows)):
         return _numeric(responses, column, blank, min_share)
     places = np.where(blank, len(column.levels.values), column.levels.codes[responses.rows])
-    present, codes, counts = np.unique(places, return_inverse=True, return_counts=True)
+    present, codes = np.flatnonzero(np.bincount(places)), number(places)
+    counts = np.bincount(codes)
     refuse_identifier(column, rows, NOT_A_COVARIATE, as_numbers=False)
     labels = [*column.names_of(present[:-1]), BLANK_LEVEL] if blank.any() else column.names_of(present)
     if present.size > 2:
@@ -133,12 +140,16 @@ def _encode(responses: Responses, column: Column, min_share: float) -> list[Cova
 def _numeric(responses: Responses, column: Column, blank: Bools, min_share: float) -> list[Covariate]:
     name, rows = column.name, responses.rows[~blank]
     numbers = column.measure(rows)
-    distinct, counts = np.unique(numbers, return_counts=True)
+    whole_column = rows.size == len(column.series)
+    tally = column.tally if whole_column else Tally(*np.unique(numbers, return_counts=True))
+    distinct, counts = tally.values, tally.counts
     refuse_identifier(column, rows, NOT_A_COVARIATE)
     refuse_undeclared(responses.spec, column, rows)
     # Of two values the commoner stands in for a blank, so that the covariate stays two-valued.
-    filled = np.full(blank.size, distinct[counts.argmax()] if distinct.size <= 2 else distinct @ counts / rows.size)
-    filled[~blank] = numbers
+    filled = numbers
+    if blank.any():
+        filled = np.full(blank.size, distinct[counts.argmax()] if distinct.size <= 2 else distinct @ counts / rows.size)
+        filled[~blank] = numbers
     covariate = Covariate(
         name, CovariateKind.BINARY if distinct.size == 2 else CovariateKind.NUMERIC, (name,), filled[None]
     )
@@ -158,7 +169,7 @@ def blank_notes(responses: Responses, names: Sequence[str]) -> list[Note]:
 
 def _is_numeric(column: Column, rows: Ints) -> bool:
     """Numbers with a stray word among them are still numbers, so that the word is reported and not made a level."""
-    if column.stored_as_numbers or column.entry.get("ambiguous"):
+    if column.stored_as_numbers:
         return True
     if column.series.dtype == "category":
         return False

@@ -12,8 +12,9 @@ from dif_widgets.options.base import Spec
 from dif_widgets.options.groupings import CROSS, Grouping, name_of
 from dif_widgets.stats.arrays import Bools, Ints, combine
 
-from .columns import BLANK, Column
+from .columns import Column
 from .groups import group_name
+from .levels import BLANK
 from .suspects import refuse_undeclared
 
 

@@ -77,11 +77,15 @@ def looks_like_an_id(name: str, rows: int, distinct: int, numbers: Floats | None
 
 
 def refuse_identifier(column: Column, rows: Ints, fix: str, as_numbers: bool = True) -> None:
-    numbers = column.numbers[rows]
-    if as_numbers and not _ID_NAME.search(column.name) and not rows.size - 1 <= np.ptp(numbers) < 2 * rows.size:
-        return  # neither a serial number nor named as an ID, which spares sorting a million scores
-    values = np.unique(numbers) if as_numbers else None
+    if as_numbers and not _ID_NAME.search(column.name) and not _may_be_serial(column, rows):
+        return  # which spares sorting a million scores
+    values = np.unique(column.numbers[rows]) if as_numbers else None
     distinct = column.present(rows).size if values is None else values.size
     if looks_like_an_id(column.name, rows.size, distinct, values):
         found = f"{quoted(column.name)} has {distinct:,} different values in {rows.size:,} rows"
         raise DataError(f"{found}, so it looks like an ID. {fix}", column.field)
+
+
+def _may_be_serial(column: Column, rows: Ints) -> bool:
+    values = column.tally.values
+    return bool(values.size >= rows.size and values[-1] - values[0] >= rows.size - 1)

@@ -11,7 +11,7 @@ from dif_widgets.files import PathLike, protect
 from dif_widgets.names import Level, fold
 from dif_widgets.options.fields import as_tuple
 
-from .columns import plain
+from .levels import plain
 from .marks import alternatives, ticked
 from .readers import locate, size_of
 
@@ -144,7 +144,11 @@ def text_of_key_file(name: str, content: bytes) -> str:
     try:
         if PurePath(name).suffix.lower() in TEXT_FILES:
             return content.decode("utf-8-sig")
-        rows = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0).to_python()
+        rows = (
+            CalamineWorkbook.from_filelike(io.BytesIO(content))
+            .get_sheet_by_index(0, load_merged_cells=False)
+            .to_python()
+        )
     except (UnicodeError, CalamineError):
         raise ReadError(f"{quoted(name)} could not be read. Save the key as CSV UTF-8, or paste it.", "key") from None
     return "\n".join("\t".join(str(plain(cell)) for cell in row) for row in rows)

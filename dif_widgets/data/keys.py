@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,13 @@ from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import as_tuple
 from dif_widgets.options.kinds import Kind
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Ints
 
-from .columns import BLANK, Column
+from .columns import Column
 from .items import Item
 from .key_rows import answers_in_row, key_row, says_key
+from .levels import BLANK
 from .marks import Options, alternatives, ticked
 from .notes import Note, Topic
 
@@ -37,12 +40,13 @@ class Key:
     @property
     def correct(self) -> Bools:
         """For every row of the data."""
-        return np.r_[self.right, False][self.options.column.codes]
+        return np.append(self.right, False).take(self.options.column.codes)
 
     def score(self, rows: Ints) -> Item:
+        still_working()
         column = self.options.column
         answered, correct = ~column.absent[rows], self.correct[rows]
-        given = np.unique(correct[answered]).tolist() or [False]
+        given = [right for right in (False, True) if (answered & (correct == right)).any()] or [False]
         return Item(
             name=column.name,
             title=column.title,
@@ -74,6 +78,7 @@ def read_keys(spec: Spec, data: pd.DataFrame, columns: Mapping[str, Column]) -> 
 
 
 def _key(options: Options, answers: tuple[Level, ...]) -> Key:
+    still_working()
     column = options.column
     written = [part for answer in answers for part in ([answer] if options.places(answer) else alternatives(answer))]
     written = [_as_the_file_was_read(options, answer) for answer in written]
@@ -135,7 +140,7 @@ def _refuse_marks_as_a_list(key: Key) -> None:
 
 
 def _perfect(keys: Mapping[str, Key]) -> Bools:
-    return np.logical_and.reduce([key.correct for key in keys.values()])
+    return reduce(np.logical_and, (key.correct for key in keys.values()))
 
 
 def _refuse_key_among_people(data: pd.DataFrame, keys: Mapping[str, Key]) -> None:

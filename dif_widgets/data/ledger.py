@@ -9,6 +9,7 @@ import pandas as pd
 
 from dif_widgets.errors import listing
 from dif_widgets.options.base import Spec
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Ints
 
 from .columns import Column
@@ -59,7 +60,7 @@ def _reasons(spec: Spec, columns: dict[str, Column], groups: Groups) -> Iterator
     if spec.person is not None:
         yield Loss.REPEAT, "Repeats an earlier row of the same person", spec.person, repeated_rows(spec, columns)
     for name, column in columns.items():
-        if name in required:
+        if name in required and column.absent.any():
             declared = listing(column.describe(code) for code, _ in column.entry.get("missing", ()))
             blank = f"Blank, or declared missing in the file ({declared})" if declared else "Blank"
             yield Loss.INCOMPLETE, blank, name, column.blank
@@ -68,7 +69,10 @@ def _reasons(spec: Spec, columns: dict[str, Column], groups: Groups) -> Iterator
             yield Loss.NO_GROUP, "In neither group", name, groups.codes == EXCLUDED
         if name in spec.named("weights"):
             yield Loss.NO_WEIGHT, "Weight of zero", name, column.numbers == 0
-    silent = np.logical_and.reduce([columns[name].absent for name in spec.examined])
+    silent = np.ones(groups.codes.size, dtype=bool)
+    for name in spec.examined:
+        still_working()
+        silent &= columns[name].absent
     yield Loss.INCOMPLETE, "Answered no item", "", silent
 
 

@@ -1,6 +1,6 @@
 """Turning a row for each answer into a row for each person."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,10 +10,12 @@ import pandas as pd
 from dif_widgets.errors import DataError, counted, did_you_mean, listing, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Spec
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Ints
 
 from .codebook import Entry, attach, source_of
-from .columns import BLANK, Column, row_numbers
+from .columns import Column, row_numbers
+from .levels import BLANK, batches, count_codes
 
 ABSENT = -1  # as a row's position
 MAX_CELLS = 600_000_000
@@ -36,6 +38,7 @@ class LongTable:
         item, response = (Column(data, long[part], "long") for part in ("item", "response"))
         table = cls(data=data, person=Column(data, person, "person", missing), item=item, response=response)
         for column in (table.person, item):
+            still_working()
             if (rows := np.flatnonzero(column.absent & ~response.blank)).size:
                 raise DataError(
                     f"{quoted(column.name)} is blank or missing in {row_numbers(rows)}, so those answers cannot be "
@@ -49,44 +52,51 @@ class LongTable:
         return [str(value) for value in self.item.levels.values]
 
     @cached_property
-    def _rows(self) -> Ints:
-        return np.flatnonzero(~self.person.absent)
-
-    @cached_property
     def _people(self) -> Ints:
-        """For every row."""
-        present = np.zeros(len(self.person.levels.values) + 1, dtype=bool)
-        present[self.person.codes[self._rows]] = True
-        return np.where(self.person.absent, BLANK, np.cumsum(present)[self.person.codes] - 1)
+        """For every row, its person's place in the wide table, or BLANK."""
+        nobody = self.person.marked_missing
+        if not nobody.any():
+            return self.person.levels.codes
+        return np.append(np.where(nobody, BLANK, np.cumsum(~nobody) - 1), BLANK).take(self.person.levels.codes)
 
     @cached_property
     def _by_item(self) -> list[Ints]:
         """Each item's rows that hold an answer."""
-        rows = np.flatnonzero(~self.response.blank)
-        codes = self.item.codes[rows]
-        sizes = np.bincount(codes, minlength=len(self.item.levels.values))
-        return np.split(rows[np.argsort(codes, kind="stable")], np.cumsum(sizes)[:-1])
+        codes = np.where(self.response.blank, BLANK, self.item.codes)
+        sizes = count_codes(codes, len(self.item.levels.values))
+        still_working()
+        return np.split(np.argsort(codes, kind="stable")[codes.size - sizes.sum() :], np.cumsum(sizes)[:-1])
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return int(self._people.max(initial=BLANK)) + 1
+        return int(np.count_nonzero(~self.person.marked_missing))
 
-    def _one_each(self, column: Column, rows: Ints) -> tuple[Ints, Ints]:
-        """One of these rows for each person, and the rows that contradict it."""
-        chosen = np.full(self.size, ABSENT)
-        chosen[self._people[rows[::-1]]] = rows[::-1]
-        values = column.numbers if column.stored_as_numbers else column.levels.codes
-        return chosen, rows[values[rows] != values[chosen[self._people[rows]]]]
+    def _one_each(self, column: Column, parts: Iterable[Ints]) -> tuple[Ints, Ints]:
+        """The first of these rows for each person, and the rows that contradict it."""
+        chosen, others, values = np.full(self.size, ABSENT), [], column.comparable
+        for rows in parts:
+            still_working()
+            people = self._people[rows]
+            new = np.flatnonzero(chosen[people] == ABSENT)[::-1]  # of several assignments, the last stands
+            chosen[people[new]] = rows[new]
+            others.append(rows[values[rows] != values[chosen[people]]])
+        return chosen, np.concatenate(others)
+
+    def _filled(self, column: Column) -> Iterator[Ints]:
+        """The rows that name a person and have a value, in batches."""
+        filled = ~(self.person.absent | column.blank)
+        for batch in batches(filled.size):
+            yield batch.start + np.flatnonzero(filled[batch])
 
     def _contradiction(self, chosen: Ints, row: int) -> str:
         return f"By {quoted(self.person.name)}, rows {chosen[self._people[row]] + 1:,} and {row + 1:,} are one person"
 
     def is_trait(self, column: Column) -> bool:
         """Whether it says the same on all of a person's rows."""
-        return not self._one_each(column, self._rows[~column.blank[self._rows]])[1].size
+        return not self._one_each(column, self._filled(column))[1].size
 
     def _trait(self, column: Column) -> Ints:
-        chosen, others = self._one_each(column, self._rows[~column.blank[self._rows]])
+        chosen, others = self._one_each(column, self._filled(column))
         if others.size:
             raise DataError(
                 f"{self._contradiction(chosen, others[0])}, but they differ in {quoted(column.name)}. Only the item "
@@ -100,7 +110,7 @@ class LongTable:
             hint = did_you_mean(name, [*self.items, *map(str, self.data.columns)])
             found = hint or f" Its values are {listing(map(quoted, self.items))}."
             raise DataError(f"{quoted(name)} is no column, and no value of {quoted(self.item.name)}.{found}", role)
-        chosen, others = self._one_each(self.response, np.concatenate([self._by_item[place] for place in places]))
+        chosen, others = self._one_each(self.response, (self._by_item[place] for place in places))
         if others.size:
             raise DataError(
                 f"{self._contradiction(chosen, others[0])}, with different answers to {quoted(name)}; that happens "
@@ -132,7 +142,7 @@ class LongTable:
                 column, (rows, entries[name]) = self.response, self._answers(name, role)
             taken = pd.api.extensions.take(column.series.array, rows, allow_fill=True)
             values[name] = pd.Series(taken).infer_objects()
-        return attach(pd.DataFrame(values), entries, source_of(self.data))
+        return attach(pd.DataFrame(values, copy=False), entries, source_of(self.data))
 
 
 def one_row_each(spec: Spec, data: pd.DataFrame) -> pd.DataFrame:

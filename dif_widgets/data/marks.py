@@ -9,7 +9,8 @@ import numpy as np
 from dif_widgets.names import Level, fold
 from dif_widgets.stats.arrays import Floats, Ints
 
-from .columns import BLANK, Column, as_number
+from .columns import Column
+from .levels import as_number
 
 # A column holds marks if this share of its answers do. The rest is room for a scanner's signs, such as “*”.
 MOSTLY = 0.8
@@ -42,7 +43,7 @@ class Options:
     @cached_property
     def counts(self) -> Ints:
         """For each level; 0 if it is marked as missing."""
-        return np.bincount(self.column.codes - BLANK, minlength=len(self.column.levels.values) + 1)[1:]
+        return np.where(self.column.marked_missing, 0, self.column.levels.counts)
 
     @cached_property
     def marks(self) -> list[tuple[str, ...]]:

@@ -1,6 +1,7 @@
 """Spotting values that look like codes for a missing answer: by their words, or as customary numbers off the scale."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
@@ -15,10 +16,10 @@ HIGH_CODES = (*NINES, 66, 77, 85, 88, 89, 94, 95, 96, 666, 777, 888, 985, 989, 9
 SHORT_CODES = (6, 7, 8, 9)
 # These count as codes only in the company of one of those.
 CODE_LIKE = (55, 555, *(top - step for top in _TOPS for step in range(20)))
-ANY_CODE = np.array([*SHORT_CODES, *HIGH_CODES, *CODE_LIKE])
+ANY_CODE = frozenset([*SHORT_CODES, *HIGH_CODES, *CODE_LIKE])
 # Of negative codes, with the sign left off. Real scores often reach the small ones.
 SMALL_NEGATIVES = (1, 2, 3, 4, 5, 6)
-ANY_NEGATIVE = np.array([*SMALL_NEGATIVES, *ANY_CODE])
+ANY_NEGATIVE = ANY_CODE.union(SMALL_NEGATIVES)
 BALANCED_TOPS = (2, 3, 5)  # of customary scales such as -3 to 3
 MAX_CODES = 12  # in one column
 
@@ -48,9 +49,9 @@ def codes_among_amounts(tally: Tally) -> Floats:
     return low if low.size else _high_codes(tally)
 
 
-def _cuts(tally: Tally, customary: Floats) -> range:
+def _cuts(tally: Tally, customary: frozenset[float]) -> range:
     """The positions from which on every value is customary, leaving at least one other."""
-    run = int(np.isin(tally.values[::-1][:MAX_CODES], customary).cumprod().sum())
+    run = len(list(takewhile(customary.__contains__, tally.values[::-1][:MAX_CODES].tolist())))
     return range(max(tally.size - run, 1), tally.size)
 
 
@@ -92,7 +93,7 @@ def _beside_scores(tally: Tally, cut: int) -> bool:
 def _negative_codes(tally: Tally) -> Floats:
     if not tally.size or tally.values[0] >= 0:
         return tally.values[:0]
-    if tally.values.tolist() == [-1, 0, 1]:  # a balanced scale, or right and wrong with a few codes
+    if np.array_equal(tally.values, [-1, 0, 1]):  # a balanced scale, or right and wrong with a few codes
         return tally.values[: int(2 * tally.counts[0] < tally.counts[1:].min())]
     mirrored = tally.mirrored
     for cut in _cuts(mirrored, ANY_NEGATIVE) if tally.values[0] != -tally.values[-1] else ():
@@ -124,7 +125,7 @@ def codes_among_names(tally: Tally, words: int) -> Floats:
     """
     values = tally.values
     negative = values[values < 0]
-    if negative.size and 2 * negative.size < tally.size + words and np.isin(-negative, ANY_NEGATIVE).all():
+    if negative.size and 2 * negative.size < tally.size + words and ANY_NEGATIVE.issuperset(-negative):
         return negative
     if words > tally.size and np.isin(values, NINES).all():
         return values

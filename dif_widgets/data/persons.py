@@ -6,7 +6,8 @@ from dif_widgets.errors import DataError, counted, quoted
 from dif_widgets.options.base import Spec
 from dif_widgets.stats.arrays import Bools, Ints
 
-from .columns import BLANK, Column
+from .columns import Column
+from .levels import BLANK
 
 
 def repeated_rows(spec: Spec, columns: dict[str, Column]) -> Bools:

@@ -10,8 +10,9 @@ from scipy.sparse.csgraph import connected_components
 from dif_widgets.errors import DataError, counted, quoted
 from dif_widgets.stats.arrays import Bools, Floats, Ints, combine, number
 
-from .columns import BLANK, Column
+from .columns import Column
 from .ledger import Loss
+from .levels import BLANK
 from .persons import first_rows
 from .responses import Responses
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.options.base import Spec
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Ints, Keys
 
 from .columns import Column, row_numbers
@@ -67,12 +68,12 @@ def refuse_repeats(spec: Spec, data: pd.DataFrame, columns: dict[str, Column], r
     )
     # An analysis whose clusters are the people themselves has allowed for their repeats.
     units = [columns[name] for role in ("cluster", "psu") for name in spec.named(role)]
-    used = {column.series.name for column in columns.values()}
-    places = [place for place in possible_identifiers(data.columns.tolist()) if data.columns[place] not in used]
+    names, used = data.columns.tolist(), {column.series.name for column in columns.values()}
+    places = [place for place in possible_identifiers(names) if names[place] not in used]
     found = _identifier(sample, places)
     copies = None if found else _copies(sample, list(columns.values()))
     if copies is not None:
-        others = [place for place, name in enumerate(data.columns[:MAX_SEARCHED]) if name not in used]
+        others = [place for place, name in enumerate(names[:MAX_SEARCHED]) if name not in used]
         found = _identifier(sample, others)
     if not found and copies is None:
         return
@@ -163,7 +164,7 @@ def _some_patterns(columns: Sequence[Column], rows: Ints) -> Ints:
     for column in columns:
         if rows.size <= FEW_ROWS:
             break
-        odd = (_digest([column], rows) if column.series.dtype.kind == "f" else column.levels.codes.take(rows)) & 1 == 1
+        odd = (_digest([column], rows) if column.continuous else column.levels.codes.take(rows)) & 1 == 1
         rows = rows.compress(odd if 2 * np.count_nonzero(odd) > odd.size else ~odd)
     return rows
 
@@ -172,6 +173,9 @@ def _digest(columns: Sequence[Column], rows: Ints) -> Keys:
     """A number for each row, which is the same where the values are."""
     digest = np.zeros(rows.size, dtype=np.uint64)
     for column in columns:
-        values = column.numbers if column.series.dtype.kind == "f" else column.levels.codes.astype(np.int64, copy=False)
-        digest = pd.util.hash_array(digest ^ values.take(rows).view(np.uint64))
+        still_working()
+        values = column.comparable.take(rows)
+        digest = pd.util.hash_array(
+            digest ^ (values.view(np.uint64) if column.continuous else values.astype(np.uint64))
+        )
     return digest

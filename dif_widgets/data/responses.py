@@ -15,7 +15,7 @@ from dif_widgets.options.base import Spec
 from dif_widgets.stats.arrays import Floats, Ints
 from dif_widgets.stats.calibrated.survey import SurveyDesign
 
-from .columns import BLANK, Column
+from .columns import Column
 from .disclosure import shown
 from .groups import Groups, code_groups
 from .identifiers import refuse_identifier
@@ -171,7 +171,7 @@ def _ability(column: Column, rows: Ints) -> Floats:
 
 
 def _clusters(column: Column, rows: Ints) -> Ints:
-    clusters, name = column.levels.codes[rows], quoted(column.name)
+    clusters, name = column.levels.codes[rows].astype(np.int64), quoted(column.name)
     sizes = np.bincount(clusters)
     if np.count_nonzero(sizes) == 1:
         raise DataError(f"{name} has one value, so there is only one cluster. At least 2 are needed.", "cluster")
@@ -186,7 +186,7 @@ def _spelling_notes(columns: dict[str, Column], rows: Ints) -> tuple[Note, ...]:
     notes = []
     for column in columns.values():
         if not column.stored_as_numbers and (merged := column.levels.merged):
-            sizes = np.bincount(column.levels.codes[rows] - BLANK, minlength=len(column.levels.values) + 1)[1:]
+            sizes = column.counts(rows)
             common = set() if column.field == "person" else set(compress(column.levels.values, shown(sizes)))
             pairs = listing(
                 (f"{quoted(variant)} as {quoted(usual)}" for variant, usual in merged if usual in common), 4

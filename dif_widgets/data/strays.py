@@ -9,8 +9,9 @@ from dif_widgets.names import Level
 from dif_widgets.options.base import Spec
 from dif_widgets.stats.arrays import Ints
 
-from .columns import as_number, row_numbers
+from .columns import row_numbers
 from .keys import Key
+from .levels import as_number
 from .marks import Options, ticked
 from .suspects import Doubt, suspects
 

@@ -12,9 +12,11 @@ from dif_widgets.names import Level
 from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import as_tuple
 from dif_widgets.options.kinds import Kind
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints
 
-from .columns import BLANK, Column, plain, row_numbers
+from .columns import Column, row_numbers
+from .levels import plain
 from .missing_codes import codes_among_amounts, codes_among_names, says_no_answer
 from .tally import Tally
 from .wild_values import MAX_ROWS_OF_FEW, between_steps, wild_top, wild_values
@@ -48,23 +50,16 @@ def _worded_codes(column: Column) -> list[Level]:
     if column.stored_as_numbers:
         return [plain(value) for value in labelled]
     # Of very many names, only the commonest are read.
-    commonest = np.sort(np.argsort(-_level_counts(column), kind="stable")[:MAX_WORDS])
+    commonest = np.sort(np.argsort(-column.levels.counts, kind="stable")[:MAX_WORDS])
     return [*labelled, *filter(says_no_answer, (column.levels.values[place] for place in commonest))]
 
 
-def _level_counts(column: Column) -> Ints:
-    codes = column.levels.codes
-    return np.bincount(codes[codes != BLANK] if column.blank.any() else codes, minlength=len(column.levels.values))
-
-
 def _tally(column: Column, aside: Sequence[Level]) -> Tally:
-    if column.series.dtype.kind == "f":  # a million different scores need no table of levels
-        numbers = column.numbers[~column.holds(aside)] if aside else column.numbers
-        return Tally(*np.unique(numbers[np.isfinite(numbers)], return_counts=True))
-    kept = np.isfinite(column.level_numbers)
-    kept[[place for value in aside for place in column.places(value)]] = False
-    values, places = np.unique(column.level_numbers[kept], return_inverse=True)
-    return Tally(values, np.bincount(places, _level_counts(column)[kept]).astype(np.int64))
+    if not aside:
+        return column.tally
+    if column.continuous:
+        return column.tally.without(column.numbers[column.holds(aside)])
+    return column.tally.without(column.level_numbers[[place for value in aside for place in column.places(value)]])
 
 
 def _strays(column: Column, tally: Tally) -> dict[float, Doubt]:
@@ -99,6 +94,7 @@ def refuse_suspects(spec: Spec, columns: dict[str, Column], rows: Ints, keyed: C
 
 
 def refuse_undeclared(spec: Spec, column: Column, rows: Ints) -> None:
+    still_working()
     real = spec.codes("valid", column.name)
     if column.name in spec.examined:
         real += (*as_tuple(spec.target), *spec.other, *spec.order)

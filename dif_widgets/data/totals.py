@@ -26,9 +26,10 @@ def refuse_totals(spec: Spec, columns: dict[str, Column], rows: Ints) -> None:
     clusters = [columns[name].codes for name in spec.named("cluster")]
     for keys in [[group], *([cluster] for cluster in clusters), *([group, cluster] for cluster in clusters)]:
         totals = _totals(scores, combine(*keys))
-        if totals.any():
-            for column in scores:
-                totals &= ~column.holds(spec.codes("valid", column.name))
+        if not totals.any():
+            continue
+        for column in scores:
+            totals &= ~column.holds(spec.codes("valid", column.name))
         if (found := rows[totals[rows]]).size:
             values = listing((f"{value:.10g}" for value in scores[0].numbers[found]), 3)
             raise DataError(
@@ -44,7 +45,8 @@ def _totals(scores: list[Column], cells: Ints) -> Bools:
     totals, several = summed[cells] >= MIN_SUMMED, np.zeros(cells.size, dtype=bool)
     for column in scores:
         values = np.where(np.isfinite(column.numbers), column.numbers, 0)
-        totals &= np.isclose(values, np.bincount(cells, values)[cells] / 2, rtol=1e-6, atol=0)
+        halves = np.bincount(cells, values)[cells] / 2
+        totals &= np.abs(values - halves) <= 1e-6 * np.abs(halves)
         if not totals.any():
             return totals
         # Among zeros, two equal values are each the sum of the rest.

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields
-from functools import partial
+from functools import cache, partial
 from typing import Any, ClassVar, Self
 
 from dif_widgets.errors import SpecError, did_you_mean, listing, quoted
@@ -90,7 +90,8 @@ class Spec:
         return {part.name: {} if part.default is MISSING else part.default for part in optional}
 
     @classmethod
-    def roles(cls) -> dict[str, Role]:
+    @cache
+    def roles(cls) -> Mapping[str, Role]:
         """The options that name columns."""
         roles = {part.name: part.metadata["role"] for part in fields(cls)}
         return {name: roles[name] for name in cls.option_names() if roles[name]}

@@ -35,7 +35,10 @@ def option(check: Check, default: Any = MISSING, role: Role | None = None) -> An
 
 def names_in(value: Any) -> tuple[str, ...]:
     """The columns that a role's value names. Only crossed groupings are nested."""
-    return tuple(dict.fromkeys(name for part in as_tuple(value) for name in as_tuple(part)))
+    names = as_tuple(value)
+    if {tuple, list}.intersection(map(type, names)):
+        names = tuple(name for part in names for name in as_tuple(part))
+    return tuple(dict.fromkeys(names))
 
 
 def as_tuple(value: Any) -> tuple[Any, ...]:

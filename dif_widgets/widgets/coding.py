@@ -9,7 +9,8 @@ import numpy as np
 
 from dif_widgets.api.specs import PublicSpec
 from dif_widgets.data import coding
-from dif_widgets.data.columns import BLANK, Column
+from dif_widgets.data.columns import Column
+from dif_widgets.data.levels import BLANK
 from dif_widgets.data.marks import Options
 from dif_widgets.data.strays import no_options
 from dif_widgets.data.suspects import AMOUNTS, suspects

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.data.codebook import label_of
-from dif_widgets.data.columns import as_number
 from dif_widgets.data.identifiers import looks_like_an_id
+from dif_widgets.data.levels import as_number
 from dif_widgets.stats.arrays import Floats, Ints
 
 MAX_CELLS = 5_000_000  # past these, an even selection of the rows is described

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
+from dif_widgets.data.levels import EXACT
 from dif_widgets.errors import ReadError, listing, quoted
 
 SPREADSHEET_ERRORS = ("#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!")
@@ -20,8 +21,6 @@ SPACES = " \t\r\n\u00a0\u202f"
 MARKS = {".": "point", ",": "comma"}
 OTHER_MARK = {".": ",", ",": "."}
 GROUPING = " '’\u00a0\u202f"
-# Longer whole numbers, such as some IDs, would be rounded as floats.
-EXACT = 2**53
 
 
 def _number_pattern(mark: str) -> str:

@@ -11,10 +11,11 @@ import pandas as pd
 from rdata.parser import RObject, RObjectType
 
 from dif_widgets.data.codebook import Entry
+from dif_widgets.data.levels import EXACT
 from dif_widgets.errors import listing, quoted
 
 from .labelled import describe
-from .numbers import EXACT, compact
+from .numbers import compact
 from .r_objects import attribute, is_vector, load, pairs, values
 from .request import Request, Table
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from dif_widgets.data.columns import BLANK, Column
+from dif_widgets.data.columns import Column
 from dif_widgets.data.groupings import GroupColumn, group_column
+from dif_widgets.data.levels import BLANK
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import DataError, quoted
 from dif_widgets.names import Level, fold

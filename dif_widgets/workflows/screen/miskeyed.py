@@ -4,9 +4,9 @@ from itertools import compress
 
 import numpy as np
 
-from dif_widgets.data.columns import BLANK
 from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.keys import Key, chosen
+from dif_widgets.data.levels import BLANK
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import listing, quoted

@@ -1,0 +1,131 @@
+"""A column's distinct values, and each row's place among them."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dif_widgets.names import Level, fold
+from dif_widgets.progress import still_working
+from dif_widgets.stats.arrays import Ints, Keys
+
+BLANK = -1
+TRUTH = {"true": 1.0, "false": 0.0}
+# Longer whole numbers, such as some IDs, would be rounded as floats.
+EXACT = 2**53
+BATCH_ROWS = 1_000_000
+
+
+def as_number(value: object) -> float:
+    """NaN for what is not a number."""
+    text = fold(value)
+    if "_" in text:  # Python would read 1_2 as twelve
+        return np.nan
+    try:
+        return TRUTH[text] if text in TRUTH else float(text)
+    except ValueError:
+        return np.nan
+
+
+def plain(value: object) -> Level:
+    """As JSON can hold it, with a whole number as an integer."""
+    value = value.item() if isinstance(value, np.number | np.bool_) else value
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else value
+    return value if isinstance(value, int) else " ".join(str(value).split())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Levels:
+    values: list[Level]  # in order
+    counts: Ints  # of rows
+    codes: Ints  # each row's place among the values, or BLANK; in a type too narrow to multiply in
+    merged: tuple[tuple[Level, Level], ...] = ()  # spellings that were taken as the same value
+
+
+def batches(rows: int) -> Iterator[slice]:
+    """A long file is gone through in parts, which saves memory and lets the work be stopped."""
+    for start in range(0, max(rows, 1), BATCH_ROWS):
+        still_working()
+        yield slice(start, start + BATCH_ROWS)
+
+
+def count_codes(codes: Ints, levels: int) -> Ints:
+    """How often each level occurs. Blanks are not counted."""
+    counts = np.zeros(levels + 1, dtype=np.int64)
+    for batch in batches(codes.size):
+        counts += np.bincount(codes[batch] - BLANK, minlength=levels + 1)
+    return counts[1:]
+
+
+def _recoded(codes: Ints, places: Ints) -> Ints:
+    """A screen holds every item's codes at once, so each takes a byte where that will do."""
+    narrow = np.append(places, BLANK).astype(np.min_scalar_type(-places.max(initial=0) - 2))
+    return np.concatenate([narrow.take(codes[batch]) for batch in batches(codes.size)])
+
+
+def whole_levels(numbers: Keys) -> Levels | None:
+    """Of whole numbers in a short range, which can be counted with no hashing or sorting. None for any others."""
+    if not numbers.size:
+        return None
+    low, high = np.fmin.reduce(numbers).item(), np.fmax.reduce(numbers).item()
+    if not (high - low < 4 * numbers.size and low % 1 == high % 1 == 0 and -EXACT < low <= high < EXACT):
+        return None
+    low, span = int(low), int(high - low) + 1
+    steps = np.empty(numbers.size, dtype=np.min_scalar_type(-span - 1))  # from the lowest, or BLANK
+    for batch in batches(numbers.size):
+        filled = np.fmax(numbers[batch], low + BLANK) if numbers.dtype.kind == "f" else numbers[batch]
+        whole = filled.astype(np.int64)
+        if numbers.dtype.kind == "f" and not np.array_equal(whole, filled):
+            return None
+        np.subtract(whole, low, out=steps[batch], casting="unsafe")
+    counts = count_codes(steps, span)
+    used = np.flatnonzero(counts)
+    codes = steps if used.size == span else _recoded(steps, np.cumsum(counts > 0) - 1)
+    return Levels(values=list((used + low).tolist()), counts=counts[used], codes=codes)
+
+
+def _factorized(series: pd.Series, sort: bool) -> tuple[Ints, list[Level]]:
+    """As `pd.factorize`, which could not be stopped in a long file."""
+    if len(series) <= BATCH_ROWS or sort:
+        codes, found = pd.factorize(series, sort=sort)
+        return codes, list(map(plain, found.tolist()))
+    codes = np.empty(len(series), dtype=np.int32)
+    values: dict[object, int] = {}
+    for batch in batches(len(series)):
+        own, found = pd.factorize(series.iloc[batch])
+        places = [values.setdefault(value, len(values)) for value in found.tolist()]
+        codes[batch] = np.array([*places, BLANK]).take(own)
+    return codes, list(map(plain, values))
+
+
+def number_levels(series: pd.Series) -> Levels:
+    codes, values = _factorized(series, sort=True)
+    return Levels(values=values, counts=count_codes(codes, len(values)), codes=_recoded(codes, np.arange(len(values))))
+
+
+def text_levels(series: pd.Series, ordered: bool) -> Levels:
+    """Of several spellings, the commonest stands for all. Without an order of their own, numbers come before words."""
+    codes, spellings = _factorized(series, sort=ordered)
+    counts, keys = count_codes(codes, len(spellings)), list(map(fold, spellings))
+    usual: dict[str, Level] = {}
+    for place in sorted(range(len(spellings)), key=lambda place: (-counts[place], str(spellings[place]))):
+        usual.setdefault(keys[place], spellings[place])
+    order = [key for key in dict.fromkeys(keys) if key]
+    if not ordered:
+        order.sort(key=_numbers_first)
+    position = {key: place for place, key in enumerate(order)}
+    places = np.array([position.get(key, BLANK) for key in keys], dtype=np.int64)
+    return Levels(
+        values=[usual[key] for key in order],
+        counts=np.bincount(places - BLANK, counts, minlength=len(order) + 1)[1:].astype(np.int64),
+        codes=_recoded(codes, places),
+        merged=tuple((own, usual[key]) for own, key in zip(spellings, keys, strict=True) if own != usual[key]),
+    )
+
+
+def _numbers_first(key: str) -> tuple[bool, float, str]:
+    number = as_number(key)
+    return (True, 0, key) if math.isnan(number) else (False, number, key)
