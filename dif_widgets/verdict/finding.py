@@ -9,7 +9,7 @@ from dif_widgets.stats.inference import Interval
 
 from .rows import Row
 from .scales import EffectScale
-from .vocabulary import ENDS, Dif, Favours, Hypothesis, Magnitude, Where
+from .vocabulary import ENDS, Dif, Favours, Hypothesis, Magnitude, Standing, Where
 
 VERDICT_COLUMNS = ("item", "focal", "dif", "magnitude", "favours", "method", "reason")
 
@@ -37,6 +37,14 @@ class Finding:
     def undecided(self) -> bool:
         """It is not flagged, but its interval reaches a gap that matters."""
         return self.dif == Dif.NONE and self.magnitude == Magnitude.UNDETERMINED
+
+    @property
+    def standing(self) -> Standing:
+        if self.flagged:
+            return Standing.FLAGGED
+        if self.dif == Dif.NONE:
+            return Standing.UNDECIDED if self.undecided else Standing.CLEAR
+        return Standing.INCONCLUSIVE if self.dif == Dif.INCONCLUSIVE else Standing.UNTESTED
 
     @property
     def widest_at(self) -> Where:

@@ -23,13 +23,9 @@ def loss_notes(responses: Responses) -> list[Note]:
             f"{each} were left out, because they {causes([drop for drop in drops if any(drop.by_group)])}. "
             "The result describes only the people who remain."
         )
-        notes.append(
-            Note(
-                f"{text} An uneven loss can itself create a gap or hide one." if lopsided else text,
-                Topic.DATA,
-                serious=True,
-            )
-        )
+        if lopsided:
+            text += " An uneven loss can itself create a gap or hide one."
+        notes.append(Note(text, Topic.DATA, serious=True))
     ungrouped = sum(drop.rows for drop in drops if drop.column == groups.column)
     if (share := ungrouped / (ungrouped + lost.sum() + responses.size)) > HEAVY_LOSS:
         text = (

@@ -11,7 +11,7 @@ from .thresholds import MIN_GROUP
 
 
 def obstacle(item: Item, groups: Groups, focal: int, ability: Floats | None = None) -> str:
-    """To comparing the focal group of this code with the reference; empty if there is none."""
+    """Why the focal group of this code cannot be compared with the reference. Empty if it can."""
     members = {groups.names[code]: (groups.codes == code) & item.answered for code in (0, focal)}
     answers = {name: item.values[own] for name, own in members.items()}
     for name, given in answers.items():
@@ -37,5 +37,6 @@ def obstacle(item: Item, groups: Groups, focal: int, ability: Floats | None = No
 
 
 def _sorts(scores: Floats, answers: Keys) -> bool:
+    """Whether no one has a higher score than anyone who gave a higher answer."""
     cuts = range(answers.min(), answers.max())
     return all(scores[answers <= cut].max() <= scores[answers > cut].min() for cut in cuts)

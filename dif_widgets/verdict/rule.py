@@ -12,37 +12,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 
 import numpy as np
 
 from dif_widgets.stats.inference import Interval
 
+from .adjustment import Adjustment
 from .evidence import Evidence, spanning
 from .finding import Finding
 from .rows import Row
 from .vocabulary import ENDS, KINDS_OF_DIF, Dif, Favours, Hypothesis, Magnitude, Status, Where
 
-# For each hypothesis: its adjusted p-value under the first and the last reading.
-Adjusted = dict[Hypothesis, list[float]]
-
-
-class Adjustment(StrEnum):
-    """How a family of tests shares one alpha, by statsmodels's names."""
-
-    BONFERRONI = "bonferroni"
-    HOLM = "holm"
-    BENJAMINI_HOCHBERG = "fdr_bh"
-    NONE = "none"
-
-    def adjust(self, p_values: Sequence[float]) -> list[float]:
-        if self == Adjustment.NONE or not p_values:
-            return list(p_values)
-        if self == Adjustment.BONFERRONI:
-            return [min(p_value * len(p_values), 1.0) for p_value in p_values]
-        from statsmodels.stats.multitest import multipletests  # slow to import
-
-        return multipletests(p_values, method=self.value)[1].tolist()
+Test = tuple[int, Hypothesis]  # the place of its evidence in the family, and what it asks
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,32 +35,34 @@ class Rule:
     def judge(self, family: Sequence[Evidence]) -> list[Finding]:
         """Every test in the family shares one alpha. Under Bonferroni's rule the intervals are widened to match."""
         family = [_checked(evidence) for evidence in family]
-        tests = [(at, hypothesis) for at, evidence in enumerate(family) for hypothesis in evidence.hypotheses]
-        adjusted: list[Adjusted] = [{hypothesis: [] for hypothesis in evidence.hypotheses} for evidence in family]
-        for end in (0, -1):
-            p_values = [family[at].readings[end].p_value(hypothesis) for at, hypothesis in tests]
-            for (at, hypothesis), p_value in zip(
-                tests, self._adjusted(p_values, [kind for _, kind in tests]), strict=True
-            ):
-                adjusted[at][hypothesis].append(max(p_value, family[at].readings[end].gates.get(hypothesis, 0)))
-        level = self.alpha / max(len(tests), 1) if self.adjustment == Adjustment.BONFERRONI else self.alpha
-        return [
-            self._decide(evidence, p_values, level) if evidence.readings else _untestable(evidence)
-            for evidence, p_values in zip(family, adjusted, strict=True)
-        ]
+        first, last = self._adjusted(family, end=0), self._adjusted(family, end=-1)
+        level = self.alpha / max(len(first), 1) if self.adjustment == Adjustment.BONFERRONI else self.alpha
+        findings = []
+        for place, evidence in enumerate(family):
+            adjusted = {kind: (first[place, kind], last[place, kind]) for kind in evidence.hypotheses}
+            findings.append(self._decide(evidence, adjusted, level) if evidence.readings else _untestable(evidence))
+        return findings
 
-    def _adjusted(self, p_values: list[float], kinds: list[Hypothesis]) -> list[float]:
-        """For the false discovery rate, each kind of DIF is a family with an equal share of alpha. In one family, real
-        gaps of one kind would lower the bar for chance ones of the other."""
-        if self.adjustment != Adjustment.BENJAMINI_HOCHBERG:
-            return self.adjustment.adjust(p_values)
-        adjusted = np.array(p_values)
-        for kind in set(kinds):
-            own = [other == kind for other in kinds]
-            adjusted[own] = self.adjustment.adjust(adjusted[own].tolist())
-        return np.minimum(adjusted * len(set(kinds)), 1).tolist()
+    def _adjusted(self, family: Sequence[Evidence], end: int) -> dict[Test, float]:
+        """Every test's adjusted p-value, under the first or the last reading.
 
-    def _decide(self, evidence: Evidence, adjusted: Adjusted, level: float) -> Finding:
+        For the false discovery rate, each kind of DIF is adjusted apart, with an equal share of alpha. Together, real
+        gaps of one kind would lower the bar for chance ones of the other.
+        """
+        apart = self.adjustment == Adjustment.BENJAMINI_HOCHBERG
+        shares: dict[Hypothesis | None, dict[Test, float]] = {}
+        for place, evidence in enumerate(family):
+            for kind in evidence.hypotheses:
+                shares.setdefault(kind if apart else None, {})[place, kind] = evidence.readings[end].p_value(kind)
+        adjusted = {}
+        for tests in shares.values():
+            for (place, kind), p_value in zip(tests, self.adjustment.adjust(list(tests.values())), strict=True):
+                gate = family[place].readings[end].gates.get(kind, 0)
+                adjusted[place, kind] = max(min(p_value * len(shares), 1.0), gate)
+        return adjusted
+
+    def _decide(self, evidence: Evidence, adjusted: dict[Hypothesis, tuple[float, float]], level: float) -> Finding:
+        """`adjusted` has the p-values under the first and the last reading, and `level` is each interval's alpha."""
         rows = {hypothesis: _row(evidence, hypothesis, max(adjusted[hypothesis]), level) for hypothesis in adjusted}
         gaps = _gaps(evidence, level)
         significant = {hypothesis for hypothesis, row in rows.items() if row.p_adjusted < self.alpha}
@@ -91,11 +74,8 @@ class Rule:
         if evidence.unsettled:
             dif, magnitude = Dif.INCONCLUSIVE, Magnitude.UNDETERMINED
         elif Hypothesis.NONUNIFORM in flagged:
-            dif, favours, magnitude = (
-                Dif.NONUNIFORM,
-                _favours(*(gaps[end] for end in ENDS)),
-                sizes[Hypothesis.NONUNIFORM],
-            )
+            dif, magnitude = Dif.NONUNIFORM, sizes[Hypothesis.NONUNIFORM]
+            favours = _favours(gaps[Where.LOW], gaps[Where.HIGH])
             widest = max((gaps[end].estimate for end in ENDS), key=abs) * evidence.scale.factor
             rows[Hypothesis.NONUNIFORM] = replace(
                 rows[Hypothesis.NONUNIFORM],
@@ -156,10 +136,10 @@ def _row(evidence: Evidence, hypothesis: Hypothesis, p_adjusted: float, level: f
     test = evidence.weakest(hypothesis).tests[hypothesis]
     _, low, high = spanning(test, [reading.tests[hypothesis] for reading in evidence.readings], level)
     row = Row(item=evidence.item, focal=evidence.focal, method=evidence.method, effect=hypothesis)
-    row = replace(
-        row.tested(test).estimated(test, level, evidence.scale), p_adjusted=p_adjusted, ci_low=low, ci_high=high
-    )
-    return replace(row, statistic=0.0, p_value=1.0, p_adjusted=1.0) if evidence.changes_sign(hypothesis) else row
+    row = replace(row.tested(test).estimated(test, level, evidence.scale), ci_low=low, ci_high=high)
+    if evidence.changes_sign(hypothesis):
+        return replace(row, statistic=0.0, p_value=1.0, p_adjusted=1.0)
+    return replace(row, p_adjusted=p_adjusted)
 
 
 def _gaps(evidence: Evidence, level: float) -> dict[Where, Interval]:

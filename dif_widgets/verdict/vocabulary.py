@@ -1,6 +1,6 @@
 """The words that `result.verdicts` and `result.tests` are written in."""
 
-from enum import StrEnum
+from enum import IntEnum, StrEnum, auto
 
 CALIBRATED = "calibrated"  # the method behind every verdict
 ALL_GROUPS = "(all)"  # stands for the focal group in an omnibus test
@@ -32,6 +32,16 @@ class Favours(StrEnum):
     REFERENCE = "reference"
     MIXED = "mixed"
     NEITHER = "neither"
+
+
+class Standing(IntEnum):
+    """Where a finding leaves its item, in rising order of concern."""
+
+    CLEAR = auto()
+    UNTESTED = auto()
+    UNDECIDED = auto()
+    INCONCLUSIVE = auto()
+    FLAGGED = auto()
 
 
 class Hypothesis(StrEnum):

@@ -11,6 +11,7 @@ import pandas as pd
 from dif_widgets.data.notes import Note
 from dif_widgets.data.ratings import codes_of
 from dif_widgets.data.responses import Responses
+from dif_widgets.names import Level
 from dif_widgets.options.base import Spec
 from dif_widgets.stats.arrays import Ints
 from dif_widgets.verdict.finding import VERDICT_COLUMNS, Finding
@@ -37,6 +38,16 @@ class Outcome:
         if not self.spec.named("rater"):
             return responses.groups.sizes
         return responses.groups.take(np.unique(codes_of(responses, "person"), return_index=True)[1]).sizes
+
+    @cached_property
+    def answered(self) -> dict[Level, dict[str, Ints]]:
+        """By focal group and item: how many of the reference and of that group answered it."""
+        groups = self.responses.groups
+        sizes = {item.name: groups.take(np.flatnonzero(item.answered)).sizes for item in self.responses.items}
+        return {
+            level: {name: own[[0, code]] for name, own in sizes.items()}
+            for code, level in enumerate(groups.focal_levels, start=1)
+        }
 
     @property
     def codes(self) -> dict[str, str]:

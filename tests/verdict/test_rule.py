@@ -1,10 +1,13 @@
-"""The one rule, on evidence made by hand."""
+"""The one rule, on made-up evidence."""
 
+import numpy as np
 import pytest
+from statsmodels.stats.multitest import multipletests
 
 from dif_widgets.stats.inference import Effect
+from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.evidence import Evidence, Reading
-from dif_widgets.verdict.rule import Adjustment, Rule
+from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.scales import DELTA_BOUNDS, EffectScale
 from dif_widgets.verdict.vocabulary import Hypothesis, Magnitude, Where
 from tests.helpers import row
@@ -82,3 +85,11 @@ def test_the_two_tests_share_one_alpha(writing_result):
 )
 def test_the_ets_rule(delta, error, magnitude):
     assert DELTAS.magnitude(Effect(delta, error)) == magnitude
+
+
+@pytest.mark.parametrize("adjustment", [one for one in Adjustment if one != Adjustment.NONE])
+def test_adjusted_p_values_are_statsmodels_own(adjustment):
+    p_values = (np.random.default_rng(0).random(60) ** 6).round(4).tolist()  # with ties, zeros and some near 1
+    assert adjustment.adjust(p_values) == pytest.approx(multipletests(p_values, method=adjustment.value)[1], rel=1e-12)
+    assert Adjustment.NONE.adjust(p_values) == p_values
+    assert adjustment.adjust([]) == []

@@ -9,9 +9,10 @@ from dif_widgets.data.notes import Note, Topic
 from dif_widgets.errors import counted
 from dif_widgets.progress import Progress, ticking
 from dif_widgets.stats.arrays import Floats
+from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.loss import loss_notes
-from dif_widgets.verdict.rule import Adjustment, Rule
+from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.vocabulary import Magnitude
 
 from .calibrated import Tested, examine

@@ -10,9 +10,10 @@ import pandas as pd
 
 from dif_widgets.progress import Progress
 from dif_widgets.stats.arrays import Bools, Floats
+from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import Row
-from dif_widgets.verdict.rule import Adjustment, Rule
+from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.thresholds import ETS_ALPHA
 from dif_widgets.verdict.vocabulary import CALIBRATED, Magnitude
 

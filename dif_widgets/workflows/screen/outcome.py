@@ -9,7 +9,7 @@ import pandas as pd
 
 from dif_widgets.errors import SpecError, did_you_mean, quoted
 from dif_widgets.names import Level, fold
-from dif_widgets.stats.arrays import Bools, Ints
+from dif_widgets.stats.arrays import Bools
 from dif_widgets.stats.latent.impact import ScoreCurves
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import CALIBRATED
@@ -55,16 +55,6 @@ class ScreenOutcome(Outcome):
         if fold(item) not in (names := [fold(name) for name in self.spec.items]):
             raise SpecError(f"The screen has no item {quoted(item)}.{did_you_mean(item, self.spec.items)}")
         return names.index(fold(item))
-
-    @cached_property
-    def answered(self) -> dict[Level, dict[str, Ints]]:
-        """By focal group and item: how many of the reference and of that group answered it."""
-        groups = self.responses.groups
-        sizes = {item.name: groups.take(np.flatnonzero(item.answered)).sizes for item in self.responses.items}
-        return {
-            level: {name: own[[0, code]] for name, own in sizes.items()}
-            for code, level in enumerate(groups.focal_levels, start=1)
-        }
 
     @cached_property
     def fitted(self) -> dict[Level, FittedModel]:
