@@ -15,7 +15,7 @@ from dif_widgets.workflows.registry import workflow_of
 
 
 def _study(kind, rng, settings):
-    design, spec = set_up(kind, settings)
+    design, spec = set_up(kind(), settings)
     return public_class(workflow_of(spec))(**spec.options()), design.draw(rng)
 
 

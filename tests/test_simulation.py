@@ -1,8 +1,12 @@
+from dataclasses import replace
+from itertools import count
+
 import joblib
 import numpy as np
 import pandas as pd
 import pytest
 from dask.distributed import Client, LocalCluster
+from statsmodels.stats.proportion import proportion_confint
 
 import dif_widgets as dw
 from dif_widgets.simulation.multilevel import Survey
@@ -44,17 +48,33 @@ def test_failed_fits_are_counted():
     assert summary.loc["calibrated", ["runs", "failed", "flagged"]].tolist() == [6, 6, 0]
 
 
-def test_progress_is_reported_and_can_cancel():
-    seen = []
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_progress_is_reported_and_can_cancel(n_jobs, monkeypatch):
+    monkeypatch.setattr("dif_widgets.progress.monotonic", count().__next__)
+    seen = {}
 
     def progress(stage):
-        seen.append(stage)
-        if len(seen) == 2:
+        seen[stage] = None
+        if len(seen) == 3:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        dw.simulate("multilevel", n_jobs=1, progress=progress, **SMALL | {"runs": 500})
-    assert seen == ["Simulated 0 of 1,000 data sets", "Simulated 12 of 1,000 data sets"]
+        dw.simulate("multilevel", n_jobs=n_jobs, progress=progress, **SMALL | {"runs": 50_000})
+    assert list(seen) == [f"Simulated {done} of 100,000 data sets" for done in range(3)]
+
+
+def test_a_share_has_wilsons_interval_even_when_all_runs_agree():
+    study = dw.simulate("multilevel", n_jobs=1, **SMALL | {"dif": [0, -0.5, -4]})
+    assert study.summary["flagged"].iloc[-1] == 1
+    expected = proportion_confint(study.summary["flagged"] * 10, 10, method="wilson")
+    np.testing.assert_allclose(study.interval("flagged"), expected, atol=1e-4)  # z is rounded to 1.96
+
+
+def test_the_verdicts_of_one_run_count_for_less_when_they_go_together():
+    study = dw.simulate("screen", people=300, items=8, studied=4, runs=4, n_jobs=1)
+    for shares, trials in (([0.5, 0.5, 0.5, 0.5], 16), ([0, 0, 1, 1], 4)):
+        low, _ = replace(study, runs=study.runs.assign(flagged=np.repeat(shares, 2))).interval("flagged")
+        assert low[0] == pytest.approx(proportion_confint(trials / 2, trials, method="wilson")[0], abs=1e-4)
 
 
 @pytest.mark.parametrize(("missingness", "by_score", "by_answer"), [("MCAR", 0, 0), ("MAR", -1, -1), ("MNAR", -1, -1)])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from dif_widgets.present import simulation as present
 from dif_widgets.present.blocks import Section
 from dif_widgets.progress import Progress, quiet
-from dif_widgets.simulation.run import run_study
+from dif_widgets.simulation.run import Replications
 from dif_widgets.simulation.study import Study
 
 from .results import Result
@@ -54,4 +54,6 @@ def simulate(
         settings: Of the design. A list varies a setting, and a tuple is one value.
     """
     source = design.outcome if isinstance(design, Result) else design
-    return Simulation(**vars(run_study(source, settings, runs, seed, n_jobs, progress)))
+    replications = Replications(source, settings, runs, seed)
+    replications.run(replications.planned, n_jobs, progress)
+    return Simulation(**vars(replications.study()))

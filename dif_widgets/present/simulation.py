@@ -11,7 +11,7 @@ from dif_widgets.options import checks as check
 from dif_widgets.simulation.study import ENOUGH_POWER, Study
 from dif_widgets.verdict.vocabulary import CALIBRATED
 
-from .blocks import Block, Figure, Section, Text
+from .blocks import Block, Figure, Notice, Section, Text
 from .charts import later
 from .numbers import NOT_AVAILABLE, fixed, precise
 from .tables import Column, Table, columns
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .charts.style import Chart
 
 MANY_FAILED = 0.05
+MISSED = "Even the largest DIF tried would be missed more than one time in five."
 UNITS = {"sd_units": "standard deviations", "ets_delta": "ETS delta"}
 MEASURES = {
     "flagged": (
@@ -51,51 +52,86 @@ def _figure(study: Study, name: str) -> Figure:
         if others
         else ""
     )
+    low, high = study.interval(name)
     frame = pd.DataFrame(
         {
             "x": settings.get(axis, "As given"),
             "panel": panels,
             "method": study.summary["method"].map(methods),
             "value": study.summary[name],
-            "error": 2 * study.summary[f"{name}_se"],
+            "low": low,
+            "high": high,
         }
-    )
+    ).dropna(subset="value")
     lines = {"flagged": [study.alpha, ENOUGH_POWER], "bias": [0], "coverage": [1 - study.alpha]}[name]
     draw = later(
-        "charts.rates.by_condition", frame.dropna(), sorted(methods.values()), axis, title, lines, name != "bias"
+        "charts.rates.by_condition",
+        frame,
+        sorted(methods.values()),
+        axis,
+        title,
+        lines,
+        name != "bias",
     )
-    return Figure(
-        name, f"{caption} Bars are two Monte Carlo standard errors.", f"{title}, by condition and method.", draw
-    )
+    caption = f"{caption} Bars are 95% Monte Carlo intervals, from {_runs(study)} for each point."
+    return Figure(name, caption, f"{title}, by condition and method.", draw)
+
+
+def _runs(study: Study) -> str:
+    return counted(study.runs_done, "run")
+
+
+def _unfinished(study: Study) -> list[Block]:
+    if study.finished:
+        return []
+    title = f"A provisional result, from {study.runs_done:,} of {study.planned_runs:,} runs"
+    return [Notice(title, ["With more runs, each rate may move anywhere within its bar."])]
+
+
+def _size_found(study: Study) -> str:
+    """What a power curve says, and how sure the number of runs makes that."""
+    if (size := study.detectable) is None:
+        return ""
+    low, high = study.interval("flagged")
+    least, most = study.size_found(high), study.size_found(low)
+    if np.isinf(least):
+        return MISSED
+    if np.isinf(most) and not study.finished:
+        return "The runs so far are too few to say what size of DIF would be found four times in five."
+    if np.isinf(size):
+        return f"{MISSED} More runs could change that."
+    unit = UNITS[study.designs[0].scale.measure]
+    found = f"DIF of about {fixed(size)} ({unit}) or more would be found at least four times in five."
+    if np.isinf(most):
+        return f"{found} More runs could put that size well above this."
+    return f"{found} Within the simulation's margin of error, that size is {fixed(least)} to {fixed(most)}."
+
+
+def _false_alarms(study: Study) -> str:
+    null = study.summary[~study.summary["has_dif"]]
+    if null.empty:
+        return ""
+    rates = null.groupby("method")["flagged"].mean()
+    each = (f"{rates[method]:.0%} for the {title.lower()}" for method, title in study.designs[0].methods.items())
+    return f"With no DIF, the rate of false alarms {'was' if study.finished else 'so far is'} {listing(each)}."
 
 
 def _reading(study: Study) -> str:
-    summary = study.summary
-    text = (
-        f"Each of {counted(len(study.designs), 'condition')} was simulated {summary['runs'][0]:,} times, with seed "
-        f"{study.seed}."
-    )
-    text = f"{study.designs[0].copied} {text}".strip()
-    if (size := study.detectable) is not None:
-        found = (
-            f"DIF of about {fixed(size)} ({UNITS[study.designs[0].scale.measure]}) or more would be found at least "
-            "four times in five."
-        )
-        missed = "Even the largest DIF tried would be missed more than one time in five."
-        text = f"{found if np.isfinite(size) else missed} {text}"
-    calibrated = summary[summary["method"] == CALIBRATED]
+    calibrated = study.summary[study.summary["method"] == CALIBRATED]
     failed = calibrated["failed"].sum() / calibrated["runs"].sum()
-    if failed > MANY_FAILED:
-        text = f"{failed:.0%} of the simulated data sets were untestable, and count as not flagged. {text}"
-    if failed < 1 and not (null := summary[~summary["has_dif"]]).empty:
-        rates = null.groupby("method")["flagged"].mean()
-        each = (f"{rates[method]:.0%} for the {title.lower()}" for method, title in study.designs[0].methods.items())
-        text += f" With no DIF, the rate of false alarms was {listing(each)}."
-    return text
+    untestable = f"{failed:.0%} of the simulated data sets were untestable, and count as not flagged."
+    sentences = [
+        untestable if failed > MANY_FAILED else "",
+        _size_found(study),
+        study.designs[0].copied,
+        f"The study has {counted(len(study.designs), 'condition')}, with {_runs(study)} of each and seed {study.seed}.",
+        _false_alarms(study) if failed < 1 else "",
+    ]
+    return " ".join(filter(None, sentences))
 
 
-def _share(value: float, error: float) -> str:
-    return NOT_AVAILABLE if np.isnan(value) else f"{value:.0%} ({100 * error:.1f})"
+def _share(value: float, low: float, high: float) -> str:
+    return NOT_AVAILABLE if np.isnan(value) else f"{value:.0%} ({100 * low:.0f}–{100 * high:.0f})"
 
 
 def _amount(value: float, error: float) -> str:
@@ -105,22 +141,25 @@ def _amount(value: float, error: float) -> str:
 def _table(study: Study) -> Table:
     settings = _settings(study).map(lambda value: f"{value:.3g}" if isinstance(value, float) else str(value))
     shares = ["flagged", "inconclusive"] if study.summary["inconclusive"].any() else ["flagged"]
+    limits = {}
+    for name in [*shares, "coverage"]:
+        limits[f"{name}_low"], limits[f"{name}_high"] = study.interval(name)
     measures = columns(
         Column("method", "Method", study.designs[0].methods.__getitem__),
-        *(Column(name, name.capitalize(), _share, [f"{name}_se"]) for name in shares),
+        *(Column(name, name.capitalize(), _share, [f"{name}_low", f"{name}_high"]) for name in shares),
         Column("bias", "Bias", _amount, ["bias_se"]),
-        Column("coverage", "Coverage", _share, ["coverage_se"]),
+        Column("coverage", "Coverage", _share, ["coverage_low", "coverage_high"]),
         Column("failed", "Failed"),
     )
     note = (
-        "Monte Carlo standard errors are in brackets. A failed fit counts as not flagged, and is left out of bias "
-        "and coverage."
+        "In brackets: a share's 95% Monte Carlo interval, and the bias's standard error. A failed fit counts as not "
+        "flagged, and is left out of bias and coverage."
     )
     return Table(
         name="simulation",
-        caption="Simulation results",
+        caption=f"Simulation results, from {_runs(study)} of each condition",
         frame=study.summary,
-        layout=lambda summary: settings.join(measures(summary)),
+        layout=lambda summary: settings.join(measures(summary.assign(**limits))),
         note=note,
         text_columns=settings.shape[1] + 1,
     )
@@ -129,16 +168,14 @@ def _table(study: Study) -> Table:
 def section(study: Study, plain: bool = False) -> Section:
     """A `plain` one is for readers with no statistics, and only says how often DIF is found."""
     title = "Is the sample big enough?" if study.designs[0].copied else "Simulation study"
+    blocks = [*_unfinished(study), Text(_reading(study))]
     if plain:
         caption = (
             "How often DIF would be reported in samples like these. Bars show the simulation's own margin of error."
         )
-        return Section(
-            "simulation", title, [Text(_reading(study)), replace(_figure(study, "flagged"), caption=caption)]
-        )
+        return Section("simulation", title, [*blocks, replace(_figure(study, "flagged"), caption=caption)])
     names = ["flagged"] if study.designs[0].copied else [name for name in MEASURES if study.summary[name].notna().any()]
-    blocks: list[Block] = [Text(_reading(study)), *(_figure(study, name) for name in names), _table(study)]
-    return Section("simulation", title, blocks)
+    return Section("simulation", title, [*blocks, *(_figure(study, name) for name in names), _table(study)])
 
 
 def chart(study: Study, name: str) -> "Chart":

@@ -8,11 +8,13 @@ from typing import Any, ClassVar
 import pandas as pd
 from numpy.random import Generator
 
+from dif_widgets.data.responses import Responses
+from dif_widgets.errors import quoted
 from dif_widgets.options import checks as check
 from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import option
+from dif_widgets.progress import Progress
 from dif_widgets.verdict.scales import EffectScale
-from dif_widgets.workflows.outcome import Outcome
 
 NUMBER = check.number(isfinite, "a number")
 SHARE = check.number(lambda value: 0 <= value < 1, "at least 0 and below 1")
@@ -50,8 +52,8 @@ class Design(ABC):
     def spec(self, **options: Any) -> Spec: ...
 
     @abstractmethod
-    def score(self, outcome: Outcome) -> list[Score]:
-        """One for each of `methods`."""
+    def analyse(self, spec: Spec, data: pd.DataFrame, progress: Progress) -> list[Score]:
+        """A score for each of `methods`."""
 
     @property
     @abstractmethod
@@ -64,6 +66,11 @@ class Design(ABC):
         """Of `dif`."""
 
     @property
+    def verdicts_per_run(self) -> int:
+        """A run's `flagged` is a share of this many."""
+        return 1
+
+    @property
     def has_one_gap(self) -> bool:
         """Whether `dif` is the true gap at every ability, so that an estimate can be compared with it."""
         return not self.tilt
@@ -72,3 +79,17 @@ class Design(ABC):
     def copied(self) -> str:
         """For a design made from a user's result: what it is for, what it copies and what it does not."""
         return ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PowerCurve:
+    """What `like` gives: a design made from a user's result, and the values of `dif` to try."""
+
+    design: Design
+    gaps: list[float]
+
+
+def focal_group_named(responses: Responses, code: int) -> str:
+    """With its grouping, of which an audit has several."""
+    groups = responses.groups
+    return f"the group {quoted(groups.names[code])} (by {quoted(responses.columns[groups.column].title)})"

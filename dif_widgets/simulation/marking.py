@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import pandas as pd
+
 from dif_widgets.options.base import Spec
+from dif_widgets.progress import Progress
 from dif_widgets.verdict.vocabulary import CALIBRATED
-from dif_widgets.workflows.outcome import Outcome
+from dif_widgets.workflows.raters.fit import judge
 from dif_widgets.workflows.raters.options import RaterSpec
+from dif_widgets.workflows.raters.prepare import prepare
 
 from .design import Score
 from .screening import ScreenDesign
@@ -22,5 +26,8 @@ class RaterDesign(ScreenDesign):
     def spec(self, **options: Any) -> Spec:
         return RaterSpec(score="mark", person="person", rater="rater", group="group", focal=1, **options)
 
-    def score(self, outcome: Outcome) -> list[Score]:
-        return [self._score(CALIBRATED, [*outcome.findings])]
+    def analyse(self, spec: Spec, data: pd.DataFrame, progress: Progress) -> list[Score]:
+        """Without the crossed models, which take most of a fit's time and have no say in the verdicts."""
+        assert isinstance(spec, RaterSpec)
+        findings, _ = judge(prepare(spec, data), progress)
+        return [self._score(CALIBRATED, findings)]

@@ -20,8 +20,8 @@ from dif_widgets.workflows.multilevel.options import MultilevelSpec
 from dif_widgets.workflows.multilevel.outcome import MultilevelOutcome
 
 from .answers import respond
-from .design import NUMBER, PROPER_SHARE, SHARE, Design
-from .own import OwnSeries, own_design
+from .design import NUMBER, PROPER_SHARE, SHARE, PowerCurve
+from .own import power_curve
 from .series import InventedSeries
 
 CLUSTER_SD = 0.5  # unless `icc` is given
@@ -123,9 +123,9 @@ class Survey(InventedSeries):
         return data
 
 
-DESIGN = Survey
+DESIGN = Survey()
 
 
-def like(result: MultilevelOutcome) -> tuple[type[Design], dict[str, Any]]:
+def like(result: MultilevelOutcome) -> PowerCurve:
     study, gaps = result.clusters.study, result.clusters.gaps.get(result.findings[0].focal)
-    return OwnSeries, own_design(result, study.responses, comparison(study), gaps.variation.spread if gaps else 0.0)
+    return power_curve(result, study.responses, comparison(study), gaps.variation.spread if gaps else 0.0)

@@ -31,6 +31,7 @@ from dif_widgets.workflows.series.ability import Ability
 from dif_widgets.workflows.series.correction import Correction, CorrectionMethod, by_calibration
 from dif_widgets.workflows.series.outcome import SeriesOutcome
 
+from .design import PowerCurve, focal_group_named
 from .series import SeriesDesign
 
 # The sizes on a power curve, as multiples of the user's own margin of error.
@@ -111,10 +112,8 @@ class OwnSeries(SeriesDesign):
         return model.background.iloc[people].assign(**scores, **{model.spec.examined[0]: answers})
 
 
-def own_design(
-    result: SeriesOutcome, responses: Responses, among: Comparison, dif_spread: float = 0.0
-) -> dict[str, Any]:
-    """The settings of a power curve for the result's first task and focal group. `among` follows `responses`."""
+def power_curve(result: SeriesOutcome, responses: Responses, among: Comparison, dif_spread: float = 0.0) -> PowerCurve:
+    """For the result's first task and focal group. `among` follows `responses`."""
     finding = result.findings[0]
     if finding.calibration is None:
         raise SpecError("This result is untestable, so there is no fitted model to simulate from.")
@@ -124,7 +123,7 @@ def own_design(
     scores, spec = _ability_model(ability, correction), _spec_for(result.spec, item, ability.names)
     kept = [responses.columns[name].series.name for name in spec.columns if name not in (item.name, *ability.names)]
     about = (
-        f"This is for {quoted(item.title)} and the group {quoted(responses.groups.name_of(finding.focal))}. Each run "
+        f"This is for {quoted(item.title)} and {focal_group_named(responses, 1)}. Each run "
         "keeps this analysis's own people, background and settings, and draws new answers from the model fitted to "
         "them, with DIF against that group."
     )
@@ -145,7 +144,7 @@ def own_design(
         model = _with_design_effect(model, responses.survey, finding.rows[Hypothesis.UNIFORM].se)
     _, low, high = finding.gaps[Where.AVERAGE]
     margin = min((high - low) / 2, MAX_MARGIN / finding.scale.factor)
-    return {"model": model, "dif": [-step * margin + 0.0 for step in CURVE]}
+    return PowerCurve(design=OwnSeries(model=model), gaps=[0.0 - step * margin for step in CURVE])
 
 
 def _spec_for(spec: Spec, item: Item, scores: list[str]) -> Spec:

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.random import Generator
 
 from dif_widgets.data.ratings import Marks
-from dif_widgets.errors import SpecError, counted, quoted
+from dif_widgets.errors import SpecError, counted
 from dif_widgets.options import checks as check
 from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import option
@@ -22,7 +22,7 @@ from dif_widgets.workflows.raters.outcome import RaterOutcome
 from dif_widgets.workflows.raters.prepare import centred
 from dif_widgets.workflows.series.nested import group_names
 
-from .design import Design
+from .design import PowerCurve, focal_group_named
 from .marking import RaterDesign
 
 # A power curve runs to this many of the typical rater's standard errors. Adjusted tests need about four.
@@ -38,6 +38,7 @@ class OwnMarking:
 
     about: str
     marks: Marks
+    sorted_points: Floats
     model: CrossedModelFit
     gap: float  # between the groups, on the model's scale
     studied: Ints
@@ -55,7 +56,7 @@ class OwnMarking:
 
     def graded(self, latent: Floats) -> Floats:
         places = np.searchsorted(self.ranks, latent) * self.marks.size // (self.ranks.size + 1)
-        return np.sort(self.marks.points)[places]
+        return self.sorted_points[places]
 
     def calibrated(self) -> "OwnMarking":
         rng = np.random.default_rng(0)
@@ -109,7 +110,7 @@ class OwnPanel(RaterDesign):
         return pd.DataFrame(columns | {"mark": model.graded(latent)})
 
 
-def like(result: RaterOutcome) -> tuple[type[Design], dict[str, Any]]:
+def like(result: RaterOutcome) -> PowerCurve:
     """A power curve for the first focal group in which raters could be tested."""
     study, groups = result.study, result.responses.groups
     tested = [finding for finding in result.findings if finding.gaps]
@@ -125,13 +126,14 @@ def like(result: RaterOutcome) -> tuple[type[Design], dict[str, Any]]:
     marks = study.marks if one_task else centred(study.compared).averaged()
     marks = marks.take(np.isin(marks.groups, [0, place + 1]))
     about = (
-        f"This is for the group {quoted(groups.names[place + 1])}. Each run keeps this analysis's own people and who "
-        f"marked whom, and draws new marks from the model fitted to them. The rates are for {counted(count, 'rater')} "
-        "given a gap against that group."
+        f"This is for {focal_group_named(result.responses, place + 1)}. Each run keeps this analysis's own people and "
+        "who marked whom, and draws new marks from the model fitted to them. The rates are for "
+        f"{counted(count, 'rater')} given a gap against that group."
     )
     marking = OwnMarking(
         about=about,
         marks=replace(marks, groups=np.minimum(marks.groups, 1)),
+        sorted_points=np.sort(marks.points),
         model=model,
         gap=float(model.params[group_names(groups.focal_levels)[place]]),
         studied=np.array(studied),
@@ -139,4 +141,4 @@ def like(result: RaterOutcome) -> tuple[type[Design], dict[str, Any]]:
         alpha=result.spec.alpha,
     )
     widest = min(CURVE[-1] * float(np.median(list(errors.values()))), MAX_GAP / study.scale.factor)
-    return OwnPanel, {"model": marking.calibrated(), "dif": (0.0 - CURVE / CURVE[-1] * widest).tolist()}
+    return PowerCurve(design=OwnPanel(model=marking.calibrated()), gaps=(0.0 - CURVE / CURVE[-1] * widest).tolist())

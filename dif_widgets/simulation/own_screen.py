@@ -8,22 +8,23 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from dif_widgets.errors import SpecError, quoted
+from dif_widgets.errors import SpecError
 from dif_widgets.options import checks as check
 from dif_widgets.options.base import ALL_ITEMS, Spec
 from dif_widgets.options.drafts import applicable
 from dif_widgets.options.fields import option
-from dif_widgets.stats.arrays import Floats, Ints
+from dif_widgets.progress import Progress
+from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.latent.model import Calibration
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis, Where
-from dif_widgets.workflows.outcome import Outcome
+from dif_widgets.workflows import registry
 from dif_widgets.workflows.screen.fitted import FittedModel
 from dif_widgets.workflows.screen.options import ScreenSpec
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.prepare import indicators
 
-from .design import Design, Score
+from .design import PowerCurve, Score, focal_group_named
 from .screening import ANALYSIS, ScreenDesign
 
 # A power curve runs to this many of the typical item's margins of error, or of the smallest gaps that matter.
@@ -43,7 +44,7 @@ class OwnTest:
     groups: Ints
     fit: Calibration
     names: list[str]  # of the model's items
-    answered: list[Ints]  # who answered each
+    answered: Bools  # items by people
     studied: Ints
     scale: EffectScale
 
@@ -79,37 +80,37 @@ class OwnScreen(ScreenDesign):
     def spec(self, **options: Any) -> Spec:
         return ScreenSpec(**self.model.options | options)
 
-    def _chances(self) -> tuple[Floats, Ints]:
-        """Groups by features by nodes: the chance of each answer; and each item's first feature."""
+    def _chances(self) -> Floats:
+        """The chance of each answer to each item, with a column for each group and node."""
         fit, form = self.model.fit, self.model.fit.form
         parameters = fit.parameters.copy()
         parameters[:, : form.starts[-1]] = fit.coded[0, : form.starts[-1]]
         tilt = self.tilt / fit.sds[0]
         parameters[1, form.slopes[self.model.studied]] += tilt
         parameters[1, form.intercepts[self.model.studied]] += self.dif - tilt * fit.means.mean()
-        return np.exp(form.tables(parameters).log), form.answers.first_feature
+        return np.concatenate(np.exp(form.tables(parameters).log), axis=1)
 
     def draw(self, rng: Generator) -> pd.DataFrame:
         model, everyone = self.model, self.model.groups.size
         people = rng.integers(everyone, size=self.people) if self.people else np.arange(everyone)
-        groups, (chances, starts), columns = model.groups[people], self._chances(), {}
+        groups, answers = model.groups[people], model.fit.form.answers
         nodes = (rng.random((people.size, 1)) > model.fit.shares.cumsum(axis=1)[groups, :-1]).sum(axis=1)
-        for name, start, width, answered in zip(
-            model.names, starts, model.fit.form.answers.widths, model.answered, strict=True
-        ):
-            up_to = chances[:, start : start + width - 1].cumsum(axis=1)[groups, :, nodes]
-            columns[name] = np.where(
-                np.isin(people, answered), (rng.random((people.size, 1)) > up_to).sum(axis=1), np.nan
-            )
-        return pd.concat([model.background.iloc[people].reset_index(drop=True), pd.DataFrame(columns)], axis=1)
+        chances, cells = self._chances(), groups * model.fit.shares.shape[1] + nodes
+        points = np.zeros((len(model.names), people.size))
+        for item, (start, width) in enumerate(zip(answers.first_feature, answers.widths, strict=True)):
+            luck = rng.random(people.size)
+            for at_most in chances[start : start + width - 1].cumsum(axis=0):
+                points[item] += luck > at_most[cells]
+        points[~model.answered[:, people]] = np.nan
+        drawn = pd.DataFrame(points.T, columns=model.names, copy=False)
+        return pd.concat([model.background.iloc[people].reset_index(drop=True), drawn], axis=1)
 
-    def score(self, outcome: Outcome) -> list[Score]:
-        return [self._score(CALIBRATED, [*outcome.findings])]
+    def analyse(self, spec: Spec, data: pd.DataFrame, progress: Progress) -> list[Score]:
+        return [self._score(CALIBRATED, registry.fit(spec, data, progress).findings)]
 
 
-def like(result: Outcome) -> tuple[type[Design], dict[str, Any]]:
+def like(result: ScreenOutcome) -> PowerCurve:
     """A power curve for the first focal group that has a model."""
-    assert isinstance(result, ScreenOutcome)
     model = next(iter(result.fitted.values()), None)
     tested = [one for one in result.by_method[CALIBRATED] if model and one.focal == model.measured.focal and one.gaps]
     if model is None or not tested:
@@ -125,7 +126,8 @@ def like(result: Outcome) -> tuple[type[Design], dict[str, Any]]:
     scale = measured.scales[measured.places[studied[0]]]
     scale = replace(scale, factor=float(scale.factor * measured.units[Where.AVERAGE][studied].mean()))
     margin = max(min(2 * float(np.median(errors)), MAX_MARGIN), scale.bounds[0] / scale.factor)
-    return OwnScreen, {"model": _own_test(result, model, studied, scale), "dif": (0.0 - CURVE * margin).tolist()}
+    design = OwnScreen(model=_own_test(result, model, studied, scale))
+    return PowerCurve(design=design, gaps=(0.0 - CURVE * margin).tolist())
 
 
 def _own_test(result: ScreenOutcome, model: FittedModel, studied: Ints, scale: EffectScale) -> OwnTest:
@@ -149,7 +151,7 @@ def _own_test(result: ScreenOutcome, model: FittedModel, studied: Ints, scale: E
         for name in spec.named(role)
     }
     about = (
-        f"This is for the group {quoted(responses.groups.names[1])}. Each run keeps this analysis's own people and the "
+        f"This is for {focal_group_named(responses, 1)}. Each run keeps this analysis's own people and the "
         f"items that they answered, and draws new answers from the model fitted to them. {studied.size} of the items "
         "are given DIF against that group, and the rates are for those items."
     )
@@ -162,7 +164,7 @@ def _own_test(result: ScreenOutcome, model: FittedModel, studied: Ints, scale: E
         groups=responses.groups.codes,
         fit=fit,
         names=names,
-        answered=[np.flatnonzero(item.answered) for item in every],
+        answered=np.array([item.answered for item in every]),
         studied=studied,
         scale=scale,
     )

@@ -19,8 +19,8 @@ from dif_widgets.workflows.propensity.options import PropensitySpec
 from dif_widgets.workflows.propensity.outcome import PropensityOutcome
 
 from .answers import respond
-from .design import NUMBER, POSITIVE, PROPER_SHARE, Design
-from .own import OwnSeries, own_design
+from .design import NUMBER, POSITIVE, PROPER_SHARE, PowerCurve
+from .own import power_curve
 from .series import InventedSeries, reliabilities
 
 TRAITS = 5  # of background
@@ -76,10 +76,10 @@ class Exam(InventedSeries):
         return pd.DataFrame({"task": task, "group": focal * 1, **scores, **covariates})
 
 
-DESIGN = Exam
+DESIGN = Exam()
 
 
-def like(result: PropensityOutcome) -> tuple[type[Design], dict[str, Any]]:
+def like(result: PropensityOutcome) -> PowerCurve:
     """Everyone is matched again in each run, as the user's own spec says."""
     study = result.matching.study
     size = study.responses.size
@@ -90,4 +90,4 @@ def like(result: PropensityOutcome) -> tuple[type[Design], dict[str, Any]]:
         weights=np.ones(size),
         units=Blocks(np.arange(size)),
     )
-    return OwnSeries, own_design(result, study.responses, among)
+    return power_curve(result, study.responses, among)

@@ -106,4 +106,4 @@ class Panel(RaterDesign):
         return pd.DataFrame(columns | {"mark": marks.ravel()})
 
 
-DESIGN = Panel
+DESIGN = Panel()

@@ -1,6 +1,9 @@
-"""Running replications, on one process or many."""
+"""Running a study in rounds, on one process or many. A round is one more run of every condition."""
 
+from collections.abc import Iterator
 from functools import cache
+from itertools import product, takewhile
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -11,16 +14,13 @@ from threadpoolctl import ThreadpoolController
 from dif_widgets.errors import DataError, SpecError
 from dif_widgets.options import checks as check
 from dif_widgets.options.base import Spec
-from dif_widgets.progress import Progress
+from dif_widgets.progress import Progress, quiet, ticking
 from dif_widgets.workflows.outcome import Outcome
-from dif_widgets.workflows.registry import WORKFLOWS, fit, workflow_of
+from dif_widgets.workflows.registry import WORKFLOWS, workflow_of
 
 from .design import Design, Score
 from .settings import conditions, set_up
 from .study import Study
-
-RUNS_PER_TASK = 4
-TASKS_PER_WORKER = 3  # in one batch; progress is reported, and Cancel heard, between batches
 
 
 @cache
@@ -30,59 +30,77 @@ def _threads() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _scores(design: Design, spec: Spec, seed: list[int]) -> list[Score]:
-    try:
-        return design.score(fit(spec, design.draw(np.random.default_rng(seed))))
-    except DataError:
-        return [Score(method=method, failed=True) for method in design.methods]
-
-
-def _replicate(design: Design, spec: Spec, seed: int, condition: int, runs: range) -> list[dict[str, Any]]:
+def _replicate(design: Design, spec: Spec, seed: list[int], progress: Progress) -> list[Score]:
     # Sums split over a different number of threads can differ in their last digits.
     with _threads().limit(limits=1):
-        return [
-            {"condition": condition, "run": run} | vars(score)
-            for run in runs
-            for score in _scores(design, spec, [seed, condition, run])
-        ]
+        try:
+            return design.analyse(spec, design.draw(np.random.default_rng(seed)), progress)
+        except DataError:
+            return [Score(method=method, failed=True) for method in design.methods]
 
 
-def _design(source: str | Outcome) -> tuple[type[Design], dict[str, Any]]:
-    """Its kind, and the settings that come with it."""
+def _starting_point(source: str | Outcome) -> tuple[Design, dict[str, Any]]:
+    """A design, and the settings that vary unless the user says otherwise."""
     if isinstance(source, Outcome):
         if source.spec.is_audit:
             raise SpecError("Power is worked out for one grouping at a time. Choose it with `result.grouping(name)`.")
-        return workflow_of(source.spec).part("simulation.{}").like(source)
+        curve = workflow_of(source.spec).part("simulation.{}").like(source)
+        return curve.design, {"dif": curve.gaps}
     workflows = {workflow.name: workflow for workflow in WORKFLOWS}
     return workflows[check.one_of(*workflows)("design", source)].part("simulation.{}").DESIGN, {}
 
 
-def run_study(
-    source: str | Outcome, settings: dict[str, Any], runs: int, seed: int, n_jobs: int, progress: Progress
-) -> Study:
-    runs, seed = check.whole(1)("runs", runs), check.whole(0)("seed", seed)
-    n_jobs = n_jobs if n_jobs == -1 else check.whole(1)("n_jobs", n_jobs)
-    kind, given = _design(source)
-    fixed = {"model": given.pop("model")} if "model" in given else {}
-    crossed, varied = conditions(kind, given | settings)
-    studies = [set_up(kind, fixed | condition) for condition in crossed]
-    tasks = [
-        (design, spec, seed, number, range(runs)[at : at + RUNS_PER_TASK])
-        for number, (design, spec) in enumerate(studies)
-        for at in range(0, runs, RUNS_PER_TASK)
-    ]
-    records: list[dict[str, Any]] = []
-    with Parallel(n_jobs=n_jobs) as parallel:
-        batch = TASKS_PER_WORKER * effective_n_jobs(n_jobs)
-        for at in range(0, len(tasks), batch):
-            progress(f"Simulated {len(records) // len(kind.methods):,} of {runs * len(crossed):,} data sets")
-            for part in parallel(delayed(_replicate)(*task) for task in tasks[at : at + batch]):
-                records += part
-    return Study(
-        designs=[design for design, _ in studies],
-        alpha=studies[0][1].alpha,
-        conditions=crossed,
-        varied=varied,
-        runs=pd.DataFrame(records).astype({"flagged": float, "inconclusive": float}),
-        seed=seed,
-    )
+class Replications:
+    """A study under way. Each data set has a seed of its own, so it does not matter where or when it is run."""
+
+    def __init__(self, source: str | Outcome, settings: dict[str, Any], runs: int, seed: int) -> None:
+        self.planned, self._seed = check.whole(1)("runs", runs), check.whole(0)("seed", seed)
+        design, given = _starting_point(source)
+        self._conditions, self._varied = conditions(design, given | settings)
+        self._set_ups = [set_up(design, condition) for condition in self._conditions]
+        self._scores: dict[tuple[int, int], list[Score]] = {}  # by run and condition
+
+    @property
+    def rounds(self) -> int:
+        """How many are complete."""
+        return len(self._scores) // len(self._conditions)
+
+    def run(self, until: int, n_jobs: int, progress: Progress) -> None:
+        """Until that many rounds are complete. `progress` hears up to five times a second, and may raise to stop."""
+        n_jobs = n_jobs if n_jobs == -1 else check.whole(1)("n_jobs", n_jobs)
+        total = self.planned * len(self._conditions)
+        tick = ticking(lambda verb: progress(f"{verb} {len(self._scores):,} of {total:,} data sets"), "Simulated")
+        tick()
+        # Another process cannot report to this one.
+        within_a_fit: Progress = (lambda stage: tick()) if effective_n_jobs(n_jobs) == 1 else quiet
+        wanted, stopped = list(product(range(self.rounds, until), range(len(self._conditions)))), Event()
+        tasks = (
+            delayed(_replicate)(*self._set_ups[condition], [self._seed, condition, run], within_a_fit)
+            for run, condition in takewhile(lambda _: not stopped.is_set(), wanted)
+        )
+        results: Iterator[list[Score]] = Parallel(n_jobs=n_jobs, return_as="generator")(tasks)
+        try:
+            for place, scores in zip(wanted, results, strict=True):
+                self._scores[place] = scores
+                tick()
+        finally:
+            # Dropping the results would make joblib kill its workers, which another study may be using.
+            stopped.set()
+            list(results)
+
+    def study(self) -> Study:
+        """Of the complete rounds."""
+        records = [
+            {"condition": condition, "run": run} | vars(score)
+            for condition, run in product(range(len(self._conditions)), range(self.rounds))
+            for score in self._scores[run, condition]
+        ]
+        return Study(
+            designs=[design for design, _ in self._set_ups],
+            alpha=self._set_ups[0][1].alpha,
+            conditions=self._conditions,
+            varied=self._varied,
+            runs=pd.DataFrame(records).astype({"flagged": float, "inconclusive": float}),
+            planned_runs=self.planned,
+            seed=self._seed,
+        )

@@ -11,11 +11,11 @@ from dif_widgets.errors import SpecError
 from dif_widgets.options import checks as check
 from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import option
+from dif_widgets.progress import Progress
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.verdict.vocabulary import CALIBRATED
-from dif_widgets.workflows.outcome import Outcome
+from dif_widgets.workflows.screen.fit import fit
 from dif_widgets.workflows.screen.options import ScreenSpec
-from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .answers import respond
 from .design import NUMBER, PROPER_SHARE, SHARE, Score
@@ -95,9 +95,10 @@ class Quiz(ScreenDesign):
         cluster = "school" if self.cluster_spread else None
         return ScreenSpec(items=self.names, group="group", focal=1, methods=["mh"], cluster=cluster, **options)
 
-    def score(self, outcome: Outcome) -> list[Score]:
-        assert isinstance(outcome, ScreenOutcome)
-        return [self._score(CALIBRATED, [*outcome.findings]), self._score("mh", [*outcome.by_method["mh"]])]
+    def analyse(self, spec: Spec, data: pd.DataFrame, progress: Progress) -> list[Score]:
+        assert isinstance(spec, ScreenSpec)
+        outcome = fit(spec, data, progress)
+        return [self._score(CALIBRATED, outcome.findings), self._score("mh", outcome.by_method["mh"])]
 
 
-DESIGN = Quiz
+DESIGN = Quiz()

@@ -1,6 +1,7 @@
 """What the designs for a screen share. A run's score is the share of its studied items that are flagged."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -20,9 +21,14 @@ class ScreenDesign(Design):
     @abstractmethod
     def studied_items(self) -> list[str]: ...
 
-    def _score(self, method: str, findings: list[Finding]) -> Score:
+    @property
+    def verdicts_per_run(self) -> int:
+        return len(self.studied_items)
+
+    def _score(self, method: str, findings: Sequence[Finding]) -> Score:
         """The estimate is the first studied item's."""
-        studied = [finding for finding in findings if finding.item in self.studied_items]
+        names = set(self.studied_items)
+        studied = [finding for finding in findings if finding.item in names]
         if not (tested := [finding for finding in studied if finding.dif != Dif.UNTESTABLE]):
             return Score(method=method, failed=True)
         estimate, low, high = tested[0].gaps[Where.AVERAGE]

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 
 from dif_widgets.errors import SpecError
 from dif_widgets.options import checks as check
+from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import option
+from dif_widgets.progress import Progress
 from dif_widgets.stats.arrays import Bools, Floats, Keys
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.vocabulary import ALL_GROUPS, CALIBRATED, KINDS_OF_DIF, Dif, Hypothesis
-from dif_widgets.workflows.outcome import Outcome
-from dif_widgets.workflows.registry import workflow_of
+from dif_widgets.workflows.registry import fit, workflow_of
 
 from .design import NUMBER, POSITIVE, SHARE, Design, Score
 
@@ -33,17 +35,18 @@ def reliabilities(name: str, value: Any) -> tuple[float, ...]:
 class SeriesDesign(Design):
     methods: ClassVar = {PUBLISHED: "Published series", CALIBRATED: "Calibrated test"}
 
-    def score(self, outcome: Outcome) -> list[Score]:
+    def analyse(self, spec: Spec, data: pd.DataFrame, progress: Progress) -> list[Score]:
         """The calibrated test is scored by the verdicts. The series flags when either of its tests is significant."""
+        outcome = fit(spec, data, progress)
         findings, first = outcome.findings, outcome.findings[0].focal
         series = [
             row
             for row in outcome.rows
-            if row.method in (PUBLISHED, workflow_of(outcome.spec).name) and row.effect in KINDS_OF_DIF
+            if row.method in (PUBLISHED, workflow_of(spec).name) and row.effect in KINDS_OF_DIF
         ]
         published, calibrated = Score(method=PUBLISHED, failed=True), Score(method=CALIBRATED, failed=True)
         if all(row.ok for row in series):
-            flagged = any(row.p_adjusted < outcome.spec.alpha for row in series if row.focal != ALL_GROUPS)
+            flagged = any(row.p_adjusted < spec.alpha for row in series if row.focal != ALL_GROUPS)
             uniform = next(row for row in series if (row.effect, row.focal) == (Hypothesis.UNIFORM, first))
             published = _scored(PUBLISHED, uniform, flagged, inconclusive=False)
         if all(finding.dif != Dif.UNTESTABLE for finding in findings):

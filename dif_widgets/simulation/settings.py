@@ -1,6 +1,6 @@
 """Checking a simulation's settings, and crossing the ones that vary."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import product
 from math import prod
 from typing import Any
@@ -16,12 +16,12 @@ MAX_CONDITIONS = 500
 MAX_PEOPLE = 2_000_000
 
 
-def conditions(kind: type[Design], settings: dict[str, Any]) -> tuple[list[dict[str, Any]], list[str]]:
+def conditions(design: Design, settings: dict[str, Any]) -> tuple[list[dict[str, Any]], list[str]]:
     """Every combination, and the names of the settings that vary. A list varies a setting; a tuple is one value."""
-    checks = {part.name: part.metadata["check"] for part in fields(kind) if part.metadata}
+    checks = {part.name: part.metadata["check"] for part in fields(design) if part.metadata}
     levels = {}
     for name, given in settings.items():
-        if name not in (known := [*checks, *kind.analysis_options]):
+        if name not in (known := [*checks, *design.analysis_options]):
             raise SpecError(f"This design has no setting `{name}`.{did_you_mean(name, known)}", name)
         values = list(given) if isinstance(given, list | range | np.ndarray) else [given]
         if not values:
@@ -33,10 +33,10 @@ def conditions(kind: type[Design], settings: dict[str, Any]) -> tuple[list[dict[
     return crossed, [name for name, values in levels.items() if len(values) > 1]
 
 
-def set_up(kind: type[Design], settings: dict[str, Any]) -> tuple[Design, Spec]:
-    """A design from the settings that are its own, and its analysis from the rest."""
-    own = {part.name for part in fields(kind)}
-    design = kind(**{name: value for name, value in settings.items() if name in own})
+def set_up(design: Design, settings: dict[str, Any]) -> tuple[Design, Spec]:
+    """The design with the settings that are its own, and its analysis with the rest."""
+    own = {part.name for part in fields(design)}
+    design = replace(design, **{name: value for name, value in settings.items() if name in own})
     if design.rows > MAX_PEOPLE:
         raise SpecError(f"This design has {design.rows:,} people, and the limit is {MAX_PEOPLE:,}.")
     return design, design.spec(**{name: value for name, value in settings.items() if name not in own})

@@ -1,4 +1,4 @@
-"""A finished simulation study."""
+"""What a simulation study found."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,10 +12,26 @@ from dif_widgets.verdict.vocabulary import CALIBRATED
 from .design import Design
 
 ENOUGH_POWER = 0.8
+Z_95 = 1.96
 
 
 def _mean_and_error(name: str, values: pd.Series) -> dict[str, float]:
-    return {name: values.mean(), f"{name}_se": values.std(ddof=0) / np.sqrt(max(len(values), 1))}
+    """One value says nothing about its own error."""
+    error = values.std(ddof=0) / np.sqrt(len(values)) if len(values) > 1 else np.nan
+    return {name: values.mean(), f"{name}_se": error}
+
+
+def _wilson(share: pd.Series, error: pd.Series, trials: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Wilson's 95% interval, which keeps its width when a few runs all agree.
+
+    One run's verdicts may be correlated, so they count as the number of independent ones that would give the same
+    standard error, and never as more than there are.
+    """
+    variance = share * (1 - share)
+    size = np.fmin(variance / error**2, trials)
+    centre, margin = share + Z_95**2 / (2 * size), Z_95 * np.sqrt(variance / size + Z_95**2 / (4 * size**2))
+    low, high = ((limit / (1 + Z_95**2 / size)).clip(0, 1) for limit in (centre - margin, centre + margin))
+    return low, high
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -25,7 +41,17 @@ class Study:
     conditions: list[dict[str, Any]]
     varied: list[str]
     runs: pd.DataFrame  # a row for each condition, run and method
+    planned_runs: int  # for each condition
     seed: int
+
+    @property
+    def runs_done(self) -> int:
+        """For each condition."""
+        return int(self.runs["run"].max()) + 1
+
+    @property
+    def finished(self) -> bool:
+        return self.runs_done == self.planned_runs
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -54,15 +80,28 @@ class Study:
             )
         return pd.DataFrame(rows)
 
+    def interval(self, name: str) -> tuple[pd.Series, pd.Series]:
+        """For each row of `summary`: the 95% Monte Carlo interval of "flagged", "coverage" and so on."""
+        summary = self.summary
+        value, error = summary[name], summary[f"{name}_se"]
+        if name == "bias":
+            return value - Z_95 * error, value + Z_95 * error
+        if name == "coverage":
+            return _wilson(value, error, summary["runs"] - summary["failed"])
+        per_run = [design.verdicts_per_run for design in self.designs for _ in design.methods]
+        return _wilson(value, error, summary["runs"] * per_run)
+
     @property
     def detectable(self) -> float | None:
         """On a power curve: the size of DIF that the verdict finds four times in five, or infinity if none was."""
-        if self.varied != ["dif"]:
-            return None
-        verdicts = self.summary[self.summary["method"] == CALIBRATED]
-        curve = verdicts.assign(size=verdicts["true_size"].abs()).sort_values("size")
-        power = curve["flagged"].cummax().to_numpy()
-        if (reached := int(np.searchsorted(power, ENOUGH_POWER))) == power.size:
+        return self.size_found(self.summary["flagged"]) if self.varied == ["dif"] else None
+
+    def size_found(self, power: pd.Series) -> float:
+        """The same, for any rates that follow the rows of `summary`, such as an end of their intervals."""
+        curve = self.summary.assign(power=power, size=self.summary["true_size"].abs())
+        curve = curve[curve["method"] == CALIBRATED].sort_values("size")
+        rising = curve["power"].cummax().to_numpy()
+        if (reached := int(np.searchsorted(rising, ENOUGH_POWER))) == rising.size:
             return np.inf
         around = slice(max(reached - 1, 0), reached + 1)
-        return float(np.interp(ENOUGH_POWER, power[around], curve["size"].to_numpy()[around]))
+        return float(np.interp(ENOUGH_POWER, rising[around], curve["size"].to_numpy()[around]))

@@ -17,6 +17,7 @@ from dif_widgets.errors import DIFError
 from dif_widgets.workflows.spec_file import SpecFile
 
 from . import memory
+from .power import Target
 from .state import WizardState
 
 KEY = "dif_widgets"
@@ -77,7 +78,9 @@ class CellMemory:
         if self._returning:
             self._returning, self._kept, self._returned_to = False, content, (state.revision, state.step)
             if "power" in self._recalled and state.work and state.work.fitted:
-                state.power.estimate(state.work, self._recalled["power"])
+                target = Target(task=self._recalled["power"], grouping=self._recalled.get("power_grouping", ""))
+                if target.grouping in state.work.fitted.outcome.parts:  # the data may have changed
+                    state.power.estimate(state.work, target)
         elif content != self._kept:
             self._kept = content
             # No output has this display id, so that the choices are stored just once.

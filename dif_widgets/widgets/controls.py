@@ -101,26 +101,42 @@ class Field(w.VBox):
         write(self.error, sentence(error, labels))
 
 
-def chart_view(figure: Figure) -> w.Widget:
-    """A live chart, or why there can be none."""
-    from dif_widgets.present.charts.style import as_spec
+def as_html(blocks: Iterable[Block]) -> str:
+    return html.render([block.to_json() for block in blocks])
 
-    try:
-        return ChartView(as_spec(figure.draw()), figure.alt)
-    except DIFError as error:
-        return w.HTML(sentence(error))
+
+class LiveFigure(w.VBox):
+    """A chart with its caption, or why there can be none. It is redrawn in place, so that the page holds still."""
+
+    def __init__(self, figure: Figure) -> None:
+        self._chart: ChartView | None = None
+        self._caption = w.HTML()
+        super().__init__([self._caption])
+        self.draw(figure)
+
+    def draw(self, figure: Figure) -> None:
+        from dif_widgets.present.charts.style import as_spec
+
+        try:
+            if self._chart:
+                self._chart.spec = as_spec(figure.draw())
+            else:
+                self._chart = ChartView(as_spec(figure.draw()), figure.alt)
+                self.children = [self._chart, self._caption]
+        except DIFError as error:
+            self._caption.value = sentence(error)
+        else:
+            self._caption.value = f'<p class="dif-note">{escape(figure.caption)}</p>'
 
 
 def panel(blocks: Sequence[Block]) -> list[w.Widget]:
     """The same blocks as in the report, with live charts."""
     widgets: list[w.Widget] = []
     for is_figure, run in groupby(blocks, lambda block: isinstance(block, Figure)):
-        if not is_figure:
-            widgets.append(w.HTML(html.render([block.to_json() for block in run])))
-            continue
-        for figure in run:
-            assert isinstance(figure, Figure)
-            widgets.append(w.VBox([chart_view(figure), w.HTML(f'<p class="dif-note">{escape(figure.caption)}</p>')]))
+        if is_figure:
+            widgets += [LiveFigure(figure) for figure in run if isinstance(figure, Figure)]
+        else:
+            widgets.append(w.HTML(as_html(run)))
     return widgets
 
 

@@ -72,6 +72,13 @@ class Runner:
             self.job.thread.start()
             self._changed()
 
+    def deliver(self, keep: Callable[[], None]) -> None:
+        """For a task, on its own thread: hands over an interim result, unless its job has been abandoned."""
+        with self._lock:
+            if self.job and self.job.thread is threading.current_thread():
+                keep()
+                self._changed()
+
     def abandon(self) -> None:
         if self.job:
             self.job.cancelled.set()

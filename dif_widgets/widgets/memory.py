@@ -119,10 +119,12 @@ def open_choices(state: "WizardState", path: PathLike) -> None:
 def for_a_notebook(state: "WizardState") -> Mapping[str, Any]:
     """A notebook also keeps the questions still open, and enough to tell whether the result comes out the same."""
     saved, fitted = saved_choices(state, Path.cwd()), state.work.fitted if state.work else None
+    target = state.power.target if state.power.simulation else None
     more = {
         "unasked": sorted(state.draft.newly_picked & state.draft.columns.keys()),
         "fingerprint": fitted.outcome.responses.fingerprint if fitted else None,
-        "power": state.power.task if state.power.simulation else None,
+        "power": target.task if target else None,
+        "power_grouping": target.grouping if target and target.grouping else None,
     }
     return replace(
         saved, wizard=saved.wizard | {name: value for name, value in more.items() if value is not None}

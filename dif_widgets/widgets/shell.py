@@ -103,7 +103,9 @@ class Wizard(w.VBox):
             self.memory.follow()
             self._refresh_stepper()
             self._refresh_footer()
-            self._saved.follow(state.work.fitted if state.work else None, state.report_options)
+            # The whole report is sent again whenever its options change, so not for each interim power curve.
+            options = state.report_options | {"simulation": state.power.settled}
+            self._saved.follow(state.work.fitted if state.work else None, options)
 
     def _refresh_stepper(self) -> None:
         state = self.state

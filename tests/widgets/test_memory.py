@@ -11,6 +11,7 @@ import pytest
 import dif_widgets as dw
 from dif_widgets.present.charts.renderer import STOPPED
 from dif_widgets.widgets import cell_memory, memory
+from dif_widgets.widgets.power import Target
 from tests import samples
 
 from .moves import example, go, press, text, view
@@ -68,7 +69,7 @@ def test_running_the_cell_again_returns_to_the_step_the_result_and_the_cover(cel
 def test_a_power_estimate_is_made_again_on_returning(cell, pupils, monkeypatch):
     monkeypatch.setattr("dif_widgets.widgets.power.RUNS", 2)
     first = finish(cell.run(pupils)).state
-    first.power.estimate(first.work, "write")
+    first.power.estimate(first.work, Target(task="write"))
     first.power.runner.wait()
     second = cell.run(pupils).state
     second.power.runner.wait()

@@ -9,11 +9,10 @@ from dif_widgets.data.codebook import Source, attach
 from dif_widgets.widgets import data_source
 from dif_widgets.widgets.inputs import NumberOrRange
 from dif_widgets.widgets.profiles import profiles
-from dif_widgets.widgets.views.power import PowerPart
 from dif_widgets.widgets.views.reliability import ReliabilityPart
 from tests import samples
 
-from .moves import at_roles, descendants, go, mark, part, press, text, view
+from .moves import at_roles, descendants, go, mark, part, press, view
 
 ONE_SCORE = samples.WRITING | {"ability": "read"}
 
@@ -155,20 +154,3 @@ def test_a_given_spec_counts_as_answered_and_labelled_codes_can_be_switched(code
     readings.answer("home", "quantities")
     mark(wizard, "gender", "female", "focal")
     assert (wizard.spec.quantities, wizard.spec.categorical) == (("home",), ())
-
-
-def test_the_power_estimate_names_its_task_and_outlasts_the_step(pupils, monkeypatch):
-    monkeypatch.setattr("dif_widgets.widgets.power.RUNS", 2)
-    options = samples.WRITING | {"item": ["write", "socst"], "ability": ["read", "math"]}
-    wizard = dw.wizard(pupils, dw.PropensityDIF(**options))
-    go(wizard, "report")
-    press(wizard, "Is my sample big enough?")
-    part(wizard, PowerPart)._task.value = "socst"
-    with wizard.state.lock:
-        part(wizard, PowerPart)._estimate()
-        wizard.state.go(wizard.state.step_called("roles"))
-    wizard.state.power.runner.wait()
-    go(wizard, "report")
-    assert "This is for “socst”" in text(wizard)
-    wizard.state.edit(alpha=0.01)
-    assert wizard.state.report_options["simulation"] is None

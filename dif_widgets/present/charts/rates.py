@@ -11,11 +11,7 @@ from .style import GREY, WIDTH, Chart, by_group, finish, source, tooltips
 def by_condition(
     frame: pd.DataFrame, methods: Sequence[str], axis: str, title: str, guides: Sequence[float], share: bool
 ) -> Chart:
-    """Rows have x, panel, method, value and error."""
-    bounds = (0, 1) if share else (None, None)
-    frame = frame.assign(
-        low=(frame["value"] - frame["error"]).clip(*bounds), high=(frame["value"] + frame["error"]).clip(*bounds)
-    )
+    """Rows have x, panel, method, value, low and high."""
     look, panels = by_group(methods, "method:N"), frame["panel"].nunique()
     numeric = pd.api.types.is_numeric_dtype(frame["x"])
     x = (
@@ -31,7 +27,7 @@ def by_condition(
     base = alt.Chart().encode(x=x, color=look["color"])
     layers = [
         base.mark_point(filled=True, size=55, opacity=1).encode(
-            y=y, shape=look["shape"], tooltip=tooltips(method="Method", value="Value#")
+            y=y, shape=look["shape"], tooltip=tooltips(method="Method", value="Value#", low="From#", high="To#")
         ),
         base.mark_rule().encode(y="low:Q", y2="high:Q"),
         *([base.mark_line().encode(y=y, strokeDash=look["strokeDash"])] if numeric else []),

@@ -1,17 +1,18 @@
-"""Asking for a power estimate, and showing it."""
+"""Asking for a power estimate, and showing it as it grows."""
 
 from typing import TYPE_CHECKING
 
 import ipywidgets as w
 
 from dif_widgets.errors import quoted
-from dif_widgets.options.groupings import is_audit
+from dif_widgets.present.blocks import Figure
 from dif_widgets.widgets.controls import (
     Field,
     Fold,
+    LiveFigure,
+    as_html,
     button,
     hint,
-    panel,
     replace_children,
     row,
     sentence,
@@ -20,46 +21,81 @@ from dif_widgets.widgets.controls import (
     working,
     write,
 )
-from dif_widgets.widgets.power import WHOLE_TEST
+from dif_widgets.widgets.power import Target
 
 from .base import Part
 
 if TYPE_CHECKING:
+    from dif_widgets.simulation.study import Study
     from dif_widgets.widgets.state import WizardState
+
+
+def _about(state: "WizardState") -> str:
+    tasks = state.draft.named("item")
+    if tasks:
+        which = "the task that you choose" if len(tasks) > 1 else quoted(tasks[0])
+    else:
+        which = "some of the raters" if state.draft.named("rater") else "some of the items"
+    return (
+        f"Simulates people like yours, with DIF of several sizes on {which}. A rough curve comes first, and is refined "
+        "until it is done or you stop it. The report takes it as it stands."
+    )
+
+
+def _offer(menu: Field, options: tuple[str, ...], chosen: str) -> None:
+    """A menu with nothing to choose between is hidden."""
+    if menu.control.options != options:
+        menu.control.options = options
+        menu.control.value = chosen if chosen in options else options[0]
+    show(menu, len(options) > 1)
 
 
 class PowerPart(Part):
     def __init__(self, state: "WizardState") -> None:
         super().__init__(state)
-        tasks, power = state.draft.named("item") or (WHOLE_TEST,), state.power
-        self._task = w.Dropdown(
-            description="Task", options=tasks, value=power.task if power.task in tasks else tasks[0]
-        )
-        self._start, self._stop = button("Estimate the power", self._estimate), button("Stop", power.runner.cancel)
-        self._status, self._found = w.HTML(), stack()
-        self._shown: object = None
-        some = "some of the raters" if state.draft.named("rater") else "some of the items"
-        which = "the task that you choose" if tasks[1:] else quoted(tasks[0]) if tasks[0] else some
-        about = (
-            f"Simulates people like yours, with DIF of several sizes on {which}. "
-            "It can take a minute, and joins the report."
-        )
-        menu = Field(self._task)
-        show(menu, tasks[1:])
-        content = stack(w.HTML(hint(about)), row(menu, self._start, self._stop), self._status, self._found)
-        self.children = [Fold("Is my sample big enough?", content, opened=power.task is not None)]
+        self._task, self._grouping = (Field(w.Dropdown(description=label)) for label in ("Task", "Grouping"))
+        self._start = button("Estimate the power", self._estimate)
+        self._stop = button("Stop", state.power.runner.cancel)
+        self._status, self._reading, self._curve, self._table = w.HTML(), w.HTML(), stack(), w.HTML()
+        self._found = stack(self._reading, self._curve, self._table)
+        self._shown: Study | None = None
+        controls = row(self._grouping, self._task, self._start, self._stop)
+        content = stack(w.HTML(hint(_about(state))), controls, self._status, self._found)
+        self.children = [Fold("Is my sample big enough?", content, opened=state.power.target is not None)]
 
     def _estimate(self) -> None:
         with self.state.lock:
             if self.state.work:
-                self.state.power.estimate(self.state.work, self._task.value)
+                target = Target(task=self._task.control.value, grouping=self._grouping.control.value)
+                self.state.power.estimate(self.state.work, target)
 
     def update(self) -> None:
-        power, job = self.state.power, self.state.power.runner.job
-        show(self, self.state.page and not is_audit(self.state.draft.options))
+        state, power = self.state, self.state.power
+        fitted = state.work.fitted if state.work and state.page else None
+        show(self, fitted)
+        if not fitted:
+            return
+        target, job = power.target or Target(), power.runner.job
+        _offer(self._task, tuple(state.draft.named("item")) or ("",), target.task)
+        _offer(self._grouping, tuple(fitted.outcome.parts), target.grouping)
         show(self._stop, job)
-        subject = f"{quoted(power.task)}: " if power.task else ""
+        subject = "".join(f"{quoted(name)}: " for name in (target.grouping, target.task) if name)
         write(self._status, working(subject + job.stage) if job else sentence(power.problem))
+        show(self._found, power.simulation)
         if power.simulation is not self._shown:
             self._shown = power.simulation
-            replace_children(self._found, panel(power.simulation.section().blocks if power.simulation else []))
+            self._draw(power.simulation)
+
+    def _draw(self, study: "Study | None") -> None:
+        from dif_widgets.present.simulation import section
+
+        if study is None:
+            replace_children(self._curve, [])
+            return
+        *reading, curve, table = section(study).blocks
+        assert isinstance(curve, Figure)
+        self._reading.value, self._table.value = as_html(reading), as_html([table])
+        if self._curve.children:
+            self._curve.children[0].draw(curve)
+        else:
+            self._curve.children = [LiveFigure(curve)]

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING
 
 import ipywidgets as w
 
-from dif_widgets.widgets.browser import ChartView
 from dif_widgets.widgets.controls import (
     Field,
+    LiveFigure,
     button,
-    chart_view,
     hint,
     replace_children,
     row,
@@ -35,9 +34,9 @@ class ReliabilityPart(Part):
         self._fitted: object = None
         self._subjects: list[Subject] = []
         self.slider = w.FloatSlider(1, description="Reliability of the ability score", min=0, max=1, step=STEP)
-        self.reading, self._charts, self._caption = w.HTML(), stack(), w.HTML()
+        self.reading, self._charts = w.HTML(), stack()
         self._adopt, self._known = button("", self.adopt), w.HTML()
-        self._explorer = stack(styled(Field(self.slider), "dial"), self.reading, self._charts, self._caption)
+        self._explorer = stack(styled(Field(self.slider), "dial"), self.reading, self._charts)
         heading = w.HTML("<h3>How much does the score's reliability matter?</h3>")
         self.children = [heading, self._explorer, styled(row(self._adopt, self._known), "centred")]
         watch(self.slider, lambda _: self._draw())
@@ -78,7 +77,6 @@ class ReliabilityPart(Part):
             self._draw()
 
     def _draw(self) -> None:
-        from dif_widgets.present.charts.style import as_spec
         from dif_widgets.present.series.reliability import figure, reading_at
 
         with self.state.lock:
@@ -93,10 +91,8 @@ class ReliabilityPart(Part):
             self.reading.value = f'<div role="status">{"".join(f"<p>{escape(line)}</p>" for line in lines)}</div>'
             self._adopt.description, self._known.value = f"Use {value:.2f} as the reliability", hint(CAUTION)
             figures = [one for part in self._subjects for one in figure(part, value)]
-            self._caption.value = "".join(hint(one.caption) for one in figures)
-            if not self._charts.children:
-                replace_children(self._charts, [chart_view(one) for one in figures])
-                return
-            for view, one in zip(self._charts.children, figures, strict=True):
-                if isinstance(view, ChartView):
-                    view.spec = as_spec(one.draw())
+            if self._charts.children:
+                for view, one in zip(self._charts.children, figures, strict=True):
+                    view.draw(one)
+            else:
+                self._charts.children = [LiveFigure(one) for one in figures]
