@@ -23,6 +23,8 @@ async function render({ model, el, host }) {
     view = await embed(el, themed(model.get("spec")), { actions: false, renderer: "svg", tooltip: { theme } });
   }
   await draw();
+  // A chart that the user has just asked for would often arrive below the visible part of the step.
+  if (el.closest(".dif-asked")?.contains(document.activeElement)) el.scrollIntoView({ block: "nearest" });
   model.on("change:spec", draw);
   const watcher = new MutationObserver(draw);
   watcher.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });

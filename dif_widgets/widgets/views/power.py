@@ -18,6 +18,7 @@ from dif_widgets.widgets.controls import (
     sentence,
     show,
     stack,
+    styled,
     working,
     write,
 )
@@ -56,11 +57,11 @@ class PowerPart(Part):
         self._task, self._grouping = (Field(w.Dropdown(description=label)) for label in ("Task", "Grouping"))
         self._start = button("Estimate the power", self._estimate)
         self._stop = button("Stop", state.power.runner.cancel)
-        self._status, self._reading, self._curve, self._table = w.HTML(), w.HTML(), stack(), w.HTML()
-        self._found = stack(self._reading, self._curve, self._table)
+        self._status, self._notice, self._curve, self._reading = w.HTML(), w.HTML(), stack(), w.HTML()
+        self._found = stack(self._notice, self._curve, self._reading)
         self._shown: Study | None = None
         controls = row(self._grouping, self._task, self._start, self._stop)
-        content = stack(w.HTML(hint(_about(state))), controls, self._status, self._found)
+        content = stack(w.HTML(hint(_about(state))), styled(stack(controls, self._status, self._found), "asked"))
         self.children = [Fold("Is my sample big enough?", content, opened=state.power.target is not None)]
 
     def _estimate(self) -> None:
@@ -92,9 +93,10 @@ class PowerPart(Part):
         if study is None:
             replace_children(self._curve, [])
             return
-        *reading, curve, table = section(study).blocks
+        *notice, reading, curve, table = section(study).blocks
         assert isinstance(curve, Figure)
-        self._reading.value, self._table.value = as_html(reading), as_html([table])
+        write(self._notice, as_html(notice) if notice else "")
+        self._reading.value = as_html([reading, table])
         if self._curve.children:
             self._curve.children[0].draw(curve)
         else:
