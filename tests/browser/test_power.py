@@ -21,5 +21,5 @@ def test_a_curve_shows_early_and_stop_keeps_it_for_the_report(lab, tmp_path):
     expect(notice).not_to_have_text(notice.inner_text())
     lab.click("Stop")
     expect(lab.wizard.get_by_role("button", name="Stop")).to_be_hidden()
-    lab.charts_drawn(2)
+    lab.charts_drawn(3)
     assert notice.inner_text() in page_text(lab.download("Download HTML report", tmp_path).read_text(encoding="utf-8"))
