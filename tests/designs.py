@@ -3,6 +3,7 @@
 from dataclasses import fields
 
 import numpy as np
+import pandas as pd
 
 import dif_widgets as dw
 from dif_widgets.api.specs import public_class
@@ -60,3 +61,20 @@ def share_flagged(runs, seed, **settings):
     screens = (quiz(rng, **settings) for rng in np.random.default_rng(seed).spawn(runs))
     flagged = np.array([spec.fit(data).verdicts["dif"].isin(["uniform", "nonuniform"]) for spec, data in screens])
     return flagged[:, planted:].mean(), flagged[:, :planted].mean() if planted else np.nan
+
+
+def audit(rng, people, items=60):
+    """Four groupings, which make seven comparisons. One item is harder for women."""
+    groups = {
+        "sex": rng.choice(["F", "M"], people),
+        "region": rng.choice(list("ABCD"), people, p=[0.6, 0.2, 0.15, 0.05]),
+        "language": rng.choice(["first", "second"], people, p=[0.85, 0.15]),
+        "age": rng.integers(18, 60, people),
+    }
+    ability, answers = rng.normal(size=people) - 0.4 * (groups["language"] == "second"), {}
+    for item in range(items):
+        logit = rng.uniform(0.8, 1.8) * (ability - rng.normal()) - 0.7 * ((item == 3) & (groups["sex"] == "F"))
+        answers[f"Q{item + 1}"] = (logit + rng.logistic(size=people) > 0).astype(np.int8)
+    return dw.ItemScreen(items=list(answers), group=list(groups), bands={"age": [30, 45]}), pd.DataFrame(
+        answers | groups
+    )

@@ -1,20 +1,110 @@
-"""How the propensity workflow's time grows with ten times the people: `python -m tests.benchmarks.scale [TEXT]`."""
+"""Every kind of fit, at one size and with ten times the people: `python -m tests.benchmarks.scale [TEXT]`."""
 
+import resource
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from tests import designs
+from tests.designs import audit, exam, panel, quiz, survey
 
-MAHALANOBIS = {"distance": "mahalanobis"}
+PATIENCE = 5  # seconds, after which a fit is not timed again
+
+
+def tied_exam(rng, people, **settings):
+    spec, data = exam(rng, people, distance="mahalanobis", **settings)
+    return spec, data.assign(**{name: (values > 0) * 1 for name, values in data.filter(like="background").items()})
+
+
+def clustered(rng, people, size=200, **settings):
+    return survey(rng, people // size, size, dif_spread=0.2, **settings)
+
+
+def screen(rng, people, items=30, **settings):
+    return quiz(rng, people, items, dif=[-0.7, 0.7], **settings)
+
+
+def sampled_screen(rng, people, replicates=0):
+    spec, data = screen(rng, people)
+    data["weight"], data["unit"] = rng.lognormal(0, 0.4, people), rng.integers(0, 200, people)
+    if not replicates:
+        return replace(spec, weights="weight", psu="unit"), data
+    halves = rng.choice([0.5, 1.5], (replicates, 200))
+    columns = {f"replicate{number}": data["weight"] * half[data["unit"]] for number, half in enumerate(halves)}
+    return replace(spec, weights="weight", replicates=list(columns)), data.assign(**columns)
+
+
+def keyed_screen(rng, people):
+    spec, data = screen(rng, people)
+    letters = {name: np.where(data[name] == 1, "A", rng.choice(list("BCD"), people)) for name in spec.items}
+    return replace(spec, key=dict.fromkeys(spec.items, "A")), data.assign(**letters)
+
+
+def long_screen(rng, people):
+    spec, data = screen(rng, people)
+    answers = data[["group", *spec.items]].reset_index(names="person").melt(["person", "group"])
+    return replace(spec, person="person", long={"item": "variable", "response": "value"}), answers
+
+
+def school_screen(rng, people):
+    spec, data = screen(rng, people)
+    return replace(spec, cluster="school", methods=["multilevel"]), data.assign(school=rng.integers(0, 50, people))
+
+
+def marked(rng, people, **settings):
+    return panel(rng, people=people, **settings)
+
+
+def marked_exam(rng, people):
+    spec, data = exam(rng, people)
+    marks = data.reset_index(names="person").loc[np.arange(people).repeat(2)].reset_index(drop=True)
+    marks["rater"] = (rng.integers(0, 30, people)[:, None] + rng.integers(1, 30, (people, 1)) * [0, 1]).ravel() % 30
+    marks[spec.item] += rng.normal(0, 0.5, 30)[marks["rater"]] + rng.normal(0, 0.5, len(marks))
+    return replace(spec, person="person", rater="rater"), marks
+
+
 CASES = {
-    "Full matching": (100_000, {}),
-    "Full matching, caliper": (8000, {"caliper": 0.05}),
-    "Pairs, caliper": (8000, {"method": "pair", "caliper": 0.05}),
-    "1:2 matching, caliper": (8000, {"method": "pair", "ratio": 2, "caliper": 0.05}),
-    "Mahalanobis full, five yes/no covariates": (8000, MAHALANOBIS),
-    "Mahalanobis pairs, five yes/no covariates": (8000, MAHALANOBIS | {"method": "pair"}),
+    "Propensity, full matching": (100_000, exam),
+    "Propensity, pass/fail task": (10_000, partial(exam, shape="binary")),
+    "Propensity, two marks each": (10_000, marked_exam),
+    "Caliper, full matching": (8000, partial(exam, caliper=0.05)),
+    "Caliper, pairs": (8000, partial(exam, method="pair", caliper=0.05)),
+    "Caliper, 1:2": (8000, partial(exam, method="pair", ratio=2, caliper=0.05)),
+    "Mahalanobis full, yes/no covariates": (8000, tied_exam),
+    "Mahalanobis pairs, yes/no covariates": (8000, partial(tied_exam, method="pair")),
+    "Mahalanobis full, no ties": (700, partial(exam, distance="mahalanobis")),
+    "Mahalanobis pairs, no ties": (700, partial(exam, distance="mahalanobis", method="pair")),
+    "Mahalanobis 1:2, no ties": (700, partial(exam, distance="mahalanobis", method="pair", ratio=2)),
+    "Multilevel, yes/no item": (100_000, clustered),
+    "Multilevel, continuous ability": (100_000, partial(clustered, reliabilities=(0.9,))),
+    "Multilevel, ordinal item": (20_000, partial(clustered, kind="ordinal", reliabilities=(0.9,))),
+    "Multilevel, continuous item": (100_000, partial(clustered, kind="continuous")),
+    "Multilevel, survey design": (100_000, partial(clustered, weighted=True)),
+    "Screen, 30 items": (10_000, screen),
+    "Screen, 30 items with guessing": (10_000, partial(screen, guessing=0.2)),
+    "Screen, 30 ratings": (10_000, partial(screen, ratings=True)),
+    "Screen, 300 items in booklets": (10_000, partial(screen, items=300, booklets=15)),
+    "Screen, from letters and a key": (10_000, keyed_screen),
+    "Screen, from a long table": (10_000, long_screen),
+    "Screen, survey design": (10_000, sampled_screen),
+    "Screen, 80 replicate weights": (10_000, partial(sampled_screen, replicates=80)),
+    "Screen, purified": (10_000, partial(screen, purify=True)),
+    "Screen with SIBTEST and standardization": (10_000, partial(screen, methods=["sibtest", "standardization"])),
+    "Screen with Lord's and Raju's tests": (10_000, partial(screen, methods=["lord", "raju"])),
+    "Screen with IRT likelihood ratios": (10_000, partial(screen, methods=["irt_lr"])),
+    "Screen with IRT likelihood ratios, 3PL": (
+        2000,
+        partial(screen, methods=["irt_lr"], irt_model="3PL", guessing=0.2),
+    ),
+    "Screen with multilevel models": (10_000, school_screen),
+    "Screen with random items": (2000, partial(screen, methods=["crossed"])),
+    "Raters, 20": (5000, marked),
+    "Raters, 20, five grades": (5000, partial(marked, shape="ordinal")),
+    "Raters, 300": (5000, partial(marked, raters=300)),
+    "Audit, 60 items and 4 groupings": (50_000, audit),
 }
 
 
@@ -26,20 +116,23 @@ def timed(spec, data):
     return times[-1] - times[0], np.diff(times).max()
 
 
-def best(people, settings):
-    spec, data = designs.exam(np.random.default_rng(2027), people, **settings)
-    if "distance" in settings:
-        data = data.assign(**{name: (values > 0) * 1 for name, values in data.filter(like="background").items()})
-    return min(timed(spec, data) for _ in range(2))
+def best(spec, data):
+    runs = [timed(spec, data)]
+    while len(runs) < 3 and sum(seconds for seconds, _ in runs) < PATIENCE:
+        runs.append(timed(spec, data))
+    return min(runs)
+
+
+def row(name):
+    people, make = CASES[name]
+    (small, _), (large, silence) = (best(*make(np.random.default_rng(2027), size)) for size in (people, 10 * people))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+    return f"| {name} | {people:,} | {small:.2f} | {large:.2f} | {large / small:.1f} | {silence:.1f} | {peak:,.0f} |"
 
 
 if __name__ == "__main__":
-    print(
-        "| Work | People | Seconds | Ten times as many (s) | Ratio | Longest silence (s) |\n|---|--:|--:|--:|--:|--:|"
-    )
-    for name, (people, settings) in CASES.items():
-        if "".join(sys.argv[1:2]) in name:
-            (small, _), (large, silence) = best(people, settings), best(10 * people, settings)
-            print(
-                f"| {name} | {people:,} | {small:.3f} | {large:.2f} | {large / small:.1f} | {silence:.1f} |", flush=True
-            )
+    print("| Work | People | Seconds | Ten times as many (s) | Ratio | Longest silence (s) | Peak MB |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:  # so that each peak is its own
+        for line in fresh.map(row, [name for name in CASES if "".join(sys.argv[1:2]) in name]):
+            print(line, flush=True)
