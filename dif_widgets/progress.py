@@ -18,8 +18,9 @@ def quiet(stage: str) -> None:
     """Report no progress."""
 
 
-def ticking(progress: Progress, stage: str) -> Callable[[], None]:
-    """For an inner loop: reports the stage at once, and then five times a second however often it is called."""
+@contextmanager
+def working_on(progress: Progress, stage: str) -> Iterator[None]:
+    """Reports the stage now, and again up to five times a second from any `still_working` within it, however deep."""
     due = 0.0
 
     def tick() -> None:
@@ -28,13 +29,7 @@ def ticking(progress: Progress, stage: str) -> Callable[[], None]:
             progress(stage)
             due = monotonic() + 0.2
 
-    return tick
-
-
-@contextmanager
-def working_on(progress: Progress, name: str) -> Iterator[None]:
-    """Reports the stage now, and again from any `still_working` within it, however deep."""
-    token = _tick.set(ticking(progress, name))
+    token = _tick.set(tick)
     try:
         still_working()
         yield

@@ -8,7 +8,7 @@ import numpy as np
 
 from dif_widgets.errors import DataError
 from dif_widgets.stats.arrays import Floats, Ints, independent, number
-from dif_widgets.stats.mixed.crossed_fit import CrossedFit, Tick
+from dif_widgets.stats.mixed.crossed_fit import CrossedFit
 from dif_widgets.stats.mixed.crossed_linear import fit_crossed_linear
 from dif_widgets.stats.mixed.crossed_links import Crossing
 from dif_widgets.stats.mixed.crossed_logit import fit_crossed_logit
@@ -43,7 +43,6 @@ class Crossed:
     points: Floats
     categorical: bool
     role: str  # the option that names the units
-    tick: Tick
 
     def fit(
         self, terms: Sequence[Term], slopes: Sequence[Term] = (), after: CrossedModel | None = None
@@ -55,11 +54,11 @@ class Crossed:
         if self.categorical:
             levels, categories = np.unique(self.points), number(self.points)
             trials = expand(np.eye(levels.size)[:, categories], design(terms, size))
-            crossed = fit_crossed_logit(crossing, trials, self.tick, earlier)
+            crossed = fit_crossed_logit(crossing, trials, earlier)
             if levels.size > 2:
                 intercepts = [f"{low:g}|{high:g}" for low, high in pairwise(levels)]
         else:
-            crossed = fit_crossed_linear(crossing, design(terms, size), self.points, self.tick, earlier)
+            crossed = fit_crossed_linear(crossing, design(terms, size), self.points, earlier)
         summary = summarise(crossed.fit, terms, np.ones(size), intercepts, [Term.intercept(size), *slopes])
         return CrossedModel(
             crossed=crossed, summary=_with_people(summary, float(crossed.people.cov[0, 0]), not self.categorical)

@@ -18,10 +18,6 @@ ROOTS = np.array([0.9, 0.6, -0.2, 0.4])
 SHAPES = [(60, 8), (12, 30)]  # each factor is the eliminated one once
 
 
-def idle():
-    pass
-
-
 def marks(people, units, size=260):
     """Unbalanced, and with some pairs marked more than once."""
     rng = np.random.default_rng(people)
@@ -50,7 +46,7 @@ def assert_gradient(objective, point):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_linear_fit_is_a_multivariate_normals(shape):
     person, unit, group, response = marks(*shape)
-    found = fit_crossed_linear(Crossing(person, unit, group[None]), group[None, person], response, idle)
+    found = fit_crossed_linear(Crossing(person, unit, group[None]), group[None, person], response)
     terms = np.column_stack([np.ones(person.size), group[person]])
     cov = found.people.cov * (person[:, None] == person) + terms @ found.units.cov @ terms.T * (unit[:, None] == unit)
     cov += found.fit.scale * np.eye(person.size)
@@ -71,19 +67,17 @@ def test_the_linear_fit_is_a_multivariate_normals(shape):
 def test_gradients_are_the_likelihoods_derivatives(shape):
     person, unit, group, response = marks(*shape)
     crossing = Crossing(person, unit, group[None])
-    assert_gradient(
-        _Profile(crossing, np.vstack([group[person], np.ones(person.size), response]), idle).objective, ROOTS
-    )
+    assert_gradient(_Profile(crossing, np.vstack([group[person], np.ones(person.size), response])).objective, ROOTS)
     for cuts in ([0], [-1, 0.2, 1]):
         trials = expand(np.eye(len(cuts) + 1)[:, np.digitize(response, cuts)], group[None, person])
-        assert_gradient(_Laplace(crossing, trials, idle).objective, np.r_[trials.start + 0.1, ROOTS])
+        assert_gradient(_Laplace(crossing, trials).objective, np.r_[trials.start + 0.1, ROOTS])
 
 
 def test_a_variance_that_is_not_there_is_exactly_zero():
     person, unit = np.indices((40, 5)).reshape(2, -1)
     noise = np.random.default_rng(0).normal(size=(40, 5))
     response = (np.arange(40)[:, None] / 10 + noise - noise.mean(axis=0)).ravel()
-    found = fit_crossed_linear(Crossing(person, unit), np.empty((0, 200)), response, idle)
+    found = fit_crossed_linear(Crossing(person, unit), np.empty((0, 200)), response)
     assert (found.fit.converged, found.units.singular, found.units.cov[0, 0]) == (True, True, 0)
 
 
@@ -92,7 +86,7 @@ def test_memory_follows_the_marks():
     person, unit = np.arange(people).repeat(2), rng.integers(raters, size=2 * people)
     response = rng.normal(size=people)[person] + rng.normal(size=raters)[unit] + rng.normal(size=2 * people)
     tracemalloc.start()
-    found = fit_crossed_linear(Crossing(person, unit), np.empty((0, person.size)), response, idle)
+    found = fit_crossed_linear(Crossing(person, unit), np.empty((0, person.size)), response)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert found.people.cov[0, 0] == pytest.approx(1, abs=0.05)

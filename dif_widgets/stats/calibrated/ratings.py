@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
-from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints, Keys, independent
 from dif_widgets.stats.inference import ChiSquare
 from dif_widgets.stats.latent.answers import Answers, ItemAnswers
@@ -44,7 +43,7 @@ def rating_tests(ratings: Floats, among: Comparison) -> list[ChiSquare | None]:
     for focal in range(1, len(among.members)):
         pair = np.select([codes == 0, codes == focal], [0, 1], -1)
         if np.ptp(ratings[:, pair >= 0], axis=1).all():
-            by_group.append(tied_stage(_answers(ratings, pair, among.weights), tick=still_working).tests)
+            by_group.append(tied_stage(_answers(ratings, pair, among.weights)).tests)
     tests: list[ChiSquare | None] = []
     for rating in range(len(ratings)):
         found = [test for gaps in by_group if np.isfinite((test := gaps.joint(rating)).p_value)]
@@ -92,7 +91,7 @@ def from_ratings(ratings: Floats, answers: Keys | None, among: Comparison) -> Ra
 
     Ability has the direction and about the scale of the ratings' standardised sum.
     """
-    fit = tied_stage(_answers(ratings, _codes(among), among.weights), tick=still_working).fit
+    fit = tied_stage(_answers(ratings, _codes(among), among.weights)).fit
     if not fit.converged:
         return None
     traits = Traits.of(fit)

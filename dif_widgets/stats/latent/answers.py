@@ -1,16 +1,20 @@
 """Who gave which answer, held in small dense blocks so that memory and time grow with the answers given."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from dif_widgets.stats.arrays import Floats, Ints, Keys, number
+from dif_widgets.progress import still_working
+from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, number
 
 BLOCK_CELLS = 120_000  # people times features: a block's working arrays should stay in the processor's cache
 BLOCK_PEOPLE = 2048
+TABLE_PEOPLE = 100_000  # sorted into blocks at a time, which bounds the memory that this takes
+SAMPLE_PEOPLE = 8000  # enough to find the neighbourhood of the maximum
 MIN_FILLED = 0.05
 
 
@@ -32,7 +36,18 @@ class Block:
     weights: Floats
     items: Ints
     features: Ints  # those of its items, and last the constant that carries the trait's density
-    values: Keys  # those features by people
+    stored: Keys  # by people: the features that do not follow from the others
+    expansion: csr_array  # all the features by those stored
+
+    @property
+    def values(self) -> Floats:
+        """All the features, by people."""
+        return self.expansion @ self.stored.astype(float, copy=False)
+
+    @cached_property
+    def contraction(self) -> csr_array:
+        """Turns the features' coefficients into those of the stored ones."""
+        return self.expansion.T.tocsr()
 
 
 def runs(starts: Ints, lengths: Ints) -> Ints:
@@ -48,11 +63,11 @@ class Answers:
         self.continuous = np.array([item.continuous for item in items])
         self.weights = _effective_weights(groups, weights)
         self.points: list[Floats] = []  # what each feature of each item adds to the item's score
-        table = self._tabulate(items)
+        coded = [self._coded(item) for item in items]
         self.widths = np.array([points.size for points in self.points])
         self.first_feature = self.widths.cumsum() - self.widths
         self.feature_count = int(self.widths.sum()) + 1
-        self.blocks = [block for people in self._alike(table) for block in self._blocks(table, people)]
+        self.blocks = sorted(self._all_blocks(coded), key=lambda block: block.group)
 
     @property
     def item_count(self) -> int:
@@ -63,8 +78,21 @@ class Answers:
         """Groups by features: weighted sums."""
         totals = np.zeros((self.group_count, self.feature_count))
         for block in self.blocks:
-            totals[block.group, block.features] += block.values @ block.weights
+            totals[block.group, block.features] += block.expansion @ (block.stored @ block.weights)
         return totals
+
+    @cached_property
+    def sample(self) -> list[Block] | None:
+        """Some blocks of each group and booklet, weighted to stand for them all. None if that would save little."""
+        step, alike = sum(block.people.size for block in self.blocks) // SAMPLE_PEOPLE, defaultdict(list)
+        for block in self.blocks:
+            alike[block.group, block.items.tobytes()].append(block)
+        sample = []
+        for blocks in alike.values():
+            drawn = blocks[:: max(step, 1)]
+            stands_for = sum(block.weights.sum() for block in blocks) / sum(block.weights.sum() for block in drawn)
+            sample += [replace(block, weights=block.weights * stands_for) for block in drawn]
+        return sample if 2 * len(sample) <= len(self.blocks) else None
 
     @cached_property
     def _worth(self) -> Floats:
@@ -76,67 +104,108 @@ class Answers:
         starts, columns = np.r_[0, widths.cumsum()], np.arange(widths.sum())
         counts = ~np.repeat(self.continuous[block.items], widths)
         counts[starts[:-1]] = True
-        values = block.values[:-1].astype(float)
+        values = block.values[:-1]
         return csr_array((counts * 1.0, columns, starts)) @ values, csr_array((worth, columns, starts)) @ values
 
-    def _tabulate(self, items: Sequence[ItemAnswers]) -> csr_array:
-        """People by items: the category of each answer, or its standard score."""
-        rows, cells, everyone = [], [], np.arange(self.groups.size, dtype=np.int32)
-        all_kept = self.groups.min() >= 0
-        for item in items:
-            people, points = everyone if item.people is None else item.people.astype(np.int32), item.points
-            if not all_kept:
-                kept = self.groups[people] >= 0
-                people, points = people[kept], points[kept]
-            if item.continuous:
-                # Those who are left out count too, so that groups calibrated apart share the item's unit.
-                mean, sd = item.points.mean(), item.points.std()
-                self.points.append(np.array([mean, sd, 0.0]))
-                cells.append(((points - mean) / sd).astype(np.float32))
-            else:
-                categories = number(points)
-                worth = np.zeros(categories.max() + 1)
-                worth[categories] = points
-                self.points.append(worth)
-                cells.append(categories.astype(np.float32 if worth.size > 127 else np.int8))
-            rows.append(people)
-        starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-        return csc_array((np.concatenate(cells), np.concatenate(rows), starts), (everyone.size, len(items))).tocsr()
+    def _coded(self, item: ItemAnswers) -> ItemAnswers:
+        """The kept people's answers, as categories or standard scores. What each is worth is added to `points`."""
+        people, points = item.people, item.points
+        if self.groups.min() < 0:
+            people = np.arange(self.groups.size) if people is None else people
+            kept = self.groups[people] >= 0
+            people, points = people[kept], points[kept]
+        if item.continuous:
+            # Those who are left out count too, so that groups calibrated apart share the item's unit.
+            mean, sd = item.points.mean(), item.points.std()
+            self.points.append(np.array([mean, sd, 0.0]))
+            return replace(item, people=people, points=((points - mean) / sd).astype(np.float32))
+        categories = number(points)
+        worth = np.zeros(categories.max() + 1)
+        worth[categories] = points
+        self.points.append(worth)
+        return replace(item, people=people, points=categories.astype(np.float32 if worth.size > 127 else np.int8))
 
-    def _alike(self, table: csr_array) -> Iterator[Ints]:
-        """Each group's people, sorted so that those with the same booklet are neighbours."""
-        people = np.flatnonzero((self.groups >= 0) & (np.diff(table.indptr) > 0))
-        starts, ends = table.indptr[people], table.indptr[people + 1]
-        people = people[np.lexsort([table.indices[ends - 1], table.indices[starts]])]
-        for group in range(self.group_count):
-            if (members := people[self.groups[people] == group]).size:
-                yield from np.array_split(members, -(-members.size // BLOCK_PEOPLE))
+    def _all_blocks(self, items: Sequence[ItemAnswers]) -> Iterator[Block]:
+        for first in range(0, self.groups.size, TABLE_PEOPLE):
+            table = _table(items, first, min(first + TABLE_PEOPLE, self.groups.size))
+            for rows in _alike(table, self.groups[first : first + TABLE_PEOPLE]):
+                yield from self._blocks(table[rows], first + rows)
 
     def _blocks(self, table: csr_array, people: Ints) -> Iterator[Block]:
-        part = table[people]
-        items = np.flatnonzero(np.bincount(part.indices))
-        widths = self.widths[items]
-        too_large = people.size * widths.sum() > BLOCK_CELLS and people.size > 256
-        if too_large or (part.nnz < MIN_FILLED * people.size * items.size and people.size > 64):
-            for half in np.array_split(people, 2):
-                yield from self._blocks(table, half)
+        """`table` has a row for each of these people. It is halved until it is small and well filled."""
+        still_working()
+        answered = np.bincount(table.indices)
+        items = np.flatnonzero(answered)
+        too_large = people.size * self.widths[items].sum() > BLOCK_CELLS and people.size > 256
+        if too_large or (table.nnz < MIN_FILLED * people.size * items.size and people.size > 64):
+            for half in (slice(-(-people.size // 2)), slice(-(-people.size // 2), None)):
+                yield from self._blocks(table[half], people[half])
             return
-        first = np.zeros(self.item_count, dtype=np.int64)
-        first[items] = widths.cumsum() - widths
-        row, person = first[part.indices], np.repeat(np.arange(people.size), np.diff(part.indptr))
-        continuous = self.continuous[part.indices]
-        values = np.zeros((widths.sum() + 1, people.size), dtype=np.float64 if continuous.any() else np.uint8)
-        values[row + np.where(continuous, 0, part.data).astype(np.int64), person] = values[-1] = 1
-        for power in (1, 2) if continuous.any() else ():
-            values[row[continuous] + power, person[continuous]] = part.data[continuous].astype(float) ** power
+        widths = self.widths[items]
+        stored, expansion = _without_implied(
+            self._features(table, items), widths, (answered[items] == people.size) & ~self.continuous[items]
+        )
         yield Block(
             group=int(self.groups[people[0]]),
             people=people,
             weights=self.weights[people],
             items=items,
             features=np.r_[runs(self.first_feature[items], widths), self.feature_count - 1],
-            values=values,
+            stored=stored,
+            expansion=expansion,
         )
+
+    def _features(self, table: csr_array, items: Ints) -> Keys:
+        """Features by people: those of these items, and last the constant."""
+        widths, count = self.widths[items], table.shape[0]
+        first = np.zeros(self.item_count, dtype=np.int64)
+        first[items] = widths.cumsum() - widths
+        row, person = first[table.indices], np.repeat(np.arange(count), np.diff(table.indptr))
+        continuous = self.continuous[table.indices]
+        values = np.zeros((widths.sum() + 1, count), dtype=np.float64 if continuous.any() else np.uint8)
+        values[row + np.where(continuous, 0, table.data).astype(np.int64), person] = values[-1] = 1
+        if continuous.any():
+            for power in (1, 2):
+                values[row[continuous] + power, person[continuous]] = table.data[continuous].astype(float) ** power
+        return values
+
+
+def _table(items: Sequence[ItemAnswers], first: int, end: int) -> csr_array:
+    """People by items, for the people from `first` up to `end`."""
+    rows, cells, everyone = [], [], np.arange(end - first, dtype=np.int32)
+    for item in items:
+        if item.people is None:
+            rows.append(everyone)
+            cells.append(item.points[first:end])
+        else:
+            own = slice(*np.searchsorted(item.people, [first, end]))
+            rows.append((item.people[own] - first).astype(np.int32))
+            cells.append(item.points[own])
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return csc_array((np.concatenate(cells), np.concatenate(rows), starts), (everyone.size, len(items))).tocsr()
+
+
+def _alike(table: csr_array, groups: Ints) -> Iterator[Ints]:
+    """Each group's rows, a few thousand at a time, sorted so that those with the same booklet are neighbours."""
+    rows = np.flatnonzero((groups >= 0) & (np.diff(table.indptr) > 0))
+    first_item, last_item = table.indices[table.indptr[rows]], table.indices[table.indptr[rows + 1] - 1]
+    rows = rows[np.lexsort([last_item, first_item])]
+    for group in range(groups.max() + 1):
+        if (members := rows[groups[rows] == group]).size:
+            yield from np.array_split(members, -(-members.size // BLOCK_PEOPLE))
+
+
+def _without_implied(values: Keys, widths: Ints, complete: Bools) -> tuple[Keys, csr_array]:
+    """Where everyone answered an item, its first category is the constant less its other categories.
+
+    Leaving those out halves the work on a test of binary items. The matrix turns what is kept back into `values`.
+    """
+    implied, others = (widths.cumsum() - widths)[complete], widths[complete] - 1
+    kept = np.delete(np.arange(len(values)), implied)
+    rows = np.r_[kept, implied, implied.repeat(others)]
+    sources = np.r_[kept, np.full(implied.size, kept[-1]), runs(implied + 1, others)]
+    signs = np.r_[np.ones(len(values)), -np.ones(others.sum())]
+    return values[kept], csr_array((signs, (rows, np.searchsorted(kept, sources))))
 
 
 def _effective_weights(groups: Ints, weights: Floats | None) -> Floats:

@@ -21,7 +21,6 @@ from .correlations import Correlations, majority_sign
 from .estimates import ItemGaps, Sampling
 from .form import RatingModel
 from .items import Guessing, PartialCredit
-from .likelihood import Tick, no_tick
 from .model import Calibration
 from .stages import Stage, first_stage
 
@@ -68,7 +67,6 @@ def compare(
     rating_model: RatingModel = "graded",
     guessing: bool | None = None,
     sampling: Sampling | None = None,
-    tick: Tick = no_tick,
 ) -> Comparison:
     """Group 0 is the reference and group 1 the focal group.
 
@@ -77,7 +75,7 @@ def compare(
     """
     correlations = Correlations.of(answers)
     gain = {None: criteria.guessing_gain, True: -np.inf, False: np.inf}[guessing]
-    stage = first_stage(answers, correlations, None, rating_model, gain, sampling, tick, criteria.partial_credit_gain)
+    stage = first_stage(answers, correlations, None, rating_model, gain, sampling, criteria.partial_credit_gain)
     loadings, dimensions = checks.loadings(stage.fit), checks.dimensions(stage.fit, correlations)
     unrelated = _unrelated(stage, loadings, correlations.answered.sum(axis=0), criteria)
     voters, bounds = (comparable if anchors is None else comparable & anchors) & ~unrelated, smallest(stage.fit)

@@ -1,24 +1,20 @@
 """The marginal likelihood and its derivatives, by each group's own parameters."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints
 
 from .answers import Block, runs
 from .form import Form, Tables
 
-Tick = Callable[[], None]  # called for every block of people, so that the caller can show progress or cancel
 DIFFERENCE_STEP = 1e-6
 MIN_LOG = -40.0  # spares exp its slow path for results that underflow
-
-
-def no_tick() -> None:
-    """For a caller that does not follow the progress."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,21 +36,27 @@ class Information:
 
 
 class Likelihood:
-    def __init__(self, form: Form, tick: Tick = no_tick) -> None:
-        self.form, self.blocks, self.tick = form, form.answers.blocks, tick
+    def __init__(self, form: Form, blocks: list[Block] | None = None) -> None:
+        self.form, self.blocks = form, blocks or form.answers.blocks
+
+    @cached_property
+    def rough(self) -> "Likelihood":
+        """From a sample of the people, where there are many. It guides a search, and gives no result."""
+        sample = self.form.answers.sample
+        return Likelihood(self.form, sample) if sample else self
 
     def posteriors(self, tables: Tables, group: int | None = None) -> Iterator[tuple[Block, Floats, Floats, float]]:
-        """For each block: its features, its posterior (nodes by people) and its log likelihood."""
+        """For each block: its stored features, its posterior (nodes by people) and its log likelihood."""
         for block in (block for block in self.blocks if group in (None, block.group)):
-            self.tick()
-            values = block.values.astype(float, copy=False)
-            log = tables.log[block.group, block.features].T @ values
+            still_working()
+            stored = block.stored.astype(float, copy=False)
+            log = (block.contraction @ tables.log[block.group, block.features]).T @ stored
             top = log.max(axis=0)
             log -= top
             posterior = np.exp(np.maximum(log, MIN_LOG, out=log), out=log)
             total = posterior.sum(axis=0)
             posterior *= 1 / total
-            yield block, values, posterior, float((top + np.log(total)) @ block.weights)
+            yield block, stored, posterior, float((top + np.log(total)) @ block.weights)
 
     def by_person(self, parameters: Floats) -> Floats:
         """People by nodes: the log likelihood of each person's answers, without the trait's density."""
@@ -70,9 +72,9 @@ class Likelihood:
         """The log likelihood, and its gradient as groups by positions (Bock and Aitkin, 1981)."""
         tables = self.form.tables(parameters)
         llf, counts = 0.0, np.zeros_like(tables.log)
-        for block, values, posterior, part in self.posteriors(tables):
+        for block, stored, posterior, part in self.posteriors(tables):
             posterior *= block.weights
-            counts[block.group, block.features] += values @ posterior.T
+            counts[block.group, block.features] += block.expansion @ (stored @ posterior.T)
             llf += part
         return llf, self._gradient(tables, counts)
 
@@ -110,11 +112,11 @@ class Likelihood:
         that are orthonormal under their posterior hold nearly all of its variance. `degree` of those follow the score
         itself. The expected counts are added to `counts`.
         """
-        for (block, values, posterior, _), gather in zip(self.posteriors(tables), self._gathers, strict=True):
+        for (block, stored, posterior, _), gather in zip(self.posteriors(tables), self._gathers, strict=True):
             if counts is not None:
-                counts[block.group, block.features] += values @ (posterior * block.weights).T
+                counts[block.group, block.features] += block.expansion @ (stored @ (posterior * block.weights).T)
             derivatives = tables.derivatives[block.group, gather.entries]
-            features, projections = (values * np.sqrt(block.weights))[gather.rows], []
+            features, projections = (block.expansion @ (stored * np.sqrt(block.weights)))[gather.rows], []
             for weighted in _orthonormal(posterior, self.form.trait.nodes, degree):
                 by_entry = derivatives @ weighted
                 by_entry *= features

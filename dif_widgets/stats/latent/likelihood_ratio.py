@@ -15,7 +15,7 @@ from .correlations import Correlations
 from .curves import CurvePair, stable
 from .form import Form, RatingModel, item_models
 from .items import Guessing
-from .likelihood import Likelihood, Tick, no_tick
+from .likelihood import Likelihood
 from .model import Model, tied
 from .trait import Trait
 
@@ -44,7 +44,7 @@ def with_shared_categories(item: ItemAnswers, groups: Ints) -> ItemAnswers | Non
 
 
 def likelihood_ratios(
-    answers: Answers, anchors: Bools, irt_model: IrtModel, rating_model: RatingModel, tick: Tick = no_tick
+    answers: Answers, anchors: Bools, irt_model: IrtModel, rating_model: RatingModel
 ) -> Iterator[tuple[ChiSquare, CurvePair] | None]:
     """For each item: the model that ties only the anchors, against that with this item switched.
 
@@ -53,7 +53,7 @@ def likelihood_ratios(
     correlations = Correlations.of(answers)
     trait = Trait(spacing=correlations.posterior_sd / NODES_PER_SD, flexible=False)
     form = Form(answers, item_models(answers, rating_model, irt_model == "3PL"), trait)
-    likelihood, may_differ = Likelihood(form, tick), np.ones(form.size, dtype=bool)
+    likelihood, may_differ = Likelihood(form), np.ones(form.size, dtype=bool)
     may_differ[form.slopes] = irt_model != "1PL"
     may_differ[form.intercepts[[isinstance(model, Guessing) for model in form.models]] + 1] = False
 

@@ -13,7 +13,7 @@ from .correlations import Correlations
 from .curves import CurvePair, stable
 from .form import Form, RatingModel, item_models
 from .items import Guessing
-from .likelihood import Likelihood, Tick, no_tick
+from .likelihood import Likelihood
 from .likelihood_ratio import TOLERANCE, IrtModel
 from .model import Calibration, Model, tied
 from .trait import Trait
@@ -33,7 +33,7 @@ class OwnScale:
 
 
 def calibrate_apart(
-    pair: Answers, groups: list[Answers], irt_model: IrtModel, rating_model: RatingModel, tick: Tick = no_tick
+    pair: Answers, groups: list[Answers], irt_model: IrtModel, rating_model: RatingModel
 ) -> list[OwnScale]:
     """With one parameter every slope is 1. With three, guessing is held at its value in the `pair` (Lord, 1980)."""
     models = item_models(pair, rating_model, irt_model == "3PL")
@@ -41,7 +41,7 @@ def calibrate_apart(
     form = Form(pair, models, trait)
     guesses, held = form.intercepts[[isinstance(model, Guessing) for model in models]] + 1, np.empty(0)
     if guesses.size:
-        together = Model(Likelihood(form, tick), tied(form), weak_priors=False)
+        together = Model(Likelihood(form), tied(form), weak_priors=False)
         held = together.fit(Correlations.of(pair).start(form), TOLERANCE).coded[0, guesses]
     scales = []
     for answers in groups:
@@ -50,7 +50,7 @@ def calibrate_apart(
         free[0, guesses], start[0, guesses] = False, held
         if irt_model == "1PL":
             free[0, form.slopes], start[0, form.slopes] = False, 1
-        model = Model(Likelihood(form, tick), free, weak_priors=False)
+        model = Model(Likelihood(form), free, weak_priors=False)
         fit = model.fit(start, WALD_TOLERANCE)
         cov = model.covariance(model.likelihood.information(fit.parameters, DEGREE), np.arange(form.size))
         own = (form.positions(item) for item in range(len(models)))

@@ -7,7 +7,7 @@ average trait is held at the standard normal, which fixes the scale and treats t
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -25,6 +25,7 @@ SLOPE_GAP_SD, INTERCEPT_GAP_SD = 1.5, 3.0
 SHAPE_SD = 1.0
 # These steer the search and do not move the maximum. Damping shortens steps in directions that the data hardly fix.
 DAMPING, RIDGE, SAFE_SHARE = 4.0, 0.002, 0.002
+ROUGH_GAIN = 5.0  # in log likelihood. A sample's own maximum is further than this from everyone's.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,9 +108,9 @@ class Model:
             labels[np.isin(labels, self.form.slopes)] = 0
         self.slots = np.unique(labels, return_inverse=True)[1]
 
-    def evaluate(self, coded: Floats) -> tuple[float, Floats]:
+    def evaluate(self, coded: Floats, likelihood: Likelihood | None = None) -> tuple[float, Floats]:
         """The penalised log likelihood and its gradient by every coded parameter, free or not."""
-        llf, gradient = self.likelihood.evaluate(self.coding @ coded)
+        llf, gradient = (likelihood or self.likelihood).evaluate(self.coding @ coded)
         pull = self.prior_precision * (coded - self.prior_mean)
         return llf - float((pull * (coded - self.prior_mean)).sum()) / 2, self.coding.T @ gradient - pull
 
@@ -125,7 +126,7 @@ class Model:
 
     def guide(self, parameters: Floats) -> Solver:
         """For the search. Far from a maximum, the cross-product of scores is a safer guide than the Hessian."""
-        return self._damped(self.likelihood.outer(parameters))
+        return self._damped(self.likelihood.rough.outer(parameters))
 
     def _damped(self, outer: Floats) -> Solver:
         curvature = self.curvature(outer)
@@ -154,14 +155,16 @@ class Model:
             coded[self.free] = point[self.slots]
             return coded
 
-        def objective(point: Floats) -> tuple[float, Floats]:
-            value, gradient = self.evaluate(unpack(point))
+        def objective(point: Floats, likelihood: Likelihood | None = None) -> tuple[float, Floats]:
+            value, gradient = self.evaluate(unpack(point), likelihood)
             return value, np.bincount(self.slots, gradient[self.free]).astype(float, copy=False)
 
         def measure(point: Floats) -> Solver:
             return self.guide(self.coding @ unpack(point))
 
-        first = np.bincount(self.slots, start[self.free]) / np.bincount(self.slots)
+        first: Floats = np.bincount(self.slots, start[self.free]) / np.bincount(self.slots)
         guide = None if information is None else self._guide_near(information)
+        if guide is None and (rough := self.likelihood.rough) is not self.likelihood:
+            first = ascend(partial(objective, likelihood=rough), first, measure, ROUGH_GAIN).point
         summit = ascend(objective, first, measure, tolerance, guide, to_beat)
         return Calibration(form=self.form, coded=unpack(summit.point), value=summit.value, converged=summit.converged)

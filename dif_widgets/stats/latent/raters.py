@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Floats, Ints, combine
 from dif_widgets.stats.fit import LOGIT_VARIANCE
 from dif_widgets.stats.inference import Effect
@@ -18,7 +19,6 @@ from dif_widgets.stats.inference import Effect
 from . import checks
 from .comparison import Criteria
 from .correlations import Correlations, majority_sign
-from .likelihood import Tick
 from .model import Calibration
 from .rater_contrasts import Contrasts
 from .scripts import Levels, Scripts, levels
@@ -45,12 +45,10 @@ class RaterComparison:
     gaps: dict[int, RaterGap]  # for the raters who can be compared
 
 
-def compare_raters(
-    marks: Scripts, *, criteria: Criteria, smallest: float, comparable: Bools, tick: Tick
-) -> RaterComparison:
+def compare_raters(marks: Scripts, *, criteria: Criteria, smallest: float, comparable: Bools) -> RaterComparison:
     """`smallest` is the least gap that matters. A rater who is not `comparable` still helps to measure the scripts."""
     answers = marks.answers()
-    stage = first_stage(answers, Correlations.of(answers), None, "graded", np.inf, None, tick)
+    stage = first_stage(answers, Correlations.of(answers), None, "graded", np.inf, None)
     fit, voters = stage.fit, np.abs(checks.loadings(stage.fit)) >= criteria.unrelated_loading
     spreads, agree = _spreads(fit), bool((voters & comparable).sum() > 1)
     if not (agree and fit.converged):
@@ -59,7 +57,7 @@ def compare_raters(
     expected = _expected(fit, fit.slopes * difference, 0.0)
     worth = (_expected(fit, fit.slopes * difference, DIFFERENCE_STEP) - expected).mean(axis=0) / DIFFERENCE_STEP
     loadings, found, places = worth * fit.slopes, {}, np.flatnonzero(comparable)
-    tick()
+    still_working()
     pair = [levels(marks, group, expected[group], loadings, comparable) for group in (0, 1)]
     apart = difference + fit.means[1] - fit.means[0]
     curves = apart**2 * _loading_covariance(stage, worth, marks.continuous)[np.ix_(places, places)]

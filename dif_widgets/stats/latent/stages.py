@@ -15,7 +15,7 @@ from .gaps import Gaps
 from .guessing import start_with_guessing
 from .items import Graded
 from .itemwise import MAX_JOINT_PARAMETERS, ItemwiseGaps, ItemwiseModel
-from .likelihood import Likelihood, Tick, no_tick
+from .likelihood import Likelihood
 from .model import Calibration, Model, tied
 from .trait import Trait
 
@@ -68,14 +68,13 @@ def first_stage(
     rating_model: RatingModel,
     guessing_gain: float,
     sampling: Sampling | None,
-    tick: Tick,
     partial_credit_gain: float = np.inf,
 ) -> Stage:
     """With partial credit for graded ratings, or with guessing, if that adds its gain to the penalised likelihood."""
     trait = Trait(spacing=correlations.posterior_sd / NODES_PER_SD, flexible=True)
 
     def fitted(form: Form, start: Floats, to_beat: float = -np.inf) -> Stage:
-        model = _model(Likelihood(form, tick), anchors)
+        model = _model(Likelihood(form), anchors)
         fit = model.fit(start, ROUGH if anchors is None else FINE, to_beat=to_beat)
         return Stage(model=model, fit=fit, sampling=sampling)
 
@@ -93,7 +92,7 @@ def first_stage(
     return guessed if guessed.fit.value > plain.fit.value + guessing_gain else plain
 
 
-def tied_stage(answers: Answers, rating_model: RatingModel = "graded", tick: Tick = no_tick) -> Stage:
+def tied_stage(answers: Answers, rating_model: RatingModel = "graded") -> Stage:
     """To measure people: every item is the same in all groups, of which there may be any number, and nobody guesses."""
     everything = np.ones(answers.item_count, dtype=bool)
-    return first_stage(answers, Correlations.of(answers), everything, rating_model, np.inf, None, tick)
+    return first_stage(answers, Correlations.of(answers), everything, rating_model, np.inf, None)

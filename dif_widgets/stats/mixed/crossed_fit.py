@@ -11,7 +11,6 @@ from dif_widgets.stats.fit import Fit, RandomEffects
 from .crossed_links import Crossing
 from .crossed_posterior import Posterior, Spread, entries
 
-Tick = Callable[[], None]  # called for every evaluation, so that the caller can show progress or cancel
 CLEAR_OF_ZERO = 0.1  # a search must not start on the saddle point that every variance has at zero
 SMALL, SAME_LIKELIHOOD = 0.02, 1e-5
 

@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints
 from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.optimise import minimise
 from dif_widgets.stats.regression.linear import profiled_likelihood
 
-from .crossed_fit import CrossedFit, Tick, random_effects, snapped, starting_roots
+from .crossed_fit import CrossedFit, random_effects, snapped, starting_roots
 from .crossed_links import Crossing
 from .crossed_posterior import Posterior, Spread, roots_of
 
@@ -55,8 +56,8 @@ class _State:
 class _Profile:
     """The likelihood with the coefficients and the residual variance solved out. It needs only sums by link."""
 
-    def __init__(self, crossing: Crossing, columns: Floats, tick: Tick) -> None:
-        self.crossing, self.tick, self.count = crossing, tick, columns.shape[1]
+    def __init__(self, crossing: Crossing, columns: Floats) -> None:
+        self.crossing, self.count = crossing, columns.shape[1]
         self.gram, self.weights = columns @ columns.T, np.bincount(crossing.link_of_mark).astype(float)
         self.sums = csr_array((np.ones(self.count), (crossing.link_of_mark, np.arange(self.count)))) @ columns.T
         self._last: _State | None = None
@@ -67,7 +68,7 @@ class _Profile:
         return self._last
 
     def _evaluate(self, point: Floats) -> _State:
-        self.tick()
+        still_working()
         posterior = Posterior(self.crossing, roots_of(self.crossing, point.clip(-MAX_ROOT, MAX_ROOT)), self.weights)
         totals = posterior.totals(self.sums)
         solved = posterior.solve(totals)
@@ -118,12 +119,12 @@ def _rough_sds(crossing: Crossing, response: Floats) -> tuple[float, float]:
 
 
 def fit_crossed_linear(
-    crossing: Crossing, terms: Floats, response: Floats, tick: Tick, after: CrossedFit | None = None
+    crossing: Crossing, terms: Floats, response: Floats, after: CrossedFit | None = None
 ) -> CrossedFit:
     """Terms are given per mark, without an intercept. Standard errors are the usual generalised least squares ones."""
     centre, sd = response.mean(), response.std()
     columns = np.vstack([terms, np.ones(response.size), (response - centre) / sd])
-    model = _Profile(crossing, columns, tick)
+    model = _Profile(crossing, columns)
     point, converged = model.maximise(starting_roots(crossing, _rough_sds(crossing, columns[-1]), after))
     state = model.state(snapped(point, lambda trial: model.state(trial).llf))
     coef, variance = state.coef * sd, state.variance * sd**2

@@ -6,12 +6,13 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.sparse import csr_array
 
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.fit import LOGIT_VARIANCE, Fit
 from dif_widgets.stats.optimise import minimise
 from dif_widgets.stats.regression.logit import Trials, fit_logit
 
-from .crossed_fit import CrossedFit, Tick, random_effects, snapped, starting_roots
+from .crossed_fit import CrossedFit, random_effects, snapped, starting_roots
 from .crossed_links import Crossing
 from .crossed_posterior import Pair, Posterior, roots_of
 from .laplace import EXACT_MODES, INFEASIBLE, MAX_MODE_STEPS
@@ -33,8 +34,8 @@ class _State:
 
 
 class _Laplace:
-    def __init__(self, crossing: Crossing, trials: Trials, tick: Tick) -> None:
-        self.crossing, self.trials, self.tick = crossing, trials, tick
+    def __init__(self, crossing: Crossing, trials: Trials) -> None:
+        self.crossing, self.trials = crossing, trials
         self.links = crossing.link_of_mark[trials.cells]
         self.by_link = csr_array((np.ones(self.links.size), (self.links, np.arange(self.links.size))))
         self.modes = np.zeros(crossing.people.size + crossing.units.size)  # each search starts from the last
@@ -52,7 +53,7 @@ class _Laplace:
             chance, residuals, weights = self.trials.derivatives(eta)
             fresh = not EXACT_MODES / 10 < longest < NEAR
             if fresh or posterior is None:
-                self.tick()
+                still_working()
                 posterior = Posterior(self.crossing, roots, self.by_link @ weights)
             step = posterior.solve(posterior.totals(self.by_link @ residuals) - self.modes)
             move = posterior.predict(step)[self.links]
@@ -108,9 +109,9 @@ class _Laplace:
         return block_diag(fixed, random + np.diag(1 + np.diag(random) / 2))
 
 
-def fit_crossed_logit(crossing: Crossing, trials: Trials, tick: Tick, after: CrossedFit | None = None) -> CrossedFit:
+def fit_crossed_logit(crossing: Crossing, trials: Trials, after: CrossedFit | None = None) -> CrossedFit:
     """Each mark is a cell of `trials`. Standard errors come from the full Hessian."""
-    model, count, plain = _Laplace(crossing, trials, tick), len(trials.terms), fit_logit(trials)
+    model, count, plain = _Laplace(crossing, trials), len(trials.terms), fit_logit(trials)
     roots = starting_roots(crossing, STARTING_SDS, after)
     # Random effects flatten the marginal curve by about this much (Zeger, Liang and Albert, 1988).
     coef = (plain.coef if plain.converged else trials.start) * np.sqrt(1 + roots @ roots / LOGIT_VARIANCE)

@@ -10,7 +10,7 @@ from dif_widgets.data.notes import Note
 from dif_widgets.data.responses import read_responses
 from dif_widgets.errors import DataError, MatchError, listing, quoted
 from dif_widgets.options.base import Spec
-from dif_widgets.progress import Progress, quiet
+from dif_widgets.progress import Progress, quiet, working_on
 from dif_widgets.workflows.outcome import Outcome
 from dif_widgets.workflows.registry import fit as fit_one
 
@@ -20,9 +20,10 @@ from .plan import Grouped, plan
 
 
 def fit(spec: Spec, data: pd.DataFrame, progress: Progress) -> AuditOutcome:
-    progress("Finding the groups")
-    responses = read_responses(spec, data)
-    compared = _compare_all(list(plan(responses)), progress)
+    with working_on(progress, "Finding the groups"):
+        responses = read_responses(spec, data)
+        groupings = list(plan(responses))
+    compared = _compare_all(groupings, progress)
     comparisons = [one for own in compared.values() for one in own]
     if not (parts := parts_of(comparisons)):
         first = comparisons[0]

@@ -11,7 +11,6 @@ from dif_widgets.data.ratings import Marks, means, pools
 from dif_widgets.errors import counted, quoted
 from dif_widgets.stats.arrays import Ints, number
 from dif_widgets.stats.inference import Effect
-from dif_widgets.stats.latent.likelihood import Tick
 from dif_widgets.stats.latent.raters import RaterGap, compare_raters
 from dif_widgets.stats.latent.scripts import Scripts
 from dif_widgets.verdict.criteria import CRITERIA
@@ -58,7 +57,7 @@ def headcounts(marks: Marks, raters: int, groups: int) -> Ints:
     return np.bincount(pairs.raters * groups + pairs.groups, minlength=raters * groups).reshape(raters, groups)
 
 
-def examine(study: RaterStudy, focal: int, tick: Tick) -> list[Tested]:
+def examine(study: RaterStudy, focal: int) -> list[Tested]:
     """For every rater, with the focal group of this code."""
     groups, count = study.responses.groups, len(study.raters)
     marks = study.modelled.take(np.isin(study.modelled.groups, [0, focal]))
@@ -71,7 +70,7 @@ def examine(study: RaterStudy, focal: int, tick: Tick) -> list[Tested]:
         for pool in np.unique(linked[usable.raters]):
             members = np.flatnonzero(linked == pool)
             own = usable.take(linked[usable.raters] == pool)
-            found |= dict(zip(members, _test_pool(study, focal, own, counts[members], tick), strict=True))
+            found |= dict(zip(members, _test_pool(study, focal, own, counts[members]), strict=True))
     tested = []
     for rater, (name, own_counts) in enumerate(zip(study.raters, headcounts(shared, count, 2), strict=True)):
         evidence = Evidence(item=name, focal=groups.focal_levels[focal - 1], scale=study.scale, obstacle=NO_PARTNER)
@@ -87,7 +86,7 @@ def examine(study: RaterStudy, focal: int, tick: Tick) -> list[Tested]:
     return tested
 
 
-def _test_pool(study: RaterStudy, focal: int, marks: Marks, counts: Ints, tick: Tick) -> Iterator[Tested]:
+def _test_pool(study: RaterStudy, focal: int, marks: Marks, counts: Ints) -> Iterator[Tested]:
     level, comparable = study.responses.groups.focal_levels[focal - 1], counts.min(axis=1) >= MIN_GROUP
     blanks = [Evidence(item=study.raters[at], focal=level, scale=study.scale) for at in np.unique(marks.raters)]
     if comparable.sum() < 2:
@@ -106,7 +105,6 @@ def _test_pool(study: RaterStudy, focal: int, marks: Marks, counts: Ints, tick: 
         criteria=CRITERIA,
         smallest=study.scale.bounds[0] / study.scale.factor,
         comparable=comparable,
-        tick=tick,
     )
     obstacle = NOT_CONVERGED if not comparison.converged else NO_PARTNER if comparison.agree else NO_AGREEMENT
     usual = np.median(np.abs(comparison.spreads)) if comparison.agree else np.nan

@@ -7,7 +7,7 @@ import pandas as pd
 
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.errors import counted
-from dif_widgets.progress import Progress, ticking
+from dif_widgets.progress import Progress, working_on
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.finding import Finding
@@ -23,10 +23,12 @@ from .variation import Variation, fit_variation, profiles
 
 
 def fit(spec: RaterSpec, data: pd.DataFrame, progress: Progress) -> RaterOutcome:
-    progress("Linking the raters")
-    study = prepare(spec, data)
-    variation = fit_variation(study, ticking(progress, "Fitting the crossed models"))
-    findings, scale_use = judge(study, progress)
+    with working_on(progress, "Linking the raters"):
+        study = prepare(spec, data)
+    with working_on(progress, "Fitting the crossed models"):
+        variation = fit_variation(study)
+    with working_on(progress, "Comparing each rater with the others"):
+        findings, scale_use = judge(study)
     return RaterOutcome(
         spec=spec,
         responses=study.responses,
@@ -39,10 +41,9 @@ def fit(spec: RaterSpec, data: pd.DataFrame, progress: Progress) -> RaterOutcome
     )
 
 
-def judge(study: RaterStudy, progress: Progress) -> tuple[list[Finding], Floats]:
+def judge(study: RaterStudy) -> tuple[list[Finding], Floats]:
     """The verdicts, and each rater's use of the scale."""
-    tick = ticking(progress, "Comparing each rater with the others")
-    by_rater = list(zip(*(examine(study, focal, tick) for focal in study.responses.groups.focal_codes), strict=True))
+    by_rater = list(zip(*(examine(study, focal) for focal in study.responses.groups.focal_codes), strict=True))
     # A flag names a member of staff, so alpha is the chance of flagging any fair rater at all.
     rule = Rule(alpha=study.spec.alpha, adjustment=Adjustment.HOLM, least=Magnitude.MODERATE)
     return rule.judge([one.evidence for own in by_rater for one in own]), np.array(list(map(_scale_use, by_rater)))

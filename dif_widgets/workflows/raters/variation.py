@@ -10,7 +10,6 @@ from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.ratings import Marks, means
 from dif_widgets.stats.arrays import Floats, Keys, dummies
 from dif_widgets.stats.inference import ChiSquare, variance_test
-from dif_widgets.stats.mixed.crossed_fit import Tick
 from dif_widgets.verdict.thresholds import MIN_GROUP
 from dif_widgets.workflows.crossed import Crossed, CrossedModel, CrossedModelFit
 from dif_widgets.workflows.series.nested import group_terms
@@ -29,23 +28,23 @@ class Variation:
     severity_sds: Floats
 
 
-def _both(study: RaterStudy, marks: Marks, categorical: bool, tick: Tick) -> dict[str, CrossedModel]:
+def _both(study: RaterStudy, marks: Marks, categorical: bool) -> dict[str, CrossedModel]:
     levels = study.responses.groups.focal_levels
     groups = group_terms(levels, dummies(marks.groups, len(levels)))
     tasks = dummies(marks.tasks, int(marks.tasks.max()))
     terms = [*groups, *(Term.plain(f"task[{name}]", own) for name, own in zip(study.tasks[1:], tasks, strict=False))]
     crossed = Crossed(
-        people=marks.people, units=marks.raters, points=marks.points, categorical=categorical, role="rater", tick=tick
+        people=marks.people, units=marks.raters, points=marks.points, categorical=categorical, role="rater"
     )
     severity = crossed.fit(terms)
     return {"severity": severity, "varying": crossed.fit(terms, groups, severity)}
 
 
-def fit_variation(study: RaterStudy, tick: Tick) -> Variation:
+def fit_variation(study: RaterStudy) -> Variation:
     categorical, one_task = all(item.categorical for item in study.responses.items), len(study.tasks) == 1
-    models = in_marks = _both(study, study.marks, categorical, tick)
+    models = in_marks = _both(study, study.marks, categorical)
     if categorical or not one_task:
-        in_marks = _both(study, centred(study.compared).averaged(), False, tick)
+        in_marks = _both(study, centred(study.compared).averaged(), False)
     smaller, larger = (model.crossed.fit for model in (models if one_task else in_marks).values())
     leniency, sds = in_marks["severity"].crossed.centred_intercepts(study.pools)
     alone = np.bincount(study.pools)[study.pools] == 1

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from dif_widgets.progress import Progress
+from dif_widgets.progress import Progress, working_on
 from dif_widgets.stats.arrays import Bools, Floats
 from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.finding import Finding
@@ -67,10 +67,11 @@ class _Screen:
 
 
 def fit(spec: ScreenSpec, data: pd.DataFrame, progress: Progress) -> ScreenOutcome:
-    progress("Scoring the items")
-    study = prepare(spec, data)
-    check_cut_score(study)
-    study, turned, measurements = measure_all(study, progress)
+    with working_on(progress, "Scoring the items"):
+        study = prepare(spec, data)
+        check_cut_score(study)
+    with working_on(progress, "Fitting the item response model"):
+        study, turned, measurements = measure_all(study)
     rule = Rule(alpha=spec.alpha, adjustment=Adjustment(spec.p_adjust), least=Magnitude.MODERATE)
     findings = rule.judge([evidence for measured in measurements for evidence in calibrated.evidence(measured)])
 
@@ -114,14 +115,17 @@ def _context(study: ScreenStudy, measurements: Sequence[Measurement], progress: 
     included = study.usable & ~foreign
     anchors = included if study.given_anchors is None else included & study.given_anchors
     scores = list(compress(study.responses.scores, ~unrelated[count:]))
-    crossed = any(method.random_items for method in study.spec.comparators)
+    random_items = None
+    if any(method.random_items for method in study.spec.comparators):
+        with working_on(progress, "Fitting the crossed models"):
+            random_items = fit_random_items(study, included)
     return Context(
         study=study,
         score=MatchingScore.of(study, anchors, scores),
         anchors=anchors,
         set_aside=set_aside,
-        models=IrtModels(study, included, progress),
-        random_items=fit_random_items(study, included, progress) if crossed else None,
+        models=IrtModels(study, included),
+        random_items=random_items,
         progress=progress,
     )
 

@@ -8,11 +8,9 @@ import numpy as np
 
 from dif_widgets.data.responses import Responses
 from dif_widgets.options.kinds import Kind
-from dif_widgets.progress import Progress, ticking
 from dif_widgets.stats.arrays import Bools, Ints
 from dif_widgets.stats.latent.answers import Answers, ItemAnswers
 from dif_widgets.stats.latent.form import RatingModel
-from dif_widgets.stats.latent.likelihood import Tick
 from dif_widgets.stats.latent.likelihood_ratio import IrtModel, with_shared_categories
 from dif_widgets.stats.latent.linking import OwnScale, calibrate_apart
 
@@ -32,7 +30,6 @@ class IrtPair:
     obstacles: list[str]  # for each item
     irt_model: IrtModel
     rating_model: RatingModel
-    tick: Tick
 
     @property
     def places(self) -> Ints:
@@ -52,12 +49,12 @@ class IrtPair:
     def apart(self) -> list[OwnScale]:
         codes = self.responses.groups.codes
         groups = [Answers(list(self.items.values()), np.where(codes == code, 0, -1)) for code in (0, 1)]
-        return calibrate_apart(self.together, groups, self.irt_model, self.rating_model, self.tick)
+        return calibrate_apart(self.together, groups, self.irt_model, self.rating_model)
 
 
 class IrtModels:
-    def __init__(self, study: ScreenStudy, included: Bools, progress: Progress) -> None:
-        self.study, self.included, self.progress = study, included, progress
+    def __init__(self, study: ScreenStudy, included: Bools) -> None:
+        self.study, self.included = study, included
 
     @cached_property
     def pairs(self) -> list[IrtPair]:
@@ -79,5 +76,4 @@ class IrtModels:
             obstacles=obstacles,
             irt_model=cast(IrtModel, spec.irt_model),
             rating_model=cast(RatingModel, spec.rating_model),
-            tick=ticking(self.progress, "Fitting the IRT methods' models"),
         )

@@ -9,7 +9,6 @@ from dif_widgets.data.items import Item
 from dif_widgets.data.responses import Responses
 from dif_widgets.names import Level
 from dif_widgets.options.kinds import Kind
-from dif_widgets.progress import Progress, ticking
 from dif_widgets.stats.arrays import Bools, Floats, Ints, banded, combine, number
 from dif_widgets.stats.calibrated.survey import SurveyDesign
 from dif_widgets.stats.latent.answers import Answers, ItemAnswers
@@ -116,7 +115,7 @@ def sampling_design(responses: Responses) -> SurveyDesign | None:
     return SurveyDesign(weights=weights, units=units, stratum_of_unit=stratum_of_unit)
 
 
-def measure(study: ScreenStudy, focal: int, progress: Progress) -> Measurement:
+def measure(study: ScreenStudy, focal: int) -> Measurement:
     responses = study.pair(focal)
     every, obstacles, design = indicators(responses), study.obstacles(responses), sampling_design(responses)
     is_score = np.arange(len(every)) >= len(obstacles)
@@ -150,7 +149,6 @@ def measure(study: ScreenStudy, focal: int, progress: Progress) -> Measurement:
         sampling=Sampling(covariance=lambda rows: design.variance(rows, design.units), df=design.df)
         if design
         else None,
-        tick=ticking(progress, "Fitting the item response model"),
     )
     if not comparison.anchors.any():
         return replace(unfitted, problem=NO_LINK)
@@ -172,12 +170,12 @@ def to_reverse(measured: Measurement) -> Bools:
     return measured.by_place(directions < 0) & ~keyed
 
 
-def measure_all(study: ScreenStudy, progress: Progress) -> tuple[ScreenStudy, Bools, list[Measurement]]:
+def measure_all(study: ScreenStudy) -> tuple[ScreenStudy, Bools, list[Measurement]]:
     """The study with everything scored one way, what was reversed for that, and each focal group's model."""
     groups = study.responses.groups
     largest = 1 + int(groups.sizes[1:].argmax())
-    first = measure(study, largest, progress)
+    first = measure(study, largest)
     if (turned := to_reverse(first)).any():
         study = study.reversing(turned)
-        first = measure(study, largest, progress)
-    return study, turned, [first if code == largest else measure(study, code, progress) for code in groups.focal_codes]
+        first = measure(study, largest)
+    return study, turned, [first if code == largest else measure(study, code) for code in groups.focal_codes]

@@ -10,7 +10,6 @@ from dif_widgets.data.items import Item
 from dif_widgets.data.levels import as_number
 from dif_widgets.errors import DataError, quoted
 from dif_widgets.names import fold
-from dif_widgets.progress import Progress, ticking
 from dif_widgets.stats.arrays import Bools, Floats, Ints, dummies, independent, number
 from dif_widgets.stats.inference import ChiSquare, likelihood_ratio, variance_test
 from dif_widgets.workflows.crossed import Crossed, CrossedModel
@@ -96,7 +95,7 @@ def _points(items: list[Item]) -> tuple[list[Floats], bool, bool]:
     return points, items[0].categorical and np.unique(np.concatenate(points)).size <= MAX_DECLARED_ORDINAL, False
 
 
-def fit_random_items(study: ScreenStudy, included: Bools, progress: Progress) -> RandomItems:
+def fit_random_items(study: ScreenStudy, included: Bools) -> RandomItems:
     places, groups = np.flatnonzero(included), study.responses.groups
     if places.size < SPARE_ITEMS:
         raise DataError(f"The crossed model needs at least {SPARE_ITEMS} items whose answers differ.", "methods")
@@ -110,7 +109,6 @@ def fit_random_items(study: ScreenStudy, included: Bools, progress: Progress) ->
         points=np.concatenate(points),
         categorical=categorical,
         role="methods",
-        tick=ticking(progress, "Fitting the crossed models"),
     )
     traits = _trait_terms(study, items, units)
     gaps = group_terms(groups.focal_levels, dummies(groups.codes[people], len(groups.focal_levels)))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from dif_widgets.progress import working_on
 from dif_widgets.stats.arrays import Bools
 from dif_widgets.stats.inference import ChiSquare
 from dif_widgets.stats.latent.curves import CurvePair
@@ -29,7 +30,8 @@ def each_modelled_item(
     for pair in context.models.pairs:
         level, anchors = pair.responses.groups.focal_levels[0], context.anchors[pair.places]
         problem = pair.problem or ("" if anchors.any() else NO_ANCHOR)
-        fitted = {} if problem else dict(zip(pair.items, fit(pair, anchors), strict=True))
+        with working_on(context.progress, "Fitting the IRT methods' models"):
+            fitted = {} if problem else dict(zip(pair.items, fit(pair, anchors), strict=True))
         for place, item in enumerate(pair.responses.items):
             context.progress(f"Testing {item.name}")
             reason = context.set_aside.get(place) or pair.obstacles[place] or problem

@@ -16,7 +16,7 @@ from .irt import each_modelled_item, joint_test
 
 
 def _fit(pair: IrtPair, anchors: Bools) -> Iterator[tuple[ChiSquare, CurvePair] | None]:
-    return likelihood_ratios(pair.together, anchors, pair.irt_model, pair.rating_model, pair.tick)
+    return likelihood_ratios(pair.together, anchors, pair.irt_model, pair.rating_model)
 
 
 def _test(context: Context, row: Row, fitted: tuple[ChiSquare, CurvePair], scale: EffectScale) -> Tested:

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from dif_widgets.errors import DataError
-from dif_widgets.progress import quiet
 from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis
 from dif_widgets.workflows.multilevel.fit import fit_study
 from dif_widgets.workflows.multilevel.options import MultilevelSpec
@@ -35,13 +34,11 @@ def _test(context: Context, pair: Matched) -> Tested | str:
     people = replace(responses, items=(), survey=None).take(np.arange(responses.size)[pair.people])
     people = replace(people, spec=spec, groups=pair.groups, items=(pair.item,), scores={SCORE: pair.score * 1.0})
     try:
-        analysis = fit_study(study_of(spec, people), quiet).only
+        analysis = fit_study(study_of(spec, people), lambda stage: context.progress(f"Testing {pair.item.name}")).only
     except DataError as error:
         return str(error)
-    rows, (finding,) = (
-        [replace(row, method=NAMES[row.method]) for row in analysis.rows if row.method in NAMES],
-        analysis.findings,
-    )
+    rows = [replace(row, method=NAMES[row.method]) for row in analysis.rows if row.method in NAMES]
+    (finding,) = analysis.findings
     if finding.calibration is None:
         return Tested(rows=rows, obstacle=finding.reason)
     (reading,) = finding.calibration.evidence(pair.item, pair.level).readings
