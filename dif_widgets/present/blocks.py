@@ -50,15 +50,15 @@ class Notice(_Plain):
     tone: Tone = "caution"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Verdict(_Plain):
-    subject: str
+    subject: str = ""  # where a page has several verdicts
     headline: str
     tone: Tone
     facts: list[tuple[str, str]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Figure:
     name: str
     caption: str

@@ -1,20 +1,18 @@
 """What every workflow's first page says."""
 
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
 from dif_widgets.data.codebook import credit_of, is_simulated, source_of
-from dif_widgets.errors import listing, quoted
+from dif_widgets.errors import counted, listing, quoted
+from dif_widgets.verdict.finding import Finding
+from dif_widgets.verdict.vocabulary import Standing
 from dif_widgets.workflows.outcome import Outcome
 
-from .blocks import Block, Notice, Text
+from .blocks import Block, Heading, Notice, Points, Text, Verdict
+from .wording import EQUAL_ABILITY, Terms, several_groups
 
-NOT_PROOF = (
-    "DIF is not proof of bias. It shows that something besides the measured ability affects the answers; "
-    "whether that something is unfair is a question for people who know the subject."
-)
-NOT_PROOF_OF_FAIRNESS = (
-    "DIF is not proof of bias, and its absence is not proof of fairness: a bias that the ability score shares would "
-    "not show here."
-)
-DELTA = " ETS delta is a standard scale for the size of DIF."
 DROPPED = "Dropped rows were left out entirely. If those people differ from the rest, the result may not hold for them."
 
 
@@ -33,3 +31,34 @@ def question(result: Outcome, opening: str) -> Text:
         f"{listing(names[1:], last='or')} group or the {names[0]} group? Such a difference is called differential "
         f"item functioning (DIF). This analysis compares {result.responses.size:,} people."
     )
+
+
+def tally(findings: Iterable[Finding]) -> Counter[Standing]:
+    """Each item counts once, under its standing of most concern over the focal groups."""
+    worst: dict[str, Standing] = {}
+    for finding in findings:
+        worst[finding.item] = max(finding.standing, worst.get(finding.item, Standing.CLEAR))
+    return Counter(worst.values())
+
+
+def the_rest(result: Outcome, noun: str, clauses: Mapping[Standing, str]) -> list[tuple[str, str]]:
+    """A fact about those that are not flagged, if there are any. Each clause has a {} for their count."""
+    counts = tally(result.findings)
+    untested = "{} could not be tested for every group" if several_groups(result) else "{} could not be tested"
+    clauses = {**clauses, Standing.UNTESTED: untested}
+    text = "; ".join(clause.format(counted(counts[one], noun)) for one, clause in clauses.items() if counts[one])
+    label = "The rest" if counts[Standing.FLAGGED] else f"{noun.capitalize()}s"
+    return [(label, f"{text[0].upper()}{text[1:]}.")] if text else []
+
+
+def qualified(result: Outcome, verdict: Verdict) -> Verdict:
+    """Where cautions follow, the verdict points to them and is never shown as clear."""
+    if not result.cautions:
+        return verdict
+    tone = "unsure" if verdict.tone == "clear" else verdict.tone
+    return replace(verdict, headline=f"{verdict.headline} Read the cautions below.", tone=tone)
+
+
+def next_steps(steps: list[str], flagged: bool, terms: Terms = EQUAL_ABILITY) -> list[Block]:
+    caveat = terms.not_proof if flagged else terms.not_proof_of_fairness
+    return [Heading("What to do next"), Points([*steps, caveat] if caveat else steps)]

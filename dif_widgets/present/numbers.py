@@ -3,13 +3,15 @@
 import math
 
 NOT_AVAILABLE = "–"
+LARGEST_EXPONENT = 700  # beyond this, an odds ratio overflows
 
 
 def fixed(value: float, decimals: int = 2) -> str:
     if not math.isfinite(value):
         return NOT_AVAILABLE
     text = f"{value:,.{decimals}f}"
-    return text.lstrip("-") if not text.strip("-0.") else text.replace("-", "−")
+    rounds_to_zero = not text.strip("-0.")
+    return text.replace("-", "" if rounds_to_zero else "−")
 
 
 def whole(value: float) -> str:
@@ -39,7 +41,9 @@ def precise(value: float, guide: float | None = None) -> str:
 
 
 def p_value(value: float) -> str:
-    return "< .001" if value < 0.001 else "> .999" if value > 0.999 else fixed(value, 3).removeprefix("0")
+    if value < 0.001:
+        return "< .001"
+    return "> .999" if value > 0.999 else fixed(value, 3).removeprefix("0")
 
 
 def p_clause(value: float) -> str:
@@ -54,3 +58,11 @@ def stars(value: float) -> str:
 def span(low: float, high: float) -> str:
     guide = (high - low) / 2
     return NOT_AVAILABLE if math.isnan(guide) else f"{precise(low, guide)} to {precise(high, guide)}"
+
+
+def confidence(alpha: float) -> str:
+    return f"{100 * (1 - alpha):g}%"
+
+
+def chi_square(statistic: float, df: float, p: float) -> str:
+    return f"χ²({df:g}) = {fixed(statistic)}, {p_clause(p)}"

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
@@ -15,6 +15,7 @@ from dif_widgets.workflows.registry import part_for
 from .blocks import Block, Figure, Section
 from .citations import for_a_paper, reproduce
 from .tables import Table
+from .wording import EQUAL_ABILITY, Terms
 
 # By name: each section's title, and what makes its blocks.
 Builders = dict[str, tuple[str, Callable[[], list[Block]]]]
@@ -33,7 +34,8 @@ class Brief:
 
 
 class Outline(ABC, Generic[Own]):
-    noun: ClassVar[str]  # for one of the things examined
+    noun: str  # for one of the things examined
+    terms: Terms = EQUAL_ABILITY
 
     def __init__(self, result: Own) -> None:
         self.result = result
@@ -114,7 +116,9 @@ def outline(result: Outcome) -> Iterator[Section]:
 
 
 def blocks_of(result: Outcome, kind: type[Named]) -> Iterator[Named]:
-    return (block for section in outline(result) for block in section.blocks if isinstance(block, kind))
+    return (
+        block for _, build in outline_of(result).sections().values() for block in build() if isinstance(block, kind)
+    )
 
 
 def find_block(result: Outcome, kind: type[Named], name: str, also_known: Iterable[str] = ()) -> Named:

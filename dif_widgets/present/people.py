@@ -13,6 +13,7 @@ from dif_widgets.options.kinds import Kind
 from .blocks import Block, Text, cautions
 from .numbers import whole
 from .tables import Column, Table, columns
+from .wording import group_sizes
 
 LEDGER = columns(
     Column("reason", "Step"),
@@ -31,9 +32,7 @@ def notes_on(notes: Iterable[Note], *topics: Topic) -> list[Block]:
 
 def people(responses: Responses) -> list[Block]:
     groups = responses.groups
-    focal = listing(
-        f"{size:,} in {quoted(name)}" for name, size in zip(groups.names[1:], groups.sizes[1:], strict=True)
-    )
+    focal = group_sizes(groups.names[1:], groups.sizes[1:])
     summary = (
         f"Of {counted(len(responses.data), 'row')} in the data, {responses.size:,} are analysed: {focal} (focal) "
         f"and {groups.sizes[0]:,} in {quoted(groups.names[0])} (reference)."

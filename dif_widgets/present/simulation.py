@@ -74,7 +74,7 @@ def _figure(study: Study, name: str) -> Figure:
         name != "bias",
     )
     caption = f"{caption} Bars are 95% Monte Carlo intervals, from {_runs(study)} for each point."
-    return Figure(name, caption, f"{title}, by condition and method.", draw)
+    return Figure(name=name, caption=caption, alt=f"{title}, by condition and method.", draw=draw)
 
 
 def _runs(study: Study) -> str:

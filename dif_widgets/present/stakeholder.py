@@ -4,24 +4,21 @@ from dataclasses import replace
 
 from dif_widgets.data.ledger import Loss, causes
 from dif_widgets.data.responses import Responses
-from dif_widgets.errors import counted, listing, quoted
+from dif_widgets.errors import counted, quoted
 from dif_widgets.workflows.outcome import Outcome
 
 from .blocks import Block, Section, Text
 from .outline import outline_of
+from .wording import EQUAL_ABILITY, group_sizes
 
 MAX_CHARTS = 2
 TITLE = "How this was checked"
-WHY = (
-    "Groups can really differ in ability, and a fair item will show that. So a plain difference in results is not the "
-    "question. The question is whether a difference remains between people who are equally able."
-)
 READING = "Points show what people did. Lines that run apart hint at DIF; the first page says whether the gap is real."
 
 
 def _who(responses: Responses) -> str:
     groups = responses.groups
-    sizes = listing(f"{size:,} in {quoted(name)}" for name, size in zip(groups.names, groups.sizes, strict=True))
+    sizes = group_sizes(groups.names, groups.sizes)
     who = f"The analysis covers {counted(responses.size, 'person', 'people')}: {sizes}."
     if not (drops := [drop for drop in responses.drops if drop.cause not in (Loss.REPEAT, Loss.KEY)]):
         return who
@@ -39,4 +36,4 @@ def in_brief(result: Outcome) -> Section:
         if figure := brief.curves.get(item):
             charts.append(replace(figure, caption=f"Results on {quoted(item)} at each level of ability. {READING}"))
         charts += brief.details.get(item, [])
-    return Section("brief", TITLE, [Text(WHY), Text(f"{brief.how} {_who(result.responses)}"), *charts])
+    return Section("brief", TITLE, [Text(EQUAL_ABILITY.why), Text(f"{brief.how} {_who(result.responses)}"), *charts])

@@ -1,12 +1,18 @@
+import pickle
+import re
 from functools import cache
 
+import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
 import dif_widgets as dw
-from tests.helpers import assert_same_tests, pdf_pages
-from tests.pupils import ITEMS, SCORES, multilevel, pupils
+from dif_widgets.present.audit.merging import merged
+from dif_widgets.present.blocks import Heading, Text
+from tests import samples
+from tests.helpers import assert_same_tests, page_text, pdf_pages
+from tests.pupils import ITEMS, SCORES, multilevel, pupils, screen
 
 LABELS = {"female": ["Gender", {0: "Boys", 1: "Girls"}], "q3": "<b>Bus</b> $timetable$"}
 
@@ -75,3 +81,43 @@ def test_labels_change_the_wording_and_no_number():
     assert_same_tests(worded, multilevel(group="female", focal=1).fit(data))
     assert "“Girls” group or the “Boys” group" in " ".join(str(worded).split())
     assert f"DIF report: {LABELS['q3']}, by Gender" in str(worded)
+
+
+def test_the_report_takes_the_reviewers_decisions():
+    text = page(decisions={"q3": "drop"}).find(id="decisions").text
+    assert "The review decided to drop 1 item." in text
+    assert "For “Girls”, no gap that is clear of chance is left." in text
+
+
+def test_an_untested_group_keeps_the_audit_from_being_clear():
+    data = pupils(30000).assign(language=lambda rows: np.where(rows.index < 4, "rare", rows.index % 2))
+    clear, unsure = (
+        screen(group=["sex", "language"], focal=None, methods=[]).fit(rows).section("answer").blocks[1]
+        for rows in (data[4:], data)
+    )
+    assert (clear.tone, clear.headline) == ("clear", "Nothing needs review.")
+    assert (unsure.tone, unsure.headline) == ("unsure", "Nothing was flagged, but DIF cannot be ruled out everywhere.")
+    assert "in every comparison that could be tested" in dict(unsure.facts)["Found"]
+
+
+def test_what_is_said_of_one_task_stays_under_that_task():
+    real, none = Text("The gap is real."), Text("There is no gap.")
+    first, second = ([Text("How."), Heading("A"), a, Heading("B"), b] for a, b in ((real, none), (none, real)))
+    assert [block.text for block in merged({"sex": first, "age": second})] == [
+        "How.",
+        *("By sex: A", real.text, "By sex: B", none.text),
+        *("By age: A", none.text, "By age: B", real.text),
+    ]
+
+
+@pytest.mark.parametrize("audience", ["analyst", "stakeholder"])
+def test_an_audit_of_raters_speaks_of_their_work(audience):
+    options = samples.MARKED_ESSAYS | {"group": ["English", "Tutored"], "focal": None}
+    report = dw.RaterDIF(**options).fit(dw.datasets.marked_essays()).to_report("raters.html", audience=audience)
+    text = page_text(report.read_text(encoding="utf-8"))
+    assert "mark equally good work differently" in text
+    assert re.findall(r"equally able|(?:equal|with|of|in|low|high) ability(?! in the propensity)", text, re.I) == []
+
+
+def test_a_result_from_another_process_reads_the_same():
+    assert pickle.loads(pickle.dumps(audited())).section("answer").to_json() == audited().section("answer").to_json()

@@ -1,6 +1,9 @@
+import numpy as np
 import pytest
 
+import dif_widgets as dw
 from dif_widgets.present.numbers import fixed, p_clause, precise
+from tests import designs
 from tests.cases import case
 from tests.helpers import page_text, row
 
@@ -91,3 +94,12 @@ def test_numbers():
         "1,234",
     ]
     assert [p_clause(0.0004), p_clause(0.0312)] == ["p < .001", "p = .031"]
+
+
+def test_raters_are_not_called_untested_because_one_group_is_too_small():
+    spec, data = designs.panel(np.random.default_rng(0), people=20000, raters=4)
+    data[spec.group] = data[spec.group].mask(data[spec.person].isin(data[spec.person].unique()[:12]), 2)
+    result = dw.RaterDIF(**spec.options() | {"focal": [1, 2], "reference": 0}).fit(data)
+    assert set(result.verdicts.query("focal == 1")["magnitude"]) == {"negligible"}
+    assert "No rater was flagged" in text(result, "answer")
+    assert "4 raters could not be tested for every group" in text(result, "answer")

@@ -3,17 +3,18 @@
 from collections import Counter
 
 from dif_widgets.errors import counted, listing, quoted
-from dif_widgets.present.blocks import Block, Heading, Points, Text, Verdict, cautions
-from dif_widgets.present.first_page import NOT_PROOF, NOT_PROOF_OF_FAIRNESS, source_notice
-from dif_widgets.present.outline import outline_of
-from dif_widgets.verdict.vocabulary import Dif
+from dif_widgets.present.blocks import Block, Text, Tone, Verdict, cautions
+from dif_widgets.present.first_page import next_steps, qualified, source_notice
+from dif_widgets.present.wording import by_reason
+from dif_widgets.verdict.vocabulary import Dif, Standing
 from dif_widgets.workflows.audit.outcome import AuditOutcome
 
 from . import tables
-from .cells import Cell, grouping_titles, which_carries
+from .cells import Cell, grouping_titles, which_carries, workflow_outline
 from .grid import grids
 
 MAX_NAMED = 8
+UNSETTLED = (Standing.UNTESTED, Standing.UNDECIDED, Standing.INCONCLUSIVE)
 
 
 def false_alarms(result: AuditOutcome) -> str:
@@ -27,76 +28,65 @@ def false_alarms(result: AuditOutcome) -> str:
     )
 
 
-def _verdict(result: AuditOutcome, cells: list[Cell], noun: str) -> Verdict:
-    def items(chosen: list[Cell]) -> set[str]:
-        return {cell.finding.item for cell in chosen}
+def _all_tested(result: AuditOutcome) -> bool:
+    return all(one.outcome for one in result.comparisons)
 
-    flagged, count = items([cell for cell in cells if cell.to_review]), len(result.items)
-    open_cells = [
-        cell for cell in cells if cell.finding.undecided or cell.finding.dif in (Dif.INCONCLUSIVE, Dif.UNTESTABLE)
-    ]
-    unsure = items(open_cells) - flagged
-    facts = []
+
+def _by_grouping(result: AuditOutcome, cells: list[Cell]) -> str:
+    """How many items each grouping flags."""
+    flagged = {(cell.comparison.group, cell.finding.item) for cell in cells if cell.to_review}
+    counts = Counter(grouping for grouping, _ in flagged)
+    return "; ".join(f"{quoted(title)}: {counts[name] or 'none'}" for name, title in grouping_titles(result).items())
+
+
+def _verdict(result: AuditOutcome, cells: list[Cell], noun: str) -> Verdict:
+    flagged = {cell.finding.item for cell in cells if cell.to_review}
+    unsure = {cell.finding.item for cell in cells if cell.finding.standing in UNSETTLED} - flagged
+    count, facts, rest = len(result.items), [], []
+    tone: Tone
     if flagged:
-        headline = (
-            f"{len(flagged)} of {counted(count, noun)} should be reviewed."
-            if count > 1
-            else f"The {noun} should be reviewed."
-        )
-        tally = Counter(
-            group
-            for group, _ in dict.fromkeys(
-                (cell.comparison.group, cell.finding.item) for cell in cells if cell.to_review
-            )
-        )
-        by_grouping = (f"{quoted(title)}: {tally[name] or 'none'}" for name, title in grouping_titles(result).items())
-        facts.append(("By grouping", f"{'; '.join(by_grouping)}."))
+        which = f"{len(flagged)} of {counted(count, noun)}" if count > 1 else f"The {noun}"
+        tone, headline = "flag", f"{which} should be reviewed."
+        facts.append(("By grouping", f"{_by_grouping(result, cells)}."))
+    elif unsure or not _all_tested(result):
+        tone, headline = "unsure", "Nothing was flagged, but DIF cannot be ruled out everywhere."
     else:
-        headline = "Nothing was flagged, but DIF cannot be ruled out everywhere." if unsure else "Nothing needs review."
-    rest = []
+        tone, headline = "clear", "Nothing needs review."
     if clear := count - len(flagged) - len(unsure):
-        rest.append(f"{counted(clear, noun)} had at most a negligible average gap in every comparison")
+        where = "every comparison" if _all_tested(result) else "every comparison that could be tested"
+        rest.append(f"{counted(clear, noun)} had at most a negligible average gap in {where}")
     if unsure:
         rest.append(f"{counted(len(unsure), noun)} could be neither flagged nor cleared in some comparison")
     if rest:
         facts.append(("The rest" if flagged else "Found", f"{'; '.join(rest)}."))
     facts.append(("How sure", false_alarms(result)))
-    if result.cautions:
-        headline += " Read the cautions below."
-    return Verdict("", headline, "flag" if flagged else "unsure" if unsure or result.cautions else "clear", facts)
+    return qualified(result, Verdict(headline=headline, tone=tone, facts=facts))
 
 
-def _by_reason(cells: list[Cell], dif: Dif) -> list[str]:
+def _with_reasons(cells: list[Cell], dif: Dif) -> list[str]:
     """Items share a sentence if the same holds for them in the same groups."""
     groups: dict[tuple[str, str], list[str]] = {}
     for cell in cells:
         if cell.finding.dif == dif:
             groups.setdefault((cell.finding.item, cell.finding.reason), []).append(quoted(cell.comparison.focal_name))
-    items: dict[str, list[str]] = {}
-    for (item, reason), names in groups.items():
-        items.setdefault(f"for {listing(names, MAX_NAMED)}: {reason}", []).append(quoted(item))
+    items = by_reason((f"for {listing(names, MAX_NAMED)}: {reason}", item) for (item, reason), names in groups.items())
     return [f"{listing(names, 3 * MAX_NAMED)}, {rest}" for rest, names in items.items()]
 
 
 def _unanswered(result: AuditOutcome, cells: list[Cell]) -> list[Block]:
-    groups: dict[str, list[str]] = {}
-    for one in result.comparisons:
-        if not one.outcome:
-            groups.setdefault(one.obstacle, []).append(quoted(one.focal_name))
-
+    groups = by_reason((one.obstacle, one.focal_name) for one in result.comparisons if not one.outcome)
     untested = [f"{listing(names, 3 * MAX_NAMED)}: {reason}" for reason, names in groups.items()]
     return [
-        *cautions("Inconclusive", _by_reason(cells, Dif.INCONCLUSIVE), "info"),
-        *cautions("Not tested", [*untested, *_by_reason(cells, Dif.UNTESTABLE)], "info"),
+        *cautions("Inconclusive", _with_reasons(cells, Dif.INCONCLUSIVE), "info"),
+        *cautions("Not tested", [*untested, *_with_reasons(cells, Dif.UNTESTABLE)], "info"),
     ]
 
 
-def conclusions(result: AuditOutcome, cells: list[Cell], noun: str) -> list[Block]:
-    subject = (
-        f"Do these {counted(len(result.items), noun)}" if len(result.items) > 1 else f"Does {quoted(result.items[0])}"
-    )
+def conclusions(result: AuditOutcome, cells: list[Cell]) -> list[Block]:
+    words, items = workflow_outline(result), result.items
+    subject = f"Do these {counted(len(items), words.noun)}" if len(items) > 1 else f"Does {quoted(items[0])}"
     question = (
-        f"{subject} treat equally able people differently, by "
+        f"{subject} {words.terms.treat_differently}, by "
         f"{listing(map(quoted, grouping_titles(result).values()), last='or')}? Such a difference is called "
         f"differential item functioning (DIF). This audit covers {result.headcounts.sum():,} people."
     )
@@ -105,27 +95,24 @@ def conclusions(result: AuditOutcome, cells: list[Cell], noun: str) -> list[Bloc
     return [
         *source_notice(result),
         Text(question),
-        _verdict(result, cells, noun),
-        *grids(result, cells, noun),
+        _verdict(result, cells, words.noun),
+        *grids(result, cells),
         *([impact] if impact else []),
         *cautions("Cautions", result.cautions),
-        *([tables.review(result, cells, noun)] if flagged else []),
-        *cautions(
-            "Where groupings overlap", [text for item in result.items for text in which_carries(result, item)], "info"
-        ),
+        *([tables.review(result, cells)] if flagged else []),
+        *cautions("Where groupings overlap", [text for item in items for text in which_carries(result, item)], "info"),
         *_unanswered(result, cells),
-        *outline_of(next(iter(result.parts.values()))).blind_spots(),
+        *words.blind_spots(),
     ]
 
 
-def answer(result: AuditOutcome, cells: list[Cell], noun: str) -> list[Block]:
-    flagged, steps = any(cell.to_review for cell in cells), []
-    if flagged:
-        steps.append(f"Have subject experts review the listed {noun}s, from the top.")
-    if any(cell.finding.undecided for cell in cells) or not all(one.outcome for one in result.comparisons):
+def answer(result: AuditOutcome, cells: list[Cell]) -> list[Block]:
+    words, standings, steps = workflow_outline(result), {cell.finding.standing for cell in cells}, []
+    if flagged := any(cell.to_review for cell in cells):
+        steps.append(words.terms.review.format(f"{words.noun}s"))
+    if standings & {Standing.UNDECIDED, Standing.UNTESTED} or not _all_tested(result):
         steps.append("Repeat the undecided or untested comparisons when there are more data.")
-    if any(cell.finding.dif == Dif.INCONCLUSIVE for cell in cells):
+    if Standing.INCONCLUSIVE in standings:
         steps.append("Settle the inconclusive ones as described above.")
     steps = steps or ["This audit gives no reason to change anything."]
-    closing = Points([*steps, NOT_PROOF if flagged else NOT_PROOF_OF_FAIRNESS])
-    return [*conclusions(result, cells, noun), Heading("What to do next"), closing]
+    return [*conclusions(result, cells), *next_steps(steps, flagged, words.terms)]

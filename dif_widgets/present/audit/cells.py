@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import nan
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from dif_widgets.errors import quoted
-from dif_widgets.present.screen.wording import who_scores_lower
+from dif_widgets.present.outline import Outline, outline_of
+from dif_widgets.present.wording import name_and_title, who_scores_lower
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Magnitude
 from dif_widgets.workflows.audit.outcome import AuditOutcome, Comparison
@@ -29,11 +30,14 @@ class Cell:
     @property
     def answered(self) -> tuple[float, float]:
         """In the reference and in the focal group. Unknown where the finding is about a rater."""
-        responses = self.part.responses
-        if not (item := next((item for item in responses.items if item.name == self.finding.item), None)):
-            return nan, nan
-        sizes = responses.groups.take(np.flatnonzero(item.answered)).sizes
-        return int(sizes[0]), int(sizes[1 + responses.groups.focal_levels.index(self.finding.focal)])
+        answered = self.part.answered[self.finding.focal]
+        reference, focal = answered.get(self.finding.item, (nan, nan))
+        return reference, focal
+
+
+def workflow_outline(result: AuditOutcome) -> Outline[Any]:
+    """For the words of the workflow, which all the analyses share."""
+    return outline_of(next(iter(result.parts.values())))
 
 
 def cells_of(result: AuditOutcome) -> list[Cell]:
@@ -55,25 +59,31 @@ def cells_of(result: AuditOutcome) -> list[Cell]:
     ]
 
 
-def as_frame(cells: list[Cell]) -> pd.DataFrame:
+def as_frame(result: AuditOutcome, cells: list[Cell]) -> pd.DataFrame:
     """The size is the one that gives a finding its magnitude: for nonuniform DIF, that at the worse end of ability."""
-    rows = [
-        (
-            found.item,
-            cell.comparison.group,
-            cell.comparison.focal_name,
-            cell.comparison.reference_name,
-            found.dif.value,
-            found.magnitude.value,
-            who_scores_lower(cell.part, found) if found.flagged else "",
-            *(found.size(found.widest_at) if found.gaps else (nan, nan, nan)),
-            found.scale.measure,
-            *cell.answered,
+    rows, trait = [], workflow_outline(result).terms.trait
+    for cell in cells:
+        found = cell.finding
+        size, low, high = found.size(found.widest_at) if found.gaps else (nan, nan, nan)
+        reference_people, focal_people = cell.answered
+        rows.append(
+            {
+                "item": found.item,
+                "group": cell.comparison.group,
+                "focal": cell.comparison.focal_name,
+                "reference": cell.comparison.reference_name,
+                "dif": found.dif.value,
+                "magnitude": found.magnitude.value,
+                "scores_lower": who_scores_lower(cell.part, found, trait) if found.flagged else "",
+                "size": size,
+                "low": low,
+                "high": high,
+                "measure": found.scale.measure,
+                "reference_people": reference_people,
+                "focal_people": focal_people,
+            }
         )
-        for cell, found in ((cell, cell.finding) for cell in cells)
-    ]
-    about = ["item", "group", "focal", "reference", "dif", "magnitude", "scores_lower"]
-    return pd.DataFrame(rows, columns=[*about, "size", "low", "high", "measure", "reference_people", "focal_people"])
+    return pd.DataFrame(rows)
 
 
 def verdict_word(dif: str, magnitude: str) -> str:
@@ -85,7 +95,7 @@ def verdict_word(dif: str, magnitude: str) -> str:
 
 
 def item_titles(result: AuditOutcome) -> dict[str, str]:
-    worded = {item.name: f"{item.name} ({item.title})" for item in result.responses.items if item.title != item.name}
+    worded = {item.name: name_and_title(item) for item in result.responses.items}
     return {name: worded.get(name, name) for name in result.items}
 
 

@@ -2,29 +2,32 @@
 
 from dataclasses import dataclass
 from itertools import groupby
+from math import ceil
 from typing import Any
 
 import pandas as pd
 
 from dif_widgets.errors import counted
 from dif_widgets.present.numbers import fixed
-from dif_widgets.present.screen.wording import UNITS
+from dif_widgets.present.sizes import DELTA_IN_A_TABLE, UNITS, bounds_of
 from dif_widgets.present.tables import Table
+from dif_widgets.present.wording import Terms
 from dif_widgets.verdict.scales import ETS_DELTA
 from dif_widgets.verdict.vocabulary import Dif, Favours, Magnitude
 from dif_widgets.workflows.audit.outcome import AuditOutcome, Comparison
 
-from .cells import Cell, anchors, as_frame, item_titles, verdict_word
+from .cells import Cell, anchors, as_frame, item_titles, verdict_word, workflow_outline
 
 MAX_COLUMNS = 7  # that fit a page
 MAX_ROWS = 40  # beyond this, only the items with something to show have a row
 ARROWS = {Favours.REFERENCE: "▼", Favours.FOCAL: "▲", Favours.MIXED: "◆"}
 QUIET = {"Negligible": "·", "Not tested": "–"}
+# By the sign that calls for it. The workflow's terms fill in the blanks.
 LEGEND = {
-    "▼": "▼ The column's group scores lower than equally able people in the reference group.",
+    "▼": "▼ The column's group scores lower than {peers} in the reference group.",
     "▲": "▲ It scores higher.",
-    "◆": "◆ It scores lower at one end of ability and higher at the other.",
-    "(": "“High” or “low” says at which end of ability the gap is widest.",
+    "◆": "◆ It scores lower at one end of {trait} and higher at the other.",
+    "(": "“High” or “low” says at which end of {trait} the gap is widest.",
     "†": "† Another grouping carries this gap.",
     "·": "· No gap, or a negligible one.",
     "–": "– Not tested.",
@@ -70,7 +73,7 @@ def _mark(cell: Cell | None) -> str:
     found = cell.finding
     word = verdict_word(found.dif, found.magnitude)
     if found.undecided:
-        return f"{fixed(found.size().estimate, 1 if found.scale is ETS_DELTA else 2)}?"
+        return f"{fixed(found.size().estimate, 1 if found.scale == ETS_DELTA else 2)}?"
     if not found.flagged:
         return QUIET.get(word, word)
     where = f" ({found.widest_at})" if found.dif == Dif.NONUNIFORM else ""
@@ -83,40 +86,51 @@ def _tone(cell: Cell | None) -> str:
     return "info" if cell and cell.finding.dif == Dif.INCONCLUSIVE else ""
 
 
-def grids(result: AuditOutcome, cells: list[Cell], noun: str) -> list[Grid]:
+def _legend(cells: list[Cell | None], terms: Terms) -> list[str]:
+    """Only for the signs in use."""
+    marks = "".join(map(_mark, cells))
+    if "▲" in marks or "◆" in marks:
+        marks += "▼"  # their entries lean on its words
+    notes = [text.format(peers=terms.peers, trait=terms.trait) for sign, text in LEGEND.items() if sign in marks]
+    bounds = bounds_of(cell.finding for cell in cells if cell and cell.finding.undecided)
+    if limits := " or ".join(sorted(f"{moderate:g} {UNITS[measure]}" for measure, (moderate, _) in bounds.items())):
+        notes.append(
+            "A number with “?” is a gap that the data are too few to flag or to clear. Below zero it is against "
+            f"the column's group, and from {limits} it would matter."
+        )
+    if ETS_DELTA.measure in bounds:
+        notes.append(DELTA_IN_A_TABLE)
+    return notes
+
+
+def grids(result: AuditOutcome, cells: list[Cell]) -> list[Grid]:
     """One, unless there are too many comparisons for a page's width."""
     tested = [one for one in result.comparisons if one.outcome]
     at = {(cell.finding.item, cell.comparison): cell for cell in cells}
-    titles, links, found = item_titles(result), anchors(result), []
-    count = -(-len(tested) // MAX_COLUMNS)
+    titles, links, words = item_titles(result), anchors(result), workflow_outline(result)
+    count, found = ceil(len(tested) / MAX_COLUMNS), []
     for number in range(count):
         columns = tested[number * len(tested) // count : (number + 1) * len(tested) // count]
-        own = {item: [at.get((item, one)) for one in columns] for item in result.items}
-        if len(own) * count > MAX_ROWS:
-            own = {item: row for item, row in own.items() if any(map(_tone, row))}
-        rows = [[titles[item], *map(_mark, row)] for item, row in own.items()]
-        marks = "".join(mark for row in rows for mark in row[1:])
-        notes = [text for sign, text in LEGEND.items() if sign in marks or (sign == "▼" and "▲" in marks)]
-        scales = {cell.finding.scale for row in own.values() for cell in row if cell and cell.finding.undecided}
-        if limits := " or ".join(sorted({f"{scale.bounds[0]:g} {UNITS[scale.measure]}" for scale in scales})):
-            notes.append(
-                "A number with “?” is a gap that the data are too few to flag or to clear. Below zero it is against "
-                f"the column's group, and from {limits} it would matter."
-            )
-        if ETS_DELTA in scales:
-            notes.append("Delta is a standard scale for DIF: a gap of 1 is at most about 10 right answers in 100.")
-        if hidden := len(result.items) - len(own):
-            notes.append(f"Not shown: {counted(hidden, noun)} with nothing to review in these comparisons.")
+        rows = {item: [at.get((item, one)) for one in columns] for item in result.items}
+        if len(rows) * count > MAX_ROWS:
+            rows = {item: row for item, row in rows.items() if any(map(_tone, row))}
+        if not rows:
+            continue
+        shown = [cell for row in rows.values() for cell in row]
+        notes = _legend(shown, words.terms)
+        if hidden := len(result.items) - len(rows):
+            notes.append(f"Not shown: {counted(hidden, words.noun)} with nothing to review in these comparisons.")
+        caption = f"Gaps at equal {words.terms.trait}, by group"
         found.append(
             Grid(
                 name="grid",
-                caption="Gaps at equal ability, by group" + (f" ({number + 1} of {count})" if count > 1 else ""),
-                frame=as_frame([cell for row in own.values() for cell in row if cell]),
+                caption=f"{caption} ({number + 1} of {count})" if count > 1 else caption,
+                frame=as_frame(result, [cell for cell in shown if cell]),
                 note=" ".join(notes),
                 comparisons=columns,
-                rows=rows,
-                tones=[["", *map(_tone, row)] for row in own.values()],
-                links=[links[item] for item in own],
+                rows=[[titles[item], *map(_mark, row)] for item, row in rows.items()],
+                tones=[["", *map(_tone, row)] for row in rows.values()],
+                links=[links[item] for item in rows],
             )
         )
-    return [grid for grid in found if grid.rows]
+    return found

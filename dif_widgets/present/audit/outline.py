@@ -1,8 +1,7 @@
 """The outline of an audit: its own overview, then each of its workflow's sections for every grouping."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -10,16 +9,15 @@ from weakref import WeakKeyDictionary
 import pandas as pd
 
 from dif_widgets.errors import SpecError, listing, quoted
-from dif_widgets.present.blocks import Block, Figure, Heading, Points, Text, Verdict
+from dif_widgets.present.blocks import Block, Figure, Heading, Points, Text
 from dif_widgets.present.catalogue import all_tables
 from dif_widgets.present.outline import Brief, Builders, Outline, outline_of
-from dif_widgets.present.stakeholder import WHY
-from dif_widgets.present.tables import Table
 from dif_widgets.verdict.vocabulary import Dif
 from dif_widgets.workflows.audit.outcome import AuditOutcome
 
 from . import answer, tables
-from .cells import Cell, anchors, as_frame, cells_of, grouping_titles, item_titles, which_carries
+from .cells import Cell, anchors, as_frame, cells_of, grouping_titles, item_titles, which_carries, workflow_outline
+from .merging import introduced, joined, merged
 
 MAX_DRAWN = 12  # items with charts
 FEW_ITEMS = 6  # so few each have an entry, flagged or not
@@ -29,6 +27,11 @@ _tables: WeakKeyDictionary[AuditOutcome, dict[str, pd.DataFrame]] = WeakKeyDicti
 
 
 class AuditOutline(Outline[AuditOutcome]):
+    def __init__(self, result: AuditOutcome) -> None:
+        super().__init__(result)
+        self.workflow = workflow_outline(result)
+        self.noun, self.terms = self.workflow.noun, self.workflow.terms
+
     @cached_property
     def parts(self) -> dict[str, Outline[Any]]:
         return {title: outline_of(part) for title, part in self.result.parts.items()}
@@ -38,12 +41,8 @@ class AuditOutline(Outline[AuditOutcome]):
         return cells_of(self.result)
 
     @property
-    def _noun(self) -> str:
-        return next(iter(self.parts.values())).noun
-
-    @property
     def examined(self) -> str:
-        return next(iter(self.parts.values())).examined
+        return self.workflow.examined
 
     @property
     def compared_by(self) -> str:
@@ -51,28 +50,28 @@ class AuditOutline(Outline[AuditOutcome]):
 
     def sections(self) -> Builders:
         sections: Builders = {
-            "answer": ("The answer", partial(answer.answer, self.result, self.cells, self._noun)),
-            "items": (f"{self._noun.capitalize()} by {self._noun}", partial(self._entries, MAX_DRAWN, True)),
+            "answer": ("The answer", partial(answer.answer, self.result, self.cells)),
+            "items": (f"{self.noun.capitalize()} by {self.noun}", partial(self._entries, MAX_DRAWN, with_numbers=True)),
             "overview": ("All comparisons", self._overview),
         }
         theirs = {name: title for part in self.parts.values() for name, (title, _) in part.sections().items()}
-        theirs["limits"] = theirs.pop("limits")
+        theirs["limits"] = theirs.pop("limits")  # comes last
         return sections | {
             name: (title, partial(self._for_each, name)) for name, title in theirs.items() if name not in REPLACED
         }
 
     def conclusions(self) -> list[Block]:
-        return answer.conclusions(self.result, self.cells, self._noun)
+        return answer.conclusions(self.result, self.cells)
 
     def about(self, item: str) -> list[Block]:
-        return [block for title, part in self.parts.items() for block in _introduced(part.about(item), title)]
+        return [block for title, part in self.parts.items() for block in introduced(part.about(item), title)]
 
     def impact_left(self, dropped: Sequence[str]) -> list[Block]:
-        return _merged({title: part.impact_left(dropped) for title, part in self.parts.items()})
+        return merged({title: part.impact_left(dropped) for title, part in self.parts.items()})
 
     def brief(self, charts: int) -> Brief:
         how = " ".join(dict.fromkeys(part.brief(0).how for part in self.parts.values()))
-        opening = [Text(f"{WHY} {how}")] if how.strip() else []
+        opening = [Text(f"{self.terms.why} {how}")] if how.strip() else []
         entries = self._entries(charts, with_numbers=False) if self._with_entries else []
         return Brief(own=[*opening, tables.groups(self.result), *entries])
 
@@ -85,28 +84,27 @@ class AuditOutline(Outline[AuditOutcome]):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         if self.result not in _tables:
-            found: dict[str, dict[str, list[pd.DataFrame]]] = {}
-            for part in self.result.parts.values():
-                for name, frame in all_tables(part).items():
-                    found.setdefault(name, {}).setdefault(part.responses.groups.column, []).append(frame)
-            own = [
-                tables.review(self.result, self.cells, self._noun),
-                tables.impact(self.result),
-                tables.groups(self.result),
-                tables.overlap(self.result),
-            ]
-            frames = {"grid": as_frame(self.cells)} | {table.name: table.frame for table in own if table}
-            theirs = {
-                name: tables.joined(own) for name, own in found.items() if name not in (*frames, "verdicts", "tests")
-            }
-            _tables[self.result] = frames | theirs
+            own = self._own_tables()
+            _tables[self.result] = own | self._joined_tables(besides=[*own, "verdicts", "tests"])
         return _tables[self.result]
+
+    def _own_tables(self) -> dict[str, pd.DataFrame]:
+        result = self.result
+        own = [tables.review(result, self.cells), tables.impact(result), tables.groups(result), tables.overlap(result)]
+        return {"grid": as_frame(result, self.cells)} | {table.name: table.frame for table in own if table}
+
+    def _joined_tables(self, besides: list[str]) -> dict[str, pd.DataFrame]:
+        found: dict[str, list[tuple[str, pd.DataFrame]]] = {}
+        for part in self.result.parts.values():
+            for name, frame in all_tables(part).items():
+                found.setdefault(name, []).append((part.responses.groups.column, frame))
+        return {name: joined(frames) for name, frames in found.items() if name not in besides}
 
     def chart(self, name: str, item: str | None) -> Figure:
         if len(self.parts) > 1:
             first = quoted(self.result.comparisons[0].group)
             raise SpecError(f"A chart is about one grouping. Choose it first, as in result.grouping({first}).")
-        return next(iter(self.parts.values())).chart(name, item)
+        return self.workflow.chart(name, item)
 
     @cached_property
     def _with_entries(self) -> list[str]:
@@ -116,29 +114,32 @@ class AuditOutline(Outline[AuditOutcome]):
         return list(dict.fromkeys(cell.finding.item for cell in ranked if few or cell.to_review))
 
     def _entries(self, drawn: int, with_numbers: bool) -> list[Block]:
+        """Only the first `drawn` have charts, and a chart of all the raters is not drawn again for each."""
         blocks: list[Block] = []
-        titles, links = item_titles(self.result), anchors(self.result)
+        titles, links, few = item_titles(self.result), anchors(self.result), len(self.result.items) <= FEW_ITEMS
+        charts: set[tuple[str, str]] = set()
         for place, item in enumerate(self._with_entries):
             own = [cell for cell in self.cells if cell.finding.item == item]
             blocks.append(Heading(titles[item], links[item]))
-            blocks += [tables.gaps(self.result, own, f"{quoted(item)} in every comparison")] if with_numbers else []
+            if with_numbers:
+                blocks.append(tables.gaps(self.result, own, f"{quoted(item)} in every comparison"))
             blocks += map(Text, which_carries(self.result, item))
-            told = {
-                cell.part
-                for cell in own
-                if cell.to_review or cell.finding.dif == Dif.INCONCLUSIVE or len(self.result.items) <= FEW_ITEMS
-            }
+            worth_telling = {cell.part for cell in own if few or cell.to_review or cell.finding.dif == Dif.INCONCLUSIVE}
             for title, part in self.parts.items():
-                about = _introduced(part.about(item), title) if part.result in told else ()
-                blocks += (block for block in about if place < drawn or not isinstance(block, Figure))
-        return blocks or [Text(f"No {self._noun} was flagged.")]
+                for block in introduced(part.about(item), title) if part.result in worth_telling else ():
+                    if not isinstance(block, Figure):
+                        blocks.append(block)
+                    elif place < drawn and (title, block.caption) not in charts:
+                        charts.add((title, block.caption))
+                        blocks.append(block)
+        return blocks or [Text(f"No {self.noun} was flagged.")]
 
     def _overview(self) -> list[Block]:
         links = {item: link for item, link in anchors(self.result).items() if item not in self._with_entries}
         blocks: list[Block] = [tables.groups(self.result)]
         if links:
             rest = [cell for cell in self.cells if cell.finding.item in links]
-            caption = f"Every {'other ' if self._with_entries else ''}{self._noun} in every comparison"
+            caption = f"Every {'other ' if self._with_entries else ''}{self.noun} in every comparison"
             blocks.append(tables.gaps(self.result, rest, caption, links))
         return [*blocks, tables.overlap(self.result)] if self.result.overlaps else blocks
 
@@ -149,35 +150,7 @@ class AuditOutline(Outline[AuditOutcome]):
                 point for own in built.values() for block in own if isinstance(block, Points) for point in block.points
             )
             return [Points([*dict.fromkeys(points), answer.false_alarms(self.result)])]
-        return _merged(built)
-
-
-def _merged(built: dict[str, list[Block]]) -> list[Block]:
-    """What all the groupings have in common is said once, before the rest."""
-    shared = [block for block in next(iter(built.values())) if all(_among(block, own) for own in built.values())]
-    blocks = list(shared)
-    for title, own in built.items():
-        if rest := [block for block in own if not _among(block, shared)]:
-            blocks += [Heading(f"By {title}"), *rest]
-    return blocks
-
-
-def _among(block: Block, blocks: list[Block]) -> bool:
-    """Only prose is compared. A heading, table or chart belongs where it stands."""
-    placed = (Heading, Table, Figure)
-    return not isinstance(block, placed) and any(not isinstance(other, placed) and other == block for other in blocks)
-
-
-def _introduced(blocks: list[Block], title: str) -> Iterator[Block]:
-    for block in blocks:
-        if isinstance(block, Verdict):
-            yield replace(block, subject=block.subject or f"By {title}")
-        else:
-            yield (
-                replace(block, text=f"By {title}. {block.text}")
-                if block is blocks[0] and isinstance(block, Text)
-                else block
-            )
+        return merged(built)
 
 
 OUTLINE = AuditOutline

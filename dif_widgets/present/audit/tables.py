@@ -1,84 +1,86 @@
 """An audit's own tables."""
 
 from collections.abc import Mapping
+from functools import partial
 from math import isnan, nan
 
 import pandas as pd
 
-from dif_widgets.present.numbers import NOT_AVAILABLE, fixed, p_value, precise, span, whole
+from dif_widgets.present.numbers import NOT_AVAILABLE, confidence, fixed, p_value, percent, precise, span, whole
 from dif_widgets.present.outline import outline_of
-from dif_widgets.present.screen.wording import UNITS, size_label, size_text
+from dif_widgets.present.sizes import bounds_of, review_note, size_label, size_text
 from dif_widgets.present.tables import Column, Table, columns, with_subheads
 from dif_widgets.verdict.thresholds import MIN_GROUP
-from dif_widgets.verdict.vocabulary import Magnitude
 from dif_widgets.workflows.audit.outcome import AuditOutcome
 
-from .cells import Cell, as_frame, grouping_titles, item_titles, verdict_word
+from .cells import Cell, as_frame, grouping_titles, item_titles, verdict_word, workflow_outline
+
+OVERLAP_COLUMNS = (
+    "item",
+    "group",
+    "focal",
+    "given",
+    "effect",
+    "alone",
+    "estimate",
+    "ci_low",
+    "ci_high",
+    "p_value",
+    "remains",
+)
+COMPARISON = Column("focal", "Comparison", "{} against {}".format, ["reference"])
 
 
-def joined(frames: Mapping[str, list[pd.DataFrame]]) -> pd.DataFrame:
-    """The analyses' tables as one, with each one's grouping in front."""
-    parts = [
-        frame.rename(columns={"group": "level"}).pipe(lambda own, name=name: own.assign(group=name)[["group", *own]])
-        for name, own in frames.items()
-        for frame in own
-    ]
-    return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
+def _have_counts(cells: list[Cell]) -> bool:
+    return any(not isnan(cell.answered[0]) for cell in cells)
 
 
-def _size(size: float, measure: str) -> str:
-    return NOT_AVAILABLE if isnan(size) else size_text(size, measure)
-
-
-def review(result: AuditOutcome, cells: list[Cell], noun: str) -> Table:
+def review(result: AuditOutcome, cells: list[Cell]) -> Table:
     flagged = sorted((cell for cell in cells if cell.to_review), key=lambda cell: cell.finding.concern, reverse=True)
-    bounds = {cell.finding.scale.measure: cell.finding.scale.bounds for cell in flagged}
-
-    def word(dif: str, magnitude: str, size: float, measure: str) -> str:
-        unclear = magnitude == Magnitude.UNDETERMINED
-        return verdict_word(dif, magnitude) if unclear else size_label(magnitude, abs(size), bounds[measure][1])
-
-    counted_by_item = any(not isnan(cell.answered[0]) for cell in flagged)
+    bounds, words = bounds_of(cell.finding for cell in flagged), workflow_outline(result)
     people = Column("focal_people", "People", lambda focal, others: whole(focal + others), ["reference_people"])
     layout = columns(
-        Column("item", noun.capitalize(), item_titles(result).__getitem__),
-        Column("focal", "Comparison", "{} against {}".format, ["reference"]),
+        Column("item", words.noun.capitalize(), item_titles(result).__getitem__),
+        COMPARISON,
         Column("scores_lower", "Who scores lower"),
-        Column("dif", "Gap", word, ["magnitude", "size", "measure"]),
-        Column("size", "Size", lambda size, measure: _size(abs(size), measure), ["measure"]),
-        *([people] if counted_by_item else []),
+        Column("magnitude", "Gap", partial(size_label, bounds), ["size", "measure"]),
+        Column("size", "Size", lambda size, measure: size_text(abs(size), measure), ["measure"]),
+        *([people] if _have_counts(flagged) else []),
     )
-    scales = "; ".join(f"{low:g} and {high:g} {UNITS[measure]}" for measure, (low, high) in bounds.items())
-    note = f"Lower means lower than equally able people in the other group. Moderate and large begin at {scales}."
-    if "ets_delta" in bounds:
-        note += " Delta is a standard scale for DIF: a gap of 1 is worth about 10 right answers in 100 at most."
-    caption = f"{noun.capitalize()}s to review"
-    return Table(name="review", caption=caption, frame=as_frame(flagged), layout=layout, note=note, text_columns=4)
+    return Table(
+        name="review",
+        caption=f"{words.noun.capitalize()}s to review",
+        frame=as_frame(result, flagged) if flagged else as_frame(result, cells).head(0),
+        layout=layout,
+        note=review_note(bounds, words.terms.peers),
+        text_columns=4,
+    )
 
 
 def gaps(result: AuditOutcome, cells: list[Cell], caption: str, anchors: Mapping[str, str] | None = None) -> Table:
     """With `anchors`, of several items under subheads that a link can reach."""
-    counted_by_item = any(not isnan(cell.answered[0]) for cell in cells)
     people = [
         Column("reference_people", "Answered: Reference", whole),
         Column("focal_people", "Answered: Group", whole),
     ]
     layout = columns(
-        Column("focal", "Comparison", "{} against {}".format, ["reference"]),
+        COMPARISON,
         Column("dif", "Verdict", verdict_word, ["magnitude"]),
-        Column("size", "Gap", _size, ["measure"]),
-        Column("low", f"{100 * (1 - result.spec.alpha):g}% interval", span, ["high"]),
-        *(people if counted_by_item else []),
+        Column("size", "Gap", size_text, ["measure"]),
+        Column("low", f"{confidence(result.spec.alpha)} interval", span, ["high"]),
+        *(people if _have_counts(cells) else []),
     )
-    titles = item_titles(result)
+    titles, trait = item_titles(result), workflow_outline(result).terms.trait
+
+    def by_item(frame: pd.DataFrame) -> pd.DataFrame:
+        return with_subheads(layout(frame), frame["item"].map(titles))
+
     return Table(
         name="grid",
         caption=caption,
-        frame=as_frame(cells),
-        layout=(lambda frame: with_subheads(layout(frame), frame["item"].map(titles)))
-        if anchors is not None
-        else layout,
-        note="A gap below zero is against the first group. One that changes with ability is given where it is widest.",
+        frame=as_frame(result, cells),
+        layout=layout if anchors is None else by_item,
+        note=f"A gap below zero is against the first group. One that changes with {trait} is given where it is widest.",
         text_columns=2,
         anchors={titles[item]: anchor for item, anchor in (anchors or {}).items()},
     )
@@ -95,11 +97,11 @@ def impact(result: AuditOutcome) -> Table | None:
         return None
     frame = pd.DataFrame(rows)
     passing = [
-        Column("pass_rate", "Passing: Now", _percent),
-        Column("fair_pass_rate", "Passing: Without DIF", _percent),
+        Column("pass_rate", "Passing: Now", percent),
+        Column("fair_pass_rate", "Passing: Without DIF", percent),
     ]
     layout = columns(
-        Column("focal", "Comparison", "{} against {}".format, ["reference"]),
+        COMPARISON,
         Column("flagged", "Items flagged", whole),
         Column("score_gap", "Gap in scores", fixed),
         Column("net", "From DIF: Points", lambda net, size: "none found" if size == 0 else fixed(net), ["unsigned"]),
@@ -116,10 +118,6 @@ def impact(result: AuditOutcome) -> Table | None:
         "are clear of chance count as DIF here."
     )
     return Table(name="impact", caption="What DIF does to each group's total", frame=frame, layout=layout, note=note)
-
-
-def _percent(share: float) -> str:
-    return NOT_AVAILABLE if pd.isna(share) else f"{fixed(100 * share, 1)}%"
 
 
 def groups(result: AuditOutcome) -> Table:
@@ -148,38 +146,18 @@ def groups(result: AuditOutcome) -> Table:
 
 def overlap(result: AuditOutcome) -> Table:
     names = {(one.group, one.focal): one.focal_name for one in result.comparisons}
-    rows = [
-        (
-            one.item,
-            one.group,
-            names[one.group, one.focal],
-            one.given,
-            one.effect.value,
-            one.alone,
-            *(one.held or [nan] * 3),
-            one.p_value,
-            one.remains,
+    rows = []
+    for one in result.overlaps:
+        estimate, low, high = one.held or (nan, nan, nan)
+        focal = names[one.group, one.focal]
+        rows.append(
+            {"item": one.item, "group": one.group, "focal": focal, "given": one.given, "effect": one.effect.value}
+            | {"alone": one.alone, "estimate": estimate, "ci_low": low, "ci_high": high}
+            | {"p_value": one.p_value, "remains": one.remains}
         )
-        for one in result.overlaps
-    ]
-    frame = pd.DataFrame(
-        rows,
-        columns=[
-            "item",
-            "group",
-            "focal",
-            "given",
-            "effect",
-            "alone",
-            "estimate",
-            "ci_low",
-            "ci_high",
-            "p_value",
-            "remains",
-        ],
-    )
+    frame = pd.DataFrame(rows, columns=OVERLAP_COLUMNS)
     layout = columns(
-        Column("item", "Item"),
+        Column("item", workflow_outline(result).noun.capitalize()),
         Column("focal", "Group"),
         Column("given", "Held equal", grouping_titles(result).__getitem__),
         Column("effect", "Effect"),

@@ -28,12 +28,12 @@ def _levels(part: Subject, details: ClusterDetails) -> list[Block]:
     if (table := details.levels).empty:
         return []
     figure = Figure(
-        "cluster_effects",
-        f"How far each cluster lies above or below the average cluster at equal ability, with {part.level} intervals "
-        "(Model 1). This is not DIF: it moves both groups alike."
+        name="cluster_effects",
+        caption=f"How far each cluster lies above or below the average cluster at equal ability, with "
+        f"{part.level} intervals (Model 1). This is not DIF: it moves both groups alike."
         + _left_out(len(table), details.study.clusters.count, "people"),
-        "Each cluster's estimated level with its interval, in rising order.",
-        later("charts.effects.caterpillar", table, f"Cluster effect ({part.units.model})"),
+        alt="Each cluster's estimated level with its interval, in rising order.",
+        draw=later("charts.effects.caterpillar", table, f"Cluster effect ({part.units.model})"),
     )
     return [figure]
 
@@ -59,11 +59,10 @@ def _variation(part: Subject, details: ClusterDetails, test: ChiSquare) -> str:
 def _moderators(part: Subject, details: ClusterDetails) -> list[Block]:
     if (table := details.moderators).empty:
         return []
-    shares = [
-        (f"{share:.0%}" if np.isfinite(share := gaps.variation.explained) else "none, as there is none to explain,")
-        + part.whose(level, " for “{}”")
-        for level, gaps in details.gaps.items()
-    ]
+    shares = []
+    for level, gaps in details.gaps.items():
+        share, whose = gaps.variation.explained, part.whose(level, " for “{}”")
+        shares.append(f"{share:.0%}{whose}" if np.isfinite(share) else f"none{whose}, as there is none to explain")
     layout = columns(
         Column("covariate", "Cluster covariate"),
         Column("focal", "Focal group", part.focal_name),
@@ -72,7 +71,7 @@ def _moderators(part: Subject, details: ClusterDetails) -> list[Block]:
         Column("p_value", "p", p_value),
     )
     return [
-        Text(f"Of the variance of DIF over clusters, the cluster covariates explain {', '.join(shares).rstrip(',')}."),
+        Text(f"Of the variance of DIF over clusters, the cluster covariates explain {', '.join(shares)}."),
         Table(
             name="cluster_covariates",
             caption="How DIF goes with the clusters' traits",
@@ -90,12 +89,12 @@ def _per_cluster(part: Subject, details: ClusterDetails) -> list[Block]:
         return [Text(f"No cluster's own gap is shown, because each must rest on {MIN_SHOWN} people of each group.")]
     name = Column("cluster", "Cluster", lambda cluster, level: cluster + part.whose(level), ["focal"])
     figure = Figure(
-        "cluster_dif",
-        f"The gap within each cluster, with {part.level} intervals. Estimates are drawn towards the average, the more "
-        "so the less the clusters differ; with no sign of variation they coincide."
+        name="cluster_dif",
+        caption=f"The gap within each cluster, with {part.level} intervals. Estimates are drawn towards the "
+        "average, the more so the less the clusters differ; with no sign of variation they coincide."
         + _left_out(table["cluster"].nunique(), details.study.clusters.count, "people of each group"),
-        "Each cluster's estimated gap between the groups with its interval, in rising order.",
-        later(
+        alt="Each cluster's estimated gap between the groups with its interval, in rising order.",
+        draw=later(
             "charts.effects.caterpillar",
             table.assign(cluster=name.cells(table)),
             f"Focal minus reference ({part.units.model})",

@@ -7,7 +7,7 @@ from typing import ClassVar
 import pandas as pd
 
 from dif_widgets.present.blocks import Block, Text
-from dif_widgets.present.numbers import fixed, p_clause
+from dif_widgets.present.numbers import chi_square
 from dif_widgets.present.outline import Builders
 from dif_widgets.present.series.outline import SeriesOutline
 from dif_widgets.present.series.wording import Subject
@@ -69,9 +69,7 @@ class Question(Subject):
                 sentences.append(f"For {name} this could not be checked, because some answers are too rare.")
                 continue
             outcome = "does not hold" if test.p_value < self.result.spec.alpha else "is not contradicted"
-            sentences.append(
-                f"For {name} it {outcome}: χ²({test.df:g}) = {fixed(test.statistic)}, {p_clause(test.p_value)}."
-            )
+            sentences.append(f"For {name} it {outcome}: {chi_square(test.statistic, test.df, test.p_value)}.")
         opening = "The models assume proportional odds: one effect at every step of the scale."
         return [Text(" ".join([opening, *sentences]))] if sentences else []
 

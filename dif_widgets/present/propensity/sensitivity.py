@@ -39,11 +39,9 @@ def _reading(part: Subject, bounds: Sensitivity) -> str:
         f"{fixed(gamma)} times as likely (in odds) to be in the focal group as others in their set, and be closely "
         "tied to the score, to explain the gap away."
     )
-    return (
-        text
-        if flagged
-        else f"{text} The verdict, which allows for more sources of uncertainty, does not flag it to begin with."
-    )
+    if not flagged:
+        text += " The verdict, which allows for more sources of uncertainty, does not flag it to begin with."
+    return text
 
 
 def _steps(frame: pd.DataFrame, critical_gamma: float | None) -> pd.DataFrame:
@@ -63,10 +61,11 @@ def sensitivity(result: PropensityOutcome, part: Subject) -> list[Block]:
             f"equally likely to be in the focal group. {_reading(part, bounds)}"
         ),
         Figure(
-            "sensitivity",
-            f"The largest p-value that hidden bias of each strength could produce. The dashed line is {spec.alpha:g}.",
-            "The upper bound on the p-value rising with Gamma, for the adjusted and the raw score.",
-            later("charts.curves.sensitivity", bounds.table, spec.alpha),
+            name="sensitivity",
+            caption="The largest p-value that hidden bias of each strength could produce. The dashed line "
+            f"is {spec.alpha:g}.",
+            alt="The upper bound on the p-value rising with Gamma, for the adjusted and the raw score.",
+            draw=later("charts.curves.sensitivity", bounds.table, spec.alpha),
         ),
         Table(
             name="sensitivity",

@@ -84,9 +84,9 @@ def with_and_without(result: PropensityOutcome, part: Subject) -> list[Block]:
         return [Text(_luck(severity, part)), table]
     drawn = frame.rename(columns={"marks": "label"}).assign(main=[False, True])
     figure = Figure(
-        "severity_gap",
-        "The gap before and after the raters' severity is taken out. The difference is the luck of the draw.",
-        "Two estimates of the gap with their intervals: for the marks as given, and with severity taken out.",
-        later("charts.effects.forest", drawn, f"Focal minus reference at equal ability ({part.units.model})"),
+        name="severity_gap",
+        caption="The gap before and after the raters' severity is taken out. The difference is the luck of the draw.",
+        alt="Two estimates of the gap with their intervals: for the marks as given, and with severity taken out.",
+        draw=later("charts.effects.forest", drawn, f"Focal minus reference at equal ability ({part.units.model})"),
     )
     return [Text(_luck(severity, part)), figure, table]

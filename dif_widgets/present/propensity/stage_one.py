@@ -1,5 +1,7 @@
 """Stage 1 of the propensity workflow: the covariate screen, and the matchings side by side."""
 
+from math import ceil
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +10,7 @@ from dif_widgets.data.notes import Topic
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import fixed, p_value, tenths, thousandths
+from dif_widgets.present.numbers import LARGEST_EXPONENT, fixed, p_value, tenths, thousandths
 from dif_widgets.present.people import notes_on
 from dif_widgets.present.tables import Table, formatted
 from dif_widgets.stats.matching.sets import UNMATCHED, set_counts
@@ -36,7 +38,7 @@ def covariates(study: PropensityStudy) -> list[Block]:
             f"{least} are pooled."
         )
     model = study.model
-    estimable = model.params.where(model.params.abs() < 700)
+    estimable = model.params.where(model.params.abs() < LARGEST_EXPONENT)
     frame = pd.DataFrame(
         {"Coefficient": model.params, "SE": model.bse, "Odds ratio": np.exp(estimable), "p": model.pvalues}
     )
@@ -88,26 +90,26 @@ def _judgement(matching: Matching) -> str:
 
 
 def _comparison(matching: Matching) -> Table:
-    rows = []
+    rows, largest = [], "Differences left: Largest (SD)"
     for one in matching.compared:
         focal, reference = set_counts(one.sets, one.study.focal)
-        name = METHOD_NAMES[one.method] + (" (used)" if one is matching and len(matching.compared) > 1 else "")
-        imbalanced, left_out = int((one.differences > GOOD_BALANCE).sum()), int((one.sets == UNMATCHED).sum())
+        used = " (used)" if one is matching and len(matching.compared) > 1 else ""
         rows.append(
-            (name, focal.size, int(focal.sum()), int(reference.sum()), left_out, one.worst_difference, imbalanced)
+            {
+                "Method": METHOD_NAMES[one.method] + used,
+                "Sets": focal.size,
+                "People: Focal": int(focal.sum()),
+                "People: Reference": int(reference.sum()),
+                "People: Unmatched": int((one.sets == UNMATCHED).sum()),
+                largest: one.worst_difference,
+                f"Differences left: Above {GOOD_BALANCE}": int((one.differences > GOOD_BALANCE).sum()),
+            }
         )
-    columns = ["Method", "Sets", "People: Focal", "People: Reference", "People: Unmatched"]
-    largest = "Differences left: Largest (SD)"
-    columns += [largest, f"Differences left: Above {GOOD_BALANCE}"]
-    return Table(
-        name="matching",
-        caption="The matching in figures",
-        frame=pd.DataFrame(rows, columns=columns),
-        layout=formatted(**{largest: thousandths}),
-    )
+    layout = formatted(**{largest: thousandths})
+    return Table(name="matching", caption="The matching in figures", frame=pd.DataFrame(rows), layout=layout)
 
 
-def _balance(matching: Matching) -> list[Block]:
+def _balance(matching: Matching) -> Table:
     short = {MatchingMethod.PAIR: "Pair", MatchingMethod.FULL: "Full", MatchingMethod.GIVEN: "After"}
     after = {short[one.method]: one.balance for one in matching.compared}
     columns = {}
@@ -121,42 +123,35 @@ def _balance(matching: Matching) -> list[Block]:
         "good, and are not given for yes/no covariates. Bias reduction can be very negative where the groups hardly "
         "differed to begin with."
     )
-    return [
-        Table(
-            name="balance",
-            caption="Covariate balance",
-            frame=frame,
-            layout=formatted(**{name: tenths if "%" in name else fixed for name in columns}),
-            note=note,
-        )
-    ]
+    layout = formatted(**{name: tenths if "%" in name else fixed for name in columns})
+    return Table(name="balance", caption="Covariate balance", frame=frame, layout=layout, note=note)
 
 
 def matchings(matching: Matching) -> list[Block]:
     opening = [Text(_describe(matching) + _judgement(matching)), *notes_on(matching.notes, Topic.MATCHING)]
     if matching.differences.empty:
         return [*opening, _comparison(matching)]
-    per_dot = -(-matching.sets.size // MAX_DOTS)
+    per_dot = ceil(matching.sets.size / MAX_DOTS)
     figures = [
         Figure(
-            "propensity",
-            "Propensity scores before and after matching, with the focal group above the line and the reference group "
-            "below. After a good match the two halves mirror each other.",
-            "Mirrored histograms of the two groups' propensity scores, before matching and after each method.",
-            later("propensity.charts.histograms", matching),
+            name="propensity",
+            caption="Propensity scores before and after matching, with the focal group above the line and the "
+            "reference group below. After a good match the two halves mirror each other.",
+            alt="Mirrored histograms of the two groups' propensity scores, before matching and after each method.",
+            draw=later("propensity.charts.histograms", matching),
         ),
         Figure(
-            "jitter",
-            f"Who was matched and who was left out. A dot stands for {counted(per_dot, 'person', 'people')}, "
+            name="jitter",
+            caption=f"Who was matched and who was left out. A dot stands for {counted(per_dot, 'person', 'people')}, "
             f"at about that propensity score. A row of under {MIN_SHOWN} people is left empty.",
-            "Dots along the propensity score, in rows for matched and unmatched members of each group.",
-            later("propensity.charts.jitter", matching, per_dot),
+            alt="Dots along the propensity score, in rows for matched and unmatched members of each group.",
+            draw=later("propensity.charts.jitter", matching, per_dot),
         ),
         Figure(
-            "love",
-            f"Love plot. Points left of the dashed line at {GOOD_BALANCE} are well balanced.",
-            "Each covariate's standardised difference between the groups, before and after matching.",
-            later("propensity.charts.love", matching),
+            name="love",
+            caption=f"Love plot. Points left of the dashed line at {GOOD_BALANCE} are well balanced.",
+            alt="Each covariate's standardised difference between the groups, before and after matching.",
+            draw=later("propensity.charts.love", matching),
         ),
     ]
-    return [*opening, _comparison(matching), *figures, *_balance(matching)]
+    return [*opening, _comparison(matching), *figures, _balance(matching)]

@@ -1,5 +1,7 @@
 """The funnel of raters' gaps (Spiegelhalter, 2005)."""
 
+from math import ceil
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -13,7 +15,7 @@ MAX_NAMED = 8
 
 def funnel(rows: pd.DataFrame, title: str, levels: tuple[float, float], negligible: float) -> Chart:
     """Rows have a label, an estimate, se and flagged. Of very many, an even selection is drawn."""
-    rows = rows[rows["flagged"] | (np.arange(len(rows)) % -(-len(rows) // MAX_DRAWN) == 0)]
+    rows = rows[rows["flagged"] | (np.arange(len(rows)) % ceil(len(rows) / MAX_DRAWN) == 0)]
     rows = rows.assign(precision=negligible / rows["se"])
     reach = [0.75 * rows["precision"].min(), 1.2 * rows["precision"].max()]
     edge = 1.15 * max(rows["estimate"].abs().max(), -ndtri(levels[1] / 2) * rows["se"].median(), negligible)

@@ -10,6 +10,7 @@ from dif_widgets.present.crossed import model_table
 from dif_widgets.present.first_page import DROPPED
 from dif_widgets.present.numbers import fixed, p_clause
 from dif_widgets.present.people import notes_on, people
+from dif_widgets.present.wording import group_sizes, several_groups
 from dif_widgets.verdict.thresholds import SCORE_BANDS
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 
@@ -18,7 +19,6 @@ from .marking import links, severity_figure
 
 TITLES = {"severity": "Severity", "varying": "Severity and gaps"}
 FAMILIES = {Kind.CONTINUOUS: "Linear", Kind.BINARY: "Logistic", Kind.ORDINAL: "Cumulative-logit"}
-WHY = "Groups can really differ in the quality of their work, and raters differ in how harsh they are. Neither is bias."
 HOW = (
     "Each rater was compared with the others who marked the very same scripts, to see whether they depart from those "
     "colleagues more for one group than for the other. Raters appear under codes, to which the analyst holds the key."
@@ -27,11 +27,13 @@ SAME_PEOPLE = (
     "Raters were compared across different tasks of the same people. A rater who marks another mix of tasks than "
     "their partners is measured less well."
 )
-LIMITS = (
+SAME_SCRIPTS = (
     "Only scripts with at least two raters count towards a verdict, and the raters must have marked them apart. One "
-    "who saw another's mark will seem to agree.",
+    "who saw another's mark will seem to agree."
+)
+GOES_WITH_THE_GROUP = (
     "A rater may respond to something that goes with the group, such as handwriting or a turn of phrase. The marks "
-    "cannot say what.",
+    "cannot say what."
 )
 SEVERAL_TASKS = (
     "A rater's severity and gap are taken to be the same on every task. If the groups chose different tasks, a rater "
@@ -41,9 +43,10 @@ SEVERAL_TASKS = (
 
 def _headcounts(result: RaterOutcome) -> str:
     names, sizes = result.responses.groups.names, result.headcounts
-    each = listing(f"{size:,} in {quoted(name)}" for name, size in zip(names, sizes, strict=True))
     tasks = f" on {count:,} tasks" if (count := len(result.study.tasks)) > 1 else ""
-    return f"There are {result.study.marks.size:,} marks{tasks}, of {sizes.sum():,} people: {each}."
+    return (
+        f"There are {result.study.marks.size:,} marks{tasks}, of {sizes.sum():,} people: {group_sizes(names, sizes)}."
+    )
 
 
 def data(result: RaterOutcome) -> list[Block]:
@@ -54,21 +57,19 @@ def data(result: RaterOutcome) -> list[Block]:
 
 
 def brief(result: RaterOutcome) -> list[Block]:
-    return [Text(f"{WHY} {HOW}"), Text(_headcounts(result)), *links(result), *severity_figure(result)]
+    return [Text(f"{words.TERMS.why} {HOW}"), Text(_headcounts(result)), *links(result), *severity_figure(result)]
 
 
 def _gaps_vary(result: RaterOutcome) -> str:
     if (test := result.variation.gaps_vary) is None:
         return "Whether the raters' gaps differ could not be tested, because a model did not converge."
     varies = test.p_value < result.spec.alpha
-    opening = (
-        "The raters' gaps between the groups differ"
-        if varies
-        else "There is no clear sign that the raters' gaps differ"
-    )
+    opening = "There is no clear sign that the raters' gaps differ"
+    if varies:
+        opening = "The raters' gaps between the groups differ"
     variances = np.diag(result.variation.in_marks["varying"].cov_re)[1:]
     spreads = listing(
-        words.amount(result, np.sqrt(variance)) + (f" for {quoted(name)}" if words.several_groups(result) else "")
+        words.amount(result, np.sqrt(variance)) + (f" for {quoted(name)}" if several_groups(result) else "")
         for variance, name in zip(variances, result.responses.groups.names[1:], strict=True)
     )
     text = (
@@ -120,7 +121,7 @@ def method(result: RaterOutcome) -> list[Block]:
 
 
 def limits(result: RaterOutcome) -> list[Block]:
-    points = [words.SHARED_BIAS, SAME_PEOPLE if result.study.by_person else LIMITS[0], LIMITS[1]]
+    points = [words.SHARED_BIAS, SAME_PEOPLE if result.study.by_person else SAME_SCRIPTS, GOES_WITH_THE_GROUP]
     if len(result.study.tasks) > 1:
         points.append(SEVERAL_TASKS)
     if result.responses.drops:

@@ -7,10 +7,11 @@ import pandas as pd
 from dif_widgets.errors import listing, quoted
 from dif_widgets.present.blocks import Block, Figure, Text, cautions
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import p_value, precise, span
+from dif_widgets.present.numbers import confidence, p_value, precise, span
 from dif_widgets.present.tables import Column, Table, columns
+from dif_widgets.present.wording import by_reason, several_groups
 from dif_widgets.verdict.finding import Finding
-from dif_widgets.verdict.vocabulary import Dif, Hypothesis
+from dif_widgets.verdict.vocabulary import Dif, Hypothesis, Standing
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 
 from . import wording as words
@@ -25,7 +26,7 @@ def _row(result: RaterOutcome, finding: Finding) -> dict[str, object]:
         "rater": finding.item,
         "focal": finding.focal,
         "label": words.label(result, finding),
-        "verdict": words.state(finding),
+        "verdict": words.VERDICTS[finding.standing],
         "estimate": gap.estimate,
         "se": gap.se,
         "ci_low": gap.ci_low,
@@ -45,30 +46,34 @@ def funnel(result: RaterOutcome) -> list[Figure]:
     if rows.empty:
         return []
     names = result.responses.groups.names
-    focal = "the focal group" if words.several_groups(result) else f"the {quoted(names[1])} group"
+    focal = "the focal group" if several_groups(result) else f"the {quoted(names[1])} group"
     caption = (
         f"Each rater's gap. Below zero, the rater marks {focal} lower than the other raters would; above zero, higher. "
         "Raters with more shared marks lie to the right, where chance moves them less. By chance alone, "
-        f"{words.level(result)} stay inside the dashed lines, and nearly all inside the solid ones. A gap in the "
-        "shaded band is negligible."
+        f"{confidence(result.spec.alpha)} stay inside the dashed lines, and nearly all inside the solid ones. A gap "
+        "in the shaded band is negligible."
     )
     if any(finding.dif == Dif.NONUNIFORM for finding in result.findings):
         caption += " A gap that changes with the script's quality can be flagged and still be small on average."
     draw = later(
         "raters.charts.funnel",
-        rows[["label", "estimate", "se"]].assign(flagged=rows["verdict"] == words.REVIEW),
+        rows[["label", "estimate", "se"]].assign(flagged=rows["verdict"] == words.VERDICTS[Standing.FLAGGED]),
         f"Gap for equally good work ({words.unit(result)})",
         (result.spec.alpha, result.spec.alpha / (2 * len(rows))),
         result.study.scale.bounds[0] / result.study.scale.factor,
     )
-    return [Figure("funnel", caption, "Each rater's gap against its precision, inside limits that narrow.", draw)]
+    return [
+        Figure(
+            name="funnel",
+            caption=caption,
+            alt="Each rater's gap against its precision, inside limits that narrow.",
+            draw=draw,
+        )
+    ]
 
 
 def _untested(result: RaterOutcome) -> list[Block]:
-    reasons: dict[str, list[str]] = {}
-    for finding in result.findings:
-        if finding.dif == Dif.UNTESTABLE:
-            reasons.setdefault(finding.reason, []).append(quoted(words.label(result, finding)))
+    reasons = by_reason((one.reason, words.label(result, one)) for one in result.findings if one.dif == Dif.UNTESTABLE)
     commonest = sorted(reasons, key=lambda reason: -len(reasons[reason]))
     points = [f"{listing(reasons[reason], 6)}: {reason}" for reason in commonest[:MAX_REASONS]]
     if commonest[MAX_REASONS:]:
@@ -84,18 +89,18 @@ def gaps(result: RaterOutcome) -> list[Block]:
     text = (
         "A rater's gap is how much higher they mark the focal group than the other raters do, on the same scripts and "
         f"relative to the reference group. It is negligible below {moderate} and large from {large} "
-        f"({scale.bounds[0]:g} and {scale.bounds[1]:g} standard deviations). “{words.CLEAR}” needs the whole interval "
-        "to be negligible; otherwise a rater who is not flagged is undetermined."
+        f"({scale.bounds[0]:g} and {scale.bounds[1]:g} standard deviations). “{words.VERDICTS[Standing.CLEAR]}” needs "
+        "the whole interval to be negligible; otherwise a rater who is not flagged is undetermined."
     )
     usual_error = float(frame["se"].median())
     shown = [Column("rater", "Rater")]
-    if words.several_groups(result):
+    if several_groups(result):
         shown.append(Column("focal", "Focal group", result.responses.groups.name_of))
     cells = columns(
         *shown,
         Column("verdict", "Verdict"),
         Column("estimate", "Average: Gap", partial(precise, guide=usual_error)),
-        Column("ci_low", f"Average: {words.level(result)} interval", span, ["ci_high"]),
+        Column("ci_low", f"Average: {confidence(result.spec.alpha)} interval", span, ["ci_high"]),
         Column("p_adjusted", "Average: Adjusted p", p_value),
         Column("change", "With quality: Change", partial(precise, guide=usual_error)),
         Column("change_p_adjusted", "With quality: Adjusted p", p_value),

@@ -6,7 +6,7 @@ import pandas as pd
 from dif_widgets.errors import listing, quoted
 from dif_widgets.present.blocks import Block, Figure, Text, cautions
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import fixed, precise, span
+from dif_widgets.present.numbers import confidence, fixed, precise, span
 from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.verdict.thresholds import NARROW_SCALE, POOR_AGREEMENT
 from dif_widgets.workflows.raters.outcome import RaterOutcome
@@ -37,15 +37,19 @@ def severity_figure(result: RaterOutcome) -> list[Figure]:
         return []
     average = "the average rater of their own pool" if _several_pools(result) else "the average rater"
     caption = (
-        f"How much lower each rater marks than {average}, with {words.level(result)} intervals. Above zero is harsh, "
-        "and below zero lenient. This is not bias: it moves both groups alike."
+        f"How much lower each rater marks than {average}, with {confidence(result.spec.alpha)} intervals. "
+        "Above zero is harsh, and below zero lenient. This is not bias: it moves both groups alike."
     )
     # A count of marks would tell a reader who is behind a code.
     drawn = rows.rename(columns={"rater": "cluster", "severity": "estimate"}).assign(
         people=np.nan if result.coded else rows["marks"]
     )
     draw = later("charts.effects.caterpillar", drawn, f"Severity ({words.unit(result)})", "Rater")
-    return [Figure("severity", caption, "Each rater's severity with its interval, in rising order.", draw)]
+    return [
+        Figure(
+            name="severity", caption=caption, alt="Each rater's severity with its interval, in rising order.", draw=draw
+        )
+    ]
 
 
 def _table(result: RaterOutcome) -> Table:
@@ -56,7 +60,7 @@ def _table(result: RaterOutcome) -> Table:
         *shown,
         Column("marks", "Marks"),
         Column("severity", "Severity", lambda value, high: precise(value, high - value), ["ci_high"]),
-        Column("ci_low", f"{words.level(result)} interval", span, ["ci_high"]),
+        Column("ci_low", f"{confidence(result.spec.alpha)} interval", span, ["ci_high"]),
         Column("scale_use", "Use of scale", fixed),
         Column("agreement", "Agreement", fixed),
         Column("distance", "Distance"),
@@ -64,16 +68,14 @@ def _table(result: RaterOutcome) -> Table:
 
     def furthest(rows: pd.DataFrame) -> pd.DataFrame:
         flagged = rows["rater"].isin([finding.item for finding in result.findings if finding.flagged])
-        return cells(
-            rows[flagged | (rows["severity"].abs().fillna(0).rank(ascending=False, method="first") <= MAX_ROWS)]
-        )
+        ranks = rows["severity"].abs().fillna(0).rank(ascending=False, method="first")
+        return cells(rows[flagged | (ranks <= MAX_ROWS)])
 
     frame = result.raters.assign(code=list(result.codes.values()))
+    selection = f"The {MAX_ROWS} harshest and kindest raters, and any to review"
     return Table(
         name="raters",
-        caption="Each rater"
-        if len(frame) <= MAX_ROWS
-        else f"The {MAX_ROWS} harshest and kindest raters, and any to review",
+        caption="Each rater" if len(frame) <= MAX_ROWS else selection,
         frame=frame,
         layout=furthest,
         note=(

@@ -10,10 +10,12 @@ from dif_widgets.present.outline import Brief, Builders, Outline, find_block
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 
 from . import answer, context, gaps, marking
+from .wording import TERMS
 
 
 class RaterOutline(Outline[RaterOutcome]):
     noun = "rater"
+    terms = TERMS
 
     @property
     def examined(self) -> str:

@@ -1,10 +1,13 @@
 """The words for raters, their marks and their verdicts."""
 
+from math import inf
+
 from dif_widgets.errors import quoted
 from dif_widgets.options.kinds import Kind
 from dif_widgets.present.numbers import fixed, precise
+from dif_widgets.present.wording import Terms, focal_name, several_groups
 from dif_widgets.verdict.finding import Finding
-from dif_widgets.verdict.vocabulary import Dif, Favours, Magnitude, Where
+from dif_widgets.verdict.vocabulary import Dif, Favours, Standing, Where
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 
 SHARED_BIAS = (
@@ -12,19 +15,24 @@ SHARED_BIAS = (
     "one in the task itself. To look for that, compare the marks with other measures of ability in the propensity "
     "workflow, which takes these same rows."
 )
-REVIEW, CLEAR, UNDETERMINED, INCONCLUSIVE, UNTESTED = "Review", "No gap", "Undetermined", "Inconclusive", "Not tested"
-
-
-def state(finding: Finding) -> str:
-    if finding.flagged:
-        return REVIEW
-    if finding.dif == Dif.NONE:
-        return CLEAR if finding.magnitude == Magnitude.NEGLIGIBLE else UNDETERMINED
-    return INCONCLUSIVE if finding.dif == Dif.INCONCLUSIVE else UNTESTED
-
-
-def level(result: RaterOutcome) -> str:
-    return f"{100 * (1 - result.spec.alpha):g}%"
+TERMS = Terms(
+    trait="quality",
+    treat_differently="mark equally good work differently",
+    peers="people with equally good work",
+    why=(
+        "Groups can really differ in the quality of their work, and raters differ in how harsh they are. Neither is "
+        "bias."
+    ),
+    review="Have a sample of the listed {}' scripts marked again, from both groups and unseen.",
+    not_proof="A flag is not proof of prejudice. It shows a pattern in the marks, and only the scripts can say why.",
+)
+VERDICTS = {
+    Standing.CLEAR: "No gap",
+    Standing.UNTESTED: "Not tested",
+    Standing.UNDECIDED: "Undetermined",
+    Standing.INCONCLUSIVE: "Inconclusive",
+    Standing.FLAGGED: "Review",
+}
 
 
 def passes(result: RaterOutcome) -> bool:
@@ -41,28 +49,16 @@ def amount(result: RaterOutcome, size: float) -> str:
     return f"{fixed(100 * abs(size), 0)} percentage points" if passes(result) else f"{precise(abs(size))} marks"
 
 
-def several_groups(result: RaterOutcome) -> bool:
-    return len(result.responses.groups.names) > 2
-
-
 def label(result: RaterOutcome, finding: Finding) -> str:
-    if several_groups(result):
-        return f"{finding.item}, {result.responses.groups.name_of(finding.focal)}"
-    return finding.item
-
-
-def width(finding: Finding) -> float:
-    """Of the gap that the verdict rests on."""
-    places = (Where.LOW, Where.HIGH) if finding.dif == Dif.NONUNIFORM else (Where.AVERAGE,)
-    return max(abs(finding.gaps[where].estimate) for where in places) if finding.gaps else 0.0
+    return f"{finding.item}, {focal_name(result, finding)}" if several_groups(result) else finding.item
 
 
 def worst_first(result: RaterOutcome) -> list[Finding]:
     """Flagged raters by their gap, and then the others by how clear theirs is."""
 
     def concern(finding: Finding) -> tuple[bool, float]:
-        clearest = min((row.p_value for row in finding.rows.values() if row.ok), default=2.0)
-        return finding.flagged, width(finding) if finding.flagged else -clearest
+        clearest = min((row.p_value for row in finding.rows.values() if row.ok), default=inf)
+        return finding.flagged, finding.width if finding.flagged else -clearest
 
     return sorted(result.findings, key=concern, reverse=True)
 
@@ -72,7 +68,7 @@ def what_was_found(result: RaterOutcome, finding: Finding) -> str:
         size = finding.gaps[where].estimate
         return f"{amount(result, size)} {'higher' if size > 0 else 'lower'}"
 
-    group = quoted(result.responses.groups.name_of(finding.focal))
+    group = quoted(focal_name(result, finding))
     if finding.dif == Dif.NONUNIFORM:
         both = "but" if finding.favours == Favours.MIXED else "and"
         return f"{group}: {gap(Where.LOW)} on weak scripts, {both} {gap(Where.HIGH)} on strong ones"

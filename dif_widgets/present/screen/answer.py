@@ -2,83 +2,65 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import pandas as pd
 
 from dif_widgets.errors import counted, listing, quoted
-from dif_widgets.present.blocks import Block, Figure, Heading, Points, Verdict, cautions
-from dif_widgets.present.first_page import NOT_PROOF, NOT_PROOF_OF_FAIRNESS, question, source_notice
+from dif_widgets.present.blocks import Block, Figure, Tone, Verdict, cautions
+from dif_widgets.present.first_page import next_steps, qualified, question, source_notice, tally, the_rest
 from dif_widgets.present.numbers import whole
+from dif_widgets.present.sizes import bounds_of, review_note, size_label, size_text
 from dif_widgets.present.tables import Column, Table, columns
+from dif_widgets.present.wording import EQUAL_ABILITY, by_reason, focal_name, several_groups, who_scores_lower
 from dif_widgets.verdict.finding import Finding
-from dif_widgets.verdict.vocabulary import Dif
+from dif_widgets.verdict.vocabulary import Dif, Standing
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from . import impact
-from .overview import answered, gap_charts
-from .wording import (
-    UNITS,
-    focal_name,
-    item_title,
-    label,
-    rule_in_brief,
-    several_groups,
-    size_label,
-    size_text,
-    who_scores_lower,
-)
+from .overview import gap_charts
+from .wording import item_title, label, rule_in_brief
 
 # The first page has room for a chart of this many items, if no more than half as many are in its table.
 ITEMS_ON_FIRST_PAGE = 6
 MAX_NAMED = 24
 FURTHEST_NAMED = 3
-# An item with several focal groups counts once, under the first of these that applies.
-FLAGGED, INCONCLUSIVE, UNDECIDED, UNTESTED, CLEAR = STATES = (
-    "{} should be reviewed",
-    "for {} the result is inconclusive",
-    "for {} the data are too few to rule out a gap that matters",
-    "{} could not be tested",
-    "{} had at most a negligible average gap",
-)
-
-
-def _state(finding: Finding) -> str:
-    if finding.flagged:
-        return FLAGGED
-    if finding.dif == Dif.NONE:
-        return UNDECIDED if finding.undecided else CLEAR
-    return INCONCLUSIVE if finding.dif == Dif.INCONCLUSIVE else UNTESTED
-
-
-def _tally(result: ScreenOutcome) -> Counter[str]:
-    states: dict[str, list[str]] = {}
-    for finding in result.findings:
-        states.setdefault(finding.item, []).append(_state(finding))
-    return Counter(min(own, key=STATES.index) for own in states.values())
+THE_REST = {
+    Standing.CLEAR: "{} had at most a negligible average gap",
+    Standing.INCONCLUSIVE: "for {} the result is inconclusive",
+    Standing.UNDECIDED: "for {} the data are too few to rule out a gap that matters",
+}
+STEPS = {
+    Standing.FLAGGED: (
+        "Have subject experts review the listed items, from the top, for anything that they should not measure."
+    ),
+    Standing.INCONCLUSIVE: (
+        "Have subject experts name some items that they trust, and screen again with those as anchors."
+    ),
+    Standing.UNDECIDED: "Screen the undecided items again when there are more data.",
+    Standing.UNTESTED: "Look directly at the items that could not be tested.",
+}
 
 
 def _verdict(result: ScreenOutcome) -> Verdict:
-    tally, count = _tally(result), len(result.spec.items)
     if all(finding.dif == Dif.UNTESTABLE for finding in result.findings):
-        return Verdict("", "No item could be tested.", "unsure", [("Why", result.findings[0].reason)])
-    if tally[FLAGGED]:
-        headline = f"{tally[FLAGGED]} of {counted(count, 'item')} should be reviewed."
-    elif tally[INCONCLUSIVE]:
+        return Verdict(headline="No item could be tested.", tone="unsure", facts=[("Why", result.findings[0].reason)])
+    counts, count, facts = tally(result.findings), len(result.spec.items), []
+    tone: Tone = "unsure"
+    if flagged := counts[Standing.FLAGGED]:
+        tone, headline = "flag", f"{flagged} of {counted(count, 'item')} should be reviewed."
+        if effect := impact.in_brief(result):
+            facts.append(("Effect", effect))
+    elif counts[Standing.INCONCLUSIVE]:
         headline = "The data cannot show which items are fair."
-    elif tally[CLEAR] < count:
+    elif counts[Standing.CLEAR] < count:
         headline = "No item was flagged, but DIF cannot be ruled out for all of them."
     else:
-        headline = "No item needs review."
-    facts = [("Effect", effect)] if tally[FLAGGED] and (effect := impact.in_brief(result)) else []
-    rest = [state.format(counted(tally[state], "item")) for state in (CLEAR, *STATES[1:-1]) if tally[state]]
-    if text := "; ".join(rest):
-        facts.append(("The rest" if tally[FLAGGED] else "Items", f"{text[0].upper()}{text[1:]}."))
+        tone, headline = "clear", "No item needs review."
+    facts += the_rest(result, "item", THE_REST)
     facts += [("Why", reason) for reason in _inconclusive(result)]
     facts.append(("Rule", rule_in_brief(result)))
-    if result.cautions:
-        headline += " Read the cautions below."
-    clear = tally[CLEAR] == count and not result.cautions
-    return Verdict("", headline, "flag" if tally[FLAGGED] else "clear" if clear else "unsure", facts)
+    return qualified(result, Verdict(headline=headline, tone=tone, facts=facts))
 
 
 def _by_group(result: ScreenOutcome, chosen: Callable[[Finding], bool]) -> dict[str, list[Finding]]:
@@ -101,41 +83,33 @@ def _inconclusive(result: ScreenOutcome) -> Iterator[str]:
 def review_table(result: ScreenOutcome) -> Table:
     """The size is the one that gives the item its label."""
     flagged = [finding for finding in result.worst_first if finding.flagged]
-    rows = [
-        (
-            item_title(result, found.item),
-            focal_name(result, found),
-            who_scores_lower(result, found),
-            found.dif.value,
-            found.magnitude.value,
-            abs(found.size(found.widest_at).estimate),
-            found.scale.measure,
-            sum(answered(result, found)),
-        )
-        for found in flagged
-    ]
-    names = ["item", "focal", "scores_lower", "dif", "magnitude", "size", "measure", "answered"]
-    bounds = {found.scale.measure: found.scale.bounds for found in flagged}
+    frame = pd.DataFrame(
+        {
+            "item": [item_title(result, found.item) for found in flagged],
+            "focal": [focal_name(result, found) for found in flagged],
+            "scores_lower": [who_scores_lower(result, found) for found in flagged],
+            "dif": [found.dif.value for found in flagged],
+            "magnitude": [found.magnitude.value for found in flagged],
+            "size": [abs(found.size(found.widest_at).estimate) for found in flagged],
+            "measure": [found.scale.measure for found in flagged],
+            "answered": [result.answered[found.focal][found.item].sum() for found in flagged],
+        }
+    )
+    bounds = bounds_of(flagged)
     layout = columns(
         Column("item", "Item"),
         *([Column("focal", "Focal group")] if several_groups(result) else []),
         Column("scores_lower", "Who scores lower"),
-        Column(
-            "magnitude", "Gap", lambda word, size, unit: size_label(word, size, bounds[unit][1]), ["size", "measure"]
-        ),
+        Column("magnitude", "Gap", partial(size_label, bounds), ["size", "measure"]),
         Column("size", "Size", size_text, ["measure"]),
         Column("answered", "People", whole),
     )
-    scales = "; ".join(f"{low:g} and {high:g} {UNITS[measure]}" for measure, (low, high) in bounds.items())
-    note = f"Lower means lower than equally able people in the other group. Moderate and large begin at {scales}."
-    if "ets_delta" in bounds:
-        note += " Delta is a standard scale for DIF: a gap of 1 is worth about 10 right answers in 100 at most."
     return Table(
         name="review",
         caption="Items to review",
-        frame=pd.DataFrame(rows, columns=names),
+        frame=frame,
         layout=layout,
-        note=note,
+        note=review_note(bounds, EQUAL_ABILITY.peers),
         text_columns=4 if several_groups(result) else 3,
     )
 
@@ -150,10 +124,7 @@ def _undecided(result: ScreenOutcome) -> list[Block]:
 
 
 def conclusions(result: ScreenOutcome) -> list[Block]:
-    obstacles: dict[str, list[str]] = {}
-    for finding in result.findings:
-        if finding.dif == Dif.UNTESTABLE:
-            obstacles.setdefault(finding.reason, []).append(quoted(label(result, finding)))
+    obstacles = by_reason((one.reason, label(result, one)) for one in result.findings if one.dif == Dif.UNTESTABLE)
     untested = [f"{listing(items, MAX_NAMED)}: {reason}" for reason, items in obstacles.items()]
     return [
         *source_notice(result),
@@ -172,25 +143,11 @@ def widest_gaps(result: ScreenOutcome) -> list[Figure]:
 
 
 def answer(result: ScreenOutcome) -> list[Block]:
-    steps, flagged = [], sum(finding.flagged for finding in result.findings)
-    if flagged:
-        steps.append(
-            "Have subject experts review the listed items, from the top, for anything that they should not measure."
-        )
-    if any(finding.dif == Dif.INCONCLUSIVE for finding in result.findings):
-        steps.append("Have subject experts name some items that they trust, and screen again with those as anchors.")
-    if any(finding.undecided for finding in result.findings):
-        steps.append("Screen the undecided items again when there are more data.")
-    if any(finding.dif == Dif.UNTESTABLE for finding in result.findings):
-        steps.append("Look directly at the items that could not be tested.")
+    standings = Counter(finding.standing for finding in result.findings)
+    steps = [step for standing, step in STEPS.items() if standings[standing]]
+    flagged = standings[Standing.FLAGGED]
     return [
         *conclusions(result),
         *(widest_gaps(result) if flagged <= ITEMS_ON_FIRST_PAGE // 2 else []),
-        Heading("What to do next"),
-        Points(
-            [
-                *(steps or ["This screen gives no reason to change any item."]),
-                NOT_PROOF if flagged else NOT_PROOF_OF_FAIRNESS,
-            ]
-        ),
+        *next_steps(steps or ["This screen gives no reason to change any item."], flagged > 0),
     ]

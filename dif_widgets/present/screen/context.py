@@ -11,16 +11,14 @@ from dif_widgets.options.kinds import Blanks, Kind
 from dif_widgets.present.blocks import Block, Points, Text
 from dif_widgets.present.first_page import DROPPED
 from dif_widgets.present.people import notes_on, people
+from dif_widgets.present.sizes import MEASURES, bounds_of
 from dif_widgets.present.tables import Column, Table, columns
+from dif_widgets.present.wording import several_groups
 from dif_widgets.verdict.thresholds import SCORE_BANDS
 from dif_widgets.verdict.vocabulary import Status
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
-from .wording import MEASURES, RATING_MODELS, rule, score_name, several_groups
-
-
-def has_blanks(result: ScreenOutcome) -> bool:
-    return not all(item.answered.all() for item in result.responses.items)
+from .wording import RATING_MODELS, has_blanks, rule, score_name
 
 
 def data(result: ScreenOutcome) -> list[Block]:
@@ -72,8 +70,8 @@ def calibrated_method(result: ScreenOutcome) -> str:
     spec = result.spec
     anchors = "The anchors were found by robust scaling (Halpin, 2024)."
     if spec.ability or spec.anchor:
-        given = [*(["the ability scores"] if spec.ability else []), *(["the chosen items"] if spec.anchor else [])]
-        anchors = f"The anchors were {listing(given)}."
+        sources = {"the ability scores": spec.ability, "the chosen items": spec.anchor}
+        anchors = f"The anchors were {listing(name for name, given in sources.items() if given)}."
     sentences = [
         "For the calibrated test, an item response model was fitted by marginal maximum likelihood (Bock & Aitkin, "
         "1981), with weak priors and with the shape of each group's ability estimated.",
@@ -121,7 +119,7 @@ def _purification(result: ScreenOutcome) -> list[Block]:
 
 
 def method(result: ScreenOutcome) -> list[Block]:
-    bounds = {found.scale.measure: found.scale.bounds for found in result.findings if found.gaps}
+    bounds = bounds_of(found for found in result.findings if found.gaps)
     sizes = listing(f"{low:g} and {high:g} ({MEASURES[measure]})" for measure, (low, high) in bounds.items())
     texts = [
         calibrated_method(result),

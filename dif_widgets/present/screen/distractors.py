@@ -6,13 +6,12 @@ from dif_widgets.errors import quoted
 from dif_widgets.present.blocks import Block, Text
 from dif_widgets.present.numbers import fixed, percent
 from dif_widgets.present.tables import Column, Table, columns
+from dif_widgets.present.wording import focal_name
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.thresholds import CHANCE_BOUNDS
 from dif_widgets.verdict.vocabulary import Dif
 from dif_widgets.workflows.screen.distractors import NO_ANSWER, POOLED, RIGHT
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
-
-from .wording import focal_name
 
 MAX_TABLES = 3  # for one item; further focal groups get the sentence alone
 
@@ -28,7 +27,9 @@ def _sentence(options: pd.DataFrame, finding: Finding, focal: str, reference: st
     top = named.loc[(side * named["gap"]).idxmax()]
     if finding.dif == Dif.NONUNIFORM and abs(wrong["gap"].sum()) < CHANCE_BOUNDS[0] and not top["stands_out"]:
         return f"On {item}, the gaps at low and high ability largely cancel, and no wrong option stands out overall."
-    (drawn, other), (more, fewer) = (focal, reference)[::side], (top["focal_share"], top["reference_matched"])[::side]
+    drawn, other, more, fewer = focal, reference, top["focal_share"], top["reference_matched"]
+    if side < 0:
+        drawn, other, more, fewer = other, drawn, fewer, more
     shares = f"{percent(more)} against {percent(fewer)} of equally able people in {quoted(other)}"
     if top["role"] == NO_ANSWER:
         text = f"On {item}, the widest gap is in blanks. {quoted(drawn)} left it unanswered more often: {shares}."
@@ -57,12 +58,15 @@ def wrong_options(result: ScreenOutcome, name: str) -> list[Block]:
     """Nothing for an item with no key. One that is not flagged has no gap to explain, so it gets no sentence."""
     if name not in result.responses.keys:
         return []
-    every, reference, blocks = result.options, result.responses.groups.names[0], list[Block]()
+    own, reference = result.options[result.options["item"] == name], result.responses.groups.names[0]
     findings = [found for found in result.worst_first if found.item == name]
+    blocks: list[Block] = []
     for place, finding in enumerate([found for found in findings if found.flagged] or findings):
-        options, focal = every[(every["item"] == name) & (every["focal"] == finding.focal)], focal_name(result, finding)
-        if finding.flagged and not options.empty:
+        options, focal = own[own["focal"] == finding.focal], focal_name(result, finding)
+        if options.empty:
+            continue
+        if finding.flagged:
             blocks.append(Text(_sentence(options, finding, focal, reference)))
-        if place < MAX_TABLES and not options.empty:
+        if place < MAX_TABLES:
             blocks.append(_table(options, name, focal, reference))
     return blocks

@@ -9,37 +9,35 @@ from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.names import Level
 from dif_widgets.present.blocks import Block, Figure, Points, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import NOT_AVAILABLE, fixed, span
+from dif_widgets.present.numbers import confidence, fixed, percent, span
 from dif_widgets.present.tables import Column, Table, columns
+from dif_widgets.present.wording import several_groups
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
-from .wording import ABILITY_AXIS, several_groups
+from .wording import ABILITY_AXIS, has_blanks
 
 MAX_GROUPS_DRAWN = 4
 
 
-def _percent(share: float) -> str:
-    return NOT_AVAILABLE if pd.isna(share) else f"{fixed(100 * share, 1)}%"
-
-
 def _sentence(result: ScreenOutcome, row: Any) -> str:
-    name, own = quoted(result.responses.groups.name_of(row.focal)), sorted(map(abs, (row.net_low, row.net_high)))
-    took = f"over the {row.items_each:.0f} or so items that they answered"
-    if all(item.answered.all() for item in result.responses.items):
-        took = "on the whole test"
+    name = quoted(result.responses.groups.name_of(row.focal))
+    took = (
+        f"over the {row.items_each:.0f} or so items that they answered" if has_blanks(result) else "on the whole test"
+    )
     if row.net_low <= 0 <= row.net_high:
         text = (
             f"For {name}, the gaps come to no clear gain or loss overall: {span(row.net_low, row.net_high)} points "
             f"{took}."
         )
     else:
+        least, most = sorted([abs(row.net_low), abs(row.net_high)])
         text = (
             f"DIF {'costs' if row.net < 0 else 'gives'} a person in {name} about {fixed(abs(row.net))} points "
-            f"({span(*own)}) {took}."
+            f"({span(least, most)}) {took}."
         )
     if result.spec.cut_score is None:
         return text
-    return f"{text} {_percent(row.pass_rate)} of them pass; without DIF, {_percent(row.fair_pass_rate)} would."
+    return f"{text} {percent(row.pass_rate)} of them pass; without DIF, {percent(row.fair_pass_rate)} would."
 
 
 def in_brief(result: ScreenOutcome) -> str:
@@ -57,7 +55,7 @@ def _table(result: ScreenOutcome) -> Table:
         Column("unsigned_low", "Either way: Interval", span, ["unsigned_high"]),
     )
     note = (
-        f"In points per person, focal minus reference, with {100 * (1 - result.spec.alpha):g}% intervals. “Either way” "
+        f"In points per person, focal minus reference, with {confidence(result.spec.alpha)} intervals. “Either way” "
         "does not let a loss for some people cancel a gain for others."
     )
     return Table(name="impact", caption="What DIF does to the total", frame=result.impact, layout=layout, note=note)
@@ -66,9 +64,9 @@ def _table(result: ScreenOutcome) -> Table:
 def _pass_rates(result: ScreenOutcome) -> Table:
     layout = columns(
         Column("focal", "Group", result.responses.groups.name_of),
-        Column("reference_pass_rate", "Passing: Reference", _percent),
-        Column("pass_rate", "Passing: Focal", _percent),
-        Column("fair_pass_rate", "Passing: Focal, without DIF", _percent),
+        Column("reference_pass_rate", "Passing: Reference", percent),
+        Column("pass_rate", "Passing: Focal", percent),
+        Column("fair_pass_rate", "Passing: Focal, without DIF", percent),
         Column("pass_change", "Percentage points from DIF: Change", lambda change: fixed(100 * change, 1)),
         Column(
             "pass_change_low",
@@ -85,23 +83,21 @@ def _pass_rates(result: ScreenOutcome) -> Table:
 
 def curves(result: ScreenOutcome, focal: Level) -> list[Figure]:
     groups = result.responses.groups
-    names, (totals, gaps) = (
-        [groups.names[0], groups.name_of(focal)],
-        result.fitted[focal].test_curves(result.scored, result.spec.alpha),
-    )
+    names = [groups.names[0], groups.name_of(focal)]
+    totals, gaps = result.fitted[focal].test_curves(result.scored, result.spec.alpha)
     return [
         Figure(
-            "test_curves",
-            f"The expected total at each ability, for {quoted(names[1])} and {quoted(names[0])}. Without DIF the two "
-            "lines would be one.",
-            "Two rising lines, one for each group, of the expected total against ability.",
-            later("charts.curves.expected_scores", totals, None, names, ABILITY_AXIS, "Expected total", False),
+            name="test_curves",
+            caption=f"The expected total at each ability, for {quoted(names[1])} and {quoted(names[0])}. "
+            "Without DIF the two lines would be one.",
+            alt="Two rising lines, one for each group, of the expected total against ability.",
+            draw=later("charts.curves.expected_scores", totals, None, names, ABILITY_AXIS, "Expected total", False),
         ),
         Figure(
-            "test_gap",
-            f"The gap between those lines, with its interval. Below zero, {quoted(names[1])} loses points.",
-            "The gap in the expected total against ability, as a line within a band.",
-            later("charts.curves.gap_by_ability", gaps, ABILITY_AXIS, "Points gained or lost"),
+            name="test_gap",
+            caption=f"The gap between those lines, with its interval. Below zero, {quoted(names[1])} loses points.",
+            alt="The gap in the expected total against ability, as a line within a band.",
+            draw=later("charts.curves.gap_by_ability", gaps, ABILITY_AXIS, "Points gained or lost"),
         ),
     ]
 

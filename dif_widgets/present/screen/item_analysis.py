@@ -12,6 +12,8 @@ from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.workflows.screen.item_analysis import SHARE
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
+from .wording import has_blanks
+
 MAX_ROWS = 600  # a dozen pages
 BLANKS = {
     Blanks.MISSING: "Blanks were left out of the scoring.",
@@ -25,7 +27,8 @@ BLANK_NOTE = (
 )
 
 
-def _has_blanks(result: ScreenOutcome) -> bool:
+def _has_omissions(result: ScreenOutcome) -> bool:
+    """Blanks on items that a person was shown."""
     return bool((result.item_analysis.items[["skipped", "not_reached"]] > 0).any(axis=None))
 
 
@@ -38,7 +41,7 @@ def scoring(result: ScreenOutcome) -> str:
         )
         source = f"the key in row {spec.key_row:,} of the data" if spec.key_row else "the key"
         sentences.append(f"{which} scored as right or wrong by {source}.")
-    if (keyed or spec.blanks != Blanks.MISSING) and _has_blanks(result):
+    if (keyed or spec.blanks != Blanks.MISSING) and _has_omissions(result):
         sentences.append(BLANKS[Blanks(spec.blanks)])
     return " ".join(sentences)
 
@@ -58,12 +61,12 @@ def _booklets(result: ScreenOutcome) -> str:
 
 def _blank_columns(result: ScreenOutcome) -> list[Column]:
     both = [Column("skipped", "Skipped", percent), Column("not_reached", "Not reached", percent)]
-    return both if _has_blanks(result) else []
+    return both if _has_omissions(result) else []
 
 
 def _groups(result: ScreenOutcome) -> Table:
     frame = result.item_analysis.groups
-    partial = not all(item.answered.all() for item in result.responses.items)
+    partial = has_blanks(result)
     layout = columns(
         Column("level", "Group"),
         Column("people", "People", whole),
@@ -83,7 +86,9 @@ def _average(mean: float, measure: str) -> str:
 def _items(result: ScreenOutcome) -> Table:
     frame, names = result.item_analysis.items, result.responses.groups.names
     shares = frame["measure"] == SHARE
-    average = "Mean" if not shares.all() else "Correct" if frame["key"].ne("").all() else "Share"
+    average = "Mean"
+    if shares.all():
+        average = "Correct" if frame["key"].ne("").all() else "Share"
     about = [Column("item", "Item"), *([Column("key", "Key")] if result.responses.keys else [])]
     numbers = [
         Column("people", "People", whole),
@@ -92,7 +97,7 @@ def _items(result: ScreenOutcome) -> Table:
         *_blank_columns(result),
     ]
     # Two groups fit side by side, unless their blanks need columns too.
-    beside = len(names) == 2 and not _has_blanks(result)
+    beside = len(names) == 2 and not _has_omissions(result)
 
     def layout(every: pd.DataFrame) -> pd.DataFrame:
         if beside:
@@ -104,19 +109,17 @@ def _items(result: ScreenOutcome) -> Table:
         page.loc[every["item"].duplicated().to_numpy(), [column.title for column in about]] = ""
         return page
 
-    notes = [
-        "Item-rest is the item's correlation with the rest of the test; a sound item's is well above 0.",
-        "A percentage is the share who gave the right answer, or the answer of interest."
-        if average != "Correct" and shares.any()
-        else "",
-        BLANK_NOTE if _has_blanks(result) else "",
-    ]
+    note = "Item-rest is the item's correlation with the rest of the test; a sound item's is well above 0."
+    if average != "Correct" and shares.any():
+        note += " A percentage is the share who gave the right answer, or the answer of interest."
+    if _has_omissions(result):
+        note += f" {BLANK_NOTE}"
     return Table(
         name="item_analysis",
         caption="Each item in each group",
         frame=frame,
         layout=layout,
-        note=" ".join(filter(None, notes)),
+        note=note,
         text_columns=len(about) if beside else len(about) + 1,
     )
 

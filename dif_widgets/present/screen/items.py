@@ -1,29 +1,33 @@
 """Single items of a screen, with their curves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from dif_widgets.errors import quoted
 from dif_widgets.options.kinds import Kind
 from dif_widgets.present.blocks import Block, Figure, Heading, Text
-from dif_widgets.present.charts import later
 from dif_widgets.present.numbers import fixed, precise
+from dif_widgets.present.sizes import size_text
+from dif_widgets.present.wording import focal_name, several_groups, who_scores_lower
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Where
 from dif_widgets.workflows.screen.fitted import FittedModel
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .distractors import wrong_options
-from .overview import answered
-from .wording import ABILITY_AXIS, focal_name, item_title, several_groups, size_text, status, who_scores_lower
+from .wording import ABILITY_AXIS, item_title, status
+
+if TYPE_CHECKING:
+    from dif_widgets.present.charts.style import Chart
 
 MAX_CURVES = 12
 MAX_GROUPS_DRAWN = 8
 
 
 def _described(result: ScreenOutcome, finding: Finding) -> str:
-    reference, focal = answered(result, finding)
+    reference, focal = result.answered[finding.focal][finding.item]
     name, place = quoted(focal_name(result, finding)), result.place_of(finding.item)
     sentences = [f"{name}: {finding.reason}" if several_groups(result) else finding.reason]
     if finding.dif == Dif.NONUNIFORM:
@@ -41,33 +45,41 @@ def _described(result: ScreenOutcome, finding: Finding) -> str:
     return " ".join([*sentences, f"It was answered by {focal:,} people in {name} and {reference:,} in {others}."])
 
 
+def one_reference(first: pd.DataFrame, each: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Every model numbers its reference group 0 and its focal group 1. This takes the reference group from `first`,
+    and numbers the focal groups of `each` from 1.
+    """
+    focal = (frame[frame["group"] == 1].assign(group=code) for code, frame in enumerate(each, start=1))
+    return pd.concat([first[first["group"] == 0], *focal])
+
+
 def curves_of(result: ScreenOutcome, name: str) -> Figure | None:
     """Each focal group comes from its own model, and the reference group from that of the widest gap."""
     place = result.place_of(name)
     item, groups = result.responses.items[place], result.responses.groups
     findings = [found for found in result.worst_first if found.item == item.name and found.focal in result.fitted]
     models = [result.fitted[found.focal] for found in findings]
-    if not (models := [model for model in models if not model.measured.obstacles[place]][:MAX_GROUPS_DRAWN]):
+    models = [model for model in models if not model.measured.obstacles[place]][:MAX_GROUPS_DRAWN]
+    if not models:
         return None
     in_order = sorted(models, key=lambda model: groups.focal_levels.index(model.measured.focal))
 
-    def together(table: Callable[[FittedModel, int], pd.DataFrame]) -> pd.DataFrame:
-        focal = (table(model, place).query("group == 1").assign(group=code) for code, model in enumerate(in_order, 1))
-        return pd.concat([table(models[0], place).query("group == 0"), *focal])
+    def draw() -> "Chart":
+        from dif_widgets.present.charts.curves import expected_scores
 
-    binary = item.kind == Kind.BINARY
-    draw = later(
-        "charts.curves.expected_scores",
-        together(FittedModel.item_curves),
-        together(FittedModel.observed),
-        [groups.names[0], *(groups.name_of(model.measured.focal) for model in in_order)],
-        ABILITY_AXIS,
-        f"Share answering {quoted(item.categories[1])}" if binary else "Average points",
-        binary,
-    )
+        def together(table: Callable[[FittedModel, int], pd.DataFrame]) -> pd.DataFrame:
+            tables = {model.measured.focal: table(model, place) for model in in_order}
+            return one_reference(tables[models[0].measured.focal], list(tables.values()))
+
+        names = [groups.names[0], *(groups.name_of(model.measured.focal) for model in in_order)]
+        binary = item.kind == Kind.BINARY
+        answer = f"Share answering {quoted(item.categories[1])}" if binary else "Average points"
+        fitted, observed = together(FittedModel.item_curves), together(FittedModel.observed)
+        return expected_scores(fitted, observed, names, ABILITY_AXIS, answer, share=binary)
+
     caption = f"{quoted(item.title)} by ability in each group. Lines are the model, and points are average answers."
     alt = "One fitted line for each group against ability, with average answers as points."
-    return Figure("item_curves", caption, alt, draw)
+    return Figure(name="item_curves", caption=caption, alt=alt, draw=draw)
 
 
 def item_view(result: ScreenOutcome, name: str) -> list[Block]:
@@ -99,7 +111,8 @@ def flagged_items(result: ScreenOutcome) -> list[Block]:
     if not (names := worst_items(result)):
         return [Text("No item was flagged.")]
     blocks = [block for name in names[:MAX_CURVES] for block in item_view(result, name)]
-    blocks += [block for name in names[MAX_CURVES:] for block in wrong_options(result, name)]
+    if further := [block for name in names[MAX_CURVES:] for block in wrong_options(result, name)]:
+        blocks += [Heading("The other items to review"), *further]
     if len(names) > MAX_CURVES:
         return [Text(f"Curves are drawn for the first {MAX_CURVES} of the {len(names)} items to review."), *blocks]
     return blocks

@@ -11,13 +11,14 @@ from dif_widgets.present.charts import later
 from dif_widgets.present.numbers import fixed
 from dif_widgets.present.people import notes_on
 from dif_widgets.present.tables import Column, Table, columns
+from dif_widgets.present.wording import several_groups
 from dif_widgets.verdict.thresholds import SECOND_TRAIT
 from dif_widgets.workflows.screen.calibrated import measures_two_things
 from dif_widgets.workflows.screen.fitted import FittedModel
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
-from .items import MAX_GROUPS_DRAWN
-from .wording import ABILITY_AXIS, several_groups
+from .items import MAX_GROUPS_DRAWN, one_reference
+from .wording import ABILITY_AXIS
 
 NO_MODEL = "No item response model could be fitted."
 
@@ -37,11 +38,13 @@ def scores(result: ScreenOutcome) -> list[Block]:
         "one item that remains among people of the same ability."
     )
     frames = [model.distributions for model in models[:MAX_GROUPS_DRAWN]]
-    focal = (frame[frame["group"] == 1].assign(group=code) for code, frame in enumerate(frames, start=1))
-    shares = pd.concat([frames[0][frames[0]["group"] == 0], *focal])
+    shares = one_reference(frames[0], frames)
     draw = later("charts.curves.distributions", shares, [groups.names[0], *names[: len(frames)]], ABILITY_AXIS)
     caption = "How ability is distributed in each group, as the model estimates it. The finer shape is uncertain."
-    return [Text(text), Figure("scores", caption, "The share of each group at each ability.", draw)]
+    return [
+        Text(text),
+        Figure(name="scores", caption=caption, alt="The share of each group at each ability.", draw=draw),
+    ]
 
 
 def _checks(result: ScreenOutcome) -> Table:
@@ -123,11 +126,8 @@ def _flagged_parameters(result: ScreenOutcome) -> list[Block]:
 def model(result: ScreenOutcome) -> list[Block]:
     if not result.fitted:
         return [Text(NO_MODEL)]
-    how = (
-        "were given"
-        if result.spec.anchor or result.spec.ability
-        else "are the items that agree on the groups' difference"
-    )
+    given = result.spec.anchor or result.spec.ability
+    how = "were given" if given else "are the items that agree on the groups' difference"
     return [
         Text(f"Anchors are taken to work alike in the groups, and so put them on one scale. Here they {how}."),
         *(Text(_anchors(result, fitted)) for fitted in result.fitted.values()),

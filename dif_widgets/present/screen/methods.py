@@ -1,13 +1,15 @@
 """The methods side by side: where they agree, and every test."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present.blocks import Block, Points, Text
 from dif_widgets.present.numbers import NOT_AVAILABLE, fixed, p_value, precise
-from dif_widgets.present.tables import Table
+from dif_widgets.present.sizes import MEASURES
+from dif_widgets.present.tables import Layout, Table
+from dif_widgets.present.wording import several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import TEST_COLUMNS, Row, as_table
 from dif_widgets.verdict.scales import ETS_LETTERS
@@ -16,7 +18,7 @@ from dif_widgets.verdict.vocabulary import ALL_GROUPS, CALIBRATED, Dif, Magnitud
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.registry import METHODS
 
-from .wording import MEASURES, label, method_title, several_groups
+from .wording import label, method_title
 
 RAISED = [Magnitude.MODERATE.value, Magnitude.LARGE.value]
 ETS_CLASSES = {letter * times for letter in ETS_LETTERS.values() for times in (1, 2)}
@@ -73,12 +75,13 @@ def agreement(result: ScreenOutcome) -> list[Block]:
     raised = frame[titles].isin(RAISED)
     if not raised.any(axis=None):
         return [Text("No method flags any item.")]
+    by_any, by_all = raised.any(axis=1), raised.all(axis=1)
     summary = (
-        f"Of {counted(len(frame), 'comparison' if several_groups(result) else 'item')}, {raised.any(axis=1).sum()} are "
-        f"flagged by at least one method, and {raised.all(axis=1).sum()} by all. The methods use the same data, so "
-        "their agreement is not independent evidence."
+        f"Of {counted(len(frame), 'comparison' if several_groups(result) else 'item')}, "
+        f"{counted(by_any.sum(), 'is', 'are')} flagged by at least one method, and {by_all.sum()} by all. The methods "
+        "use the same data, so their agreement is not independent evidence."
     )
-    shown = frame.loc[raised.any(axis=1), ["Item", *titles]]
+    shown = frame.loc[by_any, ["Item", *titles]]
     note = (
         "Each method flags a gap that is significant after adjustment and at least moderate. Other items are left out."
     )
@@ -92,13 +95,13 @@ def agreement(result: ScreenOutcome) -> list[Block]:
         note=note,
         text_columns=shown.shape[1],
     )
-    if (raised.any(axis=1) == raised.all(axis=1)).all():
+    if by_any.equals(by_all):
         return [Text(summary), table]
     why = Text("In these data, the classical methods can differ from the calibrated test for these reasons:")
     return [Text(summary), table, why, Points(_causes(result, others))]
 
 
-def _layout(result: ScreenOutcome, rows: list[Row]) -> Callable[[pd.DataFrame], pd.DataFrame]:
+def _layout(result: ScreenOutcome, rows: list[Row]) -> Layout:
     """A line for each item and focal group, with its tests side by side."""
     mixed = len({row.effect_measure for row in rows if row.effect == rows[0].effect} - {""}) > 1
 

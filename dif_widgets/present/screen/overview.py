@@ -9,24 +9,19 @@ import pandas as pd
 from dif_widgets.errors import quoted
 from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.first_page import DELTA
-from dif_widgets.present.numbers import NOT_AVAILABLE, span, whole
+from dif_widgets.present.numbers import confidence, span, whole
+from dif_widgets.present.sizes import DELTA_IN_A_CHART, MEASURES, size_text
 from dif_widgets.present.tables import Column, Table, columns
+from dif_widgets.present.wording import focal_name, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.scales import ETS_LETTERS
 from dif_widgets.verdict.vocabulary import Dif
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
-from .wording import MEASURES, focal_name, label, several_groups, size_text, status
+from .wording import label, status
 
 ITEMS_PER_CHART = 40
 ALT = "Each item's estimated gap with its interval, against the ranges that count as negligible, moderate and large."
-
-
-def answered(result: ScreenOutcome, finding: Finding) -> tuple[int, int]:
-    """How many of the reference and of the focal group answered the item."""
-    reference, focal = result.answered[finding.focal][finding.item]
-    return int(reference), int(focal)
 
 
 def gap_charts(result: ScreenOutcome, findings: Sequence[Finding], name: str) -> list[Figure]:
@@ -46,7 +41,7 @@ def gap_charts(result: ScreenOutcome, findings: Sequence[Finding], name: str) ->
             title = f"Gap at equal ability ({MEASURES[measure]})"
             draw = later("charts.effects.against_bands", frame, title, scale.bounds, bands)
             own_name = f"{name}_{len(figures) + 1}" if figures else name
-            figures.append(Figure(own_name, _caption(result, part, name == "verdict"), ALT, draw))
+            figures.append(Figure(name=own_name, caption=_caption(result, part, name == "verdict"), alt=ALT, draw=draw))
     return figures
 
 
@@ -58,31 +53,36 @@ def _chart_label(result: ScreenOutcome, finding: Finding) -> str:
 def _caption(result: ScreenOutcome, findings: Sequence[Finding], widest_only: bool) -> str:
     text = (
         f"{'The clearest gaps' if widest_only else 'The gaps'} between equally able people, with "
-        f"{100 * (1 - result.spec.alpha):g}% intervals. Left of zero favours "
+        f"{confidence(result.spec.alpha)} intervals. Left of zero favours "
         f"{quoted(result.responses.groups.names[0])}."
     )
     if any(finding.flagged for finding in findings):
         text += " Items to review are in colour."
     if any(not one.detectable and one.size().low * one.size().high > 0 for one in findings):
         text += " Among many items, some intervals miss zero by chance."
-    return text + DELTA if findings[0].scale.measure == "ets_delta" else text
+    return text + DELTA_IN_A_CHART if findings[0].scale.measure == "ets_delta" else text
 
 
 def summary_table(result: ScreenOutcome) -> Table:
     anchors = {measured.focal: measured.anchors for measured in result.measurements}
-    rows = [
-        (
-            found.item,
-            focal_name(result, found),
-            *answered(result, found),
-            status(found),
-            bool(anchors[found.focal][result.place_of(found.item)]),
-            *(found.size() if found.gaps else (nan, nan, nan)),
-            found.scale.measure,
+    rows = []
+    for found in result.findings:
+        reference_people, focal_people = result.answered[found.focal][found.item]
+        size, low, high = found.size() if found.gaps else (nan, nan, nan)
+        rows.append(
+            {
+                "item": found.item,
+                "focal": focal_name(result, found),
+                "reference_people": reference_people,
+                "focal_people": focal_people,
+                "verdict": status(found),
+                "anchor": anchors[found.focal][result.place_of(found.item)],
+                "size": size,
+                "low": low,
+                "high": high,
+                "measure": found.scale.measure,
+            }
         )
-        for found in result.findings
-    ]
-    names = ["item", "focal", "reference_people", "focal_people", "verdict", "anchor", "size", "low", "high", "measure"]
     layout = columns(
         Column("item", "Item"),
         *([Column("focal", "Focal group")] if several_groups(result) else []),
@@ -90,21 +90,17 @@ def summary_table(result: ScreenOutcome) -> Table:
         Column("anchor", "Anchor", lambda anchor: "yes" if anchor else ""),
         Column("reference_people", "Answered: Reference", whole),
         Column("focal_people", "Answered: Focal", whole),
-        Column("size", "Average gap: Size", _size, ["measure"]),
+        Column("size", "Average gap: Size", size_text, ["measure"]),
         Column("low", "Average gap: Interval", span, ["high"]),
     )
     return Table(
         name="items",
         caption="Every item's verdict",
-        frame=pd.DataFrame(rows, columns=names),
+        frame=pd.DataFrame(rows),
         layout=layout,
         note="A positive gap favours the focal group. The anchors put the groups on one scale in the calibrated test.",
         text_columns=4 if several_groups(result) else 3,
     )
-
-
-def _size(size: float, measure: str) -> str:
-    return NOT_AVAILABLE if np.isnan(size) else size_text(size, measure)
 
 
 def overview(result: ScreenOutcome) -> list[Block]:

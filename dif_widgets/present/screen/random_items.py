@@ -6,14 +6,13 @@ import pandas as pd
 from dif_widgets.errors import listing, quoted
 from dif_widgets.present.blocks import Block, Text
 from dif_widgets.present.crossed import model_table
-from dif_widgets.present.numbers import fixed, p_clause, p_value, precise, span
+from dif_widgets.present.numbers import chi_square, confidence, fixed, p_value, precise, span
 from dif_widgets.present.tables import Column, Table, columns
+from dif_widgets.present.wording import several_groups
 from dif_widgets.stats.inference import ChiSquare, Effect
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.random_items import RandomItems
 from dif_widgets.workflows.series.nested import group_names
-
-from .wording import several_groups
 
 OPENING = (
     "A mixed model takes both people and items as random, and lets the gap between the groups vary from item to item "
@@ -33,7 +32,7 @@ def _unit(model: RandomItems) -> str:
 
 
 def _evidence(test: ChiSquare) -> str:
-    return f"χ²({test.df:g}) = {fixed(test.statistic)}, {p_clause(test.p_value)}"
+    return chi_square(test.statistic, test.df, test.p_value)
 
 
 def _by_group(result: ScreenOutcome, amounts: list[str]) -> str:
@@ -75,7 +74,7 @@ def _trait_table(result: ScreenOutcome, model: RandomItems) -> Table:
         Column("trait", "Trait"),
         Column("focal", "Focal group", groups.name_of),
         Column("estimate", "Change in the gap", precise),
-        Column("ci_low", f"{100 * (1 - result.spec.alpha):g}% interval", span, ["ci_high"]),
+        Column("ci_low", f"{confidence(result.spec.alpha)} interval", span, ["ci_high"]),
         Column("p_value", "p", p_value),
     )
     note = (
@@ -103,9 +102,7 @@ def random_items(result: ScreenOutcome) -> list[Block]:
     if model.traits:
         blocks += [Text(_explanation(result, model)), _trait_table(result, model)]
         models["Gap goes with traits"] = model.explained.summary
-    note = (
-        "The items are on different scales, so each was put in its own standard deviations."
-        if model.standardised
-        else ""
-    )
+    note = ""
+    if model.standardised:
+        note = "The items are on different scales, so each was put in its own standard deviations."
     return [*blocks, model_table("crossed_models", models, "items", note), Text(EQUAL_SLOPES)]

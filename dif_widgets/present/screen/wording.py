@@ -1,30 +1,25 @@
 """Names and phrases for a screen."""
 
 from dif_widgets.errors import quoted
-from dif_widgets.present.numbers import fixed
+from dif_widgets.present.wording import focal_name, name_and_title, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.thresholds import ETS_ALPHA
-from dif_widgets.verdict.vocabulary import CALIBRATED, Dif, Favours, Magnitude, Where
-from dif_widgets.workflows.outcome import Outcome
+from dif_widgets.verdict.vocabulary import CALIBRATED, Standing
 from dif_widgets.workflows.screen.options import ETS, deciding_method
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.registry import METHODS
 
 ABILITY_AXIS = "Ability (SDs from the reference group's average)"
-MEASURES = {
-    "ets_delta": "ETS delta",
-    "sd_units": "Standard deviations",
-    "probability": "Difference in probability",
-    "beta": "SIBTEST beta",
-    "r_squared_change": "Change in R²",
-    "ncdif": "NCDIF",
-}
-# After a number.
-UNITS = {"ets_delta": "delta", "sd_units": "SD", "probability": "in probability", "beta": "beta"}
 ADJUSTMENTS = {
     "fdr_bh": "after adjusting for the number of tests (Benjamini & Hochberg, 1995)",
     "holm": "after Holm's adjustment for the number of tests",
     "none": "with no adjustment for the number of tests",
+}
+UNFLAGGED = {
+    Standing.CLEAR: "negligible",
+    Standing.UNTESTED: "not tested",
+    Standing.UNDECIDED: "undecided",
+    Standing.INCONCLUSIVE: "inconclusive",
 }
 RATING_MODELS = {
     "graded": "the graded response model (Samejima, 1969)",
@@ -40,17 +35,12 @@ def method_title(name: str) -> str:
     return f"{METHODS[own].title}, calibrated test" if own in METHODS else "Calibrated test"
 
 
-def several_groups(result: ScreenOutcome) -> bool:
-    return len(result.responses.groups.focal_levels) > 1
-
-
 def item_title(result: ScreenOutcome, name: str) -> str:
-    item = result.responses.items[result.place_of(name)]
-    return item.name if item.title == item.name else f"{item.name} ({item.title})"
+    return name_and_title(result.responses.items[result.place_of(name)])
 
 
-def focal_name(result: Outcome, finding: Finding) -> str:
-    return result.responses.groups.name_of(finding.focal)
+def has_blanks(result: ScreenOutcome) -> bool:
+    return not all(item.answered.all() for item in result.responses.items)
 
 
 def label(result: ScreenOutcome, finding: Finding) -> str:
@@ -58,39 +48,9 @@ def label(result: ScreenOutcome, finding: Finding) -> str:
     return f"{finding.item}: {focal_name(result, finding)}" if several_groups(result) else finding.item
 
 
-def who_scores_lower(result: Outcome, finding: Finding) -> str:
-    """Than equally able people in the other group, and where on the scale. Only a gap that matters is named."""
-
-    def lower(where: Where) -> str:
-        return focal_name(result, finding) if finding.gaps[where].estimate < 0 else result.responses.groups.names[0]
-
-    if finding.dif != Dif.NONUNIFORM:
-        return lower(Where.AVERAGE)
-    most = finding.widest_at
-    least = Where.LOW if most == Where.HIGH else Where.HIGH
-    if abs(finding.size(least).estimate) < finding.scale.bounds[0]:
-        return f"{lower(most)}, at {most} ability"
-    if finding.favours == Favours.MIXED:
-        return f"{lower(Where.LOW)} at low ability; {lower(Where.HIGH)} at high ability"
-    return f"{lower(most)}, most at {most} ability"
-
-
-def size_label(magnitude: str, size: float, large: float) -> str:
-    """An estimate in the large range is only moderate by the ETS rule if it is uncertain."""
-    return "Moderate, perhaps large" if magnitude == Magnitude.MODERATE and size >= large else magnitude.capitalize()
-
-
-def size_text(size: float, measure: str) -> str:
-    return f"{fixed(size, 3 if measure in ('probability', 'beta') else 2)} {UNITS[measure]}"
-
-
 def status(finding: Finding) -> str:
     """A finding in a word or two."""
-    if finding.flagged:
-        return f"{finding.magnitude}, {finding.dif}"
-    if finding.dif == Dif.NONE:
-        return "undecided" if finding.undecided else "negligible"
-    return "not tested" if finding.dif == Dif.UNTESTABLE else str(finding.dif)
+    return f"{finding.magnitude}, {finding.dif}" if finding.flagged else UNFLAGGED[finding.standing]
 
 
 def score_name(result: ScreenOutcome) -> str:

@@ -6,9 +6,10 @@ import pandas as pd
 
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import listing, quoted
-from dif_widgets.present.blocks import Block, Figure, Heading, Points, cautions
+from dif_widgets.present.blocks import Block, Figure, cautions
 from dif_widgets.present.charts import later
-from dif_widgets.present.first_page import DELTA, NOT_PROOF, NOT_PROOF_OF_FAIRNESS, question, source_notice
+from dif_widgets.present.first_page import next_steps, qualified, question, source_notice
+from dif_widgets.present.sizes import DELTA_IN_A_CHART
 from dif_widgets.present.tables import Table
 from dif_widgets.verdict.vocabulary import Dif, Where
 from dif_widgets.workflows.series.outcome import SeriesOutcome
@@ -32,7 +33,7 @@ def conclusions(result: SeriesOutcome, parts: Sequence[Subject]) -> list[Block]:
         rows = [(part.analysis.item.title, part.focal_name(one.focal), prose.headline(one)) for part, one in found]
         overview = pd.DataFrame(rows, columns=["Item", "Focal group", "Verdict"])
         blocks.append(Table(name="verdicts", caption="The verdicts at a glance", frame=overview, text_columns=3))
-    blocks += [prose.verdict(part, finding, qualified=bool(result.cautions)) for part, finding in found]
+    blocks += [qualified(result, prose.verdict(part, finding)) for part, finding in found]
     differences = [text for part, finding in found if (text := prose.disagreement(part, finding))]
     return [
         *blocks,
@@ -50,19 +51,22 @@ def answer(result: SeriesOutcome, parts: Sequence[Subject]) -> list[Block]:
     advice = [f"For {listing(about)}: {step}" if len(steps) > 1 else step for step, about in steps.items()]
     if any(note.topic == Topic.VARIATION and note.serious for note in result.notes):
         advice.append(LOOK_AT_CLUSTERS)
-    advice.append(NOT_PROOF if any(finding.flagged for finding in result.findings) else NOT_PROOF_OF_FAIRNESS)
-    figures = [figure for part in parts for figure in charts(part)[0]]
-    return [*conclusions(result, parts), *figures, Heading("What to do next"), Points(advice)]
+    figures = [figure for part in parts for figure in first_page_chart(part)]
+    flagged = any(finding.flagged for finding in result.findings)
+    return [*conclusions(result, parts), *figures, *next_steps(advice, flagged)]
 
 
-def charts(part: Subject) -> tuple[list[Figure], list[Figure]]:
-    """The one for the first page, and the one that follows the test. An inconclusive verdict leads with the
-    reliability.
-    """
-    sized, by_reliability = _sized(part), reliability.figure(part)
-    if any(finding.dif == Dif.INCONCLUSIVE for finding in part.analysis.findings):
-        return by_reliability, sized
-    return sized, by_reliability
+def _turns_on_reliability(part: Subject) -> bool:
+    return any(finding.dif == Dif.INCONCLUSIVE for finding in part.analysis.findings)
+
+
+def first_page_chart(part: Subject) -> list[Figure]:
+    return reliability.figure(part) if _turns_on_reliability(part) else _sized(part)
+
+
+def second_chart(part: Subject) -> list[Figure]:
+    """The one that the first page does not show."""
+    return _sized(part) if _turns_on_reliability(part) else reliability.figure(part)
 
 
 def _sized(part: Subject) -> list[Figure]:
@@ -84,4 +88,6 @@ def _sized(part: Subject) -> list[Figure]:
     draw = later(
         "charts.effects.against_bands", frame, f"Gap at equal ability ({part.units.standard})", findings[0].scale.bounds
     )
-    return [Figure("verdict", caption + DELTA if part.categorical else caption, alt, draw)]
+    return [
+        Figure(name="verdict", caption=caption + DELTA_IN_A_CHART if part.categorical else caption, alt=alt, draw=draw)
+    ]

@@ -103,17 +103,15 @@ def _forest(part: Subject) -> list[Block]:
     caption = f"The group effect across models, with {part.level} intervals."
     alt = "The estimated gap and its interval under each method, around a line at zero."
     draw = later("charts.effects.forest", frame, f"Focal minus reference at equal ability ({part.units.model})")
-    return [Figure("group_effect", caption, alt, draw)] if rows else []
+    return [Figure(name="group_effect", caption=caption, alt=alt, draw=draw)] if rows else []
 
 
 def _opening(part: Subject) -> str:
     if not (calibrations := part.calibrations):
         return f"The calibrated test could not be run. {part.analysis.findings[0].reason}"
     sentences = [
-        (
-            "The verdict rests on a test built to raise a false alarm in no more than about "
-            f"{100 * part.result.spec.alpha:g}% of analyses, for uniform and nonuniform DIF together."
-        )
+        "The verdict rests on a test built to raise a false alarm in no more than about "
+        f"{100 * part.result.spec.alpha:g}% of analyses, for uniform and nonuniform DIF together."
     ]
     for calibration in calibrations:
         whom = f"For {listing(map(part.focal_name, calibration.levels))}: " if len(calibrations) > 1 else ""
@@ -124,4 +122,4 @@ def _opening(part: Subject) -> str:
 
 def comparison(part: Subject) -> list[Block]:
     notes = notes_on(part.result.task(part.analysis.item.name).notes, Topic.COMPARATORS)
-    return [Text(_opening(part)), *_comparators(part), *notes, *_forest(part), *answer.charts(part)[1], _tests(part)]
+    return [Text(_opening(part)), *_comparators(part), *notes, *_forest(part), *answer.second_chart(part), _tests(part)]

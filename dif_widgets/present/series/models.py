@@ -7,7 +7,14 @@ from dif_widgets.data.notes import Topic
 from dif_widgets.options.kinds import Kind
 from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import fixed, p_clause, p_value, precise, span, thousandths
+from dif_widgets.present.numbers import (
+    LARGEST_EXPONENT,
+    chi_square,
+    p_value,
+    precise,
+    span,
+    thousandths,
+)
 from dif_widgets.present.people import notes_on
 from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.stats.inference import Effect
@@ -18,7 +25,6 @@ from .model_table import model_table, term_title
 from .wording import Subject
 
 ADDING = {Hypothesis.UNIFORM: "Adding the group", Hypothesis.NONUNIFORM: "Letting the gap change with ability"}
-LARGEST_EXPONENT = 700
 
 
 def _introduction(part: Subject) -> str:
@@ -34,7 +40,7 @@ def _reading(part: Subject) -> str:
             sentences.append(f"{label} did not converge, so its figures cannot be trusted.")
             continue
         improves = row.p_adjusted < part.result.spec.alpha
-        test = f"χ²({row.df:g}) = {fixed(row.statistic)}, {p_clause(row.p_value)}"
+        test = chi_square(row.statistic, row.df, row.p_value)
         before, after = (part.analysis.models[model] for model in STEPS[hypothesis])
         if len(after.cov_re):
             test += f"; marginal R² changes by {thousandths(after.r2_marginal - before.r2_marginal)}"
@@ -54,14 +60,10 @@ def _odds_ratios(part: Subject) -> list[Block]:
     for term, level in zip(group_names(levels), levels, strict=True):
         if row := part.analysis.row(part.published_method, Hypothesis.UNIFORM, level):
             effects[term] = Effect(row.estimate, row.se)
-    rows = [
-        (
-            term_title(part, term),
-            *np.exp(np.clip(effect.interval(part.result.spec.alpha), -LARGEST_EXPONENT, LARGEST_EXPONENT)),
-            effect.p_value,
-        )
-        for term, effect in effects.items()
-    ]
+    rows = []
+    for term, effect in effects.items():
+        ratio, low, high = np.exp(np.clip(effect.interval(part.result.spec.alpha), -LARGEST_EXPONENT, LARGEST_EXPONENT))
+        rows.append({"Term": term_title(part, term), "Odds ratio": ratio, "From": low, "To": high, "p": effect.p_value})
     layout = columns(
         Column("Term"),
         Column("Odds ratio", format=lambda ratio, low, high: precise(ratio, (high - low) / 2), beside=["From", "To"]),
@@ -74,36 +76,33 @@ def _odds_ratios(part: Subject) -> list[Block]:
     )
     if part.result.spec.named("cluster_covariates"):
         note += " The group's odds ratio is for a cluster with the average of each cluster covariate."
-    frame = pd.DataFrame(rows, columns=["Term", "Odds ratio", "From", "To", "p"])
-    return [
-        Table(
-            name="odds_ratios",
-            caption=f"Odds ratios in {part.model_label(Model.UNIFORM)}",
-            frame=frame,
-            layout=layout,
-            note=note,
-        )
-    ]
+    caption = f"Odds ratios in {part.model_label(Model.UNIFORM)}"
+    return [Table(name="odds_ratios", caption=caption, frame=pd.DataFrame(rows), layout=layout, note=note)]
 
 
 def curve_figures(part: Subject) -> list[Figure]:
     curves, axis = part.analysis.curves, part.curves_axis
     figures = [
         Figure(
-            "item_curves",
-            (
+            name="item_curves",
+            caption=(
                 f"{part.item} by ability in each group. {part.curves_described} Points are observed averages. Lines "
                 "that run apart suggest uniform DIF; lines that cross or fan out suggest nonuniform DIF."
             ),
-            "One fitted line for each group against ability, with observed averages as points.",
-            later("charts.curves.item_curves", curves, part.groups, axis),
+            alt="One fitted line for each group against ability, with observed averages as points.",
+            draw=later("charts.curves.item_curves", curves, part.groups, axis),
         )
     ]
     if part.analysis.item.kind == Kind.ORDINAL:
         caption = f"The chance of each answer by ability in each group, from {part.model_label(Model.NONUNIFORM)}."
         alt = "One panel for each answer, with a line for each group against ability."
         figures.append(
-            Figure("category_curves", caption, alt, later("charts.curves.category_curves", curves, part.groups, axis))
+            Figure(
+                name="category_curves",
+                caption=caption,
+                alt=alt,
+                draw=later("charts.curves.category_curves", curves, part.groups, axis),
+            )
         )
     return figures
 

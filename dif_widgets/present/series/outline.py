@@ -28,9 +28,9 @@ KINDS = (
 )
 SIZES_IN_SDS = "A gap in scores is negligible below {:g} standard deviations, and large from {:g}.".format(*SD_BOUNDS)
 SIZES_IN_DELTA = (
-    "Gaps in log odds are sized on the ETS delta scale ({2:g} times the log odds ratio): negligible below {0:g}, and "
-    "large from {1:g} if also significantly above {0:g}."
-).format(*DELTA_BOUNDS, DELTA_PER_LOGIT)
+    f"Gaps in log odds are sized on the ETS delta scale ({DELTA_PER_LOGIT:g} times the log odds ratio): negligible "
+    f"below {DELTA_BOUNDS[0]:g}, and large from {DELTA_BOUNDS[1]:g} if also significantly above {DELTA_BOUNDS[0]:g}."
+)
 FAIR_ABILITY = (
     "The ability measure must itself be fair to the groups, and must capture what the item is meant to measure. "
     "A bias that it shares with the item cannot be seen."
@@ -87,8 +87,8 @@ class SeriesOutline(Outline[Own]):
 
     def about(self, item: str) -> list[Block]:
         part = next(part for part in self.subjects if part.analysis.item.name == item)
-        verdicts = [verdict(part, finding, qualified=False) for finding in part.analysis.findings]
-        return [*verdicts, *answer.charts(part)[0]]
+        verdicts = [verdict(part, finding) for finding in part.analysis.findings]
+        return [*verdicts, *answer.first_page_chart(part)]
 
     def brief(self, charts: int) -> Brief:
         how = " ".join(dict.fromkeys(words.in_brief for words in self._descriptions))

@@ -24,6 +24,12 @@ def holds_throughout(subject: Subject, finding: SeriesFinding) -> str:
     return f" This holds for any reliability of {subject.ability_columns} {_between(curve.low, curve.high)}."
 
 
+def ends_differ(subject: Subject, finding: SeriesFinding, curve: ReliabilityCurve) -> bool:
+    """Whether the gap reads differently at the lowest and at the highest reliability."""
+    low, high = (Gap(subject, finding, gap=gap.interval(curve.alpha)) for gap in curve.gaps)
+    return low.amount != high.amount
+
+
 def at_both_ends(subject: Subject, finding: SeriesFinding, curve: ReliabilityCurve) -> str:
     low, high = (Gap(subject, finding, gap=gap.interval(curve.alpha)) for gap in curve.gaps)
     return (
@@ -59,7 +65,7 @@ def curves(subject: Subject) -> pd.DataFrame:
 
 
 def figure(subject: Subject, marked: float | None = None) -> list[Figure]:
-    """None where the reliability is known."""
+    """Empty where the reliability is known."""
     if (table := curves(subject)).empty:
         return []
     caption = (
@@ -70,4 +76,11 @@ def figure(subject: Subject, marked: float | None = None) -> list[Figure]:
     frame = table.assign(focal=table["focal"].map(subject.focal_name))
     bounds, title = subject.analysis.findings[0].scale.bounds, f"Gap ({subject.units.standard})"
     alt = "The estimated gap with its interval, against the reliability of the ability score."
-    return [Figure("reliability", caption, alt, later("charts.effects.by_reliability", frame, title, bounds, marked))]
+    return [
+        Figure(
+            name="reliability",
+            caption=caption,
+            alt=alt,
+            draw=later("charts.effects.by_reliability", frame, title, bounds, marked),
+        )
+    ]

@@ -47,14 +47,12 @@ def headline(finding: SeriesFinding) -> str:
         return "These data cannot answer the question."
     if finding.dif == Dif.INCONCLUSIVE:
         return "Inconclusive: the answer turns on how reliable the ability score is."
-    if finding.dif == Dif.NONE and finding.magnitude == Magnitude.UNDETERMINED:
+    if finding.undecided:
         return "No DIF found, but some cannot be ruled out."
+    if finding.dif == Dif.NONE and finding.detectable:
+        return "A gap is detectable, but negligible, and may be measurement error."
     if finding.dif == Dif.NONE:
-        return (
-            "A gap is detectable, but negligible, and may be measurement error."
-            if finding.detectable
-            else "No DIF found."
-        )
+        return "No DIF found."
     if finding.magnitude == Magnitude.NEGLIGIBLE:
         return "DIF is detectable, but negligible."
     if finding.magnitude == Magnitude.UNDETERMINED:
@@ -63,20 +61,19 @@ def headline(finding: SeriesFinding) -> str:
     return f"{finding.magnitude.capitalize()} DIF was found{changing}."
 
 
-def verdict(subject: Subject, finding: SeriesFinding, qualified: bool) -> Verdict:
-    """`qualified` says that cautions follow."""
+def verdict(subject: Subject, finding: SeriesFinding) -> Verdict:
     about = ""
     if len(subject.result.findings) > 1:
         about = f"{subject.item}: {quoted(subject.focal_name(finding.focal))} against {quoted(subject.groups[0])}"
     if finding.dif == Dif.UNTESTABLE:
-        return Verdict(about, headline(finding), "unsure", [("Why", finding.reason)])
-    describe = _flagged if finding.flagged else _inconclusive if finding.dif == Dif.INCONCLUSIVE else _clear
-    tone, facts = TONES.get(finding.magnitude, "flag"), describe(subject, finding)
-    if qualified:
-        return Verdict(
-            about, f"{headline(finding)} Read the cautions below.", "unsure" if tone == "clear" else tone, facts
-        )
-    return Verdict(about, headline(finding), tone, facts)
+        return Verdict(subject=about, headline=headline(finding), tone="unsure", facts=[("Why", finding.reason)])
+    if finding.flagged:
+        facts = _flagged(subject, finding)
+    elif finding.dif == Dif.INCONCLUSIVE:
+        facts = _inconclusive(subject, finding)
+    else:
+        facts = _clear(subject, finding)
+    return Verdict(subject=about, headline=headline(finding), tone=TONES.get(finding.magnitude, "flag"), facts=facts)
 
 
 def _flagged(subject: Subject, finding: SeriesFinding) -> Facts:
@@ -84,7 +81,7 @@ def _flagged(subject: Subject, finding: SeriesFinding) -> Facts:
     if finding.dif == Dif.UNIFORM:
         gap = Gap(subject, finding)
         size, likely = f"At equal ability, {gap.opening} {gap.sized}.", gap.likely()
-        if curve and len({Gap(subject, finding, gap=end.interval(curve.alpha)).amount for end in curve.gaps}) > 1:
+        if curve and reliability.ends_differ(subject, finding, curve):
             size = reliability.at_both_ends(subject, finding, curve)
     else:
         low, high = Gap(subject, finding, Where.LOW), Gap(subject, finding, Where.HIGH)

@@ -9,6 +9,7 @@ from dif_widgets.errors import listing, quoted
 from dif_widgets.names import Level
 from dif_widgets.options.kinds import Kind
 from dif_widgets.present.blocks import Block
+from dif_widgets.present.numbers import confidence
 from dif_widgets.verdict.vocabulary import ALL_GROUPS
 from dif_widgets.workflows.series.calibration import Calibration
 from dif_widgets.workflows.series.nested import SINGLE_LEVEL, Model
@@ -148,14 +149,13 @@ class Subject(ABC):
 
     @property
     def calibrations(self) -> list[Calibration]:
-        """None if the item is untestable, and two if some groups are compared within clusters and some between."""
-        return list(
-            {id(one.calibration): one.calibration for one in self.analysis.findings if one.calibration}.values()
-        )
+        """Empty if the item is untestable, and two if some groups are compared within clusters and some between."""
+        distinct = {id(one.calibration): one.calibration for one in self.analysis.findings if one.calibration}
+        return list(distinct.values())
 
     @property
     def level(self) -> str:
-        return f"{100 * (1 - self.result.spec.alpha):g}%"
+        return confidence(self.result.spec.alpha)
 
     @property
     def target(self) -> str:

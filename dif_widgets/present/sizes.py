@@ -1,0 +1,49 @@
+"""The standard size of a gap, in words."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from dif_widgets.verdict.finding import Finding
+from dif_widgets.verdict.scales import ETS_DELTA
+from dif_widgets.verdict.vocabulary import Magnitude
+
+from .numbers import NOT_AVAILABLE, fixed
+
+MEASURES = {
+    "ets_delta": "ETS delta",
+    "sd_units": "Standard deviations",
+    "probability": "Difference in probability",
+    "beta": "SIBTEST beta",
+    "r_squared_change": "Change in R²",
+    "ncdif": "NCDIF",
+}
+# After a number.
+UNITS = {"ets_delta": "delta", "sd_units": "SD", "probability": "in probability", "beta": "beta"}
+DELTA_IN_A_CHART = " ETS delta is a standard scale for the size of DIF."
+DELTA_IN_A_TABLE = "Delta is a standard scale for DIF: a gap of 1 is worth about 10 right answers in 100 at most."
+# By measure: where moderate and large begin.
+Bounds = Mapping[str, tuple[float, float]]
+
+
+def bounds_of(findings: Iterable[Finding]) -> Bounds:
+    return {finding.scale.measure: finding.scale.bounds for finding in findings}
+
+
+def size_text(size: float, measure: str) -> str:
+    if math.isnan(size):
+        return NOT_AVAILABLE
+    return f"{fixed(size, 3 if measure in ('probability', 'beta') else 2)} {UNITS[measure]}"
+
+
+def size_label(bounds: Bounds, magnitude: str, size: float, measure: str) -> str:
+    """An estimate in the large range is only moderate by the ETS rule if it is uncertain."""
+    if magnitude == Magnitude.MODERATE and abs(size) >= bounds[measure][1]:
+        return "Moderate, perhaps large"
+    return "Size unclear" if magnitude == Magnitude.UNDETERMINED else magnitude.capitalize()
+
+
+def review_note(bounds: Bounds, peers: str) -> str:
+    """For a table of who scores lower, and by how much."""
+    scales = "; ".join(f"{low:g} and {high:g} {UNITS[measure]}" for measure, (low, high) in bounds.items())
+    note = f"Lower means lower than {peers} in the other group. Moderate and large begin at {scales}."
+    return f"{note} {DELTA_IN_A_TABLE}" if ETS_DELTA.measure in bounds else note

@@ -1,0 +1,84 @@
+"""Names and phrases that several workflows share."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from dif_widgets.data.items import Item
+from dif_widgets.errors import listing, quoted
+from dif_widgets.verdict.finding import Finding
+from dif_widgets.verdict.vocabulary import Dif, Favours, Where
+from dif_widgets.workflows.outcome import Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    """How a workflow speaks of what it holds equal. An audit borrows its workflow's."""
+
+    trait: str  # as in “at low ability”
+    treat_differently: str  # what the things examined would do, if they had DIF
+    peers: str  # whom a group's scores are set against, as in “lower than ... in the other group”
+    why: str  # a plain difference between the groups is not the question
+    review: str  # what to do about a flag; {} is the plural of the things examined
+    not_proof: str  # of bias, where something is flagged
+    not_proof_of_fairness: str = ""  # where nothing is
+
+
+EQUAL_ABILITY = Terms(
+    trait="ability",
+    treat_differently="treat equally able people differently",
+    peers="equally able people",
+    why=(
+        "Groups can really differ in ability, and a fair item will show that. So a plain difference in results is not "
+        "the question. The question is whether a difference remains between people who are equally able."
+    ),
+    review="Have subject experts review the listed {}, from the top.",
+    not_proof=(
+        "DIF is not proof of bias. It shows that something besides the measured ability affects the answers; "
+        "whether that something is unfair is a question for people who know the subject."
+    ),
+    not_proof_of_fairness=(
+        "DIF is not proof of bias, and its absence is not proof of fairness: a bias that the ability score shares "
+        "would not show here."
+    ),
+)
+
+
+def several_groups(result: Outcome) -> bool:
+    return len(result.responses.groups.focal_levels) > 1
+
+
+def focal_name(result: Outcome, finding: Finding) -> str:
+    return result.responses.groups.name_of(finding.focal)
+
+
+def name_and_title(item: Item) -> str:
+    return item.name if item.title == item.name else f"{item.name} ({item.title})"
+
+
+def group_sizes(names: Sequence[str], sizes: Iterable[int]) -> str:
+    return listing(f"{size:,} in {quoted(name)}" for name, size in zip(names, sizes, strict=True))
+
+
+def by_reason(reasons_and_names: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """The names that share each reason, quoted."""
+    names: dict[str, list[str]] = {}
+    for reason, name in reasons_and_names:
+        names.setdefault(reason, []).append(quoted(name))
+    return names
+
+
+def who_scores_lower(result: Outcome, finding: Finding, trait: str = "ability") -> str:
+    """Than their equals in the other group, and where on the scale. Only a gap that matters is named."""
+
+    def lower(where: Where) -> str:
+        return focal_name(result, finding) if finding.gaps[where].estimate < 0 else result.responses.groups.names[0]
+
+    if finding.dif != Dif.NONUNIFORM:
+        return lower(Where.AVERAGE)
+    most = finding.widest_at
+    least = Where.LOW if most == Where.HIGH else Where.HIGH
+    if abs(finding.size(least).estimate) < finding.scale.bounds[0]:
+        return f"{lower(most)}, at {most} {trait}"
+    if finding.favours == Favours.MIXED:
+        return f"{lower(Where.LOW)} at low {trait}; {lower(Where.HIGH)} at high {trait}"
+    return f"{lower(most)}, most at {most} {trait}"
