@@ -1,15 +1,19 @@
 """How long work says where it is."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import chain, islice
+from threading import Thread
 from time import monotonic
 from typing import TypeVar
 
 # Told what is starting, in words. It may raise to stop the work.
 Progress = Callable[[str], None]
 Step = TypeVar("Step")
+Answer = TypeVar("Answer")
+INTERVAL = 0.2  # seconds between reports
 
 _tick: ContextVar[Callable[[], None]] = ContextVar("tick", default=lambda: None)
 
@@ -27,7 +31,7 @@ def working_on(progress: Progress, stage: str) -> Iterator[None]:
         nonlocal due
         if monotonic() >= due:
             progress(stage)
-            due = monotonic() + 0.2
+            due = monotonic() + INTERVAL
 
     token = _tick.set(tick)
     try:
@@ -53,3 +57,19 @@ def attended(steps: Iterable[Step]) -> Iterator[Step]:
             yield islice(remaining, 50_000)
 
     return chain.from_iterable(batches())
+
+
+def awaited(solve: Callable[[], Answer]) -> Answer:
+    """For one long call of a compiled solver, which cannot be stopped. A cancelled fit leaves it to end on its own."""
+    answer: Future[Answer] = Future()
+
+    def run() -> None:
+        try:
+            answer.set_result(solve())
+        except Exception as error:
+            answer.set_exception(error)
+
+    Thread(target=run, daemon=True).start()  # a pool's thread would keep Python from exiting
+    while not wait([answer], INTERVAL).done:
+        still_working()
+    return answer.result()

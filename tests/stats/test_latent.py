@@ -224,3 +224,26 @@ def test_calibration_recovers_each_groups_trait():
     fit = stages.tied_stage(Answers(items_of(table), groups)).fit
     assert (fit.means - fit.means[0]) / fit.sds[0] == pytest.approx([0, -1, 0.5], abs=0.06)
     assert fit.sds / fit.sds[0] == pytest.approx([1, 1.3, 0.8], abs=0.06)
+
+
+def test_complete_items_are_stored_without_their_first_category():
+    table = np.array([[0, 2, 1], [1, 0, np.nan], [1, 1, 0]])
+    (block,) = Answers(items_of(table), np.zeros(3, dtype=int)).blocks
+    indicators = np.vstack([table[:, item] == point for item, width in enumerate((2, 3, 2)) for point in range(width)])
+    assert len(block.stored) == 6
+    assert np.array_equal(block.values, np.vstack([indicators, np.ones(3)])[:, block.people])
+
+
+@pytest.mark.parametrize("guessing", [0, 0.25])
+def test_a_start_from_a_sample_and_smaller_tables_reach_the_same_answer(monkeypatch, guessing):
+    table, groups = quiz(3, people=12_000, guessing=guessing)
+    table[::3, 5] = np.nan
+    plain = compared(table, groups)
+    assert plain.fit.form.answers.sample is None
+    for name, people in {"SAMPLE_PEOPLE": 2000, "BLOCK_PEOPLE": 200, "TABLE_PEOPLE": 5000}.items():
+        monkeypatch.setattr(f"dif_widgets.stats.latent.answers.{name}", people)
+    sampled = compared(table, groups)
+    assert sampled.fit.form.answers.sample
+    assert (sampled.guessing, list(sampled.anchors)) == (plain.guessing, list(plain.anchors))
+    # A search stops once it has less than FINE to gain, which is this many standard errors from the maximum.
+    assert np.abs((sampled.gaps.shifts - plain.gaps.shifts) / plain.gaps.shift_ses).max() < np.sqrt(2 * stages.FINE)

@@ -4,12 +4,13 @@ An infinite distance forbids a link. As many people as possible are matched, the
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment, linprog
 
-from dif_widgets.progress import still_working
+from dif_widgets.progress import awaited, still_working
 from dif_widgets.stats.arrays import Bools, Floats, Ints
 
 FIRST_CANDIDATES = 8
@@ -31,7 +32,7 @@ def assign(distances: Floats, ratio: int) -> Ints:
     allowed = np.isfinite(distances)
     reward = (distances.max(where=allowed, initial=0) + 1e-9) * (min(distances.shape) * ratio + 1)
     costs = np.vstack([np.where(allowed, distances - reward * (1 if turn else 2), 0) for turn in range(ratio)])
-    rows, columns = linear_sum_assignment(costs)
+    rows, columns = awaited(partial(linear_sum_assignment, costs))
     rows %= len(distances)
     return np.stack([rows, columns])[:, allowed[rows, columns]]
 
@@ -61,7 +62,7 @@ def transport(distances: Floats, rows: Side, columns: Side) -> Ints:
     while True:
         still_working()
         links = np.argwhere(candidates).T
-        flow, prices = _solve(costs[candidates], links, rows, columns)
+        flow, prices = awaited(partial(_solve, costs[candidates], links, rows, columns))
         savings = costs - prices[: len(costs), None] - prices[len(costs) :]
         savings[candidates] = 0
         better = savings < -1e-7
