@@ -4,8 +4,9 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 
-from dif_widgets.stats.matching import space
+from dif_widgets.stats.matching import assignment, space
 from dif_widgets.stats.matching.sets import UNMATCHED, Rule, match, set_counts, smallest_cap, total_distance
 from dif_widgets.stats.matching.shuffle import seeded_order
 
@@ -103,6 +104,20 @@ def test_matching_kinds_of_people_equals_matching_people(seed, full, monkeypatch
         space.Kinds, "of", lambda people, *_: space.Kinds(members=people, counts=np.ones(people.size, dtype=int))
     )
     assert by_kind == pytest.approx(outcome(score, focal, rule))
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "ratio"), [(40, 40, 1), (30, 70, 2), (30, 50, 2), (50, 40, 1), (20, 45, 3)]
+)
+@pytest.mark.parametrize("caliper", [np.inf, 0.6, 0])
+def test_prices_do_not_change_the_best_assignment(rows, columns, ratio, caliper, monkeypatch):
+    rng = np.random.default_rng(rows + columns)
+    distances = cdist(rng.normal(0.5, 1, (rows, 2)), rng.normal(0, 1, (columns, 2)))
+    distances[distances > caliper] = np.inf
+    plain = assignment.assign(distances, ratio)
+    monkeypatch.setattr(assignment, "LARGE", 0)
+    priced = assignment.assign(distances, ratio)
+    assert sorted(priced.T.tolist()) == sorted(plain.T.tolist())
 
 
 def test_tied_scores_give_small_sets():

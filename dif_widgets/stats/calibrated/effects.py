@@ -26,7 +26,7 @@ def tilt_term(group: int) -> str:
     return f"ability:group[{group}]"
 
 
-def numbered(name: str, terms: Floats) -> Design:
+def numbered(name: str, terms: Iterable[Floats]) -> Design:
     return {f"{name}[{number}]": term for number, term in enumerate(terms)}
 
 

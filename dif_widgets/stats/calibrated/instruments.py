@@ -44,9 +44,11 @@ def averaged(
 ) -> Estimates:
     """With the jackknife's covariance. One person in a block of m has lost 1/m of their variance to centring."""
     coef = np.average([fit.coef for fit in fits], axis=0, weights=weights)
-    moves, units = np.average([fit.moves for fit in fits], axis=0, weights=weights), among.units
+    moves, units = np.zeros_like(fits[0].moves), among.units
+    for fit, weight in zip(fits, weights / weights.sum(), strict=True):
+        moves += weight * fit.moves
     share = units.sizes / among.blocks.spread(among.blocks.sizes)[units.starts]
-    moves = moves / np.sqrt(np.where(share < 1, 1 - share, 1))
+    moves /= np.sqrt(np.where(share < 1, 1 - share, 1))
     return Estimates(names=list(names), coef=coef, covs=(moves @ moves.T * (units.count - 1) / units.count,), df=df)
 
 

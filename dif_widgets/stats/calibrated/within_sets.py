@@ -26,6 +26,7 @@ from .measurement import Comparison
 
 # Centring takes about 1/m of each member's variance in a set of m. The errors allow for that, to within 1/m².
 LARGE_SET = 9
+Curve = Floats | list[Floats]  # an ability measure, followed by its bends
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,8 +52,7 @@ def independent_comparisons(among: Comparison, informative: Keys | bool = True) 
     return int((counts * informative).sum())
 
 
-def _designs(curve: Floats, among: Comparison) -> tuple[Design, Design]:
-    """`curve` is an ability measure followed by its bends."""
+def _designs(curve: Curve, among: Comparison) -> tuple[Design, Design]:
     return nested_designs(among.groups, curve[0], numbered("bend", curve[1:]) | numbered("control", among.controls))
 
 
@@ -63,12 +63,12 @@ def _curve(ability: Floats, among: Comparison) -> Floats:
     return matrix({ABILITY: ability} | {name: term for name, term in curve.items() if name in kept})
 
 
-def _linear(response: Keys, curves: Iterable[tuple[Floats, Floats]], weights: Floats, among: Comparison) -> WithinSets:
+def _linear(response: Keys, curves: Iterable[tuple[Curve, Curve]], weights: Floats, among: Comparison) -> WithinSets:
     """Each pair holds an ability measure with its bends, and the instruments for those. The estimates are averaged."""
-    sets, fits, explained = among.blocks, [], []
+    sets, fits, adjusted = among.blocks, [], response * 1.0
     centred = sets.centre(response * 1.0)
     terms = tools = None
-    for curve, instruments in curves:
+    for (curve, instruments), share in zip(curves, weights / weights.sum(), strict=True):
         uniform, nonuniform = _designs(curve, among)
         nonuniform = uniform | nonuniform  # the tilt goes last, so that the uniform model's terms need no copying
         if terms is None or tools is None:  # filled again for each curve, since large arrays are slow to allocate
@@ -78,15 +78,16 @@ def _linear(response: Keys, curves: Iterable[tuple[Floats, Floats]], weights: Fl
             terms[row], tools[row] = sets.centre(nonuniform[name]), sets.centre(instrumenting[name])
         shifted = two_stage(terms[: len(uniform)], tools[: len(uniform)], centred, among.units)
         fits.append((shifted, two_stage(terms, tools, centred, among.units)))
-        slopes = dict(zip(uniform, shifted.coef, strict=True))
-        explained.append(sum(slopes[name] * term for name, term in uniform.items() if name != shift_term(0)))
+        for (name, term), slope in zip(uniform.items(), shifted.coef, strict=True):
+            if name != shift_term(0):
+                adjusted -= share * slope * term
     df = independent_comparisons(among) - 1
     effects = GroupEffects(
         uniform=averaged(uniform, [shifted for shifted, _ in fits], weights, among, df),
         nonuniform=averaged(nonuniform, [tilted for _, tilted in fits], weights, among, df),
         groups=1,
     )
-    return WithinSets(effects=effects, adjusted=response - np.average(explained, axis=0, weights=weights))
+    return WithinSets(effects=effects, adjusted=adjusted)
 
 
 def compare_scores(response: Keys, ability: Floats, among: Comparison) -> WithinSets:
@@ -98,8 +99,8 @@ def compare_scores(response: Keys, ability: Floats, among: Comparison) -> Within
 def compare_instrumented(response: Floats, instruments: Instruments, among: Comparison) -> WithinSets:
     """For a continuous item and several scores. Slopes are per unit of the scores' mean."""
 
-    def powers(values: Floats) -> Floats:
-        return np.array(list(accumulate([values] * instruments.degree, np.multiply)))
+    def powers(values: Floats) -> list[Floats]:
+        return list(accumulate([values] * instruments.degree, np.multiply))
 
     curves = ((powers(own), powers(other)) for own, other in zip(instruments.scores, instruments.others, strict=True))
     return _linear(response, curves, instruments.weights, among)

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import linear_sum_assignment, linprog
+from scipy.optimize import linprog
 
 from dif_widgets.progress import awaited, still_working
 from dif_widgets.stats.arrays import Bools, Floats, Ints
@@ -25,16 +25,6 @@ class TooManyDistancesError(Exception):
 def check_size(distances: int) -> None:
     if distances > MAX_DISTANCES:
         raise TooManyDistancesError(distances)
-
-
-def assign(distances: Floats, ratio: int) -> Ints:
-    """Up to `ratio` columns for each row. Every row gets a first partner before any gets a second."""
-    allowed = np.isfinite(distances)
-    reward = (distances.max(where=allowed, initial=0) + 1e-9) * (min(distances.shape) * ratio + 1)
-    costs = np.vstack([np.where(allowed, distances - reward * (1 if turn else 2), 0) for turn in range(ratio)])
-    rows, columns = awaited(partial(linear_sum_assignment, costs))
-    rows %= len(distances)
-    return np.stack([rows, columns])[:, allowed[rows, columns]]
 
 
 @dataclass(frozen=True, kw_only=True)

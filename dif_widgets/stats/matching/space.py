@@ -7,7 +7,8 @@ from scipy.spatial.distance import cdist
 
 from dif_widgets.stats.arrays import Floats, Ints, combine, number
 
-from .graph import MAX_DISTANCES, Side, assign, check_size, transport
+from .assignment import assign
+from .graph import MAX_DISTANCES, Side, check_size, transport
 
 DECIMALS = 9  # to which people must agree to be alike
 # Pairs are found faster person by person, unless kinds make the matrix this many times smaller.
