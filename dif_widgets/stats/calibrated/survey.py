@@ -82,7 +82,7 @@ def fit_survey(
         absorbed = Blocks(cells.clusters[keep][trials.cells]) if cluster_effects else None
         fit = fit_logit(trials, absorbed, influence=True)
     else:
-        fit = fit_linear(terms, cells.response, cells.sizes, cells.blocks if cluster_effects else None)
+        fit = fit_linear(terms, cells.response, cells.sizes, cells.blocks if cluster_effects else None, influence=True)
     if not fit.converged or fit.influence is None:
         return None
     cov = design.variance(fit.influence, design.units[cells.rows[keep]])

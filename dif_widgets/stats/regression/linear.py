@@ -11,7 +11,13 @@ def profiled_likelihood(squares: float, count: int) -> float:
     return float(-count / 2 * (1 + np.log(2 * np.pi * squares / count)))
 
 
-def fit_linear(terms: Floats, response: Floats, weights: Floats | None = None, absorbed: Blocks | None = None) -> Fit:
+def fit_linear(
+    terms: Floats,
+    response: Floats,
+    weights: Floats | None = None,
+    absorbed: Blocks | None = None,
+    influence: bool = False,
+) -> Fit:
     """Least squares. `absorbed` gives each block an intercept in place of the common one."""
     still_working()
     if absorbed:
@@ -25,6 +31,5 @@ def fit_linear(terms: Floats, response: Floats, weights: Floats | None = None, a
     squares = max(float(residuals @ residuals), 1e-300)
     scale = squares / max(response.size - coef.size, 1)
     llf = profiled_likelihood(squares, response.size)
-    influence = inverse @ weighted
-    influence *= residuals
-    return Fit(coef, inverse * scale, llf, coef.size + 1, True, scale, influence=influence)
+    pull = inverse @ weighted * residuals if influence else None
+    return Fit(coef, inverse * scale, llf, coef.size + 1, True, scale, influence=pull)
