@@ -71,6 +71,24 @@ def test_spss_labels_and_missing_codes_reach_the_report(women):
         assert phrase in text
 
 
+@pytest.mark.parametrize("version", [114, 117, 118])
+@pytest.mark.parametrize("options", [{}, {"encoding": "UTF-8"}])
+def test_stata_whole_numbers_with_blanks_are_numbers(version, options, monkeypatch):
+    monkeypatch.setattr("dif_widgets.data.readers.statistical.STATA_BATCH_BYTES", 1000)
+    frame = pd.DataFrame(
+        {
+            "answer": pd.array([1, 0, 100] * 30 + [None], dtype="Int8"),
+            "town": "Bern",
+            "age": np.int8(90),
+            "score": np.float32(0.5),
+        }
+    )
+    frame.to_stata("data.dta", version=version, write_index=False)
+    expected = frame.astype({"answer": float, "age": np.int64, "score": float})
+    pd.testing.assert_frame_equal(dw.read_data("data.dta", **options), expected)
+    assert dw.read_data("data.dta", columns=["score", "town"], **options).equals(expected[["town", "score"]])
+
+
 def test_stata_labels_are_kept():
     frame = pd.DataFrame({"urban": [0, 1]})
     pyreadstat.write_dta(

@@ -1,6 +1,7 @@
 """SPSS, Stata, SAS and Parquet: formats that store types, and can load single columns."""
 
 import re
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -18,6 +19,7 @@ from .labelled import describe
 from .request import Request, Table
 
 MILLISECONDS_A_DAY = 86_400_000
+STATA_BATCH_BYTES = 1 << 27
 # A date is stored as a count from an origin: by display format, the origin and the count's unit.
 _SPSS_DATES = {r"[AEJS]?DATE|YMDHMS": ("1582-10-14", "s")}
 _STATA_DATES = {r"%-?t?d": ("1960-01-01", "D"), r"%-?t[cC]": ("1960-01-01", "ms")}
@@ -41,17 +43,20 @@ def read_statistical(request: Request) -> Table:
     try:
         _, about = read(metadataonly=True)
         names = [about.column_names[at] for at in request.select(about.column_names, about.number_rows)]
-        frame, about = read(usecols=names, row_limit=request.rows or 0)
+        columns = _stata_numbers(request, about, names) if reader is pyreadstat.read_dta else {}
+        if rest := [name for name in names if name not in columns]:
+            frame, _ = read(usecols=rest, row_limit=request.rows or 0)
+            columns |= frame.infer_objects().items()  # whole numbers with a blank among them come as objects
     except pyreadstat.ReadstatError as error:
         if re.search("encoding|character set", str(error)):
             raise request.wrong_encoding() from None
         raise
     encoding = request.codec or about.file_encoding
-    columns, entries, assumed = {}, {}, [f"{encoding.upper()} text"] if encoding else []
+    entries, assumed = {}, [f"{encoding.upper()} text"] if encoding else []
     for name in names:
         missing = [(span["lo"], span["hi"]) for span in about.missing_ranges.get(name, [])]
         labels = about.column_names_to_labels.get(name), about.variable_value_labels.get(name, {})
-        columns[name], entries[name] = describe(frame[name], *labels, missing)
+        columns[name], entries[name] = describe(columns[name], *labels, missing)
         shown_as = about.original_variable_types.get(name) or ""
         clock = next((clock for pattern, clock in date_formats.items() if re.match(pattern, shown_as)), None)
         if clock and columns[name].dtype.kind in "if":
@@ -59,7 +64,25 @@ def read_statistical(request: Request) -> Table:
                 columns[name] = dates
             else:
                 assumed.append(f"{quoted(name)} as numbers, because one of its dates is out of range")
-    return Table(pd.DataFrame(columns, copy=False), entries, assumed=assumed)
+    return Table(pd.DataFrame({name: columns[name] for name in names}, copy=False), entries, assumed=assumed)
+
+
+def _stata_numbers(request: Request, about: Any, names: list[str]) -> dict[str, pd.Series]:
+    """pandas reads them ten times as fast as ReadStat, but takes no encoding. A preview needs no speed."""
+    numeric = [name for name in names if about.readstat_variable_types[name] != "string"]
+    if request.encoding or request.rows or not (numeric and about.number_rows):
+        return {}
+    batch_rows = 1 + about.number_rows * STATA_BATCH_BYTES // request.path.stat().st_size
+    with (
+        warnings.catch_warnings(action="ignore", category=UnicodeWarning),  # about labels, which ReadStat supplies
+        pd.read_stata(request.path, convert_dates=False, convert_categoricals=False, iterator=True) as file,
+    ):
+        own_name = dict(zip(about.column_names, file.variable_labels(), strict=True))
+        wanted = [own_name[name] for name in numeric]
+        batches = [file.read(batch_rows, columns=wanted) for _ in range(0, about.number_rows, batch_rows)]
+    frame = pd.concat(batches, ignore_index=True).set_axis(numeric, axis=1)
+    # Stata's bytes would overflow in a user's sums.
+    return {name: frame[name].astype(float if frame[name].dtype.kind == "f" else np.int64) for name in numeric}
 
 
 def _iconv_name(codec: str | None) -> str | None:
