@@ -70,6 +70,9 @@ def whole_levels(numbers: Keys) -> Levels | None:
     """Of whole numbers in a short range, which can be counted with no hashing or sorting. None for any others."""
     if not numbers.size:
         return None
+    if numbers.dtype.kind == "f":
+        with np.errstate(invalid="ignore"):
+            numbers = numbers + 0.0  # quiets R's NA, a signalling NaN, which fmin and fmax would not pass over
     low, high = np.fmin.reduce(numbers).item(), np.fmax.reduce(numbers).item()
     if not (high - low < 4 * numbers.size and low % 1 == high % 1 == 0 and -EXACT < low <= high < EXACT):
         return None

@@ -33,6 +33,6 @@ def repeated_rows(spec: Spec, columns: dict[str, Column]) -> Bools:
 
 def first_rows(codes: Ints) -> Ints:
     """For each row, the first row with the same code."""
-    first = np.full(codes.max(initial=BLANK) + 2, codes.size)
+    first = np.full(int(codes.max(initial=BLANK)) + 2, codes.size)
     np.minimum.at(first, codes, np.arange(codes.size))
     return first[codes]

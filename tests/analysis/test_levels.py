@@ -10,7 +10,9 @@ from dif_widgets.data.responses import read_responses
 from dif_widgets.progress import working_on
 from dif_widgets.workflows.screen.options import ScreenSpec
 
+R_NA = np.array([0x7FF00000000007A2], dtype=np.uint64).view(float)
 COLUMNS = {
+    "with R's NA": pd.Series(np.r_[0, 5, R_NA, 2, 3, R_NA, 3]),
     "bytes from end to end": pd.Series(np.arange(-128, 128).repeat(2)[::-1], dtype="int8"),
     "as many as a byte holds": pd.Series(np.arange(127)),
     "one more": pd.Series(np.arange(128)),
@@ -37,6 +39,12 @@ def test_levels_agree_with_pandas(name, batch_rows, monkeypatch):
     assert found.values == values.tolist()
     assert (found.codes - levels.BLANK).tolist() == (codes + 1).tolist()
     assert found.counts.tolist() == series.value_counts().sort_index().tolist()
+
+
+def test_the_most_people_whose_codes_fit_a_byte():
+    data = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (127, 9)), columns=[*"abcdefgh", "sex"])
+    spec = ScreenSpec(items=[*"abcdefgh"], group="sex", focal=1, person="id")
+    assert read_responses(spec, data.reset_index(names="id")).size == 127
 
 
 def test_a_long_file_is_the_same_in_batches_and_can_be_stopped(monkeypatch):
