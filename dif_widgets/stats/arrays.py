@@ -12,14 +12,15 @@ Keys = NDArray[Any]  # anything that can be sorted
 
 # A term is redundant when this little of its length is left after projecting out the earlier ones.
 REDUNDANT = 1e-6
+_COFACTOR_SIGNS = np.array([[1.0, -1.0], [-1.0, 1.0]])
 
 
 class Blocks:
     """Clusters or matched sets. Observations of one block must be adjacent."""
 
     def __init__(self, labels: Ints) -> None:
-        self.starts = np.flatnonzero(np.r_[True, labels[1:] != labels[:-1]])
-        self.sizes = np.diff(self.starts, append=labels.size)
+        edges = np.concatenate([[True], labels[1:] != labels[:-1], [True]]).nonzero()[0]
+        self.starts, self.sizes = edges[:-1], np.minimum(edges[1:], labels.size) - edges[:-1]
         self.count = self.starts.size
 
     @property
@@ -109,6 +110,8 @@ def least_squares(terms: Floats, response: Floats, weights: Floats | None = None
 
 def transform(matrices: Floats, factor: Floats) -> Floats:
     """factor @ matrix @ factor.T for a stack of small matrices, as one large product."""
+    if factor.size == 1:
+        return matrices * factor**2
     both = (factor[:, None, :, None] * factor[None, :, None, :]).reshape(factor.size, -1)
     return (matrices.reshape(-1, factor.size) @ both.T).reshape(matrices.shape)
 
@@ -121,8 +124,9 @@ def invert(matrices: Floats) -> tuple[Floats, float]:
     if matrices.shape[-1] == 2:
         determinants = matrices[:, 0, 0] * matrices[:, 1, 1] - matrices[:, 0, 1] ** 2
         if determinants.min() > 0:
-            adjugates = matrices.reshape(-1, 4)[:, [3, 1, 2, 0]] * ([1, -1, -1, 1] / determinants[:, None])
-            return adjugates.reshape(-1, 2, 2), float(np.log(determinants).sum())
+            return matrices[:, ::-1, ::-1] * _COFACTOR_SIGNS / determinants[:, None, None], float(
+                np.log(determinants).sum()
+            )
     return np.linalg.inv(matrices), float(np.linalg.slogdet(matrices)[1].sum())
 
 

@@ -1,10 +1,10 @@
-"""The optimiser behind every mixed and item response model."""
+"""The optimiser behind the mixed models."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import OptimizeResult, minimize
+from scipy.optimize import minimize
 
 from .arrays import Floats
 
@@ -49,8 +49,19 @@ def descend(objective: Objective, start: Floats, curvature: Floats) -> tuple[Flo
     """The search alone, for a caller that has the exact Hessian: the point, its value and whether it settled."""
     bends, directions = np.linalg.eigh(curvature)
     basis = directions / np.sqrt(np.maximum(np.abs(bends), 0.1))
-    found = _search(_rescaled(objective, start, basis), start.size)
-    return start + basis @ found.x, float(found.fun), bool(found.jac @ found.jac < 10 * REMAINING_GAIN)
+    step, value, slope = _search(_rescaled(objective, start, basis), start.size)
+    return start + basis @ step, value, bool(slope @ slope < 10 * REMAINING_GAIN)
+
+
+def snapped(entries: Floats, llf: Callable[[Floats], float], small: float, same: float) -> Floats:
+    """Entries under `small` are made exactly zero, where that costs less than `same` in log likelihood."""
+    places = np.flatnonzero(np.abs(entries) < small)
+    best = llf(entries) if places.size else 0.0
+    for place in places:
+        trial = np.where(np.arange(entries.size) == place, 0, entries)
+        if llf(trial) > best - same:
+            entries = trial
+    return entries
 
 
 def _rescaled(objective: Objective, origin: Floats, basis: Floats) -> Objective:
@@ -61,17 +72,19 @@ def _rescaled(objective: Objective, origin: Floats, basis: Floats) -> Objective:
     return scaled
 
 
-def _search(objective: Objective, size: int) -> OptimizeResult:
+def _search(objective: Objective, size: int) -> tuple[Floats, float, Floats]:
+    """From the origin: the point, its value and its gradient."""
     options = {"gtol": GRADIENT_TOLERANCE, "maxiter": 100}
-    return minimize(objective, np.zeros(size), jac=True, method="BFGS", options=options)
+    found = minimize(objective, np.zeros(size), jac=True, method="BFGS", options=options)
+    return found.x, float(found.fun), found.jac
 
 
 def _search_and_measure(objective: Objective, origin: Floats, basis: Floats) -> tuple[Floats, float, Floats, Floats]:
     scaled = _rescaled(objective, origin, basis)
-    found = _search(scaled, origin.size)
-    nudged = np.array([scaled(found.x + nudge)[1] for nudge in DIFFERENCE_STEP * np.eye(origin.size)])
-    hessian = (nudged - found.jac) / DIFFERENCE_STEP
-    return origin + basis @ found.x, found.fun, found.jac, (hessian + hessian.T) / 2
+    step, value, slope = _search(scaled, origin.size)
+    nudged = np.array([scaled(step + nudge)[1] for nudge in DIFFERENCE_STEP * np.eye(origin.size)])
+    hessian = (nudged - slope) / DIFFERENCE_STEP
+    return origin + basis @ step, value, slope, (hessian + hessian.T) / 2
 
 
 def _downhill(objective: Objective, point: Floats, direction: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """A fitted crossed model, and what its linear and logit searches share."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,7 @@ from .crossed_links import Crossing
 from .crossed_posterior import Posterior, Spread, entries
 
 CLEAR_OF_ZERO = 0.1  # a search must not start on the saddle point that every variance has at zero
-SMALL, SAME_LIKELIHOOD = 0.02, 1e-5
+SMALL, SAME_LIKELIHOOD = 0.02, 1e-5  # for setting a root's entries to zero
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,14 +53,3 @@ def starting_roots(crossing: Crossing, sds: tuple[float, float], after: CrossedF
     for root in (people, units):
         np.fill_diagonal(root, np.where(np.abs(np.diag(root)) < CLEAR_OF_ZERO, CLEAR_OF_ZERO, np.diag(root)))
     return entries(people, units)
-
-
-def snapped(point: Floats, llf: Callable[[Floats], float]) -> Floats:
-    """The small entries that the likelihood cannot tell from zero are made exactly zero."""
-    small = np.flatnonzero(np.abs(point) < SMALL)
-    best = llf(point) if small.size else 0.0
-    for place in small:
-        trial = np.where(np.arange(point.size) == place, 0, point)
-        if llf(trial) > best - SAME_LIKELIHOOD:
-            point = trial
-    return point

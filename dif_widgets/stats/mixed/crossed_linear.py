@@ -9,10 +9,10 @@ from scipy.sparse import csr_array
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints
 from dif_widgets.stats.fit import Fit
-from dif_widgets.stats.optimise import minimise
+from dif_widgets.stats.optimise import minimise, snapped
 from dif_widgets.stats.regression.linear import profiled_likelihood
 
-from .crossed_fit import CrossedFit, random_effects, snapped, starting_roots
+from .crossed_fit import SAME_LIKELIHOOD, SMALL, CrossedFit, random_effects, starting_roots
 from .crossed_links import Crossing
 from .crossed_posterior import Posterior, Spread, roots_of
 
@@ -126,7 +126,7 @@ def fit_crossed_linear(
     columns = np.vstack([terms, np.ones(response.size), (response - centre) / sd])
     model = _Profile(crossing, columns)
     point, converged = model.maximise(starting_roots(crossing, _rough_sds(crossing, columns[-1]), after))
-    state = model.state(snapped(point, lambda trial: model.state(trial).llf))
+    state = model.state(snapped(point, lambda trial: model.state(trial).llf, SMALL, SAME_LIKELIHOOD))
     coef, variance = state.coef * sd, state.variance * sd**2
     coef[-1] += centre
     people, units = random_effects(state.posterior, state.spread, state.modes * sd, variance)

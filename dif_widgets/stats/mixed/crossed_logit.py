@@ -9,10 +9,10 @@ from scipy.sparse import csr_array
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.fit import LOGIT_VARIANCE, Fit
-from dif_widgets.stats.optimise import minimise
+from dif_widgets.stats.optimise import minimise, snapped
 from dif_widgets.stats.regression.logit import Trials, fit_logit
 
-from .crossed_fit import CrossedFit, random_effects, snapped, starting_roots
+from .crossed_fit import SAME_LIKELIHOOD, SMALL, CrossedFit, random_effects, starting_roots
 from .crossed_links import Crossing
 from .crossed_posterior import Pair, Posterior, roots_of
 from .laplace import EXACT_MODES, INFEASIBLE, MAX_MODE_STEPS
@@ -118,7 +118,9 @@ def fit_crossed_logit(crossing: Crossing, trials: Trials, after: CrossedFit | No
     start = np.r_[after.fit.coef if after and after.fit.coef.size == count else coef, roots]
     optimum = minimise(model.objective, start, model.curvature(start))
     coef = optimum.point[:count]
-    roots = snapped(optimum.point[count:], lambda trial: model.state(coef, roots_of(crossing, trial)).llf)
+    roots = snapped(
+        optimum.point[count:], lambda trial: model.state(coef, roots_of(crossing, trial)).llf, SMALL, SAME_LIKELIHOOD
+    )
     state = model.state(coef, roots_of(crossing, roots))
     people, units = random_effects(state.posterior, state.posterior.spread(), model.modes, 1.0)
     llf, converged = state.llf + trials.spacing.evaluate(coef)[0], optimum.converged and plain.converged

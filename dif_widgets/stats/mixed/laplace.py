@@ -1,6 +1,7 @@
 """The Laplace approximation to a logit mixed model's likelihood, with its exact gradient."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -33,20 +34,23 @@ class State:
     inverse: Floats
 
 
+@cache
+def _pairs(size: int) -> tuple[Ints, Ints, Ints]:
+    """The row and column of each distinct entry of a symmetric matrix, and the matrix of those entries' numbers."""
+    (rows, columns), places = np.tril_indices(size), np.empty((size, size), dtype=np.int64)
+    places[rows, columns] = places[columns, rows] = np.arange(rows.size)
+    return rows, columns, places
+
+
 class Laplace:
     def __init__(self, trials: Trials, random: RandomTerms, clusters: Ints) -> None:
         self.trials, self.random, self.tolerance = trials, random, ROUGH_MODES
         self.blocks = Blocks(clusters[trials.cells])
         self.z, self.size = random.values.take(trials.cells, axis=1), random.size
         # The first random term is always the intercept, so products with it need no work.
-        self.pairs = [(row, column) for row in range(self.size) for column in range(row + 1)]
-        self.products = np.array([self.z[row] * self.z[column] for row, column in self.pairs[1:]]).reshape(
-            -1, self.z.shape[1]
-        )
-        self.places = np.array(
-            [[self.pairs.index((max(a, b), min(a, b))) for b in range(self.size)] for a in range(self.size)]
-        )
-        self.pair_of_entry = np.eye(len(self.pairs))[self.places.ravel()]
+        rows, columns, self.places = _pairs(self.size)
+        self.products = self.z[rows[1:]] * self.z[columns[1:]]
+        self.pair_of_entry, self.identity = np.eye(rows.size)[self.places.ravel()], np.eye(self.size)
         self.reach = np.abs(self.z).max(axis=1)
         self.latest: State | None = None
         # Standardised. Each search starts from the last.
@@ -61,6 +65,8 @@ class Laplace:
 
     def _sums(self, values: Floats, terms: Floats) -> Floats:
         """For each block: the values' sum, then their sums against the terms."""
+        if not len(terms):
+            return self.blocks.sum(values)[:, None]
         sums = np.empty((self.blocks.count, 1 + len(terms)))
         sums[:, 0] = self.blocks.sum(values)
         for column, term in enumerate(terms, start=1):
@@ -68,14 +74,14 @@ class Laplace:
         return sums
 
     def state(self, coef: Floats, factor: Floats) -> State:
-        fixed, unit = coef @ self.trials.terms, np.eye(self.size)
+        fixed = coef @ self.trials.terms
         for _ in range(MAX_MODE_STEPS):
             still_working()
             eta = self._spread(self.modes @ factor.T, self.z[1:])
             eta += fixed
             chance, residuals, weights = self.trials.derivatives(eta)
             totals, information = self._sums(residuals, self.z[1:]), self._sums(weights, self.products)[:, self.places]
-            inverse, log_det = invert(unit + transform(information, factor.T))
+            inverse, log_det = invert(self.identity + transform(information, factor.T))
             step = np.einsum("jkl,jl->jk", inverse, totals @ factor - self.modes)
             if np.abs(step).max() < self.tolerance:
                 break

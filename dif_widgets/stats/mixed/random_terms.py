@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats, Ints
+from dif_widgets.stats.optimise import snapped
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,4 @@ class RandomTerms:
 
     def snapped(self, entries: Floats, llf: Callable[[Floats], float]) -> Floats:
         """The factor, with the small entries that the likelihood cannot tell from zero made exactly zero."""
-        small = np.flatnonzero(np.abs(entries) < 5e-3)
-        best = llf(self.factor(entries)) if small.size else 0.0
-        for place in small:
-            trial = np.where(np.arange(entries.size) == place, 0, entries)
-            if llf(self.factor(trial)) > best - 1e-6:
-                entries = trial
-        return self.factor(entries)
+        return self.factor(snapped(entries, lambda trial: llf(self.factor(trial)), small=5e-3, same=1e-6))

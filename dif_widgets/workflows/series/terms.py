@@ -126,12 +126,13 @@ def summarise(
             float(np.sum((z * sizes) @ z.T * fit.random.cov) / people),
             unscale @ fit.random.cov @ unscale.T,
         )
-    total, random_names = fixed + between + fit.scale, [term.name for term in random_terms]
+    total = fixed + between + fit.scale
+    index, random_index = pd.Index(names), pd.Index([term.name for term in random_terms])
     return ModelFit(
-        params=pd.Series(params, names),
-        bse=pd.Series(bse, names),
-        pvalues=pd.Series(2 * ndtr(-np.abs(params) / np.where(bse > 0, bse, np.nan)), names),
-        cov_re=pd.DataFrame(cov_re, random_names, random_names),
+        params=pd.Series(params, index),
+        bse=pd.Series(bse, index),
+        pvalues=pd.Series(2 * ndtr(-np.abs(params) / np.where(bse > 0, bse, np.nan)), index),
+        cov_re=pd.DataFrame(cov_re, random_index, random_index),
         scale=fit.scale,
         llf=fit.llf,
         n_params=fit.n_params,
