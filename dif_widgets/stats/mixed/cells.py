@@ -48,12 +48,14 @@ class Cells:
         """Terms are given per cell, without an intercept. `after` is a similar model to start from."""
         if random_terms is None:
             return self._single_level(terms) if self.categorical else fit_linear(terms, self.response)
-        return self._mixed(terms, RandomTerms(random_terms, 0, _factor(after)), full_hessian=True)
+        return self._mixed(terms, RandomTerms(random_terms, 0, after.random if after else None), full_hessian=True)
 
     def fit_for_sandwich(self, terms: Floats, random_terms: Floats, after: Fit | None = None, split: int = 0) -> Fit:
         """With each cluster's influence. Random terms before `split` are uncorrelated with the rest."""
         near = after.random.fixed_part if after and after.random else None
-        return self._mixed(terms, RandomTerms(random_terms, split, _factor(after)), full_hessian=False, near=near)
+        return self._mixed(
+            terms, RandomTerms(random_terms, split, after.random if after else None), full_hessian=False, near=near
+        )
 
     def _mixed(self, terms: Floats, random: RandomTerms, full_hessian: bool, near: Floats | None = None) -> Fit:
         if not self.categorical:
@@ -67,10 +69,6 @@ class Cells:
         trials = expand(self.response, terms, free)
         plain = partial(fit_logit, trials)
         return fit_logit_mixed(trials, RandomTerms(random_terms), self.clusters, plain, full_hessian=False)
-
-
-def _factor(fit: Fit | None) -> Floats | None:
-    return fit.random.factor if fit and fit.random else None
 
 
 def collapse(

@@ -54,7 +54,7 @@ class Laplace:
         self.reach = np.abs(self.z).max(axis=1)
         self.latest: State | None = None
         # Standardised. Each search starts from the last.
-        self.modes: Floats = np.zeros((self.blocks.count, self.size))
+        self.modes = random.starting_modes(self.blocks.count)
 
     def _spread(self, per_block: Floats, terms: Floats) -> Floats:
         """For each trial: its block's first value, plus the others times the terms."""

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats, Ints
+from dif_widgets.stats.fit import RandomEffects
 from dif_widgets.stats.optimise import snapped
 
 
@@ -14,7 +15,7 @@ from dif_widgets.stats.optimise import snapped
 class RandomTerms:
     values: Floats
     split: int = 0  # effects before this one are uncorrelated with those from it on
-    previous: Floats | None = None  # a similar model's factor, to start from
+    previous: RandomEffects | None = None  # a similar model's, to start from
 
     @property
     def size(self) -> int:
@@ -40,10 +41,19 @@ class RandomTerms:
         """Kept clear of the saddle point at zero."""
         factor = np.diag([0.5] + [0.2] * (self.size - 1))
         if self.previous is not None:
-            shared = min(self.size, len(self.previous))
-            factor[:shared, :shared] = self.previous[:shared, :shared]
+            shared = min(self.size, len(self.previous.factor))
+            factor[:shared, :shared] = self.previous.factor[:shared, :shared]
         np.fill_diagonal(factor, np.where(np.abs(np.diag(factor)) < 0.05, 0.05, np.diag(factor)))
         return factor * self.free
+
+    def starting_modes(self, blocks: int) -> Floats:
+        """Standardised by the starting factor."""
+        effects = np.zeros((blocks, self.size))
+        if self.previous is None:
+            return effects
+        shared = min(self.size, len(self.previous.factor))
+        effects[:, :shared] = self.previous.modes[:, :shared]
+        return effects @ np.linalg.inv(self.starting_factor()).T
 
     def curvature(self, information: Floats, factor: Floats, inverse: Floats) -> Floats:
         """Rough second derivatives for the factor's entries, from each block's information about its effects."""
