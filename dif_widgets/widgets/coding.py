@@ -10,7 +10,6 @@ import numpy as np
 from dif_widgets.api.specs import PublicSpec
 from dif_widgets.data import coding
 from dif_widgets.data.columns import Column
-from dif_widgets.data.levels import BLANK
 from dif_widgets.data.marks import Options
 from dif_widgets.data.strays import no_options
 from dif_widgets.data.suspects import AMOUNTS, suspects
@@ -18,6 +17,7 @@ from dif_widgets.names import Level, fold
 from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.options.fields import as_tuple
 from dif_widgets.options.groupings import groupings_in, is_audit, said_of
+from dif_widgets.stats.arrays import Ints
 
 from .groupings import SIDES, with_sides
 
@@ -31,7 +31,7 @@ def one_or_list(values: list[Any]) -> Any:
     return None if not values else values[0] if len(values) == 1 else values
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Coding:
     workflow: type[PublicSpec]
     choices: Mapping[str, Any]
@@ -60,10 +60,9 @@ class Coding:
         key = set(map(fold, self.choices.get("key") or ()))
         return bool(own) and (bool(self.choices.get("key_row")) or key.issuperset(map(fold, own)))
 
-    @cached_property
-    def counts(self) -> np.ndarray:
-        codes = self.column.levels.codes
-        return np.bincount(codes[codes != BLANK], minlength=len(self.values))
+    @property
+    def counts(self) -> Ints:
+        return self.column.levels.counts
 
     def _declared(self, option: str) -> tuple[Level, ...]:
         if option in SIDES:

@@ -13,7 +13,7 @@ from dif_widgets.data.readers import locate, read_for_analysis, read_table, size
 from dif_widgets.data.readers.formats import PACKED
 from dif_widgets.data.readers.frames import as_pandas, is_table
 from dif_widgets.data.readers.request import Request
-from dif_widgets.errors import ReadError, quoted
+from dif_widgets.errors import DIFError, ReadError, quoted
 from dif_widgets.names import fold
 
 from .profiles import Profile, described_rows, profiles
@@ -35,7 +35,7 @@ def notebook_frames() -> dict[str, object]:
     return {name: value for name, value in variables.items() if not name.startswith("_") and is_table(value)}
 
 
-@dataclass(eq=False)
+@dataclass(kw_only=True, eq=False)
 class DataSource:
     name: str
     head: pd.DataFrame
@@ -44,12 +44,12 @@ class DataSource:
     sheets: Sequence[str] = ()
     assumed: Sequence[str] = ()  # how the file was read
     long: pd.DataFrame | None = None  # the table with a row for each answer that `head` was made from
-    _widened: dict[tuple[str, ...], "DataSource"] = field(default_factory=dict)
-    _loaded: dict[tuple[str, ...], pd.DataFrame] = field(default_factory=dict)
+    _widened: dict[tuple[str, ...], "DataSource | DIFError"] = field(default_factory=dict)  # the last attempt
+    _loaded: tuple[frozenset[str], pd.DataFrame] | None = None  # the columns last asked for, and their table
 
     @classmethod
     def of_frame(cls, data: object, name: str = "data") -> "DataSource":
-        return cls(name, as_pandas(data).copy(deep=False), Source())
+        return cls(name=name, head=as_pandas(data).copy(deep=False), source=Source())
 
     @classmethod
     def of_variable(cls, name: str) -> "DataSource":
@@ -66,13 +66,15 @@ class DataSource:
             if source["example"] not in EXAMPLES:
                 raise ReadError(f"There is no example called {source['example']}.")
             data = EXAMPLES[source["example"]](**options)
-            return cls("The simulated example" if is_simulated(data) else "The real example", data, source_of(data))
+            name = "The simulated example" if is_simulated(data) else "The real example"
+            return cls(name=name, head=data, source=source_of(data))
         path = locate(source["path"])
         small = size_of(path) <= (SMALL_PACKED_BYTES if path.suffix.lower() in PACKED else SMALL_BYTES)
         table = read_table(Request(path, rows=None if small else PREVIEW_ROWS, **options))
         source = Source(path=str(path.resolve()), options=options)
         head = attach(table.frame, table.entries, source)
-        return cls(path.name, head, source, small or table.whole, table.sheets, table.assumed)
+        whole = small or table.whole
+        return cls(name=path.name, head=head, source=source, whole=whole, sheets=table.sheets, assumed=table.assumed)
 
     @property
     def simulated(self) -> bool:
@@ -112,26 +114,36 @@ class DataSource:
         return long_shape(self.head)
 
     def widened(self, person: str, long: Mapping[str, str]) -> "DataSource":
-        """These data with a row for each person."""
-        if (key := (person, long["item"], long["response"])) not in self._widened:
-            table = self.head if self.whole else read_for_analysis(self.source["path"], None, **self.source["options"])
-            self._widened = {
-                key: DataSource(self.name, LongTable.of(table, person, long).whole(), self.source, long=table)
-            }
-        return self._widened[key]
+        """These data with a row for each person. A failure is kept too, since it may take a large file's reading."""
+        key = (person, long["item"], long["response"])
+        if (found := self._widened.get(key)) is None:
+            try:
+                found = self._widen(person, long)
+            except DIFError as error:
+                found = error
+            self._widened = {key: found}
+        if isinstance(found, DIFError):
+            raise found
+        return found
+
+    def _widen(self, person: str, long: Mapping[str, str]) -> "DataSource":
+        table = self.head if self.whole else read_for_analysis(self.source["path"], None, **self.source["options"])
+        wide = LongTable.of(table, person, long).whole()
+        return DataSource(name=self.name, head=wide, source=self.source, long=table)
 
     def has(self, column: str) -> bool:
         return fold(column) in self._folded_names
 
     def holds(self, columns: Sequence[str]) -> bool:
         """Whether these columns are in memory."""
-        return self.whole or tuple(sorted(columns)) in self._loaded
+        return self.whole or (self._loaded is not None and self._loaded[0].issuperset(columns))
 
     def table(self, columns: Sequence[str]) -> pd.DataFrame:
+        """It has at least these columns."""
         if self.whole:
             return self.head
-        key = tuple(sorted(columns))
-        if (table := self._loaded.get(key)) is None:
+        loaded = self._loaded
+        if loaded is None or not loaded[0].issuperset(columns):
             table = read_for_analysis(self.source["path"], columns, **self.source["options"])
-            self._loaded = {key: table}
-        return table
+            loaded = self._loaded = frozenset(columns), table
+        return loaded[1]

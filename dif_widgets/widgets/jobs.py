@@ -49,15 +49,16 @@ class Job:
 class Runner:
     """One job at a time: a new one takes the place of the last. The callbacks run with the lock held."""
 
-    def __init__(self, lock: threading.RLock, changed: Callable[[], None]) -> None:
+    def __init__(self, lock: threading.RLock, changed: Callable[[], None], advanced: Callable[[], None]) -> None:
+        """`advanced` hears of a new stage, which may be several times a second, and `changed` of all else."""
         self.job: Job | None = None
-        self._lock, self._changed = lock, changed
+        self._lock, self._changed, self._advanced = lock, changed, advanced
 
     def start(self, task: Task, done: Callable[[Any], None], failed: Callable[[DIFError], None]) -> None:
         def report(job: Job) -> None:
             with self._lock:
                 if job is self.job:
-                    self._changed()
+                    self._advanced()
 
         def finish(job: Job, outcome: Any) -> None:
             with self._lock:

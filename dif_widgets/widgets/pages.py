@@ -7,7 +7,7 @@ from dif_widgets.data.identifiers import refuse_identifier
 from dif_widgets.options.fields import names_in
 from dif_widgets.options.groupings import is_audit
 from dif_widgets.present.blocks import Block, Heading
-from dif_widgets.progress import Progress
+from dif_widgets.progress import Progress, working_on
 
 from .guide import Page
 from .work import Work
@@ -20,8 +20,10 @@ def _check_group(column: Column) -> None:
 
 
 def load(work: Work, progress: Progress) -> list[Block]:
-    progress("Loading the chosen columns")
-    work.load()
+    """The values are counted here, so that the page does not freeze while it lists them."""
+    with working_on(progress, "Loading the chosen columns"):
+        for column in map(work.column, work.to_mark):
+            _ = column.level_numbers, column.tally
     for name in names_in(work.options.get("group")):
         _check_group(work.column(name))
     return []

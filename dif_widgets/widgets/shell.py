@@ -56,7 +56,7 @@ class Wizard(w.VBox):
         parts = [self._stepper, self._stage, styled(footer, "footer"), self._saving, self._code]
         super().__init__([Frame(), FocusKeeper(), *parts])
         styled(self, "wizard", "guided").add_class("dif").add_class("mathjax_ignore")
-        state.on_change = self._refresh
+        state.on_change, state.on_progress = self._refresh, self._show_progress
         self._refresh()
 
     @property
@@ -106,6 +106,12 @@ class Wizard(w.VBox):
             # The whole report is sent again whenever its options change, so not for each interim power curve.
             options = state.report_options | {"simulation": state.power.settled}
             self._saved.follow(state.work.fitted if state.work else None, options)
+
+    def _show_progress(self) -> None:
+        """The work waits for this, so the step's controls are left alone."""
+        self._refresh_footer()
+        for part in self._stage.children[0].parts:
+            part.update()
 
     def _refresh_stepper(self) -> None:
         state = self.state

@@ -32,8 +32,9 @@ class WizardState:
     def __init__(self, data: DataSource | None = None, spec: PublicSpec | None = None) -> None:
         self.lock = threading.RLock()
         self.on_change: Callable[[], None] = lambda: None
-        self.runner = Runner(self.lock, lambda: self.on_change())
-        self.power = Power(Runner(self.lock, lambda: self.on_change()))
+        self.on_progress: Callable[[], None] = lambda: None
+        new_runner = partial(Runner, self.lock, lambda: self.on_change(), lambda: self.on_progress())
+        self.runner, self.power = new_runner(), Power(new_runner())
         self.draft = Draft(workflow=type(spec), choices=spec.options()) if spec else Draft()
         self.own_draft: Draft | None = None  # put aside while an example is in use
         self.data = self._given = data

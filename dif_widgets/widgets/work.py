@@ -27,6 +27,8 @@ class Work:
         self.columns = {name: "item" if role == "score" else role for name, role in self.columns.items()}
         self.data = data
         self.fitted: Result | None = None
+        self._study: Any = None
+        self._plain: dict[str, Column] = {}
         self._marked: dict[str, Column] = {}
 
     @property
@@ -47,14 +49,23 @@ class Work:
         """Whether `table` is at hand. Otherwise it is slow, and may fail."""
         return self.data.holds(list(self.columns))
 
-    def load(self) -> None:
-        self.data.table(list(self.columns))
+    @property
+    def to_mark(self) -> dict[str, str]:
+        """The columns whose values can be marked, with their roles. A screen's items count as one."""
+        own = {name: role for name, role in self.columns.items() if role != "items"}
+        return {ALL_ITEMS: "item"} | own if "items" in self.options else own
 
     def column(self, name: str) -> Column:
-        """A screen's items are marked together, as one long column."""
-        if name != ALL_ITEMS:
-            wording = [said for key, said in self.options.get("labels", {}).items() if fold(key) == fold(name)]
-            return Column(self.table, name, self.columns[name], wording=wording)
+        if name not in self._plain:
+            self._plain[name] = self._all_items() if name == ALL_ITEMS else self._one_column(name)
+        return self._plain[name]
+
+    def _one_column(self, name: str) -> Column:
+        wording = [said for key, said in self.options.get("labels", {}).items() if fold(key) == fold(name)]
+        return Column(self.table, name, self.columns[name], wording=wording)
+
+    def _all_items(self) -> Column:
+        """End to end, with their value labels if they all have the same."""
         items = [Column(self.table, item, role) for item, role in self.columns.items() if role == "items"]
         stacked = pd.concat([item.series for item in items], ignore_index=True).to_frame(ALL_ITEMS)
         labels = items[0].entry.get("values", [])
@@ -72,11 +83,23 @@ class Work:
 
     def prepared(self) -> Any:
         """The study: the analysed rows and covariates, before anything is matched or tested."""
-        table = self.given
-        return workflow_of(self.workflow).part("workflows.{}.prepare").prepare(self.spec, table)
+        if self._study is None:
+            table = self.given
+            self._study = workflow_of(self.workflow).part("workflows.{}.prepare").prepare(self.spec, table)
+        return self._study
 
     def result(self, progress: Progress = quiet) -> "Result":
         if self.fitted is None:
-            table = self.given  # first, so that the Values step can show a problem with the spec
-            self.fitted = self.spec.fit(table, progress)
+            self._plain.pop(ALL_ITEMS, None)  # it is as large as the data, and the fit needs the room
+            fitted = self._fit(progress)
+            _ = fitted.outcome.responses.fingerprint  # the notebook keeps it, and the page should not wait for that
+            self.fitted = fitted
         return self.fitted
+
+    def _fit(self, progress: Progress) -> "Result":
+        from dif_widgets.api.results import Result
+
+        if self._study is not None:
+            return Result(workflow_of(self.workflow).part("workflows.{}.fit").fit_study(self._study, progress))
+        table = self.given  # first, so that the Values step can show a problem with the spec
+        return self.spec.fit(table, progress)

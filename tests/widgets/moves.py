@@ -38,10 +38,14 @@ def at_roles(data, workflow):
     return wizard
 
 
+def coding_of(state, column):
+    return Coding(workflow=state.workflow, choices=state.choices, column=column)
+
+
 def mark(wizard, column, value, meaning):
     state = wizard.state
     values = state.work.column(column)
-    state.edit(**Coding(state.workflow, state.choices, values).mark(values.places(value), meaning))
+    state.edit(**coding_of(state, values).mark(values.places(value), meaning))
 
 
 def descendants(widget):

@@ -9,13 +9,12 @@ import pytest
 import dif_widgets as dw
 from dif_widgets.data.columns import Column
 from dif_widgets.widgets import data_source, memory
-from dif_widgets.widgets.coding import Coding
 from dif_widgets.widgets.guide import guide_of
 from dif_widgets.widgets.script import script
 from dif_widgets.widgets.uploads import Upload
 from tests import samples
 
-from .moves import EVERY_WORKFLOW, example, go, mark
+from .moves import EVERY_WORKFLOW, coding_of, example, go, mark
 
 
 @pytest.mark.parametrize("workflow", EVERY_WORKFLOW)
@@ -111,7 +110,7 @@ def test_missing_codes_are_suggested_and_never_applied_unasked():
     mark(wizard, "ADDPREV", 1, "target")
     assert go(wizard, "sample") == "values"
     assert "look like codes" in str(state.problem)
-    coding = Coding(state.workflow, state.choices, Column(state.work.table, "ADDPREV", "item"))
+    coding = coding_of(state, Column(state.work.table, "ADDPREV", "item"))
     state.edit(**coding.mark(coding.undecided, "missing"))
     assert go(wizard, "sample") == "sample"
     assert wizard.spec.options().items() >= samples.SURVEY_EXAMPLE.items()
@@ -127,7 +126,7 @@ def test_with_two_values_one_mark_settles_both(women):
 def test_a_scale_in_words_can_be_put_in_order(women):
     wizard = dw.wizard(women, dw.MultilevelDIF(**samples.CONTRACEPTION | {"item": "livch", "target": None}))
     state = wizard.state
-    state.edit(**Coding(state.workflow, state.choices, Column(women, "livch", "item")).choose_kind("ordinal"))
+    state.edit(**coding_of(state, Column(women, "livch", "item")).choose_kind("ordinal"))
     assert (go(wizard, "sample"), state.problem.field) == ("values", "order")
     mark(wizard, "livch", "3+", "0")
     assert wizard.result.outcome.only.item.categories == ("3+", "0", "1", "2")

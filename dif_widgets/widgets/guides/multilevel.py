@@ -1,7 +1,7 @@
 """The multilevel workflow in the wizard."""
 
 from dif_widgets.present.blocks import Block
-from dif_widgets.progress import Progress
+from dif_widgets.progress import Progress, working_on
 from dif_widgets.widgets.guide import Card, Guide, Step
 from dif_widgets.widgets.inputs import Menu
 from dif_widgets.widgets.pages import sections, unless_audit
@@ -15,8 +15,8 @@ from .series import ABILITY, ABOUT_ONE_SCORE, REPORT, VALUES
 def _sample(work: Work, progress: Progress) -> list[Block]:
     from dif_widgets.present.multilevel.sample import sample
 
-    progress("Counting people")
-    study = work.prepared()
+    with working_on(progress, "Counting people"):
+        study = work.prepared()
     return sample(study, study.notes)
 
 

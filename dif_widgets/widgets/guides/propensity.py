@@ -2,7 +2,7 @@
 
 from dif_widgets.data.notes import Topic
 from dif_widgets.present.blocks import Block, Heading
-from dif_widgets.progress import Progress
+from dif_widgets.progress import Progress, working_on
 from dif_widgets.widgets.guide import Card, Guide, Step
 from dif_widgets.widgets.inputs import Menu, Number
 from dif_widgets.widgets.pages import sections, unless_audit
@@ -17,8 +17,8 @@ def _covariates(work: Work, progress: Progress) -> list[Block]:
     from dif_widgets.present.people import notes_on, people
     from dif_widgets.present.propensity.stage_one import covariates
 
-    progress("Screening the covariates")
-    study = work.prepared()
+    with working_on(progress, "Screening the covariates"):
+        study = work.prepared()
     return [
         *covariates(study),
         Heading("Who is analysed"),

@@ -45,6 +45,7 @@ TITLES = {
 class ColumnCard(Field):
     def __init__(self, state: "WizardState", column: Column) -> None:
         self.state, self.column, self._quiet = state, column, False
+        self._coding: Coding | None = None
         self._about, self._table = w.HTML(), ValueTable(content=self._content())
         self._table.on_msg(lambda _, message, buffers: self.mark([message["place"]], message["mark"]))
         self._advice = w.HTML()
@@ -68,7 +69,9 @@ class ColumnCard(Field):
     @property
     def coding(self) -> Coding:
         assert self.state.workflow
-        return Coding(self.state.workflow, self.state.choices, self.column)
+        if self._coding is None or self._coding.choices is not self.state.choices:
+            self._coding = Coding(workflow=self.state.workflow, choices=self.state.choices, column=self.column)
+        return self._coding
 
     def mark(self, places: list[int], mark: str) -> None:
         with self.state.lock:
@@ -153,11 +156,9 @@ class ValuesView(View):
         rest: list[str] = []
         assert work
         assert workflow
-        roles = {ALL_ITEMS: "item"} if "items" in work.options else {}
-        roles |= {name: role for name, role in work.columns.items() if role != "items"}
-        for name, role in sorted(roles.items(), key=lambda pair: pair[1] != "group"):
+        for name, role in sorted(work.to_mark.items(), key=lambda pair: pair[1] != "group"):
             urgent = role in ("group", "item") or name == self.state.choices.get("ability")
-            suspects = Coding(workflow, {}, work.column(name)).suspects
+            suspects = Coding(workflow=workflow, choices={}, column=work.column(name)).suspects
             (first if urgent or suspects else rest).append(name)
         self._main.children = [self._card(name) for name in first]
         self.other.options, self._built = [*rest, *self.state.draft.named("items")], True

@@ -40,6 +40,11 @@ FEWEST_SETS = 3
 def fit(spec: PropensitySpec, data: pd.DataFrame, progress: Progress) -> PropensityOutcome:
     with working_on(progress, "Estimating propensity scores"):
         study = prepare(spec, data)
+    return fit_study(study, progress)
+
+
+def fit_study(study: PropensityStudy, progress: Progress) -> PropensityOutcome:
+    spec = study.spec
     with working_on(progress, "Matching the groups"):
         matching = Matching.of(study)
         matched = Compared.of(study, matching.sets)
