@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from dif_widgets.options.base import Spec
-from dif_widgets.progress import Progress
+from dif_widgets.progress import Progress, working_on
 from dif_widgets.verdict.vocabulary import CALIBRATED
 from dif_widgets.workflows.raters.fit import judge
 from dif_widgets.workflows.raters.options import RaterSpec
@@ -29,5 +29,6 @@ class RaterDesign(ScreenDesign):
     def analyse(self, spec: Spec, data: pd.DataFrame, progress: Progress) -> list[Score]:
         """Without the crossed models, which take most of a fit's time and have no say in the verdicts."""
         assert isinstance(spec, RaterSpec)
-        findings, _ = judge(prepare(spec, data), progress)
+        with working_on(progress, "Comparing the raters"):
+            findings, _ = judge(prepare(spec, data))
         return [self._score(CALIBRATED, findings)]

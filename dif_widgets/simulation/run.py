@@ -1,6 +1,7 @@
 """Running a study in rounds, on one process or many. A round is one more run of every condition."""
 
 from collections.abc import Iterator
+from contextvars import copy_context
 from functools import cache
 from itertools import product, takewhile
 from threading import Event
@@ -14,7 +15,7 @@ from threadpoolctl import ThreadpoolController
 from dif_widgets.errors import DataError, SpecError
 from dif_widgets.options import checks as check
 from dif_widgets.options.base import Spec
-from dif_widgets.progress import Progress, quiet, ticking
+from dif_widgets.progress import Progress, quiet, still_working, working_on
 from dif_widgets.workflows.outcome import Outcome
 from dif_widgets.workflows.registry import WORKFLOWS, workflow_of
 
@@ -69,10 +70,13 @@ class Replications:
         """Until that many rounds are complete. `progress` hears up to five times a second, and may raise to stop."""
         n_jobs = n_jobs if n_jobs == -1 else check.whole(1)("n_jobs", n_jobs)
         total = self.planned * len(self._conditions)
-        tick = ticking(lambda verb: progress(f"{verb} {len(self._scores):,} of {total:,} data sets"), "Simulated")
-        tick()
-        # Another process cannot report to this one.
-        within_a_fit: Progress = (lambda stage: tick()) if effective_n_jobs(n_jobs) == 1 else quiet
+        with working_on(lambda verb: progress(f"{verb} {len(self._scores):,} of {total:,} data sets"), "Simulated"):
+            self._run(until, n_jobs)
+
+    def _run(self, until: int, n_jobs: int) -> None:
+        # A fit on this process reports the study's stage in place of its own. One on another process cannot report.
+        study = copy_context()
+        within_a_fit: Progress = (lambda stage: study.run(still_working)) if effective_n_jobs(n_jobs) == 1 else quiet
         wanted, stopped = list(product(range(self.rounds, until), range(len(self._conditions)))), Event()
         tasks = (
             delayed(_replicate)(*self._set_ups[condition], [self._seed, condition, run], within_a_fit)
@@ -82,7 +86,7 @@ class Replications:
         try:
             for place, scores in zip(wanted, results, strict=True):
                 self._scores[place] = scores
-                tick()
+                still_working()
         finally:
             # Dropping the results would make joblib kill its workers, which another study may be using.
             stopped.set()
