@@ -30,7 +30,7 @@ def assert_same(ours, theirs, terms=slice(None), precision=1e-6):
 
 
 def test_least_squares_and_its_sandwich():
-    ours, model = fitted(SCORES, False), sm.OLS(SCORES, WITH_INTERCEPT)
+    ours, model = fit_linear(TERMS, SCORES, influence=True), sm.OLS(SCORES, WITH_INTERCEPT)
     assert_same(ours, model.fit())
     assert ours.robust_cov == pytest.approx(model.fit().cov_HC0 * SCORES.size / (SCORES.size - 1))
 

@@ -136,12 +136,12 @@ class Answers:
         still_working()
         answered = np.bincount(table.indices)
         items = np.flatnonzero(answered)
-        too_large = people.size * self.widths[items].sum() > BLOCK_CELLS and people.size > 256
-        if too_large or (table.nnz < MIN_FILLED * people.size * items.size and people.size > 64):
-            for half in (slice(-(-people.size // 2)), slice(-(-people.size // 2), None)):
+        widths, middle = self.widths[items], (people.size + 1) // 2
+        cells, sparse = people.size * widths.sum(), table.nnz < MIN_FILLED * people.size * items.size
+        if (cells > BLOCK_CELLS and people.size > 256) or (sparse and people.size > 64):
+            for half in (slice(middle), slice(middle, None)):
                 yield from self._blocks(table[half], people[half])
             return
-        widths = self.widths[items]
         stored, expansion = _without_implied(
             self._features(table, items), widths, (answered[items] == people.size) & ~self.continuous[items]
         )
