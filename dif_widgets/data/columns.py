@@ -12,7 +12,7 @@ from dif_widgets.names import Level, fold
 from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys
 
 from .codebook import entry_of, find_column, reworded
-from .levels import BLANK, Levels, as_number, count_codes, number_levels, text_levels, whole_levels
+from .levels import BLANK, Levels, as_number, as_stored, count_codes, number_levels, text_levels, whole_levels
 from .tally import Tally
 
 MAX_MAGNITUDE = 1e30  # the variance of a variance must still fit in a float
@@ -146,16 +146,21 @@ class Column:
     def places(self, value: Level) -> list[int]:
         """The levels that a value from a spec refers to: by its text, else as a number, else by value label."""
         key, values = fold(value), self.levels.values
-        found = [] if self.stored_as_numbers else [place for place, level in enumerate(values) if fold(level) == key]
-        found = found or np.flatnonzero(self.level_numbers == as_number(value)).tolist()
+        if not self.stored_as_numbers and (by_text := [at for at, level in enumerate(values) if fold(level) == key]):
+            return by_text
+        if by_number := self._places_of_number(as_number(value)):
+            return by_number
         labelled = [code for code, label in self.labels.items() if fold(label) == key and code != key]
-        return found or [place for place, level in enumerate(values) if labelled and fold(level) in labelled]
+        return [at for at, level in enumerate(values) if fold(level) in labelled] if labelled else []
+
+    def _places_of_number(self, number: float) -> list[int]:
+        return np.flatnonzero(np.isin(self.level_numbers, as_stored(number))).tolist()
 
     def _levels_holding(self, values: Iterable[Level]) -> Bools:
         found = np.zeros(len(self.levels.values), dtype=bool)
         for value in values:
             if self.stored_as_numbers and not isinstance(value, str):
-                found |= self.level_numbers == value
+                found[self._places_of_number(value)] = True
             else:
                 found[self.places(value)] = True
         return found
@@ -165,7 +170,7 @@ class Column:
         if not values:
             return np.zeros(len(self.series), dtype=bool)
         if self.continuous and not any(isinstance(value, str) for value in values):
-            return np.isin(self.numbers, list(values))
+            return np.isin(self.numbers, [stored for value in values for stored in as_stored(float(value))])
         return np.append(self._levels_holding(values), False).take(self.levels.codes)
 
     @cached_property

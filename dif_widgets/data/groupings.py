@@ -74,18 +74,21 @@ def _banded(spec: Spec, column: Column) -> GroupColumn:
     numbers = column.measure(rows)
     refuse_undeclared(spec, column, rows)
     if rows.size and not numbers.min() < cuts[0] <= cuts[-1] <= numbers.max():
-        found = f"{quoted(column.name)} runs from {numbers.min():g} to {numbers.max():g}"
+        found = f"{quoted(column.name)} runs from {numbers.min():.12g} to {numbers.max():.12g}"
         raise DataError(f"{found}, so its cut points must lie within that.", "bands")
     whole = not (numbers % 1).any() and not (np.array(cuts) % 1).any()
-    between = [
-        (f"{low:g}" if high == low + 1 else f"{low:g} to {high - 1:g}") if whole else f"{low:g} to under {high:g}"
-        for low, high in pairwise(cuts)
-    ]
-    values: list[Level] = [f"under {cuts[0]:g}", *between, f"{cuts[-1]:g} and over"]
+    between = [_band_name(low, high, whole) for low, high in pairwise(cuts)]
+    values: list[Level] = [f"under {cuts[0]:.12g}", *between, f"{cuts[-1]:.12g} and over"]
     codes = np.full(len(column.series), BLANK)
     codes[rows] = np.searchsorted(cuts, numbers, side="right")
     names = [f"{column.name} {value}" for value in values]
     return GroupColumn(grouping=(column.name,), title=column.title, values=values, names=names, codes=codes)
+
+
+def _band_name(low: float, high: float, whole: bool) -> str:
+    if not whole:
+        return f"{low:.12g} to under {high:.12g}"
+    return f"{low:.12g}" if high == low + 1 else f"{low:.12g} to {high - 1:.12g}"
 
 
 def _crossed(parts: list[GroupColumn]) -> GroupColumn:

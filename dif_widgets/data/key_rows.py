@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -39,10 +40,19 @@ def answers_in_row(data: pd.DataFrame, row: int, columns: Sequence[Column]) -> d
     return {cell.name: alternatives(cell.levels.values[0]) for cell in cells if not cell.absent[0]}
 
 
-def says_key(data: pd.DataFrame, rows: Ints) -> tuple[int, str] | None:
-    """One of these rows that is headed by a word such as “KEY”, and the name of the column that says so."""
+@dataclass(frozen=True, kw_only=True)
+class KeyHeading:
+    """A cell that says “KEY” or the like."""
+
+    row: int
+    column: str
+    text: str
+
+
+def says_key(data: pd.DataFrame, rows: Ints) -> KeyHeading | None:
+    """In one of these rows, and in no other row of its column."""
     for row in np.unique(np.r_[rows[:MAX_INSPECTED], rows[-MAX_INSPECTED:]]).tolist():
         for place, cell in enumerate(data.iloc[row].tolist()):
             if isinstance(cell, str) and _SAYS_KEY.fullmatch(fold(cell)) and (data.iloc[:, place] == cell).sum() == 1:
-                return row, str(data.columns[place])
+                return KeyHeading(row=row, column=str(data.columns[place]), text=cell)
     return None

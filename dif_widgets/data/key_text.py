@@ -42,7 +42,12 @@ def _answer(written: str) -> str | list[str]:
 
 def _cells(line: str) -> list[str]:
     separator = next((mark for mark in "\t;," if mark in line), None)
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator))] if separator else line.split()
+    if separator is None:
+        return line.split()
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
+    except csv.Error:
+        raise ReadError(f"In the key, the line {quoted(line)} is too long to be an answer.", "key") from None
 
 
 def _in_two_rows(lines: list[str], names: Mapping[str, str]) -> dict[str, str]:
@@ -118,6 +123,8 @@ def read_key(path: PathLike, items: Sequence[str]) -> Written:
     The file has a row for each item, with its name and its answer; or a row of names over a row of answers; or just
     the answers, in the order of `items`. “B or C” accepts either.
     """
+    if isinstance(items, str) or not len(items):
+        raise ReadError("A key is read for a list of items. Give their names (`items`).", "items")
     file = locate(path)
     check_key_file(file.name, size_of(file))
     protect(file)

@@ -145,10 +145,9 @@ def _perfect(keys: Mapping[str, Key]) -> Bools:
 
 def _refuse_key_among_people(data: pd.DataFrame, keys: Mapping[str, Key]) -> None:
     if found := says_key(data, np.flatnonzero(_perfect(keys))):
-        row, name = found
         raise DataError(
-            f"Row {row + 1:,} is the key and no person: it has every answer right, and {quoted(name)} is "
-            f"{quoted(data[name].iloc[row])} there. Name it as the key's row (`key_row`), or remove it.",
+            f"Row {found.row + 1:,} is the key and no person: it has every answer right, and {quoted(found.column)} "
+            f"is {quoted(found.text)} there. Name it as the key's row (`key_row`), or remove it.",
             "key_row",
         )
 

@@ -1,6 +1,7 @@
 """A column's distinct values, and each row's place among them."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ TRUTH = {"true": 1.0, "false": 0.0}
 # Longer whole numbers, such as some IDs, would be rounded as floats.
 EXACT = 2**53
 BATCH_ROWS = 1_000_000
+_NEEDLESS_DECIMALS = re.compile(r"(-?\d+)\.0+")
 
 
 def as_number(value: object) -> float:
@@ -27,6 +29,11 @@ def as_number(value: object) -> float:
         return TRUTH[text] if text in TRUTH else float(text)
     except ValueError:
         return np.nan
+
+
+def as_stored(number: float) -> list[float]:
+    """How a file may hold this number. Stata keeps 9.9 in single precision, which reads as 9.8999996."""
+    return [number, float(np.float32(number))] if number % 1 > 0 else [number]
 
 
 def plain(value: object) -> Level:
@@ -42,7 +49,7 @@ class Levels:
     values: list[Level]  # in order
     counts: Ints  # of rows
     codes: Ints  # each row's place among the values, or BLANK; in a type too narrow to multiply in
-    merged: tuple[tuple[Level, Level], ...] = ()  # spellings that were taken as the same value
+    merged: tuple[tuple[Level, Level], ...] = ()  # spellings that differ in letter case, each with the commonest
 
 
 def batches(rows: int) -> Iterator[slice]:
@@ -112,7 +119,7 @@ def number_levels(series: pd.Series) -> Levels:
 def text_levels(series: pd.Series, ordered: bool) -> Levels:
     """Of several spellings, the commonest stands for all. Without an order of their own, numbers come before words."""
     codes, spellings = _factorized(series, sort=ordered)
-    counts, keys = count_codes(codes, len(spellings)), list(map(fold, spellings))
+    counts, keys = count_codes(codes, len(spellings)), list(map(_key, spellings))
     usual: dict[str, Level] = {}
     for place in sorted(range(len(spellings)), key=lambda place: (-counts[place], str(spellings[place]))):
         usual.setdefault(keys[place], spellings[place])
@@ -121,12 +128,20 @@ def text_levels(series: pd.Series, ordered: bool) -> Levels:
         order.sort(key=_numbers_first)
     position = {key: place for place, key in enumerate(order)}
     places = np.array([position.get(key, BLANK) for key in keys], dtype=np.int64)
+    respelled = [(own, usual[key]) for own, key in zip(spellings, keys, strict=True) if own != usual[key]]
     return Levels(
         values=[usual[key] for key in order],
         counts=np.bincount(places - BLANK, counts, minlength=len(order) + 1)[1:].astype(np.int64),
         codes=_recoded(codes, places),
-        merged=tuple((own, usual[key]) for own, key in zip(spellings, keys, strict=True) if own != usual[key]),
+        merged=tuple((own, commonest) for own, commonest in respelled if fold(own) == fold(commonest)),
     )
+
+
+def _key(spelling: Level) -> str:
+    """The same for spellings of one value, such as “Yes” and “yes”, or “1” and “1.0”."""
+    text = fold(spelling)
+    whole = _NEEDLESS_DECIMALS.fullmatch(text)
+    return whole[1] if whole else text
 
 
 def _numbers_first(key: str) -> tuple[bool, float, str]:

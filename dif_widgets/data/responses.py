@@ -20,9 +20,10 @@ from .disclosure import shown
 from .groups import Groups, code_groups
 from .identifiers import refuse_identifier
 from .items import Item
-from .key_rows import without_key_row
+from .key_rows import key_row, without_key_row
 from .keys import Key, key_notes, read_keys
 from .ledger import Drop, Loss, complete_rows, ledger
+from .levels import BLANK
 from .long import one_row_each
 from .notes import Note, Topic
 from .readers.frames import as_pandas
@@ -98,20 +99,22 @@ class Responses:
 
     @cached_property
     def fingerprint(self) -> str:
-        whole = read_columns(self.spec, self.data) if self.keys else self.columns  # with any key's row
+        has_key_row = key_row(self.spec, len(self.data)) is not None  # which is blank in `columns`
+        whole = read_columns(self.spec, self.data) if has_key_row else self.columns
         return fingerprint(list(whole.values()))
 
 
 def fingerprint(columns: Sequence[Column]) -> str:
     """A short digest of the used columns that does not depend on the order of the rows."""
-    values = [
-        column.numbers
-        if column.stored_as_numbers
-        else np.array([*map(fold, column.levels.values), ""])[column.levels.codes]
-        for column in columns
-    ]
-    hashes = pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(values))), index=False)
+    values = pd.DataFrame(dict(enumerate(map(_spelled_alike, columns))), copy=False)
+    hashes = pd.util.hash_pandas_object(values, index=False)
     return hashlib.sha256(np.sort(hashes.to_numpy()).tobytes()).hexdigest()[:12]
+
+
+def _spelled_alike(column: Column) -> Floats | pd.Categorical:
+    if column.stored_as_numbers:
+        return column.numbers
+    return pd.Categorical.from_codes(column.levels.codes - BLANK, pd.Index(["", *map(fold, column.levels.values)]))
 
 
 def read_columns(spec: Spec, data: pd.DataFrame) -> dict[str, Column]:
@@ -136,7 +139,7 @@ def read_responses(spec: Spec, data: pd.DataFrame) -> Responses:
     refuse_totals(spec, columns, rows)
     refuse_suspects(spec, columns, rows, keys)
     refuse_repeats(spec, data, columns, rows, groups.codes)
-    survey = survey_design(spec, columns, rows)
+    survey, cluster = survey_design(spec, columns, rows), spec.named("cluster")
     return Responses(
         spec=spec,
         given=given,
@@ -148,7 +151,7 @@ def read_responses(spec: Spec, data: pd.DataFrame) -> Responses:
         items=score_items(spec, columns, keys, rows),
         keys=keys,
         scores={name: _ability(columns[name], rows) for name in spec.named("ability")},
-        clusters=next((_clusters(columns[name], rows) for name in spec.named("cluster")), None),
+        clusters=_clusters(columns[cluster[0]], rows) if cluster else None,
         survey=survey,
         notes=(*_spelling_notes(columns, rows), *survey_notes(survey), *key_notes(keys, rows)),
     )
@@ -187,10 +190,8 @@ def _spelling_notes(columns: dict[str, Column], rows: Ints) -> tuple[Note, ...]:
     for column in columns.values():
         if not column.stored_as_numbers and (merged := column.levels.merged):
             sizes = column.counts(rows)
-            common = set() if column.field == "person" else set(compress(column.levels.values, shown(sizes)))
-            pairs = listing(
-                (f"{quoted(variant)} as {quoted(usual)}" for variant, usual in merged if usual in common), 4
-            )
-            reading = f", which reads {pairs}" if pairs else ""
+            shared = set() if column.field == "person" else set(compress(column.levels.values, shown(sizes)))
+            pairs = [f"{quoted(variant)} as {quoted(usual)}" for variant, usual in merged if usual in shared]
+            reading = f", which reads {listing(pairs, 4)}" if pairs else ""
             notes.append(Note(f"In {quoted(column.name)}, letter case was ignored{reading}.", Topic.DATA))
     return tuple(notes)

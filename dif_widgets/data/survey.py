@@ -1,9 +1,11 @@
 """A survey's weights, strata, sampling units and replicate weights, from the user's columns."""
 
 import numpy as np
+import pandas as pd
 
 from dif_widgets.errors import DataError, counted, quoted
 from dif_widgets.options.base import Spec
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints, combine, number
 from dif_widgets.stats.calibrated.survey import SurveyDesign, replicate_deviations
 
@@ -41,7 +43,9 @@ def survey_notes(design: SurveyDesign | None) -> list[Note]:
     if design is None or design.deviations is not None:
         return []
     strata = design.stratum_of_unit
-    if not (lonely := int((np.bincount(strata)[np.unique(strata[design.units])] == 1).sum())):
+    analysed = np.bincount(strata[design.units], minlength=strata.max() + 1) > 0
+    lonely = int((np.bincount(strata)[analysed] == 1).sum())
+    if not lonely:
         return []
     text = (
         f"There is only one sampling unit in {counted(lonely, 'stratum', 'strata')}. Such a unit was compared with the "
@@ -53,14 +57,20 @@ def survey_notes(design: SurveyDesign | None) -> list[Note]:
 def _replicated(full: Column, replicates: list[Column], rows: Ints) -> SurveyDesign:
     """People whose weights change alike in every replicate make up one unit."""
     weights = _weights(full, rows)
-    factors = np.column_stack([column.measure(rows) / weights for column in replicates])
+    factors = np.empty((rows.size, len(replicates)), order="F")
+    for place, column in enumerate(replicates):
+        still_working()
+        factors[:, place] = column.measure(rows) / weights
     which = f"The replicates, from {quoted(replicates[0].name)} to {quoted(replicates[-1].name)},"
     if np.median(np.abs(factors.mean(axis=1) - 1)) > MAX_REPLICATE_DRIFT:
         fix = "Give whole replicate weights: if these are factors, multiply them by it first."
         raise DataError(f"{which} do not average the weight {quoted(full.name)}. {fix}", "replicates")
-    if np.allclose(factors, 1):
+    patterns = pd.DataFrame(factors.round(6, out=factors), copy=False)  # hashed, since rows are slow to sort
+    hashes = pd.util.hash_pandas_object(patterns, index=False).to_numpy()
+    _, first, units = np.unique(hashes, return_index=True, return_inverse=True)
+    distinct = factors[first]
+    if np.allclose(distinct, 1):
         raise DataError(f"{which} are all the same as the weight {quoted(full.name)}.", "replicates")
-    distinct, units = np.unique(factors.round(6), axis=0, return_inverse=True)
     return SurveyDesign(
         weights=weights / weights.mean(),
         units=units,

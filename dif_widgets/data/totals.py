@@ -20,12 +20,15 @@ def refuse_totals(spec: Spec, columns: dict[str, Column], rows: Ints) -> None:
     In one small cluster that can be chance. A spreadsheet has it in most of them.
     """
     scores = [columns[name] for name in (*spec.named("ability"), *spec.examined) if columns[name].stored_as_numbers]
-    scores, group = scores[:MAX_COLUMNS], columns[spec.named("group")[0]].codes
-    if not scores or group.size > MAX_ROWS:
+    scores = scores[:MAX_COLUMNS]
+    if not scores or len(scores[0].series) > MAX_ROWS:
         return
-    clusters = [columns[name].codes for name in spec.named("cluster")]
-    for keys in [[group], *([cluster] for cluster in clusters), *([group, cluster] for cluster in clusters)]:
-        totals = _totals(scores, combine(*keys))
+    group = columns[spec.named("group")[0]].codes
+    partitions = [combine(group)]
+    for name in spec.named("cluster"):
+        partitions += [combine(columns[name].codes), combine(group, columns[name].codes)]
+    for cells in partitions:
+        totals = _totals(scores, cells)
         if not totals.any():
             continue
         for column in scores:
@@ -41,6 +44,7 @@ def refuse_totals(spec: Spec, columns: dict[str, Column], rows: Ints) -> None:
 
 
 def _totals(scores: list[Column], cells: Ints) -> Bools:
+    """The rows that hold half of their cell's sum, and so equal the sum of its other rows."""
     summed = np.bincount(cells) - 1
     totals, several = summed[cells] >= MIN_SUMMED, np.zeros(cells.size, dtype=bool)
     for column in scores:

@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any, ClassVar, Self
 
 from dif_widgets.errors import SpecError, did_you_mean, listing, quoted
-from dif_widgets.names import Level, fold
+from dif_widgets.names import Level, fold, spelled_in
 
 from . import checks as check
 from .fields import Role, Scope, names_in, option
@@ -189,7 +189,7 @@ class Spec:
         if self.long and column in self.examined:
             keys.append(self.long["response"])
         said = getattr(self, name)
-        return [said[key] for wanted in (*keys, column) for key in said if fold(key) == fold(wanted)]
+        return [said[key] for wanted in (*keys, column) if (key := spelled_in(said, wanted)) is not None]
 
     def options(self, everything: bool = False) -> dict[str, Any]:
         """As JSON values. Those at their default are left out unless `everything` is asked for."""

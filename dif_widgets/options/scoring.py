@@ -22,9 +22,11 @@ def _check_key(name: str, value: Any) -> dict[str, Any]:
     if not hasattr(value, "items") or hasattr(value, "columns"):
         raise SpecError('`key` must give the answers by item, as in {"Q1": "B", "Q2": ["A", "C"]}.', name)
     key: dict[str, Any] = {}
+    seen = set()
     for item, answers in value.items():
-        if fold(item) in map(fold, key):
+        if fold(item) in seen:
             raise SpecError(f"`key` names {quoted(item)} twice.", name)
+        seen.add(fold(item))
         try:
             key[check.name(name, item)] = said = check.one_or_several(check.level)(name, answers)
         except SpecError as error:

@@ -96,8 +96,8 @@ class KeyControl(Control):
             return
         self._looked = True
         if found := says_key(data.head, np.arange(len(data.head))):
-            self._key_row, cell = found[0] + 1, quoted(data.head[found[1]].iloc[found[0]])
-            write(self._found, hint(f"In row {self._key_row:,}, {quoted(found[1])} is {cell}."))
+            self._key_row = found.row + 1
+            write(self._found, hint(f"In row {self._key_row:,}, {quoted(found.column)} is {quoted(found.text)}."))
 
     def _key_in_use(self) -> dict[str, object]:
         options, work, items = self.state.draft.options, self.state.work, self.state.draft.named("items")

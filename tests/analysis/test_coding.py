@@ -31,6 +31,19 @@ def test_the_ledger_follows_the_paper(survey_result):
     assert clusters["Group: Small metro"].tolist() == [126, 75, 45, 158, 314, 407, 1228, 6488, 5208, 2286, 7630]
 
 
+def test_a_whole_number_in_text_is_one_value_with_or_without_decimals(coded):
+    text = np.where(coded.index % 2, coded["use"].astype(str), coded["use"].astype(float).astype(str))
+    mixed = with_values(coded.assign(use=text), "use", ["omit"] * 6)
+    result = multilevel(mixed, target=1, missing={"use": ["omit"]})
+    assert_same_tests(result, multilevel(coded.iloc[6:], target=1))
+
+
+def test_a_missing_code_is_found_in_single_precision(women):
+    """Stata stores decimals so. This code lies among the real values, so nothing else would catch it."""
+    data = with_values(women, "age", [float(np.float32(9.9))] * 6)
+    assert_same_tests(multilevel(data, missing={"age": [9.9]}), multilevel(women.iloc[6:]))
+
+
 def test_missing_values_count_by_column_and_only_where_used(women):
     holes = with_values(with_values(women, "age", [np.nan] * 5), "district", [None] * 7).assign(livch=np.nan)
     result = multilevel(holes)

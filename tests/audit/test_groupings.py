@@ -54,6 +54,12 @@ def test_a_cut_point_belongs_to_the_band_above():
     assert result.tests["statistic"].tolist() == pytest.approx(expected.tolist())
 
 
+def test_large_cut_points_are_written_in_full():
+    data = pupils().assign(income=lambda rows: rows["age"] * 100_000)
+    result = audit(multilevel, "income", bands={"income": [1_300_000, 1_600_000]}, reference="under 1300000").fit(data)
+    assert comparisons(result) == [["income", "1300000 to 1599999"], ["income", "1600000 and over"]]
+
+
 def test_a_missing_code_is_never_put_in_a_band():
     data = pupils().assign(age=lambda rows: rows["age"].mask(rows.index < 40, 99))
     with pytest.raises(dw.DataError, match="99 looks like a code"):

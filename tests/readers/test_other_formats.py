@@ -33,6 +33,12 @@ def test_every_format_gives_the_same_result(women, name):
     assert set(women.columns) <= set(dw.read_data(name).columns)
 
 
+def test_an_empty_list_of_columns_is_refused(women):
+    women.to_csv("data.csv")
+    with pytest.raises(dw.ReadError, match="`columns` is an empty list"):
+        dw.read_data("data.csv", columns=[])
+
+
 def test_a_workbook_with_several_sheets_needs_a_choice():
     with pd.ExcelWriter("book.xlsx") as book:
         pd.DataFrame({"about": ["notes"]}).to_excel(book, sheet_name="Read me", index=False)

@@ -23,6 +23,24 @@ def with_key_row(name="KEY"):
     return pd.concat([pd.DataFrame([{"id": name, "sex": name} | KEY]), DATA], ignore_index=True)
 
 
+def test_the_key_row_is_noticed_where_columns_are_numbered():
+    data = with_key_row()[["id", "sex", *ITEMS]].set_axis(range(len(ITEMS) + 2), axis=1)
+    key = dict(enumerate((KEY[item] for item in ITEMS), start=2))
+    with pytest.raises(dw.DataError, match=r"Row 1 is the key.*“0” is “KEY”"):
+        dw.ItemScreen(items=list(key), group=1, focal="F", key=key).fit(data.replace({1: {"KEY": "F"}}))
+
+
+@pytest.mark.parametrize(
+    ("text", "items", "said"),
+    [("A,B", [], "list of items"), ("A," + "B" * 200_000, ITEMS, "long")],
+    ids=["no items", "long"],
+)
+def test_a_key_file_that_cannot_be_used(text, items, said, tmp_path):
+    (tmp_path / "key.txt").write_text(text)
+    with pytest.raises(dw.ReadError, match=said):
+        dw.read_key(tmp_path / "key.txt", items)
+
+
 def test_a_key_gives_the_result_of_scoring_by_hand():
     data = exam(dif=1.2)
     keyed, scored = screen().fit(data), screen(key={}).fit(by_hand(data))

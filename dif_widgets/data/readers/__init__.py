@@ -13,7 +13,7 @@ from dif_widgets.errors import DIFError, ReadError, listing, quoted
 from dif_widgets.files import PathLike, expanded, protect
 
 from .formats import FORMATS
-from .request import MAX_BYTES, OPTIONS, Request, Table
+from .request import MAX_BYTES, Request, Table
 
 SUFFIXES = tuple(FORMATS)
 
@@ -34,12 +34,14 @@ def read_data(
     Labels travel with the table, and codes that the file declares missing are read as missing.
     """
     wanted = [columns] if isinstance(columns, str) else columns
-    return _read(Request(locate(path), wanted, None, sheet, header_row, decimal, encoding))
+    return _read(
+        Request(locate(path), columns=wanted, sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding)
+    )
 
 
 def read_for_analysis(path: PathLike, columns: Sequence[str] | None, **options: Any) -> pd.DataFrame:
     """These columns, and the few others that could show that one person fills several rows."""
-    request = Request(locate(path), columns, **options)
+    request = Request(locate(path), columns=columns, **options)
     try:
         return _read(replace(request, identifiers=True))
     except ReadError as error:
@@ -49,9 +51,8 @@ def read_for_analysis(path: PathLike, columns: Sequence[str] | None, **options: 
 
 
 def _read(request: Request) -> pd.DataFrame:
-    table, options = read_table(request), {name: getattr(request, name) for name in OPTIONS}
-    source = Source(path=str(request.path.resolve()), options={k: v for k, v in options.items() if v is not None})
-    return attach(table.frame, table.entries, source)
+    table = read_table(request)
+    return attach(table.frame, table.entries, Source(path=str(request.path.resolve()), options=request.options))
 
 
 def check_file(name: str, size: int) -> None:

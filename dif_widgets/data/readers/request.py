@@ -2,8 +2,9 @@
 
 import codecs
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -32,7 +33,8 @@ class SheetError(ReadError):
 @dataclass(frozen=True)
 class Table:
     frame: pd.DataFrame
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, Entry]
+    _: KW_ONLY
     whole: bool = False  # the format had to be read in full, so nothing was left out for a preview
     sheets: Sequence[str] = ()
     assumed: Sequence[str] = ()  # how the file was read, in phrases such as "commas between fields"
@@ -41,6 +43,7 @@ class Table:
 @dataclass(frozen=True)
 class Request:
     path: Path
+    _: KW_ONLY
     columns: Sequence[str] | None = None
     rows: int | None = None  # for a preview
     sheet: str | None = None
@@ -48,6 +51,11 @@ class Request:
     decimal: str | None = None
     encoding: str | None = None
     identifiers: bool = False  # also load the columns that may identify people
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those that were given."""
+        return {name: getattr(self, name) for name in OPTIONS if getattr(self, name) is not None}
 
     @property
     def codec(self) -> str | None:
@@ -66,9 +74,11 @@ class Request:
         return ReadError(f"The text in {self.path.name} is not in {tried}. {fix}", "encoding")
 
     def check(self, applicable: Sequence[str]) -> None:
-        for name in OPTIONS:
-            if getattr(self, name) is not None and name not in applicable:
+        for name in self.options:
+            if name not in applicable:
                 raise ReadError(f"`{name}` does not apply to a {self.path.suffix} file.", name)
+        if self.columns is not None and not len(self.columns):
+            raise ReadError("`columns` is an empty list. Leave it out to load every column.", "columns")
         if self.decimal not in (None, ".", ","):
             raise ReadError(f"`decimal` must be “.” or “,”, not {quoted(self.decimal)}.", "decimal")
         if self.header_row is not None and not (isinstance(self.header_row, int) and self.header_row >= 1):
