@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import islice
 
 
 class DIFError(ValueError):
@@ -37,10 +38,11 @@ def quoted(value: object) -> str:
     return f"“{text if len(text) <= 90 else text[:89] + '…'}”"
 
 
-def listing(parts: Iterable[str], most: int = 12, last: str = "and") -> str:
-    shown = list(parts)
-    if len(shown) > most:
-        shown[most:] = [f"{len(shown) - most:,} more"]
+def listing(parts: Iterable[str], most: int = 12, last: str = "and", total: int | None = None) -> str:
+    """As in “a, b and 3 more”. Where the `total` is given, only the parts that are shown are taken."""
+    shown = list(parts if total is None else islice(parts, most))
+    if (count := len(shown) if total is None else total) > most:
+        shown[most:] = [f"{count - most:,} more"]
     return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 

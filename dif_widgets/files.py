@@ -9,7 +9,7 @@ import shutil
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from dif_widgets.errors import ExportError, listing
@@ -107,9 +107,9 @@ def write_whole(path: PathLike, content: bytes, is_ours: IsOurs | None = None) -
 
 def unused(path: Path) -> Path:
     """The path itself, or the first numbered variant that does not exist yet."""
-    ending = "".join(path.suffixes[-2:]) if path.suffix in (".gz", ".bz2", ".xz") else path.suffix
-    stem = path.name.removesuffix(ending)
-    variants = (path if number == 1 else path.with_name(f"{stem} {number}{ending}") for number in count(1))
+    suffix = "".join(path.suffixes[-2:]) if path.suffix in (".gz", ".bz2", ".xz") else path.suffix
+    stem = path.name.removesuffix(suffix)
+    variants = chain([path], (path.with_name(f"{stem} {number}{suffix}") for number in count(2)))
     return next(variant for variant in variants if not variant.exists())
 
 

@@ -44,9 +44,12 @@ class Unanswered:
             found = _named_booklets(answered, columns[booklet[0]].codes)
         else:  # codes for an omitted answer, where a file has them, fill out the booklets exactly
             found = _booklets(np.array([~item.blank for item in items])) or _booklets(answered)
-        if found is None and answered.sum(axis=0).max() <= FULLEST * answered.any(axis=1).sum():
-            return None
-        shown, count = found or (answered.any(axis=1, keepdims=True), 1)
+        if found is None:
+            in_use = np.atleast_2d(answered.any(axis=1)).T
+            if answered.sum(axis=0).max() <= FULLEST * in_use.sum():
+                return None
+            found = in_use, 1
+        shown, count = found
         reached = answered.copy()
         for place in reversed(range(len(items) - 1)):
             reached[place] |= reached[place + 1]
@@ -59,7 +62,7 @@ class Unanswered:
 def _named_booklets(answered: Bools, booklets: Ints) -> tuple[Bools, int]:
     """A booklet holds the items that anyone with it answered."""
     holds = np.array([np.bincount(booklets - BLANK, item) > 0 for item in answered])
-    holds[:, 0] = False
+    holds[:, 0] = False  # for those whose booklet is blank, no item is known to have been shown
     return holds[:, booklets - BLANK], int(holds.any(axis=0).sum())
 
 
@@ -70,9 +73,10 @@ def _booklets(answered: Bools) -> tuple[Bools, int] | None:
     """
     still_working()
     takers = answered.any(axis=0)
-    if answered.all(axis=0).sum() >= (least := max(MIN_SHOWN, COMMON * takers.sum())):
+    least = max(MIN_SHOWN, COMMON * takers.sum())
+    if answered.all(axis=0).sum() >= least:  # the whole test is a common set, and holds every other
         return None
-    packed = np.packbits(answered, axis=0).T.copy()
+    packed = np.packbits(answered, axis=0).T.copy()  # a row for each person, with a bit for each item
     _, first, counts = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True, return_counts=True)
     common = packed[first[counts >= least]]
     booklets = [own for own in common if ((common & own) == own).all(axis=1).sum() == 1]
@@ -100,10 +104,13 @@ def with_blanks_scored(
             "(`booklet`), or leave blanks as missing.",
             "blanks",
         )
-    return tuple(
-        _scored_zero(_with_its_worth(spec, columns[item.name], item, rows), wrong[rows]) if wrong[rows].any() else item
-        for item, wrong in zip(items, unanswered.wrong(blanks), strict=True)
-    )
+    scored = []
+    for item, in_data in zip(items, unanswered.wrong(blanks), strict=True):
+        wrong = in_data[rows]
+        scored.append(
+            _scored_zero(_with_its_worth(spec, columns[item.name], item, rows), wrong) if wrong.any() else item
+        )
+    return tuple(scored)
 
 
 def _with_its_worth(spec: Spec, column: Column, item: Item, rows: Ints) -> Item:

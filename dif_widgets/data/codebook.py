@@ -1,10 +1,12 @@
 """What a file says about its columns, and where a table came from. It travels in `DataFrame.attrs`."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from dif_widgets.errors import DataError, did_you_mean, listing, quoted
 from dif_widgets.names import Level, fold
+from dif_widgets.options.fields import as_tuple
 
 from .credits import CREDITS
 
@@ -73,7 +75,7 @@ def entry_of(data: "pd.DataFrame", column: str) -> Entry:
 def reworded(entry: Entry, wording: Iterable[Any]) -> Entry:
     """With what `labels` says about the column. Later wording replaces earlier."""
     entry = entry.copy()
-    for part in (part for said in wording for part in (said if isinstance(said, list | tuple) else [said])):
+    for part in chain.from_iterable(map(as_tuple, wording)):
         if isinstance(part, str):
             entry["label"] = part
         else:

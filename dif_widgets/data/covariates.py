@@ -10,8 +10,9 @@ import numpy as np
 from dif_widgets.errors import DataError, counted, listing, quoted
 from dif_widgets.names import fold
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Bools, Floats, Ints, independent, number
+from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, independent, number
 
+from .amounts import holds_amounts
 from .columns import Column
 from .disclosure import MIN_SHOWN, shown
 from .identifiers import refuse_identifier
@@ -22,7 +23,6 @@ from .tally import Tally
 
 MAX_TERMS = 300
 MAX_NAMED = 6
-FEW_VALUES = 10
 BLANK_LEVEL = "(blank)"
 NOT_A_COVARIATE = "Leave it out of the covariates."
 
@@ -33,7 +33,7 @@ class CovariateKind(StrEnum):
     CATEGORICAL = "categorical"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Covariate:
     name: str
     kind: CovariateKind
@@ -44,7 +44,11 @@ class Covariate:
 
     @property
     def model_terms(self) -> list[tuple[str, Floats]]:
-        return list(zip(self.term_names, self.terms, strict=True))[1 if self.kind == CovariateKind.CATEGORICAL else 0 :]
+        named = list(zip(self.term_names, self.terms, strict=True))
+        return named[1:] if self.kind == CovariateKind.CATEGORICAL else named
+
+    def set_aside(self, remark: str) -> "Covariate":
+        return replace(self, used=False, remark=remark)
 
     @property
     def note(self) -> Note:
@@ -83,28 +87,9 @@ def without_redundant(covariates: list[Covariate], known: Floats) -> tuple[list[
 def _reviewed(covariate: Covariate, terms: dict[str, Floats]) -> Covariate:
     kept = [name in terms for name, _ in covariate.model_terms]
     if not any(kept):
-        return replace(covariate, used=False, remark="it is collinear with the other columns")
+        return covariate.set_aside("it is collinear with the other columns")
     remarks = [covariate.remark, "" if all(kept) else "some of its levels are collinear with the other columns"]
     return replace(covariate, remark="; ".join(filter(None, remarks)))
-
-
-def may_be_codes(column: Column) -> bool:
-    """Whether a column of a few whole numbers could as well be categories as amounts, with nothing to say which."""
-    rows = np.flatnonzero(~column.absent)
-    if not (column.stored_as_numbers and rows.size) or _all_labelled(column, rows):
-        return False
-    values = column.distinct(rows)
-    return 2 < values.size <= FEW_VALUES and not (values % 1).any()
-
-
-def codes_are_labelled(column: Column) -> bool:
-    """Such codes are categories, unless they are declared to be quantities."""
-    return _all_labelled(column, np.flatnonzero(~column.absent))
-
-
-def _all_labelled(column: Column, rows: Ints) -> bool:
-    values = column.distinct(rows) if column.labels else np.empty(0)
-    return 0 < values.size <= len(column.labels) and all(column.label(value) for value in values.tolist())
 
 
 def _encode(responses: Responses, column: Column, min_share: float) -> list[Covariate]:
@@ -113,18 +98,9 @@ def _encode(responses: Responses, column: Column, min_share: float) -> list[Cova
     spec, name, blank = responses.spec, column.name, column.absent[responses.rows]
     rows = responses.rows[~blank]
     if not rows.size:
-        return [
-            Covariate(
-                name,
-                CovariateKind.NUMERIC,
-                (),
-                np.empty((0, blank.size)),
-                used=False,
-                remark="it is blank for everyone",
-            )
-        ]
+        return [_without_terms(name, CovariateKind.NUMERIC, blank.size).set_aside("it is blank for everyone")]
     categorical, quantity = (fold(name) in map(fold, spec.named(option)) for option in ("categorical", "quantities"))
-    if quantity or (not categorical and _is_numeric(column, rows) and not _all_labelled(column, rows)):
+    if quantity or (not categorical and holds_amounts(column, rows)):
         return _numeric(responses, column, blank, min_share)
     places = np.where(blank, len(column.levels.values), column.levels.codes[responses.rows])
     present, codes = np.flatnonzero(np.bincount(places)), number(places)
@@ -133,8 +109,16 @@ def _encode(responses: Responses, column: Column, min_share: float) -> list[Cova
     labels = [*column.names_of(present[:-1]), BLANK_LEVEL] if blank.any() else column.names_of(present)
     if present.size > 2:
         return [_pooled(column, labels, codes, counts, min_share)]
-    covariate = Covariate(name, CovariateKind.BINARY, (f"{name}[{labels[-1]}]",), codes[None].astype(float))
+    covariate = _one_term(name, CovariateKind.BINARY, f"{name}[{labels[-1]}]", codes)
     return [_unless_sparse(covariate, counts, min_share)]
+
+
+def _one_term(name: str, kind: CovariateKind, term_name: str, values: Keys) -> Covariate:
+    return Covariate(name=name, kind=kind, term_names=(term_name,), terms=values[None].astype(float, copy=False))
+
+
+def _without_terms(name: str, kind: CovariateKind, rows: int) -> Covariate:
+    return Covariate(name=name, kind=kind, term_names=(), terms=np.empty((0, rows)))
 
 
 def _numeric(responses: Responses, column: Column, blank: Bools, min_share: float) -> list[Covariate]:
@@ -150,13 +134,11 @@ def _numeric(responses: Responses, column: Column, blank: Bools, min_share: floa
     if blank.any():
         filled = np.full(blank.size, distinct[counts.argmax()] if distinct.size <= 2 else distinct @ counts / rows.size)
         filled[~blank] = numbers
-    covariate = Covariate(
-        name, CovariateKind.BINARY if distinct.size == 2 else CovariateKind.NUMERIC, (name,), filled[None]
-    )
+    covariate = _one_term(name, CovariateKind.BINARY if distinct.size == 2 else CovariateKind.NUMERIC, name, filled)
     covariates = [_unless_sparse(covariate, counts, min_share) if distinct.size <= 2 else covariate]
     if blank.sum() >= MIN_SHOWN and blank.mean() >= min_share:
         indicator = f"{name}[{BLANK_LEVEL}]"
-        covariates.append(Covariate(indicator, CovariateKind.BINARY, (indicator,), blank[None] * 1.0))
+        covariates.append(_one_term(indicator, CovariateKind.BINARY, indicator, blank))
     return covariates
 
 
@@ -167,24 +149,13 @@ def blank_notes(responses: Responses, names: Sequence[str]) -> list[Note]:
     return [Note(text, Topic.COVARIATES)] if which else []
 
 
-def _is_numeric(column: Column, rows: Ints) -> bool:
-    """Numbers with a stray word among them are still numbers, so that the word is reported and not made a level."""
-    if column.stored_as_numbers:
-        return True
-    if column.series.dtype == "category":
-        return False
-    numeric = np.isfinite(column.level_numbers[column.present(rows)])
-    return bool(numeric.all() or numeric.sum() > max(5, 0.7 * numeric.size))
-
-
 def _unless_sparse(covariate: Covariate, counts: Ints, min_share: float) -> Covariate:
     if counts.size == 1:
-        return replace(covariate, used=False, remark="it is constant")
+        return covariate.set_aside("it is constant")
     if (share := counts.min() / counts.sum()) < min_share:
-        remark = f"only {share:.1%} have its rarer value, under the minimum of {100 * min_share:g}%"
-        return replace(covariate, used=False, remark=remark)
+        return covariate.set_aside(f"only {share:.1%} have its rarer value, under the minimum of {100 * min_share:g}%")
     if counts.min() < MIN_SHOWN:
-        return replace(covariate, used=False, remark=f"under {MIN_SHOWN} people have its rarer value")
+        return covariate.set_aside(f"under {MIN_SHOWN} people have its rarer value")
     return covariate
 
 
@@ -195,9 +166,7 @@ def _pooled(column: Column, labels: list[str], codes: Ints, counts: Ints, min_sh
     least = f"{100 * min_share:g}%" if min_share * codes.size >= MIN_SHOWN else f"{MIN_SHOWN} people"
     if not kept.size:
         remark = f"pooling its levels under the minimum of {least} leaves only one"
-        return Covariate(
-            column.name, CovariateKind.CATEGORICAL, (), np.empty((0, codes.size)), used=False, remark=remark
-        )
+        return _without_terms(column.name, CovariateKind.CATEGORICAL, codes.size).set_aside(remark)
     if kept.size > MAX_TERMS:
         raise DataError(f"{quoted(column.name)} has {kept.size:,} levels; at most {MAX_TERMS} fit.", column.field)
     names, terms, remark = [labels[level] for level in kept], codes == kept[:, None], ""
@@ -208,4 +177,10 @@ def _pooled(column: Column, labels: list[str], codes: Ints, counts: Ints, min_sh
             which.append(counted(unnamed, "rarer level" if which else "rare level"))
         remark = f"{listing(which)} were pooled, so that no level is under {least}"
     term_names = tuple(f"{column.name}[{name}]" for name in names)
-    return Covariate(column.name, CovariateKind.CATEGORICAL, term_names, terms.astype(float), remark=remark)
+    return Covariate(
+        name=column.name,
+        kind=CovariateKind.CATEGORICAL,
+        term_names=term_names,
+        terms=terms.astype(float),
+        remark=remark,
+    )

@@ -14,7 +14,7 @@ from dif_widgets.stats.arrays import Bools, Floats, Ints, dummies
 from .columns import Column
 
 EXCLUDED = -1
-FIRST_IDEOGRAPH = 0x2E80
+FIRST_IDEOGRAPH = 0x2E80  # from here on, one character can be a word
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,11 +50,12 @@ class Groups:
         """With these as the focal groups. Members of any other are EXCLUDED."""
         renumbered = np.full(len(self.names), EXCLUDED)
         renumbered[[0, *codes]] = np.arange(len(codes) + 1)
-        names, levels = (
-            (self.names[0], *(self.names[code] for code in codes)),
-            [self.focal_levels[code - 1] for code in codes],
+        return replace(
+            self,
+            codes=renumbered[self.codes],
+            names=tuple(self.names[code] for code in (0, *codes)),
+            focal_levels=tuple(self.focal_levels[code - 1] for code in codes),
         )
-        return replace(self, codes=renumbered[self.codes], names=names, focal_levels=tuple(levels))
 
 
 def code_groups(spec: Spec, columns: dict[str, Column]) -> Groups:

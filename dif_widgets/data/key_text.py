@@ -77,14 +77,15 @@ def _name_and_answer(line: str, names: Mapping[str, str], place: int | None) -> 
 def _by_name(lines: list[str], names: Mapping[str, str]) -> dict[str, str]:
     """A key may hold other items too, so a line that names none is passed over if no chosen item is left out."""
     headings = [at for at, cell in enumerate(_cells(lines[0])) if at and _HEADING.fullmatch(fold(cell))]
-    pairs = [_name_and_answer(line, names, next(iter(headings), None)) for line in lines]
+    pairs = [_name_and_answer(line, names, headings[0] if headings else None) for line in lines]
     if len(lines) == 1 and len(_cells(lines[0])) == len(names) > 2:
         return {}
     answers: dict[str, str] = {}
     for name, answer in filter(None, pairs):
         if fold(answers.setdefault(name, answer)) != fold(answer):
             raise ReadError(f"The key has two lines for {quoted(name)}. To accept either, write “A or B”.", "key")
-    unknown = [line for line, pair in list(zip(lines, pairs, strict=True))[len(headings[:1]) :] if not pair]
+    first = 1 if headings else 0
+    unknown = [line for line, pair in zip(lines[first:], pairs[first:], strict=True) if not pair]
     left = [name for name in names.values() if name not in answers]
     if answers and unknown and left:
         hint = did_you_mean(_cells(unknown[0])[0].rstrip(":"), left)

@@ -164,7 +164,8 @@ def key_notes(keys: Mapping[str, Key], rows: Ints) -> list[Note]:
         notes.append(Note(f"The key also accepts answers that nobody gave: {listing(unseen)}.", Topic.SCORING))
     if keys:
         perfect = _perfect(keys)
-        if perfect.sum() == 1 and (row := int(perfect.argmax())) in (0, perfect.size - 1) and row in rows:
+        row = int(perfect.argmax())
+        if perfect.sum() == 1 and row in (0, perfect.size - 1) and row in rows:
             text = (
                 f"The {'last' if row else 'first'} row matches the key, and was counted as a person. If it is the key "
                 "itself, name it as the key's row (`key_row`)."

@@ -42,7 +42,8 @@ def complete_rows(spec: Spec, columns: dict[str, Column], groups: Groups) -> tup
     """The rows that can be analysed. Each of the others is counted once, under the first reason that applies."""
     keep, drops = np.ones(groups.codes.size, dtype=bool), []
     for cause, reason, column, unusable in _reasons(spec, columns, groups):
-        if (lost := groups.codes[keep & unusable]).size:
+        lost = groups.codes[keep & unusable]
+        if lost.size:
             by_group = np.bincount(lost[lost != EXCLUDED], minlength=len(groups.names))
             drops.append(
                 Drop(cause=cause, reason=reason, column=column, rows=lost.size, by_group=tuple(by_group.tolist()))

@@ -139,7 +139,8 @@ class LongTable:
                 column = Column(self.data, name, role)
                 rows, entries[name] = self._trait(column), column.entry
             else:
-                column, (rows, entries[name]) = self.response, self._answers(name, role)
+                column = self.response
+                rows, entries[name] = self._answers(name, role)
             taken = pd.api.extensions.take(column.series.array, rows, allow_fill=True)
             values[name] = pd.Series(taken).infer_objects()
         return attach(pd.DataFrame(values, copy=False), entries, source_of(self.data))
@@ -148,6 +149,5 @@ class LongTable:
 def one_row_each(spec: Spec, data: pd.DataFrame) -> pd.DataFrame:
     if not (spec.long and spec.person):
         return data
-    return LongTable.of(data, spec.person, spec.long, spec.codes("missing", spec.person)).wide(
-        spec.columns, spec.examined
-    )
+    table = LongTable.of(data, spec.person, spec.long, spec.codes("missing", spec.person))
+    return table.wide(spec.columns, spec.examined)

@@ -8,7 +8,7 @@ import numpy as np
 from dif_widgets.names import fold
 from dif_widgets.stats.arrays import Floats
 
-from .tally import DOUBTFUL, UNLIKELY, Tally
+from .tally import DOUBTFUL, NONE, UNLIKELY, Tally
 
 _TOPS = [10**digits - 1 for digits in range(2, 10)]
 NINES = (*(top - step for top in _TOPS for step in range(3)), 9.99, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99)
@@ -64,9 +64,10 @@ def _far(tally: Tally, cut: int) -> bool:
 def _high_codes(tally: Tally) -> Floats:
     for cut in _cuts(tally, ANY_CODE):
         top = tally.values[cut:]
-        if _beside_a_short_scale(tally, cut) if top[0] in SHORT_CODES else _beside_scores(tally, cut):
+        stands_apart = _beside_a_short_scale if top[0] in SHORT_CODES else _beside_scores
+        if stands_apart(tally, cut):
             return top
-    return tally.values[:0]
+    return NONE
 
 
 def _beside_a_short_scale(tally: Tally, cut: int) -> bool:
@@ -92,11 +93,14 @@ def _beside_scores(tally: Tally, cut: int) -> bool:
 
 def _negative_codes(tally: Tally) -> Floats:
     if not tally.size or tally.values[0] >= 0:
-        return tally.values[:0]
+        return NONE
     if np.array_equal(tally.values, [-1, 0, 1]):  # a balanced scale, or right and wrong with a few codes
-        return tally.values[: int(2 * tally.counts[0] < tally.counts[1:].min())]
+        few = 2 * tally.counts[0] < tally.counts[1:].min()
+        return tally.values[:1] if few else NONE
+    if tally.values[0] == -tally.values[-1]:  # a balanced scale
+        return NONE
     mirrored = tally.mirrored
-    for cut in _cuts(mirrored, ANY_NEGATIVE) if tally.values[0] != -tally.values[-1] else ():
+    for cut in _cuts(mirrored, ANY_NEGATIVE):
         codes, only_negatives = mirrored.values[cut:], mirrored.values[cut - 1] <= 0
         if codes[0] in SMALL_NEGATIVES:
             found = only_negatives and _below_a_scale(mirrored, cut)
@@ -104,7 +108,7 @@ def _negative_codes(tally: Tally) -> Floats:
             found = only_negatives or _far(mirrored, cut) or mirrored.skips_steps(cut)
         if found:
             return -codes
-    return tally.values[:0]
+    return NONE
 
 
 def _below_a_scale(mirrored: Tally, cut: int) -> bool:
@@ -133,4 +137,4 @@ def codes_among_names(tally: Tally, words: int) -> Floats:
         numbered_in_turn = cut > 1 and tally.extent(cut) == cut - 1
         if np.isin(values[cut:], (*NINES, 9) if numbered_in_turn else NINES).any() and _far(tally, cut):
             return values[cut:]
-    return values[:0]
+    return NONE

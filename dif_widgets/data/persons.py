@@ -18,8 +18,11 @@ def repeated_rows(spec: Spec, columns: dict[str, Column]) -> Bools:
     first = first_rows(person.codes)
     repeated = (first != np.arange(first.size)) & ~person.absent
     later = np.flatnonzero(repeated)
-    for column in columns.values() if later.size else ():
-        if (differing := later[column.codes[later] != column.codes[first[later]]]).size:
+    if not later.size:
+        return repeated
+    for column in columns.values():
+        differing = later[column.codes[later] != column.codes[first[later]]]
+        if differing.size:
             people = counted(np.unique(first[differing]).size, "person", "people")
             raise DataError(
                 f"By {quoted(person.name)}, rows {first[differing[0]] + 1:,} and {differing[0] + 1:,} are one person, "
@@ -33,6 +36,6 @@ def repeated_rows(spec: Spec, columns: dict[str, Column]) -> Bools:
 
 def first_rows(codes: Ints) -> Ints:
     """For each row, the first row with the same code."""
-    first = np.full(int(codes.max(initial=BLANK)) + 2, codes.size)
+    first = np.full(int(codes.max(initial=BLANK)) + 2, codes.size)  # the last place is BLANK's
     np.minimum.at(first, codes, np.arange(codes.size))
     return first[codes]

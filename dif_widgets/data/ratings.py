@@ -12,7 +12,6 @@ from dif_widgets.stats.arrays import Bools, Floats, Ints, combine, number
 
 from .columns import Column
 from .ledger import Loss
-from .levels import BLANK
 from .persons import first_rows
 from .responses import Responses
 
@@ -104,9 +103,8 @@ def checked_ratings(responses: Responses) -> Responses:
             _refuse_changes(responses, responses.columns[name], people)
     first = first_rows(combine(people, raters, codes_of(responses, "task")))
     for item in responses.items:
-        if (
-            differing := np.flatnonzero((item.values != item.values[first]) | (item.answered != item.answered[first]))
-        ).size:
+        differing = np.flatnonzero((item.values != item.values[first]) | (item.answered != item.answered[first]))
+        if differing.size:
             raise _marked_twice(responses, item.name, first[differing[0]], differing[0])
     once = np.flatnonzero(first == np.arange(first.size))
     return responses.keep(once, Loss.REPEAT, "Repeats an earlier row of the same person and rater")
@@ -117,7 +115,7 @@ def _rows(responses: Responses, first: int, second: int) -> str:
 
 
 def _refuse_changes(responses: Responses, column: Column, people: Ints) -> None:
-    values, first = np.where(column.absent, BLANK, column.codes)[responses.rows], first_rows(people)
+    values, first = column.codes[responses.rows], first_rows(people)
     if (differing := np.flatnonzero(values != values[first])).size:
         raise DataError(
             f"By {quoted(column_of(responses, 'person').name)}, {_rows(responses, first[differing[0]], differing[0])} "

@@ -23,6 +23,7 @@ from .ties import NEARLY_ALL, Ties, unnatural_size
 # Of more rows than this, a part is looked at first.
 FEW_ROWS = 20_000
 MAX_SEARCHED = 200
+NO_ROWS: Ints = np.empty(0, dtype=np.int64)
 INSIST = "If the rows are all different people, say so (`distinct_people`)."
 
 
@@ -51,6 +52,12 @@ class Sample:
         return Ties.of(values.astype("str") if values.dtype == object else values)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Identifier:
+    name: str
+    ties: Ties
+
+
 def refuse_repeats(spec: Spec, data: pd.DataFrame, columns: dict[str, Column], rows: Ints, groups: Ints) -> None:
     """`groups` follows `rows`."""
     if spec.person is not None or spec.distinct_people:
@@ -66,23 +73,22 @@ def refuse_repeats(spec: Spec, data: pd.DataFrame, columns: dict[str, Column], r
         scores=[columns[name] for name in scores],
         background=[column for name, column in columns.items() if name not in (*scores, *spec.examined)],
     )
-    # An analysis whose clusters are the people themselves has allowed for their repeats.
-    units = [columns[name] for role in ("cluster", "psu") for name in spec.named(role)]
     names, used = data.columns.tolist(), {column.series.name for column in columns.values()}
-    places = [place for place in possible_identifiers(names) if names[place] not in used]
-    found = _identifier(sample, places)
-    copies = None if found else _copies(sample, list(columns.values()))
-    if copies is not None:
-        others = [place for place, name in enumerate(names[:MAX_SEARCHED]) if name not in used]
-        found = _identifier(sample, others)
-    if not found and copies is None:
+    found = _identifier(sample, [place for place in possible_identifiers(names) if names[place] not in used])
+    copies = NO_ROWS if found else _copies(sample, list(columns.values()))
+    if copies.size:  # now it is worth searching every column for the one that says who is who
+        found = _identifier(sample, [place for place, name in enumerate(names[:MAX_SEARCHED]) if name not in used])
+    elif not found:
         return
-    if any(Ties.of(unit.codes[rows]).mostly_share(found[1].codes if found else sample.traits) for unit in units):
-        return
-    if found:
-        raise _named(sample, *found)
-    assert copies is not None
-    raise DataError(
+    # An analysis whose clusters are the people themselves has allowed for their repeats.
+    people = found.ties.codes if found else sample.traits
+    units = (*spec.named("cluster"), *spec.named("psu"))
+    if not any(Ties.of(columns[name].codes[rows]).mostly_share(people) for name in units):
+        raise _shown_by_identifier(sample, found) if found else _shown_by_copies(sample, copies)
+
+
+def _shown_by_copies(sample: Sample, copies: Ints) -> DataError:
+    return DataError(
         f"The same people seem to fill several rows, such as {row_numbers(copies)}: far more rows are copies of "
         f"each other in {listing((quoted(column.name) for column in sample.scores), 4)} than different people would "
         "give. Counting them all would invent DIF. Keep one row for each person, or name the column that identifies "
@@ -91,7 +97,8 @@ def refuse_repeats(spec: Spec, data: pd.DataFrame, columns: dict[str, Column], r
     )
 
 
-def _named(sample: Sample, name: str, ties: Ties) -> DataError:
+def _shown_by_identifier(sample: Sample, identifier: Identifier) -> DataError:
+    name, ties = identifier.name, identifier.ties
     example = sample.rows[ties.codes == np.argmax(ties.agreeing(sample.groups))]
     return DataError(
         f"The same people seem to fill several rows: {quoted(name)} has only {np.count_nonzero(ties.sizes):,} "
@@ -103,7 +110,7 @@ def _named(sample: Sample, name: str, ties: Ties) -> DataError:
     )
 
 
-def _identifier(sample: Sample, places: Sequence[int]) -> tuple[str, Ties] | None:
+def _identifier(sample: Sample, places: Sequence[int]) -> Identifier | None:
     """A column whose repeats keep their group, and either their scores too or a name that says they are people.
 
     A family's or a school's ID may keep its group, but not its scores. Nor does a person's from one rater to the next,
@@ -112,15 +119,16 @@ def _identifier(sample: Sample, places: Sequence[int]) -> tuple[str, Ties] | Non
     part, names = _part(sample), sample.data.columns
     occasions = [place for place in places if names_an_occasion(names[place])]
     for place in places:
-        if not ((ties := part.ties(place)) and ties.mostly_share(part.groups)):
+        in_part = part.ties(place)
+        if in_part is None or not in_part.mostly_share(part.groups):
             continue
-        said = names_a_person(names[place]) or any(_once_each(ties, part.ties(other)) for other in occasions)
-        if not (said or ties.mostly_share(part.traits)) or not (ties := sample.ties(place)):
+        named_as_people = names_a_person(names[place]) or any(_once_each(in_part, part.ties(at)) for at in occasions)
+        ties = sample.ties(place) if named_as_people or in_part.mostly_share(part.traits) else None
+        if ties is None:
             continue
-        if said and ties.determine(sample.groups):
-            return str(names[place]), ties
-        if ties.mostly_share(sample.traits) and ties.determine(_digest(sample.scores, sample.rows)):
-            return str(names[place]), ties
+        keeps_group = named_as_people and ties.determine(sample.groups)
+        if keeps_group or (ties.mostly_share(sample.traits) and ties.determine(_digest(sample.scores, sample.rows))):
+            return Identifier(name=str(names[place]), ties=ties)
     return None
 
 
@@ -138,11 +146,12 @@ def _once_each(people: Ties, occasions: Ties | None) -> bool:
     if occasions is None or 2 * np.count_nonzero(occasions.sizes) > occasions.codes.size:
         return False
     pairs = pd.unique(people.codes * occasions.sizes.size + occasions.codes).size
-    return pairs - np.count_nonzero(people.sizes) > NEARLY_ALL * (people.codes.size - np.count_nonzero(people.sizes))
+    first_rows = np.count_nonzero(people.sizes)  # which cannot repeat anything
+    return bool(pairs - first_rows > NEARLY_ALL * (people.codes.size - first_rows))
 
 
-def _copies(sample: Sample, used: list[Column]) -> Ints | None:
-    """Some rows of one person, if the used columns alone show that people repeat."""
+def _copies(sample: Sample, used: list[Column]) -> Ints:
+    """Some rows of one person, if the used columns alone show that people repeat; otherwise none."""
     traits = [*sample.scores, *sample.background]
     for columns in (traits, used) if len(used) > len(traits) else (used,):
         rows = _some_patterns(columns, sample.rows)
@@ -150,13 +159,13 @@ def _copies(sample: Sample, used: list[Column]) -> Ints | None:
         if size := unnatural_size(ties.sizes):
             return rows[ties.codes == np.argmax(ties.sizes == size)]
     if len(sample.background) < 2:
-        return None
+        return NO_ROWS
     # Rows with the same scores that also share two further facts, of which the scores could explain only one.
     rows = _some_patterns(sample.scores, sample.rows)
     ties = Ties.of(_digest(sample.scores, rows))
     if all(ties.determine(_digest([column], rows)) for column in sample.background):
         return rows[ties.codes == np.argmax(ties.sizes)]
-    return None
+    return NO_ROWS
 
 
 def _some_patterns(columns: Sequence[Column], rows: Ints) -> Ints:
@@ -164,7 +173,8 @@ def _some_patterns(columns: Sequence[Column], rows: Ints) -> Ints:
     for column in columns:
         if rows.size <= FEW_ROWS:
             break
-        odd = (_digest([column], rows) if column.continuous else column.levels.codes.take(rows)) & 1 == 1
+        keys = _digest([column], rows) if column.continuous else column.levels.codes.take(rows)
+        odd = keys & 1 == 1
         rows = rows.compress(odd if 2 * np.count_nonzero(odd) > odd.size else ~odd)
     return rows
 

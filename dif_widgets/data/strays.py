@@ -7,11 +7,11 @@ import numpy as np
 from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.names import Level
 from dif_widgets.options.base import Spec
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Ints
 
 from .columns import row_numbers
 from .keys import Key
-from .levels import as_number
 from .marks import Options, ticked
 from .suspects import Doubt, suspects
 
@@ -26,8 +26,9 @@ def no_options(options: Options, every_answer: Iterable[Level]) -> list[int]:
     column = options.column
     codes = [value for value, doubt in suspects(column, column.missing).items() if doubt == Doubt.CODE]
     found = {place for value in codes for place in column.places(value)}
-    for place, text in enumerate(map(str, column.levels.values)):
-        if (options.marked and not any(map(str.isalnum, text))) or (options.lettered and np.isfinite(as_number(text))):
+    for place, value in enumerate(column.levels.values):
+        is_sign, is_number = not any(map(str.isalnum, str(value))), np.isfinite(column.level_numbers[place])
+        if (options.marked and is_sign) or (options.lettered and is_number):
             found.add(place)
     if options.marked and set(options.numbers.tolist()) >= FIRST_OPTIONS and ("0",) not in map(ticked, every_answer):
         found.update(options.places(0))
@@ -37,6 +38,7 @@ def no_options(options: Options, every_answer: Iterable[Level]) -> list[int]:
 def refuse_strays(spec: Spec, keys: Mapping[str, Key], rows: Ints) -> None:
     every_answer = {answer for key in keys.values() for answer in key.answers}
     for name, key in keys.items():
+        still_working()
         column = key.options.column
         if not (places := [place for place in no_options(key.options, every_answer) if not key.right[place]]):
             continue

@@ -1,6 +1,4 @@
-"""The values of a column that may not be real. The analysis stops on them and the wizard lists them; neither applies
-a guess.
-"""
+"""The values of a column that may not be real. The analysis stops on them, and the wizard lists them."""
 
 from collections.abc import Callable, Container, Sequence
 from enum import Enum, auto
@@ -55,6 +53,7 @@ def _worded_codes(column: Column) -> list[Level]:
 
 
 def _tally(column: Column, aside: Sequence[Level]) -> Tally:
+    """Without these values."""
     if not aside:
         return column.tally
     if column.continuous:
@@ -87,9 +86,8 @@ def _wild_weights(tally: Tally) -> Floats:
 def refuse_suspects(spec: Spec, columns: dict[str, Column], rows: Ints, keyed: Container[str] = ()) -> None:
     """Covariates are left until it is known which of them are amounts, and `keyed` items until they are scored."""
     unkeyed = [name for name in spec.examined if name not in keyed]
-    for name in dict.fromkeys(
-        [*unkeyed, *(name for role in ("ability", "weights", *UNITS) for name in spec.named(role))]
-    ):
+    others = [name for role in ("ability", "weights", *UNITS) for name in spec.named(role)]
+    for name in dict.fromkeys([*unkeyed, *others]):
         refuse_undeclared(spec, columns[name], rows)
 
 
@@ -107,9 +105,8 @@ def refuse_undeclared(spec: Spec, column: Column, rows: Ints) -> None:
             continue
         held = column.holds(values)[undecided]
         if held.any():
-            raise DataError(
-                _message(column, doubt, np.sort(undecided[held]), undecided[~column.holds(found)[undecided]]), "missing"
-            )
+            unsuspected = undecided[~column.holds(found)[undecided]]
+            raise DataError(_message(column, doubt, np.sort(undecided[held]), unsuspected), "missing")
 
 
 def _message(column: Column, doubt: Doubt, rows: Ints, others: Ints) -> str:

@@ -10,6 +10,7 @@ from dif_widgets.stats.arrays import Floats, Ints
 UNLIKELY = 1e-3
 DOUBTFUL = 0.05  # enough where the value is a customary code and no tail is to be expected
 NEIGHBOURS = 5
+NONE: Floats = np.empty(0)  # what a search gives that finds no value
 
 
 @dataclass(frozen=True)

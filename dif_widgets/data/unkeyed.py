@@ -1,5 +1,6 @@
 """Noticing that items hold the options that people chose, and were given no key."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -67,7 +68,7 @@ def refuse_option_numbers(spec: Spec, items: Sequence[Item]) -> None:
 
 
 def better_as_options(items: Sequence[Item]) -> Readings | None:
-    some = slice(None, None, -(-items[0].values.size // MAX_PEOPLE))
+    some = slice(None, None, math.ceil(items[0].values.size / MAX_PEOPLE))
     items = [item.take(some) for item in items if item.categorical and item.varies]
     answers = ItemScores(
         points=[item.values for item in items],

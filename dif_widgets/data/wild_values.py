@@ -4,7 +4,7 @@ import numpy as np
 
 from dif_widgets.stats.arrays import Floats
 
-from .tally import NEIGHBOURS, UNLIKELY, Tally
+from .tally import NEIGHBOURS, NONE, UNLIKELY, Tally
 
 # Slips and rows of totals are a small part of a file. More rows than this are a part of the distribution.
 MAX_SHARE = 0.1
@@ -20,22 +20,22 @@ def wild_values(tally: Tally) -> Floats:
     return high if high.size else -wild_top(tally.mirrored)
 
 
-def _few(tally: Tally) -> float:
+def _most_slips(tally: Tally) -> float:
     return max(MAX_SHARE * tally.counts.sum(), MAX_ROWS_OF_FEW)
 
 
 def wild_top(tally: Tally) -> Floats:
     values = tally.values
     if tally.size < 3:
-        return values[:0]
+        return NONE
     heights = values - values[0]
     for cut in (np.flatnonzero(heights[2:] > 2 * heights[1:-1]) + 2).tolist():
         beyond = tally.counts[cut:].sum()
-        if beyond > _few(tally) or 2 * beyond >= tally.counts[:cut].sum():
+        if beyond > _most_slips(tally) or 2 * beyond >= tally.counts[:cut].sum():
             continue
         if _scale_has_ended(tally, cut) or _chance_in_a_long_tail(values, cut) < UNLIKELY:
             return values[cut:]
-    return values[:0]
+    return NONE
 
 
 def _scale_has_ended(tally: Tally, cut: int) -> bool:
@@ -66,10 +66,9 @@ def between_steps(tally: Tally) -> Floats:
     values, whole = tally.values, tally.values % 1 == 0
     steps = np.count_nonzero(whole)
     is_a_scale = 2 <= steps <= MAX_STEPS and whole[0] and whole[-1] and values[-1] - values[0] == steps - 1
-    if not is_a_scale or tally.counts[~whole].sum() > min(_few(tally), tally.counts[whole].sum() / 2):
-        return values[:0]
+    if not is_a_scale or tally.counts[~whole].sum() > min(_most_slips(tally), tally.counts[whole].sum() / 2):
+        return NONE
     # Real marks come in thirds and quarters and, where there is more than one point to give, in tenths.
-    marks = [
-        np.abs(values - np.round(values * parts) / parts) < ROUNDING for parts in ((3, 4, 10) if steps > 2 else (3, 4))
-    ]
+    fractions = (3, 4, 10) if steps > 2 else (3, 4)
+    marks = [np.abs(values - np.round(values * parts) / parts) < ROUNDING for parts in fractions]
     return values[~np.any(marks, axis=0)]

@@ -5,10 +5,11 @@ from dataclasses import MISSING, dataclass, fields
 from functools import cache, partial
 from typing import Any, ClassVar, Self
 
-from dif_widgets.errors import SpecError, did_you_mean, listing, quoted
-from dif_widgets.names import Level, fold, spelled_in
+from dif_widgets.errors import SpecError, did_you_mean, listing
+from dif_widgets.names import Level, spelled_in
 
 from . import checks as check
+from .conflicts import refuse_conflicts
 from .fields import Role, Scope, names_in, option
 from .groupings import LEVELS, check_bands, check_group, check_levels, groupings_in, is_audit, name_of
 from .kinds import Kind
@@ -64,14 +65,7 @@ class Spec:
     def __post_init__(self) -> None:
         for part in fields(self):
             object.__setattr__(self, part.name, part.metadata["check"](part.name, getattr(self, part.name)))
-        self._check_roles()
-        self._check_groups()
-        self._check_scopes()
-        for name, situation in self.inapplicable(vars(self)).items():
-            if getattr(self, name) != self.defaults()[name]:
-                raise SpecError(f"`{name}` does not apply {situation}.", name)
-        for name, problem in self.lacking(vars(self)).items():
-            raise SpecError(problem, name)
+        refuse_conflicts(self)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.options().items())})"
@@ -86,8 +80,8 @@ class Spec:
 
     @classmethod
     def defaults(cls) -> dict[str, Any]:
-        optional = (part for part in fields(cls) if (part.default, part.default_factory) != (MISSING, MISSING))
-        return {part.name: {} if part.default is MISSING else part.default for part in optional}
+        empty: dict[str, Any] = {part.name: {} for part in fields(cls) if part.default_factory is dict}
+        return empty | {part.name: part.default for part in fields(cls) if part.default is not MISSING}
 
     @classmethod
     @cache
@@ -196,34 +190,6 @@ class Spec:
         defaults = {} if everything else self.defaults()
         given = {name: getattr(self, name) for name in self.option_names()}
         return {name: _jsonable(value) for name, value in given.items() if value != defaults.get(name, MISSING)}
-
-    def _check_roles(self) -> None:
-        roles = self.roles()
-        seen: dict[str, list[str]] = {}
-        for name, role in roles.items():
-            for column in self.named(name):
-                for earlier in seen.setdefault(fold(column), []):
-                    if earlier != name and not self.may_share(vars(self), earlier, name):
-                        both = f"{roles[earlier].meaning} and {role.meaning}"
-                        raise SpecError(f"{quoted(column)} cannot be both {both}. Give it one role.", name)
-                seen[fold(column)].append(name)
-
-    def _check_groups(self) -> None:
-        for name in ("focal", "reference"):
-            by_grouping = isinstance(said := getattr(self, name), Mapping)
-            if by_grouping and not self.is_audit:
-                raise SpecError(f"With one `group`, `{name}` is just its value or values, with no column.", name)
-            if said is not None and not by_grouping and len(groupings := groupings_in(vars(self))) > 1:
-                example = f"{{{name_of(groupings[0])!r}: {said!r}}}"
-                raise SpecError(f"With several groupings, give `{name}` by column, as in {example}.", name)
-
-    def _check_scopes(self) -> None:
-        for name, scope in self.scopes(vars(self)).items():
-            allowed = set(map(fold, scope.columns))
-            for column in getattr(self, name) or ():
-                if fold(column) not in allowed:
-                    hint = did_you_mean(column, scope.columns)
-                    raise SpecError(f"`{name}` names {quoted(column)}, which is not {scope.meaning}.{hint}", name)
 
 
 def _jsonable(value: Any) -> Any:

@@ -58,6 +58,7 @@ def one_or_several(check: Check) -> Check:
 
 
 def optional(check: Check, blank: object = None) -> Check:
+    """Also allows one special value, such as None or "auto"."""
     return lambda option, value: value if type(value) is type(blank) and value == blank else check(option, value)
 
 
@@ -83,13 +84,9 @@ def wording(option: str, value: Any) -> str | dict[str, str] | tuple[Any, ...]:
     if isinstance(value, Mapping) and all(isinstance(text, str) for text in value.values()):
         # JSON has only text for keys.
         return {str(level(option, code)): " ".join(text.split()) for code, text in value.items()}
-    if (
-        isinstance(value, list | tuple)
-        and len(value) == 2
-        and isinstance(value[0], str)
-        and isinstance(value[1], Mapping)
-    ):
-        return tuple(wording(option, part) for part in value)
+    match value:
+        case [str(), Mapping()]:
+            return tuple(wording(option, part) for part in value)
     raise _refuse(option, value, "text for a column, {value: text} for its values, or a list of the two")
 
 
@@ -121,7 +118,12 @@ def number(accepts: Callable[[float], bool], wanted: str) -> Check:
 
 def whole(least: int) -> Check:
     check = number(lambda value: value.is_integer() and value >= least, f"a whole number from {least} up")
-    return lambda option, value: int(value if isinstance(value, int) and check(option, value) else check(option, value))
+
+    def checked(option: str, value: Any) -> int:
+        check(option, value)
+        return int(value)  # not by way of a float, which would round a long seed
+
+    return checked
 
 
 def flag(option: str, value: Any) -> bool:

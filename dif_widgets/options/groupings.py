@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from dif_widgets.errors import SpecError, quoted
-from dif_widgets.names import fold
+from dif_widgets.names import fold, spelled_in
 
 from . import checks as check
 from .fields import as_tuple
@@ -33,7 +33,7 @@ def said_of(said: Any, grouping: Grouping) -> Any:
     """What `focal` or `reference` says about one grouping."""
     if not isinstance(said, Mapping):
         return said
-    return next((levels for name, levels in said.items() if fold(name) == fold(name_of(grouping))), None)
+    return said.get(spelled_in(said, name_of(grouping)))
 
 
 def check_group(option: str, value: Any) -> Any:

@@ -81,6 +81,10 @@ def _row_of_names(rows: Rows, request: Request) -> int:
     return row
 
 
+def _row(rows: Rows, place: int) -> Sequence[str]:
+    return rows[place] if place < len(rows) else ()
+
+
 def _wording(names: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
     pairs = zip(column_names(names), cells, strict=False)
     return {name: " ".join(cell.split()) for name, cell in pairs if cell.strip(SPACES)}
@@ -88,7 +92,7 @@ def _wording(names: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
 
 def _qualtrics(rows: Rows, row: int) -> Header | None:
     """Under the names come the questions' wording and, in a text file, import IDs. Users delete either."""
-    names, (second, third) = rows[row], [*rows[row + 1 : row + 3], (), ()][:2]
+    names, second, third = rows[row], _row(rows, row + 1), _row(rows, row + 2)
     if any(map(QUALTRICS_IMPORT_ID.match, second)):
         extra_rows, wording = 1, {}
     elif any(map(QUALTRICS_IMPORT_ID.match, third)):
@@ -102,7 +106,7 @@ def _qualtrics(rows: Rows, row: int) -> Header | None:
 
 def _surveymonkey(rows: Rows) -> Header | None:
     """The first row has each question once, over its first column; the second has the question's parts."""
-    questions, parts = [*rows[:2], (), ()][:2]
+    questions, parts = _row(rows, 0), _row(rows, 1)
     if len(questions) != len(parts) or not filled(parts):
         return None
     under = {re.sub("[ _]", "", fold(name)): part for name, part in zip(questions, parts, strict=True)}
@@ -121,7 +125,7 @@ def _surveymonkey(rows: Rows) -> Header | None:
 
 def _described(rows: Rows, row: int) -> Header | None:
     """A row of wording or units: it has different words over columns of numbers, and no value that anyone gave."""
-    second = rows[row + 1] if rows[row + 1 :] else ()
+    second = _row(rows, row + 1)
     if RULE.fullmatch("".join(second).strip(SPACES)):
         return Header(row=row, cells=rows[row], extra_rows=1, extra_kind="a line under the names")
     if any(map(is_number, second)):

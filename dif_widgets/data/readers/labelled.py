@@ -6,12 +6,7 @@ from typing import Any
 import pandas as pd
 
 from dif_widgets.data.codebook import Entry
-from dif_widgets.names import Level
-
-
-def _plain(value: Any) -> Level:
-    value = value.item() if hasattr(value, "item") else value
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+from dif_widgets.data.levels import plain
 
 
 def describe(
@@ -21,12 +16,12 @@ def describe(
     entry = Entry()
     if label and label.strip() and label != values.name:
         entry["label"] = " ".join(label.split())
-    if labels := [(_plain(code), " ".join(str(text).split())) for code, text in value_labels.items() if pd.notna(code)]:
+    if labels := [(plain(code), " ".join(str(text).split())) for code, text in value_labels.items() if pd.notna(code)]:
         entry["values"] = labels
     for low, high in missing:
         declared = values.between(low, high).fillna(False).astype(bool)
         counts = values[declared].value_counts().sort_index()
-        if found := [(_plain(code), int(count)) for code, count in counts.items()]:
+        if found := [(plain(code), int(count)) for code, count in counts.items()]:
             entry.setdefault("missing", []).extend(found)
             values = values.mask(declared)
     return values, entry
