@@ -54,9 +54,8 @@ def _lab(jupyter_options: Sequence[str]) -> None:
     if not Path(GUIDE).exists():
         write_whole(GUIDE, (shipped("notebooks") / GUIDE).read_bytes())
     # Jupyter's own default, stated so that a configuration file cannot put respondents' data on the network.
-    address = (
-        [] if any(option.startswith(("--ip", "--ServerApp.ip")) for option in jupyter_options) else ["--ip=127.0.0.1"]
-    )
+    has_address = any(option.startswith(("--ip", "--ServerApp.ip")) for option in jupyter_options)
+    address = [] if has_address else ["--ip=127.0.0.1"]
     LabApp.serverapp_config["tornado_settings"] = {"page_config_hook": _without_news}
     LabApp.launch_instance([GUIDE, f"--LabApp.default_url=/lab/tree/{GUIDE}", *address, *jupyter_options])
 
@@ -78,16 +77,14 @@ def _check_outputs(options: argparse.Namespace) -> None:
         ending(options.notebook, ".ipynb")
 
 
-def _import_jsonschema_quickly() -> None:
-    """Altair and nbformat import jsonschema. With JupyterLab installed, it spends a quarter of a whole run building
-    a parser for IRIs, a format that neither of them checks. It goes without if that parser cannot be imported.
-    """
-    if "rfc3987_syntax" not in sys.modules:
-        sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+def _import_without(library: str, extra: str) -> None:
+    """Import a library as if an optional extra were not installed."""
+    if extra not in sys.modules:
+        sys.modules[extra] = None  # type: ignore[assignment]
         try:
-            import_module("jsonschema")
+            import_module(library)
         finally:
-            del sys.modules["rfc3987_syntax"]
+            del sys.modules[extra]
 
 
 def _collect_garbage_rarely() -> None:
@@ -103,14 +100,18 @@ def _run(options: argparse.Namespace) -> None:
     if options.key:
         keyed: dict[str, Any] = spec.options() | {"key": dw.read_key(options.key, spec.examined)}
         spec = type(spec)(**keyed)
-    if options.report or options.notebook:
+    draws = options.report or options.notebook
+    if draws:
         renderer.warm_up()
-        _import_jsonschema_quickly()
     from dif_widgets.data.readers import read_for_analysis
 
     reading = {name: getattr(options, name) for name in ("sheet", "header_row", "decimal", "encoding")}
     result = spec.fit(read_for_analysis(options.data, spec.file_columns, **reading))
     _say(str(result), sys.stdout)
+    if draws:
+        # Both come with JupyterLab, and would take a third of the run: a parser for IRIs, and live chart widgets.
+        _import_without("jsonschema", "rfc3987_syntax")
+        _import_without("altair", "anywidget")
     if options.tests:
         _say(f"Wrote {result.to_csv(options.tests)}", sys.stderr)
     for path in options.report:

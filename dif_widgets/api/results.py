@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import pandas as pd
 
@@ -12,12 +12,20 @@ from dif_widgets.names import Level
 from dif_widgets.options.base import Spec
 from dif_widgets.present import catalogue, summary
 from dif_widgets.present.blocks import Section
+from dif_widgets.workflows.audit.outcome import AuditOutcome
 from dif_widgets.workflows.outcome import Outcome
+from dif_widgets.workflows.propensity.outcome import PropensityOutcome
+from dif_widgets.workflows.series.outcome import SeriesOutcome
 
 if TYPE_CHECKING:
     from dif_widgets.present.charts.style import Chart
+    from dif_widgets.workflows.crossed import CrossedModelFit
     from dif_widgets.workflows.propensity.matched_sets import Matching
+    from dif_widgets.workflows.raters.outcome import RaterOutcome
+    from dif_widgets.workflows.screen.outcome import ScreenOutcome
     from dif_widgets.workflows.series.terms import ModelFit
+
+Own = TypeVar("Own", bound=Outcome)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,37 +59,47 @@ class Result:
         return self.outcome.responses.ledger
 
     @property
-    def models(self) -> dict[str, "ModelFit"]:
+    def models(self) -> "dict[str, ModelFit] | dict[str, CrossedModelFit]":
         """The fitted models, by name."""
-        return self._own("models")
+        if self.spec.is_audit:
+            raise self._lacks("models")
+        return cast("SeriesOutcome | ScreenOutcome | RaterOutcome", self.outcome).models
 
     @property
     def matching(self) -> "Matching | None":
         """Who is compared with whom, in the propensity workflow."""
-        return self._own("matching")
+        outcome = self._as(SeriesOutcome, "matching")
+        return outcome.matching if isinstance(outcome, PropensityOutcome) else None
 
     @property
     def sensitivity(self) -> pd.DataFrame | None:
         """Rosenbaum's bounds on the p-value, in the propensity workflow."""
-        bounds = self._own("sensitivity")
-        return bounds.table if bounds else None
+        outcome = self._as(SeriesOutcome, "sensitivity")
+        return outcome.sensitivity.table if isinstance(outcome, PropensityOutcome) else None
 
     @property
     def critical_gamma(self) -> float | None:
         """The hidden bias at which the adjusted test stops being significant; None if it is not to begin with."""
-        bounds = self._own("sensitivity")
-        return bounds.critical_gamma if bounds else None
+        outcome = self._as(SeriesOutcome, "critical_gamma")
+        return outcome.sensitivity.critical_gamma if isinstance(outcome, PropensityOutcome) else None
 
     def task(self, name: str) -> "Result":
         """The part of the result about one of several tasks."""
-        return Result(self._own("task")(name))
+        return Result(self._as(SeriesOutcome, "task").task(name))
 
     def grouping(self, name: str | Sequence[str], focal: Level | None = None) -> "Result":
         """The ordinary result for one of several groupings. `focal` says which analysis, if that has several."""
-        return Result(self._own("grouping")(name, focal))
+        return Result(self._as(AuditOutcome, "grouping").grouping(name, focal))
 
-    def _own(self, name: str) -> Any:
-        return getattr(self.outcome, name)
+    def _as(self, kind: type[Own], wanted: str) -> Own:
+        if not isinstance(self.outcome, kind):
+            raise self._lacks(wanted)
+        return self.outcome
+
+    def _lacks(self, wanted: str) -> AttributeError:
+        if self.spec.is_audit:
+            return AttributeError(f"An audit has no `{wanted}` of its own. Choose `result.grouping(name)` first.")
+        return AttributeError(f"This result of {type(self.spec).__name__} has no `{wanted}`.")
 
     def table(self, name: str) -> pd.DataFrame:
         """One of the report's tables, as numbers. An unknown name lists the ones there are."""

@@ -30,7 +30,8 @@ def is_chart_archive(file: Path) -> bool:
             names = set(archive.namelist())
     except zipfile.BadZipFile:
         return False
-    return names == {name[:-4] + suffix for name in names for suffix in (".svg", ".png")}
+    stems = {name.rpartition(".")[0] for name in names}
+    return names == {stem + suffix for stem in stems for suffix in (".svg", ".png")}
 
 
 def is_table(result: Outcome, new: bytes, file: Path) -> bool:

@@ -32,6 +32,10 @@ WORD_BULLETS = str.maketrans(
 
 
 class _Report(TemplateExporter):
+    @default("optimistic_validation")
+    def _validate_only_once(self) -> bool:
+        return True
+
     @default("extra_template_basedirs")
     def _template_folders(self) -> list[str]:
         return [str(shipped("templates"))]

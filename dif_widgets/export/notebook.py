@@ -12,30 +12,34 @@ from dif_widgets.data.long import one_row_each
 from dif_widgets.data.readers import read_data
 from dif_widgets.data.responses import fingerprint, read_columns
 from dif_widgets.datasets import EXAMPLES
-from dif_widgets.errors import DIFError, ExportError
-from dif_widgets.files import PathLike, check_destination, expanded, is_protected, unused, write_whole
+from dif_widgets.errors import DIFError
+from dif_widgets.files import PathLike, check_destination, ending, expanded, is_protected, unused, write_whole
 from dif_widgets.present import code
-from dif_widgets.present.blocks import Json, as_bundle
+from dif_widgets.present.blocks import MIME_TYPE, Json, as_bundle
+from dif_widgets.present.charts import renderer
 from dif_widgets.present.outline import builders, title_of
-from dif_widgets.present.report import ReportOptions, drawn_section, report_content
+from dif_widgets.present.report import ReportOptions, drawn_sections, report_content
 from dif_widgets.workflows.outcome import Outcome
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+COPY_REMARK = (
+    "# This file is a copy of the respondents' rows, for the columns used. Share it only as you would the data.\n"
+)
 
 
-def _cell(source: str, content: Json) -> nbformat.NotebookNode:
-    return new_code_cell(source, outputs=[new_output("display_data", as_bundle(content))])
+def _cell(source: str, bundle: Json) -> nbformat.NotebookNode:
+    return new_code_cell(source, outputs=[new_output("display_data", bundle)])
 
 
 def report_notebook(result: Outcome, options: ReportOptions) -> nbformat.NotebookNode:
-    return new_notebook(cells=[_cell("", report_content(result, options))])
+    return new_notebook(cells=[_cell("", {MIME_TYPE: report_content(result, options)})])
 
 
 def rerun_notebook(result: Outcome, loading: str) -> bytes:
     spec = code.describing(type(result.spec), result.spec.options())
     cells = [new_code_cell(f"import dif_widgets as dw\n\n{loading}\n{spec}\nresult = spec.fit(data)")]
-    for name in builders(result):
-        cells.append(_cell(f"result.section({code.literal(name)})", {"sections": [drawn_section(result, name)]}))
+    for section in drawn_sections(result, builders(result)):
+        cells.append(_cell(f"result.section({code.literal(section['name'])})", as_bundle({"sections": [section]})))
     notebook = new_notebook(cells=cells, metadata={"title": title_of(result), "kernelspec": KERNEL})
     return nbformat.writes(notebook).encode()
 
@@ -43,19 +47,16 @@ def rerun_notebook(result: Outcome, loading: str) -> bytes:
 def write_notebook(result: Outcome, path: PathLike) -> Path:
     """The notebook holds no rows. Data that cannot be read again from their source go in a file beside it."""
     target, responses = expanded(path), result.responses
-    if target.suffix != ".ipynb":
-        raise ExportError(f"A notebook's name must end in .ipynb, and {target.name} does not.")
+    ending(target, ".ipynb")
     check_destination(target)
+    renderer.warm_up()
     source, columns = source_of(responses.data), list(responses.given_columns)
     if not needs_a_copy(result):
         return write_whole(target, rerun_notebook(result, code.loading(source, target.parent, columns)))
     copy = target.with_name(f"{target.stem} data {responses.fingerprint}.parquet")
     if is_protected(copy):
         copy = unused(copy)
-    remark = (
-        "# This file is a copy of the respondents' rows, for the columns used. Share it only as you would the data.\n"
-    )
-    content = rerun_notebook(result, remark + code.loading(Source(path=str(copy.resolve())), target.parent))
+    content = rerun_notebook(result, COPY_REMARK + code.loading(Source(path=str(copy.resolve())), target.parent))
     write_whole(copy, _used_columns(result))
     return write_whole(target, content)
 
@@ -74,10 +75,8 @@ def _still_gives(source: Source, result: Outcome) -> bool:
             data = read_data(source["path"], columns=list(result.responses.given_columns), **source["options"])
         else:
             return False
-        return (
-            fingerprint(list(read_columns(result.spec, one_row_each(result.spec, data)).values()))
-            == result.responses.fingerprint
-        )
+        columns = read_columns(result.spec, one_row_each(result.spec, data))
+        return fingerprint(list(columns.values())) == result.responses.fingerprint
     except DIFError:
         return False
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from dif_widgets.files import IsOurs, PathLike, ending, write_whole
+from dif_widgets.present.blocks import pictures
 from dif_widgets.present.catalogue import all_figures, find_table
-from dif_widgets.present.charts.renderer import to_png
+from dif_widgets.present.charts import renderer
 from dif_widgets.present.report import ReportOptions
 from dif_widgets.workflows.outcome import Outcome
 
@@ -20,25 +21,30 @@ REPORTS = (".html", ".pdf")
 
 def render(result: Outcome, suffix: str, options: dict[str, Any]) -> bytes:
     """A report, the workbook of tables, the archive of charts, or the table of tests."""
-    if suffix in REPORTS:
-        from .exporters import HTMLReport, PDFReport
-        from .notebook import report_notebook
+    if suffix == ".csv":
+        return as_csv(result.tests)
+    if suffix == ".xlsx":
+        return as_workbook(result)
+    renderer.warm_up()  # while the libraries load
+    return _charts(result) if suffix == ".zip" else _report(result, suffix, ReportOptions.of(options))
 
-        notebook = report_notebook(result, ReportOptions.of(options))
-        return (
-            PDFReport().from_notebook_node(notebook)[0]
-            if suffix == ".pdf"
-            else HTMLReport().from_notebook_node(notebook)[0].encode()
-        )
-    return {".xlsx": as_workbook, ".zip": _charts}[suffix](result) if suffix != ".csv" else as_csv(result.tests)
+
+def _report(result: Outcome, suffix: str, options: ReportOptions) -> bytes:
+    from .exporters import HTMLReport, PDFReport
+    from .notebook import report_notebook
+
+    notebook = report_notebook(result, options)
+    if suffix == ".pdf":
+        return PDFReport().from_notebook_node(notebook)[0]
+    return HTMLReport().from_notebook_node(notebook)[0].encode()
 
 
 def _charts(result: Outcome) -> bytes:
-    buffer = io.BytesIO()
+    buffer, figures = io.BytesIO(), all_figures(result)
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, figure in all_figures(result).items():
-            archive.writestr(f"{name}.svg", svg := figure.to_json()["svg"])
-            archive.writestr(f"{name}.png", to_png(svg))
+        for name, svg in zip(figures, pictures(list(figures.values())), strict=True):
+            archive.writestr(f"{name}.svg", svg)
+            archive.writestr(f"{name}.png", renderer.to_png(svg))
     return buffer.getvalue()
 
 

@@ -13,18 +13,19 @@ from dif_widgets.errors import ExportError, listing, quoted
 
 FONT_PACKAGES = ("font_source_sans_pro", "noto_cjk_sans_jp_regular")
 # Invisible characters that PDF/UA forbids, and the soft hyphen, on which Typst can fail inside a link.
-_FORBIDDEN = str.maketrans("", "", "\ufeff\ufffe\xad")
+_FORBIDDEN = dict.fromkeys("\ufeff\ufffe\xad", "")
+_CONTROLS = dict.fromkeys(map(chr, range(ord(" "))), " ")
+_IN_A_LITERAL = str.maketrans(_FORBIDDEN | _CONTROLS | {"\\": "\\\\", '"': '\\"', "\n": "\\n"})
 
 
 class MissingGlyphError(ExportError):
-    texts: set[str]
+    texts: set[str]  # that no font can print
 
 
 def value(content: Any) -> str:
     """As a Typst expression. Text becomes a string literal, so none of it can act as markup."""
     if isinstance(content, str):
-        escaped = content.translate(_FORBIDDEN).replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-        return '"' + "".join(character if character >= " " else " " for character in escaped) + '"'
+        return f'"{content.translate(_IN_A_LITERAL)}"'
     if isinstance(content, Mapping):
         return "(" + (", ".join(f"{value(key)}: {value(part)}" for key, part in content.items()) or ":") + ")"
     if isinstance(content, list | tuple):

@@ -65,10 +65,18 @@ class Figure:
     alt: str
     draw: Callable[[], "Chart"]
 
-    def to_json(self) -> Json:
-        from .charts.style import as_svg
+    def to_json(self, svg: str = "") -> Json:
+        """`svg` is its picture, if that is already drawn."""
+        return {"type": "figure", "caption": self.caption, "alt": self.alt, "svg": svg or pictures([self])[0]}
 
-        return {"type": "figure", "caption": self.caption, "alt": self.alt, "svg": as_svg(self.draw())}
+
+def pictures(figures: Sequence[Figure]) -> list[str]:
+    """As SVG. Many are drawn faster together than one by one."""
+    if not figures:
+        return []
+    from .charts.style import as_svgs
+
+    return as_svgs(figure.draw() for figure in figures)
 
 
 Block = Text | Heading | Code | Points | Notice | Verdict | Table | Figure
@@ -81,13 +89,22 @@ class Section:
     blocks: Sequence[Block]
 
     def to_json(self) -> Json:
-        return {"name": self.name, "title": self.title, "blocks": [block.to_json() for block in self.blocks]}
+        return as_json([self])[0]
 
     def __repr__(self) -> str:
         return f"<Section: {self.title}>"
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> Json:
         return as_bundle({"sections": [self.to_json()]})
+
+
+def as_json(sections: Sequence[Section]) -> list[Json]:
+    drawn = iter(pictures([block for section in sections for block in section.blocks if isinstance(block, Figure)]))
+
+    def content(block: Block) -> Json:
+        return block.to_json(next(drawn)) if isinstance(block, Figure) else block.to_json()
+
+    return [{"name": one.name, "title": one.title, "blocks": list(map(content, one.blocks))} for one in sections]
 
 
 def as_bundle(content: Json, saved: bool = False) -> Json:

@@ -1,5 +1,6 @@
 """Looking up a result's sections, tables and charts by name."""
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -27,10 +28,13 @@ def _unprinted(result: Outcome) -> dict[str, pd.DataFrame]:
 
 
 def find_table(result: Outcome, name: str) -> pd.DataFrame:
+    """A copy, so that changing it changes no report."""
+    if name in ("verdicts", "tests"):  # without the work of all the others
+        return (result.verdicts if name == "verdicts" else result.tests).copy()
     if name in (with_rows := outline_of(result).row_tables()):
         return with_rows[name]()
     tables = _unprinted(result)
-    return tables[name].copy() if name in tables else find_block(result, Table, name, tables).frame
+    return (tables[name] if name in tables else find_block(result, Table, name, tables).frame).copy()
 
 
 def find_chart(result: Outcome, name: str, item: str | None) -> "Chart":
@@ -43,9 +47,10 @@ def find_chart(result: Outcome, name: str, item: str | None) -> "Chart":
 def _every(result: Outcome, kind: type[Named]) -> dict[str, Named]:
     """A name that comes again, as with several items, gets a number."""
     found: dict[str, Named] = {}
+    seen: Counter[str] = Counter()
     for block in blocks_of(result, kind):
-        repeats = sum(other.name == block.name for other in found.values())
-        found[f"{block.name} {repeats + 1}" if repeats else block.name] = block
+        seen[block.name] += 1
+        found[f"{block.name} {seen[block.name]}" if seen[block.name] > 1 else block.name] = block
     return found
 
 

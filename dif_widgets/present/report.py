@@ -2,20 +2,19 @@
 
 import os
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from dif_widgets.errors import ExportError, did_you_mean
-from dif_widgets.files import PathLike
+from dif_widgets.files import PathLike, expanded
 from dif_widgets.options import checks as check
 from dif_widgets.simulation.study import Study
 from dif_widgets.workflows.outcome import Outcome
 
 from . import decisions
-from .blocks import Json, Section, Text
+from .blocks import Json, Section, Text, as_json
 from .catalogue import find_section
 from .outline import builders, title_of
 from .simulation import section as simulation_section
@@ -56,7 +55,7 @@ class ReportOptions:
 
 def read_logo(logo: PathLike | bytes) -> Json:
     try:
-        content = logo if isinstance(logo, bytes) else Path(logo).expanduser().read_bytes()
+        content = logo if isinstance(logo, bytes) else expanded(logo).read_bytes()
     except OSError as error:
         raise ExportError(f"Could not read the logo {logo!s}: {error.strerror}.", "logo") from error
     kinds = {
@@ -70,11 +69,11 @@ def read_logo(logo: PathLike | bytes) -> Json:
     return {"type": f"image/{kind}", "base64": b64encode(content).decode()}
 
 
-def drawn_section(result: Outcome, name: str) -> Json:
+def drawn_sections(result: Outcome, names: Collection[str]) -> list[Json]:
     drawn = _drawn.setdefault(result, {})
-    if name not in drawn:
-        drawn[name] = (in_brief(result) if name == "brief" else find_section(result, name)).to_json()
-    return drawn[name]
+    new = [in_brief(result) if name == "brief" else find_section(result, name) for name in names if name not in drawn]
+    drawn |= {content["name"]: content for content in as_json(new)}
+    return [drawn[name] for name in names]
 
 
 def report_content(result: Outcome, options: ReportOptions) -> Json:
@@ -83,15 +82,15 @@ def report_content(result: Outcome, options: ReportOptions) -> Json:
         "title": str(options.title) or title_of(result),
         "author": str(options.author),
         "organisation": str(options.organisation),
+        "paper": options.paper.lower(),
+        "logo": None if options.logo is None else read_logo(options.logo),
     }
-    cover |= {"paper": options.paper.lower()}
-    logo = None if options.logo is None else read_logo(options.logo)
     names = ["answer", "brief", "limits"] if for_stakeholders else list(builders(result))
-    sections = [drawn_section(result.anonymous if for_stakeholders else result, name) for name in names]
+    sections = drawn_sections(result.anonymous if for_stakeholders else result, names)
     if options.simulation:
         sections.insert(names.index("limits"), simulation_section(options.simulation, for_stakeholders).to_json())
     if options.decisions:
         sections.insert(1, decisions.section(result, options.decisions, for_stakeholders).to_json())
     if paragraphs := [Text(line.strip()) for line in str(options.comments).splitlines() if line.strip()]:
         sections.insert(1, Section("comments", "The analyst's comments", paragraphs).to_json())
-    return {"cover": cover | {"logo": logo}, "sections": sections}
+    return {"cover": cover, "sections": sections}

@@ -39,7 +39,9 @@ def _settings(study: Study) -> pd.DataFrame:
     """What varies, with DIF in its standard size."""
     columns = study.summary[study.varied].map(lambda value: value if isinstance(value, int | float) else str(value))
     if "dif" in columns:
-        columns.insert(0, f"Size of DIF ({UNITS[study.designs[0].scale.measure]})", study.summary["true_size"].abs())
+        sizes = study.summary["true_size"]
+        both_ways = sizes.min() < 0 < sizes.max()
+        columns.insert(0, f"Size of DIF ({UNITS[study.designs[0].scale.measure]})", sizes if both_ways else sizes.abs())
     return columns.drop(columns="dif", errors="ignore")
 
 
@@ -47,11 +49,7 @@ def _figure(study: Study, name: str) -> Figure:
     settings, (title, caption) = _settings(study), MEASURES[name]
     methods = study.designs[0].methods
     axis, *others = [*settings] or ["Condition"]
-    panels = (
-        settings[others].apply(lambda row: ", ".join(f"{key} = {value}" for key, value in row.items()), axis=1)
-        if others
-        else ""
-    )
+    panels = [", ".join(f"{key} = {settings[key][row]}" for key in others) for row in study.summary.index]
     low, high = study.interval(name)
     frame = pd.DataFrame(
         {
@@ -64,15 +62,7 @@ def _figure(study: Study, name: str) -> Figure:
         }
     ).dropna(subset="value")
     lines = {"flagged": [study.alpha, ENOUGH_POWER], "bias": [0], "coverage": [1 - study.alpha]}[name]
-    draw = later(
-        "charts.rates.by_condition",
-        frame,
-        sorted(methods.values()),
-        axis,
-        title,
-        lines,
-        name != "bias",
-    )
+    draw = later("charts.rates.by_condition", frame, sorted(methods.values()), axis, title, lines, name != "bias")
     caption = f"{caption} Bars are 95% Monte Carlo intervals, from {_runs(study)} for each point."
     return Figure(name=name, caption=caption, alt=f"{title}, by condition and method.", draw=draw)
 
@@ -112,7 +102,8 @@ def _false_alarms(study: Study) -> str:
     if null.empty:
         return ""
     rates = null.groupby("method")["flagged"].mean()
-    each = (f"{rates[method]:.0%} for the {title.lower()}" for method, title in study.designs[0].methods.items())
+    titles = study.designs[0].methods
+    each = (f"{rates[method]:.0%} for the {title[0].lower()}{title[1:]}" for method, title in titles.items())
     return f"With no DIF, the rate of false alarms {'was' if study.finished else 'so far is'} {listing(each)}."
 
 

@@ -66,7 +66,7 @@ class Table:
     def to_json(self) -> dict[str, Any]:
         """A row with only its first cell is a subhead."""
         page = self.page
-        heads = [("", *name.split(": ", 1))[-2:] for name in page.columns]
+        heads = [name.split(": ", 1) if ": " in name else ("", name) for name in page.columns]
         spans = [[group, len(list(run))] for group, run in groupby(group for group, _ in heads)]
         return {
             "type": "table",

@@ -87,6 +87,7 @@ def test_the_report_takes_the_reviewers_decisions():
     text = page(decisions={"q3": "drop"}).find(id="decisions").text
     assert "The review decided to drop 1 item." in text
     assert "For “Girls”, no gap that is clear of chance is left." in text
+    assert "no gap was clear of chance to begin with." in text
 
 
 def test_an_untested_group_keeps_the_audit_from_being_clear():

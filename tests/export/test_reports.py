@@ -222,3 +222,8 @@ def test_a_template_can_be_extended(survey_result, exporter, template, addition)
     text = pdf_pages("analysis.pdf")[0] if "PDF" in exporter else Path("analysis.html").read_text(encoding="utf-8")
     assert "House rules" in text
     assert "DIF is detectable" in text
+
+
+def test_a_logo_that_cannot_be_found_is_named(writing_result):
+    with pytest.raises(dw.ExportError, match="Could not read the logo ~logo"):
+        writing_result.to_report("report.html", logo="~logo.png")

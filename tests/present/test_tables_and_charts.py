@@ -9,6 +9,7 @@ from dif_widgets.present.outline import find_block, outline
 from dif_widgets.present.tables import Table
 from tests import designs
 from tests.cases import CASES, case
+from tests.helpers import row
 
 
 def blocks(result, kind):
@@ -69,3 +70,34 @@ def test_charts_carry_aggregates_only():
     result = spec.fit(data)
     for figure in blocks(result, Figure):
         assert sum(map(len, figure.draw().to_dict()["datasets"].values())) < 1100
+
+
+def test_changing_a_table_changes_no_result():
+    result = case("poor balance")
+    for name in ("verdicts", "tests", "sensitivity"):
+        table = result.table(name)
+        table["mine"] = 1
+        assert "mine" not in result.table(name)
+
+
+def test_what_a_workflow_lacks_is_said_in_the_users_terms():
+    with pytest.raises(AttributeError, match="This result of RaterDIF has no `matching`"):
+        _ = case("raters").matching
+    with pytest.raises(AttributeError, match="This result of MultilevelDIF has no `grouping`"):
+        case("moderate").grouping("urban")
+    assert (case("moderate").matching, case("moderate").sensitivity, case("moderate").critical_gamma) == (None,) * 3
+
+
+def test_the_raters_to_review_come_with_their_gaps_as_numbers():
+    (listed,) = case("raters").table("review").itertuples()
+    assert listed.gap_average == row(case("raters"), "calibrated", item=listed.rater).estimate
+
+
+def test_a_simulations_chart_keeps_opposite_gaps_apart_and_names_its_panels():
+    study = dw.simulate("screen", runs=1, n_jobs=1, dif=[-0.5, 0.5], people=400, items=[8, 10], gap=[0.5, 1.5])
+    (points,) = (rows for rows in study.plot().to_dict()["datasets"].values() if "panel" in rows[0])
+    assert {np.sign(point["x"]) for point in points} == {-1, 1}
+    assert points[0]["panel"] == "items = 8, gap = 0.5"
+    assert "for the classical Mantel-Haenszel test" in str(
+        dw.simulate("screen", runs=1, n_jobs=1, dif=0).section().blocks[0]
+    )

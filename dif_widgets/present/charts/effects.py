@@ -11,6 +11,8 @@ from .style import COLOURS, GREY, WIDTH, Chart, by_group, finish, guide, source,
 BANDS = ("negligible", "moderate", "large")
 ROW_HEIGHT = 26
 TIGHT_ROW_HEIGHT = 16
+MANY_ROWS = 10
+PIXELS_PER_LETTER = 5.3
 MAX_LABELLED = 30
 MAX_DRAWN = 200
 
@@ -23,18 +25,14 @@ def _intervals(rows: pd.DataFrame, title: str, domain: list[float] | None = None
         color=alt.Color("main:N", scale={"domain": [True, False], "range": [COLOURS[0], GREY]}, legend=None),
         tooltip=tooltips(label="Estimate of", estimate="Gap#", ci_low="From#", ci_high="To#"),
     )
-    bars = base.mark_rule(strokeWidth=2.5, clip=True).encode(
-        x=alt.X("ci_low:Q", title=title, scale=scale), x2="ci_high:Q"
-    )
-    return [
-        guide(x=[0]),
-        bars,
-        base.mark_point(filled=True, size=90 if len(rows) < 10 else 55, opacity=1).encode(x="estimate:Q"),
-    ]
+    bars = base.mark_rule(strokeWidth=2.5, clip=True)
+    points = base.mark_point(filled=True, size=90 if len(rows) < MANY_ROWS else 55, opacity=1)
+    x = alt.X("ci_low:Q", title=title, scale=scale)
+    return [guide(x=[0]), bars.encode(x=x, x2="ci_high:Q"), points.encode(x="estimate:Q")]
 
 
 def _height(rows: pd.DataFrame) -> int:
-    return len(rows) * (ROW_HEIGHT if len(rows) < 10 else TIGHT_ROW_HEIGHT)
+    return len(rows) * (ROW_HEIGHT if len(rows) < MANY_ROWS else TIGHT_ROW_HEIGHT)
 
 
 def forest(rows: pd.DataFrame, title: str) -> Chart:
@@ -49,10 +47,11 @@ def _edge(rows: pd.DataFrame, bounds: tuple[float, float]) -> float:
 
 
 def _zones(edge: float, bounds: tuple[float, float], bands: Sequence[str]) -> pd.DataFrame:
+    """From large on one side, through negligible, to large on the other."""
     moderate, large = bounds
     cuts = np.array([-edge, -large, -moderate, moderate, large, edge])
     zones = {"from": cuts[:-1], "to": cuts[1:], "middle": (cuts[:-1] + cuts[1:]) / 2}
-    return pd.DataFrame(zones | {"name": [*bands[:0:-1], *bands], "shade": [0.2, 0.09, 0, 0.09, 0.2]})
+    return pd.DataFrame(zones | {"name": [bands[2], bands[1], *bands], "shade": [0.2, 0.09, 0, 0.09, 0.2]})
 
 
 def _shading(zones: pd.DataFrame) -> alt.Chart:
@@ -63,13 +62,13 @@ def against_bands(rows: pd.DataFrame, title: str, bounds: tuple[float, float], b
     """On top of the ranges that count as negligible, moderate and large."""
     edge = _edge(rows, bounds)
     zones = _zones(edge, bounds, bands)
-    room = (zones["to"] - zones["from"]) / (2 * edge) * (WIDTH - 60) / 5.3  # in characters
+    room = (zones["to"] - zones["from"]) / (2 * edge) * (WIDTH - 60) / PIXELS_PER_LETTER
     zones["name"] = zones["name"].where(zones["name"].str.len() < room, zones["name"].str.partition(":")[0])
     roomy = zones[zones["name"].str.len() < room]
     labels = source(roomy).mark_text(baseline="bottom", dy=-3, fontSize=11, color=GREY)
     layers = [
         _shading(zones).encode(x="from:Q", x2="to:Q"),
-        labels.encode(x="middle:Q", y=alt.value(0), text="name:N"),
+        labels.encode(x="middle:Q", y=alt.YValue(0), text="name:N"),
         *_intervals(rows, title, [-edge, edge]),
     ]
     return finish(alt.layer(*layers).properties(width=WIDTH - 60, height=_height(rows) + 12))
@@ -91,7 +90,7 @@ def by_reliability(rows: pd.DataFrame, title: str, bounds: tuple[float, float], 
     names = source(zones[zones["to"] - zones["from"] > edge / 9]).mark_text(align="left", dx=6, fontSize=11, color=GREY)
     layers = [
         _shading(zones).encode(y="from:Q", y2="to:Q"),
-        names.encode(y="middle:Q", x=alt.value(WIDTH - 90), text="name:N"),
+        names.encode(y="middle:Q", x=alt.XValue(WIDTH - 90), text="name:N"),
         guide(y=[0]),
         curves.mark_area(opacity=0.22, clip=True).encode(y="ci_low:Q", y2="ci_high:Q"),
         curves.mark_line(strokeWidth=2.2, clip=True).encode(y=y, strokeDash=look["strokeDash"], tooltip=tips),

@@ -11,12 +11,15 @@ import subprocess
 import sys
 import threading
 from base64 import b64decode
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from dif_widgets.errors import ExportError
 
+PIPE_BYTES = 2**20  # every further read would wait its turn behind a thread that is making charts
 STOPPED = (
     "Charts cannot be drawn: the program that draws them stopped. The usual cause is a limit on address space "
     "(ulimit -v), of which it reserves about 70 GB while using little memory. Ask for that limit to be lifted. "
@@ -41,6 +44,7 @@ class _Worker:
                 try:
                     self._process = subprocess.Popen(
                         [sys.executable, "-P", Path(__file__).with_name("render_worker.py"), *options],
+                        bufsize=PIPE_BYTES,
                         stdin=subprocess.PIPE,
                         stdout=subprocess.PIPE,
                         stderr=subprocess.DEVNULL,
@@ -90,6 +94,15 @@ def warm_up() -> None:
 
 def to_svg(spec: dict[str, Any]) -> str:
     return _worker.ask("svg", spec)
+
+
+def to_svgs(specs: Iterable[dict[str, Any]]) -> list[str]:
+    """Each chart is drawn while `specs` makes the next."""
+    sender = ThreadPoolExecutor(max_workers=1)
+    try:
+        return list(sender.map(to_svg, specs))
+    finally:
+        sender.shutdown(cancel_futures=True)
 
 
 def to_png(svg: str) -> bytes:

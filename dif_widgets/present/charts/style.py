@@ -1,12 +1,12 @@
 """The look that all charts share, and how they are drawn without a network."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import altair as alt
 import pandas as pd
 
-from .renderer import to_svg
+from .renderer import to_svg, to_svgs
 
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart
 
@@ -27,6 +27,7 @@ SHAPES = (
 )
 GREY = "#7a828c"
 LABEL_WIDTH = 220
+LEGEND_LETTERS = 75  # that fit a chart's width
 # Long labels often differ only at the end, so they lose their middle.
 _SHORTENED = "length(datum.label) > 40 ? slice(datum.label, 0, 16) + '…' + slice(datum.label, -23) : datum.label"
 _TEXT = {
@@ -60,8 +61,10 @@ _IN_A_NOTEBOOK = (
 
 
 def source(frame: pd.DataFrame) -> alt.Chart:
-    values = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    return alt.Chart({"values": values})
+    """The rows go in a tuple, since Altair copies a list whenever it layers charts."""
+    names, cells = frame.columns.tolist(), frame.to_numpy(dtype=object, copy=True)
+    cells[pd.isna(cells)] = None
+    return alt.Chart({"values": tuple(dict(zip(names, row, strict=True)) for row in cells.tolist())})
 
 
 def by_group(names: Sequence[str], field: str = "group:N", colours: Sequence[str] = COLOURS) -> dict[str, Any]:
@@ -70,7 +73,8 @@ def by_group(names: Sequence[str], field: str = "group:N", colours: Sequence[str
     def scale(values: Sequence[Any]) -> dict[str, Any]:
         return {"domain": list(names), "range": list(values[: len(names)])}
 
-    columns = max(1, min(len(names), 75 // (max(map(len, names)) + 5)))
+    entry = max(map(len, names)) + 5  # in letters, with its symbol
+    columns = max(1, min(len(names), LEGEND_LETTERS // entry))
     return {
         "color": alt.Color(field, scale=scale(colours), legend={"columns": columns}),
         "strokeDash": alt.StrokeDash(field, scale=scale(DASHES)),
@@ -96,15 +100,17 @@ def guide(dashed: bool = False, **position: Sequence[float]) -> alt.Chart:
 
 
 def finish(chart: Chart) -> Chart:
-    return chart.properties(config=_CONFIG, usermeta={_MARK: True}, padding=6)
+    """Sets the shared look directly: `properties` would check it against Vega-Lite's schema every time."""
+    chart.config, chart.usermeta, chart.padding = _CONFIG, {_MARK: True}, 6
+    return chart
 
 
 def as_spec(chart: Chart) -> dict[str, Any]:
     return chart.to_dict(validate=False)
 
 
-def as_svg(chart: Chart) -> str:
-    return to_svg(as_spec(chart))
+def as_svgs(charts: Iterable[Chart]) -> list[str]:
+    return to_svgs(map(as_spec, charts))
 
 
 def show_offline() -> None:

@@ -127,6 +127,8 @@ def impact(result: ScreenOutcome) -> list[Block]:
 
 def _left(result: ScreenOutcome, before: Any, after: Any) -> str:
     name = quoted(result.responses.groups.name_of(after.focal))
+    if not before.unsigned > 0:
+        return f"For {name}, no gap was clear of chance to begin with."
     was = f"Before, it came to {fixed(before.net)} ({span(before.net_low, before.net_high)})."
     if not after.unsigned > 0:
         return f"For {name}, no gap that is clear of chance is left. {was}"

@@ -16,6 +16,3 @@ class MultilevelOutcome(SeriesOutcome):
     spec: MultilevelSpec
     clusters: ClusterDetails
     proportional_odds: dict[str, ChiSquare | None]  # for "ability" and "group"; None where the check cannot be fitted
-    # The public result has these in both workflows.
-    matching = None
-    sensitivity = None
