@@ -1,15 +1,14 @@
 from dataclasses import replace
 from itertools import count
 
-import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from dask.distributed import Client, LocalCluster
 from statsmodels.stats.proportion import proportion_confint
 
 import dif_widgets as dw
 from dif_widgets.simulation.multilevel import Survey
+from tests.cluster import on_dask
 from tests.helpers import page_text, pdf_pages, row
 
 SMALL = {"clusters": 10, "size": 40, "dif": [0, -1], "runs": 10}
@@ -18,14 +17,7 @@ SMALL = {"clusters": 10, "size": 40, "dif": [0, -1], "runs": 10}
 def test_a_seed_gives_the_same_runs_on_one_process_on_two_and_on_a_dask_cluster():
     alone = dw.simulate("multilevel", n_jobs=1, **SMALL).runs
     pd.testing.assert_frame_equal(dw.simulate("multilevel", n_jobs=2, **SMALL).runs, alone, check_exact=True)
-    settings = {
-        "n_workers": 2,
-        "threads_per_worker": 1,
-        "processes": True,
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-    }
-    with LocalCluster(**settings) as cluster, Client(cluster) as client, joblib.parallel_config(backend="dask"):
+    with on_dask() as client:
         pd.testing.assert_frame_equal(dw.simulate("multilevel", **SMALL).runs, alone, check_exact=True)
         assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
     assert not dw.simulate("multilevel", n_jobs=1, seed=1, **SMALL).runs.equals(alone)

@@ -9,7 +9,7 @@ from .arrays import Floats
 LOGIT_VARIANCE = np.pi**2 / 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RandomEffects:
     cov: Floats
     factor: Floats  # the optimiser's lower-triangular parameters, kept for warm starts
@@ -22,7 +22,7 @@ class RandomEffects:
         return bool((np.diag(self.factor) == 0).any())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Fit:
     """Coefficients of the caller's terms come first, then the intercepts."""
 

@@ -18,7 +18,7 @@ FLAT = 1e-3
 RESTARTS = 6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Optimum:
     point: Floats
     cov: Floats  # inverse of the full Hessian
@@ -34,21 +34,21 @@ def minimise(objective: Objective, start: Floats, curvature: Floats) -> Optimum:
     point, basis = start, np.linalg.inv(np.linalg.cholesky(curvature)).T
     for _ in range(RESTARTS):
         point, value, slope, hessian = _search_and_measure(objective, point, basis)
-        bends, directions = np.linalg.eigh(hessian)
-        whiten = directions / np.sqrt(np.maximum(np.abs(bends), FLAT))
+        curvatures, directions = np.linalg.eigh(hessian)
+        whiten = directions / np.sqrt(np.maximum(np.abs(curvatures), FLAT))
         basis, slope = basis @ whiten, slope @ whiten
-        if bends[0] < -10 * FLAT:
+        if curvatures[0] < -10 * FLAT:
             point = _downhill(objective, point, basis[:, 0])
         elif slope @ slope < REMAINING_GAIN:
             closer = point - basis @ slope
-            return Optimum(closer if objective(closer)[0] < value else point, basis @ basis.T, converged=True)
-    return Optimum(point, basis @ basis.T, converged=False)
+            return Optimum(point=closer if objective(closer)[0] < value else point, cov=basis @ basis.T, converged=True)
+    return Optimum(point=point, cov=basis @ basis.T, converged=False)
 
 
 def descend(objective: Objective, start: Floats, curvature: Floats) -> tuple[Floats, float, bool]:
     """The search alone, for a caller that has the exact Hessian: the point, its value and whether it settled."""
-    bends, directions = np.linalg.eigh(curvature)
-    basis = directions / np.sqrt(np.maximum(np.abs(bends), 0.1))
+    curvatures, directions = np.linalg.eigh(curvature)
+    basis = directions / np.sqrt(np.maximum(np.abs(curvatures), 0.1))
     step, value, slope = _search(_rescaled(objective, start, basis), start.size)
     return start + basis @ step, value, bool(slope @ slope < 10 * REMAINING_GAIN)
 

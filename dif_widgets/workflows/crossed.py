@@ -13,7 +13,8 @@ from dif_widgets.stats.mixed.crossed_linear import fit_crossed_linear
 from dif_widgets.stats.mixed.crossed_links import Crossing
 from dif_widgets.stats.mixed.crossed_logit import fit_crossed_logit
 from dif_widgets.stats.regression.logit import expand
-from dif_widgets.workflows.series.terms import INTERCEPT, ModelFit, Term, design, summarise
+
+from .series.terms import INTERCEPT, ModelFit, Term, design, summarise
 
 MAX_KEPT_EFFECTS = 6000  # of the smaller factor. Its three dense matrices then take 0.9 GB.
 

@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 
 import dif_widgets as dw
+from tests import designs
+from tests.cluster import on_dask
 from tests.pupils import ITEMS, SPECS, multilevel, propensity, pupils, screen
 
 every_workflow = pytest.mark.parametrize("make", SPECS)
@@ -176,3 +178,11 @@ def test_other_processes_give_the_same_audit(make):
         apart = spec.fit(data)
     pd.testing.assert_frame_equal(apart.tests, (together := spec.fit(data)).tests)
     assert str(apart) == str(together)
+
+
+def test_a_dask_cluster_gives_the_same_audit():
+    spec, data = designs.audit(np.random.default_rng(0), 2000, items=8)
+    with on_dask() as client:
+        apart = spec.fit(data)
+        assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+    pd.testing.assert_frame_equal(apart.tests, spec.fit(data).tests)

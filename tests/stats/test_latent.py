@@ -8,7 +8,8 @@ from scipy import integrate, stats
 from scipy.special import expit, softmax
 
 from dif_widgets.stats.latent import stages
-from dif_widgets.stats.latent.answers import Answers, ItemAnswers
+from dif_widgets.stats.latent.answers import Answers
+from dif_widgets.stats.latent.blocks import ItemAnswers
 from dif_widgets.stats.latent.comparison import compare
 from dif_widgets.stats.latent.correlations import Correlations
 from dif_widgets.stats.latent.estimates import Sampling
@@ -240,8 +241,12 @@ def test_a_start_from_a_sample_and_smaller_tables_reach_the_same_answer(monkeypa
     table[::3, 5] = np.nan
     plain = compared(table, groups)
     assert plain.fit.form.answers.sample is None
-    for name, people in {"SAMPLE_PEOPLE": 2000, "BLOCK_PEOPLE": 200, "TABLE_PEOPLE": 5000}.items():
-        monkeypatch.setattr(f"dif_widgets.stats.latent.answers.{name}", people)
+    for name, people in {
+        "answers.SAMPLE_PEOPLE": 2000,
+        "blocks.BLOCK_PEOPLE": 200,
+        "blocks.TABLE_PEOPLE": 5000,
+    }.items():
+        monkeypatch.setattr(f"dif_widgets.stats.latent.{name}", people)
     sampled = compared(table, groups)
     assert sampled.fit.form.answers.sample
     assert (sampled.guessing, list(sampled.anchors)) == (plain.guessing, list(plain.anchors))

@@ -36,7 +36,12 @@ def test_laplace_gradient_is_exact(categories):
 def test_collapsing_leaves_the_likelihood_of_the_rows(categories):
     y, clusters, x = answers(categories)
     cells = collapse(y, True, clusters, [x])
-    rows = Cells(np.arange(y.size), clusters, np.ones(y.size), (y == np.arange(categories)[:, None]) * 1.0)
+    rows = Cells(
+        rows=np.arange(y.size),
+        clusters=clusters,
+        sizes=np.ones(y.size),
+        response=(y == np.arange(categories)[:, None]) * 1.0,
+    )
     short, long = (part.fit(x[None, part.rows], np.ones((1, part.rows.size))) for part in (cells, rows))
     assert cells.rows.size <= 60
     assert short.llf == pytest.approx(long.llf)

@@ -1,58 +1,18 @@
-"""Who gave which answer, held in small dense blocks so that memory and time grow with the answers given."""
+"""Who gave which answer."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csr_array
 
-from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, number
+from dif_widgets.stats.arrays import Floats, Ints, number
 
-BLOCK_CELLS = 120_000  # people times features: a block's working arrays should stay in the processor's cache
-BLOCK_PEOPLE = 2048
-TABLE_PEOPLE = 100_000  # sorted into blocks at a time, which bounds the memory that this takes
+from .blocks import Block, ItemAnswers, Packer
+
 SAMPLE_PEOPLE = 8000  # enough to find the neighbourhood of the maximum
-MIN_FILLED = 0.05
-
-
-@dataclass(frozen=True, kw_only=True)
-class ItemAnswers:
-    """One item's points, from the people who answered it. It must have at least two different answers."""
-
-    people: Ints | None = None  # their positions, in rising order; None for everyone
-    points: Keys
-    continuous: bool = False
-
-
-@dataclass(frozen=True, kw_only=True)
-class Block:
-    """People of one group who answered much the same items."""
-
-    group: int
-    people: Ints
-    weights: Floats
-    items: Ints
-    features: Ints  # those of its items, and last the constant that carries the trait's density
-    stored: Keys  # by people: the features that do not follow from the others
-    expansion: csr_array  # all the features by those stored
-
-    @property
-    def values(self) -> Floats:
-        """All the features, by people."""
-        return self.expansion @ self.stored.astype(float, copy=False)
-
-    @cached_property
-    def contraction(self) -> csr_array:
-        """Turns the features' coefficients into those of the stored ones."""
-        return self.expansion.T.tocsr()
-
-
-def runs(starts: Ints, lengths: Ints) -> Ints:
-    """The ranges from each start, one after another."""
-    return np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum())
 
 
 class Answers:
@@ -67,7 +27,8 @@ class Answers:
         self.widths = np.array([points.size for points in self.points])
         self.first_feature = self.widths.cumsum() - self.widths
         self.feature_count = int(self.widths.sum()) + 1
-        self.blocks = sorted(self._all_blocks(coded), key=lambda block: block.group)
+        packer = Packer(groups=groups, weights=self.weights, widths=self.widths, continuous=self.continuous)
+        self.blocks = sorted(packer.blocks(coded), key=lambda block: block.group)
 
     @property
     def item_count(self) -> int:
@@ -124,88 +85,6 @@ class Answers:
         worth[categories] = points
         self.points.append(worth)
         return replace(item, people=people, points=categories.astype(np.float32 if worth.size > 127 else np.int8))
-
-    def _all_blocks(self, items: Sequence[ItemAnswers]) -> Iterator[Block]:
-        for first in range(0, self.groups.size, TABLE_PEOPLE):
-            table = _table(items, first, min(first + TABLE_PEOPLE, self.groups.size))
-            for rows in _alike(table, self.groups[first : first + TABLE_PEOPLE]):
-                yield from self._blocks(table[rows], first + rows)
-
-    def _blocks(self, table: csr_array, people: Ints) -> Iterator[Block]:
-        """`table` has a row for each of these people. It is halved until it is small and well filled."""
-        still_working()
-        answered = np.bincount(table.indices)
-        items = np.flatnonzero(answered)
-        widths, middle = self.widths[items], (people.size + 1) // 2
-        cells, sparse = people.size * widths.sum(), table.nnz < MIN_FILLED * people.size * items.size
-        if (cells > BLOCK_CELLS and people.size > 256) or (sparse and people.size > 64):
-            for half in (slice(middle), slice(middle, None)):
-                yield from self._blocks(table[half], people[half])
-            return
-        stored, expansion = _without_implied(
-            self._features(table, items), widths, (answered[items] == people.size) & ~self.continuous[items]
-        )
-        yield Block(
-            group=int(self.groups[people[0]]),
-            people=people,
-            weights=self.weights[people],
-            items=items,
-            features=np.r_[runs(self.first_feature[items], widths), self.feature_count - 1],
-            stored=stored,
-            expansion=expansion,
-        )
-
-    def _features(self, table: csr_array, items: Ints) -> Keys:
-        """Features by people: those of these items, and last the constant."""
-        widths, count = self.widths[items], table.shape[0]
-        first = np.zeros(self.item_count, dtype=np.int64)
-        first[items] = widths.cumsum() - widths
-        row, person = first[table.indices], np.repeat(np.arange(count), np.diff(table.indptr))
-        continuous = self.continuous[table.indices]
-        values = np.zeros((widths.sum() + 1, count), dtype=np.float64 if continuous.any() else np.uint8)
-        values[row + np.where(continuous, 0, table.data).astype(np.int64), person] = values[-1] = 1
-        if continuous.any():
-            for power in (1, 2):
-                values[row[continuous] + power, person[continuous]] = table.data[continuous].astype(float) ** power
-        return values
-
-
-def _table(items: Sequence[ItemAnswers], first: int, end: int) -> csr_array:
-    """People by items, for the people from `first` up to `end`."""
-    rows, cells, everyone = [], [], np.arange(end - first, dtype=np.int32)
-    for item in items:
-        if item.people is None:
-            rows.append(everyone)
-            cells.append(item.points[first:end])
-        else:
-            own = slice(*np.searchsorted(item.people, [first, end]))
-            rows.append((item.people[own] - first).astype(np.int32))
-            cells.append(item.points[own])
-    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    return csc_array((np.concatenate(cells), np.concatenate(rows), starts), (everyone.size, len(items))).tocsr()
-
-
-def _alike(table: csr_array, groups: Ints) -> Iterator[Ints]:
-    """Each group's rows, a few thousand at a time, sorted so that those with the same booklet are neighbours."""
-    rows = np.flatnonzero((groups >= 0) & (np.diff(table.indptr) > 0))
-    first_item, last_item = table.indices[table.indptr[rows]], table.indices[table.indptr[rows + 1] - 1]
-    rows = rows[np.lexsort([last_item, first_item])]
-    for group in range(groups.max() + 1):
-        if (members := rows[groups[rows] == group]).size:
-            yield from np.array_split(members, -(-members.size // BLOCK_PEOPLE))
-
-
-def _without_implied(values: Keys, widths: Ints, complete: Bools) -> tuple[Keys, csr_array]:
-    """Where everyone answered an item, its first category is the constant less its other categories.
-
-    Leaving those out halves the work on a test of binary items. The matrix turns what is kept back into `values`.
-    """
-    implied, others = (widths.cumsum() - widths)[complete], widths[complete] - 1
-    kept = np.delete(np.arange(len(values)), implied)
-    rows = np.r_[kept, implied, implied.repeat(others)]
-    sources = np.r_[kept, np.full(implied.size, kept[-1]), runs(implied + 1, others)]
-    signs = np.r_[np.ones(len(values)), -np.ones(others.sum())]
-    return values[kept], csr_array((signs, (rows, np.searchsorted(kept, sources))))
 
 
 def _effective_weights(groups: Ints, weights: Floats | None) -> Floats:

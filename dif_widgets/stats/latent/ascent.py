@@ -14,6 +14,7 @@ Solver = Callable[[Floats], Floats]
 ROUNDS = 12
 STEPS_PER_ROUND = 20
 OPTIMISM = 8  # a goal is out of reach if this many times the expected gain would not get there
+SHORT_STEP = 0.1  # the last step is taken untried only if it is this short
 LONGEST_STEP = 2.0  # in any one parameter. All are of order one, and a quadratic is no guide further off.
 
 
@@ -60,9 +61,8 @@ def ascend(
         for _ in range(STEPS_PER_ROUND):
             direction = _direction(gradient, history, solve)
             if (gain := float(gradient @ direction) / 2) < tolerance:
-                return Summit(
-                    point=point + direction * (np.abs(direction).max() < 0.1), value=value + gain, converged=True
-                )
+                last = point + direction if np.abs(direction).max() < SHORT_STEP else point
+                return Summit(point=last, value=value + gain, converged=True)
             if len(history) > 1 and value + OPTIMISM * gain < to_beat:
                 return Summit(point=point, value=value, converged=False)
             step = direction * min(1, LONGEST_STEP / np.abs(direction).max())

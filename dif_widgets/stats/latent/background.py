@@ -9,15 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints
 
-from .likelihood import Likelihood
+from .likelihood import MIN_LOG, Likelihood
 from .model import Calibration
 
 PEOPLE_AT_ONCE = 20_000
 MAX_STEPS = 30
 REMAINING_GAIN = 0.01  # in log likelihood
-MIN_LOG = -40.0
 
 
 def _normalised(log: Floats) -> tuple[Floats, Floats]:
@@ -52,6 +52,7 @@ class Traits:
     def _parts(self, tilts: Floats) -> Iterator[tuple[Floats, Floats]]:
         """The log prior and the log posterior. `tilts` are each person's coefficients of the trait and of -trait²/2."""
         for start in range(0, self.groups.size, PEOPLE_AT_ONCE):
+            still_working()
             people = slice(start, start + PEOPLE_AT_ONCE)
             prior = self.log_densities[self.groups[people]] + tilts[people] @ self._statistics
             yield prior, prior + self.log_likelihoods[people]

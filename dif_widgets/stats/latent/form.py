@@ -11,7 +11,8 @@ import numpy as np
 
 from dif_widgets.stats.arrays import Floats, Ints
 
-from .answers import Answers, runs
+from .answers import Answers
+from .blocks import runs
 from .items import Binary, Continuous, Graded, Guessing, ItemModel, PartialCredit
 from .trait import Trait
 

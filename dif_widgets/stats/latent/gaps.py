@@ -10,10 +10,8 @@ from dif_widgets.stats.arrays import Floats, Ints
 
 from .ascent import solver
 from .estimates import Estimated, Sampling, at_least, own_blocks, with_blocks
-from .likelihood import Information
+from .likelihood import DEGREE, Information
 from .model import Calibration, Model
-
-DEGREE = 3  # of the polynomials behind the information
 
 
 class Gaps:

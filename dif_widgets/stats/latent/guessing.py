@@ -5,7 +5,7 @@ from scipy.special import expit, logit
 
 from dif_widgets.stats.arrays import Floats
 
-from .answers import runs
+from .blocks import runs
 from .form import Form
 from .items import TYPICAL_GUESSING, Guessing
 from .model import Calibration

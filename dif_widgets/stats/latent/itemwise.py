@@ -10,14 +10,13 @@ import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats, Ints
 
-from .answers import Block
 from .ascent import Solver
+from .blocks import Block
 from .estimates import Estimated, Sampling, at_least, own_blocks
-from .likelihood import Information
+from .likelihood import DEGREE, Information
 from .model import DAMPING, RIDGE, Calibration, Model
 
 MAX_JOINT_PARAMETERS = 1200  # in one group. The joint tests then take about a second.
-DEGREE = 3
 
 
 class ItemwiseModel(Model):

@@ -10,9 +10,10 @@ from scipy.sparse import csr_array
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints
 
-from .answers import Block, runs
+from .blocks import Block, runs
 from .form import Form, Tables
 
+DEGREE = 3  # of the polynomials behind the information, where nothing needs more
 DIFFERENCE_STEP = 1e-6
 MIN_LOG = -40.0  # spares exp its slow path for results that underflow
 

@@ -10,19 +10,19 @@ from scipy.special import chdtrc
 from dif_widgets.stats.arrays import Bools, Ints, number
 from dif_widgets.stats.inference import ChiSquare
 
-from .answers import Answers, ItemAnswers
+from .answers import Answers
+from .blocks import ItemAnswers
 from .correlations import Correlations
 from .curves import CurvePair, stable
 from .form import Form, RatingModel, item_models
 from .items import Guessing
-from .likelihood import Likelihood
+from .likelihood import DEGREE, Likelihood
 from .model import Model, tied
 from .trait import Trait
 
 IrtModel = Literal["1PL", "2PL", "3PL"]
 TOLERANCE = 1e-3  # in log likelihood, nearly all of which the last step's expected gain makes up
 NODES_PER_SD = 1.0
-DEGREE = 3
 FAR = 10  # a statistic of this many times its degrees of freedom leaves the first fit's information out of date
 
 

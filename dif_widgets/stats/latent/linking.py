@@ -20,7 +20,7 @@ from .trait import Trait
 
 # A Wald test needs the maximum and its information more exactly than a likelihood ratio does.
 WALD_TOLERANCE = 1e-9
-DEGREE = 6
+WALD_DEGREE = 6
 SPACING = 0.2
 
 
@@ -52,7 +52,7 @@ def calibrate_apart(
             free[0, form.slopes], start[0, form.slopes] = False, 1
         model = Model(Likelihood(form), free, weak_priors=False)
         fit = model.fit(start, WALD_TOLERANCE)
-        cov = model.covariance(model.likelihood.information(fit.parameters, DEGREE), np.arange(form.size))
+        cov = model.covariance(model.likelihood.information(fit.parameters, WALD_DEGREE), np.arange(form.size))
         own = (form.positions(item) for item in range(len(models)))
         scales.append(OwnScale(fit=fit, covs=[cov[np.ix_(positions, positions)] for positions in own]))
     return scales

@@ -7,7 +7,7 @@ import numpy as np
 from dif_widgets.stats.arrays import Bools, Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Balance:
     focal_mean: Floats
     reference_mean: Floats
@@ -33,7 +33,12 @@ def balance(terms: Floats, focal: Bools, weights: Floats) -> Balance:
     reference_mean, reference_variance = _moments(terms[:, ~focal], weights[~focal])
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = np.where(binary, np.nan, focal_variance / reference_variance)
-        return Balance(focal_mean, reference_mean, np.nan_to_num((focal_mean - reference_mean) / divisor), ratio)
+        return Balance(
+            focal_mean=focal_mean,
+            reference_mean=reference_mean,
+            smd=np.nan_to_num((focal_mean - reference_mean) / divisor),
+            variance_ratio=ratio,
+        )
 
 
 def bias_reduction(before: Balance, after: Balance) -> Floats:

@@ -23,13 +23,13 @@ class Line:
     anchor: Bools
     reach: int  # the longest link allowed
 
-    def crowded(self, among: Bools, seekers: Bools, wanted: int, offered: int) -> Bools:
+    def crowded(self, included: Bools, seekers: Bools, wanted: int, offered: int) -> Bools:
         """The stretches in which `seekers` cannot all have `wanted` partners, if each partner takes `offered`.
 
         Seekers in turn take the first places within reach, which fills as many as possible. One who goes short
         competes with those before, back to the last who had first choice (Hall's condition).
         """
-        own, others = np.flatnonzero(among & seekers), np.flatnonzero(among & ~seekers)
+        own, others = np.flatnonzero(included & seekers), np.flatnonzero(included & ~seekers)
         first = np.searchsorted(self.position[others], self.position[own] - self.reach).tolist()
         last = np.searchsorted(self.position[others], self.position[own] + self.reach, side="right").tolist()
         stretches, taken, start = {}, 0, 0
@@ -39,13 +39,13 @@ class Line:
             taken += wanted
             if taken > high * offered:
                 taken, stretches[start] = high * offered, seeker
-        crowded = np.zeros(among.size, dtype=bool)
+        crowded = np.zeros(included.size, dtype=bool)
         for start, end in stretches.items():
             crowded[own[start : end + 1]] = crowded[others[first[start] : last[end]]] = True
         return crowded
 
-    def links(self, among: Bools, anchor_bounds: Bounds, other_bounds: Bounds) -> Ints:
-        people = np.flatnonzero(among)
+    def links(self, included: Bools, anchor_bounds: Bounds, other_bounds: Bounds) -> Ints:
+        people = np.flatnonzero(included)
         if not people.size:
             return np.empty((2, 0), dtype=np.int64)
         return people[

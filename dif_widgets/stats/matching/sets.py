@@ -14,7 +14,7 @@ from .space import match_in_space
 UNMATCHED = -1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rule:
     full: bool
     limit: int  # full matching: the cap on either side; otherwise partners for each member of the smaller group

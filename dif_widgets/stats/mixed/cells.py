@@ -15,7 +15,7 @@ from .logit import fit_logit_mixed
 from .random_terms import RandomTerms
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Cells:
     """Respondents who share a cluster and every predictor, counted together. Likelihoods are those of the rows."""
 
@@ -78,7 +78,10 @@ def collapse(
     if not categorical:
         order = np.argsort(clusters, kind="stable")
         return Cells(
-            order, clusters[order], np.ones(order.size) if weights is None else weights[order], response[order]
+            rows=order,
+            clusters=clusters[order],
+            sizes=np.ones(order.size) if weights is None else weights[order],
+            response=response[order],
         )
     cell = combine(clusters, *predictors)
     count, categories = int(cell.max()) + 1, int(response.max()) + 1
@@ -86,4 +89,4 @@ def collapse(
     counts = tally.reshape(categories, count).astype(float)
     rows = np.empty(count, dtype=np.int64)
     rows[cell] = np.arange(cell.size)
-    return Cells(rows, clusters[rows], counts.sum(axis=0), counts)
+    return Cells(rows=rows, clusters=clusters[rows], sizes=counts.sum(axis=0), response=counts)

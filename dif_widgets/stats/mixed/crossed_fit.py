@@ -38,7 +38,9 @@ class CrossedFit:
 def random_effects(posterior: Posterior, spread: Spread, modes: Floats, variance: float) -> list[RandomEffects]:
     """The people's and the units'."""
     return [
-        RandomEffects(variance * root @ root.T, root, own @ root.T, variance * transform(blocks, root))
+        RandomEffects(
+            cov=variance * root @ root.T, factor=root, modes=own @ root.T, mode_covs=variance * transform(blocks, root)
+        )
         for root, own, blocks in zip(posterior.roots, posterior.by_level(modes), spread.blocks, strict=True)
     ]
 

@@ -131,5 +131,13 @@ def fit_crossed_linear(
     coef[-1] += centre
     people, units = random_effects(state.posterior, state.spread, state.modes * sd, variance)
     llf = state.llf - response.size * float(np.log(sd))
-    fit = Fit(coef, np.linalg.pinv(state.gram) * variance, llf, coef.size + point.size + 1, converged, variance, units)
+    fit = Fit(
+        coef=coef,
+        cov=np.linalg.pinv(state.gram) * variance,
+        llf=llf,
+        n_params=coef.size + point.size + 1,
+        converged=converged,
+        scale=variance,
+        random=units,
+    )
     return CrossedFit(fit=fit, people=people, units=units, posterior=state.posterior, variance=variance)

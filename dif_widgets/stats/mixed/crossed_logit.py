@@ -124,5 +124,7 @@ def fit_crossed_logit(crossing: Crossing, trials: Trials, after: CrossedFit | No
     state = model.state(coef, roots_of(crossing, roots))
     people, units = random_effects(state.posterior, state.posterior.spread(), model.modes, 1.0)
     llf, converged = state.llf + trials.spacing.evaluate(coef)[0], optimum.converged and plain.converged
-    fit = Fit(coef, optimum.cov[:count, :count], llf, start.size, converged, random=units)
+    fit = Fit(
+        coef=coef, cov=optimum.cov[:count, :count], llf=llf, n_params=start.size, converged=converged, random=units
+    )
     return CrossedFit(fit=fit, people=people, units=units, posterior=state.posterior, variance=1.0)

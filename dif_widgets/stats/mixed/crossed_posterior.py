@@ -81,9 +81,8 @@ class Posterior:
         def within_levels(values: Floats) -> Floats:
             return (self._inverses @ values.reshape(*self._inverses.shape[:2], -1)).reshape(values.shape)
 
-        second = dpotrs(self._cholesky, second - kept.T @ (weights * (eliminated @ within_levels(first))), lower=True)[
-            0
-        ]
+        reduced = second - kept.T @ (weights * (eliminated @ within_levels(first)))
+        second = dpotrs(self._cholesky, reduced, lower=True)[0]
         first = within_levels(first - eliminated.T @ (weights * (kept @ second)))
         return np.concatenate([first, second][self._order])
 

@@ -21,7 +21,7 @@ INFEASIBLE = 1e30
 MAX_SPREAD = 1e3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class State:
     """The likelihood's pieces at the blocks' modes."""
 
@@ -89,7 +89,15 @@ class Laplace:
             logits = np.abs(step @ factor.T) @ self.reach + 1e-12
             self.modes = self.modes + step * np.where(logits < 0.1, 1, np.log1p(logits) / logits)[:, None]
         llf = self.trials.log_likelihood(eta, chance) - ((self.modes**2).sum() + log_det) / 2
-        self.latest = State(llf, chance, residuals, weights, totals, information, inverse)
+        self.latest = State(
+            llf=llf,
+            chance=chance,
+            residuals=residuals,
+            weights=weights,
+            totals=totals,
+            information=information,
+            inverse=inverse,
+        )
         return self.latest
 
     def scores(self, state: State, factor: Floats) -> tuple[Floats, Floats, float]:

@@ -13,7 +13,7 @@ from dif_widgets.stats.regression.linear import profiled_likelihood
 from .random_terms import RandomTerms
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _State:
     llf: float
     coef: Floats
@@ -47,7 +47,9 @@ class _Profile:
         totals = np.tensordot(self.cross, np.append(-coef, 1), axes=1)
         modes = np.einsum("jkl,jl->jk", inverse, totals @ factor)
         llf = profiled_likelihood(squares, self.count) - log_det / 2
-        return _State(llf, coef, gram[:-1, :-1], squares, totals, modes, inverse)
+        return _State(
+            llf=llf, coef=coef, gram=gram[:-1, :-1], squares=squares, totals=totals, modes=modes, inverse=inverse
+        )
 
     def objective(self, point: Floats) -> tuple[float, Floats]:
         factor = self.random.factor(point)
@@ -73,12 +75,12 @@ def fit_linear_mixed(terms: Floats, response: Floats, random: RandomTerms, block
     coef[-1] += centre
     mode_covs = scale * transform(state.inverse, factor)
     return Fit(
-        coef,
-        inverse * scale,
-        state.llf - response.size * float(np.log(spread)),
-        coef.size + optimum.point.size + 1,
-        optimum.converged,
-        scale,
-        RandomEffects(scale * factor @ factor.T, factor, effects * spread, mode_covs),
-        inverse @ _sums(columns[:-1], residuals, blocks) * spread,
+        coef=coef,
+        cov=inverse * scale,
+        llf=state.llf - response.size * float(np.log(spread)),
+        n_params=coef.size + optimum.point.size + 1,
+        converged=optimum.converged,
+        scale=scale,
+        random=RandomEffects(cov=scale * factor @ factor.T, factor=factor, modes=effects * spread, mode_covs=mode_covs),
+        influence=inverse @ _sums(columns[:-1], residuals, blocks) * spread,
     )

@@ -47,9 +47,21 @@ def fit_logit_mixed(
         cov = np.linalg.pinv(model.working_model(coef, state).fixed_information(mode_covs), hermitian=True)
         influence = cov @ sum_scores(trials, trials.terms * model.scores(state, factor)[0], slopes, clusters)
     assert cov is not None
-    effects = RandomEffects(factor @ factor.T, factor, model.modes @ factor.T, mode_covs, coef @ trials.terms)
+    effects = RandomEffects(
+        cov=factor @ factor.T,
+        factor=factor,
+        modes=model.modes @ factor.T,
+        mode_covs=mode_covs,
+        fixed_part=coef @ trials.terms,
+    )
     return Fit(
-        coef, cov, state.llf + spacing, point.size, converged and not separated, random=effects, influence=influence
+        coef=coef,
+        cov=cov,
+        llf=state.llf + spacing,
+        n_params=point.size,
+        converged=converged and not separated,
+        random=effects,
+        influence=influence,
     )
 
 
@@ -59,10 +71,8 @@ def _search(model: Laplace, plain: Callable[[], Fit], near: Floats | None) -> tu
     Data that separate the single-level model separate this one too, however flat the likelihood has become.
     """
     trials, entries = model.trials, model.random.starting_factor()[model.random.free]
-    if (
-        near is not None
-        and (point := _newton(model, np.append(least_squares(trials.terms, near), entries))) is not None
-    ):
+    point = None if near is None else _newton(model, np.append(least_squares(trials.terms, near), entries))
+    if point is not None:
         assert model.latest
         if model.latest.chance.min() > SURE and model.latest.chance.max() < 1 - SURE:
             return point, True, False
@@ -87,10 +97,10 @@ def _newton(model: Laplace, point: Floats) -> Floats | None:
         if working is None or length > LONG_STEP:
             working = model.working_model(coef, state)
         # Absolute curvatures lead away from the saddle point at zero variance.
-        bends, directions = np.linalg.eigh(working.hessian(factor, state.totals))
-        step = -directions @ (gradient @ directions / np.maximum(np.abs(bends), 1e-6))
+        curvatures, directions = np.linalg.eigh(working.hessian(factor, state.totals))
+        step = -directions @ (gradient @ directions / np.maximum(np.abs(curvatures), 1e-6))
         if (length := -float(gradient @ step)) < GRADIENT_TOLERANCE**2:
-            return point + step if bends[0] > 0 else None
+            return point + step if curvatures[0] > 0 else None
         # The likelihood is far from quadratic in an SD, so none moves by more than about the largest.
         step /= max(np.abs(step[coef.size :]).max() / (np.abs(factor).max() + 0.05), 1)
         effects = model.modes @ factor.T

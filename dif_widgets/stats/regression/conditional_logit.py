@@ -112,4 +112,4 @@ def fit_conditional_logit(terms: Floats, response: Keys, sets: Blocks, units: Bl
         while (trial := model.evaluate(coef + step))[0] < llf - 1e-11 * abs(llf) - 1e-12:
             step = step / 2
         coef, (llf, scores, information) = coef + step, trial
-    return Fit(coef, cov, llf, coef.size, converged, influence=cov @ scores)
+    return Fit(coef=coef, cov=cov, llf=llf, n_params=coef.size, converged=converged, influence=cov @ scores)

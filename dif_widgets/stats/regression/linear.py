@@ -32,4 +32,6 @@ def fit_linear(
     scale = squares / max(response.size - coef.size, 1)
     llf = profiled_likelihood(squares, response.size)
     pull = inverse @ weighted * residuals if influence else None
-    return Fit(coef, inverse * scale, llf, coef.size + 1, True, scale, influence=pull)
+    return Fit(
+        coef=coef, cov=inverse * scale, llf=llf, n_params=coef.size + 1, converged=True, scale=scale, influence=pull
+    )

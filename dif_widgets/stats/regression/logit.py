@@ -22,7 +22,7 @@ RUNAWAY = 1e6
 LARGEST_EXPONENT = 700.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Spacing:
     """The term for answers in the middle categories."""
 
@@ -44,7 +44,7 @@ class Spacing:
         return (self.terms * slopes * (1 + slopes / self.counts)) @ self.terms.T
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Trials:
     """Binomial observations, one for each cell and cut."""
 
@@ -90,11 +90,18 @@ def expand(counts: Floats, terms: Floats, free: Floats | None = None) -> Trials:
     totals = counts[:-1] + counts[1:]
     cell, cut = np.nonzero(totals.T)
     middle, below = np.nonzero(counts[1:-1].T)
-    spacing = Spacing(at(middle, below) - at(middle, below + 1), counts[below + 1, middle], middle)
+    spacing = Spacing(terms=at(middle, below) - at(middle, below + 1), counts=counts[below + 1, middle], cells=middle)
     design = at(cell, cut)
     above = 1 - np.cumsum(counts.sum(axis=1))[:-1] / counts.sum()
     start = np.r_[np.zeros(len(design) - len(cuts)), logit(above.clip(1e-12, 1 - 1e-12))]
-    return Trials(design, counts[cut + 1, cell], totals[cut, cell], cell, spacing, start)
+    return Trials(
+        terms=design,
+        successes=counts[cut + 1, cell],
+        totals=totals[cut, cell],
+        cells=cell,
+        spacing=spacing,
+        start=start,
+    )
 
 
 def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = False) -> Fit:
@@ -130,7 +137,7 @@ def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = 
     pull = None
     if influence:
         pull = cov @ sum_scores(trials, terms * residuals, slopes, np.arange(trials.cells[-1] + 1))
-    return Fit(coef, cov, llf, coef.size, converged, influence=pull)
+    return Fit(coef=coef, cov=cov, llf=llf, n_params=coef.size, converged=converged, influence=pull)
 
 
 def _inverse(information: Floats) -> Floats:

@@ -55,8 +55,7 @@ def overlaps(flagged: Mapping[Grouped, Flags], progress: Progress) -> Iterator[O
         items = {item for item, _ in flagged[other]}
         shared = {key: finding for key, finding in flagged[grouped].items() if key[0] in items}
         if places := [place for place in sorted({place for _, place in shared}) if _related(grouped, place, other)]:
-            progress(f"Telling {grouped.column.title} from {other.column.title}")
-            rows = _within(grouped, places, other)
+            rows = _within(grouped, places, other, progress)
             yield from (_pooled(grouped, found, other, rows) for (_, place), found in shared.items() if place in places)
 
 
@@ -72,14 +71,16 @@ def _related(grouped: Grouped, place: int, other: Grouped) -> bool:
     return bool(chdtrc(counts.shape[1] - 1, ((counts - expected) ** 2 / expected).sum()) < grouped.responses.spec.alpha)
 
 
-def _within(grouped: Grouped, places: list[int], other: Grouped) -> list[Row]:
+def _within(grouped: Grouped, places: list[int], other: Grouped, progress: Progress) -> list[Row]:
     """The deciding tests in each of the other's groups. The rest stay in the table, as a survey's design needs."""
     rows: list[Row] = []
+    stage = f"Telling {grouped.column.title} from {other.column.title}"
     for level in np.flatnonzero(other.sizes()):
         small = grouped.too_small(only := other.column.codes == level)
         for batch in grouped.batches([place for place in places if place not in small]):
             try:
-                outcome = fit(grouped.spec(batch), grouped.column.added_to(grouped.responses.data, only))
+                data = grouped.column.added_to(grouped.responses.data, only)
+                outcome = fit(grouped.spec(batch), data, lambda _: progress(stage))
             except DataError:  # the whole sample passed every check, so this part is too small for the model
                 continue
             rows += [row for finding in outcome.findings for row in finding.rows.values() if row.ok and row.se > 0]

@@ -86,7 +86,9 @@ def survey_models(study: MultilevelStudy) -> tuple[dict[str, ModelFit], list[Row
         # Every coefficient costs a degree of freedom, as long as that leaves any.
         spent = estimates.coef.size + (study.clusters.count if study.within else 0) - 1
         estimates = replace(estimates, df=estimates.df - spent) if estimates.df > spent else estimates
-        fit = Fit(estimates.coef, estimates.covs[0], np.nan, spent + 1, converged=True, scale=np.nan)
+        fit = Fit(
+            coef=estimates.coef, cov=estimates.covs[0], llf=np.nan, n_params=spent + 1, converged=True, scale=np.nan
+        )
         model = summarise(fit, [named[name] for name in estimates.names], cells.sizes, [])
         p_values = pd.Series(2 * stdtr(estimates.df, -(model.params / model.bse).abs()), model.params.index)
         models[f"{SURVEY}_{kind}"] = replace(model, pvalues=p_values)

@@ -170,5 +170,5 @@ def _published(responses: Responses, sets: Blocks, item: Item, ability: Ability,
         return Series.fit(conditional, terms, people, [])
     if not np.ptp(sets.centre(item.values)) > 1e-12 * np.abs(item.values).max():
         raise DataError(f"{quoted(item.name)} does not vary within the matched sets.", "item")
-    cells = Cells(np.arange(people.size), sets.codes, people, item.values)
+    cells = Cells(rows=np.arange(people.size), clusters=sets.codes, sizes=people, response=item.values)
     return Series.fit(cells.fit, terms, people, [INTERCEPT], [Term.intercept(people.size)])

@@ -8,18 +8,17 @@ import pandas as pd
 
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.errors import MatchError, counted, listing, quoted
-from dif_widgets.stats.arrays import Floats, Ints, combine
+from dif_widgets.stats.arrays import Floats, Ints
 from dif_widgets.stats.matching import sets as algorithm
 from dif_widgets.stats.matching.balance import balance, bias_reduction
-from dif_widgets.stats.matching.graph import MAX_DISTANCES, TooManyDistancesError
-from dif_widgets.stats.matching.sets import UNMATCHED, Rule, set_counts, smallest_cap
+from dif_widgets.stats.matching.sets import UNMATCHED, Rule, set_counts
 from dif_widgets.stats.matching.ties import pooled_sets
 from dif_widgets.verdict.thresholds import GOOD_BALANCE, POOR_BALANCE
 
+from .find_sets import given_sets, matched_sets, rule_for
 from .options import MatchingMethod
 from .prepare import PropensityStudy
 
-AUTO_CAP = 8
 PROPENSITY_ROW = "(propensity score)"
 APART = (
     "The two groups had different raters, who share no scripts. So a gap between the groups cannot be told from a "
@@ -39,19 +38,16 @@ class Matching:
     @classmethod
     def of(cls, study: PropensityStudy, method: MatchingMethod | None = None) -> "Matching":
         if study.spec.sets is not None:
-            matching = cls(
-                study=study, method=MatchingMethod.GIVEN, rule=None, sets=_given_sets(study, study.spec.sets)
-            )
+            matching = cls(study=study, method=MatchingMethod.GIVEN, rule=None, sets=given_sets(study, study.spec.sets))
         else:
             method = method or MatchingMethod(study.spec.method)
-            rule = _rule(study, method)
-            matching = cls(study=study, method=method, rule=rule, sets=_solve(study, rule))
+            rule = rule_for(study, method)
+            matching = cls(study=study, method=method, rule=rule, sets=matched_sets(study, rule))
         if matching.sets.max() == UNMATCHED:
-            if (
-                study.severity
-                and not np.logical_and(*set_counts(study.severity.pools_of(study.responses), study.focal)).any()
-            ):
-                raise MatchError(APART, "rater")
+            if study.severity:
+                focal, reference = set_counts(study.severity.pools_of(study.responses), study.focal)
+                if not np.minimum(focal, reference).any():
+                    raise MatchError(APART, "rater")
             option = next((name for name in ("sets", "caliper", "exact") if getattr(study.spec, name)), "covariates")
             raise MatchError(f"No set holds members of both groups. Change or loosen `{option}`.", option)
         return matching
@@ -194,58 +190,3 @@ class Matching:
             "the result."
         )
         return [Note(text, Topic.MATCHING, serious=True)]
-
-
-def _rule(study: PropensityStudy, method: MatchingMethod) -> Rule:
-    spec = study.spec
-    caliper = np.inf if spec.caliper is None else spec.caliper * float(study.propensity.std(ddof=1))
-    coordinates = (
-        algorithm.mahalanobis_coordinates(study.terms, study.focal) if spec.distance == "mahalanobis" else None
-    )
-    return Rule(
-        method == MatchingMethod.FULL,
-        _cap(study) if method == MatchingMethod.FULL else spec.ratio,
-        caliper,
-        coordinates,
-    )
-
-
-def _cap(study: PropensityStudy) -> int:
-    sizes, cap = study.responses.groups.sizes, study.spec.max_ratio
-    mixed = [pair for pair in zip(*set_counts(study.strata, study.focal), strict=True) if min(pair)]
-    needed, (focal, reference) = max(((smallest_cap(*pair), pair) for pair in mixed), default=(1, (1, 1)))
-    if isinstance(cap, str):
-        return int(max(AUTO_CAP, smallest_cap(2 * sizes.max(), sizes.min()), needed))
-    if cap < needed:
-        where = " in one stratum of the exact match" if study.spec.exact else ""
-        raise MatchError(
-            f"Sets of at most 1:{cap} cannot hold {focal:,} focal and {reference:,} reference members{where}. "
-            f"The smallest `max_ratio` that works is {needed}.",
-            "max_ratio",
-        )
-    return int(min(cap, sizes.max()))
-
-
-def _solve(study: PropensityStudy, rule: Rule) -> Ints:
-    try:
-        return algorithm.match(study.propensity, study.focal, study.strata, rule)
-    except TooManyDistancesError as error:
-        option, instead = (
-            ("caliper", "widen it") if rule.coordinates is None else ("distance", "use the propensity score")
-        )
-        raise MatchError(
-            f"This `{option}` needs {error.needed:,} distances, and the limit is {MAX_DISTANCES:,}. "
-            f"Match exactly on a column to split the work (`exact`), or {instead}.",
-            option,
-        ) from None
-
-
-def _given_sets(study: PropensityStudy, name: str) -> Ints:
-    """Someone with no set, or in a set that holds one group only, is unmatched. Raters' pools split a set."""
-    column, rows = study.responses.columns[name], study.responses.rows
-    labels = column.levels.codes[rows]
-    if study.severity:
-        labels = combine(labels, study.severity.pools_of(study.responses))
-    labels = np.where(column.absent[rows], UNMATCHED, labels)
-    usable = np.r_[np.logical_and(*set_counts(labels, study.focal)), False]
-    return np.where(usable, np.cumsum(usable) - 1, UNMATCHED)[labels]

@@ -1,6 +1,7 @@
 """Steps 1.1 and 1.2 of the propensity workflow: the covariate screen and the propensity model."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -110,10 +111,7 @@ def _one_sided(covariate: Covariate, responses: Responses) -> list[Note]:
     inside, outside = covariate.terms[:, focal], covariate.terms[:, ~focal]
     if covariate.kind == CovariateKind.CATEGORICAL:
         lopsided = np.minimum(inside.sum(axis=1), outside.sum(axis=1)) == 0
-        perfect, values = (
-            lopsided.all(),
-            [name for name, lone in zip(covariate.term_names, lopsided, strict=True) if lone],
-        )
+        perfect, values = lopsided.all(), list(compress(covariate.term_names, lopsided))
     else:
         perfect = inside.min() > outside.max() or inside.max() < outside.min()
         lone = covariate.kind == CovariateKind.BINARY and 0 in (np.ptp(inside), np.ptp(outside))

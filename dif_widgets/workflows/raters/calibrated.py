@@ -106,7 +106,9 @@ def _test_pool(study: RaterStudy, focal: int, marks: Marks, counts: Ints) -> Ite
         smallest=study.scale.bounds[0] / study.scale.factor,
         comparable=comparable,
     )
-    obstacle = NOT_CONVERGED if not comparison.converged else NO_PARTNER if comparison.agree else NO_AGREEMENT
+    obstacle = NO_PARTNER if comparison.agree else NO_AGREEMENT
+    if not comparison.converged:
+        obstacle = NOT_CONVERGED
     usual = np.median(np.abs(comparison.spreads)) if comparison.agree else np.nan
     for place, blank in enumerate(blanks):
         evidence = replace(blank, obstacle=obstacle)

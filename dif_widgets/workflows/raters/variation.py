@@ -66,9 +66,8 @@ def _agreement(study: RaterStudy, severity: Floats) -> dict[str, Keys]:
         return np.pad(found, (0, count - found.size), constant_values=np.nan)
 
     def others(values: Floats) -> Floats:
-        return (np.bincount(marks.scripts, values)[marks.scripts] - values) / (np.bincount(marks.scripts) - 1)[
-            marks.scripts
-        ]
+        sums, counts = np.bincount(marks.scripts, values), np.bincount(marks.scripts)
+        return (sums[marks.scripts] - values) / (counts[marks.scripts] - 1)
 
     own, theirs = marks.points, others(marks.points + severity[marks.raters])
     own, theirs = own - mean(own)[marks.raters], theirs - mean(theirs)[marks.raters]

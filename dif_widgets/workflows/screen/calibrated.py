@@ -11,12 +11,7 @@ from dif_widgets.errors import listing, quoted
 from dif_widgets.stats.arrays import Bools
 from dif_widgets.stats.latent.comparison import Comparison
 from dif_widgets.verdict.evidence import Evidence, Reading
-from dif_widgets.verdict.thresholds import (
-    FEW_CLUSTERS,
-    FEWEST_INDICATORS,
-    SECOND_TRAIT,
-    SECOND_TRAIT_OVER_CHANCE,
-)
+from dif_widgets.verdict.thresholds import FEW_CLUSTERS, FEWEST_INDICATORS, SECOND_TRAIT, SECOND_TRAIT_OVER_CHANCE
 from dif_widgets.verdict.vocabulary import Where
 
 from .measurement import Measurement

@@ -117,11 +117,19 @@ def _rows(model: FittedModel, alpha: float) -> Iterator[pd.DataFrame]:
         reference, focal = tally.sum(axis=2) / people.sum(axis=1, keepdims=True)
         matched = (tally[0] / people[0]) @ (people[1] / people[1].sum())
         standing = _stands_out(focal[1:], matched[1:], tally[:, 1:].sum(axis=(1, 2)), alpha)
-        values = (
-            *(responses.items[measured.places[row]].name, measured.focal, choices[row].names, choices[row].roles),
-            *(focal, reference, matched, focal - matched, np.r_[False, standing]),
+        yield pd.DataFrame(
+            {
+                "item": responses.items[measured.places[row]].name,
+                "focal": measured.focal,
+                "option": choices[row].names,
+                "role": choices[row].roles,
+                "focal_share": focal,
+                "reference_share": reference,
+                "reference_matched": matched,
+                "gap": focal - matched,
+                "stands_out": np.r_[False, standing],
+            }
         )
-        yield pd.DataFrame(dict(zip(COLUMNS, values, strict=True)))
 
 
 def option_table(models: list[FittedModel], alpha: float) -> pd.DataFrame:

@@ -38,9 +38,10 @@ def _as_reported(item: Item) -> tuple[str, Keys]:
     """A binary item as right or wrong, whatever it is worth."""
     if item.kind != Kind.BINARY:
         return POINTS, item.points
-    return SHARE, item.values if item.varies else np.full(
-        item.values.size, 1.0 * item.worth.any() if item.keyed else np.nan
-    )
+    if item.varies:
+        return SHARE, item.values
+    # Only a key can say whether the one answer that everyone gave is right.
+    return SHARE, np.full(item.values.size, float(item.worth.any()) if item.keyed else np.nan)
 
 
 def _share(part: Bools, whole: Bools, weights: Floats) -> float:

@@ -11,7 +11,8 @@ from dif_widgets.names import Level
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats, Ints, banded, combine, number
 from dif_widgets.stats.calibrated.survey import SurveyDesign
-from dif_widgets.stats.latent.answers import Answers, ItemAnswers
+from dif_widgets.stats.latent.answers import Answers
+from dif_widgets.stats.latent.blocks import ItemAnswers
 from dif_widgets.stats.latent.comparison import Comparison, compare
 from dif_widgets.stats.latent.estimates import Sampling
 from dif_widgets.stats.latent.form import RatingModel

@@ -16,7 +16,7 @@ PROBLEMS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Purification:
     rounds: list[tuple[Bools, Bools]]  # each round's anchors, and the items that it flagged
     anchors: Bools
@@ -39,11 +39,11 @@ def purify(candidates: Bools, flag: Callable[[Bools], Floats]) -> Purification:
             following, ending = np.logical_and.reduce([earlier for earlier, _ in rounds[seen[0] :]]), "cycle"
         if following.sum() < MIN_MATCHING_ITEMS:
             if seen or anchors.sum() <= MIN_MATCHING_ITEMS or number == MAX_PURIFICATIONS:
-                return Purification(rounds, candidates, "exhausted")
+                return Purification(rounds=rounds, anchors=candidates, ending="exhausted")
             # A few very unfair items can make all the others look bad, so only the worst quarter goes.
             following = anchors.copy()
             following[np.argsort(-badness * anchors, kind="stable")[: max(anchors.sum() // 4, 1)]] = False
         if seen:
-            return Purification(rounds, following, ending)
+            return Purification(rounds=rounds, anchors=following, ending=ending)
         anchors = following
-    return Purification(rounds, anchors, "limit")
+    return Purification(rounds=rounds, anchors=anchors, ending="limit")

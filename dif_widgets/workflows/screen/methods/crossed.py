@@ -21,9 +21,9 @@ def run(context: Context) -> Iterator[Tested]:
     effects, rows = model.varying.crossed.units, {place: row for row, place in enumerate(model.places.tolist())}
     for code, level in enumerate(study.responses.groups.focal_levels, start=1):
         obstacles = study.obstacles(study.pair(code))
-        problem = (
-            NOT_CONVERGED if not model.varying.summary.converged else "" if effects.cov[code, code] else NO_VARIATION
-        )
+        problem = "" if effects.cov[code, code] else NO_VARIATION
+        if not model.varying.summary.converged:
+            problem = NOT_CONVERGED
         for place, item in enumerate(study.items):
             if reason := context.set_aside.get(place) or obstacles[place] or problem:
                 yield untestable(NAME, [Hypothesis.UNIFORM], item.name, level, reason)
