@@ -20,7 +20,7 @@ def for_a_paper(result: Outcome, methods: str) -> list[Block]:
 
 
 def reproduce(result: Outcome) -> list[Block]:
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "pandas", "statsmodels"))
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "pandas"))
     return [
         Text(
             f"Computed with dif-widgets {__version__} ({libraries}). The fingerprint of the columns used is "
