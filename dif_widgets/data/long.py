@@ -60,12 +60,15 @@ class LongTable:
         return np.append(np.where(nobody, BLANK, np.cumsum(~nobody) - 1), BLANK).take(self.person.levels.codes)
 
     @cached_property
-    def _by_item(self) -> list[Ints]:
-        """Each item's rows that hold an answer."""
-        codes = np.where(self.response.blank, BLANK, self.item.codes)
-        sizes = count_codes(codes, len(self.item.levels.values))
-        still_working()
-        return np.split(np.argsort(codes, kind="stable")[codes.size - sizes.sum() :], np.cumsum(sizes)[:-1])
+    def _by_item(self) -> list[list[Ints]]:
+        """Each item's rows that hold an answer, in batches."""
+        by_item: list[list[Ints]] = [[] for _ in self.item.levels.values]
+        for rows in self._filled(self.response):
+            codes = self.item.codes[rows]
+            ends = np.cumsum(count_codes(codes, len(by_item)))
+            for own, part in zip(by_item, np.split(rows[np.argsort(codes, kind="stable")], ends), strict=False):
+                own.append(part)
+        return by_item
 
     @cached_property
     def size(self) -> int:
@@ -110,7 +113,7 @@ class LongTable:
             hint = did_you_mean(name, [*self.items, *map(str, self.data.columns)])
             found = hint or f" Its values are {listing(map(quoted, self.items))}."
             raise DataError(f"{quoted(name)} is no column, and no value of {quoted(self.item.name)}.{found}", role)
-        chosen, others = self._one_each(self.response, (self._by_item[place] for place in places))
+        chosen, others = self._one_each(self.response, (rows for place in places for rows in self._by_item[place]))
         if others.size:
             raise DataError(
                 f"{self._contradiction(chosen, others[0])}, with different answers to {quoted(name)}; that happens "
