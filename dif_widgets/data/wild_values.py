@@ -28,10 +28,12 @@ def wild_top(tally: Tally) -> Floats:
     values = tally.values
     if tally.size < 3:
         return NONE
-    heights = values - values[0]
-    for cut in (np.flatnonzero(heights[2:] > 2 * heights[1:-1]) + 2).tolist():
+    most = _most_slips(tally)
+    first = max(tally.size - int(most), 2)  # a lower cut would leave too many beyond it
+    heights = values[first - 1 :] - values[0]
+    for cut in (np.flatnonzero(heights[1:] > 2 * heights[:-1]) + first).tolist():
         beyond = tally.counts[cut:].sum()
-        if beyond > _most_slips(tally) or 2 * beyond >= tally.counts[:cut].sum():
+        if beyond > most or 2 * beyond >= tally.counts[:cut].sum():
             continue
         if _scale_has_ended(tally, cut) or _chance_in_a_long_tail(values, cut) < UNLIKELY:
             return values[cut:]
