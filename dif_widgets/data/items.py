@@ -8,7 +8,7 @@ import numpy as np
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys
 
-INT8_LIMIT = 128
+INT8_LIMIT = 64  # so that a difference between two points fits in a byte too
 
 
 @dataclass(frozen=True, kw_only=True)

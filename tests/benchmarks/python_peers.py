@@ -28,6 +28,18 @@ def glmm_series(data, slopes=()):
     glmm.fit(data, "answer ~ score0 + group + (1 + group | cluster)", "binomial")
 
 
+def glmm_every_model(data):
+    """As many models as a fit with one ability score holds: the series, and the verdict's at two reliabilities."""
+    means = data.groupby("cluster")[["score0", "group"]].transform("mean")
+    data = data.assign(mean_score=means["score0"], share=means["group"], within=data["group"] - means["group"])
+    data = data.assign(bend=data["score0"].clip(lower=data["score0"].median()))
+    uniform, slope = "score0 + within + bend + mean_score + share", "(1 + within | cluster)"
+    for fixed in (*STEPS, uniform):
+        glmm.fit(data, f"answer ~ {fixed} + (1 | cluster)", "binomial")
+    for fixed in [uniform, f"{uniform} + score0:within + score0:share"] * 2:
+        glmm.fit(data, f"answer ~ {fixed} + {slope}", "binomial")
+
+
 def matching(method, data):
     MatchIt(data, method=method).fit(BACKGROUND)
 
@@ -61,6 +73,7 @@ def cases():
     }.items():
         spec, data = designs.survey(rng, dif_spread=0.1, **settings)
         yield f"Multilevel, {name}", spec, data, "glmm", glmm_series
+    yield "Multilevel, small, with glmm fitting nine models too", spec, data, "glmm", glmm_every_model
     spec, data = designs.survey(rng, 50, 800, dif_spread=0.2, random_slopes=["ability", "group"])
     yield "Multilevel, random slopes", spec, data, "glmm", lambda rows: glmm_series(rows, ("score0", "group"))
     for people in (1000, 10000):
