@@ -8,6 +8,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import dif_widgets as dw
 from dif_widgets.simulation.multilevel import Survey
+from tests import samples
 from tests.cluster import on_dask
 from tests.helpers import page_text, pdf_pages, row
 
@@ -135,3 +136,25 @@ def test_stakeholders_are_spared_the_simulations_terms(writing_result):
         text = page_text(report.read_text(encoding="utf-8"))
         assert "rate of false alarms" in text
         assert [term in text for term in ("Monte Carlo", "Coverage", "Bias")] == [technical] * 3
+
+
+def test_dif_in_both_directions_is_told_apart_and_judged_by_the_harder():
+    study = dw.simulate("multilevel", n_jobs=1, **SMALL | {"dif": [-1, 0, 1], "runs": 2})
+    assert study.section().blocks[-1].page.iloc[::2, 0].tolist() == ["-2.35", "0", "2.35"]
+    one_way = replace(study, runs=study.runs.assign(flagged=(study.runs["condition"] == 0) * 1.0))
+    assert one_way.detectable == np.inf
+
+
+def test_a_column_may_be_called_self(pupils):
+    spec = dw.PropensityDIF(**samples.WRITING | {"item": "self"})
+    study = dw.simulate(spec.fit(pupils.rename(columns={"write": "self"})), runs=1, n_jobs=1)
+    assert not study.runs["failed"].any()
+
+
+def test_another_focal_group_that_is_untestable_does_not_spoil_the_curve():
+    design = Survey(clusters=10, size=60)
+    data = design.draw(np.random.default_rng(0))
+    data.loc[:3, "group"] = 2
+    result = dw.MultilevelDIF(**design.spec().options() | {"focal": [1, 2]}).fit(data)
+    assert (result.verdicts["dif"] == "untestable").tolist() == [False, True]
+    assert not dw.simulate(result, runs=2, n_jobs=1).runs.query("method == 'calibrated'")["failed"].any()

@@ -109,7 +109,8 @@ class OwnSeries(SeriesDesign):
         local = model.dif_spread * rng.normal(size=model.units.max() + 1)[model.units[people]]
         gaps = model.focal[people] * (self.dif + local + self.tilt * ability)
         answers = model.answers.draw(rng, people, ability, gaps)
-        return model.background.iloc[people].assign(**scores, **{model.spec.examined[0]: answers})
+        drawn = pd.DataFrame(scores | {model.spec.examined[0]: answers})
+        return pd.concat([model.background.iloc[people].reset_index(drop=True), drawn], axis=1)
 
 
 def power_curve(result: SeriesOutcome, responses: Responses, among: Comparison, dif_spread: float = 0.0) -> PowerCurve:

@@ -1,6 +1,7 @@
 """A design made from a user's own raters, allocation and fitted model, for asking how much power they had."""
 
 from dataclasses import dataclass, field, replace
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -24,11 +25,11 @@ from dif_widgets.workflows.series.nested import group_names
 
 from .design import PowerCurve, focal_group_named
 from .marking import RaterDesign
+from .screening import studied_among
 
 # A power curve runs to this many of the typical rater's standard errors. Adjusted tests need about four.
 CURVE = np.linspace(0, 6, 5)
 MAX_GAP = 1.5  # in SDs of the marks
-STUDIED_SHARE = 0.1
 PILOT_MARKS = 200_000
 
 
@@ -59,12 +60,13 @@ class OwnMarking:
         return self.sorted_points[places]
 
     def calibrated(self) -> "OwnMarking":
+        """With `ranks` and `worth`, from a pilot sample."""
         rng = np.random.default_rng(0)
-        pilot = np.concatenate([self.latent(rng, self.marks)[0] for _ in range(-(-PILOT_MARKS // self.marks.size))])
+        draws = ceil(PILOT_MARKS / self.marks.size)
+        pilot = np.concatenate([self.latent(rng, self.marks)[0] for _ in range(draws)])
         ranked, step = replace(self, ranks=np.sort(pilot)), 0.25 * pilot.std()
-        return replace(
-            ranked, worth=float((ranked.graded(pilot + step) - ranked.graded(pilot - step)).mean() / (2 * step))
-        )
+        rise = ranked.graded(pilot + step) - ranked.graded(pilot - step)
+        return replace(ranked, worth=float(rise.mean() / (2 * step)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,9 +122,9 @@ def like(result: RaterOutcome) -> PowerCurve:
         raise SpecError("No rater could be tested, so there is no fitted model to simulate from.")
     place = min(groups.focal_levels.index(finding.focal) for finding in tested)
     errors = {one.item: one.rows[Hypothesis.UNIFORM].se for one in tested if one.focal == groups.focal_levels[place]}
-    # The studied raters are spread evenly from the best measured to the worst.
-    ranked, count = sorted(errors, key=errors.__getitem__), max(round(STUDIED_SHARE * len(errors)), 1)
-    studied = [study.raters.index(ranked[int((at + 0.5) / count * len(ranked))]) for at in range(count)]
+    names = list(errors)
+    chosen = studied_among(np.array(list(errors.values())), len(errors))
+    studied, count = [study.raters.index(names[at]) for at in chosen], chosen.size
     marks = study.marks if one_task else centred(study.compared).averaged()
     marks = marks.take(np.isin(marks.groups, [0, place + 1]))
     about = (

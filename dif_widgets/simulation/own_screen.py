@@ -1,5 +1,6 @@
 """A design made from a user's own screen and the model fitted to it, for asking how much power they had."""
 
+import statistics
 from dataclasses import dataclass, field, replace
 from math import isclose
 from typing import Any, ClassVar
@@ -25,12 +26,11 @@ from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.prepare import indicators
 
 from .design import PowerCurve, Score, focal_group_named
-from .screening import ANALYSIS, ScreenDesign
+from .screening import ANALYSIS, ScreenDesign, studied_among
 
 # A power curve runs to this many of the typical item's margins of error, or of the smallest gaps that matter.
 CURVE = np.linspace(0, 2.5, 5)
 MAX_MARGIN = 1.0  # in logits
-STUDIED_SHARE = 0.1
 SAMPLING = ("weights", "strata", "psu", "replicates", "cluster")
 
 
@@ -116,13 +116,12 @@ def like(result: ScreenOutcome) -> PowerCurve:
     if model is None or not tested:
         raise SpecError("No item could be tested, so there is no fitted model to simulate from.")
     measured = model.measured
-    # The studied items are of the commoner kind, and spread evenly from the best measured to the worst.
-    measure = max(sorted({one.scale.measure for one in tested}), key=[one.scale.measure for one in tested].count)
-    rows = np.array([measured.rows[result.place_of(one.item)] for one in tested if one.scale.measure == measure])
-    errors = np.array([one.rows[Hypothesis.UNIFORM].se for one in tested if one.scale.measure == measure])
-    errors /= measured.units[Where.AVERAGE][rows]
-    count = max(round(STUDIED_SHARE * len(tested)), 1)
-    studied = rows[np.argsort(errors)[((np.arange(count) + 0.5) / count * rows.size).astype(int)]]
+    # The studied items are of the commoner kind, right or wrong or ratings.
+    measure = statistics.mode(sorted(one.scale.measure for one in tested))
+    alike = [one for one in tested if one.scale.measure == measure]
+    rows = np.array([measured.rows[result.place_of(one.item)] for one in alike])
+    errors = np.array([one.rows[Hypothesis.UNIFORM].se for one in alike]) / measured.units[Where.AVERAGE][rows]
+    studied = rows[studied_among(errors, len(tested))]
     scale = measured.scales[measured.places[studied[0]]]
     scale = replace(scale, factor=float(scale.factor * measured.units[Where.AVERAGE][studied].mean()))
     margin = max(min(2 * float(np.median(errors)), MAX_MARGIN), scale.bounds[0] / scale.factor)

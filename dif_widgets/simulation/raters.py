@@ -72,13 +72,11 @@ class Panel(RaterDesign):
         return super().spec(task="task" if self.tasks > 1 else None, **options)
 
     def _allocate(self, rng: Generator, focal: Floats, severity: Floats, first: Ints) -> Ints:
-        """People by their raters."""
+        """People by their raters. Rater r is in pool r mod `pools`, and `first` decides a person's pool."""
         if self.allocation == "schools":
-            in_pool = -((first % self.pools - self.raters) // self.pools)[:, None]
-            return (
-                first[:, None] % self.pools
-                + (first[:, None] // self.pools + np.arange(self.marks_each)) % in_pool * self.pools
-            )
+            seat, pool = np.divmod(first[:, None], self.pools)
+            pool_size = np.bincount(np.arange(self.raters) % self.pools)[pool]
+            return pool + (seat + np.arange(self.marks_each)) % pool_size * self.pools
         leaning = rng.gumbel(size=(self.people, self.raters)) + self.sorting * (focal[:, None] - 0.5) * severity
         elsewhere = np.arange(self.raters) % self.pools != first[:, None] % self.pools
         return np.argsort(np.where(elsewhere, -np.inf, leaning))[:, -self.marks_each :]

@@ -5,12 +5,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+import numpy as np
+
+from dif_widgets.stats.arrays import Floats, Ints
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Where
 
 from .design import Design, Score
 
 ANALYSIS = ("alpha", "rule", "purify", "score", "p_adjust", "rating_model")
+STUDIED_SHARE = 0.1
+
+
+def studied_among(errors: Floats, tested: int) -> Ints:
+    """The places of those to give DIF: a tenth as many as were tested, from the best measured to the worst."""
+    count = max(round(STUDIED_SHARE * tested), 1)
+    return np.argsort(errors, kind="stable")[((np.arange(count) + 0.5) / count * errors.size).astype(int)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -49,7 +49,7 @@ class SeriesDesign(Design):
             flagged = any(row.p_adjusted < spec.alpha for row in series if row.focal != ALL_GROUPS)
             uniform = next(row for row in series if (row.effect, row.focal) == (Hypothesis.UNIFORM, first))
             published = _scored(PUBLISHED, uniform, flagged, inconclusive=False)
-        if all(finding.dif != Dif.UNTESTABLE for finding in findings):
+        if findings[0].dif != Dif.UNTESTABLE:
             flagged = any(finding.flagged for finding in findings)
             inconclusive = not flagged and any(finding.dif == Dif.INCONCLUSIVE for finding in findings)
             calibrated = _scored(CALIBRATED, findings[0].rows[Hypothesis.UNIFORM], flagged, inconclusive)

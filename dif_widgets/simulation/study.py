@@ -98,10 +98,11 @@ class Study:
 
     def size_found(self, power: pd.Series) -> float:
         """The same, for any rates that follow the rows of `summary`, such as an end of their intervals."""
-        curve = self.summary.assign(power=power, size=self.summary["true_size"].abs())
-        curve = curve[curve["method"] == CALIBRATED].sort_values("size")
-        rising = curve["power"].cummax().to_numpy()
+        verdicts = self.summary["method"] == CALIBRATED
+        # A size that was tried in both directions counts by the one that is harder to find.
+        curve = power[verdicts].groupby(self.summary["true_size"].abs()).min()
+        rising = curve.cummax().to_numpy()
         if (reached := int(np.searchsorted(rising, ENOUGH_POWER))) == rising.size:
             return np.inf
         around = slice(max(reached - 1, 0), reached + 1)
-        return float(np.interp(ENOUGH_POWER, rising[around], curve["size"].to_numpy()[around]))
+        return float(np.interp(ENOUGH_POWER, rising[around], curve.index.to_numpy()[around]))
