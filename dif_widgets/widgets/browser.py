@@ -17,8 +17,9 @@ from .warm_up import vega_bundle
 STATIC = Path(__file__).with_name("static")
 
 
-def _script(name: str) -> str:
-    return (STATIC / f"{name}.js").read_text(encoding="utf-8")
+def _script(*names: str) -> str:
+    """Joined, since a widget's module cannot import from a file."""
+    return "\n".join((STATIC / f"{name}.js").read_text(encoding="utf-8") for name in names)
 
 
 class _VegaLibrary(anywidget.AnyWidget):
@@ -59,7 +60,7 @@ class FocusKeeper(anywidget.AnyWidget):
 class ColumnTable(anywidget.AnyWidget):
     """A searchable table of the columns, with a tab for each role. `chooser` fills it in."""
 
-    _esm = _script("columns")
+    _esm = _script("make", "columns")
     columns: t.List[Any] = t.List().tag(sync=True)
     unfit = t.Dict().tag(sync=True)
     note = t.Unicode().tag(sync=True)
@@ -78,10 +79,24 @@ class ValueTable(anywidget.AnyWidget):
 class ReviewTable(anywidget.AnyWidget):
     """Rows of item, found, decision and comment. Sends an item's decision or comment when the user changes it."""
 
-    _esm = _script("review")
+    _esm = _script("make", "review")
     rows: t.List[Any] = t.List().tag(sync=True)
     items: t.List[str] = t.List().tag(sync=True)  # all that can be clicked on the step
     value = t.Unicode().tag(sync=True)  # the item on show
+
+
+class AnswerForm(anywidget.AnyWidget):
+    """A lesson's exercise. A form of the browser's own, so that Enter checks exactly what is in the box."""
+
+    _esm = _script("make", "answer")
+    _css = (STATIC / "answer.css").read_text(encoding="utf-8")
+    title = t.Unicode().tag(sync=True)
+    question = t.Unicode().tag(sync=True)
+    options: t.List[str] = t.List().tag(sync=True)
+
+    def __init__(self, title: str, question: str, options: list[str], feedback: Callable[[str | None], str]) -> None:
+        super().__init__(title=title, question=question, options=options)
+        self.on_msg(lambda _, message, buffers: self.send(message | {"feedback": feedback(message["given"])}))
 
 
 class Downloader(anywidget.AnyWidget):
@@ -118,7 +133,8 @@ class Uploader(anywidget.AnyWidget):
                 self._discard()
             if message["kind"] == "start":
                 self._upload = self._begin(message["name"], message["size"])
-            if self._upload and (whole := self._upload.add(b"".join(buffers))):
+            whole = self._upload.add(b"".join(buffers)) if self._upload else None
+            if whole is not None:
                 self._upload = None
                 self._done(whole)
         except DIFError as error:

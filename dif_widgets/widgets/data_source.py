@@ -76,10 +76,6 @@ class DataSource:
         whole = small or table.whole
         return cls(name=path.name, head=head, source=source, whole=whole, sheets=table.sheets, assumed=table.assumed)
 
-    @property
-    def simulated(self) -> bool:
-        return is_simulated(self.head)
-
     @cached_property
     def columns(self) -> list[tuple[str, str]]:
         """Each column's name and label."""

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from dif_widgets.api.specs import PublicSpec
+from dif_widgets.errors import DIFError
 from dif_widgets.options.drafts import applicable
 from dif_widgets.options.fields import Scope, names_in
 
@@ -67,6 +68,13 @@ class Draft:
         """With a row for each person."""
         person, long = self.options.get("person"), self.options.get("long")
         return data.widened(person, long) if person and long else data
+
+    def shaped_if_possible(self, data: DataSource) -> DataSource:
+        """Or else as they are. What stands in the way is the Data step's blocker."""
+        try:
+            return self.shaped(data)
+        except DIFError:
+            return data
 
     def may_share(self, role: str, other: str) -> bool:
         assert self.workflow

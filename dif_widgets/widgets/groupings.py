@@ -9,9 +9,14 @@ from dif_widgets.options.groupings import Grouping, groupings_in, is_audit, name
 SIDES = ("focal", "reference")
 
 
+def one_or_list(values: Sequence[Any]) -> Any:
+    """As a spec would have it."""
+    return values[0] if len(values) == 1 else list(values) or None
+
+
 def with_groupings(choices: Mapping[str, Any], groupings: Sequence[Grouping], as_list: bool = False) -> dict[str, Any]:
     """The changes for these groupings. One column alone is an ordinary analysis, unless it is wanted `as_list`."""
-    listed = [grouping[0] if len(grouping) == 1 else list(grouping) for grouping in groupings]
+    listed = list(map(one_or_list, groupings))
     alone = len(listed) == 1 and isinstance(listed[0], str) and not as_list
     kept = {name for grouping in groupings for name in grouping}
     bands = {name: cuts for name, cuts in choices.get("bands", {}).items() if name in kept}

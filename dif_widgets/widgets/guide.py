@@ -11,6 +11,7 @@ from dif_widgets.present.blocks import Block
 from dif_widgets.progress import Progress
 from dif_widgets.workflows.registry import workflow_of
 
+from .examples import Example
 from .inputs import Input
 from .views.base import Part, View
 from .work import Work
@@ -52,6 +53,7 @@ class Card:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Guide:
     card: Card
+    examples: Sequence[Example]
     steps: tuple[Step, ...]
 
 

@@ -129,10 +129,20 @@ class Ticks(Input):
         return [name for name in as_tuple(value) if name in self.choices.values()]
 
 
+def typed_number(typed: str) -> float | str | None:
+    """Text that is no number is kept for the spec to refuse. So is “1,200”, whose comma may or may not be decimal."""
+    text = typed.strip()
+    try:
+        number = float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return text or None
+    if not isfinite(number) or re.fullmatch(r"[-−+]?[1-9]\d{0,2},\d{3}", text):  # JSON has no infinity
+        return text
+    return int(number) if number.is_integer() else number
+
+
 @dataclass(frozen=True, kw_only=True)
 class Number(Input):
-    """Text that is no number is kept as it is, for the spec to refuse."""
-
     blank: str = ""  # what an empty box means
 
     def control(self, state: "WizardState") -> Control:
@@ -144,13 +154,7 @@ class Number(Input):
         return f"{value:.15g}" if isinstance(value, int | float) else str(value)
 
     def meant(self, shown: str) -> Any:
-        try:
-            number = float(shown.replace(",", "."))
-        except ValueError:
-            return shown.strip() or None
-        if not isfinite(number):  # JSON could not hold it
-            return shown.strip()
-        return int(number) if number.is_integer() else number
+        return typed_number(shown)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,4 +164,4 @@ class NumberOrRange(Number):
 
     def meant(self, shown: str) -> Any:
         ends = re.split(r"(?<=\d)\s*(?:to|-|–|;|,\s|\s)\s*", shown.strip().strip("[]()"))
-        return list(map(super().meant, ends)) if len(ends) == 2 else super().meant(shown)
+        return list(map(typed_number, ends)) if len(ends) == 2 else typed_number(shown)

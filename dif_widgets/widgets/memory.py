@@ -102,7 +102,10 @@ def restore(state: "WizardState", saved: SpecFile, folder: Path) -> None:
 
     def read(progress: Progress) -> DataSource | None:
         progress("Reading the data")
-        return _data(saved, folder, present)
+        data = _data(saved, folder, present)
+        if data:
+            earlier.draft.shaped_if_possible(data)  # while the page does not have to wait for it
+        return data
 
     with state.lock:
         state.begin(earlier)
@@ -126,6 +129,5 @@ def for_a_notebook(state: "WizardState") -> Mapping[str, Any]:
         "power": target.task if target else None,
         "power_grouping": target.grouping if target and target.grouping else None,
     }
-    return replace(
-        saved, wizard=saved.wizard | {name: value for name, value in more.items() if value is not None}
-    ).content
+    known = {name: value for name, value in more.items() if value is not None}
+    return replace(saved, wizard=saved.wizard | known).content

@@ -1,7 +1,7 @@
 """What the user adds to a report. It belongs to the analysis that it was written for, and never follows unasked."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -32,8 +32,14 @@ class Remarks:
     written: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by subject, the latest last
 
     def options(self, subject: str) -> dict[str, Any]:
-        """For `to_report`."""
         return {**self.layout, **self.written.get(subject, {})}
+
+    def options_about(self, subject: str, examined: Container[str]) -> dict[str, Any]:
+        """For `to_report`. Decisions that were taken over from another analysis may be about other items."""
+        options = self.options(subject)
+        if "decisions" in options:
+            options["decisions"] = {item: said for item, said in options["decisions"].items() if item in examined}
+        return options
 
     def edited(self, subject: str, changes: Mapping[str, Any]) -> "Remarks":
         given = {name: value for name, value in (self.options(subject) | dict(changes)).items() if value}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from dif_widgets.options.groupings import groupings_in
 
-from .advice import Holds as Holds
+from .advice import Holds
 from .chooser import Chooser
 from .groupings import with_groupings
 from .inputs import Control, Input, Number, Tick

@@ -1,6 +1,7 @@
 """Asking for the answer key, and how blanks are scored."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ from .browser import Uploader
 from .controls import Field, Unfinished, button, grid, hint, row, sentence, show, stack, write
 from .inputs import Control, Input, Menu, Number
 from .steps import VALUES
+from .uploads import InMemory
 
 if TYPE_CHECKING:
     from .state import WizardState
@@ -29,21 +31,10 @@ MARKS = "“BC” needs both marks, and “B or C” accepts either. Tab or a cl
 ROWS_LOOKED_AT = 1000
 
 
-class KeyUpload:
-    """A key stays in memory, and is shown as text that can be corrected."""
-
-    def __init__(self, name: str, size: int) -> None:
-        key_text.check_key_file(name, size)
-        self.name, self.size, self.content = name, size, b""
-
-    def add(self, piece: bytes) -> str | None:
-        self.content += piece
-        if len(self.content) < self.size:
-            return None
-        return key_text.text_of_key_file(self.name, self.content) or "\n"
-
-    def discard(self) -> None:
-        self.content = b""
+def _key_upload(name: str, size: int) -> InMemory:
+    """It is shown as text that can be corrected."""
+    key_text.check_key_file(name, size)
+    return InMemory(size, partial(key_text.text_of_key_file, name))
 
 
 class KeyControl(Control):
@@ -59,7 +50,7 @@ class KeyControl(Control):
         self._looked = False
         super().__init__(state, entry, w.Textarea(description=entry.label, rows=3, continuous_update=False))
         accept = ",".join([*key_text.TEXT_FILES, *key_text.WORKBOOKS])
-        uploader = Uploader(KeyUpload, self._type, self._refuse, label="Key file to upload", accept=accept)
+        uploader = Uploader(_key_upload, self._type, self._refuse, label="Key file to upload", accept=accept)
         ways = [Field(self.control, entry.hint), Field(stack(w.HTML("<b>Or upload it</b>"), uploader), "CSV or Excel.")]
         self.children = [self.error, self._ratings, grid(ways, "wide"), self._meaning, self._offer]
 

@@ -24,14 +24,18 @@ def long_shape(data: pd.DataFrame) -> dict[str, str] | None:
     recurring = [
         name for name in codes if MIN_ITEMS <= distinct[name] <= len(codes) / MIN_ITEMS and not _RATER.search(name)
     ]
-    named = [pair for pair in permutations(recurring, 2) if names_a_person(pair[0]) or names_an_occasion(pair[1])]
-    for person, item in sorted(
-        named, key=lambda pair: (-names_a_person(pair[0]) - names_an_occasion(pair[1]), -distinct[pair[0]])
-    ):
+
+    def signs(pair: tuple[str, str]) -> int:
+        """How many of the two names suggest a person and an item."""
+        return sum([names_a_person(pair[0]), names_an_occasion(pair[1])])
+
+    named = filter(signs, permutations(recurring, 2))
+    for person, item in sorted(named, key=lambda pair: (-signs(pair), -distinct[pair[0]])):
         if codes.duplicated([person, item]).mean() < 0.01:
             others = codes.drop(columns=[person, item])
             varies = (others != others.groupby(codes[person]).transform("first")).any()
-            if 0 < len(varying := list(others.columns[varies])) <= MAX_VARYING:
+            varying = list(others.columns[varies])
+            if 0 < len(varying) <= MAX_VARYING:
                 response = min(varying, key=lambda name: (not _RESPONSE.search(name), distinct[name]))
                 return {"person": person, "item": item, "response": response}
     return None

@@ -1,7 +1,7 @@
 """The wizard without its looks: the choices, the data, the current step, and the work that they call for."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -10,12 +10,11 @@ from dif_widgets.api.specs import PublicSpec
 from dif_widgets.data.codebook import Source
 from dif_widgets.errors import DIFError
 from dif_widgets.present.blocks import Block
-from dif_widgets.progress import Progress
 
-from . import route, warm_up
+from . import route
 from .data_source import DataSource
 from .draft import Draft
-from .examples import EXAMPLES, Example
+from .examples import Example
 from .guide import Step, guide_of
 from .inputs import Input
 from .jobs import Job, Runner, Task
@@ -37,11 +36,13 @@ class WizardState:
         self.runner, self.power = new_runner(), Power(new_runner())
         self.draft = Draft(workflow=type(spec), choices=spec.options()) if spec else Draft()
         self.own_draft: Draft | None = None  # put aside while an example is in use
-        self.data = self._given = data
+        self.data = self.given = data
         self.unread: Source | None = None  # a file that it was started on, and that needs help to be read
         self.remarks = Remarks()
         self.revision = 0  # rises with every change of the choices, the data or the remarks
-        self.step = START if not spec else self.step_called("roles") if data else DATA
+        self.step = START
+        if spec:
+            self.step = self.step_called("roles") if data else DATA
         self.problem: DIFError | None = None
         self.page: list[Block] | None = None
         self.work: Work | None = None
@@ -58,11 +59,8 @@ class WizardState:
 
     @property
     def columns_source(self) -> DataSource | None:
-        """The data that roles are chosen from. What stops long data from being read so is the Data step's blocker."""
-        try:
-            return self.draft.shaped(self.data) if self.data else None
-        except DIFError:
-            return self.data
+        """The data that roles are chosen from."""
+        return self.draft.shaped_if_possible(self.data) if self.data else None
 
     @property
     def job(self) -> Job | None:
@@ -71,6 +69,10 @@ class WizardState:
     @property
     def steps(self) -> tuple[Step, ...]:
         return guide_of(self.workflow).steps if self.workflow else BEFORE_A_WORKFLOW
+
+    @property
+    def examples(self) -> Sequence[Example]:
+        return guide_of(self.workflow).examples if self.workflow else ()
 
     @property
     def inputs(self) -> dict[str, Input]:
@@ -105,7 +107,7 @@ class WizardState:
         chosen = not any(self.blocker(step) for step in self.steps if step is not DATA)
         return self.workflow(**self.draft.options) if self.workflow and chosen and not self.draft.needed else None
 
-    # Choices
+    # Choices and data
 
     def begin(self, earlier: Snapshot) -> None:
         """Carries on from there, in place of everything so far."""
@@ -114,28 +116,6 @@ class WizardState:
             self.remarks, self.step = earlier.remarks, START if earlier.step == START.key else DATA
             self._withdraw()
             self.go(next((step for step in self.steps if step.key == earlier.step), DATA))
-
-    def choose_workflow(self, workflow: type[PublicSpec]) -> None:
-        warm_up.begin()
-        with self.lock:
-            draft, data = self.draft, self.data
-            if workflow is self.workflow:
-                self.go(DATA)
-                return
-            if data and "example" in data.source:  # it belongs to the other kind of score
-                draft, data = self.own_draft or Draft(), None
-            draft = draft.switched(workflow, self.inputs.values())
-            self.begin(Snapshot(draft=draft, data=data, remarks=self.remarks, step=DATA.key))
-            if self.unread and not data:
-                self.open(self.unread)
-
-    def start_afresh(self) -> None:
-        """What it forgets is on offer on the Start step, for as long as the kernel runs."""
-        with self.lock:
-            earlier = snapshot(self)
-            self.begin(Snapshot(data=self._given))
-            WizardState.latest = replace(earlier, step=DATA.key) if earlier.step == START.key else earlier
-            self.on_change()
 
     def edit(self, **changes: Any) -> None:
         """None puts an option back to its default. The current step's results are worked out again."""
@@ -148,30 +128,13 @@ class WizardState:
             else:
                 self._arrive(self.step, kept)
 
-    # The report
-
-    @property
-    def subject(self) -> str:
-        return subject_of(self.draft, self.data)
-
-    @property
-    def report_options(self) -> dict[str, Any]:
-        options = self.remarks.options(self.subject)
-        if "decisions" in options:  # those taken over from another analysis may be about other items
-            examined = self.draft.examined
-            options["decisions"] = {item: said for item, said in options["decisions"].items() if item in examined}
-        return options | {"simulation": self.power.simulation}
-
-    def describe_report(self, **changes: Any) -> None:
-        self._remark(self.remarks.edited(self.subject, changes))
-
-    def adopt_remarks(self) -> None:
-        self._remark(self.remarks.adopted(self.subject))
-
-    def _remark(self, remarks: Remarks) -> None:
+    def use(self, data: DataSource | None) -> None:
+        """Choices stay as they are, so that a wrong file or a wrong reading costs nothing."""
         with self.lock:
-            self.remarks = remarks
-            self.revision += 1
+            if data and self.own_draft:
+                self.draft, self.own_draft = self.own_draft, None
+            self.data, self.unread = data, None if data else self.unread
+            self._withdraw()
             self._changed()
 
     def _changed(self) -> None:
@@ -187,44 +150,27 @@ class WizardState:
         data = self.columns_source
         self.work = Work(self.draft, data) if self.workflow and data else None
 
-    # Data
+    # The report
 
-    def use(self, data: DataSource | None) -> None:
-        """Choices stay as they are, so that a wrong file or a wrong reading costs nothing."""
+    @property
+    def subject(self) -> str:
+        return subject_of(self.draft, self.data)
+
+    @property
+    def report_options(self) -> dict[str, Any]:
+        return self.remarks.options_about(self.subject, self.draft.examined) | {"simulation": self.power.simulation}
+
+    def describe_report(self, **changes: Any) -> None:
+        self._remark(self.remarks.edited(self.subject, changes))
+
+    def adopt_remarks(self) -> None:
+        self._remark(self.remarks.adopted(self.subject))
+
+    def _remark(self, remarks: Remarks) -> None:
         with self.lock:
-            if data and self.own_draft:
-                self.draft, self.own_draft = self.own_draft, None
-            self.data, self.unread = data, None if data else self.unread
-            self._withdraw()
+            self.remarks = remarks
+            self.revision += 1
             self._changed()
-
-    def open(self, source: Source) -> None:
-        self.use(None)
-
-        def read(progress: Progress) -> DataSource:
-            progress("Reading the data")
-            return DataSource.open(source)
-
-        self.start(read, self.use)
-
-    def open_example(self, example: Example | None = None) -> None:
-        """By default the workflow's first."""
-        workflow = self.workflow
-        assert workflow
-        chosen = example or EXAMPLES[workflow][0]
-
-        def load(progress: Progress) -> tuple[DataSource, Draft]:
-            progress("Opening the example")
-            data = DataSource.open(chosen.source)
-            return data, Draft(workflow=workflow, choices=chosen.choices_for(workflow, data.head))
-
-        def adopt(outcome: tuple[DataSource, Draft]) -> None:
-            self.own_draft = self.own_draft or self.draft
-            self.data, self.draft = outcome
-            self._withdraw()
-            self._changed()
-
-        self.start(load, adopt)
 
     # Moving and working
 

@@ -2,11 +2,12 @@
 
 import filecmp
 import uuid
+from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 from typing import Protocol
 
 from dif_widgets.data.readers import check_file
-from dif_widgets.errors import ExportError, ReadError
+from dif_widgets.errors import ReadError
 from dif_widgets.files import unused
 
 FOLDER = "uploads"
@@ -19,27 +20,18 @@ class Receiver(Protocol):
     def discard(self) -> None: ...
 
 
-class LogoUpload:
-    """A logo stays in memory."""
+class InMemory:
+    """A small file, such as a logo or a key. `read` makes something of the whole."""
 
-    def __init__(self, name: str, size: int) -> None:
-        from dif_widgets.present.report import MAX_LOGO_BYTES
+    def __init__(self, size: int, read: Callable[[bytes], object]) -> None:
+        self._size, self._read, self._content = size, read, b""
 
-        if size > MAX_LOGO_BYTES:
-            raise ExportError(f"{name} is {size / 1e6:.1f} MB; the limit is {MAX_LOGO_BYTES / 1e6:g} MB.")
-        self.size, self.content = size, b""
-
-    def add(self, piece: bytes) -> bytes | None:
-        from dif_widgets.present.report import read_logo
-
-        self.content += piece
-        if len(self.content) < self.size:
-            return None
-        read_logo(self.content)
-        return self.content
+    def add(self, piece: bytes) -> object:
+        self._content += piece
+        return None if len(self._content) < self._size else self._read(self._content)
 
     def discard(self) -> None:
-        self.content = b""
+        self._content = b""
 
 
 class Upload:

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+import dif_widgets as dw
 from tests import samples
 
 FOCUSED = """() => {
@@ -114,6 +115,27 @@ def test_the_multilevel_workflow(keys, women, tmp_path):
     keys.choose("urban: Y", "F")
     keys.choose("use: Y", "Ans")
     assert "DIF was found." in keys.finish("who is analysed", "model series", "Compare the estimates", "The verdict")
+
+
+def test_the_rater_workflow(keys, tmp_path):
+    dw.datasets.marked_essays().to_csv(tmp_path / "marks.csv", index=False)
+    keys.start("Compare raters", tmp_path / "marks.csv")
+    for role, column in {"Mark": "Essay", "Person": "Candidate", "Rater": "Marker", "Group": "English"}.items():
+        keys.pick(role, column)
+    keys.next("values mean")
+    keys.choose("English: Learner", "F")
+    assert "1 of 12 raters" in keys.finish("how the raters mark", "each rater's gap", "The verdict")
+
+    keys.reach("Is my sample big enough?")
+    keys.press("Space")
+    expect(keys.lab.wizard.get_by_role("button", name="Estimate the power")).to_be_visible()
+    keys.reach("Estimate the power")
+    keys.press("Enter")
+    expect(keys.lab.wizard).to_contain_text("A provisional result")
+    keys.reach("Stop")
+    keys.press("Enter")
+    expect(keys.lab.wizard.get_by_role("button", name="Stop")).to_be_hidden()
+    keys.reach("Estimate the power")
 
 
 def test_the_screen(keys, tmp_path):

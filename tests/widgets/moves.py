@@ -2,7 +2,9 @@
 
 import dif_widgets as dw
 from dif_widgets.api.specs import public_class
+from dif_widgets.widgets import opening
 from dif_widgets.widgets.coding import Coding
+from dif_widgets.widgets.coding_edits import with_mark
 from dif_widgets.workflows.registry import WORKFLOWS
 
 EVERY_WORKFLOW = list(map(public_class, WORKFLOWS))
@@ -25,15 +27,15 @@ def go(wizard, key):
 
 def example(workflow):
     wizard = dw.wizard()
-    wizard.state.choose_workflow(workflow)
-    wizard.state.open_example()
+    opening.choose_workflow(wizard.state, workflow)
+    opening.open_example(wizard.state, wizard.state.examples[0])
     wizard.state.wait()
     return wizard
 
 
 def at_roles(data, workflow):
     wizard = dw.wizard(data)
-    wizard.state.choose_workflow(workflow)
+    opening.choose_workflow(wizard.state, workflow)
     go(wizard, "roles")
     return wizard
 
@@ -45,7 +47,7 @@ def coding_of(state, column):
 def mark(wizard, column, value, meaning):
     state = wizard.state
     values = state.work.column(column)
-    state.edit(**coding_of(state, values).mark(values.places(value), meaning))
+    state.edit(**with_mark(coding_of(state, values), values.places(value), meaning))
 
 
 def descendants(widget):

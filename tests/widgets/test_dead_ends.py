@@ -11,11 +11,11 @@ import pytest
 
 import dif_widgets as dw
 from dif_widgets.options.fields import as_tuple
-from dif_widgets.widgets import memory
+from dif_widgets.widgets import memory, opening
 from dif_widgets.widgets.chooser import Chooser
 from dif_widgets.widgets.data_source import DataSource
 from dif_widgets.widgets.inputs import Control, Number, Ticks
-from dif_widgets.widgets.views.values import ColumnCard
+from dif_widgets.widgets.views.column_card import ColumnCard
 from dif_widgets.workflows.spec_file import SpecFile
 from tests import samples
 
@@ -26,6 +26,7 @@ SOUND = {
     dw.PropensityDIF: {"item": "write", "ability": "read", "covariates": ["ses", "prog"]},
     dw.MultilevelDIF: {"item": "passed", "ability": "read", "cluster": "school"},
     dw.ItemScreen: {"items": ITEMS},
+    dw.RaterDIF: {"score": "mark", "person": "pair", "rater": "marker"},
 }
 GROUPS = {"group": "gender", "focal": "male"}
 WALKS = int(os.environ.get("WALKS", "4"))
@@ -37,7 +38,12 @@ def data(pupils):
     rng = np.random.default_rng(0)
     answers = {name: (pupils["read"] + rng.normal(0, 9, 200) > 46 + 2 * at) * 1 for at, name in enumerate(ITEMS)}
     coded = np.where(pupils["id"] % 20, pupils["id"] % 4, 99)
-    return pupils.assign(**answers, school=pupils["id"] % 12, coded=coded, year=2020, empty=np.nan)
+    # For raters, two rows of one gender stand for one person's two marks.
+    place = pupils.groupby("gender").cumcount()
+    pair = place // 2 + 100 * (pupils["gender"] == "male")
+    mark = (pupils["write"].groupby(pair).transform("mean") + rng.normal(0, 3, 200)).round()
+    marking = {"pair": pair, "marker": (pair + place % 2) % 4, "mark": mark}
+    return pupils.assign(**answers, **marking, school=pupils["id"] % 12, coded=coded, year=2020, empty=np.nan)
 
 
 def sound(data, workflow, **changes):
@@ -167,7 +173,7 @@ def wander(wizard, data, rng):
         state.use(DataSource.of_frame(data.drop(columns=rng.sample(list(data.columns), 3))))
     else:
         go(wizard, "start")
-        state.choose_workflow(rng.choice(list(SOUND)))
+        opening.choose_workflow(state, rng.choice(list(SOUND)))
     state.wait()
 
 
@@ -221,7 +227,7 @@ def put_right(wizard):
 
 def put_card_right(card):
     if card.kind in descendants(card):
-        card.kind.value = "continuous" if card.column.name == "write" else "binary"
+        card.kind.value = "continuous" if card.column.name in ("write", "mark") else "binary"
     right = {"group": ["reference", "focal"], "item": ["other", "target"]}.get(card.coding.role)
     for place in card.coding.listed:
         mark = right[place] if right and "valid" not in card.coding.marks else "valid"
@@ -230,7 +236,7 @@ def put_card_right(card):
 
 
 @pytest.mark.parametrize("seed", range(WALKS))
-@pytest.mark.parametrize("workflow", SOUND)
+@pytest.mark.parametrize("workflow", EVERY_WORKFLOW)
 def test_from_wherever_a_random_walk_ends_the_controls_lead_to_a_report(data, workflow, seed):
     wizard, rng = sound(data, workflow), random.Random(f"{workflow.__name__} {seed}")
     go(wizard, rng.choice([step.key for step in wizard.state.steps[2:] if step.inputs]))

@@ -1,22 +1,25 @@
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.widgets.examples import EXAMPLES
+from dif_widgets.widgets import opening
+from dif_widgets.widgets.guide import guide_of
 from dif_widgets.widgets.memory import open_choices, saved_choices
 
-EVERY = [pytest.param(workflow, one, id=one.name) for workflow, examples in EXAMPLES.items() for one in examples]
+from .moves import EVERY_WORKFLOW
+
+EVERY = [pytest.param(kind, one, id=one.name) for kind in EVERY_WORKFLOW for one in guide_of(kind).examples]
 
 
-@pytest.mark.parametrize("workflow", [dw.PropensityDIF, dw.MultilevelDIF, dw.ItemScreen])
+@pytest.mark.parametrize("workflow", EVERY_WORKFLOW)
 def test_a_real_example_stands_beside_the_simulated_one(workflow):
-    assert [bool(example.credit) for example in EXAMPLES[workflow]] == [False, True]
+    assert [bool(example.credit) for example in guide_of(workflow).examples] == [False, True]
 
 
 @pytest.mark.parametrize(("workflow", "example"), EVERY)
 def test_an_example_reaches_a_verdict_and_comes_back_from_saved_choices(workflow, example, tmp_path):
     first, second = dw.wizard(), dw.wizard()
-    first.state.choose_workflow(workflow)
-    first.state.open_example(example)
+    opening.choose_workflow(first.state, workflow)
+    opening.open_example(first.state, example)
     first.state.wait()
     for step in first.state.steps:
         first.state.go(step)

@@ -10,7 +10,7 @@ import pytest
 
 import dif_widgets as dw
 from dif_widgets.present.charts.renderer import STOPPED
-from dif_widgets.widgets import cell_memory, memory
+from dif_widgets.widgets import cell_memory, memory, opening
 from dif_widgets.widgets.power import Target
 from tests import samples
 
@@ -46,9 +46,9 @@ def cell(monkeypatch):
 
 
 def finish(wizard, options=samples.WRITING):
-    wizard.state.choose_workflow(dw.PropensityDIF)
+    opening.choose_workflow(wizard.state, dw.PropensityDIF)
     if not wizard.state.data:
-        wizard.state.open({"path": "pupils.csv", "options": {}})
+        opening.open_file(wizard.state, {"path": "pupils.csv", "options": {}})
         wizard.state.wait()
     wizard.state.edit(**options)
     go(wizard, "report")
@@ -189,12 +189,12 @@ import resource
 resource.setrlimit(resource.RLIMIT_AS, (8_000_000_000, 8_000_000_000))
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 import dif_widgets as dw
-from dif_widgets.widgets import saved_results
+from dif_widgets.widgets import opening, saved_results
 saved_results.display = lambda bundle, **options: print(bundle["text/html"].replace("\\n", " "))
 wizard = dw.wizard()
 wizard._saved.show()
-wizard.state.choose_workflow(dw.PropensityDIF)
-wizard.state.open_example()
+opening.choose_workflow(wizard.state, dw.PropensityDIF)
+opening.open_example(wizard.state, wizard.state.examples[0])
 wizard.state.wait()
 wizard.state.go(wizard.state.steps[-1])
 wizard.state.wait()

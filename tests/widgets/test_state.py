@@ -8,13 +8,16 @@ import pytest
 
 import dif_widgets as dw
 from dif_widgets.data.columns import Column
-from dif_widgets.widgets import data_source, memory
+from dif_widgets.widgets import data_source, memory, opening
+from dif_widgets.widgets.coding_edits import with_kind, with_mark
+from dif_widgets.widgets.data_source import DataSource
 from dif_widgets.widgets.guide import guide_of
+from dif_widgets.widgets.inputs import typed_number
 from dif_widgets.widgets.script import script
 from dif_widgets.widgets.uploads import Upload
 from tests import samples
 
-from .moves import EVERY_WORKFLOW, coding_of, example, go, mark
+from .moves import EVERY_WORKFLOW, coding_of, example, go, mark, text, view
 
 
 @pytest.mark.parametrize("workflow", EVERY_WORKFLOW)
@@ -36,7 +39,7 @@ def test_every_option_is_asked_on_some_step(workflow):
 def test_a_blocked_step_says_why_and_cannot_be_passed(women):
     wizard = dw.wizard(women)
     assert (wizard.state.blocked, wizard.spec, wizard.result) == ("Choose a kind of score.", None, None)
-    wizard.state.choose_workflow(dw.MultilevelDIF)
+    opening.choose_workflow(wizard.state, dw.MultilevelDIF)
     wizard.state.edit(item="use", group="urban", ability="age")
     assert go(wizard, "report") == "roles"
     assert "which cluster" in wizard.state.blocked
@@ -103,7 +106,7 @@ def test_cancel_stops_the_work_and_drops_its_result():
 def test_missing_codes_are_suggested_and_never_applied_unasked():
     wizard = dw.wizard(dw.datasets.health_survey())
     state = wizard.state
-    state.choose_workflow(dw.MultilevelDIF)
+    opening.choose_workflow(state, dw.MultilevelDIF)
     state.edit(item="ADDPREV", group="PDEN10", ability="KSSLR6MON", cluster="IREDUHIGHST2")
     mark(wizard, "PDEN10", 1, "focal")
     mark(wizard, "PDEN10", 2, "reference")
@@ -111,7 +114,7 @@ def test_missing_codes_are_suggested_and_never_applied_unasked():
     assert go(wizard, "sample") == "values"
     assert "look like codes" in str(state.problem)
     coding = coding_of(state, Column(state.work.table, "ADDPREV", "item"))
-    state.edit(**coding.mark(coding.undecided, "missing"))
+    state.edit(**with_mark(coding, coding.undecided, "missing"))
     assert go(wizard, "sample") == "sample"
     assert wizard.spec.options().items() >= samples.SURVEY_EXAMPLE.items()
 
@@ -126,7 +129,7 @@ def test_with_two_values_one_mark_settles_both(women):
 def test_a_scale_in_words_can_be_put_in_order(women):
     wizard = dw.wizard(women, dw.MultilevelDIF(**samples.CONTRACEPTION | {"item": "livch", "target": None}))
     state = wizard.state
-    state.edit(**coding_of(state, Column(women, "livch", "item")).choose_kind("ordinal"))
+    state.edit(**with_kind("ordinal"))
     assert (go(wizard, "sample"), state.problem.field) == ("values", "order")
     mark(wizard, "livch", "3+", "0")
     assert wizard.result.outcome.only.item.categories == ("3+", "0", "1", "2")
@@ -184,7 +187,7 @@ def test_a_wrong_file_or_the_example_costs_no_choices(women, pupils):
     wizard = dw.wizard(women, spec := dw.MultilevelDIF(**samples.CONTRACEPTION))
     wizard.state.use(data_source.DataSource.of_frame(pupils))
     assert (go(wizard, "report"), wizard.state.blocked) == ("roles", "These data have no column “use”.")
-    wizard.state.open_example()
+    opening.open_example(wizard.state, wizard.state.examples[0])
     wizard.state.wait()
     wizard.state.use(data_source.DataSource.of_frame(women))
     assert wizard.spec == spec
@@ -196,3 +199,29 @@ def test_a_new_wizard_can_continue_from_the_last():
     second.state.begin(second.state.latest)
     second.state.wait()
     assert (second.state.step.key, second.spec) == ("items", first.spec)
+
+
+def test_a_comma_that_may_part_thousands_is_not_read_as_a_decimal_mark(pupils):
+    typed = ["0,05", "0,125", "1,5", "−2", "1,200"]
+    assert list(map(typed_number, typed)) == [0.05, 0.125, 1.5, -2, "1,200"]
+    options = samples.WRITING | {"group": "income", "focal": None}
+    wizard = dw.wizard(pupils.assign(income=pupils["math"] * 600), dw.PropensityDIF(**options, bands={"income": [3e4]}))
+    go(wizard, "values")
+    view(wizard).fields["bands"].cut("income", "28,000, 34,000")
+    assert (go(wizard, "report"), wizard.state.problem.field) == ("values", "bands")
+    assert "28,000" in str(wizard.state.problem)
+
+
+def test_the_data_step_shows_any_options_that_a_file_was_read_with(pupils):
+    pupils.to_excel("pupils.xlsx", sheet_name="Marks", startrow=39, index=False)
+    wizard = dw.wizard()
+    opening.choose_workflow(wizard.state, dw.PropensityDIF)
+    wizard.state.use(DataSource.open({"path": "pupils.xlsx", "options": {"sheet": "Marks", "header_row": 40}}))
+    assert view(wizard).fields["header_row"].control.value == 40
+    assert "200 rows" in text(wizard)
+
+
+def test_cells_that_hold_lists_are_named(pupils):
+    wizard = dw.wizard(pupils.assign(ses=[[1, 2]] * 200), dw.PropensityDIF(**samples.WRITING))
+    go(wizard, "values")
+    assert "several values" in text(wizard)

@@ -2,10 +2,12 @@
 
 from dif_widgets.present.blocks import Block
 from dif_widgets.progress import Progress, working_on
+from dif_widgets.widgets.advice import Holds
+from dif_widgets.widgets.examples import Example
 from dif_widgets.widgets.guide import Card, Guide, Step
 from dif_widgets.widgets.inputs import Menu
 from dif_widgets.widgets.pages import sections, unless_audit
-from dif_widgets.widgets.roles import GROUP, Columns, Holds
+from dif_widgets.widgets.roles import GROUP, Columns
 from dif_widgets.widgets.steps import DATA, START, roles_step
 from dif_widgets.widgets.work import Work
 
@@ -26,6 +28,36 @@ CARD = Card(
     "Rating scales work here too.",
     method="Multilevel model series",
     action="Analyse a yes/no answer",
+)
+EXAMPLES = (
+    Example(
+        name="health_survey",
+        about=("A simulated survey of 59,069 people: does a question on sadness work alike in large and small cities?"),
+        choices={
+            "item": "ADDPREV",
+            "group": "PDEN10",
+            "focal": 1,
+            "reference": 2,
+            "ability": "KSSLR6MON",
+            "target": 1,
+            "missing": {"ADDPREV": [85, 94, 97, 98, 99]},
+            "cluster": "IREDUHIGHST2",
+        },
+    ),
+    Example(
+        name="prayer_survey",
+        about=(
+            "A real survey of 64,600 adults across the US states: do equally religious women and men answer a "
+            "question on prayer alike?"
+        ),
+        choices={
+            "item": "prayerfreq",
+            "group": "gender",
+            "focal": "Women",
+            "ability": ["religimp", "churchatd"],
+            "cluster": "state",
+        },
+    ),
 )
 ROLES = roles_step(
     Columns(
@@ -93,4 +125,4 @@ EFFECTS = Step(
     "The gap may also differ from one cluster to the next.",
     page=sections("tests", "clusters"),
 )
-GUIDE = Guide(card=CARD, steps=(START, DATA, ROLES, VALUES, SAMPLE, MODELS, EFFECTS, REPORT))
+GUIDE = Guide(card=CARD, examples=EXAMPLES, steps=(START, DATA, ROLES, VALUES, SAMPLE, MODELS, EFFECTS, REPORT))

@@ -3,10 +3,12 @@
 from dif_widgets.data.notes import Topic
 from dif_widgets.present.blocks import Block, Heading
 from dif_widgets.progress import Progress, working_on
+from dif_widgets.widgets.advice import Holds
+from dif_widgets.widgets.examples import Example
 from dif_widgets.widgets.guide import Card, Guide, Step
 from dif_widgets.widgets.inputs import Menu, Number
 from dif_widgets.widgets.pages import sections, unless_audit
-from dif_widgets.widgets.roles import GROUP, Columns, Holds
+from dif_widgets.widgets.roles import GROUP, Columns
 from dif_widgets.widgets.steps import DATA, START, roles_step
 from dif_widgets.widgets.work import Work
 
@@ -33,6 +35,33 @@ CARD = Card(
     "background to match them on.",
     method="Two-stage propensity workflow",
     action="Analyse a task score",
+)
+EXAMPLES = (
+    Example(
+        name="writing_test",
+        about="A simulated language test of 1,450 candidates: is a writing task fair to those without a degree?",
+        choices={
+            "item": "Email_Task",
+            "group": "Education",
+            "focal": "No degree",
+            "ability": ["Essay_Task", "Listening", "Reading", "Speaking"],
+        },
+        rest="covariates",
+    ),
+    Example(
+        name="high_school_writing",
+        about=(
+            "Real scores of 200 high school seniors: do boys and girls of the same verbal ability, judged by "
+            "reading and social studies, score alike in writing?"
+        ),
+        choices={
+            "item": "write",
+            "group": "gender",
+            "focal": "male",
+            "ability": ["read", "socst"],
+            "covariates": ["race", "ses", "schtyp", "prog"],
+        },
+    ),
 )
 ROLES = roles_step(
     Columns(
@@ -153,4 +182,6 @@ SENSITIVITY = Step(
     ],
     page=sections("sensitivity"),
 )
-GUIDE = Guide(card=CARD, steps=(START, DATA, ROLES, VALUES, COVARIATES, MATCHING, MODELS, SENSITIVITY, REPORT))
+GUIDE = Guide(
+    card=CARD, examples=EXAMPLES, steps=(START, DATA, ROLES, VALUES, COVARIATES, MATCHING, MODELS, SENSITIVITY, REPORT)
+)

@@ -6,6 +6,7 @@ from dif_widgets.present.blocks import Block, Figure
 from dif_widgets.progress import Progress
 from dif_widgets.widgets import steps
 from dif_widgets.widgets.advice import Holds
+from dif_widgets.widgets.examples import Example
 from dif_widgets.widgets.guide import Card, Guide, Step
 from dif_widgets.widgets.pages import sections
 from dif_widgets.widgets.roles import GROUP, Columns
@@ -24,6 +25,33 @@ CARD = Card(
     "differently?",
     method="Rater workflow",
     action="Compare raters",
+)
+EXAMPLES = (
+    Example(
+        name="marked_essays",
+        about="3,600 simulated essays, each marked twice: is any of the 12 markers unfair to learners of English?",
+        choices={
+            "score": "Essay",
+            "person": "Candidate",
+            "rater": "Marker",
+            "group": "English",
+            "focal": "Learner",
+        },
+    ),
+    Example(
+        name="lecture_ratings",
+        about=(
+            "Real ratings of lecturers by students: do some students rate those who teach for other departments "
+            "differently from how their fellow students do?"
+        ),
+        choices={
+            "score": "rating",
+            "person": "lecturer",
+            "rater": "student",
+            "group": "teaching",
+            "focal": "Service",
+        },
+    ),
 )
 ROLES = replace(
     steps.roles_step(
@@ -77,5 +105,7 @@ GAPS = Step(
     page=_gaps,
 )
 GUIDE = Guide(
-    card=CARD, steps=(steps.START, steps.DATA, ROLES, VALUES, MARKING, GAPS, replace(steps.REPORT, parts=[PowerPart]))
+    card=CARD,
+    examples=EXAMPLES,
+    steps=(steps.START, steps.DATA, ROLES, VALUES, MARKING, GAPS, replace(steps.REPORT, parts=[PowerPart])),
 )

@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from dif_widgets.verdict.vocabulary import CALIBRATED
+from dif_widgets.widgets.advice import Holds
+from dif_widgets.widgets.examples import Example
 from dif_widgets.widgets.guide import Card, Guide, Step
 from dif_widgets.widgets.inputs import Menu, Number, Tick, Ticks
 from dif_widgets.widgets.pages import sections
-from dif_widgets.widgets.roles import GROUP, Columns, Holds
+from dif_widgets.widgets.roles import GROUP, Columns
 from dif_widgets.widgets.scoring import SCORED_VALUES
 from dif_widgets.widgets.steps import DATA, REPORT, START, roles_step
 from dif_widgets.widgets.traits import ItemTraits
@@ -21,6 +23,23 @@ CARD = Card(
     "closely.",
     method="Item screen",
     action="Screen a whole test",
+)
+EXAMPLES = (
+    Example(
+        name="maths_quiz",
+        about="A simulated maths quiz of 4,000 pupils: which of its 20 items are unfair to learners of English?",
+        choices={"group": "English", "focal": "Learner"},
+        rest="items",
+    ),
+    Example(
+        name="neuroticism_scale",
+        about=(
+            "A real neuroticism scale, answered by 2,800 people: which of its five ratings work differently for "
+            "women and men?"
+        ),
+        choices={"group": "gender", "focal": "Women"},
+        rest="items",
+    ),
 )
 ROLES = roles_step(
     Columns(
@@ -126,4 +145,8 @@ ITEMS = Step(
     page=sections("overview", "impact", "crossed", "agreement", "tests"),
     view=ReviewView,
 )
-GUIDE = Guide(card=CARD, steps=(START, DATA, ROLES, SCORED_VALUES, CHOICES, ITEMS, replace(REPORT, parts=[PowerPart])))
+GUIDE = Guide(
+    card=CARD,
+    examples=EXAMPLES,
+    steps=(START, DATA, ROLES, SCORED_VALUES, CHOICES, ITEMS, replace(REPORT, parts=[PowerPart])),
+)

@@ -7,9 +7,10 @@ from dif_widgets.errors import DIFError
 from dif_widgets.present.blocks import Block, Figure
 from dif_widgets.progress import Progress
 from dif_widgets.widgets import blockers, steps
+from dif_widgets.widgets.advice import Holds
 from dif_widgets.widgets.inputs import Input, NumberOrRange, Question
 from dif_widgets.widgets.pages import sections
-from dif_widgets.widgets.roles import Columns, Holds
+from dif_widgets.widgets.roles import Columns
 from dif_widgets.widgets.views.power import PowerPart
 from dif_widgets.widgets.views.readings import Readings, unanswered
 from dif_widgets.widgets.views.reliability import ReliabilityPart

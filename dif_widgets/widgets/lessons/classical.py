@@ -11,11 +11,10 @@ from dif_widgets.datasets import verbal_aggression
 from dif_widgets.present.blocks import Block
 from dif_widgets.present.charts.style import Chart
 from dif_widgets.present.numbers import fixed, p_clause
+from dif_widgets.verdict.thresholds import DELTA_PER_LOGIT
 
 from .base import Lesson, Slider, row_of
 from .exercise import Exercise
-
-DELTA_PER_LOGIT = 2.35
 
 
 @cache

@@ -1,15 +1,10 @@
-"""An exercise, and the form that checks and explains the answer."""
+"""An exercise, which checks and explains an answer."""
 
 import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from pathlib import Path
-from typing import Any
-
-import anywidget
-import traitlets as t
 
 from dif_widgets.present.numbers import fixed
 
@@ -61,21 +56,3 @@ class Exercise:
             opening = "Right." if right else f"Not quite: the answer is {self._shown_answer}."
             text = f"<strong>{escape(opening)}</strong> {escape(self.explanation)}"
         return f'<div class="dif-notice dif-{tone}">{text}</div>'
-
-
-class AnswerForm(anywidget.AnyWidget):
-    """A form of the browser's own, so that Enter checks exactly what is in the box."""
-
-    _esm = Path(__file__).with_name("answer.js").read_text(encoding="utf-8")
-    _css = Path(__file__).with_name("answer.css").read_text(encoding="utf-8")
-    title = t.Unicode().tag(sync=True)
-    question = t.Unicode().tag(sync=True)
-    options: t.List[str] = t.List().tag(sync=True)
-
-    def __init__(self, title: str, exercise: Exercise) -> None:
-        super().__init__(title=title, question=exercise.question, options=list(exercise.options))
-        self._exercise = exercise
-        self.on_msg(self._check)
-
-    def _check(self, _: object, message: dict[str, Any], buffers: object) -> None:
-        self.send({"given": message["given"], "feedback": self._exercise.feedback(message["given"])})

@@ -13,11 +13,11 @@ from dif_widgets.api.results import Result
 from dif_widgets.errors import DIFError, SpecError
 from dif_widgets.present.charts.style import as_spec
 from dif_widgets.widgets import warm_up
-from dif_widgets.widgets.browser import ChartView, Frame
+from dif_widgets.widgets.browser import AnswerForm, ChartView, Frame
 from dif_widgets.widgets.controls import Field, grid, hint, panel, replace_children, row, sentence, stack, styled, watch
 
 from .base import Lesson, Slider
-from .exercise import AnswerForm, Exercise
+from .exercise import Exercise
 
 FIRST_SEED = "0"
 Build = Callable[[], list[w.Widget]]
@@ -31,6 +31,10 @@ def _slider(slider: Slider) -> w.Widget:
     whole = isinstance(slider.step, int)
     settings = {"min": slider.low, "max": slider.high, "step": slider.step, "continuous_update": False}
     return (w.IntSlider if whole else w.FloatSlider)(slider.start, description=slider.label, **settings)
+
+
+def _form(title: str, exercise: Exercise) -> w.Widget:
+    return AnswerForm(title, exercise.question, list(exercise.options), exercise.feedback)
 
 
 class LessonPage:
@@ -77,7 +81,7 @@ class LessonPage:
         if number not in range(1, len(self.exercises) + 1):
             raise SpecError(f"This lesson has exercises 1 to {len(self.exercises)}.")
         title = f"Exercise {number}."
-        return self._panel(title, lambda: [AnswerForm(title, self.exercises[number - 1])])
+        return self._panel(title, lambda: [_form(title, self.exercises[number - 1])])
 
     def _use(self, seed: str) -> None:
         self._seed = seed.strip() or FIRST_SEED

@@ -22,11 +22,14 @@ async function render({ model, el, host }) {
     const theme = document.body.dataset.jpThemeLight === "false" ? "dark" : "light";
     view = await embed(el, themed(model.get("spec")), { actions: false, renderer: "svg", tooltip: { theme } });
   }
-  await draw();
+  // One drawing at a time, so that the latest spec is the one that stays.
+  let drawing = draw();
+  const redraw = () => (drawing = drawing.then(draw, draw));
+  model.on("change:spec", redraw);
+  await drawing;
   // A chart that the user has just asked for would often arrive below the visible part of the step.
   if (el.closest(".dif-asked")?.contains(document.activeElement)) el.scrollIntoView({ block: "nearest" });
-  model.on("change:spec", draw);
-  const watcher = new MutationObserver(draw);
+  const watcher = new MutationObserver(redraw);
   watcher.observe(document.body, { attributeFilter: ["data-jp-theme-light"] });
   return () => { watcher.disconnect(); view.finalize(); };
 }

@@ -1,9 +1,4 @@
 const BATCH = 100; // rows are drawn as they are scrolled to
-const make = (tag, properties, ...children) => {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-};
 const button = (text, onclick, properties) => make("button", { type: "button", onclick, ...properties }, text);
 const brief = names => (names.length > 3 ? `${names[0]} … ${names.at(-1)} (${names.length})` : names.join(", "));
 const bars = heights => make("span", { className: "dif-bars" }, ...heights.map(height => make("i", { style: `height: ${height}0%` })));

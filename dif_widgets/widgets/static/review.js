@@ -1,9 +1,4 @@
 const DECISIONS = [["Choose…", ""], ["Keep", "keep"], ["Revise", "revise"], ["Drop", "drop"]];
-const make = (tag, properties, ...children) => {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-};
 
 function render({ model, el }) {
   const body = make("tbody"), lines = new Map();

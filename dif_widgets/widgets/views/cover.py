@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import ipywidgets as w
 
-from dif_widgets.errors import DIFError, listing, quoted
+from dif_widgets.errors import DIFError, ExportError, listing, quoted
 from dif_widgets.widgets.browser import Uploader
 from dif_widgets.widgets.controls import Field, Fold, button, grid, hint, row, show, stack, styled, watch, write
-from dif_widgets.widgets.uploads import LogoUpload
+from dif_widgets.widgets.uploads import InMemory
 
 from .base import Part
 
@@ -73,7 +73,7 @@ class Cover(Part):
         self._picture, self._remove = w.HTML(), button("Remove the logo", partial(self._set_logo, None))
         self._shown: bytes | None = None
         self.uploader = Uploader(
-            LogoUpload, self._set_logo, self._refuse, label="Logo to upload", accept=".png,.jpg,.jpeg,.svg"
+            _logo_upload, self._set_logo, self._refuse, label="Logo to upload", accept=".png,.jpg,.jpeg,.svg"
         )
         chooser = styled(
             row(w.HTML("<strong>Logo</strong>"), self.uploader, self._picture, self._remove), "centred", "logo"
@@ -97,6 +97,18 @@ class Cover(Part):
         if logo is not self._shown:
             self._shown = logo
             write(self._picture, _picture(logo) if logo else "")
+
+
+def _logo_upload(name: str, size: int) -> InMemory:
+    from dif_widgets.present.report import MAX_LOGO_BYTES, read_logo
+
+    def checked(content: bytes) -> bytes:
+        read_logo(content)
+        return content
+
+    if size > MAX_LOGO_BYTES:
+        raise ExportError(f"{name} is {size / 1e6:.1f} MB; the limit is {MAX_LOGO_BYTES / 1e6:g} MB.")
+    return InMemory(size, checked)
 
 
 def _picture(logo: bytes) -> str:

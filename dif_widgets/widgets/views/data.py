@@ -3,26 +3,35 @@
 from functools import partial
 from html import escape
 from pathlib import Path
-from typing import Any
 
 import ipywidgets as w
 from IPython.core.getipython import get_ipython
 
 from dif_widgets.data.codebook import Source
 from dif_widgets.data.readers import SUFFIXES, locate
-from dif_widgets.data.readers.formats import options_for
 from dif_widgets.data.readers.request import MAX_BYTES, SheetError
 from dif_widgets.errors import DIFError, ReadError, quoted
+from dif_widgets.widgets import opening
 from dif_widgets.widgets.browser import Uploader
-from dif_widgets.widgets.controls import Field, Fold, button, grid, hint, row, show, stack, styled, watch, write
+from dif_widgets.widgets.controls import Field, button, grid, hint, row, show, stack, styled, watch, write
 from dif_widgets.widgets.data_source import DataSource, FrameError, notebook_frames
-from dif_widgets.widgets.examples import EXAMPLES, Example
+from dif_widgets.widgets.examples import Example
 from dif_widgets.widgets.uploads import FOLDER, Upload
 
 from .base import View
+from .file_options import FileOptions
 from .preview import preview
 
 KINDS = "CSV, TSV, Excel, SPSS, Stata, SAS, R or Parquet, also zipped"
+
+
+def _entries(folder: Path) -> list[tuple[str, Path]]:
+    """The data files, then the folders. Hidden files and Excel's locks are left out."""
+    visible = [entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$"))]
+    visible.sort(key=lambda entry: entry.name.casefold())
+    files = [(entry.name, entry) for entry in visible if entry.suffix.lower() in SUFFIXES and entry.is_file()]
+    folders = [(f"{entry.name}/", entry) for entry in visible if entry.is_dir()]
+    return [*files, *folders, ("../ (up one folder)", folder / "..")]
 
 
 class DataView(View):
@@ -37,12 +46,14 @@ class DataView(View):
             "File on the server": self._server(),
             "DataFrame": self._frames(),
         }
+        self._options = FileOptions(self._read)
+        self.fields |= self._options.fields
         self._preview = styled(w.HTML(), "preview")
         self.tabs = watch(w.ToggleButtons(options=list(self._ways)), lambda _: self._reveal())
         self._reveal()
         if shell := get_ipython():
             shell.events.register("post_run_cell", self._list_frames)
-        return [self.tabs, *self._ways.values(), *self._reading_options(), self._preview]
+        return [self.tabs, *self._ways.values(), self._options, self._preview]
 
     def close(self) -> None:
         if (shell := get_ipython()) and self._list_frames in shell.events.callbacks["post_run_cell"]:
@@ -64,15 +75,16 @@ class DataView(View):
             self.tabs.value = "File on the server"
 
     def _example(self) -> w.Widget:
-        assert self.state.workflow
-        return grid(map(self._example_card, EXAMPLES[self.state.workflow]), "cards")
+        return grid(map(self._example_card, self.state.examples), "cards")
 
     def _example_card(self, example: Example) -> w.Widget:
         about = f"{escape(example.about)} Its roles are already chosen."
         label = "Use the example"
         if example.credit:
             about, label = about + hint(f"Source: {example.credit}"), "Use the real example"
-        return styled(w.VBox([w.HTML(about), button(label, partial(self.state.open_example, example))]), "card")
+        return styled(
+            w.VBox([w.HTML(about), button(label, partial(opening.open_example, self.state, example))]), "card"
+        )
 
     def _upload(self) -> w.Widget:
         about = (
@@ -89,38 +101,27 @@ class DataView(View):
         return stack(w.HTML(hint(about)), uploader)
 
     def _server(self) -> w.Widget:
-        listing, place = (
-            w.Select(description="Files"),
-            w.Text(description="Folder, or a file's full path", continuous_update=False),
-        )
+        self._files = w.Select(description="Files")
+        self._place = w.Text(description="Folder, or a file's full path", continuous_update=False)
+        watch(self._place, self._visit).value = "."
+        return stack(Field(self._place), Field(self._files, KINDS), row(button("Open", self._enter)))
 
-        def visit(text: str) -> None:
-            path = locate(text.strip().strip('"'))
-            try:
-                if not path.is_dir():
-                    return self._open(path)
-                entries = sorted(
-                    (entry for entry in path.iterdir() if not entry.name.startswith((".", "~$"))),
-                    key=lambda entry: entry.name.casefold(),
-                )
-                files = [
-                    (entry.name, entry) for entry in entries if entry.suffix.lower() in SUFFIXES and entry.is_file()
-                ]
-                folders = [(f"{entry.name}/", entry) for entry in entries if entry.is_dir()]
-            except OSError as error:
-                return self.state.fail(ReadError(f"Could not open {quoted(path)}: {error.strerror}."))
-            listing.index = None
-            listing.options = [*files, *folders, ("../ (up one folder)", path / "..")]
-            return None
+    def _visit(self, text: str) -> None:
+        path = locate(text.strip().strip('"'))
+        try:
+            if path.is_dir():
+                self._files.index, self._files.options = None, _entries(path)
+            else:
+                self._open(path)
+        except OSError as error:
+            self.state.fail(ReadError(f"Could not open {quoted(path)}: {error.strerror}."))
 
-        def enter() -> None:
-            if listing.value and listing.value.is_dir():
-                place.value = str(listing.value.resolve())
-            elif listing.value:
-                self._open(listing.value)
-
-        watch(place, visit).value = "."
-        return stack(Field(place), Field(listing, KINDS), row(button("Open", enter)))
+    def _enter(self) -> None:
+        chosen = self._files.value
+        if chosen and chosen.is_dir():
+            self._place.value = str(chosen.resolve())
+        elif chosen:
+            self._open(chosen)
 
     def _frames(self) -> w.Widget:
         self._frame = w.Dropdown(description="DataFrames in this notebook")
@@ -143,35 +144,13 @@ class DataView(View):
         except DIFError as error:
             self.state.fail(error)
 
-    def _reading_options(self) -> list[w.Widget]:
-        self._quiet = False
-        controls = {
-            "sheet": w.Dropdown(description="Sheet, data frame or file"),
-            "header_row": w.Dropdown(
-                description="Row with the column names",
-                options=[("Find it", None), *((str(n), n) for n in range(1, 31))],
-            ),
-            "decimal": w.Dropdown(
-                description="Decimal mark", options=[("Work it out", None), ("Point (1.5)", "."), ("Comma (1,5)", ",")]
-            ),
-            "encoding": w.Text(description="Text encoding", placeholder="UTF-8 or Windows", continuous_update=False),
-        }
-        for name, control in controls.items():
-            self.fields[name] = Field(watch(control, partial(self._reread, name)))
-        self._more = Fold("Not read as you meant?", grid([self.fields[name] for name in list(controls)[1:]], "compact"))
-        return [row(self.fields["sheet"]), self._more]
-
     def _open(self, path: Path) -> None:
-        self._source, self._sheets = Source(path=str(path), options={}), []
-        self.state.open(self._source)
+        self._sheets = []
+        self._read(Source(path=str(path), options={}))
 
-    def _reread(self, option: str, value: Any) -> None:
-        if not self._quiet and "path" in self._source:
-            options = self._source["options"] | {option: value}
-            self._source = Source(
-                path=self._source["path"], options={name: value for name, value in options.items() if value}
-            )
-            self.state.open(self._source)
+    def _read(self, source: Source) -> None:
+        self._source = source
+        opening.open_file(self.state, source)
 
     def update(self) -> None:
         data, problem = self.state.data, self.state.problem
@@ -182,21 +161,8 @@ class DataView(View):
                 self._turn_to(data.source)
             self._previewed, self._source = data, data.source if data else self._source
             write(self._preview, preview(data) if data else "")
-        options = self._source.get("options", {})
-        if isinstance(problem, SheetError):
+        if data:
+            self._sheets = list(data.sheets)
+        elif isinstance(problem, SheetError):
             self._sheets = list(problem.sheets)
-        offered = options_for(self._source.get("path", ""))
-        self._quiet = True
-        self._sheets = list(data.sheets) if data else self._sheets
-        sheets = tuple(self._sheets) if self._sheets[1:] else ()
-        if self.fields["sheet"].control.options != sheets:
-            self.fields["sheet"].control.options = sheets
-        for name, field in self.fields.items():
-            field.control.value = (options.get(name) if name in offered else None) or (
-                "" if name == "encoding" else None
-            )
-            show(field, name in offered and (name != "sheet" or sheets))
-        self._quiet = False
-        show(self._more, set(offered) - {"sheet"})
-        if problem and problem.field in ("header_row", "decimal", "encoding"):
-            self._more.toggle.value = True
+        self._options.update(self._source, self._sheets, problem)

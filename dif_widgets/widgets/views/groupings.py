@@ -14,7 +14,7 @@ from dif_widgets.options.fields import names_in
 from dif_widgets.options.groupings import Grouping, groupings_in, name_of, said_of
 from dif_widgets.widgets.controls import Field, grid, hint, replace_children, show, stack, styled, watch
 from dif_widgets.widgets.groupings import with_bands, with_groupings, with_sides
-from dif_widgets.widgets.inputs import Control, Input, Number
+from dif_widgets.widgets.inputs import Control, Input, typed_number
 
 if TYPE_CHECKING:
     from dif_widgets.widgets.state import WizardState
@@ -29,7 +29,7 @@ def _cut_points(text: str) -> list[Any]:
     parts = re.split(r"\s*;\s*|,\s+|\s+", text.strip().strip("[]()"))
     if len(parts) == 1:
         parts = parts[0].split(",")
-    return [Number(option="", label="").meant(part) for part in parts if part]
+    return [typed_number(part) for part in parts if part]
 
 
 class GroupingsControl(Control):
@@ -63,9 +63,8 @@ class GroupingsControl(Control):
         if work and work.loaded and self.state.page is not None:
             if not self._asked.children:
                 self._asked.children = self._questions()
-            if (
-                made := (work.options.get("group"), work.options.get("bands"), work.options.get("missing"))
-            ) != self._made:
+            made = [work.options.get(name) for name in ("group", "bands", "missing")]
+            if made != self._made:
                 self._made = made
                 replace_children(self._references, self._reference_menus())
         show(self.control, self._asked.children[1:])
@@ -85,15 +84,16 @@ class GroupingsControl(Control):
             tick = w.Checkbox(listed, description="Compare every group with the reference", indent=False)
             fields.append(Field(watch(tick, self.compare_all), "Groups that are too small are listed as not tested."))
         pairs = list(combinations(names, 2)) if len(names) <= MAX_CROSSABLE else []
-        ticks = [
-            watch(
-                w.Checkbox(set(pair) in map(set, groupings), description=name_of(pair), indent=False),
-                partial(self.cross, pair),
-            )
-            for pair in pairs
-        ]
-        crossing = [w.HTML(hint("Also compare the combinations of:")), grid(ticks, "compact")] if ticks else []
-        return [w.HTML("<h3>Groupings</h3>"), *([grid(fields, "compact")] if fields else []), *crossing]
+        questions = [w.HTML("<h3>Groupings</h3>")]
+        if fields:
+            questions.append(grid(fields, "compact"))
+        if pairs:
+            ticks = [self._crossing(pair, set(pair) in map(set, groupings)) for pair in pairs]
+            questions += [w.HTML(hint("Also compare the combinations of:")), grid(ticks, "compact")]
+        return questions
+
+    def _crossing(self, pair: Grouping, crossed: bool) -> w.Widget:
+        return watch(w.Checkbox(crossed, description=name_of(pair), indent=False), partial(self.cross, pair))
 
     def _reference_menus(self) -> list[w.Widget]:
         """A column's own values are marked on its card."""

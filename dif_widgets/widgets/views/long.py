@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 import ipywidgets as w
 
 from dif_widgets.errors import DIFError, counted, quoted
-from dif_widgets.present import html
 from dif_widgets.present.blocks import Notice
 from dif_widgets.progress import Progress
-from dif_widgets.widgets.controls import Field, Fold, button, grid, hint, row, show, stack, watch, write
+from dif_widgets.widgets.controls import Field, Fold, as_html, button, grid, hint, row, show, stack, watch, write
 from dif_widgets.widgets.data_source import DataSource
 from dif_widgets.widgets.inputs import Control, Input
 
@@ -74,14 +73,12 @@ class LongControl(Control):
             return ""
         person, item, response = (quoted(shape[part]) for part in PARTS)
         how = f"a row for each answer: {person} says whose, {item} to what, and {response} holds it."
+        if not accepted:
+            return as_html([Notice("These data seem to be long", [f"They have {how}"], "info")])
         wide = self.state.columns_source
-        if accepted and wide and wide is not self._data:
-            return hint(f"Read as {how} That gives {counted(len(wide.head), 'person', 'people')}.")
-        return (
-            ""
-            if accepted
-            else html.render([Notice("These data seem to be long", [f"They have {how}"], "info").to_json()])
-        )
+        if not wide or wide is self._data:
+            return ""
+        return hint(f"Read as {how} That gives {counted(len(wide.head), 'person', 'people')}.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ import ipywidgets as w
 
 from dif_widgets.api.specs import public_class
 from dif_widgets.errors import DIFError
-from dif_widgets.widgets import memory
+from dif_widgets.widgets import memory, opening
 from dif_widgets.widgets.controls import Field, button, grid, row, show, styled
 from dif_widgets.widgets.guide import guide_of
 from dif_widgets.workflows.registry import WORKFLOWS
@@ -32,14 +32,14 @@ class StartView(View):
         for workflow in map(public_class, WORKFLOWS):
             card = guide_of(workflow).card
             text = w.HTML(f'<h3>{card.title}</h3><p>{card.about}</p><p class="dif-hint">{card.method}</p>')
-            choose = button(card.action, partial(self.state.choose_workflow, workflow), "primary")
+            choose = button(card.action, partial(opening.choose_workflow, self.state, workflow), "primary")
             cards.append(styled(w.VBox([text, choose]), "card"))
         again: list[w.Widget] = []
         if saved := _saved_choices():
             menu = w.Dropdown(description="Or continue from saved choices", options=saved)
             again += [Field(menu), button("Open", lambda: memory.open_choices(self.state, menu.value))]
         self._resume = button("Continue where you left off", self._continue)
-        self._afresh = button("Start afresh", self.state.start_afresh)
+        self._afresh = button("Start afresh", partial(opening.start_afresh, self.state))
         return [grid(cards, "cards"), row(*again, self._resume, self._afresh)]
 
     def _continue(self) -> None:

@@ -1,9 +1,3 @@
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
-
 function render({ model, el }) {
   const input = properties => make("input", { name: "answer", autocomplete: "off", ...properties });
   const choices = model.get("options").map(value => make("label", {}, input({ type: "radio", value }), value));
