@@ -3,7 +3,7 @@
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.data import columns
+from dif_widgets.data import contents
 from dif_widgets.widgets import data_source
 from dif_widgets.widgets.views.values import ValuesView
 from dif_widgets.workflows.series import prepare
@@ -51,7 +51,7 @@ def test_values_are_counted_before_the_step_is_drawn(monkeypatch):
     go(wizard, "roles")
     state = wizard.state
     state.step_called("values").page(state.work, lambda stage: None)
-    counts = calls_to(monkeypatch, columns, "whole_levels")
+    counts = calls_to(monkeypatch, contents, "whole_levels")
     go(wizard, "values")
     assert len(view(wizard)._cards) == 2
     assert max((numbers.size for (numbers,) in counts), default=0) < len(state.work.table)
