@@ -1,6 +1,6 @@
 """The package's generators with their analyses, for measuring false alarms and power."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
@@ -78,3 +78,16 @@ def audit(rng, people, items=60):
     return dw.ItemScreen(items=list(answers), group=list(groups), bands={"age": [30, 45]}), pd.DataFrame(
         answers | groups
     )
+
+
+def marked_exam(rng, people=3000, raters=12, sorting=0.0, narrowest=1.0, top=np.inf, **settings):
+    """Two marks each. The harshest rater uses `narrowest` of the scale, and `sorting` sends them the focal group."""
+    spec, data = exam(rng, people, **settings)
+    harshness, score = np.linspace(-1, 1, raters), data[spec.item].to_numpy()[:, None]
+    pull = sorting * (data[spec.group].to_numpy()[:, None] - 0.5) * harshness
+    rater = np.argsort(rng.gumbel(size=(people, raters)) + pull)[:, -2:]
+    use = np.linspace(1, narrowest, raters)[rater]
+    marks = use * (score - score.mean()) / score.std() - harshness[rater] / 2 + rng.normal(0, 0.4, rater.shape)
+    rows = data.reset_index(names="person").loc[np.arange(people).repeat(2)].reset_index(drop=True)
+    rows = rows.assign(rater=rater.ravel(), **{spec.item: np.minimum(marks, top).ravel()})
+    return replace(spec, person="person", rater="rater"), rows

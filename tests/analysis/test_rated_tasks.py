@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import dif_widgets as dw
-from tests import samples
+from tests import designs, samples
 from tests.cases import case
 from tests.helpers import assert_same_tests, row
 
@@ -43,6 +43,14 @@ def test_no_severity_moves_the_verdict_and_real_dif_stays(essays):
     learner = essays["English"] == "Learner"
     after = row(fit(essays.assign(Essay=essays["Essay"] - harshness - learner)), "calibrated")
     assert after.estimate == pytest.approx(before.estimate - 1, abs=0.02)
+
+
+@pytest.mark.parametrize(("tilt", "verdict"), [(0, "none"), (-0.4, "nonuniform")])
+def test_a_narrow_use_of_the_scale_is_not_the_tasks_dif(tilt, verdict):
+    spec, data = designs.marked_exam(np.random.default_rng(0), sorting=2, narrowest=0.4, tilt=tilt)
+    result = spec.fit(data)
+    assert result.outcome.uncorrected[spec.item].dif == "nonuniform"
+    assert result.verdicts["dif"].tolist() == [verdict]
 
 
 def test_a_weak_link_between_the_groups_raters_widens_the_interval(essays):

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from tests.designs import audit, exam, panel, quiz, survey
+from tests.designs import audit, exam, marked_exam, panel, quiz, survey
 
 PATIENCE = 5  # seconds, after which a fit is not timed again
 
@@ -56,14 +56,6 @@ def school_screen(rng, people):
 
 def marked(rng, people, **settings):
     return panel(rng, people=people, **settings)
-
-
-def marked_exam(rng, people):
-    spec, data = exam(rng, people)
-    marks = data.reset_index(names="person").loc[np.arange(people).repeat(2)].reset_index(drop=True)
-    marks["rater"] = (rng.integers(0, 30, people)[:, None] + rng.integers(1, 30, (people, 1)) * [0, 1]).ravel() % 30
-    marks[spec.item] += rng.normal(0, 0.5, 30)[marks["rater"]] + rng.normal(0, 0.5, len(marks))
-    return replace(spec, person="person", rater="rater"), marks
 
 
 CASES = {

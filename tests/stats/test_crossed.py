@@ -5,13 +5,14 @@ import tracemalloc
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.linalg import null_space
 
 from dif_widgets.stats.latent.scripts import Scripts, levels
 from dif_widgets.stats.mixed import crossed_links
 from dif_widgets.stats.mixed.crossed_linear import _Profile, fit_crossed_linear
 from dif_widgets.stats.mixed.crossed_links import Crossing
 from dif_widgets.stats.mixed.crossed_logit import _Laplace
-from dif_widgets.stats.mixed.crossed_within import WithinPeople
+from dif_widgets.stats.mixed.crossed_within import fit_within_people
 from dif_widgets.stats.regression.logit import expand
 
 ROOTS = np.array([0.9, 0.6, -0.2, 0.4])
@@ -101,12 +102,28 @@ def test_levels_within_people_are_least_squares_with_fixed_effects():
     coef, inverse = np.linalg.lstsq(design, points)[0], np.linalg.pinv(design.T @ design)[:6, :6]
     variance = ((points - design @ coef) ** 2).sum() / (120 - 45)
 
-    model = WithinPeople.of(person, rater, np.zeros(6, dtype=int))
-    found, found_variance = model.levels(points)
-    assert (contrast @ found, found_variance) == pytest.approx((contrast @ coef[:6], variance), rel=1e-5)
-    assert model.variance(contrast) == pytest.approx(contrast @ inverse @ contrast, rel=1e-5)
+    model = fit_within_people(person, rater, np.zeros(6, dtype=int), np.zeros(40), points)
+    found = contrast @ model.effects[0], model.error_variance, model.variance(np.stack([contrast, np.zeros(6)]))
+    assert found == pytest.approx((contrast @ coef[:6], variance, variance * contrast @ inverse @ contrast), rel=1e-5)
 
     scripts = Scripts(scripts=person, people=person, raters=rater, groups=0 * person, points=points, continuous=True)
     within = levels(scripts, 0, np.zeros(6), np.ones(6), np.ones(6, dtype=bool))
     assert contrast @ within.values == pytest.approx(contrast @ coef[:6], rel=1e-5)
     assert contrast @ within.by_model @ contrast == pytest.approx(variance * contrast @ inverse @ contrast, rel=1e-5)
+
+
+def test_slopes_within_people_are_ridge_regression_on_dense_matrices():
+    rng = np.random.default_rng(2)
+    person, rater = np.arange(80).repeat(2), np.argsort(rng.random((80, 6)))[:, :2].ravel()
+    ability = rng.normal(size=80)
+    fixed, random = np.hstack([np.eye(6)[rater], np.eye(80)[person]]), np.eye(6)[rater] * ability[person, None]
+    points = fixed @ rng.normal(size=86) + random @ rng.normal(0, 0.8, 6) + rng.normal(size=160)
+    basis = null_space(fixed.T)
+    y, z = basis.T @ points, basis.T @ random
+
+    model = fit_within_people(person, rater, np.zeros(6, dtype=int), ability, points)
+    sd, contrast = points.std() / 2 / np.sqrt(y @ y / y.size), np.array([1, -1, 0.5, 0, 0, -0.5])
+    cov = np.linalg.inv(z.T @ z + np.eye(6) / sd**2)
+    assert contrast @ model.effects[1] == pytest.approx(contrast @ cov @ z.T @ y, rel=1e-4)
+    variance = model.variance(np.stack([np.zeros(6), contrast]))
+    assert variance == pytest.approx(model.error_variance * contrast @ cov @ contrast, rel=1e-4)

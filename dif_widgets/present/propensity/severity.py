@@ -16,12 +16,12 @@ from dif_widgets.workflows.propensity.outcome import PropensityOutcome
 from dif_widgets.workflows.propensity.severity import Severity
 
 FOR_A_PAPER = (
-    "Raters' severity was estimated within persons, by least squares, and removed from each person's mean rating "
-    "before matching."
+    "Each rater's severity and slope on ability (the latter with a weak prior) were estimated within persons, and "
+    "removed from each person's mean rating before matching."
 )
 LIMIT = (
-    "Only the raters' overall severity was taken out. One rater's bias against a group counts here as the task's; the "
-    "rater workflow looks for that."
+    "Only the raters' severity and use of the scale were taken out. One rater's bias against a group counts here as "
+    "the task's; the rater workflow looks for that."
 )
 
 
@@ -33,8 +33,8 @@ def in_brief(severity: Severity) -> str:
 
 
 def rater_table(severity: Severity) -> pd.DataFrame:
-    own = {"rater": severity.names, "pool": severity.model.pools + 1, "marks": severity.model.counts}
-    enough = severity.model.counts >= MIN_SHOWN
+    marks = np.bincount(severity.raters)
+    own, enough = {"rater": severity.names, "pool": severity.pools + 1, "marks": marks}, marks >= MIN_SHOWN
     parts = (
         pd.DataFrame({"item": name, **own, "severity": np.where(enough, task.severity, np.nan)})
         for name, task in severity.tasks.items()
@@ -53,8 +53,8 @@ def _luck(severity: Severity, part: Subject) -> str:
         f"{opening} Their severity, measured where they marked the same people, has a standard deviation of "
         f"{precise(task.severity[severity.raters].std())} points. On average, the raters of the {names[1]} group were "
         f"{precise(abs(focal - reference))} points {'harsher' if focal > reference else 'kinder'} than those of the "
-        f"{names[0]} group. Severity was taken out of each person's mean mark, and every result here is for the "
-        "corrected marks."
+        f"{names[0]} group. Severity, and differences in how much of the scale each rater uses, were taken out of "
+        "each person's mean mark. Every result here is for the corrected marks."
     )
 
 

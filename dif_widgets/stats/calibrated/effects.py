@@ -81,9 +81,11 @@ class GroupEffects:
         shifts, tilts = ([name(group) for group in range(self.groups)] for name in (shift_term, tilt_term))
         return self.uniform.joint(shifts), self.nonuniform.joint(tilts)
 
-    def with_shift_variance(self, variance: float) -> "GroupEffects":
-        shifts = dict.fromkeys(map(shift_term, range(self.groups)), variance)
-        return replace(self, uniform=self.uniform.widened(shifts), nonuniform=self.nonuniform.widened(shifts))
+    def with_variances(self, shift: float, tilt: float) -> "GroupEffects":
+        """Added to those of every group's shift and tilt."""
+        shifts = dict.fromkeys(map(shift_term, range(self.groups)), shift)
+        tilts = dict.fromkeys(map(tilt_term, range(self.groups)), tilt)
+        return replace(self, uniform=self.uniform.widened(shifts), nonuniform=self.nonuniform.widened(shifts | tilts))
 
     def allowing_for(self, ability: TrueAbility) -> "GroupEffects":
         """With the uncertainty of the correction for measurement error, and on the scale of true ability."""

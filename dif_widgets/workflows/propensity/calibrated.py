@@ -24,7 +24,7 @@ from dif_widgets.stats.calibrated.within_sets import (
 )
 from dif_widgets.stats.matching.sets import UNMATCHED
 from dif_widgets.verdict.obstacles import obstacle
-from dif_widgets.verdict.thresholds import MIN_FIRST_STAGE_F, MIN_SETS
+from dif_widgets.verdict.thresholds import MIN_FIRST_STAGE_F, MIN_SETS, MIN_SIGNAL
 from dif_widgets.workflows.series.ability import Ability
 from dif_widgets.workflows.series.calibration import Basis, Calibration, ReferenceCurve
 from dif_widgets.workflows.series.correction import Correction, by_calibration, by_instruments, by_ratings
@@ -73,8 +73,10 @@ class Tested:
     notes: Sequence[Note] = ()
 
 
-def calibrate(spec: PropensitySpec, compared: Compared, task: int, unmatched: Curves, added: float = 0.0) -> Tested:
-    """`added` is a variance that the gap has from elsewhere."""
+def calibrate(
+    spec: PropensitySpec, compared: Compared, task: int, unmatched: Curves, added: tuple[float, float] = (0.0, 0.0)
+) -> Tested:
+    """`added` are variances from elsewhere: of the gap, and of its change per SD of the ability score."""
     responses, among = compared.responses, compared.among
     item = responses.items[task]
     ability = Ability.of(responses, item)
@@ -84,14 +86,19 @@ def calibrate(spec: PropensitySpec, compared: Compared, task: int, unmatched: Cu
     correction, fits = _compare(spec, item, ability, among)
     if len(fits) < len(correction.assumptions):
         return Tested(calibration=SEPARATED)
-    effects = [assumed.widened(fit.effects) for assumed, fit in zip(correction.assumptions, fits, strict=True)]
+    shift, tilt = added
+    effects = [
+        # A slope on true ability is that on the score, over its reliability.
+        assumed.widened(fit.effects).with_variances(shift, tilt / max(assumed.reliability, MIN_SIGNAL) ** 2)
+        for assumed, fit in zip(correction.assumptions, fits, strict=True)
+    ]
     calibration = Calibration(
         basis=Basis.SETS,
         levels=responses.groups.focal_levels,
         ability=ability,
         among=among,
         correction=correction,
-        effects=[own.with_shift_variance(added) for own in effects],
+        effects=effects,
         curve=ReferenceCurve.of(unmatched.series, unmatched.ability[compared.places]) if item.categorical else None,
     )
     # Hidden bias is weighed against the reading that shows DIF least clearly.

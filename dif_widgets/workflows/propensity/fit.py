@@ -113,7 +113,7 @@ def _analyse(matching: Matching, matched: Compared, compared: Compared, task: in
     )
 
     severity = matching.study.severity
-    added = severity.gap_variance(compared.responses, compared.among, item.name) if severity else 0.0
+    added = severity.added_variances(compared.responses, compared.among, item.name) if severity else (0.0, 0.0)
     tested = calibrate(spec, compared, task, unmatched, added)
     rows, findings = judge(item, groups, spec.alpha, {groups.focal_levels[0]: tested.calibration}, published)
     if tested.adjusted is None:

@@ -1,19 +1,25 @@
-"""From a row for each rating to a row for each person, with the raters' severity taken out of their mean mark."""
+"""From a row for each rating to a row for each person, with the raters' ways taken out of their mean mark.
+
+Those are a rater's severity and their use of the scale. One who uses little of it flattens the marks' slope on ability,
+which would pass for nonuniform DIF if they saw more of one group.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dif_widgets.data.covariates import standardise
 from dif_widgets.data.items import Item
 from dif_widgets.data.ledger import Loss
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.ratings import checked_ratings, codes_of, column_of, means, names_of, pools
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import counted
+from dif_widgets.names import fold
 from dif_widgets.options.kinds import Kind
-from dif_widgets.stats.arrays import Floats, Ints
+from dif_widgets.stats.arrays import Floats, Ints, least_squares
 from dif_widgets.stats.calibrated.measurement import Comparison
-from dif_widgets.stats.mixed.crossed_within import WithinPeople
+from dif_widgets.stats.mixed.crossed_within import WithinPeople, fit_within_people
 from dif_widgets.workflows.crossed import refuse_too_many
 
 
@@ -21,8 +27,13 @@ from dif_widgets.workflows.crossed import refuse_too_many
 class TaskSeverity:
     given: Floats  # each person's mean mark
     corrected: Floats
-    severity: Floats  # each rater's, in marks below the average of the pool
-    error_variance: float
+    ability: Floats  # each person's, standardised
+    model: WithinPeople
+
+    @property
+    def severity(self) -> Floats:
+        """Each rater's, in marks below the average of the pool, for a person of average ability."""
+        return -self.model.effects[0]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +41,7 @@ class Severity:
     ratings: Responses
     people: Ints  # of each rating
     raters: Ints
-    model: WithinPeople
+    pools: Ints  # of each rater
     tasks: dict[str, TaskSeverity]
 
     @classmethod
@@ -38,20 +49,21 @@ class Severity:
         ratings = checked_ratings(responses)
         ratings = ratings.take(np.lexsort([codes_of(ratings, "rater"), codes_of(ratings, "person")]))
         people, raters = codes_of(ratings, "person"), codes_of(ratings, "rater")
-        refuse_too_many(people, raters, 1, "rater")
-        model, tasks = WithinPeople.of(people, raters, pools(people, raters, int(raters.max()) + 1)), {}
+        refuse_too_many(people, raters, 2, "rater")
+        linked, tasks = pools(people, raters, int(raters.max()) + 1), {}
         for item in ratings.items:
             points = item.points.astype(float)
-            levels, variance = model.levels(points)
+            scores = ratings.components([name for name in ratings.scores if fold(name) != fold(item.name)])
+            ability = standardise(means(scores.sum(axis=0), people))
+            model = fit_within_people(people, raters, linked, ability, points)
             # Rounding lets marks that the correction leaves alone stay tied.
-            corrected = means(points - np.round(levels / points.std(), 9)[raters] * points.std(), people)
+            unit = points.std()
+            levels, slopes = np.round(model.effects / unit, 9) * unit
+            corrected = means(points - levels[raters] - slopes[raters] * ability[people], people)
             tasks[item.name] = TaskSeverity(
-                given=means(points, people),
-                corrected=corrected,
-                severity=-levels,
-                error_variance=variance if np.isfinite(variance) else float(points.var()),
+                given=means(points, people), corrected=corrected, ability=ability, model=model
             )
-        return cls(ratings=ratings, people=people, raters=raters, model=model, tasks=tasks)
+        return cls(ratings=ratings, people=people, raters=raters, pools=linked, tasks=tasks)
 
     @property
     def names(self) -> list[str]:
@@ -59,7 +71,7 @@ class Severity:
 
     @property
     def pool_count(self) -> int:
-        return int(self.model.pools.max()) + 1
+        return int(self.pools.max()) + 1
 
     def by_person(self) -> Responses:
         """The people lost with earlier rows are counted as people too, at the usual number of ratings each."""
@@ -83,7 +95,7 @@ class Severity:
         return np.searchsorted(column.present(self.ratings.rows), column.levels.codes[responses.rows])
 
     def pools_of(self, responses: Responses) -> Ints:
-        return self.model.pools[self.raters[np.searchsorted(self.people, self.places(responses))]]
+        return self.pools[self.raters[np.searchsorted(self.people, self.places(responses))]]
 
     def uncorrected(self, responses: Responses) -> Responses:
         given = {name: task.given[self.places(responses)] for name, task in self.tasks.items()}
@@ -92,12 +104,24 @@ class Severity:
             responses, items=items, scores={name: given.get(name, own) for name, own in responses.scores.items()}
         )
 
-    def gap_variance(self, responses: Responses, among: Comparison, task: str) -> float:
-        """What the severities' errors add to the variance of the gap within sets, where the groups' raters differ."""
-        weights, centred = np.zeros(self.people.max() + 1), among.blocks.centre(among.groups[0])
-        weights[self.places(responses)] = centred / (centred @ centred)
-        contrast = np.bincount(self.raters, (weights / np.bincount(self.people))[self.people]).astype(float)
-        return self.tasks[task].error_variance * self.model.variance(contrast)
+    def added_variances(self, responses: Responses, among: Comparison, task: str) -> tuple[float, float]:
+        """What the correction's errors add to the variance of the gap, and of its change per SD of ability.
+
+        Each is a weighted sum of people's marks, so it inherits a weighted sum of the errors in the raters' effects.
+        """
+        own, places, focal = self.tasks[task], self.places(responses), among.groups[0]
+        ability = own.ability[places]
+        terms = among.blocks.centre(np.stack([focal, ability, focal * ability]))
+        left_of_tilt = terms[2] - least_squares(terms[:2], terms[2]) @ terms[:2]
+
+        def variance(term: Floats) -> float:
+            weights = np.zeros(own.ability.size)
+            weights[places] = term / max(float(term @ term), 1e-12)
+            per_mark = (weights / np.bincount(self.people))[self.people]
+            by_effect = (per_mark, per_mark * own.ability[self.people])
+            return own.model.variance(np.array([np.bincount(self.raters, one) for one in by_effect]))
+
+        return variance(terms[0]), variance(left_of_tilt)
 
     @property
     def notes(self) -> list[Note]:
@@ -107,7 +131,7 @@ class Severity:
             f"The raters fall into {counted(self.pool_count, 'pool')} that share no scripts, so one pool's severity "
             "cannot be told from another's. People are matched only with others marked in the same pool."
         )
-        if self.pool_count == self.model.pools.size:
+        if self.pool_count == self.pools.size:
             text = "Nobody was marked twice, so people are matched only with others who had the same rater."
         return [Note(text, Topic.DATA)]
 
