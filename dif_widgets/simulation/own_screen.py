@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from dif_widgets.errors import SpecError
+from dif_widgets.errors import SpecError, counted
 from dif_widgets.options import checks as check
 from dif_widgets.options.base import ALL_ITEMS, Spec
 from dif_widgets.options.drafts import applicable
@@ -151,8 +151,8 @@ def _own_test(result: ScreenOutcome, model: FittedModel, studied: Ints, scale: E
     }
     about = (
         f"This is for {focal_group_named(responses, 1)}. Each run keeps this analysis's own people and the "
-        f"items that they answered, and draws new answers from the model fitted to them. {studied.size} of the items "
-        "are given DIF against that group, and the rates are for those items."
+        f"items that they answered, and draws new answers from the model fitted to them. The rates are for "
+        f"{counted(studied.size, 'item')} given DIF against that group."
     )
     if spec.psu or spec.cluster or spec.replicates:
         about += " The answers are drawn with no effect of clusters, so the real power may be lower."

@@ -219,6 +219,7 @@ def test_the_data_step_shows_any_options_that_a_file_was_read_with(pupils):
     wizard.state.use(DataSource.open({"path": "pupils.xlsx", "options": {"sheet": "Marks", "header_row": 40}}))
     assert view(wizard).fields["header_row"].control.value == 40
     assert "200 rows" in text(wizard)
+    assert view(wizard).fields["decimal"].control.label == "Work it out"
 
 
 def test_cells_that_hold_lists_are_named(pupils):

@@ -17,11 +17,11 @@ HEADER_ROWS = range(1, 31)
 
 
 class FileOptions(w.VBox):
-    """`reread` gets the source with the user's change."""
+    """`reread` gets the source with the user's change. A default is held as "", since None would blank a menu."""
 
     def __init__(self, reread: Callable[[Source], None]) -> None:
         self._reread, self._source, self._following = reread, Source(), False
-        marks = [("Work it out", None), ("Point (1.5)", "."), ("Comma (1,5)", ",")]
+        marks = [("Work it out", ""), ("Point (1.5)", "."), ("Comma (1,5)", ",")]
         controls = {
             "sheet": w.Dropdown(description="Sheet, data frame or file"),
             "header_row": w.Dropdown(description="Row with the column names"),
@@ -45,8 +45,8 @@ class FileOptions(w.VBox):
         sheet = next((name for name in sheets if fold(name) == fold(said.get("sheet", ""))), None)
         self._source, self._following = source, True
         self._offer("sheet", tuple(sheets), sheet)
-        self._offer("header_row", (("Find it", None), *((str(at), at) for at in rows)), said.get("header_row"))
-        self.fields["decimal"].control.value = said.get("decimal")
+        self._offer("header_row", (("Find it", ""), *((str(at), at) for at in rows)), said.get("header_row") or "")
+        self.fields["decimal"].control.value = said.get("decimal") or ""
         self.fields["encoding"].control.value = said.get("encoding") or ""
         self._following = False
         for name, field in self.fields.items():

@@ -57,10 +57,10 @@ class LongControl(Control):
         if data is not self._data:
             self._data = data
             for menu in self.menus.values():
-                menu.options = [("Choose…", None), *((name, name) for name, _ in (data.columns if data else ()))]
+                menu.options = [("Choose…", ""), *((name, name) for name, _ in (data.columns if data else ()))]
                 menu.index = 0
         for part, name in (said or {}).items():
-            self.menus[part].value = name if data and name in data.names else None
+            self.menus[part].value = name if data and name in data.names else ""
         self._following = False
         offer = data.long_shape if data and not said else None
         write(self._said, self._describe(said or offer, bool(said)) if data else "")
