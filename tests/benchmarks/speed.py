@@ -1,6 +1,6 @@
 """Timings beside R: `python -m tests.benchmarks.speed [--rscript PATH] [TEXT IN THE NAME]`.
 
-Ours is the whole `.fit`, verdict included, in CPU time, at its best of four. R does only the work that the name says.
+Both are CPU time. Ours is the whole `.fit`, verdict included, at its best of four. R does only what the name says.
 """
 
 import argparse
@@ -121,7 +121,7 @@ def time_in_r(rscript, data, code):
         )
         script = (
             f"{setup}; if (!is.null(d$cluster)) d$cluster <- factor(d$cluster); "
-            f'cat(system.time({{{code}}})[["elapsed"]])'
+            f"cat(sum(system.time({{{code}}})[1:2]))"
         )
         try:
             done = subprocess.run(
