@@ -25,15 +25,16 @@ class Optimum:
     converged: bool
 
 
-def minimise(objective: Objective, start: Floats, curvature: Floats) -> Optimum:
-    """Minimise a negative log likelihood, given its gradient and a rough Hessian.
+def minimise(objective: Objective, start: Floats, curvature: Floats, searched: bool = False) -> Optimum:
+    """Minimise a negative log likelihood, given its gradient and a rough Hessian. `searched`: the start is there.
 
     Convergence is judged from the measured Hessian. That also catches the saddle point
     that every mixed model has at zero variance, where the gradient alone would stop.
     """
     point, basis = start, np.linalg.inv(np.linalg.cholesky(curvature)).T
     for _ in range(RESTARTS):
-        point, value, slope, hessian = _search_and_measure(objective, point, basis)
+        point, value, slope, hessian = _search_and_measure(objective, point, basis, searched)
+        searched = False
         curvatures, directions = np.linalg.eigh(hessian)
         whiten = directions / np.sqrt(np.maximum(np.abs(curvatures), FLAT))
         basis, slope = basis @ whiten, slope @ whiten
@@ -41,7 +42,8 @@ def minimise(objective: Objective, start: Floats, curvature: Floats) -> Optimum:
             point = _downhill(objective, point, basis[:, 0])
         elif slope @ slope < REMAINING_GAIN:
             closer = point - basis @ slope
-            return Optimum(point=closer if objective(closer)[0] < value else point, cov=basis @ basis.T, converged=True)
+            better = slope @ slope < GRADIENT_TOLERANCE**2 or objective(closer)[0] < value
+            return Optimum(point=closer if better else point, cov=basis @ basis.T, converged=True)
     return Optimum(point=point, cov=basis @ basis.T, converged=False)
 
 
@@ -79,9 +81,12 @@ def _search(objective: Objective, size: int) -> tuple[Floats, float, Floats]:
     return found.x, float(found.fun), found.jac
 
 
-def _search_and_measure(objective: Objective, origin: Floats, basis: Floats) -> tuple[Floats, float, Floats, Floats]:
+def _search_and_measure(
+    objective: Objective, origin: Floats, basis: Floats, searched: bool
+) -> tuple[Floats, float, Floats, Floats]:
     scaled = _rescaled(objective, origin, basis)
-    step, value, slope = _search(scaled, origin.size)
+    no_step = np.zeros(origin.size)
+    step, value, slope = (no_step, *scaled(no_step)) if searched else _search(scaled, origin.size)
     nudged = np.array([scaled(step + nudge)[1] for nudge in DIFFERENCE_STEP * np.eye(origin.size)])
     hessian = (nudged - slope) / DIFFERENCE_STEP
     return origin + basis @ step, value, slope, (hessian + hessian.T) / 2

@@ -120,8 +120,7 @@ def time_in_r(rscript, data, code):
             'for (p in c("lme4", "ordinal", "survey", "MatchIt", "optmatch")) loadNamespace(p); d <- read.csv("d.csv")'
         )
         script = (
-            f"{setup}; if (!is.null(d$cluster)) d$cluster <- factor(d$cluster); "
-            f"cat(sum(system.time({{{code}}})[1:2]))"
+            f"{setup}; if (!is.null(d$cluster)) d$cluster <- factor(d$cluster); cat(sum(system.time({{{code}}})[1:2]))"
         )
         try:
             done = subprocess.run(

@@ -87,7 +87,9 @@ class Laplace:
                 break
             # Shortening a move of d logits to log(1 + d) guarantees a gain, with no line search.
             logits = np.abs(step @ factor.T) @ self.reach + 1e-12
-            self.modes = self.modes + step * np.where(logits < 0.1, 1, np.log1p(logits) / logits)[:, None]
+            if logits.max() >= 0.1:
+                step *= np.where(logits < 0.1, 1, np.log1p(logits) / logits)[:, None]
+            self.modes = self.modes + step
         llf = self.trials.log_likelihood(eta, chance) - ((self.modes**2).sum() + log_det) / 2
         self.latest = State(
             llf=llf,
@@ -136,9 +138,10 @@ class Laplace:
     def working_model(self, coef: Floats, state: State) -> WorkingModel:
         spacing, weighted = self.trials.spacing, self.trials.terms * state.weights
         gram = weighted @ self.trials.terms.T + spacing.information(spacing.evaluate(coef)[1])
+        cross = [self.blocks.sum(weighted), *(self.blocks.sum(weighted * term) for term in self.z[1:])]
         return WorkingModel(
             random=self.random,
             gram=gram + 1e-6 * np.eye(len(gram)),
-            cross=np.stack([self._sums(term, self.z[1:]) for term in weighted], axis=2),
+            cross=np.array(cross).transpose(2, 0, 1),
             information=state.information,
         )

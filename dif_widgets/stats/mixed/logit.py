@@ -36,7 +36,7 @@ def fit_logit_mixed(
     point, converged, separated = _search(model, plain, near)
     cov, model.tolerance = None, EXACT_MODES
     if full_hessian or not converged:
-        optimum = minimise(model.objective, point, _rough_hessian(model, point))
+        optimum = minimise(model.objective, point, _rough_hessian(model, point), searched=converged)
         point, cov, converged = optimum.point, optimum.cov[:count, :count], optimum.converged
     coef = point[:count]
     factor = random.snapped(point[count:], lambda trial: model.state(coef, trial).llf)
