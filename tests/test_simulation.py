@@ -1,6 +1,7 @@
 from dataclasses import replace
 from itertools import count
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,6 +19,8 @@ SMALL = {"clusters": 10, "size": 40, "dif": [0, -1], "runs": 10}
 def test_a_seed_gives_the_same_runs_on_one_process_on_two_and_on_a_dask_cluster():
     alone = dw.simulate("multilevel", n_jobs=1, **SMALL).runs
     pd.testing.assert_frame_equal(dw.simulate("multilevel", n_jobs=2, **SMALL).runs, alone, check_exact=True)
+    with joblib.parallel_config(backend="multiprocessing"):
+        pd.testing.assert_frame_equal(dw.simulate("multilevel", n_jobs=1, **SMALL).runs, alone, check_exact=True)
     with on_dask() as client:
         pd.testing.assert_frame_equal(dw.simulate("multilevel", **SMALL).runs, alone, check_exact=True)
         assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())

@@ -15,7 +15,7 @@ from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Keys
 from dif_widgets.stats.fit import LOGIT_VARIANCE
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
-from dif_widgets.workflows.multilevel.calibrated import comparison
+from dif_widgets.workflows.multilevel.calibrated import comparison_of
 from dif_widgets.workflows.multilevel.options import MultilevelSpec
 from dif_widgets.workflows.multilevel.outcome import MultilevelOutcome
 
@@ -128,4 +128,4 @@ DESIGN = Survey()
 
 def like(result: MultilevelOutcome) -> PowerCurve:
     study, gaps = result.clusters.study, result.clusters.gaps.get(result.findings[0].focal)
-    return power_curve(result, study.responses, comparison(study), gaps.variation.spread if gaps else 0.0)
+    return power_curve(result, study.responses, comparison_of(study), gaps.variation.spread if gaps else 0.0)

@@ -113,14 +113,16 @@ class OwnSeries(SeriesDesign):
         return pd.concat([model.background.iloc[people].reset_index(drop=True), drawn], axis=1)
 
 
-def power_curve(result: SeriesOutcome, responses: Responses, among: Comparison, dif_spread: float = 0.0) -> PowerCurve:
-    """For the result's first task and focal group. `among` follows `responses`."""
+def power_curve(
+    result: SeriesOutcome, responses: Responses, comparison: Comparison, dif_spread: float = 0.0
+) -> PowerCurve:
+    """For the result's first task and focal group. `comparison` follows `responses`."""
     finding = result.findings[0]
     if finding.calibration is None:
         raise SpecError("This result is untestable, so there is no fitted model to simulate from.")
     item = next(item for item in responses.items if item.name == finding.item)
     ability = Ability.of(responses, item, finding.calibration.ability.names)
-    correction = by_calibration(result.spec, ability, among)
+    correction = by_calibration(result.spec, ability, comparison)
     scores, spec = _ability_model(ability, correction), _spec_for(result.spec, item, ability.names)
     kept = [responses.columns[name].series.name for name in spec.columns if name not in (item.name, *ability.names)]
     about = (
@@ -136,7 +138,7 @@ def power_curve(result: SeriesOutcome, responses: Responses, among: Comparison, 
         background=responses.data[kept].iloc[responses.rows],
         focal=responses.groups.codes == 1,
         ability=scores,
-        answers=_answer_model(responses, item, scores, among),
+        answers=_answer_model(responses, item, scores, comparison),
         scale=finding.scale,
         units=np.zeros(responses.size, dtype=np.int64) if responses.clusters is None else responses.clusters,
         dif_spread=dif_spread,
@@ -173,10 +175,10 @@ def _ability_model(ability: Ability, correction: Correction) -> AbilityModel:
     )
 
 
-def _answer_model(responses: Responses, item: Item, ability: AbilityModel, among: Comparison) -> AnswerModel:
+def _answer_model(responses: Responses, item: Item, ability: AbilityModel, comparison: Comparison) -> AnswerModel:
     """Fitted with the groups' terms, which are then left out."""
-    size, controls = responses.size, numbered("control", among.controls)
-    design = without_redundant({ABILITY: ability.expected} | numbered("group", among.groups) | controls)
+    size, controls = responses.size, numbered("control", comparison.controls)
+    design = without_redundant({ABILITY: ability.expected} | numbered("group", comparison.groups) | controls)
     clusters = np.zeros(size, dtype=np.int64) if responses.clusters is None else number(responses.clusters)
     cells = collapse(item.values, item.categorical, clusters, [np.arange(size)])
     model = cells.fit(matrix(design)[:, cells.rows], None if responses.clusters is None else np.ones((1, size)))
@@ -187,7 +189,7 @@ def _answer_model(responses: Responses, item: Item, ability: AbilityModel, among
     noise = None
     if not item.categorical:
         # Part of the residual is the ability that the scores missed, which each run draws for itself.
-        variances = np.maximum(group_variances(item.values - coef[ABILITY] * ability.expected, among), 1e-12)
+        variances = np.maximum(group_variances(item.values - coef[ABILITY] * ability.expected, comparison), 1e-12)
         own = np.maximum(variances - (coef[ABILITY] * ability.uncertainty) ** 2, 0.01 * variances)
         noise = np.sqrt(own)[responses.groups.codes]
     return AnswerModel(levels=levels, slope=coef[ABILITY], intercepts=model.coef[len(design) :], noise=noise)

@@ -83,11 +83,11 @@ def like(result: PropensityOutcome) -> PowerCurve:
     """Everyone is matched again in each run, as the user's own spec says."""
     study = result.matching.study
     size = study.responses.size
-    among = Comparison(
+    comparison = Comparison(
         groups=study.responses.groups.indicators,
         controls=study.terms,
         blocks=Blocks(np.zeros(size, dtype=np.int64)),
         weights=np.ones(size),
         units=Blocks(np.arange(size)),
     )
-    return power_curve(result, study.responses, among)
+    return power_curve(result, study.responses, comparison)

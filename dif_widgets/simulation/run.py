@@ -1,6 +1,6 @@
 """Running a study in rounds, on one process or many. A round is one more run of every condition."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextvars import copy_context
 from functools import cache
 from itertools import product, takewhile
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
 from dif_widgets.errors import DataError, SpecError
@@ -82,7 +83,8 @@ class Replications:
             delayed(_replicate)(*self._set_ups[condition], [self._seed, condition, run], within_a_fit)
             for run, condition in takewhile(lambda _: not stopped.is_set(), wanted)
         )
-        results: Iterator[list[Score]] = Parallel(n_jobs=n_jobs, return_as="generator")(tasks)
+        as_they_come = get_active_backend()[0].supports_return_generator  # all but joblib's oldest backend
+        results: Iterable[list[Score]] = Parallel(n_jobs, return_as="generator" if as_they_come else "list")(tasks)
         try:
             for place, scores in zip(wanted, results, strict=True):
                 self._scores[place] = scores

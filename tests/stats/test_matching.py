@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from dif_widgets.stats.matching import assignment, space
-from dif_widgets.stats.matching.sets import UNMATCHED, Rule, match, set_counts, smallest_cap, total_distance
+from dif_widgets.stats.matching.sets import UNMATCHED, MatchingRule, match, set_counts, smallest_cap, total_distance
 from dif_widgets.stats.matching.shuffle import seeded_order
 
 
@@ -45,10 +45,10 @@ def outcome(score, focal, rule):
 def test_matching_equals_brute_force(seed, caliper):
     score, focal, rng = people(seed, 4)
     cap = smallest_cap(focal.sum(), (~focal).sum()) + rng.integers(2)
-    assert outcome(score, focal, Rule(full=True, limit=cap, caliper=caliper)) == pytest.approx(
+    assert outcome(score, focal, MatchingRule(full=True, limit=cap, caliper=caliper)) == pytest.approx(
         best_by_brute_force(score, focal, cap, cap, caliper)
     )
-    assert outcome(score, focal, Rule(full=False, limit=1, caliper=caliper)) == pytest.approx(
+    assert outcome(score, focal, MatchingRule(full=False, limit=1, caliper=caliper)) == pytest.approx(
         best_by_brute_force(score, focal, 1, 1, caliper)
     )
 
@@ -59,8 +59,8 @@ def test_line_and_matrix_algorithms_agree(seed, full):
     score, focal, rng = people(seed, 150)
     score = np.where(focal, np.sqrt(score), score)
     limit = int(rng.integers(1, 4)) + (smallest_cap(focal.sum(), (~focal).sum()) - 1) * full
-    on_matrix = outcome(score, focal, Rule(full=full, limit=limit, coordinates=score[None]))
-    assert outcome(score, focal, Rule(full=full, limit=limit)) == pytest.approx(on_matrix, abs=1e-4)
+    on_matrix = outcome(score, focal, MatchingRule(full=full, limit=limit, coordinates=score[None]))
+    assert outcome(score, focal, MatchingRule(full=full, limit=limit)) == pytest.approx(on_matrix, abs=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -71,15 +71,17 @@ def test_calipers_on_the_line_agree_with_the_matrix(seed, full):
     score = rng.random(120).round(2 if seed % 3 == 0 else 8)
     focal = rng.random(120) < 0.5 + 0.45 * np.sign(np.sin(score * rng.integers(5, 60)))
     limit, caliper = int(rng.choice([1, 2, 3, 8])), 10 ** rng.uniform(-2, -0.7)
-    on_matrix = outcome(score, focal, Rule(full=full, limit=limit, caliper=caliper, coordinates=score[None]))
-    assert outcome(score, focal, Rule(full=full, limit=limit, caliper=caliper)) == pytest.approx(on_matrix, abs=1e-4)
+    on_matrix = outcome(score, focal, MatchingRule(full=full, limit=limit, caliper=caliper, coordinates=score[None]))
+    assert outcome(score, focal, MatchingRule(full=full, limit=limit, caliper=caliper)) == pytest.approx(
+        on_matrix, abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("copies", [1, 20])
 def test_a_caliper_can_turn_three_pairs_into_two_triples(copies):
     """The middle pair would be 0.22 apart."""
     score, focal = np.repeat([0, 0.04, 0.12, 0.18, 0.26, 0.3], copies), np.repeat([True, False], 3 * copies)
-    found = outcome(score, focal, Rule(full=True, limit=2, caliper=0.2))
+    found = outcome(score, focal, MatchingRule(full=True, limit=2, caliper=0.2))
     assert found == pytest.approx((6 * copies, copies * (0.18 + 0.14 + 0.14 + 0.18)))
 
 
@@ -87,7 +89,7 @@ def test_a_caliper_needs_no_distance_matrix():
     rng = np.random.default_rng(0)
     score = rng.beta(2, 4, 20_000)
     focal = rng.random(score.size) < score
-    sets = match(score, focal, np.zeros(score.size, dtype=int), Rule(full=False, limit=1, caliper=0.002))
+    sets = match(score, focal, np.zeros(score.size, dtype=int), MatchingRule(full=False, limit=1, caliper=0.002))
     partners = [score[members][np.argsort(sets[members])] for members in ((sets >= 0) & focal, (sets >= 0) & ~focal)]
     assert 0.7 * focal.sum() < partners[0].size < focal.sum()
     assert np.abs(partners[0] - partners[1]).max() <= 0.002
@@ -98,7 +100,9 @@ def test_a_caliper_needs_no_distance_matrix():
 def test_matching_kinds_of_people_equals_matching_people(seed, full, monkeypatch):
     rng = np.random.default_rng(seed)
     score, focal = rng.integers(0, 6, 60) / 6, rng.random(60) < 0.35
-    rule = Rule(full=full, limit=int(rng.integers(1, 4)), caliper=[np.inf, 0.2][seed % 2], coordinates=score[None])
+    rule = MatchingRule(
+        full=full, limit=int(rng.integers(1, 4)), caliper=[np.inf, 0.2][seed % 2], coordinates=score[None]
+    )
     by_kind = outcome(score, focal, rule)
     monkeypatch.setattr(
         space.Kinds, "of", lambda people, *_: space.Kinds(members=people, counts=np.ones(people.size, dtype=int))
@@ -122,7 +126,7 @@ def test_prices_do_not_change_the_best_assignment(rows, columns, ratio, caliper,
 
 def test_tied_scores_give_small_sets():
     focal = np.random.default_rng(0).random(3000) < 0.4
-    sets = match(np.full(3000, 0.5), focal, np.zeros(3000, dtype=int), Rule(full=True, limit=8))
+    sets = match(np.full(3000, 0.5), focal, np.zeros(3000, dtype=int), MatchingRule(full=True, limit=8))
     assert sets.max() > 0.7 * focal.sum()
 
 

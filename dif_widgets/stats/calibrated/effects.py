@@ -102,7 +102,7 @@ class GroupEffects:
         )
 
 
-def bends(ability: Floats, sizes: Floats) -> Floats:
+def spline_terms(ability: Floats, sizes: Floats) -> Floats:
     """Natural spline terms that let the ability curve bend.
 
     The knots are at Harrell's quantiles. With a straight line, groups at different places on one bent curve would

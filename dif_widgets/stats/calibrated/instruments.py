@@ -40,14 +40,14 @@ def two_stage(terms: Floats, instruments: Floats, response: Floats, units: Block
 
 
 def averaged(
-    names: Iterable[str], fits: Sequence[TwoStageFit], weights: Floats, among: Comparison, df: int
+    names: Iterable[str], fits: Sequence[TwoStageFit], weights: Floats, comparison: Comparison, df: int
 ) -> Estimates:
     """With the jackknife's covariance. One person in a block of m has lost 1/m of their variance to centring."""
     coef = np.average([fit.coef for fit in fits], axis=0, weights=weights)
-    moves, units = np.zeros_like(fits[0].moves), among.units
+    moves, units = np.zeros_like(fits[0].moves), comparison.units
     for fit, weight in zip(fits, weights / weights.sum(), strict=True):
         moves += weight * fit.moves
-    share = units.sizes / among.blocks.spread(among.blocks.sizes)[units.starts]
+    share = units.sizes / comparison.blocks.spread(comparison.blocks.sizes)[units.starts]
     moves /= np.sqrt(np.where(share < 1, 1 - share, 1))
     return Estimates(names=list(names), coef=coef, covs=(moves @ moves.T * (units.count - 1) / units.count,), df=df)
 
@@ -71,7 +71,7 @@ class Instruments:
         strong = (shared > 0) & (correlation**2 * (df + least_f) > least_f)
         if not strong.any():
             return None
-        # Only for polynomials does error in a term reduce to lower terms, so the bends here are powers.
+        # Only for polynomials does error in a term reduce to lower terms, so powers stand in for a spline.
         # Instruments weaken with each power, and a rough one would add more noise than it removes bias.
         most = min(MAX_POWER, *(_distinct(score, MAX_POWER + 1) - 1 for score in components[strong]))
         strength = [correlation[strong].min() ** (2 * power) * df / factorial(power) for power in range(2, most + 1)]
@@ -85,9 +85,13 @@ def _distinct(values: Floats, enough: int) -> int:
     return count if (count := np.unique(values[:100]).size) >= enough else np.unique(values).size
 
 
-def score_tests(components: Floats, among: Comparison, df: int, least_f: float) -> list[ChiSquare | None]:
+def score_tests(components: Floats, comparison: Comparison, df: int, least_f: float) -> list[ChiSquare | None]:
     """Tests each score for a uniform gap as if it were the item, on the rest. None where they agree too little."""
-    scores, groups, residuals = among.partial(components), among.partial(among.groups), among.regress(components)[1]
+    scores, groups, residuals = (
+        comparison.partial(components),
+        comparison.partial(comparison.groups),
+        comparison.regress(components)[1],
+    )
     shifts = [shift_term(group) for group in range(len(groups))]
 
     def design(score: Floats) -> Design:
@@ -95,13 +99,13 @@ def score_tests(components: Floats, among: Comparison, df: int, least_f: float) 
 
     tests: list[ChiSquare | None] = []
     for studied, score in enumerate(scores):
-        rest = Instruments.of(np.delete(scores, studied, 0), np.delete(residuals, studied, 0), among.df, least_f)
+        rest = Instruments.of(np.delete(scores, studied, 0), np.delete(residuals, studied, 0), comparison.df, least_f)
         if rest is None:
             tests.append(None)
             continue
         fits = [
-            two_stage(matrix(design(own)), matrix(design(other)) * among.weights, score, among.units)
+            two_stage(matrix(design(own)), matrix(design(other)) * comparison.weights, score, comparison.units)
             for own, other in zip(rest.scores, rest.others, strict=True)
         ]
-        tests.append(averaged(design(score), fits, rest.weights, among, df).joint(shifts))
+        tests.append(averaged(design(score), fits, rest.weights, comparison, df).joint(shifts))
     return tests

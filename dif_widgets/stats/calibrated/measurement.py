@@ -62,58 +62,58 @@ class TrueAbility:
     tilt_bias: Floats | float = 0.0
 
 
-def error_variance(components: Floats, among: Comparison) -> float:
+def error_variance(components: Floats, comparison: Comparison) -> float:
     """The error variance of the components' sum, by coefficient alpha among comparable people."""
-    residuals = among.regress(components)[1]
-    total = among.variance(residuals.sum(axis=0))
-    return max(float(total * (1 - coefficient_alpha(among.variance(residuals), total))), 0.0) if total else 0.0
+    residuals = comparison.regress(components)[1]
+    total = comparison.variance(residuals.sum(axis=0))
+    return max(float(total * (1 - coefficient_alpha(comparison.variance(residuals), total))), 0.0) if total else 0.0
 
 
-def true_ability(ability: Floats, error: float, variances: Floats, among: Comparison) -> TrueAbility:
+def true_ability(ability: Floats, error: float, variances: Floats, comparison: Comparison) -> TrueAbility:
     """Regression calibration (Carroll and others, 2006), given each group's variance from `group_variances`."""
-    members = among.members
+    members = comparison.members
     noise = error / variances
     precision = 1 / (variances @ members)
-    gaps, residuals = among.regress(ability, precision)
-    residuals += _chance_in_block_means(ability, precision, among)
-    truth = allowing_for_error(ability - noise @ members * residuals, gaps, noise, variances, among)
-    tilt = _tilt_from_skew(residuals, gaps, noise, among)
+    gaps, residuals = comparison.regress(ability, precision)
+    residuals += _chance_in_block_means(ability, precision, comparison)
+    truth = allowing_for_error(ability - noise @ members * residuals, gaps, noise, variances, comparison)
+    tilt = _tilt_from_skew(residuals, gaps, noise, comparison)
     # The groups are compared where they overlap, which is within half their gap of the centre.
     return replace(truth, shift_bias=tilt * np.abs(gaps) / 2, tilt_bias=tilt)
 
 
-def _tilt_from_skew(residuals: Floats, gaps: Floats, noise: Floats, among: Comparison) -> Floats:
+def _tilt_from_skew(residuals: Floats, gaps: Floats, noise: Floats, comparison: Comparison) -> Floats:
     """A straight-line correction is too small at one end of a skewed score, and too large at the other.
 
     By Tweedie's formula (Efron, 2011), error leaks the groups' gap in proportion to the curvature of the score's log
     density. To first order that changes by the skewness with each SD. How the error itself varies along the score is
     unknown, so this bounds the tilt and does not correct it.
     """
-    variance, third = (np.average(residuals**power, weights=among.weights) for power in (2, 3))
+    variance, third = (np.average(residuals**power, weights=comparison.weights) for power in (2, 3))
     beyond_chance = max(abs(third) / variance**1.5 - 3 * np.sqrt(6 / residuals.size), 0)  # by three standard errors
     return np.abs(gaps) * (noise / (1 - noise)).mean() * beyond_chance / np.sqrt(variance)
 
 
 def allowing_for_error(
-    values: Floats, gaps: Floats, noise: Floats, variances: Floats, among: Comparison
+    values: Floats, gaps: Floats, noise: Floats, variances: Floats, comparison: Comparison
 ) -> TrueAbility:
     """By the delta method. `noise` is each group's share of error in `variances`, and `gaps` their gaps in ability."""
-    members, odds = among.members, noise / (1 - noise)
-    within = among.blocks.centre(among.groups, among.weights) * among.weights
-    gap_variance = (within**2 @ (variances @ members)) / (within * among.groups).sum(axis=1) ** 2
+    members, odds = comparison.members, noise / (1 - noise)
+    within = comparison.blocks.centre(comparison.groups, comparison.weights) * comparison.weights
+    gap_variance = (within**2 @ (variances @ members)) / (within * comparison.groups).sum(axis=1) ** 2
     # A variance estimated from n people has a relative variance of about 2 / n; so has the error's own.
-    shifts = noise.mean() ** 2 * gap_variance + (gaps * odds.mean()) ** 2 * 4 / among.df
+    shifts = noise.mean() ** 2 * gap_variance + (gaps * odds.mean()) ** 2 * 4 / comparison.df
     slopes = odds**2 * 2 / members.sum(axis=1)
     return TrueAbility(values=values, shift_variance=shifts, tilt_variance=slopes[0] + slopes[1:])
 
 
-def _chance_in_block_means(ability: Floats, precision: Floats, among: Comparison) -> Floats:
+def _chance_in_block_means(ability: Floats, precision: Floats, comparison: Comparison) -> Floats:
     """The part of a block's mean that comes from who happens to be in it.
 
     It holds error like any other residual. Left in, it would tilt the groups' slopes apart where blocks are small.
     """
-    blocks, weights = among.blocks, among.weights * precision
-    values = np.vstack([ability, among.groups, among.controls])
+    blocks, weights = comparison.blocks, comparison.weights * precision
+    values = np.vstack([ability, comparison.groups, comparison.controls])
     means = values - blocks.centre(values, weights)
     terms = np.vstack([np.ones(ability.size), means[1:]])
     unexplained = means[0] - least_squares(terms, means[0], weights) @ terms
@@ -122,18 +122,18 @@ def _chance_in_block_means(ability: Floats, precision: Floats, among: Comparison
     return unexplained * sampling / (between + sampling)
 
 
-def group_variances(ability: Floats, among: Comparison) -> Floats:
+def group_variances(ability: Floats, comparison: Comparison) -> Floats:
     """Each group's variance among comparable people.
 
     Centring within small blocks would blur the groups' spreads together, so their ratio is taken
     around block means that are shrunk according to their precision.
     """
-    pooled = float(among.variance(among.regress(ability)[1]))
-    members = among.members
-    terms = np.vstack([members, among.controls])
-    residuals = ability - least_squares(terms, ability, among.weights) @ terms
-    between = max(float(np.average(residuals**2, weights=among.weights)) - pooled, 0)
-    shrinkage = between / (between + pooled / among.blocks.sizes + 1e-300)
-    squares = (residuals - among.blocks.spread(shrinkage * among.blocks.mean(residuals))) ** 2
-    by_group = (members * among.weights) @ squares / (members @ among.weights)
-    return pooled * by_group / (np.average(squares, weights=among.weights) + 1e-300)
+    pooled = float(comparison.variance(comparison.regress(ability)[1]))
+    members = comparison.members
+    terms = np.vstack([members, comparison.controls])
+    residuals = ability - least_squares(terms, ability, comparison.weights) @ terms
+    between = max(float(np.average(residuals**2, weights=comparison.weights)) - pooled, 0)
+    shrinkage = between / (between + pooled / comparison.blocks.sizes + 1e-300)
+    squares = (residuals - comparison.blocks.spread(shrinkage * comparison.blocks.mean(residuals))) ** 2
+    by_group = (members * comparison.weights) @ squares / (members @ comparison.weights)
+    return pooled * by_group / (np.average(squares, weights=comparison.weights) + 1e-300)

@@ -34,17 +34,17 @@ def _answers(ratings: Floats, groups: Ints, weights: Floats) -> Answers:
     return Answers([ItemAnswers(points=rating) for rating in ratings], groups, weights)
 
 
-def _codes(among: Comparison) -> Ints:
-    return among.members.argmax(axis=0)
+def _codes(comparison: Comparison) -> Ints:
+    return comparison.members.argmax(axis=0)
 
 
-def rating_tests(ratings: Floats, among: Comparison) -> list[ChiSquare | None]:
+def rating_tests(ratings: Floats, comparison: Comparison) -> list[ChiSquare | None]:
     """Tests each rating for DIF, with the rest as anchors. Of several focal groups, the worst counts, by Bonferroni."""
-    codes, by_group = _codes(among), []
-    for focal in range(1, len(among.members)):
+    codes, by_group = _codes(comparison), []
+    for focal in range(1, len(comparison.members)):
         pair = np.select([codes == 0, codes == focal], [0, 1], -1)
         if np.ptp(ratings[:, pair >= 0], axis=1).all():
-            by_group.append(tied_stage(_answers(ratings, pair, among.weights)).tests)
+            by_group.append(tied_stage(_answers(ratings, pair, comparison.weights)).tests)
     tests: list[ChiSquare | None] = []
     for rating in range(len(ratings)):
         found = [test for gaps in by_group if np.isfinite((test := gaps.joint(rating)).p_value)]
@@ -53,9 +53,9 @@ def rating_tests(ratings: Floats, among: Comparison) -> list[ChiSquare | None]:
     return tests
 
 
-def _background(traits: Traits, among: Comparison) -> Floats:
+def _background(traits: Traits, comparison: Comparison) -> Floats:
     """Whatever the test compares people on must also inform their ability, or its share of the error would remain."""
-    blocks, known = among.blocks, np.vstack([among.groups, among.controls])
+    blocks, known = comparison.blocks, np.vstack([comparison.groups, comparison.controls])
     (own,) = traits.expect(traits.nodes[None])
     others = (blocks.spread(blocks.sum(own)) - own) / blocks.spread(np.maximum(blocks.sizes - 1, 1))
     terms = np.vstack([known, blocks.spread(blocks.mean(known))])
@@ -65,7 +65,7 @@ def _background(traits: Traits, among: Comparison) -> Floats:
 
 
 def _on_the_items_scale(
-    traits: Traits, tilts: Floats, ability: Floats, answers: Keys, among: Comparison
+    traits: Traits, tilts: Floats, ability: Floats, answers: Keys, comparison: Comparison
 ) -> tuple[Floats, float]:
     """For a logit model: the ability whose log odds are those of each person's expected chance.
 
@@ -75,38 +75,38 @@ def _on_the_items_scale(
     middle = np.abs(np.cumsum(np.bincount(answers))[:-1] / answers.size - 0.5).argmin()
     upper, everyone, shown = answers > middle, np.zeros(answers.size, dtype=np.int64), 1.0
     for _ in range(ROUNDS):
-        cells = collapse(upper * 1.0, True, everyone, [np.arange(answers.size)], among.weights)
-        fit = cells.fit(np.vstack([ability, among.groups])[:, cells.rows])
+        cells = collapse(upper * 1.0, True, everyone, [np.arange(answers.size)], comparison.weights)
+        fit = cells.fit(np.vstack([ability, comparison.groups])[:, cells.rows])
         slope, *_, intercept = fit.coef
         if not fit.converged or abs(slope) < 1e-3:
             break
         curve = expit(intercept + slope * traits.nodes)
         chance, variance = traits.expect(np.stack([curve, curve * (1 - curve)]), tilts)
         ability = (logit(chance.clip(1e-12, 1 - 1e-12)) - intercept) / slope
-        shown = float(variance @ among.weights / ((chance * (1 - chance)) @ among.weights))
+        shown = float(variance @ comparison.weights / ((chance * (1 - chance)) @ comparison.weights))
     return ability, shown
 
 
-def from_ratings(ratings: Floats, answers: Keys | None, among: Comparison) -> Rated | None:
+def from_ratings(ratings: Floats, answers: Keys | None, comparison: Comparison) -> Rated | None:
     """`answers` are a categorical item's. None if the model does not converge.
 
     Ability has the direction and about the scale of the ratings' standardised sum.
     """
-    fit = tied_stage(_answers(ratings, _codes(among), among.weights)).fit
+    fit = tied_stage(_answers(ratings, _codes(comparison), comparison.weights)).fit
     if not fit.converged:
         return None
     traits = Traits.of(fit)
-    tilts = traits.regress(_background(traits, among))
+    tilts = traits.regress(_background(traits, comparison))
     mean, square = traits.expect(np.stack([traits.nodes, traits.nodes**2]), tilts)
-    ability, shown = (mean, 1.0) if answers is None else _on_the_items_scale(traits, tilts, mean, answers, among)
+    ability, shown = (mean, 1.0) if answers is None else _on_the_items_scale(traits, tilts, mean, answers, comparison)
 
-    members = among.members * among.weights
+    members = comparison.members * comparison.weights
     unknown = members @ (square - mean**2) / members.sum(axis=1)
-    gaps, residuals = among.regress(mean)
-    true_variances = members @ residuals**2 / members.sum(axis=1) * mean.size / among.df + unknown
-    total = np.cov(mean, aweights=among.weights) + np.average(square - mean**2, weights=among.weights)
-    reliability, noise = float(np.cov(mean, aweights=among.weights) / total), unknown / true_variances
+    gaps, residuals = comparison.regress(mean)
+    true_variances = members @ residuals**2 / members.sum(axis=1) * mean.size / comparison.df + unknown
+    total = np.cov(mean, aweights=comparison.weights) + np.average(square - mean**2, weights=comparison.weights)
+    reliability, noise = float(np.cov(mean, aweights=comparison.weights) / total), unknown / true_variances
     factor = np.sqrt(reliability / total) * np.sign(np.cov(mean, ratings.sum(axis=0))[0, 1] or 1)
-    values = (ability - np.average(mean, weights=among.weights)) * factor
-    truth = allowing_for_error(values, gaps * factor, noise, true_variances * factor**2 / (1 - noise), among)
+    values = (ability - np.average(mean, weights=comparison.weights)) * factor
+    truth = allowing_for_error(values, gaps * factor, noise, true_variances * factor**2 / (1 - noise), comparison)
     return Rated(truth=replace(truth, attenuation=shown), reliability=reliability, noise=noise)

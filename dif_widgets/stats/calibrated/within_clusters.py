@@ -16,12 +16,12 @@ from dif_widgets.stats.mixed.cells import Cells
 from .effects import (
     Design,
     GroupEffects,
-    bends,
     identifies,
     matrix,
     nested_designs,
     numbered,
     shift_term,
+    spline_terms,
     without_redundant,
 )
 
@@ -119,7 +119,7 @@ def compare_within(
 ) -> WithinClusters | None:
     """`clusters` counts those that hold both groups. None if they are too few or a fit does not converge."""
     groups, ability, df = given.groups, given.ability, clusters - 1 - len(given.traits)
-    controls = given.moderators | given.controls | numbered("bend", bends(ability, cells.sizes))
+    controls = given.moderators | given.controls | numbered("spline", spline_terms(ability, cells.sizes))
     averaged, shares = np.vstack([groups, ability, given.covariates]), cluster_means(cells, groups)
     uniform, nonuniform = nested_designs(groups, ability, controls)
     uniform = _with_means(cells, uniform, averaged)
@@ -154,7 +154,7 @@ def compare_between(cells: Cells, given: Predictors) -> GroupEffects | None:
     spare = clusters - 1 - len(groups) - len(given.traits) - len(given.moderators)
     # Each cluster mean costs one of the few degrees of freedom, so ability's goes in only if some are left.
     averaged = ability[None][: 1 if spare > 3 else 0]
-    controls = given.moderators | given.controls | numbered("bend", bends(ability, cells.sizes))
+    controls = given.moderators | given.controls | numbered("spline", spline_terms(ability, cells.sizes))
     uniform, nonuniform = (_with_means(cells, design, averaged) for design in nested_designs(groups, ability, controls))
     if spare < 1 or not identifies(nonuniform, len(groups)):
         return None

@@ -15,14 +15,14 @@ UNMATCHED = -1
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rule:
+class MatchingRule:
     full: bool
     limit: int  # full matching: the cap on either side; otherwise partners for each member of the smaller group
     caliper: float = np.inf  # on the score
     coordinates: Floats | None = None  # where given, distances are Euclidean in these and not on the score
 
 
-def match(score: Floats, focal: Bools, strata: Ints, rule: Rule) -> Ints:
+def match(score: Floats, focal: Bools, strata: Ints, rule: MatchingRule) -> Ints:
     """A set number for everyone, rising with the score, or UNMATCHED."""
     anchor = focal if 2 * focal.sum() <= focal.size else ~focal
     order = np.argsort(strata, kind="stable")
@@ -42,7 +42,7 @@ def match(score: Floats, focal: Bools, strata: Ints, rule: Rule) -> Ints:
     return sets
 
 
-def _match_stratum(people: Ints, score: Floats, anchor: Bools, rule: Rule) -> Ints:
+def _match_stratum(people: Ints, score: Floats, anchor: Bools, rule: MatchingRule) -> Ints:
     still_working()
     anchors, others = people[anchor[people]], people[~anchor[people]]
     if rule.coordinates is not None:
@@ -59,7 +59,7 @@ def _match_stratum(people: Ints, score: Floats, anchor: Bools, rule: Rule) -> In
     return people[(cover_within if rule.full else assign_within)(line, rule.limit)]
 
 
-def _bounds(anchors: int, others: int, rule: Rule) -> tuple[Bounds, Bounds]:
+def _bounds(anchors: int, others: int, rule: MatchingRule) -> tuple[Bounds, Bounds]:
     if rule.full:
         return (1, rule.limit), (1, rule.limit)
     if others >= anchors * rule.limit:

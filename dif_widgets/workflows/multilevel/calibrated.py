@@ -94,10 +94,10 @@ def _in_varied_clusters(study: MultilevelStudy) -> Bools:
 
 def _calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool) -> Tested:
     """Of groups that can all be compared in the same way."""
-    spec, levels, among = study.spec, study.responses.groups.focal_levels, comparison(study)
-    df = among.df if study.within else max(study.clusters.count - len(levels) - 1, 1)
-    ability, notes = fair_ability(study.responses, study.item, study.ability, among, df)
-    correction = by_ratings(study.item, ability, among) or by_calibration(spec, ability, among)
+    spec, levels, comparison = study.spec, study.responses.groups.focal_levels, comparison_of(study)
+    df = comparison.df if study.within else max(study.clusters.count - len(levels) - 1, 1)
+    ability, notes = fair_ability(study.responses, study.item, study.ability, comparison, df)
+    correction = by_ratings(study.item, ability, comparison) or by_calibration(spec, ability, comparison)
     effects: list[GroupEffects] = []
     within: WithinClusters | None = None
     for assumed in correction.assumptions:
@@ -115,7 +115,7 @@ def _calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool
         basis=_basis(study),
         levels=levels,
         ability=ability,
-        among=among,
+        comparison=comparison,
         correction=correction,
         effects=effects,
         curve=curve,
@@ -139,7 +139,7 @@ def _basis(study: MultilevelStudy) -> Basis:
     return Basis.CLUSTERS if study.within else Basis.BETWEEN
 
 
-def comparison(study: MultilevelStudy) -> Comparison:
+def comparison_of(study: MultilevelStudy) -> Comparison:
     size, survey = study.responses.size, study.responses.survey
     everyone, each_person = Blocks(np.zeros(size, dtype=np.int64)), Blocks(np.arange(size))
     return Comparison(

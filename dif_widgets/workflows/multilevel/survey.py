@@ -10,11 +10,11 @@ from dif_widgets.data.notes import Note, Topic
 from dif_widgets.stats.calibrated.effects import (
     Design,
     GroupEffects,
-    bends,
     identifies,
     nested_designs,
     numbered,
     shift_term,
+    spline_terms,
     without_redundant,
 )
 from dif_widgets.stats.calibrated.survey import fit_survey
@@ -61,7 +61,9 @@ def compare_in_survey(study: MultilevelStudy, given: Predictors) -> GroupEffects
         controls |= numbered("mean", cluster_means(cells, np.vstack([given.groups, given.ability])))
     designs = [
         nested_designs(given.groups, given.ability, controls)[0],
-        *nested_designs(given.groups, given.ability, controls | numbered("bend", bends(given.ability, cells.sizes))),
+        *nested_designs(
+            given.groups, given.ability, controls | numbered("spline", spline_terms(given.ability, cells.sizes))
+        ),
     ]
     straight, bent, tilted = (_fit(study, design, absorb, clustered=not absorb) for design in designs)
     if not (straight and bent and tilted and identifies(tilted.names, count)):

@@ -42,7 +42,7 @@ class Compared:
     """The people who have a set, sorted by it."""
 
     responses: Responses
-    among: Comparison
+    comparison: Comparison
     places: Ints  # among the study's rows
     study_size: int
 
@@ -57,8 +57,8 @@ class Compared:
         adds = independent(sets.centre(np.vstack([groups, logit])))[1:] & (sets.centre(logit).std() > 1e-3)
         controls = logit[adds] / sets.centre(logit[adds]).std(axis=1, keepdims=True)
         units = independent_units(sets, groups[0]) if pooled else sets
-        among = Comparison(groups=groups, controls=controls, blocks=sets, weights=np.ones(order.size), units=units)
-        return cls(responses=responses, among=among, places=order, study_size=labels.size)
+        comparison = Comparison(groups=groups, controls=controls, blocks=sets, weights=np.ones(order.size), units=units)
+        return cls(responses=responses, comparison=comparison, places=order, study_size=labels.size)
 
     def on_study(self, values: Floats) -> Floats:
         spread = np.full(self.study_size, np.nan)
@@ -77,13 +77,13 @@ def calibrate(
     spec: PropensitySpec, compared: Compared, task: int, unmatched: Curves, added: tuple[float, float] = (0.0, 0.0)
 ) -> Tested:
     """`added` are variances from elsewhere: of the gap, and of its change per SD of the ability score."""
-    responses, among = compared.responses, compared.among
+    responses, comparison = compared.responses, compared.comparison
     item = responses.items[task]
     ability = Ability.of(responses, item)
-    if reason := obstacle(item, responses.groups, 1, ability.raw) or _too_few_sets(item, among):
+    if reason := obstacle(item, responses.groups, 1, ability.raw) or _too_few_sets(item, comparison):
         return Tested(calibration=reason)
-    ability, notes = fair_ability(responses, item, ability, among, independent_comparisons(among) - 1)
-    correction, fits = _compare(spec, item, ability, among)
+    ability, notes = fair_ability(responses, item, ability, comparison, independent_comparisons(comparison) - 1)
+    correction, fits = _compare(spec, item, ability, comparison)
     if len(fits) < len(correction.assumptions):
         return Tested(calibration=SEPARATED)
     shift, tilt = added
@@ -96,7 +96,7 @@ def calibrate(
         basis=Basis.SETS,
         levels=responses.groups.focal_levels,
         ability=ability,
-        among=among,
+        comparison=comparison,
         correction=correction,
         effects=effects,
         curve=ReferenceCurve.of(unmatched.series, unmatched.ability[compared.places]) if item.categorical else None,
@@ -108,9 +108,9 @@ def calibrate(
     )
 
 
-def _too_few_sets(item: Item, among: Comparison) -> str:
-    sets = among.blocks
-    count = independent_comparisons(among, sets.sum(np.abs(sets.centre(item.values))) > 0)
+def _too_few_sets(item: Item, comparison: Comparison) -> str:
+    sets = comparison.blocks
+    count = independent_comparisons(comparison, sets.sum(np.abs(sets.centre(item.values))) > 0)
     return (
         f"Scores differ within only {counted(count, 'matched set')}; at least {MIN_SETS} are needed."
         if count < MIN_SETS
@@ -119,15 +119,15 @@ def _too_few_sets(item: Item, among: Comparison) -> str:
 
 
 def _compare(
-    spec: PropensitySpec, item: Item, ability: Ability, among: Comparison
+    spec: PropensitySpec, item: Item, ability: Ability, comparison: Comparison
 ) -> tuple[Correction, list[WithinSets]]:
     """A fit for each of the correction's assumptions, less any that did not converge."""
-    rated = by_ratings(item, ability, among)
+    rated = by_ratings(item, ability, comparison)
     if not (rated or item.categorical) and len(ability.names) > 1:
-        residuals = among.regress(ability.components)[1]
-        if instruments := Instruments.of(ability.components, residuals, among.df, MIN_FIRST_STAGE_F):
-            return by_instruments(ability, among), [compare_instrumented(item.values, instruments, among)]
-    correction = rated or by_calibration(spec, ability, among)
+        residuals = comparison.regress(ability.components)[1]
+        if instruments := Instruments.of(ability.components, residuals, comparison.df, MIN_FIRST_STAGE_F):
+            return by_instruments(ability, comparison), [compare_instrumented(item.values, instruments, comparison)]
+    correction = rated or by_calibration(spec, ability, comparison)
     compare = compare_answers if item.categorical else compare_scores
-    fits = (compare(item.values, assumed.ability, among) for assumed in correction.assumptions)
+    fits = (compare(item.values, assumed.ability, comparison) for assumed in correction.assumptions)
     return correction, [fit for fit in fits if fit]

@@ -5,7 +5,14 @@ import numpy as np
 from dif_widgets.errors import MatchError
 from dif_widgets.stats.arrays import Ints, combine
 from dif_widgets.stats.matching.graph import MAX_DISTANCES, TooManyDistancesError
-from dif_widgets.stats.matching.sets import UNMATCHED, Rule, mahalanobis_coordinates, match, set_counts, smallest_cap
+from dif_widgets.stats.matching.sets import (
+    UNMATCHED,
+    MatchingRule,
+    mahalanobis_coordinates,
+    match,
+    set_counts,
+    smallest_cap,
+)
 
 from .options import MatchingMethod
 from .prepare import PropensityStudy
@@ -13,11 +20,11 @@ from .prepare import PropensityStudy
 AUTO_CAP = 8
 
 
-def rule_for(study: PropensityStudy, method: MatchingMethod) -> Rule:
+def rule_for(study: PropensityStudy, method: MatchingMethod) -> MatchingRule:
     spec = study.spec
     caliper = np.inf if spec.caliper is None else spec.caliper * float(study.propensity.std(ddof=1))
     coordinates = mahalanobis_coordinates(study.terms, study.focal) if spec.distance == "mahalanobis" else None
-    return Rule(
+    return MatchingRule(
         full=method == MatchingMethod.FULL,
         limit=_cap(study) if method == MatchingMethod.FULL else spec.ratio,
         caliper=caliper,
@@ -41,7 +48,7 @@ def _cap(study: PropensityStudy) -> int:
     return int(min(cap, sizes.max()))
 
 
-def matched_sets(study: PropensityStudy, rule: Rule) -> Ints:
+def matched_sets(study: PropensityStudy, rule: MatchingRule) -> Ints:
     try:
         return match(study.propensity, study.focal, study.strata, rule)
     except TooManyDistancesError as error:

@@ -48,7 +48,7 @@ def fit_study(study: PropensityStudy, progress: Progress) -> PropensityOutcome:
     with working_on(progress, "Matching the groups"):
         matching = Matching.of(study)
         matched = Compared.of(study, matching.sets)
-        if (count := matched.among.blocks.count) < FEWEST_SETS:
+        if (count := matched.comparison.blocks.count) < FEWEST_SETS:
             found = f"Matching gave {counted(count, 'set')}, and the models need at least {FEWEST_SETS}."
             raise MatchError(found, "covariates")
         compared = matched if matching.pooled is None else Compared.of(study, matching.pooled, pooled=True)
@@ -103,7 +103,7 @@ def _tie_notes(matched: Compared, compared: Compared) -> list[Note]:
 def _analyse(matching: Matching, matched: Compared, compared: Compared, task: int) -> tuple[Analysis, Sensitivity]:
     """The published series uses the matched sets, and the calibrated test those that are `compared`."""
     spec, everyone = matching.study.spec, matching.study.responses
-    item, groups, sets = matched.responses.items[task], matched.responses.groups, matched.among.blocks
+    item, groups, sets = matched.responses.items[task], matched.responses.groups, matched.comparison.blocks
     unmatched = _without_matching(everyone, everyone.items[task])
     ability = Ability.of(matched.responses, item)
     centred = sets.centre(ability.raw)
@@ -113,7 +113,7 @@ def _analyse(matching: Matching, matched: Compared, compared: Compared, task: in
     )
 
     severity = matching.study.severity
-    added = severity.added_variances(compared.responses, compared.among, item.name) if severity else (0.0, 0.0)
+    added = severity.added_variances(compared.responses, compared.comparison, item.name) if severity else (0.0, 0.0)
     tested = calibrate(spec, compared, task, unmatched, added)
     rows, findings = judge(item, groups, spec.alpha, {groups.focal_levels[0]: tested.calibration}, published)
     if tested.adjusted is None:

@@ -11,7 +11,7 @@ from dif_widgets.errors import MatchError, counted, listing, quoted
 from dif_widgets.stats.arrays import Floats, Ints
 from dif_widgets.stats.matching import sets as algorithm
 from dif_widgets.stats.matching.balance import balance, bias_reduction
-from dif_widgets.stats.matching.sets import UNMATCHED, Rule, set_counts
+from dif_widgets.stats.matching.sets import UNMATCHED, MatchingRule, set_counts
 from dif_widgets.stats.matching.ties import pooled_sets
 from dif_widgets.verdict.thresholds import GOOD_BALANCE, POOR_BALANCE
 
@@ -32,7 +32,7 @@ class Matching:
 
     study: PropensityStudy
     method: MatchingMethod
-    rule: Rule | None
+    rule: MatchingRule | None
     sets: Ints  # follows the study's rows
 
     @classmethod

@@ -104,14 +104,14 @@ class Severity:
             responses, items=items, scores={name: given.get(name, own) for name, own in responses.scores.items()}
         )
 
-    def added_variances(self, responses: Responses, among: Comparison, task: str) -> tuple[float, float]:
+    def added_variances(self, responses: Responses, comparison: Comparison, task: str) -> tuple[float, float]:
         """What the correction's errors add to the variance of the gap, and of its change per SD of ability.
 
         Each is a weighted sum of people's marks, so it inherits a weighted sum of the errors in the raters' effects.
         """
-        own, places, focal = self.tasks[task], self.places(responses), among.groups[0]
+        own, places, focal = self.tasks[task], self.places(responses), comparison.groups[0]
         ability = own.ability[places]
-        terms = among.blocks.centre(np.stack([focal, ability, focal * ability]))
+        terms = comparison.blocks.centre(np.stack([focal, ability, focal * ability]))
         left_of_tilt = terms[2] - least_squares(terms[:2], terms[2]) @ terms[:2]
 
         def variance(term: Floats) -> float:

@@ -55,12 +55,12 @@ class ReferenceCurve:
 
 @dataclass(frozen=True, kw_only=True)
 class Calibration:
-    """Of one or more focal groups together. Arrays follow `among`."""
+    """Of one or more focal groups together. Arrays follow `comparison`."""
 
     basis: Basis
     levels: Sequence[Level]  # of the focal groups, in the order of the effects
     ability: Ability
-    among: Comparison
+    comparison: Comparison
     correction: Correction
     effects: list[GroupEffects]  # under each of the correction's assumptions
     curve: ReferenceCurve | None = None  # for a categorical item
@@ -76,7 +76,7 @@ class Calibration:
     def people(self, level: Level, where: Where) -> Bools:
         """Whom a gap is averaged over: the focal group, or the people around either end of ability."""
         if where == Where.AVERAGE:
-            return self.among.groups[self.levels.index(level)] > 0
+            return self.comparison.groups[self.levels.index(level)] > 0
         scaled, (low, high) = self.ability.scaled, ABILITY_ENDS
         if where == Where.LOW:
             return scaled <= np.quantile(scaled, 2 * low)

@@ -67,19 +67,21 @@ class Correction:
         return tuple(assumption.reliability for assumption in self.assumptions)
 
 
-def estimated_reliability(ability: Ability, among: Comparison) -> float:
-    return 1 - error_variance(ability.components / len(ability.components), among)
+def estimated_reliability(ability: Ability, comparison: Comparison) -> float:
+    return 1 - error_variance(ability.components / len(ability.components), comparison)
 
 
-def by_instruments(ability: Ability, among: Comparison) -> Correction:
-    assumption = Assumption(reliability=estimated_reliability(ability, among), ability=ability.scaled)
+def by_instruments(ability: Ability, comparison: Comparison) -> Correction:
+    assumption = Assumption(reliability=estimated_reliability(ability, comparison), ability=ability.scaled)
     return Correction(method=CorrectionMethod.INSTRUMENTS, assumptions=(assumption,))
 
 
-def by_ratings(item: Item, ability: Ability, among: Comparison) -> Correction | None:
+def by_ratings(item: Item, ability: Ability, comparison: Comparison) -> Correction | None:
     """None unless ability is a set of ratings that agree well enough to be modelled."""
     found = (
-        from_ratings(ability.components, item.values if item.categorical else None, among) if ability.rated else None
+        from_ratings(ability.components, item.values if item.categorical else None, comparison)
+        if ability.rated
+        else None
     )
     if found is None or found.noise.max() > 1 - MIN_SIGNAL:
         return None
@@ -87,21 +89,21 @@ def by_ratings(item: Item, ability: Ability, among: Comparison) -> Correction | 
     return Correction(method=CorrectionMethod.RATINGS, assumptions=(assumption,))
 
 
-def by_calibration(spec: SeriesSpec, ability: Ability, among: Comparison) -> Correction:
-    """Arrays follow `among`. Scores that hardly agree are treated like one score of unknown reliability."""
+def by_calibration(spec: SeriesSpec, ability: Ability, comparison: Comparison) -> Correction:
+    """Arrays follow `comparison`. Scores that hardly agree are treated like one score of unknown reliability."""
     scaled = ability.scaled
-    variances = group_variances(scaled, among)
+    variances = group_variances(scaled, comparison)
     # What the groups, sets or clusters account for is true variance, which rules out reliabilities below this.
     lowest = 1 - (1 - MIN_SIGNAL) * float(variances.min())
 
     def assume(reliability: float, is_bound: bool = False) -> Assumption:
-        truth = true_ability(scaled, 1 - reliability, variances, among) if reliability < 1 else None
+        truth = true_ability(scaled, 1 - reliability, variances, comparison) if reliability < 1 else None
         if truth and is_bound:  # the worst that the correction could be, so there is nothing further to allow for
             truth = replace(truth, shift_bias=0.0)
         return Assumption(reliability=reliability, ability=truth.values if truth else scaled, truth=truth)
 
-    several, variance = len(ability.names) > 1, float(among.variance(among.regress(scaled)[1]))
-    if several and (estimate := estimated_reliability(ability, among)) >= lowest:
+    several, variance = len(ability.names) > 1, float(comparison.variance(comparison.regress(scaled)[1]))
+    if several and (estimate := estimated_reliability(ability, comparison)) >= lowest:
         return Correction(method=CorrectionMethod.ESTIMATED, assumptions=(assume(estimate),), variance=variance)
     stated = as_tuple(spec.reliability) or DEFAULT_RELIABILITY
     low, high = max(stated[0], lowest), stated[-1]

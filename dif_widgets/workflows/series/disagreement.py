@@ -90,4 +90,4 @@ def _leak(ours: Row, calibration: Calibration, series: Series) -> float:
         return 0.0
     slope = series.estimates(Model.UNIFORM)[series.terms.ability.name] * series.terms.per_unit * ability.spread
     corrected = max(calibration.effects, key=lambda effects: effects.shift(group).p_value)
-    return float((corrected.slope - slope) * calibration.among.regress(ability.scaled)[0][group])
+    return float((corrected.slope - slope) * calibration.comparison.regress(ability.scaled)[0][group])

@@ -13,14 +13,18 @@ from .ability import Ability
 
 
 def fair_ability(
-    responses: Responses, item: Item, ability: Ability, among: Comparison, df: int
+    responses: Responses, item: Item, ability: Ability, comparison: Comparison, df: int
 ) -> tuple[Ability, list[Note]]:
     """The worst score is set aside if it is significant after Bonferroni's rule, as long as most of them remain."""
     given = len(ability.names)
     aside: list[str] = []
     while len(ability.names) >= FEWEST_SCORES_TO_CHECK and 2 * (len(aside) + 1) < given:
         scores = ability.components
-        found = rating_tests(scores, among) if ability.rated else score_tests(scores, among, df, MIN_FIRST_STAGE_F)
+        found = (
+            rating_tests(scores, comparison)
+            if ability.rated
+            else score_tests(scores, comparison, df, MIN_FIRST_STAGE_F)
+        )
         tests = zip(ability.names, found, strict=True)
         _, p_value, worst = max(
             ((test.statistic, test.p_value, name) for name, test in tests if test), default=(0, 1, "")

@@ -30,7 +30,7 @@ class SeriesFinding(Finding):
         """What a gap on the model's scale does to the expected answer of the people there."""
         if not (self.calibration and self.calibration.curve):
             return gap
-        curve, weights = self.calibration.curve, self.calibration.among.weights
+        curve, weights = self.calibration.curve, self.calibration.comparison.weights
         people = self.calibration.people(self.focal, where)
         unshifted = curve.expected(0, people, weights)
         return Interval(*(curve.expected(shift, people, weights) - unshifted for shift in gap))
