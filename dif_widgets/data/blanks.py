@@ -130,7 +130,8 @@ def _scored_zero(item: Item, wrong: Bools) -> Item:
         return replace(item, answered=answered)
     names = dict(zip(item.worth.tolist(), item.categories, strict=True))
     worth = np.union1d(item.worth, [0])
-    places, zero = np.searchsorted(worth, item.worth).astype(np.int8), np.searchsorted(worth, 0)
+    places = np.searchsorted(worth, item.worth).astype(np.int8)
+    zero = np.searchsorted(worth, 0)
     values = places.take(item.values) * item.answered
     values[wrong] = zero
     return replace(

@@ -80,7 +80,9 @@ class _Answers:
 
     def __init__(self, column: Column, analysed: Ints) -> None:
         still_working()
-        self.column, self.analysed, self.answered = column, analysed, ~column.absent.take(analysed)
+        self.column = column
+        self.analysed = analysed
+        self.answered = ~column.absent.take(analysed)
         self.distinct = column.distinct(self.rows) if column.continuous else column.level_numbers[self.present]
 
     @property
@@ -147,7 +149,8 @@ def _code(answers: _Answers, coding: Coding, among_ratings: bool) -> Item:
     )
     if distinct.size < 2 or one_sided:
         return answers.categorical(Kind.BINARY, [answers.present], [0])
-    kind, coding = coding.kind_of(column, distinct), coding.for_item(column, distinct)
+    kind = coding.kind_of(column, distinct)
+    coding = coding.for_item(column, distinct)
     # A rating on which only two of the answers occur is still a rating.
     if among_ratings and distinct.size == 2 and not (coding.kind or coding.target or scored_from_zero(distinct)):
         kind = Kind.ORDINAL

@@ -95,7 +95,9 @@ def _reviewed(covariate: Covariate, terms: dict[str, Floats]) -> Covariate:
 def _encode(responses: Responses, column: Column, min_share: float) -> list[Covariate]:
     """A blank is kept: as a level of its own, or as the average with an indicator (Rosenbaum and Rubin, 1984)."""
     still_working()
-    spec, name, blank = responses.spec, column.name, column.absent[responses.rows]
+    spec = responses.spec
+    name = column.name
+    blank = column.absent[responses.rows]
     rows = responses.rows[~blank]
     if not rows.size:
         return [_without_terms(name, CovariateKind.NUMERIC, blank.size).set_aside("it is blank for everyone")]
@@ -161,7 +163,8 @@ def _unless_sparse(covariate: Covariate, counts: Ints, min_share: float) -> Cova
 
 def _pooled(column: Column, labels: list[str], codes: Ints, counts: Ints, min_share: float) -> Covariate:
     """Rare levels share one. While that is still rare, it takes in the next rarest."""
-    alone, order = shown(counts, min_share * codes.size), np.argsort(counts, kind="stable")
+    alone = shown(counts, min_share * codes.size)
+    order = np.argsort(counts, kind="stable")
     kept, pooled = np.flatnonzero(alone), order[~alone[order]]
     least = f"{100 * min_share:g}%" if min_share * codes.size >= MIN_SHOWN else f"{MIN_SHOWN} people"
     if not kept.size:
@@ -169,9 +172,12 @@ def _pooled(column: Column, labels: list[str], codes: Ints, counts: Ints, min_sh
         return _without_terms(column.name, CovariateKind.CATEGORICAL, codes.size).set_aside(remark)
     if kept.size > MAX_TERMS:
         raise DataError(f"{quoted(column.name)} has {kept.size:,} levels; at most {MAX_TERMS} fit.", column.field)
-    names, terms, remark = [labels[level] for level in kept], codes == kept[:, None], ""
+    names = [labels[level] for level in kept]
+    terms = codes == kept[:, None]
+    remark = ""
     if pooled.size:
-        names, terms = [*names, "pooled levels"], np.vstack([terms, np.isin(codes, pooled)])
+        names = [*names, "pooled levels"]
+        terms = np.vstack([terms, np.isin(codes, pooled)])
         which = [quoted(labels[level]) for level in pooled[::-1] if counts[level] >= MIN_SHOWN][:MAX_NAMED]
         if unnamed := pooled.size - len(which):
             which.append(counted(unnamed, "rarer level" if which else "rare level"))

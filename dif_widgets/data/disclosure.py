@@ -52,7 +52,8 @@ def histogram(values: Floats, edges: Floats, weights: Floats | None = None) -> p
         values, weights = values[weights > 0], weights[weights > 0]
     if not (bands := band_edges(values, edges)).size:
         return pd.DataFrame(columns=["from", "to", "people", "share", "height"], dtype=float)
-    people, mass = np.histogram(values, bands)[0], np.histogram(values, bands, weights=weights)[0]
+    people = np.histogram(values, bands)[0]
+    mass = np.histogram(values, bands, weights=weights)[0]
     share = mass / mass.sum()
     columns = {"from": bands[:-1], "to": bands[1:], "people": people, "share": share}
     return pd.DataFrame(columns | {"height": share * (edges[1] - edges[0]) / np.diff(bands)})[people > 0]

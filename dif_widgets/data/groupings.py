@@ -70,7 +70,8 @@ def _plain(column: Column) -> GroupColumn:
 
 def _banded(spec: Spec, column: Column) -> GroupColumn:
     """A cut point belongs to the band above it."""
-    (cuts,), rows = spec.said_about("bands", column.name), np.flatnonzero(~column.absent)
+    (cuts,) = spec.said_about("bands", column.name)
+    rows = np.flatnonzero(~column.absent)
     numbers = column.measure(rows)
     refuse_undeclared(spec, column, rows)
     if rows.size and not numbers.min() < cuts[0] <= cuts[-1] <= numbers.max():

@@ -61,7 +61,8 @@ class Key:
 
 def read_keys(spec: Spec, data: pd.DataFrame, columns: Mapping[str, Column]) -> dict[str, Key]:
     """For the items that have one. What `key` says overrides the key's row."""
-    items, row = [columns[name] for name in spec.named("items")], key_row(spec, len(data))
+    items = [columns[name] for name in spec.named("items")]
+    row = key_row(spec, len(data))
     answers = {} if row is None else answers_in_row(data, row, items)
     if row is not None and not answers:
         raise DataError(f"Row {row + 1:,} is blank for every item, so it holds no key.", "key_row")

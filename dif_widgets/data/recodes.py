@@ -156,7 +156,8 @@ class Original:
             return last
         names: tuple[str, ...] = ()
         keys = None
-        places_then, places_now = np.zeros(len(self.data), dtype=int), np.zeros(len(data), dtype=int)
+        places_then = np.zeros(len(self.data), dtype=int)
+        places_now = np.zeros(len(data), dtype=int)
         for other in others:
             distinct, places = self._keyed((*names, other))
             found = distinct.get_indexer(longer := _combined(keys, data[other]))

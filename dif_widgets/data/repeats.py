@@ -73,7 +73,8 @@ def refuse_repeats(spec: Spec, data: pd.DataFrame, columns: dict[str, Column], r
         scores=[columns[name] for name in scores],
         background=[column for name, column in columns.items() if name not in (*scores, *spec.examined)],
     )
-    names, used = data.columns.tolist(), {column.series.name for column in columns.values()}
+    names = data.columns.tolist()
+    used = {column.series.name for column in columns.values()}
     found = _identifier(sample, [place for place in possible_identifiers(names) if names[place] not in used])
     copies = NO_ROWS if found else _copies(sample, list(columns.values()))
     if copies.size:  # now it is worth searching every column for the one that says who is who

@@ -174,7 +174,8 @@ def _ability(column: Column, rows: Ints) -> Floats:
 
 
 def _clusters(column: Column, rows: Ints) -> Ints:
-    clusters, name = column.levels.codes[rows].astype(np.int64), quoted(column.name)
+    clusters = column.levels.codes[rows].astype(np.int64)
+    name = quoted(column.name)
     sizes = np.bincount(clusters)
     if np.count_nonzero(sizes) == 1:
         raise DataError(f"{name} has one value, so there is only one cluster. At least 2 are needed.", "cluster")

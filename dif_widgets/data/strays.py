@@ -27,7 +27,8 @@ def no_options(options: Options, every_answer: Iterable[Level]) -> list[int]:
     codes = [value for value, doubt in suspects(column, column.missing).items() if doubt == Doubt.CODE]
     found = {place for value in codes for place in column.places(value)}
     for place, value in enumerate(column.levels.values):
-        is_sign, is_number = not any(map(str.isalnum, str(value))), np.isfinite(column.level_numbers[place])
+        is_sign = not any(map(str.isalnum, str(value)))
+        is_number = np.isfinite(column.level_numbers[place])
         if (options.marked and is_sign) or (options.lettered and is_number):
             found.add(place)
     if options.marked and set(options.numbers.tolist()) >= FIRST_OPTIONS and ("0",) not in map(ticked, every_answer):

@@ -49,7 +49,8 @@ class Ties:
         """Whether tied rows share these values nearly always, beyond chance, and in numbers that matter."""
         if not self.mostly_share(values):
             return False
-        agreeing, repeated = self.sizes[self.agreeing(values)], self.sizes[self.sizes > 1]
+        agreeing = self.sizes[self.agreeing(values)]
+        repeated = self.sizes[self.sizes > 1]
         shares = Ties.of(values).sizes / values.size
         # k rows agree by chance with probability sum(p^k), which is at most sum(p^2) * max(p)^(k - 2).
         chance = (shares @ shares) * np.mean(shares.max() ** (repeated - 2.0))
@@ -71,7 +72,8 @@ def unnatural_size(sizes: Ints) -> int:
     seen = np.r_[np.bincount(sizes), 0]
     k = np.flatnonzero(seen[2:]) + 2
     tail = BY_CHANCE ** (1 / 2)  # chance must both swell f(k) and shrink its neighbours
-    below, above = gammaincinv(seen[k - 1] + 1, 1 - tail), gammaincinv(seen[k + 1] + 1, 1 - tail)
+    below = gammaincinv(seen[k - 1] + 1, 1 - tail)
+    above = gammaincinv(seen[k + 1] + 1, 1 - tail)
     unnatural = k[gammaincinv(seen[k], tail) ** 2 > (1 + 1 / k) * below * above]
     design_effect = 1 + (unnatural * (unnatural - 1)) @ seen[unnatural] / sizes.sum()
     return int(unnatural[0]) if design_effect > HARMLESS_DESIGN_EFFECT else 0

@@ -46,7 +46,8 @@ def refuse_totals(spec: Spec, columns: dict[str, Column], rows: Ints) -> None:
 def _totals(scores: list[Column], cells: Ints) -> Bools:
     """The rows that hold half of their cell's sum, and so equal the sum of its other rows."""
     summed = np.bincount(cells) - 1
-    totals, several = summed[cells] >= MIN_SUMMED, np.zeros(cells.size, dtype=bool)
+    totals = summed[cells] >= MIN_SUMMED
+    several = np.zeros(cells.size, dtype=bool)
     for column in scores:
         values = np.where(np.isfinite(column.numbers), column.numbers, 0)
         halves = np.bincount(cells, values)[cells] / 2

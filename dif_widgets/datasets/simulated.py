@@ -149,7 +149,8 @@ def maths_quiz(seed: int = 0, dif: float = -0.7) -> pd.DataFrame:
     """
     rng = np.random.default_rng(seed)
     learner = rng.permutation(np.arange(4000) < 1400)[:, None]
-    ability, number = rng.normal(size=learner.shape) - 0.5 * learner, np.arange(1, len(QUIZ_ITEMS) + 1)
+    ability = rng.normal(size=learner.shape) - 0.5 * learner
+    number = np.arange(1, len(QUIZ_ITEMS) + 1)
     slopes = np.where(number == 17, np.where(learner, 0.6, 2.0), rng.uniform(0.9, 1.7, number.size))
     difficulty = np.where(number == 17, -0.4, rng.uniform(-1.5, 1, number.size))
     log_odds = slopes * (ability - difficulty) + dif * learner * np.isin(number, [4, 11])
@@ -165,7 +166,8 @@ def marked_essays(seed: int = 0, dif: float = -2.0) -> pd.DataFrame:
     bias. The learners are weaker, and the harsher markers happen to see more of them.
     """
     rng, people, markers = np.random.default_rng(seed), 3600, 12
-    learner, years = rng.permutation(np.arange(people) < 1500), rng.integers(1, 6, people)
+    learner = rng.permutation(np.arange(people) < 1500)
+    years = rng.integers(1, 6, people)
     tutored = rng.binomial(1, np.where(learner, 0.25, 0.4))
     ability = 0.15 * (years - 3) + 0.3 * tutored + 0.95 * rng.normal(size=people) - 0.6 * learner
     severity = rng.permutation(np.linspace(-2.2, 2.2, markers))

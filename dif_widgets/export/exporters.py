@@ -49,7 +49,8 @@ class _Report(TemplateExporter):
         report["title"] = nb.metadata.get("title") or report["title"]
         report["notices"] = [] if results else [NO_RESULTS.to_json()]
         report |= self._navigation([section for content in results for section in content["sections"]])
-        shown, resources = NotebookNode({**nb, "cells": cells}), {**(resources or {}), "report": report}
+        shown = NotebookNode({**nb, "cells": cells})
+        resources = {**(resources or {}), "report": report}
         text, resources = super().from_notebook_node(shown, resources, **options)
         return text.translate(WORD_BULLETS), resources
 

@@ -127,5 +127,6 @@ DESIGN = Survey()
 
 
 def like(result: MultilevelOutcome) -> PowerCurve:
-    study, gaps = result.clusters.study, result.clusters.gaps.get(result.findings[0].focal)
+    study = result.clusters.study
+    gaps = result.clusters.gaps.get(result.findings[0].focal)
     return power_curve(result, study.responses, comparison_of(study), gaps.variation.spread if gaps else 0.0)

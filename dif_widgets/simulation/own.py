@@ -123,7 +123,8 @@ def power_curve(
     item = next(item for item in responses.items if item.name == finding.item)
     ability = Ability.of(responses, item, finding.calibration.ability.names)
     correction = by_calibration(result.spec, ability, comparison)
-    scores, spec = _ability_model(ability, correction), _spec_for(result.spec, item, ability.names)
+    scores = _ability_model(ability, correction)
+    spec = _spec_for(result.spec, item, ability.names)
     kept = [responses.columns[name].series.name for name in spec.columns if name not in (item.name, *ability.names)]
     about = (
         f"This is for {quoted(item.title)} and {focal_group_named(responses, 1)}. Each run "

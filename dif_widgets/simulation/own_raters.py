@@ -50,7 +50,8 @@ class OwnMarking:
 
     def latent(self, rng: Generator, marks: Marks) -> tuple[Floats, Floats]:
         """For each mark: its latent value, and its script's quality in SDs."""
-        quality, model = rng.normal(size=marks.people.max() + 1)[marks.people], self.model
+        quality = rng.normal(size=marks.people.max() + 1)[marks.people]
+        model = self.model
         severity = np.sqrt(model.cov_re.iloc[0, 0]) * rng.normal(size=marks.raters.max() + 1)[marks.raters]
         errors = np.sqrt(model.scale) * rng.normal(size=marks.size) if model.linear else rng.logistic(size=marks.size)
         return np.sqrt(model.person_variance) * quality + self.gap * marks.groups - severity + errors, quality
@@ -124,7 +125,8 @@ def like(result: RaterOutcome) -> PowerCurve:
     errors = {one.item: one.rows[Hypothesis.UNIFORM].se for one in tested if one.focal == groups.focal_levels[place]}
     names = list(errors)
     chosen = studied_among(np.array(list(errors.values())), len(errors))
-    studied, count = [study.raters.index(names[at]) for at in chosen], chosen.size
+    studied = [study.raters.index(names[at]) for at in chosen]
+    count = chosen.size
     marks = study.marks if one_task else centred(study.compared).averaged()
     marks = marks.take(np.isin(marks.groups, [0, place + 1]))
     about = (

@@ -83,7 +83,8 @@ class Panel(RaterDesign):
 
     def draw(self, rng: Generator) -> pd.DataFrame:
         people, focal = self.people, (rng.random(self.people) < self.focal_share) * 1
-        severity, first = self.severity * rng.normal(size=self.raters), rng.integers(self.raters, size=people)
+        severity = self.severity * rng.normal(size=self.raters)
+        first = rng.integers(self.raters, size=people)
         raters = self._allocate(rng, focal * 1.0, severity, first)[:, :, None]
         quality = (rng.gamma(2, size=people) - 2) / np.sqrt(2) if self.shape == "skewed" else rng.normal(size=people)
         if self.allocation == "schools":

@@ -56,7 +56,8 @@ class Replications:
     """A study under way. Each data set has a seed of its own, so it does not matter where or when it is run."""
 
     def __init__(self, source: str | Outcome, settings: dict[str, Any], runs: int, seed: int) -> None:
-        self.planned, self._seed = check.whole(1)("runs", runs), check.whole(0)("seed", seed)
+        self.planned = check.whole(1)("runs", runs)
+        self._seed = check.whole(0)("seed", seed)
         design, given = _starting_point(source)
         self._conditions, self._varied = conditions(design, given | settings)
         self._set_ups = [set_up(design, condition) for condition in self._conditions]
@@ -78,7 +79,8 @@ class Replications:
         # A fit on this process reports the study's stage in place of its own. One on another process cannot report.
         study = copy_context()
         within_a_fit: Progress = (lambda stage: study.run(still_working)) if effective_n_jobs(n_jobs) == 1 else quiet
-        wanted, stopped = list(product(range(self.rounds, until), range(len(self._conditions)))), Event()
+        wanted = list(product(range(self.rounds, until), range(len(self._conditions))))
+        stopped = Event()
         tasks = (
             delayed(_replicate)(*self._set_ups[condition], [self._seed, condition, run], within_a_fit)
             for run, condition in takewhile(lambda _: not stopped.is_set(), wanted)

@@ -73,7 +73,9 @@ class Quiz(ScreenDesign):
         return not (self.tilt or (self.dif and self.ratings))
 
     def draw(self, rng: Generator) -> pd.DataFrame:
-        school, count, place = rng.integers(SCHOOLS, size=self.people), self.items, np.arange(self.items)
+        school = rng.integers(SCHOOLS, size=self.people)
+        count = self.items
+        place = np.arange(self.items)
         uneven = np.linspace(-1, 1, SCHOOLS)[school] * min(self.focal_share, 1 - self.focal_share)
         focal = rng.random(self.people) < self.focal_share + (0.9 * uneven if self.cluster_spread else 0)
         ability = (rng.gamma(4, size=self.people) - 4) / 2 if self.skewed else rng.normal(size=self.people)

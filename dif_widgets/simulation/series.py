@@ -44,7 +44,8 @@ class SeriesDesign(Design):
             for row in outcome.rows
             if row.method in (PUBLISHED, workflow_of(spec).name) and row.effect in KINDS_OF_DIF
         ]
-        published, calibrated = Score(method=PUBLISHED, failed=True), Score(method=CALIBRATED, failed=True)
+        published = Score(method=PUBLISHED, failed=True)
+        calibrated = Score(method=CALIBRATED, failed=True)
         if all(row.ok for row in series):
             flagged = any(row.p_adjusted < spec.alpha for row in series if row.focal != ALL_GROUPS)
             uniform = next(row for row in series if (row.effect, row.focal) == (Hypothesis.UNIFORM, first))

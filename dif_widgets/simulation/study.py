@@ -29,7 +29,8 @@ def _wilson(share: pd.Series, error: pd.Series, trials: pd.Series) -> tuple[pd.S
     """
     variance = share * (1 - share)
     size = np.fmin(variance / error**2, trials)
-    centre, margin = share + Z_95**2 / (2 * size), Z_95 * np.sqrt(variance / size + Z_95**2 / (4 * size**2))
+    centre = share + Z_95**2 / (2 * size)
+    margin = Z_95 * np.sqrt(variance / size + Z_95**2 / (4 * size**2))
     low, high = ((limit / (1 + Z_95**2 / size)).clip(0, 1) for limit in (centre - margin, centre + margin))
     return low, high
 

@@ -20,7 +20,8 @@ class Blocks:
 
     def __init__(self, labels: Ints) -> None:
         edges = np.concatenate([[True], labels[1:] != labels[:-1], [True]]).nonzero()[0]
-        self.starts, self.sizes = edges[:-1], np.minimum(edges[1:], labels.size) - edges[:-1]
+        self.starts = edges[:-1]
+        self.sizes = np.minimum(edges[1:], labels.size) - edges[:-1]
         self.count = self.starts.size
 
     @property

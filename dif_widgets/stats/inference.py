@@ -83,7 +83,8 @@ class Estimates:
 
     def predict(self, profiles: Mapping[str, Floats]) -> tuple[Floats, Floats]:
         """Several linear combinations at once, and their standard errors."""
-        (coef, covs), weights = self._part(list(profiles)), np.array(list(profiles.values()))
+        coef, covs = self._part(list(profiles))
+        weights = np.array(list(profiles.values()))
         variances = np.max([(cov @ weights * weights).sum(axis=0) for cov in covs], axis=0)
         return coef @ weights, np.sqrt(np.maximum(variances, 0))
 
@@ -107,7 +108,8 @@ class Estimates:
 
 
 def likelihood_ratio(smaller: Fit, larger: Fit) -> ChiSquare:
-    statistic, df = max(2 * (larger.llf - smaller.llf), 0.0), larger.n_params - smaller.n_params
+    statistic = max(2 * (larger.llf - smaller.llf), 0.0)
+    df = larger.n_params - smaller.n_params
     return ChiSquare(statistic, df, float(special.chdtrc(df, statistic)))
 
 

@@ -76,7 +76,9 @@ class CellMemory:
             return
         content = {"call": self._call, "choices": memory.for_a_notebook(state)} if state.workflow else None
         if self._returning:
-            self._returning, self._kept, self._returned_to = False, content, (state.revision, state.step)
+            self._returning = False
+            self._kept = content
+            self._returned_to = (state.revision, state.step)
             if "power" in self._recalled and state.work and state.work.fitted:
                 target = Target(task=self._recalled["power"], grouping=self._recalled.get("power_grouping", ""))
                 if target.grouping in state.work.fitted.outcome.parts:  # the data may have changed
@@ -94,6 +96,7 @@ class CellMemory:
 
     @property
     def warning(self) -> DIFError | None:
-        fitted, earlier = self.state.work.fitted if self.state.work else None, self._recalled.get("fingerprint")
+        fitted = self.state.work.fitted if self.state.work else None
+        earlier = self._recalled.get("fingerprint")
         differs = self.greeting and fitted and earlier and earlier != fitted.outcome.responses.fingerprint
         return DIFError(CHANGED) if differs else None

@@ -28,7 +28,9 @@ class Chooser(Field):
     def __init__(self, state: "WizardState", roles: Sequence["Columns"]) -> None:
         data = state.columns_source
         assert data
-        self.state, self.roles, self.data = state, {role.option: role for role in roles}, data
+        self.state = state
+        self.roles = {role.option: role for role in roles}
+        self.data = data
         self._profiles = self._on_offer(roles)
         self._spelling = {fold(one.name): one.name for one in self._profiles}
         self._unfit = {role.holds.name: self._objections(role) for role in roles}

@@ -121,7 +121,8 @@ def open_choices(state: "WizardState", path: PathLike) -> None:
 
 def for_a_notebook(state: "WizardState") -> Mapping[str, Any]:
     """A notebook also keeps the questions still open, and enough to tell whether the result comes out the same."""
-    saved, fitted = saved_choices(state, Path.cwd()), state.work.fitted if state.work else None
+    saved = saved_choices(state, Path.cwd())
+    fitted = state.work.fitted if state.work else None
     target = state.power.target if state.power.simulation else None
     more = {
         "unasked": sorted(state.draft.newly_picked & state.draft.columns.keys()),

@@ -60,7 +60,8 @@ class Power:
     def estimate(self, work: Work, target: Target) -> None:
         self.withdraw()
         self.target = target
-        keep, fail = partial(setattr, self, "simulation"), partial(setattr, self, "problem")
+        keep = partial(setattr, self, "simulation")
+        fail = partial(setattr, self, "problem")
         self.runner.start(partial(self._refine, work, target), keep, fail)
 
     def _refine(self, work: Work, target: Target, progress: Progress) -> "Study":

@@ -56,10 +56,12 @@ def _profile(name: str, label: str, series: pd.Series) -> Profile:
     else:
         tally = series.dropna().astype(str).value_counts()
         tally = tally[tally.index.str.strip() != ""]
-        values, counts = np.array([as_number(word) for word in tally.index[:MAX_PARSED]]), tally.to_numpy()
+        values = np.array([as_number(word) for word in tally.index[:MAX_PARSED]])
+        counts = tally.to_numpy()
         numeric = 2 * counts[:MAX_PARSED][np.isfinite(values)].sum() > counts[:MAX_PARSED].sum()
         kind = "dates" if series.dtype.kind == "M" else "mixed" if numeric else "text"
-        extent, bars = _words(list(tally.index[:MAX_WORDS]), counts.size), counts[:BARS]
+        extent = _words(list(tally.index[:MAX_WORDS]), counts.size)
+        bars = counts[:BARS]
     rows, measured = int(counts.sum()), values[np.isfinite(values)]
     return Profile(
         name=name,

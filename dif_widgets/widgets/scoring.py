@@ -66,7 +66,8 @@ class KeyControl(Control):
             if self._following:
                 return
             try:
-                self._read, self._fault = key_text.parse_key(shown, self.state.draft.named("items")) or None, None
+                self._read = key_text.parse_key(shown, self.state.draft.named("items")) or None
+                self._fault = None
             except DIFError as error:
                 self._read, self._fault = None, error
             self.state.edit(key=self._read)
@@ -91,7 +92,9 @@ class KeyControl(Control):
             write(self._found, hint(f"In row {self._key_row:,}, {quoted(found.column)} is {quoted(found.text)}."))
 
     def _key_in_use(self) -> dict[str, object]:
-        options, work, items = self.state.draft.options, self.state.work, self.state.draft.named("items")
+        options = self.state.draft.options
+        work = self.state.work
+        items = self.state.draft.named("items")
         number, in_row = options.get("key_row"), {}
         if work and work.loaded and isinstance(number, int) and 0 < number <= len(work.table):
             in_row = answers_in_row(work.table, number - 1, [Column(work.table, item) for item in items])
@@ -122,7 +125,8 @@ class AnswerKey(Input):
 def _blocker(state: "WizardState") -> DIFError | None:
     if found := blockers.on_values(state):
         return found
-    data, said = state.data, state.draft.options.keys() & {"key", "key_row", "kind", "order", "target"}
+    data = state.data
+    said = state.draft.options.keys() & {"key", "key_row", "kind", "order", "target"}
     if data and not said:
         head = data.head.head(ROWS_LOOKED_AT)
         if any(holds_letters(Column(head, item)) for item in state.draft.named("items") if data.has(item)):

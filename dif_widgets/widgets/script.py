@@ -8,7 +8,9 @@ from .state import WizardState
 
 
 def script(state: WizardState) -> str:
-    lines, data, draft = ["import dif_widgets as dw", ""], state.data, state.draft
+    lines = ["import dif_widgets as dw", ""]
+    data = state.data
+    draft = state.draft
     if data and data.source:
         columns = list(draft.columns) if state.complete and not (data.whole or "long" in draft.options) else None
         lines.append(code.loading(data.source, Path.cwd(), columns))

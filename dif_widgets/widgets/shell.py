@@ -37,7 +37,8 @@ class Wizard(w.VBox):
         self.state = state
         self._steps: tuple[Step, ...] = ()
         self._stepper, self._stage = styled(w.HBox(), "stepper"), w.VBox()
-        self._status, self._code = styled(w.HTML(), "status"), styled(w.HTML(), "drawer")
+        self._status = styled(w.HTML(), "status")
+        self._code = styled(w.HTML(), "drawer")
         self._back, self._next = (
             button("Back", partial(self._move, -1)),
             button("Next", partial(self._move, 1), "primary"),
@@ -138,7 +139,8 @@ class Wizard(w.VBox):
     def _refresh_footer(self) -> None:
         state = self.state
         self._status.value = f'<span role="status">{self._status_text}</span>'
-        self._back.disabled, self._next.disabled = state.position == 0, bool(state.blocked)
+        self._back.disabled = state.position == 0
+        self._next.disabled = bool(state.blocked)
         self._show_saving.disabled = state.workflow is None
         show(self._next, state.step is not state.steps[-1])
         show(self._cancel, state.job)

@@ -113,7 +113,8 @@ class WizardState:
         """Carries on from there, in place of everything so far."""
         with self.lock:
             self.draft, self.own_draft, self.data = earlier.draft, earlier.own_draft, earlier.data
-            self.remarks, self.step = earlier.remarks, START if earlier.step == START.key else DATA
+            self.remarks = earlier.remarks
+            self.step = START if earlier.step == START.key else DATA
             self._withdraw()
             self.go(next((step for step in self.steps if step.key == earlier.step), DATA))
 

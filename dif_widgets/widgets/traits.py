@@ -51,7 +51,9 @@ class TraitTable(w.VBox):
     def __init__(self, label: str, items: Sequence[str]) -> None:
         self._items, self._editing = items, False
         self._columns: list[list[w.Text]] = []  # each trait's name, and then its values
-        self._grid, self._problem, self._summary = styled(w.GridBox(), "traits"), w.HTML(), w.HTML()
+        self._grid = styled(w.GridBox(), "traits")
+        self._problem = w.HTML()
+        self._summary = w.HTML()
         self._add = button("Add a trait", lambda: self._lay_out([*self._typed(), ("", {})]))
         self._clear = button("Remove all traits", lambda: self._replace({}))
         upload = Uploader(

@@ -85,7 +85,8 @@ def refuse_too_many(people: Ints, units: Ints, effects_each: int, role: str) -> 
 def _with_people(summary: ModelFit, variance: float, linear: bool) -> CrossedModelFit:
     """Nakagawa's shares again, with the people's variance in the total."""
     before = summary.scale / (1 - summary.r2_conditional)
-    units, total = before * (summary.r2_conditional - summary.r2_marginal), before + variance
+    units = before * (summary.r2_conditional - summary.r2_marginal)
+    total = before + variance
     shares = replace(
         summary,
         icc=units / (units + variance + summary.scale),

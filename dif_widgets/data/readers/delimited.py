@@ -87,7 +87,8 @@ def _decode(request: Request) -> tuple[str, str]:
         text = raw.decode(encoding).removeprefix("\ufeff")
     else:
         decoded = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"])
-        text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+        text = decoded.unicode_markup or ""
+        encoding = decoded.original_encoding or "utf-8"
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text, encoding.upper().replace("WINDOWS", "Windows")

@@ -24,7 +24,8 @@ GROUPING = " '’\u00a0\u202f"
 
 
 def _number_pattern(mark: str) -> str:
-    whole, mark = rf"(?:[1-9]\d{{0,2}}(?:[{OTHER_MARK[mark]}{GROUPING}]\d{{3}})+|\d+)", re.escape(mark)
+    whole = rf"(?:[1-9]\d{{0,2}}(?:[{OTHER_MARK[mark]}{GROUPING}]\d{{3}})+|\d+)"
+    mark = re.escape(mark)
     return rf"^[-+−]?(?:(?:{whole}(?:{mark}\d*)?|{mark}\d+)(?:[eE][-+]?\d+)?|(?i:inf|infinity))[{SPACES}]?%?$"
 
 

@@ -107,7 +107,9 @@ def conclusions(result: AuditOutcome, cells: list[Cell]) -> list[Block]:
 
 
 def answer(result: AuditOutcome, cells: list[Cell]) -> list[Block]:
-    words, standings, steps = workflow_outline(result), {cell.finding.standing for cell in cells}, []
+    words = workflow_outline(result)
+    standings = {cell.finding.standing for cell in cells}
+    steps = []
     if flagged := any(cell.to_review for cell in cells):
         steps.append(words.terms.review.format(f"{words.noun}s"))
     if standings & {Standing.UNDECIDED, Standing.UNTESTED} or not _all_tested(result):

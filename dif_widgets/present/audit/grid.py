@@ -107,7 +107,9 @@ def grids(result: AuditOutcome, cells: list[Cell]) -> list[Grid]:
     """One, unless there are too many comparisons for a page's width."""
     tested = [one for one in result.comparisons if one.outcome]
     at = {(cell.finding.item, cell.comparison): cell for cell in cells}
-    titles, links, words = item_titles(result), anchors(result), workflow_outline(result)
+    titles = item_titles(result)
+    links = anchors(result)
+    words = workflow_outline(result)
     count, found = ceil(len(tested) / MAX_COLUMNS), []
     for number in range(count):
         columns = tested[number * len(tested) // count : (number + 1) * len(tested) // count]

@@ -116,7 +116,9 @@ class AuditOutline(Outline[AuditOutcome]):
     def _entries(self, drawn: int, with_numbers: bool) -> list[Block]:
         """Only the first `drawn` have charts, and a chart of all the raters is not drawn again for each."""
         blocks: list[Block] = []
-        titles, links, few = item_titles(self.result), anchors(self.result), len(self.result.items) <= FEW_ITEMS
+        titles = item_titles(self.result)
+        links = anchors(self.result)
+        few = len(self.result.items) <= FEW_ITEMS
         charts: set[tuple[str, str]] = set()
         for place, item in enumerate(self._with_entries):
             own = [cell for cell in self.cells if cell.finding.item == item]

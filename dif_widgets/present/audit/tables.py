@@ -37,7 +37,8 @@ def _have_counts(cells: list[Cell]) -> bool:
 
 def review(result: AuditOutcome, cells: list[Cell]) -> Table:
     flagged = sorted((cell for cell in cells if cell.to_review), key=lambda cell: cell.finding.concern, reverse=True)
-    bounds, words = bounds_of(cell.finding for cell in flagged), workflow_outline(result)
+    bounds = bounds_of(cell.finding for cell in flagged)
+    words = workflow_outline(result)
     people = Column("focal_people", "People", lambda focal, others: whole(focal + others), ["reference_people"])
     layout = columns(
         Column("item", words.noun.capitalize(), item_titles(result).__getitem__),

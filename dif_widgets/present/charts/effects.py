@@ -76,7 +76,8 @@ def against_bands(rows: pd.DataFrame, title: str, bounds: tuple[float, float], b
 
 def by_reliability(rows: pd.DataFrame, title: str, bounds: tuple[float, float], marked: float | None) -> Chart:
     """Rows have a focal group's name, a reliability, an estimate, ci_low and ci_high."""
-    edge, look = _edge(rows, bounds), by_group(list(rows["focal"].unique()), "focal:N")
+    edge = _edge(rows, bounds)
+    look = by_group(list(rows["focal"].unique()), "focal:N")
     zones = _zones(edge, bounds, BANDS)
     x = alt.X(
         "reliability:Q",

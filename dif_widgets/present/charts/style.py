@@ -62,7 +62,8 @@ _IN_A_NOTEBOOK = (
 
 def source(frame: pd.DataFrame) -> alt.Chart:
     """The rows go in a tuple, since Altair copies a list whenever it layers charts."""
-    names, cells = frame.columns.tolist(), frame.to_numpy(dtype=object, copy=True)
+    names = frame.columns.tolist()
+    cells = frame.to_numpy(dtype=object, copy=True)
     cells[pd.isna(cells)] = None
     return alt.Chart({"values": tuple(dict(zip(names, row, strict=True)) for row in cells.tolist())})
 

@@ -47,7 +47,10 @@ def histograms(matching: Matching) -> Chart:
 
 def jitter(matching: Matching, people_per_dot: int) -> Chart:
     """Dots are scattered within bands of the score, so none is a respondent's own value."""
-    study, edges, rng, parts = matching.study, _edges(matching, DOT_BINS), np.random.default_rng(0), []
+    study = matching.study
+    edges = _edges(matching, DOT_BINS)
+    rng = np.random.default_rng(0)
+    parts = []
     lanes = [(1, False), (1, True), (0, True), (0, False)]
     labels = [f"{'Matched' if kept else 'Unmatched'} {'focal' if code else 'reference'}" for code, kept in lanes]
     for one in matching.compared:

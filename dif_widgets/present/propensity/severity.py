@@ -34,7 +34,8 @@ def in_brief(severity: Severity) -> str:
 
 def rater_table(severity: Severity) -> pd.DataFrame:
     marks = np.bincount(severity.raters)
-    own, enough = {"rater": severity.names, "pool": severity.pools + 1, "marks": marks}, marks >= MIN_SHOWN
+    own = {"rater": severity.names, "pool": severity.pools + 1, "marks": marks}
+    enough = marks >= MIN_SHOWN
     parts = (
         pd.DataFrame({"item": name, **own, "severity": np.where(enough, task.severity, np.nan)})
         for name, task in severity.tasks.items()

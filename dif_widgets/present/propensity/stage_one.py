@@ -27,7 +27,8 @@ MAX_DOTS = 500
 def covariates(study: PropensityStudy) -> list[Block]:
     if not study.covariates:
         return [Text("No covariates were given, so the balance of the ready-made sets cannot be checked.")]
-    used, least = sum(covariate.used for covariate in study.covariates), f"{100 * study.spec.min_share:g}%"
+    used = sum(covariate.used for covariate in study.covariates)
+    least = f"{100 * study.spec.min_share:g}%"
     summary = (
         f"{used} of {counted(len(study.covariates), 'covariate')} entered the propensity model, a logistic "
         "regression of group on background."

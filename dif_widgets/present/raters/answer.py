@@ -50,7 +50,8 @@ def _verdict(result: RaterOutcome) -> Verdict:
     tone: Tone = "unsure"
     headline = "No rater was flagged, but a gap cannot be ruled out for all of them."
     if flagged := counts[Standing.FLAGGED]:
-        tone, headline = "flag", f"The marking of {flagged:,} of {counted(count, 'rater')} should be reviewed."
+        tone = "flag"
+        headline = f"The marking of {flagged:,} of {counted(count, 'rater')} should be reviewed."
     elif counts[Standing.CLEAR] == count:
         tone, headline = "clear", "No rater treats the groups differently from the rest."
     facts = the_rest(result, "rater", THE_REST)

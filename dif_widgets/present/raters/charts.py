@@ -27,7 +27,8 @@ def funnel(rows: pd.DataFrame, title: str, levels: tuple[float, float], negligib
     )
     y = alt.Y("estimate:Q", title=title, scale={"domain": [-edge, edge], "nice": False}, axis={"grid": False})
     band = source(pd.DataFrame({"estimate": [-negligible], "top": [negligible]})).mark_rect(color=GREY, opacity=0.13)
-    layers, along = [band.encode(y=y, y2="top:Q"), guide(y=[0])], np.geomspace(reach[0], reach[1], 40)
+    layers = [band.encode(y=y, y2="top:Q"), guide(y=[0])]
+    along = np.geomspace(reach[0], reach[1], 40)
     for level, dash in zip(levels, ([4, 4], [1, 0]), strict=True):
         for side in (-1, 1):
             limit = pd.DataFrame({"precision": along, "estimate": side * ndtri(level / 2) * negligible / along})

@@ -21,7 +21,8 @@ MAX_REASONS = 8
 
 
 def _row(result: RaterOutcome, finding: Finding) -> dict[str, object]:
-    gap, change = finding.rows[Hypothesis.UNIFORM], finding.rows[Hypothesis.NONUNIFORM]
+    gap = finding.rows[Hypothesis.UNIFORM]
+    change = finding.rows[Hypothesis.NONUNIFORM]
     return {
         "rater": finding.item,
         "focal": finding.focal,

@@ -48,7 +48,8 @@ def _verdict(result: ScreenOutcome) -> Verdict:
     counts, count, facts = tally(result.findings), len(result.spec.items), []
     tone: Tone = "unsure"
     if flagged := counts[Standing.FLAGGED]:
-        tone, headline = "flag", f"{flagged} of {counted(count, 'item')} should be reviewed."
+        tone = "flag"
+        headline = f"{flagged} of {counted(count, 'item')} should be reviewed."
         if effect := impact.in_brief(result):
             facts.append(("Effect", effect))
     elif counts[Standing.INCONCLUSIVE]:

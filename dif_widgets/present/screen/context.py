@@ -32,7 +32,8 @@ def data(result: ScreenOutcome) -> list[Block]:
 
 
 def _item_models(result: ScreenOutcome) -> str:
-    kinds, parts = {item.kind for item in result.responses.items if item.varies}, []
+    kinds = {item.kind for item in result.responses.items if item.varies}
+    parts = []
     if Kind.BINARY in kinds:
         guessing = {model.comparison.guessing for model in result.fitted.values()}
         names = listing(("three-parameter" if found else "two-parameter" for found in sorted(guessing)), last="or")
@@ -104,7 +105,8 @@ def _purification(result: ScreenOutcome) -> list[Block]:
         (number, int(anchors.sum()), listing(compress(result.spec.items, flagged), 30) or "none")
         for number, (anchors, flagged) in enumerate(result.purification.rounds, start=1)
     ]
-    first, last = result.purification.rounds[0][0].sum(), int(result.purification.anchors.sum())
+    first = result.purification.rounds[0][0].sum()
+    last = int(result.purification.anchors.sum())
     text = "Purification left the classical methods' matching score as it was."
     if last < first:
         text = f"Flagged items were taken out of the classical methods' score, which left {counted(last, 'item')}."

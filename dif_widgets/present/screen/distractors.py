@@ -27,7 +27,10 @@ def _sentence(options: pd.DataFrame, finding: Finding, focal: str, reference: st
     top = named.loc[(side * named["gap"]).idxmax()]
     if finding.dif == Dif.NONUNIFORM and abs(wrong["gap"].sum()) < CHANCE_BOUNDS[0] and not top["stands_out"]:
         return f"On {item}, the gaps at low and high ability largely cancel, and no wrong option stands out overall."
-    drawn, other, more, fewer = focal, reference, top["focal_share"], top["reference_matched"]
+    drawn = focal
+    other = reference
+    more = top["focal_share"]
+    fewer = top["reference_matched"]
     if side < 0:
         drawn, other, more, fewer = other, drawn, fewer, more
     shares = f"{percent(more)} against {percent(fewer)} of equally able people in {quoted(other)}"
@@ -58,11 +61,13 @@ def wrong_options(result: ScreenOutcome, name: str) -> list[Block]:
     """Nothing for an item with no key. One that is not flagged has no gap to explain, so it gets no sentence."""
     if name not in result.responses.keys:
         return []
-    own, reference = result.options[result.options["item"] == name], result.responses.groups.names[0]
+    own = result.options[result.options["item"] == name]
+    reference = result.responses.groups.names[0]
     findings = [found for found in result.worst_first if found.item == name]
     blocks: list[Block] = []
     for place, finding in enumerate([found for found in findings if found.flagged] or findings):
-        options, focal = own[own["focal"] == finding.focal], focal_name(result, finding)
+        options = own[own["focal"] == finding.focal]
+        focal = focal_name(result, finding)
         if options.empty:
             continue
         if finding.flagged:

@@ -28,7 +28,8 @@ MAX_GROUPS_DRAWN = 8
 
 def _described(result: ScreenOutcome, finding: Finding) -> str:
     reference, focal = result.answered[finding.focal][finding.item]
-    name, place = quoted(focal_name(result, finding)), result.place_of(finding.item)
+    name = quoted(focal_name(result, finding))
+    place = result.place_of(finding.item)
     sentences = [f"{name}: {finding.reason}" if several_groups(result) else finding.reason]
     if finding.dif == Dif.NONUNIFORM:
         low, high = (size_text(finding.size(end).estimate, finding.scale.measure) for end in (Where.LOW, Where.HIGH))
@@ -74,7 +75,8 @@ def curves_of(result: ScreenOutcome, name: str) -> Figure | None:
         names = [groups.names[0], *(groups.name_of(model.measured.focal) for model in in_order)]
         binary = item.kind == Kind.BINARY
         answer = f"Share answering {quoted(item.categories[1])}" if binary else "Average points"
-        fitted, observed = together(FittedModel.item_curves), together(FittedModel.observed)
+        fitted = together(FittedModel.item_curves)
+        observed = together(FittedModel.observed)
         return expected_scores(fitted, observed, names, ABILITY_AXIS, answer, share=binary)
 
     caption = f"{quoted(item.title)} by ability in each group. Lines are the model, and points are average answers."

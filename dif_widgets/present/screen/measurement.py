@@ -81,7 +81,8 @@ def _checks(result: ScreenOutcome) -> Table:
 
 
 def _anchors(result: ScreenOutcome, model: FittedModel) -> str:
-    names, anchors = [*result.spec.items, *result.responses.scores], model.measured.anchors
+    names = [*result.spec.items, *result.responses.scores]
+    anchors = model.measured.anchors
     inside, outside = (list(map(quoted, compress(names, marked))) for marked in (anchors, ~anchors))
     if not outside:
         text = "Every item is an anchor."
@@ -100,7 +101,8 @@ def item_parameters(result: ScreenOutcome) -> pd.DataFrame:
 
 
 def _flagged_parameters(result: ScreenOutcome) -> list[Block]:
-    frame, flagged = item_parameters(result), {(found.item, found.focal) for found in result.findings if found.flagged}
+    frame = item_parameters(result)
+    flagged = {(found.item, found.focal) for found in result.findings if found.flagged}
     shown = [pair in flagged for pair in zip(frame["item"], frame["focal"], strict=True)]
     if not any(shown):
         return []

@@ -42,7 +42,9 @@ def agreement_table(result: ScreenOutcome) -> pd.DataFrame:
 
 def _causes(result: ScreenOutcome, others: dict[str, Sequence[Finding]]) -> list[str]:
     """What holds in these data that can part a classical method from the calibrated test."""
-    own, models, causes = result.by_method[CALIBRATED], result.fitted.values(), []
+    own = result.by_method[CALIBRATED]
+    models = result.fitted.values()
+    causes = []
     on_totals = any(METHODS[name].on_totals for name in others)
     if on_totals and any(one.flagged and result.score.parts[result.place_of(one.item)] for one in own):
         causes.append(
@@ -71,7 +73,8 @@ def _causes(result: ScreenOutcome, others: dict[str, Sequence[Finding]]) -> list
 
 def agreement(result: ScreenOutcome) -> list[Block]:
     others = {name: own for name, own in ran(result).items() if name != CALIBRATED}
-    frame, titles = agreement_table(result), [method_title(name) for name in (CALIBRATED, *others)]
+    frame = agreement_table(result)
+    titles = [method_title(name) for name in (CALIBRATED, *others)]
     raised = frame[titles].isin(RAISED)
     if not raised.any(axis=None):
         return [Text("No method flags any item.")]

@@ -50,7 +50,8 @@ def _variation(result: ScreenOutcome, model: RandomItems) -> str:
 
 
 def _explanation(result: ScreenOutcome, model: RandomItems) -> str:
-    traits, test = listing(map(quoted, result.spec.item_traits)), model.traits_matter
+    traits = listing(map(quoted, result.spec.item_traits))
+    test = model.traits_matter
     shares = _by_group(result, [f"{share:.0%}" if np.isfinite(share) else "none" for share in model.shares_explained])
     if test.p_value >= result.spec.alpha:
         return (

@@ -108,7 +108,8 @@ def _survey(responses: Responses) -> Words:
         if spec.named("psu") or spec.named("strata") or spec.named("replicates")
         else "design-based standard errors"
     )
-    analyst, stakeholder = f"unweighted, with {errors}", "allowing for the way the survey drew its sample"
+    analyst = f"unweighted, with {errors}"
+    stakeholder = "allowing for the way the survey drew its sample"
     if spec.named("weights"):
         analyst = f"weighted, with {errors}, so it describes the population that the survey represents"
         stakeholder = "with the survey's weights, so that the result speaks for the population"
@@ -132,7 +133,8 @@ class Description:
 
 def described(responses: Responses, calibration: Calibration) -> Description:
     basis = _survey(responses) if calibration.basis == Basis.SURVEY else BASES[calibration.basis]
-    correction, reliabilities = CORRECTIONS[calibration.correction.method], calibration.correction.reliabilities
+    correction = CORRECTIONS[calibration.correction.method]
+    reliabilities = calibration.correction.reliabilities
     paper = (
         f"Conclusions rest on {basis.paper}; the uniform and nonuniform tests shared a level of "
         f"{responses.spec.alpha:g} by Bonferroni's rule. {correction.paper.format(*reliabilities)}"

@@ -35,7 +35,8 @@ def _introduction(part: Subject) -> str:
 def _reading(part: Subject) -> str:
     sentences = []
     for hypothesis, step in ADDING.items():
-        row, label = part.analysis.row(part.published_method, hypothesis, part.overall), part.model_label(hypothesis)
+        row = part.analysis.row(part.published_method, hypothesis, part.overall)
+        label = part.model_label(hypothesis)
         if row is None or not row.ok:
             sentences.append(f"{label} did not converge, so its figures cannot be trusted.")
             continue
@@ -51,7 +52,8 @@ def _reading(part: Subject) -> str:
 
 
 def _odds_ratios(part: Subject) -> list[Block]:
-    model, levels = part.analysis.models[Model.UNIFORM], part.responses.groups.focal_levels
+    model = part.analysis.models[Model.UNIFORM]
+    levels = part.responses.groups.focal_levels
     if not (part.categorical and model.converged):
         return []
     terms = model.params.index.drop(intercept_names(part.analysis.item), errors="ignore")

@@ -74,7 +74,8 @@ def figure(subject: Subject, marked: float | None = None) -> list[Figure]:
         f"group is lower than the {quoted(subject.groups[0])} group. In the unshaded middle a gap is negligible."
     )
     frame = table.assign(focal=table["focal"].map(subject.focal_name))
-    bounds, title = subject.analysis.findings[0].scale.bounds, f"Gap ({subject.units.standard})"
+    bounds = subject.analysis.findings[0].scale.bounds
+    title = f"Gap ({subject.units.standard})"
     alt = "The estimated gap with its interval, against the reliability of the ability score."
     return [
         Figure(

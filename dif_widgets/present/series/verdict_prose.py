@@ -84,7 +84,8 @@ def _flagged(subject: Subject, finding: SeriesFinding) -> Facts:
         if curve and reliability.ends_differ(subject, finding, curve):
             size = reliability.at_both_ends(subject, finding, curve)
     else:
-        low, high = Gap(subject, finding, Where.LOW), Gap(subject, finding, Where.HIGH)
+        low = Gap(subject, finding, Where.LOW)
+        high = Gap(subject, finding, Where.HIGH)
         size = f"At low ability, {low.opening} {low.sized}; at high ability, {high.sized}."
         likely = f"{low.likely()} at low ability, and {high.likely()} at high ability"
     p_value = finding.rows[Hypothesis(finding.dif)].p_adjusted
@@ -126,7 +127,9 @@ def _clear(subject: Subject, finding: SeriesFinding) -> Facts:
 
 
 def _who(subject: Subject, finding: SeriesFinding) -> str:
-    focal, reference, does = quoted(subject.focal_name(finding.focal)), quoted(subject.groups[0]), subject.exceeds
+    focal = quoted(subject.focal_name(finding.focal))
+    reference = quoted(subject.groups[0])
+    does = subject.exceeds
     if finding.favours == Favours.MIXED:
         low, high = (focal, reference) if finding.gaps[Where.LOW].estimate > 0 else (reference, focal)
         if does:

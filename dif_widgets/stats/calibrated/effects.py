@@ -91,7 +91,8 @@ class GroupEffects:
         """With the uncertainty of the correction for measurement error, and on the scale of true ability."""
         shifts = {shift_term(group): self.slope**2 * part for group, part in enumerate(ability.shift_variance)}
         tilts = {tilt_term(group): self.slope**2 * part for group, part in enumerate(ability.tilt_variance)}
-        uniform, nonuniform = self.uniform.widened(shifts), self.nonuniform.widened(shifts | tilts)
+        uniform = self.uniform.widened(shifts)
+        nonuniform = self.nonuniform.widened(shifts | tilts)
         restored = 1 / ability.attenuation
         return replace(
             self,
@@ -115,6 +116,7 @@ def spline_terms(ability: Floats, sizes: Floats) -> Floats:
         return np.empty((0, ability.size))
     cubes = np.maximum(ability - knots[:, None], 0) ** 3
     ramps = (cubes[:-1] - cubes[-1]) / (knots[-1] - knots[:-1, None])
-    terms, line = ramps[:-1] - ramps[-1], np.vstack([np.ones(ability.size), ability])
+    terms = ramps[:-1] - ramps[-1]
+    line = np.vstack([np.ones(ability.size), ability])
     terms = terms - least_squares(line, terms, sizes).T @ line
     return terms / np.sqrt(terms**2 @ sizes / people)[:, None]

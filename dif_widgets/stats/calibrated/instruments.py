@@ -64,7 +64,8 @@ class Instruments:
     @classmethod
     def of(cls, components: Floats, residuals: Floats, df: int, least_f: float) -> "Instruments | None":
         """`residuals` are the components among comparable people. None if no first stage reaches `least_f`."""
-        others, products = components.sum(axis=0) - components, residuals @ residuals.T
+        others = components.sum(axis=0) - components
+        products = residuals @ residuals.T
         own = np.diag(products)
         shared = products.sum(axis=1) - own
         correlation = shared / np.sqrt(own * np.maximum(products.sum() - own - 2 * shared, 0) + 1e-300)
@@ -87,11 +88,9 @@ def _distinct(values: Floats, enough: int) -> int:
 
 def score_tests(components: Floats, comparison: Comparison, df: int, least_f: float) -> list[ChiSquare | None]:
     """Tests each score for a uniform gap as if it were the item, on the rest. None where they agree too little."""
-    scores, groups, residuals = (
-        comparison.partial(components),
-        comparison.partial(comparison.groups),
-        comparison.regress(components)[1],
-    )
+    scores = comparison.partial(components)
+    groups = comparison.partial(comparison.groups)
+    residuals = comparison.regress(components)[1]
     shifts = [shift_term(group) for group in range(len(groups))]
 
     def design(score: Floats) -> Design:

@@ -55,7 +55,8 @@ def rating_tests(ratings: Floats, comparison: Comparison) -> list[ChiSquare | No
 
 def _background(traits: Traits, comparison: Comparison) -> Floats:
     """Whatever the test compares people on must also inform their ability, or its share of the error would remain."""
-    blocks, known = comparison.blocks, np.vstack([comparison.groups, comparison.controls])
+    blocks = comparison.blocks
+    known = np.vstack([comparison.groups, comparison.controls])
     (own,) = traits.expect(traits.nodes[None])
     others = (blocks.spread(blocks.sum(own)) - own) / blocks.spread(np.maximum(blocks.sizes - 1, 1))
     terms = np.vstack([known, blocks.spread(blocks.mean(known))])
@@ -73,7 +74,9 @@ def _on_the_items_scale(
     log odds that shows through that spread.
     """
     middle = np.abs(np.cumsum(np.bincount(answers))[:-1] / answers.size - 0.5).argmin()
-    upper, everyone, shown = answers > middle, np.zeros(answers.size, dtype=np.int64), 1.0
+    upper = answers > middle
+    everyone = np.zeros(answers.size, dtype=np.int64)
+    shown = 1.0
     for _ in range(ROUNDS):
         cells = collapse(upper * 1.0, True, everyone, [np.arange(answers.size)], comparison.weights)
         fit = cells.fit(np.vstack([ability, comparison.groups])[:, cells.rows])
@@ -105,7 +108,8 @@ def from_ratings(ratings: Floats, answers: Keys | None, comparison: Comparison) 
     gaps, residuals = comparison.regress(mean)
     true_variances = members @ residuals**2 / members.sum(axis=1) * mean.size / comparison.df + unknown
     total = np.cov(mean, aweights=comparison.weights) + np.average(square - mean**2, weights=comparison.weights)
-    reliability, noise = float(np.cov(mean, aweights=comparison.weights) / total), unknown / true_variances
+    reliability = float(np.cov(mean, aweights=comparison.weights) / total)
+    noise = unknown / true_variances
     factor = np.sqrt(reliability / total) * np.sign(np.cov(mean, ratings.sum(axis=0))[0, 1] or 1)
     values = (ability - np.average(mean, weights=comparison.weights)) * factor
     truth = allowing_for_error(values, gaps * factor, noise, true_variances * factor**2 / (1 - noise), comparison)

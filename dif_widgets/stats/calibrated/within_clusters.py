@@ -118,9 +118,12 @@ def compare_within(
     cells: Cells, given: Predictors, clusters: int, random_ability: bool, after: Fit | None = None
 ) -> WithinClusters | None:
     """`clusters` counts those that hold both groups. None if they are too few or a fit does not converge."""
-    groups, ability, df = given.groups, given.ability, clusters - 1 - len(given.traits)
+    groups = given.groups
+    ability = given.ability
+    df = clusters - 1 - len(given.traits)
     controls = given.moderators | given.controls | numbered("spline", spline_terms(ability, cells.sizes))
-    averaged, shares = np.vstack([groups, ability, given.covariates]), cluster_means(cells, groups)
+    averaged = np.vstack([groups, ability, given.covariates])
+    shares = cluster_means(cells, groups)
     uniform, nonuniform = nested_designs(groups, ability, controls)
     uniform = _with_means(cells, uniform, averaged)
     # Steeper clusters with more focal members would otherwise pass for nonuniform DIF.
@@ -158,7 +161,8 @@ def compare_between(cells: Cells, given: Predictors) -> GroupEffects | None:
     uniform, nonuniform = (_with_means(cells, design, averaged) for design in nested_designs(groups, ability, controls))
     if spare < 1 or not identifies(nonuniform, len(groups)):
         return None
-    slopes, df = np.vstack([np.ones(ability.size), ability]), spare - len(averaged)
+    slopes = np.vstack([np.ones(ability.size), ability])
+    df = spare - len(averaged)
     shifted = cells.fit_for_sandwich(matrix(uniform), slopes)
     tilted = cells.fit_for_sandwich(matrix(nonuniform), slopes, after=shifted)
     if not (shifted.converged and tilted.converged):

@@ -81,7 +81,8 @@ def _linear(
             terms, tools = np.empty((2, len(nonuniform), response.size))
         instrumenting = _designs(instruments, comparison)[1]
         for row, name in enumerate(nonuniform):
-            terms[row], tools[row] = sets.centre(nonuniform[name]), sets.centre(instrumenting[name])
+            terms[row] = sets.centre(nonuniform[name])
+            tools[row] = sets.centre(instrumenting[name])
         shifted = two_stage(terms[: len(uniform)], tools[: len(uniform)], centred, comparison.units)
         fits.append((shifted, two_stage(terms, tools, centred, comparison.units)))
         for (name, term), slope in zip(uniform.items(), shifted.coef, strict=True):
@@ -114,7 +115,8 @@ def compare_instrumented(response: Floats, instruments: Instruments, comparison:
 
 def compare_answers(response: Keys, ability: Floats, comparison: Comparison) -> WithinSets | None:
     """For a binary item, by conditional logistic regression. None if a fit does not converge."""
-    sets, designs = comparison.blocks, _designs(_curve(ability, comparison), comparison)
+    sets = comparison.blocks
+    designs = _designs(_curve(ability, comparison), comparison)
     fits = [fit_conditional_logit(matrix(design), response, sets, comparison.units) for design in designs]
     if not all(fit.converged for fit in fits):
         return None

@@ -74,9 +74,7 @@ class ItemScores:
         pairs = (counts * (counts - 1)) @ self.weights
         if not pairs or (length := round(self.items_each)) < 2:
             return np.nan
-        variance, covariance = (
-            squares @ self.weights / (counts @ self.weights),
-            (sums**2 - squares) @ self.weights / pairs,
-        )
+        variance = squares @ self.weights / (counts @ self.weights)
+        covariance = (sums**2 - squares) @ self.weights / pairs
         total = length * variance + length * (length - 1) * covariance
         return float(coefficient_alpha(np.full(length, variance), total)) if total > TINY else np.nan

@@ -38,7 +38,8 @@ def readings(answers: ItemScores) -> Iterator[Readings]:
     half = np.arange(everyone.size) % 2 * 1.0
     given = zip(answers.points, answers.answered, strict=True)
     commonest = np.array([np.bincount(own[answered].astype(int), minlength=1).argmax() for own, answered in given])
-    ratings, several = _turned_one_way(answers), [own.max() > 1 for own in answers.points]
+    ratings = _turned_one_way(answers)
+    several = [own.max() > 1 for own in answers.points]
     for key, judges in (
         (commonest, everyone),
         (_choice_of_the_able(replace(answers, weights=half), commonest), 1 - half),

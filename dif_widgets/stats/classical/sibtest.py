@@ -38,7 +38,8 @@ def sibtest(strata: Strata, scores: Floats, reliabilities: Floats) -> Sibtest | 
     slopes = (filled[:, at + 1] - filled[:, at - 1]) / (true[:, at + 1] - true[:, at - 1])
     adjusted = means[:, at] + slopes * (true.mean(axis=0) - true)[:, at]
     weights = people.sum(axis=0)[at] / people[:, at].sum()
-    gaps, noise = adjusted[1] - adjusted[0], weights**2 * (variances[:, at] / people[:, at]).sum(axis=0)
+    gaps = adjusted[1] - adjusted[0]
+    noise = weights**2 * (variances[:, at] / people[:, at]).sum(axis=0)
 
     above = scores[at] > _crossing_point(scores[at], gaps, people[:, at], people.sum(axis=1))
     sides = [side for side in (above, ~above) if side.any()]

@@ -37,7 +37,8 @@ class Strata:
     @classmethod
     def of(cls, points: Keys, groups: Ints, strata: Ints, count: int, people: Floats | None = None) -> "Strata":
         """`people` says how many each entry stands for, if not one."""
-        width, sums = int(strata.max()) + 1, points * (1.0 if people is None else people)
+        width = int(strata.max()) + 1
+        sums = points * (1.0 if people is None else people)
         cell = groups * width + strata
         totals = (np.bincount(cell, weights, count * width) for weights in (people, sums, sums * points))
         return cls(*(total.reshape(count, width).astype(float) for total in totals))
@@ -79,10 +80,12 @@ def common_log_odds(pair: Strata) -> Effect:
 
     Its variance is that of Robins, Breslow and Greenland (1986), whose letters these are.
     """
-    (reference_yes, focal_yes), (reference_no, focal_no) = pair.sums, pair.people - pair.sums
+    reference_yes, focal_yes = pair.sums
+    reference_no, focal_no = pair.people - pair.sums
     people = pair.people.sum(axis=0)
     r, s = focal_yes * reference_no / people, focal_no * reference_yes / people
-    p, q = (focal_yes + reference_no) / people, (focal_no + reference_yes) / people
+    p = (focal_yes + reference_no) / people
+    q = (focal_no + reference_yes) / people
     with np.errstate(divide="ignore", invalid="ignore"):
         variance = (p @ r / r.sum() ** 2 + (p @ s + q @ r) / (r.sum() * s.sum()) + q @ s / s.sum() ** 2) / 2
         return Effect(float(np.log(r.sum() / s.sum())), float(np.sqrt(variance)))

@@ -34,7 +34,9 @@ def consensus(gaps: Estimated, slopes: Floats, voters: Bools, tolerances: Floats
     weights /= slopes @ weights
     with_mean = gaps.cov_times(weights[:, None])[:, 0]
     ses = np.sqrt(np.maximum(variances - 2 * slopes * with_mean + slopes**2 * (weights @ with_mean), 0))
-    values, slopes, widths = gaps.values[voters, 0], slopes[voters], np.maximum(reach * ses, 2 * tolerances)[voters]
+    values = gaps.values[voters, 0]
+    slopes = slopes[voters]
+    widths = np.maximum(reach * ses, 2 * tolerances)[voters]
     suggested = np.clip(values / np.where(slopes == 0, 1e-9, slopes), -4, 4)
     candidates = np.linspace(suggested.min(), suggested.max(), CANDIDATES)
     distances = np.abs(values - candidates[:, None] * slopes) / widths

@@ -45,7 +45,8 @@ class Answers:
     @cached_property
     def sample(self) -> list[Block] | None:
         """Some blocks of each group and booklet, weighted to stand for them all. None if that would save little."""
-        step, alike = sum(block.people.size for block in self.blocks) // SAMPLE_PEOPLE, defaultdict(list)
+        step = sum(block.people.size for block in self.blocks) // SAMPLE_PEOPLE
+        alike = defaultdict(list)
         for block in self.blocks:
             alike[block.group, block.items.tobytes()].append(block)
         sample = []

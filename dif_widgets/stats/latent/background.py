@@ -70,7 +70,8 @@ class Traits:
         """The log likelihood, and each person's derivatives by their tilts."""
         logs, scores = [], []
         for log_prior, log_posterior in self._parts(tilts):
-            (prior, below), (posterior, above) = _normalised(log_prior), _normalised(log_posterior)
+            prior, below = _normalised(log_prior)
+            posterior, above = _normalised(log_posterior)
             logs.append(above - below)
             scores.append(self._statistics @ (posterior - prior).T)
         return float(np.concatenate(logs) @ self.weights), np.hstack(scores)

@@ -73,7 +73,8 @@ class Packer:
         answered = np.bincount(table.indices)
         items = np.flatnonzero(answered)
         widths, middle = self.widths[items], (people.size + 1) // 2
-        cells, sparse = people.size * widths.sum(), table.nnz < MIN_FILLED * people.size * items.size
+        cells = people.size * widths.sum()
+        sparse = table.nnz < MIN_FILLED * people.size * items.size
         if (cells > BLOCK_CELLS and people.size > 256) or (sparse and people.size > 64):
             for half in (slice(middle), slice(middle, None)):
                 yield from self._halved(table[half], people[half])
@@ -96,7 +97,8 @@ class Packer:
         widths, count = self.widths[items], table.shape[0]
         first = np.zeros(self.widths.size, dtype=np.int64)
         first[items] = widths.cumsum() - widths
-        row, person = first[table.indices], np.repeat(np.arange(count), np.diff(table.indptr))
+        row = first[table.indices]
+        person = np.repeat(np.arange(count), np.diff(table.indptr))
         continuous = self.continuous[table.indices]
         values = np.zeros((widths.sum() + 1, count), dtype=np.float64 if continuous.any() else np.uint8)
         values[row + np.where(continuous, 0, table.data).astype(np.int64), person] = values[-1] = 1
@@ -124,7 +126,8 @@ def _table(items: Sequence[ItemAnswers], first: int, end: int) -> csr_array:
 def _alike(table: csr_array, groups: Ints) -> Iterator[Ints]:
     """Each group's rows, a few thousand at a time, sorted so that those with the same booklet are neighbours."""
     rows = np.flatnonzero((groups >= 0) & (np.diff(table.indptr) > 0))
-    first_item, last_item = table.indices[table.indptr[rows]], table.indices[table.indptr[rows + 1] - 1]
+    first_item = table.indices[table.indptr[rows]]
+    last_item = table.indices[table.indptr[rows + 1] - 1]
     rows = rows[np.lexsort([last_item, first_item])]
     for group in range(groups.max() + 1):
         if (members := rows[groups[rows] == group]).size:

@@ -76,13 +76,18 @@ def compare(
     correlations = Correlations.of(answers)
     gain = {None: criteria.guessing_gain, True: -np.inf, False: np.inf}[guessing]
     stage = first_stage(answers, correlations, None, rating_model, gain, sampling, criteria.partial_credit_gain)
-    loadings, dimensions = checks.loadings(stage.fit), checks.dimensions(stage.fit, correlations)
+    loadings = checks.loadings(stage.fit)
+    dimensions = checks.dimensions(stage.fit, correlations)
     unrelated = _unrelated(stage, loadings, correlations.answered.sum(axis=0), criteria)
-    voters, bounds = (comparable if anchors is None else comparable & anchors) & ~unrelated, smallest(stage.fit)
-    free_gaps, tolerances = stage.gaps.estimate(stage.fit.form.intercepts[:, None]), criteria.anchor_tolerance * bounds
+    voters = (comparable if anchors is None else comparable & anchors) & ~unrelated
+    bounds = smallest(stage.fit)
+    free_gaps = stage.gaps.estimate(stage.fit.form.intercepts[:, None])
+    tolerances = criteria.anchor_tolerance * bounds
     agreed = consensus(free_gaps, stage.fit.slopes, voters, tolerances, criteria.consensus_reach)
     if anchors is not None:
-        anchors, stage, clear = voters, stage.anchored(voters, agreed.difference), True
+        anchors = voters
+        stage = stage.anchored(voters, agreed.difference)
+        clear = True
     else:
         anchors, stage = _settle(stage, agreed, voters, tolerances, criteria.anchor_alpha)
         differing = (stage.tests.p_values < criteria.anchor_alpha) & (np.abs(stage.tests.shifts) >= bounds)
@@ -116,7 +121,9 @@ def _unrelated(stage: Stage, loadings: Floats, people: Floats, criteria: Criteri
 
 def _settle(stage: Stage, agreed: Consensus, voters: Bools, tolerances: Floats, alpha: float) -> tuple[Bools, Stage]:
     """Refits until the anchors are those that the tests pick. Items return only after the first round, so it ends."""
-    anchors, stage, rounds = agreed.agreeing, stage.anchored(agreed.agreeing, agreed.difference), 1
+    anchors = agreed.agreeing
+    stage = stage.anchored(agreed.agreeing, agreed.difference)
+    rounds = 1
     while True:
         tests = stage.tests
         following = voters & ((tests.p_values >= alpha) | (np.hypot(tests.shifts, tests.tilts) < tolerances))

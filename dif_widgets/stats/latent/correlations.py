@@ -42,11 +42,13 @@ class Correlations:
         answered = np.add.reduceat(totals, answers.first_feature, axis=1)
         answered[:, answers.continuous] = totals[:, answers.first_feature[answers.continuous]]
         sums = np.add.reduceat(totals * np.concatenate(answers.points), answers.first_feature, axis=1)
-        means, (together, products) = sums / np.maximum(answered, 1e-12), np.zeros((2, count, count))
+        means = sums / np.maximum(answered, 1e-12)
+        together, products = np.zeros((2, count, count))
         for block in answers.blocks:
             asked, points = answers.scored(block)
             pairs, root = np.ix_(block.items, block.items), np.sqrt(block.weights)
-            centred, asked = (points - asked * means[block.group, block.items, None]) * root, asked * root
+            centred = (points - asked * means[block.group, block.items, None]) * root
+            asked = asked * root
             together[pairs] += asked @ asked.T
             products[pairs] += centred @ centred.T
         products /= np.maximum(together, 1e-12)
@@ -80,7 +82,8 @@ class Correlations:
 
     def start(self, form: Form) -> Floats:
         """Coded parameters with every item tied. A group's mean is the median of what its items suggest."""
-        coded, totals = np.zeros((len(self.means), form.size)), form.answers.totals.sum(axis=0)
+        coded = np.zeros((len(self.means), form.size))
+        totals = form.answers.totals.sum(axis=0)
         loadings = np.where(np.abs(self.loadings) < 0.05, 0.05, self.loadings)
         gaps = np.zeros(len(self.means))
         for group in range(1, gaps.size):
@@ -100,7 +103,8 @@ class Correlations:
             coded[0, batch.positions] = batch.model.start(totals[batch.features], pooled[batch.items])
         coded[0, form.slopes] /= pooled_sd
         coded[0, form.intercepts] -= coded[0, form.slopes] * pooled_mean
-        coded[0, form.trait_positions], coded[1:, form.trait_positions[0]] = form.trait.standard_normal, gaps[1:]
+        coded[0, form.trait_positions] = form.trait.standard_normal
+        coded[1:, form.trait_positions[0]] = gaps[1:]
         return coded
 
 

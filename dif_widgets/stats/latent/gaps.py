@@ -23,7 +23,8 @@ class Gaps:
         self._wide = Model(model.likelihood, wide, weak_priors=True)
         self._curvature = self._wide.curvature(self.information.observed)
         self._gradient = self._wide.evaluate(fit.coded)[1][wide]
-        self._slot, self._free = wide.cumsum().reshape(wide.shape) - 1, model.free[wide]
+        self._slot = wide.cumsum().reshape(wide.shape) - 1
+        self._free = model.free[wide]
         self._solve = solver(self._curvature[self._free][:, self._free])
 
     def slope_covariance(self) -> Floats:
@@ -49,7 +50,8 @@ class Gaps:
         unknown = ~is_tied & (np.linalg.eigvalsh(blocks)[:, 0] <= 0)
         blocks[is_tied | unknown] = at_least(blocks, by_outer)[is_tied | unknown]
         scaling = np.where(is_tied[:, None, None], np.linalg.pinv(blocks), np.eye(width))
-        directions, cov = _scaled(directions, scaling), _scaled(_scaled(with_blocks(cov, blocks), scaling).T, scaling)
+        directions = _scaled(directions, scaling)
+        cov = _scaled(_scaled(with_blocks(cov, blocks), scaling).T, scaling)
         values = self.fit.coded[1, positions] + (self._gradient @ directions).reshape(count, width)
         values[unknown] = np.nan
         if self.sampling is None:

@@ -16,8 +16,11 @@ def start_with_guessing(plain: Calibration, form: Form) -> Floats:
     coded = np.zeros((len(plain.coded), form.size))
     coded[:, runs(form.starts, plain.form.sizes)] = plain.coded
     items = np.flatnonzero([isinstance(model, Guessing) for model in form.models])
-    slopes, intercepts, nodes = form.slopes[items], form.intercepts[items], form.trait.nodes
-    shares, right = plain.shares.mean(axis=0), expit(coded[0, slopes, None] * nodes + coded[0, intercepts, None])
+    slopes = form.slopes[items]
+    intercepts = form.intercepts[items]
+    nodes = form.trait.nodes
+    shares = plain.shares.mean(axis=0)
+    right = expit(coded[0, slopes, None] * nodes + coded[0, intercepts, None])
     # Guessing can be no more than the chance of the weakest people. Their harmonic mean stands in for that.
     guess = np.clip(0.5 / ((1 / np.maximum(right, 0.01)) @ shares), 0.01, expit(TYPICAL_GUESSING))[:, None]
     knows = np.clip((right - guess) / (1 - guess), 1e-3, 1 - 1e-9)

@@ -101,7 +101,8 @@ class ScoreCurves:
         sums, by_curve, people = np.zeros(3), np.zeros((3, *reference.shape)), 0.0
         for block, _, posterior, _ in Likelihood(form).posteriors(form.tables(self.fit.parameters), group=1):
             asked = form.answers.scored(block)[0] * counted[block.items, None]
-            weights, gap = posterior * block.weights, (focal - reference)[block.items].T @ asked
+            weights = posterior * block.weights
+            gap = (focal - reference)[block.items].T @ asked
             measures = [(gap, weights), (np.abs(gap), weights * np.sign(gap))]
             if cut is not None:
                 margin = reference[block.items].T @ asked - cut

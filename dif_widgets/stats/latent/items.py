@@ -114,11 +114,14 @@ class Graded(ItemModel):
 
     def log_likelihood(self, eta: Floats, extras: Floats) -> tuple[Floats, Floats]:
         at_least = np.zeros((len(eta), self.features + 1, eta.shape[1]))
-        at_least[:, 0], at_least[:, 1:-1] = 1, _logistic(eta[:, None] + self.steps(extras)[:, :, None])
+        at_least[:, 0] = 1
+        at_least[:, 1:-1] = _logistic(eta[:, None] + self.steps(extras)[:, :, None])
         below = np.ones_like(at_least)
-        below[:, 0], below[:, 1:-1] = 0, _logistic(-eta[:, None] - self.steps(extras)[:, :, None])
+        below[:, 0] = 0
+        below[:, 1:-1] = _logistic(-eta[:, None] - self.steps(extras)[:, :, None])
         # As a product, the difference between neighbouring curves keeps its digits in both tails.
-        distances, widths = np.exp(np.clip(extras, -30, 5)), np.ones((len(eta), self.features, 1))
+        distances = np.exp(np.clip(extras, -30, 5))
+        widths = np.ones((len(eta), self.features, 1))
         widths[:, 1:-1, 0] = -np.expm1(-distances)
         log = np.log(at_least[:, :-1] * below[:, 1:] * widths + TINY)
         by_eta = below[:, :-1] - at_least[:, 1:]

@@ -91,7 +91,8 @@ class ItemwiseGaps:
     def _inverse(self, free: Bools) -> Floats:
         """The larger of the two estimates of the information is used for a tied item, as in `Gaps`."""
         chosen = self.model.padded(free * 1.0)[:-1] > 0
-        both, identity = chosen[:, :, None] & chosen[:, None], np.eye(chosen.shape[1])
+        both = chosen[:, :, None] & chosen[:, None]
+        identity = np.eye(chosen.shape[1])
         observed, outer = (np.where(both, own[:-1], identity) for own in (self._blocks.observed, self._blocks.outer))
         doubtful = (chosen != (self.model.padded(self.model.free * 1.0)[:-1] > 0)).any(axis=1)
         doubtful |= np.linalg.eigvalsh(observed)[:, 0] <= 0

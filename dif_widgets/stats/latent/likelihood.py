@@ -61,10 +61,8 @@ class Likelihood:
 
     def by_person(self, parameters: Floats) -> Floats:
         """People by nodes: the log likelihood of each person's answers, without the trait's density."""
-        log, found = (
-            self.form.tables(parameters).log,
-            np.zeros((self.form.answers.groups.size, self.form.trait.nodes.size)),
-        )
+        log = self.form.tables(parameters).log
+        found = np.zeros((self.form.answers.groups.size, self.form.trait.nodes.size))
         for block in self.blocks:
             found[block.people] = block.values[:-1].T @ log[block.group, block.features[:-1]]
         return found
@@ -81,7 +79,8 @@ class Likelihood:
 
     def outer(self, parameters: Floats) -> Floats:
         """For each group, the cross-product of people's scores."""
-        tables, outer = self.form.tables(parameters), np.zeros((len(parameters), self.form.size, self.form.size))
+        tables = self.form.tables(parameters)
+        outer = np.zeros((len(parameters), self.form.size, self.form.size))
         for block, positions, (scores,) in self.scores(tables):
             outer[block.group][np.ix_(positions, positions)] += scores @ scores.T
         return outer
@@ -89,7 +88,8 @@ class Likelihood:
     def information(self, parameters: Floats, degree: int) -> Information:
         """By Louis (1982): what known traits would give, less the posterior variance of the scores."""
         tables = self.form.tables(parameters)
-        counts, (outer, observed) = np.zeros_like(tables.log), np.zeros((2, len(parameters), *[self.form.size] * 2))
+        counts = np.zeros_like(tables.log)
+        outer, observed = np.zeros((2, len(parameters), *[self.form.size] * 2))
         for block, positions, (scores, *spread) in self.scores(tables, degree, counts):
             outer[block.group][np.ix_(positions, positions)] += scores @ scores.T
             observed[block.group][np.ix_(positions, positions)] -= sum(part @ part.T for part in spread)
@@ -117,7 +117,8 @@ class Likelihood:
             if counts is not None:
                 counts[block.group, block.features] += block.expansion @ (stored @ (posterior * block.weights).T)
             derivatives = tables.derivatives[block.group, gather.entries]
-            features, projections = (block.expansion @ (stored * np.sqrt(block.weights)))[gather.rows], []
+            features = (block.expansion @ (stored * np.sqrt(block.weights)))[gather.rows]
+            projections = []
             for weighted in _orthonormal(posterior, self.form.trait.nodes, degree):
                 by_entry = derivatives @ weighted
                 by_entry *= features
@@ -127,7 +128,11 @@ class Likelihood:
     def complete_information(self, parameters: Floats, tables: Tables, counts: Floats) -> tuple[Ints, Ints, Floats]:
         """Rows, columns and each group's values. With known traits the items are independent, so one finite
         difference serves a parameter of every item at once."""
-        form, gradient, rows, columns, values = self.form, self._gradient(tables, counts), [], [], []
+        form = self.form
+        gradient = self._gradient(tables, counts)
+        rows = []
+        columns = []
+        values = []
         for offset in range(form.sizes[:-1].max()):
             items = np.flatnonzero(form.sizes[:-1] > offset)
             nudged = parameters.copy()

@@ -33,7 +33,8 @@ def with_shared_categories(item: ItemAnswers, groups: Ints) -> ItemAnswers | Non
     """
     if item.continuous:
         return item
-    groups, categories = groups if item.people is None else groups[item.people], number(item.points)
+    groups = groups if item.people is None else groups[item.people]
+    categories = number(item.points)
     count = int(categories.max()) + 1
     shared = np.bincount(categories * 3 + groups + 1, minlength=3 * count).reshape(count, 3)[:, 1:].all(axis=1)
     if shared.sum() < 2:
@@ -66,7 +67,8 @@ def likelihood_ratios(
     base = base_model.fit(correlations.start(form), TOLERANCE / 10)
     information = likelihood.information(base.parameters, DEGREE)
     for item in range(anchors.size):
-        switched, own = anchors ^ (np.arange(anchors.size) == item), form.positions(item)
+        switched = anchors ^ (np.arange(anchors.size) == item)
+        own = form.positions(item)
         if not switched.any():
             yield None
             continue
@@ -77,7 +79,8 @@ def likelihood_ratios(
         if not (narrow.converged and wide.converged and stable(wide.parameters[:, own[0]])):
             yield None
             continue
-        statistic, df = max(2 * (wide.value - narrow.value), 0.0), int(may_differ[own].sum())
+        statistic = max(2 * (wide.value - narrow.value), 0.0)
+        df = int(may_differ[own].sum())
         far = wide is other and statistic > FAR * df
         curves = CurvePair(
             model=form.models[item],

@@ -39,7 +39,8 @@ def calibrate_apart(
     models = item_models(pair, rating_model, irt_model == "3PL")
     trait = Trait(spacing=min(SPACING, Correlations.of(pair).posterior_sd), flexible=False)
     form = Form(pair, models, trait)
-    guesses, held = form.intercepts[[isinstance(model, Guessing) for model in models]] + 1, np.empty(0)
+    guesses = form.intercepts[[isinstance(model, Guessing) for model in models]] + 1
+    held = np.empty(0)
     if guesses.size:
         together = Model(Likelihood(form), tied(form), weak_priors=False)
         held = together.fit(Correlations.of(pair).start(form), TOLERANCE).coded[0, guesses]
@@ -60,7 +61,8 @@ def calibrate_apart(
 
 def link(reference: OwnScale, focal: OwnScale, anchors: Bools, irt_model: IrtModel) -> list[CurvePair | None]:
     """Puts the focal group on the reference trait. None stands for an item whose slope ran off."""
-    form, converged = reference.fit.form, reference.fit.converged and focal.fit.converged
+    form = reference.fit.form
+    converged = reference.fit.converged and focal.fit.converged
     usable = np.array([stable(slopes) for slopes in np.column_stack([reference.fit.slopes, focal.fit.slopes])])
     if not (converged and (anchors & usable).any()):
         return [None] * usable.size

@@ -81,7 +81,8 @@ def tied(form: Form) -> Bools:
 def priors(form: Form, weak: bool) -> tuple[Floats, Floats]:
     """The mean and precision of each coded parameter. Guessing always has its prior, which the data seldom replace."""
     groups = form.answers.group_count
-    mean, sd = np.zeros((groups, form.size)), np.full((groups, form.size), np.inf)
+    mean = np.zeros((groups, form.size))
+    sd = np.full((groups, form.size), np.inf)
     for batch in form.batches:
         if weak or batch.model.extras > batch.model.features - 2:
             mean[0, batch.positions[:, 2:]], sd[0, batch.positions[:, 2:]] = batch.model.extra_prior
@@ -90,7 +91,8 @@ def priors(form: Form, weak: bool) -> tuple[Floats, Floats]:
         sd[1:, form.slopes], sd[1:, form.intercepts] = SLOPE_GAP_SD, INTERCEPT_GAP_SD
         sd[1:, form.trait_positions[:2]] = INTERCEPT_SD
     shape = form.trait_positions[2:]
-    sd[0, shape], sd[1:, shape] = SHAPE_SD / np.sqrt(groups), SHAPE_SD * np.sqrt(2)
+    sd[0, shape] = SHAPE_SD / np.sqrt(groups)
+    sd[1:, shape] = SHAPE_SD * np.sqrt(2)
     return mean, sd**-2.0
 
 

@@ -16,7 +16,9 @@ class Contrasts:
 
     def __init__(self, pair: list[Levels], curves: Floats, members: Ints, loadings: Floats) -> None:
         both = np.ix_(members, members)
-        self.gaps, self.loadings, self.curves = (pair[1].values - pair[0].values)[members], loadings, curves[both]
+        self.gaps = (pair[1].values - pair[0].values)[members]
+        self.loadings = loadings
+        self.curves = curves[both]
         self.covs = [(own.by_model[both], own.by_people[both]) for own in pair]
         self.people = np.array([own.people[members] for own in pair])
         self.precisions = 1 / (1 / self.people).sum(axis=0)

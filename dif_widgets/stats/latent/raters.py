@@ -49,7 +49,8 @@ def compare_raters(marks: Scripts, *, criteria: Criteria, smallest: float, compa
     """`smallest` is the least gap that matters. A rater who is not `comparable` still helps to measure the scripts."""
     answers = marks.answers()
     stage = first_stage(answers, Correlations.of(answers), None, "graded", np.inf, None)
-    fit, voters = stage.fit, np.abs(checks.loadings(stage.fit)) >= criteria.unrelated_loading
+    fit = stage.fit
+    voters = np.abs(checks.loadings(stage.fit)) >= criteria.unrelated_loading
     spreads, agree = _spreads(fit), bool((voters & comparable).sum() > 1)
     if not (agree and fit.converged):
         return RaterComparison(converged=fit.converged, agree=agree, spreads=spreads, gaps={})
@@ -61,7 +62,8 @@ def compare_raters(marks: Scripts, *, criteria: Criteria, smallest: float, compa
     pair = [levels(marks, group, expected[group], loadings, comparable) for group in (0, 1)]
     apart = difference + fit.means[1] - fit.means[0]
     curves = apart**2 * _loading_covariance(stage, worth, marks.continuous)[np.ix_(places, places)]
-    changes, pools = _changes(stage, comparable, criteria.anchor_alpha), combine(pair[0].pools, pair[1].pools)
+    changes = _changes(stage, comparable, criteria.anchor_alpha)
+    pools = combine(pair[0].pools, pair[1].pools)
     clear = np.abs(changes[:, 0]) > _critical(comparable, criteria.anchor_alpha) * changes[:, 1]
     trends = _trends(marks, pair, loadings, comparable) if (clear & comparable).any() else None
     for members in (np.flatnonzero(pools == pool) for pool in range(pools.max() + 1)):
@@ -69,7 +71,8 @@ def compare_raters(marks: Scripts, *, criteria: Criteria, smallest: float, compa
             continue
         contrasts = Contrasts(pair, curves, members, loadings[own])
         averages, disputed = contrasts.settled(voters[own], smallest, criteria)
-        tilts, errors = changes[own, 0] * worth[own], changes[own, 1] * worth[own] * np.sqrt(contrasts.design_effects)
+        tilts = changes[own, 0] * worth[own]
+        errors = changes[own, 1] * worth[own] * np.sqrt(contrasts.design_effects)
         if trends:
             # Scripts that vary more in one group also pass for a change in slope, but show none within scripts.
             within = Contrasts(trends, np.zeros_like(curves), members, loadings[own]).against(voters[own])
@@ -80,7 +83,8 @@ def compare_raters(marks: Scripts, *, criteria: Criteria, smallest: float, compa
 
 
 def _spreads(fit: Calibration) -> Floats:
-    expected, shares = fit.form.moments(fit.coded[0], fit.form.trait.nodes)[0], fit.shares.mean(axis=0)
+    expected = fit.form.moments(fit.coded[0], fit.form.trait.nodes)[0]
+    shares = fit.shares.mean(axis=0)
     spreads = np.sign(fit.slopes) * np.sqrt((expected - (expected @ shares)[:, None]) ** 2 @ shares)
     return spreads * majority_sign(spreads)
 
@@ -110,7 +114,8 @@ def _loading_covariance(stage: Stage, worth: Floats, continuous: bool) -> Floats
     if slopes.size > 2:
         return cov
     # Two raters' slopes are not identified, but the log of their ratio lies within that of their correlation (Frisch).
-    by_loading, bound = np.array([1, -1]) / (worth * slopes), np.log(np.abs(checks.loadings(stage.fit).prod()))
+    by_loading = np.array([1, -1]) / (worth * slopes)
+    bound = np.log(np.abs(checks.loadings(stage.fit).prod()))
     return cov * min(1, bound**2 / (by_loading @ cov @ by_loading))
 
 

@@ -55,16 +55,16 @@ class Levels:
 def levels(marks: Scripts, group: int, expected: Floats, loadings: Floats, wanted: Bools) -> Levels:
     """Least squares for: mark = the rater's expected mark + their level + their loading times the script's quality."""
     own, count = marks.groups == group, loadings.size
-    raters, scripts, people = marks.raters[own], number(marks.scripts[own]), number(marks.people[own])
+    raters = marks.raters[own]
+    scripts = number(marks.scripts[own])
+    people = number(marks.people[own])
     unit = loadings[raters] / np.sqrt(np.bincount(scripts, loadings[raters] ** 2) + 1e-300)[scripts]
 
     def within(values: Floats) -> Floats:
         return values - unit * np.bincount(scripts, unit * values)[scripts]
 
-    by_script, sizes = (
-        csr_array((unit, (scripts, raters)), (scripts.max() + 1, count)),
-        np.bincount(raters, None, count),
-    )
+    by_script = csr_array((unit, (scripts, raters)), (scripts.max() + 1, count))
+    sizes = np.bincount(raters, None, count)
     shared = by_script.T @ by_script
     normal = -shared.toarray()
     normal[np.diag_indices(count)] += sizes + RIDGE * np.maximum(sizes, 1)
@@ -73,7 +73,8 @@ def levels(marks: Scripts, group: int, expected: Floats, loadings: Floats, wante
     for members in (np.flatnonzero(pools == pool) for pool in range(pool_count)):
         absorbed = loadings[members] / np.sqrt((loadings[members] ** 2).sum() + 1e-300)
         normal[np.ix_(members, members)] += np.outer(absorbed, absorbed) * max(sizes[members].mean(), 1)
-    factor, residuals = cho_factor(normal, overwrite_a=True), marks.points[own] - expected[raters]
+    factor = cho_factor(normal, overwrite_a=True)
+    residuals = marks.points[own] - expected[raters]
     values = cho_solve(factor, np.bincount(raters, within(residuals), count))
     residuals = residuals - values[raters]
     quality = np.bincount(scripts, loadings[raters] * residuals) / (

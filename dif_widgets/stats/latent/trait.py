@@ -39,7 +39,8 @@ class Trait:
             return normal[1:]
         # Few people lie beyond the spline's range, so the tails there keep the normal's shape.
         inner = np.clip(self.nodes, -SPLINE_REACH, SPLINE_REACH)
-        spline, quadratic = np.maximum(inner - KNOTS[:, None], 0) ** 2 / 2, inner ** np.arange(3)[:, None]
+        spline = np.maximum(inner - KNOTS[:, None], 0) ** 2 / 2
+        quadratic = inner ** np.arange(3)[:, None]
         weighted = normal * np.exp(normal[2])
         overlap = np.linalg.solve(weighted @ quadratic.T, weighted @ spline.T)
         return np.vstack([normal[1:], spline - overlap.T @ quadratic])

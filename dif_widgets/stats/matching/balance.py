@@ -23,7 +23,8 @@ def _moments(terms: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 def balance(terms: Floats, focal: Bools, weights: Floats) -> Balance:
     """Differences are divided by the focal SD before matching, or by everyone's where that is zero."""
-    low, high = terms.min(axis=1, keepdims=True), terms.max(axis=1, keepdims=True)
+    low = terms.min(axis=1, keepdims=True)
+    high = terms.max(axis=1, keepdims=True)
     binary = ((terms == low) | (terms == high)).all(axis=1)
     before = terms[:, focal]
     divisor = before.std(axis=1) * np.where(binary, 1, np.sqrt(focal.sum() / (focal.sum() - 1)))

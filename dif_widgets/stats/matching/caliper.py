@@ -29,7 +29,8 @@ class Line:
         Seekers in turn take the first places within reach, which fills as many as possible. One who goes short
         competes with those before, back to the last who had first choice (Hall's condition).
         """
-        own, others = np.flatnonzero(included & seekers), np.flatnonzero(included & ~seekers)
+        own = np.flatnonzero(included & seekers)
+        others = np.flatnonzero(included & ~seekers)
         first = np.searchsorted(self.position[others], self.position[own] - self.reach).tolist()
         last = np.searchsorted(self.position[others], self.position[own] + self.reach, side="right").tolist()
         stretches, taken, start = {}, 0, 0

@@ -73,7 +73,8 @@ def _lowest(values: Floats) -> Bools:
 
 def _solve(costs: Floats, links: Ints, rows: Side, columns: Side) -> tuple[Floats, Floats]:
     """For each kind: links + first partners missing - later partners = its number of people."""
-    counts, sizes = np.r_[rows.counts, columns.counts], [rows.counts.size, columns.counts.size]
+    counts = np.r_[rows.counts, columns.counts]
+    sizes = [rows.counts.size, columns.counts.size]
     cap, first, later = np.repeat(
         [(side.cap, side.first_priority, side.later_priority) for side in (rows, columns)], sizes, axis=0
     ).T

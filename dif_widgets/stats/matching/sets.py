@@ -88,7 +88,8 @@ def total_distance(sets: Ints, focal: Bools, coordinates: Floats) -> float:
     """Summed over every focal-reference pair within a set."""
     references = np.flatnonzero((sets != UNMATCHED) & ~focal)
     references = references[np.argsort(sets[references], kind="stable")]
-    members, sizes = np.flatnonzero((sets != UNMATCHED) & focal), set_counts(sets, focal)[1]
+    members = np.flatnonzero((sets != UNMATCHED) & focal)
+    sizes = set_counts(sets, focal)[1]
     starts, total = np.cumsum(sizes) - sizes, 0.0
     for turn in range(sizes.max()):
         members = members[sizes[sets[members]] > turn]

@@ -34,7 +34,8 @@ class Kinds:
 
     def dealt(self, kinds: Ints) -> Ints:
         """A person for each link. A kind's links go to its members in turn, so none has two until all have one."""
-        order, turn = np.argsort(kinds, kind="stable"), np.empty(kinds.size, dtype=np.int64)
+        order = np.argsort(kinds, kind="stable")
+        turn = np.empty(kinds.size, dtype=np.int64)
         turn[order] = np.arange(kinds.size) - np.searchsorted(kinds[order], kinds[order])
         return self.members[self.starts[kinds] + turn % self.counts[kinds]]
 
@@ -50,8 +51,10 @@ def match_in_space(
             apart[np.abs(score[rows, None] - score[columns]) > caliper] = np.inf
         return apart
 
-    rows, columns = Kinds.of(anchors, score, coordinates), Kinds.of(others, score, coordinates)
-    by_kind, by_person = rows.counts.size * columns.counts.size, anchors.size * others.size
+    rows = Kinds.of(anchors, score, coordinates)
+    columns = Kinds.of(others, score, coordinates)
+    by_kind = rows.counts.size * columns.counts.size
+    by_person = anchors.size * others.size
     check_size(by_kind * (1 if full else limit))
     if not full and by_person < WORTH_POOLING * by_kind and by_person * limit <= MAX_DISTANCES:
         first, second = assign(distances(anchors, others), limit)

@@ -47,11 +47,13 @@ def random_effects(posterior: Posterior, spread: Spread, modes: Floats, variance
 
 def starting_roots(crossing: Crossing, sds: tuple[float, float], after: CrossedFit | None) -> Floats:
     """From the people's and the units' rough SDs, or from a similar model."""
-    people, units = np.array([[sds[0]]]), CLEAR_OF_ZERO * np.eye(crossing.units.width)
+    people = np.array([[sds[0]]])
+    units = CLEAR_OF_ZERO * np.eye(crossing.units.width)
     units[0, 0] = sds[1]
     if after:
         shared = min(len(units), len(after.units.factor))
-        people, units[:shared, :shared] = after.people.factor.copy(), after.units.factor[:shared, :shared]
+        people = after.people.factor.copy()
+        units[:shared, :shared] = after.units.factor[:shared, :shared]
     for root in (people, units):
         np.fill_diagonal(root, np.where(np.abs(np.diag(root)) < CLEAR_OF_ZERO, CLEAR_OF_ZERO, np.diag(root)))
     return entries(people, units)

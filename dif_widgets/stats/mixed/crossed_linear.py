@@ -58,7 +58,8 @@ class _Profile:
 
     def __init__(self, crossing: Crossing, columns: Floats) -> None:
         self.crossing, self.count = crossing, columns.shape[1]
-        self.gram, self.weights = columns @ columns.T, np.bincount(crossing.link_of_mark).astype(float)
+        self.gram = columns @ columns.T
+        self.weights = np.bincount(crossing.link_of_mark).astype(float)
         self.sums = csr_array((np.ones(self.count), (crossing.link_of_mark, np.arange(self.count)))) @ columns.T
         self._last: _State | None = None
 
@@ -74,7 +75,8 @@ class _Profile:
         solved = posterior.solve(totals)
         gram = self.gram - totals.T @ solved
         coef = np.linalg.lstsq(gram[:-1, :-1], gram[:-1, -1], rcond=None)[0]
-        squares, contrast = max(float(gram[-1, -1] - gram[-1, :-1] @ coef), 1e-12), np.append(-coef, 1)
+        squares = max(float(gram[-1, -1] - gram[-1, :-1] @ coef), 1e-12)
+        contrast = np.append(-coef, 1)
         modes = solved @ contrast
         return _State(
             point=point,

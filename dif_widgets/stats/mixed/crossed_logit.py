@@ -48,7 +48,9 @@ class _Laplace:
 
     def state(self, coef: Floats, roots: Pair) -> _State:
         """Newton's method finds the modes, and ends on a factorisation made at them."""
-        eta, posterior, longest = coef @ self.trials.terms + self._random_part(roots), None, np.inf
+        eta = coef @ self.trials.terms + self._random_part(roots)
+        posterior = None
+        longest = np.inf
         for _ in range(MAX_MODE_STEPS):
             chance, residuals, weights = self.trials.derivatives(eta)
             fresh = not EXACT_MODES / 10 < longest < NEAR
@@ -111,7 +113,9 @@ class _Laplace:
 
 def fit_crossed_logit(crossing: Crossing, trials: Trials, after: CrossedFit | None = None) -> CrossedFit:
     """Each mark is a cell of `trials`. Standard errors come from the full Hessian."""
-    model, count, plain = _Laplace(crossing, trials), len(trials.terms), fit_logit(trials)
+    model = _Laplace(crossing, trials)
+    count = len(trials.terms)
+    plain = fit_logit(trials)
     roots = starting_roots(crossing, STARTING_SDS, after)
     # Random effects flatten the marginal curve by about this much (Zeger, Liang and Albert, 1988).
     coef = (plain.coef if plain.converged else trials.start) * np.sqrt(1 + roots @ roots / LOGIT_VARIANCE)
@@ -123,7 +127,8 @@ def fit_crossed_logit(crossing: Crossing, trials: Trials, after: CrossedFit | No
     )
     state = model.state(coef, roots_of(crossing, roots))
     people, units = random_effects(state.posterior, state.posterior.spread(), model.modes, 1.0)
-    llf, converged = state.llf + trials.spacing.evaluate(coef)[0], optimum.converged and plain.converged
+    llf = state.llf + trials.spacing.evaluate(coef)[0]
+    converged = optimum.converged and plain.converged
     fit = Fit(
         coef=coef, cov=optimum.cov[:count, :count], llf=llf, n_params=start.size, converged=converged, random=units
     )

@@ -75,7 +75,8 @@ class Posterior:
 
     def solve(self, totals: Floats) -> Floats:
         """Multiplies by the inverse of H."""
-        (first, second), (eliminated, kept) = self.split(totals)[self._order], self._designs[self._order]
+        first, second = self.split(totals)[self._order]
+        eliminated, kept = self._designs[self._order]
         weights = self.weights if totals.ndim == 1 else self.weights[:, None]
 
         def within_levels(values: Floats) -> Floats:

@@ -37,7 +37,8 @@ class State:
 @cache
 def _pairs(size: int) -> tuple[Ints, Ints, Ints]:
     """The row and column of each distinct entry of a symmetric matrix, and the matrix of those entries' numbers."""
-    (rows, columns), places = np.tril_indices(size), np.empty((size, size), dtype=np.int64)
+    rows, columns = np.tril_indices(size)
+    places = np.empty((size, size), dtype=np.int64)
     places[rows, columns] = places[columns, rows] = np.arange(rows.size)
     return rows, columns, places
 
@@ -80,7 +81,8 @@ class Laplace:
             eta = self._spread(self.modes @ factor.T, self.z[1:])
             eta += fixed
             chance, residuals, weights = self.trials.derivatives(eta)
-            totals, information = self._sums(residuals, self.z[1:]), self._sums(weights, self.products)[:, self.places]
+            totals = self._sums(residuals, self.z[1:])
+            information = self._sums(weights, self.products)[:, self.places]
             inverse, log_det = invert(self.identity + transform(information, factor.T))
             step = np.einsum("jkl,jl->jk", inverse, totals @ factor - self.modes)
             if np.abs(step).max() < self.tolerance:

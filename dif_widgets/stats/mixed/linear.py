@@ -68,7 +68,8 @@ def fit_linear_mixed(terms: Floats, response: Floats, random: RandomTerms, block
     optimum = minimise(model.objective, factor[random.free], curvature)
     factor = random.snapped(optimum.point, lambda trial: model.state(trial).llf)
     state = model.state(factor)
-    scale, effects = state.squares / response.size * spread**2, state.modes @ factor.T
+    scale = state.squares / response.size * spread**2
+    effects = state.modes @ factor.T
     residuals = columns[-1] - state.coef @ columns[:-1] - (random.values * blocks.spread(effects.T)).sum(axis=0)
     inverse = np.linalg.pinv(state.gram)
     coef = state.coef * spread

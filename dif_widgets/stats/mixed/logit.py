@@ -37,7 +37,9 @@ def fit_logit_mixed(
     cov, model.tolerance = None, EXACT_MODES
     if full_hessian or not converged:
         optimum = minimise(model.objective, point, _rough_hessian(model, point), searched=converged)
-        point, cov, converged = optimum.point, optimum.cov[:count, :count], optimum.converged
+        point = optimum.point
+        cov = optimum.cov[:count, :count]
+        converged = optimum.converged
     coef = point[:count]
     factor = random.snapped(point[count:], lambda trial: model.state(coef, trial).llf)
     state = model.state(coef, factor)
@@ -70,7 +72,8 @@ def _search(model: Laplace, plain: Callable[[], Fit], near: Floats | None) -> tu
 
     Data that separate the single-level model separate this one too, however flat the likelihood has become.
     """
-    trials, entries = model.trials, model.random.starting_factor()[model.random.free]
+    trials = model.trials
+    entries = model.random.starting_factor()[model.random.free]
     point = None if near is None else _newton(model, np.append(least_squares(trials.terms, near), entries))
     if point is not None:
         assert model.latest
@@ -105,7 +108,8 @@ def _newton(model: Laplace, point: Floats) -> Floats | None:
         step /= max(np.abs(step[coef.size :]).max() / (np.abs(factor).max() + 0.05), 1)
         effects = model.modes @ factor.T
         for share in (1, 0.3, 0.1, 0.01):
-            change, new_factor = share * step[: coef.size], model.split(point + share * step)[1]
+            change = share * step[: coef.size]
+            new_factor = model.split(point + share * step)[1]
             model.modes = working.modes_after(change, new_factor, effects, state.totals)
             trial, slope = model.objective(point + share * step)
             if trial < value:
@@ -119,7 +123,8 @@ def _newton(model: Laplace, point: Floats) -> Floats | None:
 def _rough_hessian(model: Laplace, point: Floats) -> Floats:
     """Positive definite, wherever the point is."""
     coef, factor = model.split(point)
-    state, hessian = model.state(coef, factor), np.zeros((point.size, point.size))
+    state = model.state(coef, factor)
+    hessian = np.zeros((point.size, point.size))
     fixed = model.working_model(coef, state).fixed_information(transform(state.inverse, factor))
     hessian[: coef.size, : coef.size] = fixed
     hessian[coef.size :, coef.size :] = model.random.curvature(state.information, factor, state.inverse)

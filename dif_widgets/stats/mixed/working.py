@@ -34,14 +34,17 @@ class WorkingModel:
 
         `totals` are each block's residuals at its mode, summed against Z.
         """
-        (rows, columns), count, size = self.random.entries, len(self.gram), len(factor)
+        rows, columns = self.random.entries
+        count = len(self.gram)
+        size = len(factor)
         mode_covs = transform(self._inverse(factor), factor)
         kept = np.eye(size) - self.information @ mode_covs
         marginal = kept @ self.information  # Z'V⁻¹Z, where V is the covariance of the block's responses
         changes = np.eye(size)[rows, :, None] * factor.T[columns, None, :]
         changes = changes + changes.transpose(0, 2, 1)  # in LL', for each entry of L
         moved = (totals @ changes).transpose(1, 2, 0)
-        flat_moved, flat_marginal = moved.reshape(-1, rows.size), marginal.reshape(-1, size * size)
+        flat_moved = moved.reshape(-1, rows.size)
+        flat_marginal = marginal.reshape(-1, size * size)
         products = (flat_marginal.T @ flat_marginal).reshape(size, size, size, size)
 
         hessian = np.empty((count + rows.size, count + rows.size))

@@ -20,7 +20,8 @@ def _subset_moments(terms: Floats, eta: Floats, chosen: int) -> tuple[Floats, Fl
     count, size, sets = terms.shape
     log_total = np.full((chosen + 1, sets), NEVER)
     log_total[0] = 0
-    mean, cov = np.zeros((count, chosen + 1, sets)), np.zeros((count, count, chosen + 1, sets))
+    mean = np.zeros((count, chosen + 1, sets))
+    cov = np.zeros((count, count, chosen + 1, sets))
     for member in range(size):
         joined = log_total[:-1] + eta[member]
         log_total[1:] = np.logaddexp(log_total[1:], joined)
@@ -35,7 +36,8 @@ class _Exact:
     def __init__(self, terms: Floats, response: Floats, sets: Blocks) -> None:
         # Counting the rarer answer, with the terms' signs turned, gives the same likelihood from smaller subsets.
         turned = sets.spread(sets.mean(response) > 0.5)
-        terms, response = np.where(turned, -1, 1) * sets.centre(terms), np.where(turned, 1 - response, response)
+        terms = np.where(turned, -1, 1) * sets.centre(terms)
+        response = np.where(turned, 1 - response, response)
         chosen = sets.sum(response).astype(int)
         self.observed = sets.sum(terms * response)
         self.batches = [
@@ -87,7 +89,8 @@ class _Saddlepoint:
 
 class _Likelihood:
     def __init__(self, terms: Floats, response: Floats, sets: Blocks, units: Blocks) -> None:
-        large, mixed = sets.spread(sets.is_split_into(units)), sets.spread(sets.mean(response) % 1 > 0)
+        large = sets.spread(sets.is_split_into(units))
+        mixed = sets.spread(sets.mean(response) % 1 > 0)
         self.parts = [
             kind(terms[:, members], response[members], Blocks(sets.codes[members]))
             for kind, members in ((_Exact, ~large), (_Saddlepoint, large & mixed))
@@ -101,7 +104,9 @@ class _Likelihood:
 
 def fit_conditional_logit(terms: Floats, response: Keys, sets: Blocks, units: Blocks | None = None) -> Fit:
     """Exact, except in the sets that `units` splits into people. Some set must hold both answers."""
-    model, coef, converged = _Likelihood(terms, response * 1.0, sets, units or sets), np.zeros(len(terms)), False
+    model = _Likelihood(terms, response * 1.0, sets, units or sets)
+    coef = np.zeros(len(terms))
+    converged = False
     llf, scores, information = model.evaluate(coef)
     for _ in range(MAX_STEPS):
         cov = np.linalg.pinv(information, hermitian=True)

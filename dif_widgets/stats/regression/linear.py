@@ -21,7 +21,8 @@ def fit_linear(
     """Least squares. `absorbed` gives each block an intercept in place of the common one."""
     still_working()
     if absorbed:
-        terms, response = absorbed.centre(terms, weights), absorbed.centre(response, weights)
+        terms = absorbed.centre(terms, weights)
+        response = absorbed.centre(response, weights)
     else:
         terms = np.vstack([terms, np.ones(response.size)])
     weighted = terms if weights is None else terms * weights

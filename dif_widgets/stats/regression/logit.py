@@ -112,7 +112,8 @@ def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = 
     spacing, coef = trials.spacing, trials.start
     eta = coef @ trials.terms
     chance, residuals, weights = trials.derivatives(eta)
-    llf, converged = trials.log_likelihood(eta, chance) + spacing.evaluate(coef)[0], False
+    llf = trials.log_likelihood(eta, chance) + spacing.evaluate(coef)[0]
+    converged = False
     for _ in range(MAX_STEPS):
         still_working()
         weights += 1e-300

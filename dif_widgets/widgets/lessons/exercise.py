@@ -50,7 +50,8 @@ class Exercise:
         """As HTML."""
         right = self.is_right(given)
         if right is None:
-            tone, text = "info", "Choose an answer first." if self.options else "Type a number first."
+            tone = "info"
+            text = "Choose an answer first." if self.options else "Type a number first."
         else:
             tone = "clear" if right else "caution"
             opening = "Right." if right else f"Not quite: the answer is {self._shown_answer}."

@@ -126,7 +126,8 @@ class View(w.VBox):
         show(self._more_options, any(control.entry.folded for control in asked))
         if any(control.entry.folded and control.entry.option == self._wanted for control in asked):
             self._more_options.toggle.value = True
-        home, stopped = state.problem_home, self.step.page and state.page is None and not (state.job or state.problem)
+        home = state.problem_home
+        stopped = self.step.page and state.page is None and not (state.job or state.problem)
         self._mend.description = f"Mend it on the {home.label} step" if home else ""
         show(self._mend, home)
         show(self._again, stopped)

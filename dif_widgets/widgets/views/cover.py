@@ -46,7 +46,8 @@ class RemarksInUse(Part):
 
     def __init__(self, state: "WizardState") -> None:
         super().__init__(state)
-        self._text, self._adopt = w.HTML(), button("Use them here", state.adopt_remarks)
+        self._text = w.HTML()
+        self._adopt = button("Use them here", state.adopt_remarks)
         self.children = [styled(row(self._text, self._adopt), "centred")]
 
     def update(self) -> None:

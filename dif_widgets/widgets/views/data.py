@@ -81,7 +81,8 @@ class DataView(View):
         about = f"{escape(example.about)} Its roles are already chosen."
         label = "Use the example"
         if example.credit:
-            about, label = about + hint(f"Source: {example.credit}"), "Use the real example"
+            about = about + hint(f"Source: {example.credit}")
+            label = "Use the real example"
         return styled(
             w.VBox([w.HTML(about), button(label, partial(opening.open_example, self.state, example))]), "card"
         )

@@ -72,7 +72,9 @@ class GroupingsControl(Control):
     def _questions(self) -> list[w.Widget]:
         choices, work = self.state.choices, self.state.work
         assert work
-        names, groupings, fields = names_in(choices["group"]), groupings_in(choices), []
+        names = names_in(choices["group"])
+        groupings = groupings_in(choices)
+        fields = []
         several_values = [column for column in map(work.column, names) if len(column.levels.values) > 2]
         for column in several_values:
             if column.stored_as_numbers:

@@ -38,7 +38,9 @@ class LongControl(Control):
             self._use(shape)
 
     def _use(self, shape: dict[str, str]) -> None:
-        data, person, long = self._data, shape["person"], {part: shape[part] for part in ("item", "response")}
+        data = self._data
+        person = shape["person"]
+        long = {part: shape[part] for part in ("item", "response")}
         assert data
 
         def widen(progress: Progress) -> None:

@@ -57,7 +57,10 @@ class PowerPart(Part):
         self._task, self._grouping = (Field(w.Dropdown(description=label)) for label in ("Task", "Grouping"))
         self._start = button("Estimate the power", self._estimate)
         self._stop = button("Stop", state.power.runner.cancel)
-        self._status, self._notice, self._curve, self._reading = w.HTML(), w.HTML(), stack(), w.HTML()
+        self._status = w.HTML()
+        self._notice = w.HTML()
+        self._curve = stack()
+        self._reading = w.HTML()
         self._found = stack(self._notice, self._curve, self._reading)
         self._shown: Study | None = None
         controls = row(self._grouping, self._task, self._start, self._stop)

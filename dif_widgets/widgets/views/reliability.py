@@ -70,9 +70,12 @@ class ReliabilityPart(Part):
         subjects = [part for outline in outlines if isinstance(outline, SeriesOutline) for part in outline.subjects]
         found = [(part, one.by_reliability) for part in subjects for one in part.analysis.findings]
         if curves := [curve for _, curve in found if curve]:
-            low, high = max(curve.low for curve in curves), min(curve.high for curve in curves)
+            low = max(curve.low for curve in curves)
+            high = min(curve.high for curve in curves)
             with self.slider.hold_trait_notifications():
-                self.slider.min, self.slider.max, self.slider.value = low, high, round((low + high) / 2, 2)
+                self.slider.min = low
+                self.slider.max = high
+                self.slider.value = round((low + high) / 2, 2)
             self._subjects = [part for part in subjects if any(one is part and curve for one, curve in found)]
             self._draw()
 
@@ -89,7 +92,8 @@ class ReliabilityPart(Part):
                     opening + reading_at(part, one, value) for one in part.analysis.findings if one.by_reliability
                 ]
             self.reading.value = f'<div role="status">{"".join(f"<p>{escape(line)}</p>" for line in lines)}</div>'
-            self._adopt.description, self._known.value = f"Use {value:.2f} as the reliability", hint(CAUTION)
+            self._adopt.description = f"Use {value:.2f} as the reliability"
+            self._known.value = hint(CAUTION)
             figures = [one for part in self._subjects for one in figure(part, value)]
             if self._charts.children:
                 for view, one in zip(self._charts.children, figures, strict=True):

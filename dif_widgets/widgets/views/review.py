@@ -40,7 +40,9 @@ class ReviewView(View):
         self.table.on_msg(lambda _, message, buffers: self.decide(message.pop("item"), **message))
         self._menu = watch(w.Dropdown(description="Look at any item"), self._look_at)
         watch(self.table, lambda item: setattr(self._menu, "value", item))
-        self._elsewhere, self._left, self._item = RemarksInUse(self.state), stack(), styled(w.Box(), "item")
+        self._elsewhere = RemarksInUse(self.state)
+        self._left = stack()
+        self._item = styled(w.Box(), "item")
         self._review = stack(self._elsewhere, self.table, self._item, self._left, row(Field(self._menu)))
         return [self._review]
 

@@ -59,7 +59,8 @@ class SaveAs(w.VBox):
 
     def _check(self) -> None:
         try:
-            folder, taken = not self._path.name or self._path.is_dir(), self._path.exists()
+            folder = not self._path.name or self._path.is_dir()
+            taken = self._path.exists()
         except OSError as error:
             return self._say(sentence(DIFError(f"That name cannot be used: {error.strerror}.")))
         if folder:

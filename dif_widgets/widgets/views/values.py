@@ -23,7 +23,9 @@ from .column_card import ColumnCard
 class ValuesView(View):
     def build(self) -> list[w.Widget]:
         self._problem_seen: DIFError | None = None
-        self._main, self._opened, self._built = grid([], "wide"), grid([], "wide"), False
+        self._main = grid([], "wide")
+        self._opened = grid([], "wide")
+        self._built = False
         self.other = watch(w.Dropdown(description="Show the values of"), self._show_other)
         self._more = Fold("Other columns", stack(row(Field(self.other)), self._opened))
         return [self._main]
@@ -53,7 +55,8 @@ class ValuesView(View):
             suspects = Coding(workflow=workflow, choices={}, column=work.column(name)).suspects
             (first if urgent or suspects else rest).append(name)
         self._main.children = [self._card(name) for name in first]
-        self.other.options, self._built = [*rest, *self.state.draft.named("items")], True
+        self.other.options = [*rest, *self.state.draft.named("items")]
+        self._built = True
 
     def update(self) -> None:
         if self.state.page is not None and not self._built:

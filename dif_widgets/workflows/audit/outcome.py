@@ -56,7 +56,8 @@ def parts_of(comparisons: Sequence[Comparison]) -> dict[str, Outcome]:
     """The analyses, each under its grouping's title, and its focal groups' too if that has several."""
     parts = list(dict.fromkeys(one.outcome for one in comparisons if one.outcome))
     columns = [part.responses.columns[part.responses.groups.column] for part in parts]
-    names, titles = [column.name for column in columns], {column.name: column.title for column in columns}
+    names = [column.name for column in columns]
+    titles = {column.name: column.title for column in columns}
     if len(set(titles.values())) < len(titles):
         titles = {name: name for name in titles}
     return {
@@ -100,7 +101,8 @@ class AuditOutcome(Outcome):
         )
 
     def grouping(self, name: str | Sequence[str], focal: Level | None = None) -> Outcome:
-        wanted, known = name_of(as_tuple(name)), list(dict.fromkeys(one.group for one in self.comparisons))
+        wanted = name_of(as_tuple(name))
+        known = list(dict.fromkeys(one.group for one in self.comparisons))
         if not (found := [one for one in self.comparisons if fold(one.group) == fold(wanted)]):
             hint = did_you_mean(wanted, known) or f" It has {listing(map(quoted, known))}."
             raise SpecError(f"This result has no grouping {quoted(wanted)}.{hint}")

@@ -94,7 +94,9 @@ def _in_varied_clusters(study: MultilevelStudy) -> Bools:
 
 def _calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool) -> Tested:
     """Of groups that can all be compared in the same way."""
-    spec, levels, comparison = study.spec, study.responses.groups.focal_levels, comparison_of(study)
+    spec = study.spec
+    levels = study.responses.groups.focal_levels
+    comparison = comparison_of(study)
     df = comparison.df if study.within else max(study.clusters.count - len(levels) - 1, 1)
     ability, notes = fair_ability(study.responses, study.item, study.ability, comparison, df)
     correction = by_ratings(study.item, ability, comparison) or by_calibration(spec, ability, comparison)
@@ -141,7 +143,8 @@ def _basis(study: MultilevelStudy) -> Basis:
 
 def comparison_of(study: MultilevelStudy) -> Comparison:
     size, survey = study.responses.size, study.responses.survey
-    everyone, each_person = Blocks(np.zeros(size, dtype=np.int64)), Blocks(np.arange(size))
+    everyone = Blocks(np.zeros(size, dtype=np.int64))
+    each_person = Blocks(np.arange(size))
     return Comparison(
         groups=study.responses.groups.indicators,
         controls=standardise(np.array(list(study.covariates.values())).reshape(-1, size)),

@@ -73,7 +73,8 @@ class ClusterDetails:
     def notes(self) -> list[Note]:
         if not self.varies:
             return []
-        scale, spread = EffectScale.of(self.study.item), max(one.variation.spread for one in self.gaps.values())
+        scale = EffectScale.of(self.study.item)
+        spread = max(one.variation.spread for one in self.gaps.values())
         # Two SDs either side of the average hold most clusters.
         matters = 2 * spread * scale.factor >= scale.bounds[0]
         text = (

@@ -94,7 +94,8 @@ def _comparators(study: MultilevelStudy, series: Series) -> tuple[dict[str, Mode
     rows = single.rows(SINGLE_LEVEL, item, groups.focal_levels, alpha)
     if item.kind == Kind.BINARY:
         strata, binned = stratify(study.ability.raw)
-        table, count = Strata.of(item.values, groups.codes, strata, len(groups.names)), len(groups.focal_levels)
+        table = Strata.of(item.values, groups.codes, strata, len(groups.names))
+        count = len(groups.focal_levels)
         for code, level in enumerate(groups.focal_levels, start=1):
             rows.append(mh_row(table.pair(code), item, level, ETS_DELTA, alpha, count)[0])
         if binned:
@@ -116,7 +117,8 @@ def _cluster_levels(study: MultilevelStudy, series: Series) -> Floats:
 def _proportional_odds(study: MultilevelStudy, series: Series) -> dict[str, ChiSquare | None]:
     """Does ability, or the group, act differently at different steps of the scale? None where that fit fails."""
     terms, tests = series.terms, {}
-    fixed, random = design(terms.nested[Model.UNIFORM], terms.size), design(series.random_terms, terms.size)
+    fixed = design(terms.nested[Model.UNIFORM], terms.size)
+    random = design(series.random_terms, terms.size)
     for name, free in (("ability", [terms.ability]), ("group", terms.groups)):
         unequal = study.cells.fit_unequal_odds(fixed, design(free, terms.size), random)
         tests[name] = likelihood_ratio(series.fits[Model.UNIFORM], unequal) if unequal.converged else None

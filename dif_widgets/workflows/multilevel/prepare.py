@@ -122,7 +122,8 @@ def study_of(spec: MultilevelSpec, responses: Responses) -> MultilevelStudy:
     responses = _without_foregone_answers(spec, responses)
     assert responses.clusters is not None
     responses = responses.take(np.argsort(responses.clusters, kind="stable"))
-    ability, groups = Ability.of(responses, responses.items[0]), responses.groups.indicators
+    ability = Ability.of(responses, responses.items[0])
+    groups = responses.groups.indicators
 
     known = np.vstack([ability.scaled, groups, groups * ability.scaled])
     own, covariates = without_redundant(screen(responses, spec.covariates), known)

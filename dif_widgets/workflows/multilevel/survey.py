@@ -55,7 +55,9 @@ def survey_notes(study: MultilevelStudy) -> list[Note]:
 
 def compare_in_survey(study: MultilevelStudy, given: Predictors) -> GroupEffects | None:
     """Where the clusters cannot have effects of their own, their means and their spread are allowed for instead."""
-    cells, count, absorb = study.weighted_cells, len(given.groups), study.within and not _small_clusters(study)
+    cells = study.weighted_cells
+    count = len(given.groups)
+    absorb = study.within and not _small_clusters(study)
     controls = given.moderators | given.controls
     if study.within and not absorb:
         controls |= numbered("mean", cluster_means(cells, np.vstack([given.groups, given.ability])))

@@ -51,7 +51,8 @@ class Compared:
         """`pooled` sets hold everyone with the same score, and can be so large that people must be the units."""
         still_working()
         order = np.argsort(labels, kind="stable")[(labels == UNMATCHED).sum() :]
-        responses, sets = study.responses.keep(order, Loss.UNMATCHED, "Not matched"), Blocks(labels[order])
+        responses = study.responses.keep(order, Loss.UNMATCHED, "Not matched")
+        sets = Blocks(labels[order])
         # The score as a control takes up the imbalance that is left within sets.
         groups, logit = responses.groups.indicators, study.logit[None, order]
         adds = independent(sets.centre(np.vstack([groups, logit])))[1:] & (sets.centre(logit).std() > 1e-3)

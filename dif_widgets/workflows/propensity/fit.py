@@ -103,7 +103,9 @@ def _tie_notes(matched: Compared, compared: Compared) -> list[Note]:
 def _analyse(matching: Matching, matched: Compared, compared: Compared, task: int) -> tuple[Analysis, Sensitivity]:
     """The published series uses the matched sets, and the calibrated test those that are `compared`."""
     spec, everyone = matching.study.spec, matching.study.responses
-    item, groups, sets = matched.responses.items[task], matched.responses.groups, matched.comparison.blocks
+    item = matched.responses.items[task]
+    groups = matched.responses.groups
+    sets = matched.comparison.blocks
     unmatched = _without_matching(everyone, everyone.items[task])
     ability = Ability.of(matched.responses, item)
     centred = sets.centre(ability.raw)

@@ -119,7 +119,8 @@ class Matching:
 
     @cached_property
     def balance(self) -> pd.DataFrame:
-        study, used = self.study, [covariate for covariate in self.study.covariates if covariate.used]
+        study = self.study
+        used = [covariate for covariate in self.study.covariates if covariate.used]
         terms = np.vstack([study.propensity, *(covariate.terms for covariate in used)])
         names = [PROPENSITY_ROW, *(name for covariate in used for name in covariate.term_names)]
         before = balance(terms, study.focal, np.ones(self.sets.size))

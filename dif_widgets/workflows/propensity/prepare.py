@@ -111,7 +111,8 @@ def _one_sided(covariate: Covariate, responses: Responses) -> list[Note]:
     inside, outside = covariate.terms[:, focal], covariate.terms[:, ~focal]
     if covariate.kind == CovariateKind.CATEGORICAL:
         lopsided = np.minimum(inside.sum(axis=1), outside.sum(axis=1)) == 0
-        perfect, values = lopsided.all(), list(compress(covariate.term_names, lopsided))
+        perfect = lopsided.all()
+        values = list(compress(covariate.term_names, lopsided))
     else:
         perfect = inside.min() > outside.max() or inside.max() < outside.min()
         lone = covariate.kind == CovariateKind.BINARY and 0 in (np.ptp(inside), np.ptp(outside))
@@ -128,7 +129,8 @@ def _one_sided(covariate: Covariate, responses: Responses) -> list[Note]:
 
 def _overlap(logit: Floats, responses: Responses) -> list[Note]:
     focal = responses.groups.focal
-    low, high = logit[~focal].min() - OVERLAP_MARGIN, logit[~focal].max() + OVERLAP_MARGIN
+    low = logit[~focal].min() - OVERLAP_MARGIN
+    high = logit[~focal].max() + OVERLAP_MARGIN
     beyond = int(((logit[focal] < low) | (logit[focal] > high)).sum())
     share = beyond / focal.sum()
     if share > NO_OVERLAP:

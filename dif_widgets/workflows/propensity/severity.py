@@ -109,7 +109,9 @@ class Severity:
 
         Each is a weighted sum of people's marks, so it inherits a weighted sum of the errors in the raters' effects.
         """
-        own, places, focal = self.tasks[task], self.places(responses), comparison.groups[0]
+        own = self.tasks[task]
+        places = self.places(responses)
+        focal = comparison.groups[0]
         ability = own.ability[places]
         terms = comparison.blocks.centre(np.stack([focal, ability, focal * ability]))
         left_of_tilt = terms[2] - least_squares(terms[:2], terms[2]) @ terms[:2]

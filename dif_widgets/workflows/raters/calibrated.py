@@ -87,7 +87,8 @@ def examine(study: RaterStudy, focal: int) -> list[Tested]:
 
 
 def _test_pool(study: RaterStudy, focal: int, marks: Marks, counts: Ints) -> Iterator[Tested]:
-    level, comparable = study.responses.groups.focal_levels[focal - 1], counts.min(axis=1) >= MIN_GROUP
+    level = study.responses.groups.focal_levels[focal - 1]
+    comparable = counts.min(axis=1) >= MIN_GROUP
     blanks = [Evidence(item=study.raters[at], focal=level, scale=study.scale) for at in np.unique(marks.raters)]
     if comparable.sum() < 2:
         yield from (Tested(evidence=replace(blank, obstacle=NO_PARTNER)) for blank in blanks)

@@ -41,7 +41,8 @@ class RaterOutcome(Outcome):
         every = [first + digit + last for first in LETTERS for digit in DIGITS for last in LETTERS]
         drawn = np.random.default_rng(int(fingerprint(columns), 16)).permutation(every).tolist()
         names = columns[0].names_of(range(len(columns[0].levels.values)))
-        codes, present = list(islice((code for code in drawn if code not in names), len(names))), self.responses.rows
+        codes = list(islice((code for code in drawn if code not in names), len(names)))
+        present = self.responses.rows
         return dict(zip(self.study.raters, (codes[at] for at in columns[0].present(present)), strict=True))
 
     @cached_property

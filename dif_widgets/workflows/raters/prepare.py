@@ -45,7 +45,8 @@ class RaterStudy:
         items = [item for item in self.responses.items if item.answered.any()]
         if self.spec.task is None:
             return [item.name for item in items]
-        names, codes = names_of(self.responses, "task"), codes_of(self.responses, "task")
+        names = names_of(self.responses, "task")
+        codes = codes_of(self.responses, "task")
         if len(items) == 1:
             return names
         return [f"{names[at]}, {item.name}" for item in items for at in np.unique(codes[item.answered])]
@@ -105,7 +106,8 @@ def prepare(spec: RaterSpec, data: pd.DataFrame) -> RaterStudy:
         raise DataError(f"The marks in {listing(map(quoted, spec.examined))} do not vary.", "score")
     if (count := len(responses.columns[spec.rater].levels.values)) > MAX_RATERS:
         raise DataError(f"{quoted(spec.rater)} has {count:,} raters, and the limit is {MAX_RATERS:,}.", "rater")
-    kind, seen_twice = _kind(responses, marks), np.bincount(marks.averaged().people)[marks.people] > 1
+    kind = _kind(responses, marks)
+    seen_twice = np.bincount(marks.averaged().people)[marks.people] > 1
     if not seen_twice.any():
         raise DataError(
             f"Each of the {counted(marks.people.max() + 1, 'person', 'people')} in {quoted(spec.person)} was marked by "

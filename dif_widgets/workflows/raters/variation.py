@@ -41,7 +41,8 @@ def _both(study: RaterStudy, marks: Marks, categorical: bool) -> dict[str, Cross
 
 
 def fit_variation(study: RaterStudy) -> Variation:
-    categorical, one_task = all(item.categorical for item in study.responses.items), len(study.tasks) == 1
+    categorical = all(item.categorical for item in study.responses.items)
+    one_task = len(study.tasks) == 1
     models = in_marks = _both(study, study.marks, categorical)
     if categorical or not one_task:
         in_marks = _both(study, centred(study.compared).averaged(), False)
@@ -59,7 +60,8 @@ def fit_variation(study: RaterStudy) -> Variation:
 
 def _agreement(study: RaterStudy, severity: Floats) -> dict[str, Keys]:
     """With the other raters of the same scripts: the correlation with their mean, and the mean distance from it."""
-    count, marks = len(study.raters), centred(study.compared).take(study.compared.shared)
+    count = len(study.raters)
+    marks = centred(study.compared).take(study.compared.shared)
 
     def mean(values: Floats) -> Floats:
         found = means(values, marks.raters)
@@ -70,8 +72,10 @@ def _agreement(study: RaterStudy, severity: Floats) -> dict[str, Keys]:
         return (sums[marks.scripts] - values) / (counts[marks.scripts] - 1)
 
     own, theirs = marks.points, others(marks.points + severity[marks.raters])
-    own, theirs = own - mean(own)[marks.raters], theirs - mean(theirs)[marks.raters]
-    shared, spread = np.bincount(marks.raters, minlength=count), np.sqrt(mean(own**2) * mean(theirs**2))
+    own = own - mean(own)[marks.raters]
+    theirs = theirs - mean(theirs)[marks.raters]
+    shared = np.bincount(marks.raters, minlength=count)
+    spread = np.sqrt(mean(own**2) * mean(theirs**2))
     return {
         "shared": shared,
         "agreement": mean(own * theirs) / np.where((spread > 1e-12) & (shared >= MIN_GROUP), spread, np.nan),

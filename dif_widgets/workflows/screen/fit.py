@@ -58,7 +58,8 @@ class _Screen:
 
     def badness(self, anchors: Bools) -> Floats:
         """For each item, by the chosen rule; 0 unless it is flagged."""
-        spec, worst = self.context.study.spec, dict.fromkeys(self.context.study.spec.items, 0.0)
+        spec = self.context.study.spec
+        worst = dict.fromkeys(self.context.study.spec.items, 0.0)
         decider = deciding_method(spec.rule)
         for finding in self.verdicts({decider.name: self.run(decider, self.matching_on(anchors))} if decider else {}):
             if finding.flagged:

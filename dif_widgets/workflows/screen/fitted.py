@@ -115,7 +115,8 @@ class FittedModel:
     def item_parameters(self) -> pd.DataFrame:
         """The logit of a step is slope × (ability − its difficulty). `difficulty` is the mean over the steps."""
         fit, responses, rows = self.comparison.fit, self.measured.responses, []
-        every, untested = indicators(responses), np.flatnonzero(list(map(bool, self.measured.obstacles)))
+        every = indicators(responses)
+        untested = np.flatnonzero(list(map(bool, self.measured.obstacles)))
         for place, row in ((place, row) for place, row in self.measured.rows.items() if place not in untested):
             model = fit.form.models[row]
             for name, own in zip(responses.groups.names, fit.parameters[:, fit.form.positions(row)], strict=True):

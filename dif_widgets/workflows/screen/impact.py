@@ -31,7 +31,8 @@ def check_cut_score(study: ScreenStudy) -> None:
     if (cut := study.spec.cut_score) is None:
         return
     given = [item.points[item.answered] for item, usable in zip(study.items, study.usable, strict=True) if usable]
-    lowest, highest = sum(min(float(own.min()), 0) for own in given), sum(float(own.max()) for own in given)
+    lowest = sum(min(float(own.min()), 0) for own in given)
+    highest = sum(float(own.max()) for own in given)
     if not lowest < cut <= highest:
         fix = "Give the lowest passing total, in points."
         raise DataError(f"`cut_score` is {cut:g}, and totals can be at most {highest:g}. {fix}", "cut_score")

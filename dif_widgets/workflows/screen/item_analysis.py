@@ -53,7 +53,9 @@ class _Group:
 
     def __init__(self, everyone: Responses, code: int, counted: Bools, unanswered: Unanswered | None) -> None:
         self.responses = own = everyone.take(np.flatnonzero(everyone.groups.codes == code))
-        self.name, self.counted, self.weights = everyone.groups.names[code], counted, _weights(own)
+        self.name = everyone.groups.names[code]
+        self.counted = counted
+        self.weights = _weights(own)
         self.scores = item_scores(own, counted)
         self.blanks = unanswered and (unanswered.skipped[:, own.rows], unanswered.not_reached[:, own.rows])
 
@@ -63,7 +65,8 @@ class _Group:
 
     def items(self) -> Iterator[dict[str, Any]]:
         for place, item in enumerate(self.responses.items):
-            (measure, values), key = _as_reported(item), self.responses.keys.get(item.name)
+            measure, values = _as_reported(item)
+            key = self.responses.keys.get(item.name)
             row: dict[str, Any] = {"item": item.name, "level": self.name, "key": key.name if key else ""}
             row |= {"people": int(item.answered.sum()), "measure": measure}
             if row["people"] >= MIN_SHOWN:

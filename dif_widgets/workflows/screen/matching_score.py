@@ -96,7 +96,9 @@ class MatchingScore:
         if scores:
             external = responses.components(scores).sum(axis=0)
             return cls(study=study, parts=candidates, complete=np.ones(responses.size, dtype=bool), external=external)
-        patchy, complete, sizes = np.zeros_like(candidates), np.ones(responses.size, dtype=bool), groups.sizes
+        patchy = np.zeros_like(candidates)
+        complete = np.ones(responses.size, dtype=bool)
+        sizes = groups.sizes
         for place in np.flatnonzero(candidates):
             skipped = np.bincount(groups.codes[~study.items[place].answered], minlength=sizes.size)
             in_a_group = (skipped > MAX_UNANSWERED_IN_GROUP * sizes).any()
@@ -115,7 +117,8 @@ class MatchingScore:
     @cached_property
     def variances(self) -> Floats:
         """Items by groups: of the points, among the people who have the score."""
-        codes, count = self.study.responses.groups.codes[self.complete], len(self.study.responses.groups.names)
+        codes = self.study.responses.groups.codes[self.complete]
+        count = len(self.study.responses.groups.names)
         sizes = np.maximum(np.bincount(codes, minlength=count), 1)
         every = (item.points[self.complete].astype(float) for item in self.study.items)
         moments = np.array([[np.bincount(codes, own**power, count) / sizes for power in (1, 2)] for own in every])
@@ -128,7 +131,8 @@ class MatchingScore:
         score = rest if self.study.spec.score == "rest" else rest + item.points
         if score.dtype.kind == "f":  # equal sums of decimals can differ in their last bit
             score, rest = score.round(9), rest.round(9)
-        score, present = score if self.external is None else self.external, item.answered & self.complete
+        score = score if self.external is None else self.external
+        present = item.answered & self.complete
         people = slice(None) if present.all() else np.flatnonzero(present)
         return Matched(
             place=place,

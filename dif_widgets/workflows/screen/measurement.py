@@ -118,7 +118,9 @@ def sampling_design(responses: Responses) -> SurveyDesign | None:
 
 def measure(study: ScreenStudy, focal: int) -> Measurement:
     responses = study.pair(focal)
-    every, obstacles, design = indicators(responses), study.obstacles(responses), sampling_design(responses)
+    every = indicators(responses)
+    obstacles = study.obstacles(responses)
+    design = sampling_design(responses)
     is_score = np.arange(len(every)) >= len(obstacles)
     varies = [item.answered.any() and np.ptp(item.values[item.answered]) > 0 for item in every]
     places = np.flatnonzero(np.pad(study.usable, (0, is_score.sum()), constant_values=True) & varies)

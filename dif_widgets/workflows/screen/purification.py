@@ -36,7 +36,8 @@ def purify(candidates: Bools, flag: Callable[[Bools], Floats]) -> Purification:
         following, ending = candidates & ~rounds[-1][1], "settled"
         seen = [at for at, (earlier, _) in enumerate(rounds) if (earlier == following).all()]
         if seen and seen[0] < len(rounds) - 1:
-            following, ending = np.logical_and.reduce([earlier for earlier, _ in rounds[seen[0] :]]), "cycle"
+            following = np.logical_and.reduce([earlier for earlier, _ in rounds[seen[0] :]])
+            ending = "cycle"
         if following.sum() < MIN_MATCHING_ITEMS:
             if seen or anchors.sum() <= MIN_MATCHING_ITEMS or number == MAX_PURIFICATIONS:
                 return Purification(rounds=rounds, anchors=candidates, ending="exhausted")

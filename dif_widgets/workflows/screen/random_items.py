@@ -61,7 +61,8 @@ def _trait_terms(study: ScreenStudy, items: list[Item], units: Ints) -> list[Ter
     terms: list[Term] = []
     for trait in study.spec.item_traits:
         values = values_of(study.spec.item_traits, trait, [item.name for item in items])
-        numbers, keys = np.array(list(map(as_number, values))), np.array(list(map(fold, values)))
+        numbers = np.array(list(map(as_number, values)))
+        keys = np.array(list(map(fold, values)))
         if np.isfinite(numbers).all():
             own = [Term.standardised(trait, numbers[units])]
         else:

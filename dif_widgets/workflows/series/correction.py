@@ -102,7 +102,8 @@ def by_calibration(spec: SeriesSpec, ability: Ability, comparison: Comparison) -
             truth = replace(truth, shift_bias=0.0)
         return Assumption(reliability=reliability, ability=truth.values if truth else scaled, truth=truth)
 
-    several, variance = len(ability.names) > 1, float(comparison.variance(comparison.regress(scaled)[1]))
+    several = len(ability.names) > 1
+    variance = float(comparison.variance(comparison.regress(scaled)[1]))
     if several and (estimate := estimated_reliability(ability, comparison)) >= lowest:
         return Correction(method=CorrectionMethod.ESTIMATED, assumptions=(assume(estimate),), variance=variance)
     stated = as_tuple(spec.reliability) or DEFAULT_RELIABILITY

@@ -59,7 +59,8 @@ def explain(finding: Finding, calibration: Calibration, published: Published, al
 
 def _causes(theirs: Row, ours: Row, calibration: Calibration, published: Published, alpha: float) -> list[Cause]:
     """The rows test the kind of DIF in dispute."""
-    overclaimed, level = theirs.p_adjusted < alpha, alpha / len(published.series.terms.groups)
+    overclaimed = theirs.p_adjusted < alpha
+    level = alpha / len(published.series.terms.groups)
     if overclaimed and ours.p_value < level:
         gates = (tests[ours.effect].p_value for tests in calibration.omnibus if tests)
         return [Cause.OMNIBUS if max(gates, default=0) * len(KINDS_OF_DIF) >= alpha else Cause.TWO_TESTS]
@@ -77,7 +78,8 @@ def _causes(theirs: Row, ours: Row, calibration: Calibration, published: Publish
         return [Cause.SHAPE]
     if calibration.ability.names != published.ability.names:
         return [Cause.UNFAIR_SCORE]
-    shift, leak = theirs.estimate - estimate, _leak(ours, calibration, published.series)
+    shift = theirs.estimate - estimate
+    leak = _leak(ours, calibration, published.series)
     between = Cause.BETWEEN_SETS if calibration.basis == Basis.SETS else Cause.BETWEEN_CLUSTERS
     shares = {Cause.MEASUREMENT: leak, between: shift - leak}
     return [cause for cause, part in shares.items() if part * shift >= WORTH_NAMING * shift**2]

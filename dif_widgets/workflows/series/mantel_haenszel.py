@@ -27,7 +27,8 @@ def mh_row(
     clustering: Clustering | None = None,
 ) -> tuple[Row, Effect | None]:
     """The effect is the common log odds ratio of a binary item, and the standardised mean difference otherwise."""
-    row, binary = Row(item=item.name, focal=focal, method="mh", effect=Hypothesis.UNIFORM), item.kind == Kind.BINARY
+    row = Row(item=item.name, focal=focal, method="mh", effect=Hypothesis.UNIFORM)
+    binary = item.kind == Kind.BINARY
     if (test := mantel(pair, correction=0.5 if binary else 0)) is None:
         return replace(row, status=Status.UNTESTABLE), None
     effect = common_log_odds(pair) if binary else standardised_difference(pair)

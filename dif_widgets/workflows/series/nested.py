@@ -113,7 +113,8 @@ class Series:
 
     def estimates(self, model: Model) -> Estimates:
         """On the scaled terms."""
-        names, fit = [*(term.name for term in self.terms.nested[model]), *self.intercept_names], self.fits[model]
+        names = [*(term.name for term in self.terms.nested[model]), *self.intercept_names]
+        fit = self.fits[model]
         return Estimates(names=names, coef=fit.coef, covs=(fit.cov,))
 
     def intercepts(self, model: Model) -> Floats:

@@ -112,7 +112,8 @@ def summarise(
     own = np.eye(len(intercepts), fit.coef.size, count)
     own[:, :count] = [term.parts.get((), 0.0) for term in terms]
     change[: len(intercepts)] = -own if len(intercepts) > 1 else own
-    params, bse = change @ fit.coef, np.sqrt(np.maximum(np.diag(change @ fit.cov @ change.T), 0))
+    params = change @ fit.coef
+    bse = np.sqrt(np.maximum(np.diag(change @ fit.cov @ change.T), 0))
     if not fit.converged:
         bse = np.full(bse.size, np.nan)
 
@@ -122,12 +123,11 @@ def summarise(
     cov_re: Floats = np.empty((0, 0))
     if fit.random:
         z, unscale = design(random_terms, sizes.size), _unscaling(random_terms)
-        between, cov_re = (
-            float(np.sum((z * sizes) @ z.T * fit.random.cov) / people),
-            unscale @ fit.random.cov @ unscale.T,
-        )
+        between = float(np.sum((z * sizes) @ z.T * fit.random.cov) / people)
+        cov_re = unscale @ fit.random.cov @ unscale.T
     total = fixed + between + fit.scale
-    index, random_index = pd.Index(names), pd.Index([term.name for term in random_terms])
+    index = pd.Index(names)
+    random_index = pd.Index([term.name for term in random_terms])
     return ModelFit(
         params=pd.Series(params, index),
         bse=pd.Series(bse, index),

@@ -18,7 +18,8 @@ NO_VARIATION = "The crossed model finds no variation in DIF over the items, so i
 def run(context: Context) -> Iterator[Tested]:
     model, study = context.random_items, context.study
     assert model
-    effects, rows = model.varying.crossed.units, {place: row for row, place in enumerate(model.places.tolist())}
+    effects = model.varying.crossed.units
+    rows = {place: row for row, place in enumerate(model.places.tolist())}
     for code, level in enumerate(study.responses.groups.focal_levels, start=1):
         obstacles = study.obstacles(study.pair(code))
         problem = "" if effects.cov[code, code] else NO_VARIATION

@@ -28,7 +28,8 @@ def each_modelled_item(
 ) -> Iterator[Tested]:
     """`fit` takes a pair of groups and the anchors among its items. `test` fills in one item's blank joint row."""
     for pair in context.models.pairs:
-        level, anchors = pair.responses.groups.focal_levels[0], context.anchors[pair.places]
+        level = pair.responses.groups.focal_levels[0]
+        anchors = context.anchors[pair.places]
         problem = pair.problem or ("" if anchors.any() else NO_ANCHOR)
         with working_on(context.progress, "Fitting the IRT methods' models"):
             fitted = {} if problem else dict(zip(pair.items, fit(pair, anchors), strict=True))

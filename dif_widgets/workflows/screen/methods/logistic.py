@@ -45,7 +45,8 @@ def _reading(series: Series) -> Reading:
 
 
 def _test(context: Context, pair: Matched) -> Tested | str:
-    scores, codes = pair.score[pair.cells.rows], pair.groups.codes[pair.cells.rows]
+    scores = pair.score[pair.cells.rows]
+    codes = pair.groups.codes[pair.cells.rows]
     if any(not np.ptp(scores[codes == code]) for code in (0, 1)):
         return "The matching score is the same for everyone in one of the groups."
     series, sizes = _fit(pair), {}

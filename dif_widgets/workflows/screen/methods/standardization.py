@@ -11,7 +11,9 @@ from dif_widgets.workflows.series.mantel_haenszel import banding_note
 
 
 def _test(context: Context, pair: Matched) -> Tested | str:
-    table, scale, (strata, banded) = pair.table.pair(1), answers_scale(pair.item), pair.strata
+    table = pair.table.pair(1)
+    scale = answers_scale(pair.item)
+    strata, banded = pair.strata
     if not table.people.size or not (gap := standardised_difference(table)).se > 0:
         return NO_OVERLAP
     row = Row(item=pair.item.name, focal=pair.level, method="standardization", effect=Hypothesis.UNIFORM)
