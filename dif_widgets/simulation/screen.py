@@ -90,7 +90,7 @@ class Quiz(ScreenDesign):
         data = pd.DataFrame(np.maximum(answers, rng.random(level.shape) < self.guessing), columns=self.names)
         unasked = (place - rng.integers(self.booklets, size=(self.people, 1))) % self.booklets > 1
         if (blank := unasked | (rng.random(level.shape) < self.skipped)).any():
-            data = data.mask(blank)
+            data = pd.DataFrame(np.where(blank, np.nan, data), columns=self.names)
         return data.assign(group=focal * 1, school=school)
 
     def spec(self, **options: Any) -> Spec:

@@ -11,7 +11,7 @@ import numpy as np
 
 from tests.designs import audit, exam, marked_exam, panel, quiz, survey
 
-PATIENCE = 5  # seconds, after which a fit is not timed again
+PATIENCE = 20  # seconds, after which a fit is not timed again
 
 
 def tied_exam(rng, people, **settings):

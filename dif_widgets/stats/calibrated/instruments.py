@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from itertools import compress
 from math import factorial
 
 import numpy as np
@@ -56,29 +58,31 @@ def averaged(
 class Instruments:
     """The scores that the sum of the others predicts well enough."""
 
-    scores: Floats
-    others: Floats
+    scores: list[Floats]
+    others: list[Floats]
     weights: Floats  # each score's covariance with its instrument, which is about its precision
     degree: int  # of the polynomial in ability that can be instrumented
 
     @classmethod
-    def of(cls, components: Floats, residuals: Floats, df: int, least_f: float) -> "Instruments | None":
-        """`residuals` are the components among comparable people. None if no first stage reaches `least_f`."""
-        others = components.sum(axis=0) - components
-        products = residuals @ residuals.T
+    def of(cls, components: list[Floats], products: Floats, df: int, least_f: float) -> "Instruments | None":
+        """`products` are the components' among comparable people. None if no first stage reaches `least_f`."""
         own = np.diag(products)
         shared = products.sum(axis=1) - own
         correlation = shared / np.sqrt(own * np.maximum(products.sum() - own - 2 * shared, 0) + 1e-300)
         strong = (shared > 0) & (correlation**2 * (df + least_f) > least_f)
         if not strong.any():
             return None
+        scores = list(compress(components, strong))
         # Only for polynomials does error in a term reduce to lower terms, so powers stand in for a spline.
         # Instruments weaken with each power, and a rough one would add more noise than it removes bias.
-        most = min(MAX_POWER, *(_distinct(score, MAX_POWER + 1) - 1 for score in components[strong]))
+        most = min(MAX_POWER, *(_distinct(score, MAX_POWER + 1) - 1 for score in scores))
         strength = [correlation[strong].min() ** (2 * power) * df / factorial(power) for power in range(2, most + 1)]
         degree = 1 + sum(int(value > 1.5 * least_f) for value in strength)
-        others = others[strong] / others[strong].std(axis=1, keepdims=True)
-        return cls(scores=components[strong], others=others, weights=shared[strong], degree=degree)
+        total = reduce(np.add, components)
+        others: list[Floats] = [total - score for score in scores]
+        for other in others:
+            other /= other.std()
+        return cls(scores=scores, others=others, weights=shared[strong], degree=degree)
 
 
 def _distinct(values: Floats, enough: int) -> int:
@@ -90,7 +94,7 @@ def score_tests(components: Floats, comparison: Comparison, df: int, least_f: fl
     """Tests each score for a uniform gap as if it were the item, on the rest. None where they agree too little."""
     scores = comparison.partial(components)
     groups = comparison.partial(comparison.groups)
-    residuals = comparison.regress(components)[1]
+    products = comparison.products(components)
     shifts = [shift_term(group) for group in range(len(groups))]
 
     def design(score: Floats) -> Design:
@@ -98,7 +102,8 @@ def score_tests(components: Floats, comparison: Comparison, df: int, least_f: fl
 
     tests: list[ChiSquare | None] = []
     for studied, score in enumerate(scores):
-        rest = Instruments.of(np.delete(scores, studied, 0), np.delete(residuals, studied, 0), comparison.df, least_f)
+        kept = np.arange(len(scores)) != studied
+        rest = Instruments.of(list(compress(scores, kept)), products[np.ix_(kept, kept)], comparison.df, least_f)
         if rest is None:
             tests.append(None)
             continue

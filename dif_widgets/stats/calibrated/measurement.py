@@ -29,12 +29,19 @@ class Comparison:
         terms = self.blocks.centre(np.vstack([self.groups, self.controls]), weights)
         centred = self.blocks.centre(values, weights)
         coef = least_squares(terms, centred, weights)
-        return coef[: len(self.groups)], centred - coef.T @ terms
+        return coef[: len(self.groups)], _take_out(centred, coef, terms)
+
+    def products(self, values: Floats) -> Floats:
+        """The cross-products of several rows' residuals."""
+        residuals = self.regress(values)[1]
+        return residuals @ residuals.T
 
     def partial(self, values: Floats) -> Floats:
         """What the blocks and the controls leave of the values."""
         controls, centred = (self.blocks.centre(part, self.weights) for part in (self.controls, values))
-        return centred - least_squares(controls, centred, self.weights).T @ controls if len(controls) else centred
+        return (
+            _take_out(centred, least_squares(controls, centred, self.weights), controls) if len(controls) else centred
+        )
 
     @property
     def members(self) -> Floats:
@@ -46,7 +53,14 @@ class Comparison:
         return max(self.weights.size - self.blocks.count - len(self.groups) - len(self.controls), 1)
 
     def variance(self, residuals: Floats) -> Floats:
-        return residuals**2 @ self.weights / self.weights.mean() / self.df
+        return np.einsum("...n,...n,n->...", residuals, residuals, self.weights) / self.weights.mean() / self.df
+
+
+def _take_out(values: Floats, coef: Floats, terms: Floats) -> Floats:
+    """In place and row by row, since fresh memory is what a million people's arrays mostly cost."""
+    for row, own in zip(np.atleast_2d(values), np.atleast_2d(coef.T), strict=True):
+        row -= own @ terms
+    return values
 
 
 @dataclass(frozen=True, kw_only=True)

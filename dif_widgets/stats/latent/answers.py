@@ -13,6 +13,7 @@ from dif_widgets.stats.arrays import Floats, Ints, number
 from .blocks import Block, ItemAnswers, Packer
 
 SAMPLE_PEOPLE = 8000  # enough to find the neighbourhood of the maximum
+MAX_SAMPLE_STEP = 12  # a thinner sample saves next to nothing, and leaves the search on everyone further to go
 
 
 class Answers:
@@ -51,7 +52,7 @@ class Answers:
             alike[block.group, block.items.tobytes()].append(block)
         sample = []
         for blocks in alike.values():
-            drawn = blocks[:: max(step, 1)]
+            drawn = blocks[:: np.clip(step, 1, MAX_SAMPLE_STEP)]
             stands_for = sum(block.weights.sum() for block in blocks) / sum(block.weights.sum() for block in drawn)
             sample += [replace(block, weights=block.weights * stands_for) for block in drawn]
         return sample if 2 * len(sample) <= len(self.blocks) else None

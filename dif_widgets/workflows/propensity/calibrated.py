@@ -125,8 +125,8 @@ def _compare(
     """A fit for each of the correction's assumptions, less any that did not converge."""
     rated = by_ratings(item, ability, comparison)
     if not (rated or item.categorical) and len(ability.names) > 1:
-        residuals = comparison.regress(ability.components)[1]
-        if instruments := Instruments.of(ability.components, residuals, comparison.df, MIN_FIRST_STAGE_F):
+        products = comparison.products(ability.components)
+        if instruments := Instruments.of(list(ability.components), products, comparison.df, MIN_FIRST_STAGE_F):
             return by_instruments(ability, comparison), [compare_instrumented(item.values, instruments, comparison)]
     correction = rated or by_calibration(spec, ability, comparison)
     compare = compare_answers if item.categorical else compare_scores
