@@ -87,6 +87,8 @@ class Contents:
         """Of the finite numbers in all the rows."""
         if self.continuous:
             values, counts = np.unique(self.numbers, return_counts=True)
+            if values.size == len(self.series):
+                counts = np.broadcast_to(np.int64(1), values.size)  # which takes no memory
             finite = np.isfinite(values)
             return Tally(values, counts) if finite.all() else Tally(values[finite], counts[finite])
         finite = np.isfinite(self.level_numbers)
