@@ -77,6 +77,7 @@ class PropensityDIF(PropensitySpec, PublicSpec):
 
     def match(self, data: "pd.DataFrame") -> "Matching":
         """Stage 1 alone: the matching that `fit` would use."""
+        from dif_widgets.stats.threads import one_thread
         from dif_widgets.workflows.propensity.matched_sets import Matching
         from dif_widgets.workflows.propensity.prepare import prepare
 
@@ -84,7 +85,8 @@ class PropensityDIF(PropensitySpec, PublicSpec):
             raise SpecError(
                 "Each comparison has a matching of its own. Fit them, and use `result.grouping(name).matching`."
             )
-        return Matching.of(prepare(self, data))
+        with one_thread():
+            return Matching.of(prepare(self, data))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextvars import copy_context
-from functools import cache
 from itertools import product, takewhile
 from threading import Event
 from typing import Any
@@ -11,12 +10,12 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
-from threadpoolctl import ThreadpoolController
 
 from dif_widgets.errors import DataError, SpecError
 from dif_widgets.options import checks as check
 from dif_widgets.options.base import Spec
 from dif_widgets.progress import Progress, quiet, still_working, working_on
+from dif_widgets.stats.threads import one_thread
 from dif_widgets.workflows.outcome import Outcome
 from dif_widgets.workflows.registry import WORKFLOWS, workflow_of
 
@@ -25,16 +24,8 @@ from .settings import conditions, set_up
 from .study import Study
 
 
-@cache
-def _threads() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401 (so that its threads are among those found)
-
-    return ThreadpoolController()
-
-
 def _replicate(design: Design, spec: Spec, seed: list[int], progress: Progress) -> list[Score]:
-    # Sums split over a different number of threads can differ in their last digits.
-    with _threads().limit(limits=1):
+    with one_thread():
         try:
             return design.analyse(spec, design.draw(np.random.default_rng(seed)), progress)
         except DataError:

@@ -83,9 +83,12 @@ class Work:
 
     def prepared(self) -> Any:
         """The study: the analysed rows and covariates, before anything is matched or tested."""
+        from dif_widgets.stats.threads import one_thread
+
         if self._study is None:
             table = self.given
-            self._study = workflow_of(self.workflow).part("workflows.{}.prepare").prepare(self.spec, table)
+            with one_thread():
+                self._study = workflow_of(self.workflow).part("workflows.{}.prepare").prepare(self.spec, table)
         return self._study
 
     def result(self, progress: Progress = quiet) -> "Result":
@@ -98,8 +101,10 @@ class Work:
 
     def _fit(self, progress: Progress) -> "Result":
         from dif_widgets.api.results import Result
+        from dif_widgets.stats.threads import one_thread
 
         if self._study is not None:
-            return Result(workflow_of(self.workflow).part("workflows.{}.fit").fit_study(self._study, progress))
+            with one_thread():
+                return Result(workflow_of(self.workflow).part("workflows.{}.fit").fit_study(self._study, progress))
         table = self.given  # first, so that the Values step can show a problem with the spec
         return self.spec.fit(table, progress)

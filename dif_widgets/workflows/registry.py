@@ -52,4 +52,7 @@ def part_for(spec: Spec, module: str) -> ModuleType:
 
 
 def fit(spec: Spec, data: "pd.DataFrame", progress: Progress = quiet) -> "Outcome":
-    return part_for(spec, "workflows.{}.fit").fit(spec, data, progress)
+    from dif_widgets.stats.threads import one_thread
+
+    with one_thread():
+        return part_for(spec, "workflows.{}.fit").fit(spec, data, progress)
