@@ -252,3 +252,5 @@ def test_a_start_from_a_sample_and_smaller_tables_reach_the_same_answer(monkeypa
     assert (sampled.guessing, list(sampled.anchors)) == (plain.guessing, list(plain.anchors))
     # A search stops once it has less than FINE to gain, which is this many standard errors from the maximum.
     assert np.abs((sampled.gaps.shifts - plain.gaps.shifts) / plain.gaps.shift_ses).max() < np.sqrt(2 * stages.FINE)
+    apart = compared(table[::-1], groups[::-1]).gaps.shifts - sampled.gaps.shifts
+    assert np.abs(apart / plain.gaps.shift_ses).max() < np.sqrt(2 * stages.AFTER_A_SAMPLE)

@@ -90,10 +90,11 @@ def test_an_unfair_rating_is_set_aside():
 
 @pytest.mark.parametrize("dif", [0, -0.3])
 def test_ratings_with_a_floor_give_the_true_gap(dif):
-    result = fitted(survey, dif=dif, **RATINGS)
-    assert row(result, "calibrated").estimate == pytest.approx(dif, abs=0.07)
-    assert result.verdicts["dif"][0] == ("uniform" if dif else "none")
-    assert abs(row(result, "multilevel").estimate - dif) > 0.2
+    """Over six samples, since any one of them may be the false alarm that alpha allows."""
+    results = [fitted(survey, seed, dif=dif, **RATINGS) for seed in range(6)]
+    assert np.mean([row(result, "calibrated").estimate for result in results]) == pytest.approx(dif, abs=0.04)
+    assert sum(result.verdicts["dif"][0] == ("uniform" if dif else "none") for result in results) >= 5
+    assert abs(row(results[0], "multilevel").estimate - dif) > 0.2
 
 
 @pytest.mark.parametrize("stated", [False, True])

@@ -21,6 +21,8 @@ from .trait import Trait
 
 # In log likelihood. The tests take one more Newton step, so the search can stop early.
 ROUGH, FINE = 0.1, 0.02
+# Which people are in a sample depends on the order of the rows, so a fit that began there must end closer to the top.
+AFTER_A_SAMPLE = 2e-4
 NODES_PER_SD = 0.8
 
 
@@ -48,7 +50,13 @@ class Stage:
         start[1, form.trait_positions[0]] += difference
         start[1, form.slopes[anchors]] = start[1, form.intercepts[anchors]] = 0
         model = _model(self.model.likelihood, anchors)
-        return Stage(model=model, fit=model.fit(start, FINE, self.gaps.information), sampling=self.sampling)
+        return Stage(
+            model=model, fit=model.fit(start, _final_tolerance(form), self.gaps.information), sampling=self.sampling
+        )
+
+
+def _final_tolerance(form: Form) -> float:
+    return AFTER_A_SAMPLE if form.answers.sample else FINE
 
 
 def _model(likelihood: Likelihood, anchors: Bools | None) -> Model:
@@ -75,7 +83,7 @@ def first_stage(
 
     def fitted(form: Form, start: Floats, to_beat: float = -np.inf) -> Stage:
         model = _model(Likelihood(form), anchors)
-        fit = model.fit(start, ROUGH if anchors is None else FINE, to_beat=to_beat)
+        fit = model.fit(start, ROUGH if anchors is None else _final_tolerance(form), to_beat=to_beat)
         return Stage(model=model, fit=fit, sampling=sampling)
 
     form = Form(answers, item_models(answers, rating_model), trait)
