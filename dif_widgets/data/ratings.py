@@ -80,6 +80,11 @@ def codes_of(responses: Responses, role: str) -> Ints:
     return number(column_of(responses, role).levels.codes[responses.rows])
 
 
+def first_ratings(responses: Responses) -> Ints:
+    """The position of each person's first row, in the order of the people's codes."""
+    return np.unique(codes_of(responses, "person"), return_index=True)[1]
+
+
 def names_of(responses: Responses, role: str) -> list[str]:
     """In the order of `codes_of`."""
     column = column_of(responses, role)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.data.notes import Note
-from dif_widgets.data.ratings import codes_of
+from dif_widgets.data.ratings import first_ratings
 from dif_widgets.data.responses import Responses
 from dif_widgets.names import Level
 from dif_widgets.options.base import Spec
@@ -37,7 +37,7 @@ class Outcome:
         responses = self.responses
         if not self.spec.named("rater"):
             return responses.groups.sizes
-        return responses.groups.take(np.unique(codes_of(responses, "person"), return_index=True)[1]).sizes
+        return responses.groups.take(first_ratings(responses)).sizes
 
     @cached_property
     def answered(self) -> dict[Level, dict[str, Ints]]:

@@ -9,6 +9,7 @@ import numpy as np
 from dif_widgets.data.columns import Column
 from dif_widgets.data.groupings import GroupColumn, group_column
 from dif_widgets.data.levels import BLANK
+from dif_widgets.data.ratings import first_ratings
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import DataError, quoted
 from dif_widgets.names import Level, fold
@@ -93,9 +94,9 @@ def _merged(wordings: list[Any]) -> Any:
 
 
 def _sizes(column: GroupColumn, responses: Responses, only: Bools | None = None) -> Ints:
-    rows = responses.rows if only is None else responses.rows[only[responses.rows]]
-    if (person := responses.spec.person) and responses.spec.named("rater"):
-        rows = rows[np.unique(responses.columns[person].codes[rows], return_index=True)[1]]
+    rows = responses.rows[first_ratings(responses)] if responses.spec.named("rater") else responses.rows
+    if only is not None:
+        rows = rows[only[rows]]
     return np.bincount(column.codes[rows] - BLANK, minlength=len(column.values) + 1)[1:]
 
 

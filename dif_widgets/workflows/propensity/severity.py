@@ -12,7 +12,7 @@ from dif_widgets.data.covariates import standardise
 from dif_widgets.data.items import Item
 from dif_widgets.data.ledger import Loss
 from dif_widgets.data.notes import Note, Topic
-from dif_widgets.data.ratings import checked_ratings, codes_of, column_of, means, names_of, pools
+from dif_widgets.data.ratings import checked_ratings, codes_of, column_of, first_ratings, means, names_of, pools
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import counted
 from dif_widgets.names import fold
@@ -75,7 +75,7 @@ class Severity:
 
     def by_person(self) -> Responses:
         """The people lost with earlier rows are counted as people too, at the usual number of ratings each."""
-        first, ratings = np.unique(self.people, return_index=True)[1], self.ratings
+        first, ratings = first_ratings(self.ratings), self.ratings
         share = first.size / ratings.size
         drops = (replace(drop, by_group=tuple(round(rows * share) for rows in drop.by_group)) for drop in ratings.drops)
         people = replace(ratings, drops=tuple(drops)).keep(first, Loss.REPEAT, "Joins the person's mean mark")
