@@ -10,7 +10,7 @@ from dif_widgets.data.columns import Column
 from dif_widgets.names import fold
 from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.progress import Progress, quiet
-from dif_widgets.workflows.registry import workflow_of
+from dif_widgets.workflows.registry import fit_study, prepare
 
 from .data_source import DataSource
 from .draft import Draft
@@ -83,12 +83,9 @@ class Work:
 
     def prepared(self) -> Any:
         """The study: the analysed rows and covariates, before anything is matched or tested."""
-        from dif_widgets.stats.threads import one_thread
-
         if self._study is None:
             table = self.given
-            with one_thread():
-                self._study = workflow_of(self.workflow).part("workflows.{}.prepare").prepare(self.spec, table)
+            self._study = prepare(self.spec, table)
         return self._study
 
     def result(self, progress: Progress = quiet) -> "Result":
@@ -101,10 +98,8 @@ class Work:
 
     def _fit(self, progress: Progress) -> "Result":
         from dif_widgets.api.results import Result
-        from dif_widgets.stats.threads import one_thread
 
         if self._study is not None:
-            with one_thread():
-                return Result(workflow_of(self.workflow).part("workflows.{}.fit").fit_study(self._study, progress))
+            return Result(fit_study(self._study, progress))
         table = self.given  # first, so that the Values step can show a problem with the spec
         return self.spec.fit(table, progress)

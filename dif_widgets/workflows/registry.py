@@ -3,10 +3,11 @@
 A layer that has something of its own for each workflow keeps it under the workflow's name, and finds it through `part`.
 """
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dif_widgets.options.base import Spec
 from dif_widgets.progress import Progress, quiet
@@ -52,7 +53,23 @@ def part_for(spec: Spec, module: str) -> ModuleType:
 
 
 def fit(spec: Spec, data: "pd.DataFrame", progress: Progress = quiet) -> "Outcome":
-    from dif_widgets.stats.threads import one_thread
-
-    with one_thread():
+    with _one_thread():
         return part_for(spec, "workflows.{}.fit").fit(spec, data, progress)
+
+
+def prepare(spec: Spec, data: "pd.DataFrame") -> Any:
+    """The first part of `fit`, for one grouping: the workflow's own study."""
+    with _one_thread():
+        return workflow_of(spec).part("workflows.{}.prepare").prepare(spec, data)
+
+
+def fit_study(study: Any, progress: Progress = quiet) -> "Outcome":
+    """The rest of `fit`, in the workflows that have a `fit_study`."""
+    with _one_thread():
+        return workflow_of(study.spec).part("workflows.{}.fit").fit_study(study, progress)
+
+
+def _one_thread() -> AbstractContextManager[None]:
+    from dif_widgets.stats.threads import one_thread  # which loads SciPy
+
+    return one_thread()
