@@ -1,5 +1,6 @@
 """Array types, and sums over runs of neighbouring observations."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -109,12 +110,25 @@ def least_squares(terms: Floats, response: Floats, weights: Floats | None = None
     return np.linalg.lstsq(weighted @ terms.T, weighted @ response.T, rcond=None)[0]
 
 
+@cache
+def identity(size: int) -> Floats:
+    """Shared, and so read-only."""
+    matrix = np.eye(size)
+    matrix.flags.writeable = False
+    return matrix
+
+
+def times(matrices: Floats, vectors: Floats) -> Floats:
+    """matrix @ vector for stacks of small ones."""
+    return matrices[:, 0] * vectors if vectors.shape[1] == 1 else np.einsum("jkl,jl->jk", matrices, vectors)
+
+
 def transform(matrices: Floats, factor: Floats) -> Floats:
     """factor @ matrix @ factor.T for a stack of small matrices, as one large product."""
     if factor.size == 1:
         return matrices * factor**2
     both = (factor[:, None, :, None] * factor[None, :, None, :]).reshape(factor.size, -1)
-    return (matrices.reshape(-1, factor.size) @ both.T).reshape(matrices.shape)
+    return matrices.reshape(-1, factor.size).dot(both.T).reshape(matrices.shape)
 
 
 def invert(matrices: Floats) -> tuple[Floats, float]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -71,11 +72,12 @@ class Estimates:
         return float(self.coef[self.names.index(name)])
 
     def _part(self, names: Sequence[str]) -> tuple[Floats, list[Floats]]:
-        where = [self.names.index(name) for name in names]
-        return self.coef[where], [cov[np.ix_(where, where)] for cov in self.covs]
+        where = np.array([self.names.index(name) for name in names])
+        return self.coef[where], [cov[where[:, None], where] for cov in self.covs]
 
     def effect(self, name: str) -> Effect:
-        return self.combination({name: 1})
+        place = self.names.index(name)
+        return Effect(float(self.coef[place]), sqrt(max(*(cov[place, place] for cov in self.covs), 0)), self.df)
 
     def combination(self, weights: Mapping[str, float]) -> Effect:
         (estimate,), (error,) = self.predict({name: np.array([weight]) for name, weight in weights.items()})

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.optimize import minimize
 
 from .arrays import Floats
@@ -55,9 +56,18 @@ def descend(objective: Objective, start: Floats, curvature: Floats) -> tuple[Flo
     return start + basis @ step, value, bool(slope @ slope < 10 * REMAINING_GAIN)
 
 
+def newton_step(hessian: Floats, gradient: Floats) -> tuple[Floats, bool]:
+    """The step, and whether the Hessian is positive definite. Absolute curvatures lead away from a saddle point."""
+    _, step, failed = lapack.dposv(hessian, -gradient)
+    if not failed:
+        return step, True
+    curvatures, directions = np.linalg.eigh(hessian)
+    return -directions @ (gradient @ directions / np.maximum(np.abs(curvatures), 1e-6)), False
+
+
 def snapped(entries: Floats, llf: Callable[[Floats], float], small: float, same: float) -> Floats:
     """Entries under `small` are made exactly zero, where that costs less than `same` in log likelihood."""
-    places = np.flatnonzero(np.abs(entries) < small)
+    places = np.flatnonzero((np.abs(entries) < small) & (entries != 0))
     best = llf(entries) if places.size else 0.0
     for place in places:
         trial = np.where(np.arange(entries.size) == place, 0, entries)

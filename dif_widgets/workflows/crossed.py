@@ -54,7 +54,7 @@ class Crossed:
         crossing, intercepts = self._crossing(design(slopes, size)), [INTERCEPT]
         if self.categorical:
             levels, categories = np.unique(self.points), number(self.points)
-            trials = expand(np.eye(levels.size)[:, categories], design(terms, size))
+            trials = expand(np.eye(levels.size)[:, categories]).with_terms(design(terms, size))
             crossed = fit_crossed_logit(crossing, trials, earlier)
             if levels.size > 2:
                 intercepts = [f"{low:g}|{high:g}" for low, high in pairwise(levels)]

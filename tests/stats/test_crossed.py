@@ -70,7 +70,7 @@ def test_gradients_are_the_likelihoods_derivatives(shape):
     crossing = Crossing(person, unit, group[None])
     assert_gradient(_Profile(crossing, np.vstack([group[person], np.ones(person.size), response])).objective, ROOTS)
     for cuts in ([0], [-1, 0.2, 1]):
-        trials = expand(np.eye(len(cuts) + 1)[:, np.digitize(response, cuts)], group[None, person])
+        trials = expand(np.eye(len(cuts) + 1)[:, np.digitize(response, cuts)]).with_terms(group[None, person])
         assert_gradient(_Laplace(crossing, trials).objective, np.r_[trials.start + 0.1, ROOTS])
 
 

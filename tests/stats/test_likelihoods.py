@@ -19,15 +19,20 @@ def answers(categories):
     return np.searchsorted(np.linspace(-1, 1, categories - 1), level).astype(float), clusters, x
 
 
+def with_a_slope(cells, terms):
+    trials = expand(cells.response).with_terms(terms)
+    model = Laplace(trials, RandomTerms(np.vstack([np.ones_like(terms), terms])), Blocks(cells.clusters[trials.cells]))
+    model.tolerance = 1e-12  # a difference quotient needs exact modes
+    return model
+
+
 @pytest.mark.parametrize("categories", [2, 4])
 def test_laplace_gradient_is_exact(categories):
     y, clusters, x = answers(categories)
     cells = collapse(y, True, clusters, [x])
     terms = x[None, cells.rows]
-    trials = expand(cells.response, terms)
-    model = Laplace(trials, RandomTerms(np.vstack([np.ones_like(terms), terms])), cells.clusters)
-    model.tolerance = 1e-12  # a difference quotient needs exact modes
-    point = np.r_[trials.start + 0.3, 0.8, -0.2, 0.4]
+    model = with_a_slope(cells, terms)
+    point = np.r_[model.trials.start + 0.3, 0.8, -0.2, 0.4]
     numerical = approx_fprime(point, lambda at: model.objective(at)[0], 1e-6)
     assert model.objective(point)[1] == pytest.approx(numerical, rel=1e-3, abs=1e-2)
 
@@ -74,15 +79,13 @@ def test_conditional_likelihood_equals_enumeration():
     assert 1 / fit.cov[0, 0] == pytest.approx((2 * at - below - above) / 1e-6, rel=1e-4)
 
 
-def test_the_working_hessian_is_close_to_the_measured_one_in_large_clusters():
+def test_the_working_hessian_is_close_to_the_measured_one_at_the_maximum_in_large_clusters():
     y, clusters, x = (np.repeat(values, 20) for values in answers(2))
     cells = collapse(y, True, clusters, [x])
     terms = x[None, cells.rows]
-    model = Laplace(expand(cells.response, terms), RandomTerms(np.vstack([np.ones_like(terms), terms])), cells.clusters)
-    model.tolerance = 1e-12
-    point = np.array([1.0, 0.2, 0.8, -0.2, 0.4])
+    model = with_a_slope(cells, terms)
+    best = cells.fit(terms, model.random.values)
+    point = np.r_[best.coef, best.random.factor[model.random.free]]
     measured = approx_fprime(point, lambda at: model.objective(at)[1], 1e-6)
-    coef, factor = model.split(point)
-    state = model.state(coef, factor)
-    hessian = model.working_model(coef, state).hessian(factor, state.totals)
+    hessian = model.working_model(model.state(*model.split(point))).hessian()
     assert hessian == pytest.approx(measured, abs=0.05 * np.abs(measured).max())

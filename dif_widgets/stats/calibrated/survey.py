@@ -78,7 +78,7 @@ def fit_survey(
             keep = cells.blocks.spread(np.minimum(totals[1:].sum(axis=0), totals[:-1].sum(axis=0)) > 0)
         if not keep.any():
             return None
-        trials = expand(cells.response[:, keep], terms[:, keep])
+        trials = expand(cells.response[:, keep]).with_terms(terms[:, keep])
         absorbed = Blocks(cells.clusters[keep][trials.cells]) if cluster_effects else None
         fit = fit_logit(trials, absorbed, influence=True)
     else:

@@ -83,6 +83,7 @@ class WithinClusters:
     design: Design
     slopes: Floats  # the random terms, of which the last are the groups'
     uniform: Fit
+    nonuniform: Fit
 
     def variation(self) -> list[Variation]:
         """For each group."""
@@ -115,9 +116,12 @@ class WithinClusters:
 
 
 def compare_within(
-    cells: Cells, given: Predictors, clusters: int, random_ability: bool, after: Fit | None = None
+    cells: Cells, given: Predictors, clusters: int, random_ability: bool, after: WithinClusters | Fit | None = None
 ) -> WithinClusters | None:
-    """`clusters` counts those that hold both groups. None if they are too few or a fit does not converge."""
+    """`clusters` counts those that hold both groups. None if they are too few or a fit does not converge.
+
+    `after` is a similar comparison or uniform model of the same cells, to start from.
+    """
     groups = given.groups
     ability = given.ability
     df = clusters - 1 - len(given.traits)
@@ -136,8 +140,11 @@ def compare_within(
     # The slopes are kept uncorrelated with the level. With few or uneven clusters that correlation runs to one,
     # and the average effect is then extrapolated to clusters of which the data hold almost nothing.
     slopes = np.vstack([level, groups - shares])
-    shifted = cells.fit_for_sandwich(matrix(uniform), slopes, after, split=len(level))
-    tilted = cells.fit_for_sandwich(matrix(nonuniform), slopes, shifted, split=len(level))
+    near_shifted, near_tilted = (
+        (after.uniform, after.nonuniform) if isinstance(after, WithinClusters) else (after, None)
+    )
+    shifted = cells.fit_for_sandwich(matrix(uniform), slopes, near_shifted, split=len(level))
+    tilted = cells.fit_for_sandwich(matrix(nonuniform), slopes, near_tilted or shifted, split=len(level))
     if not (shifted.converged and tilted.converged):
         return None
 
@@ -148,7 +155,9 @@ def compare_within(
     effects = GroupEffects(
         uniform=estimates(uniform, shifted), nonuniform=estimates(nonuniform, tilted), groups=len(groups)
     )
-    return WithinClusters(effects=effects, cells=cells, given=given, design=uniform, slopes=slopes, uniform=shifted)
+    return WithinClusters(
+        effects=effects, cells=cells, given=given, design=uniform, slopes=slopes, uniform=shifted, nonuniform=tilted
+    )
 
 
 def compare_between(cells: Cells, given: Predictors) -> GroupEffects | None:

@@ -33,6 +33,10 @@ class Cells:
         return Blocks(self.clusters)
 
     @cached_property
+    def _trials(self) -> Trials:
+        return expand(self.response)
+
+    @cached_property
     def _plain(self) -> list[tuple[Floats, Fit]]:
         return []
 
@@ -41,7 +45,7 @@ class Cells:
         for known, fit in self._plain:
             if np.array_equal(known, terms):
                 return fit
-        self._plain.append((terms, fit := fit_logit(trials or expand(self.response, terms))))
+        self._plain.append((terms, fit := fit_logit(trials or self._trials.with_terms(terms))))
         return fit
 
     def fit(self, terms: Floats, random_terms: Floats | None = None, after: Fit | None = None) -> Fit:
@@ -60,13 +64,13 @@ class Cells:
     def _mixed(self, terms: Floats, random: RandomTerms, full_hessian: bool, near: Floats | None = None) -> Fit:
         if not self.categorical:
             return fit_linear_mixed(terms, self.response, random, self.blocks)
-        trials = expand(self.response, terms)
+        trials = self._trials.with_terms(terms)
         plain = partial(self._single_level, terms, trials)
         return fit_logit_mixed(trials, random, self.clusters, plain, full_hessian, near)
 
     def fit_unequal_odds(self, terms: Floats, free: Floats, random_terms: Floats) -> Fit:
         """The ordinal model in which the `free` terms may act differently at each cut."""
-        trials = expand(self.response, terms, free)
+        trials = expand(self.response, free).with_terms(terms)
         plain = partial(fit_logit, trials)
         return fit_logit_mixed(trials, RandomTerms(random_terms), self.clusters, plain, full_hessian=False)
 

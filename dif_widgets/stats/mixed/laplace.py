@@ -1,127 +1,122 @@
 """The Laplace approximation to a logit mixed model's likelihood, with its exact gradient."""
 
-from dataclasses import dataclass
 from functools import cache
+from math import isfinite
 
 import numpy as np
 
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Blocks, Floats, Ints, invert, transform
+from dif_widgets.stats.arrays import Blocks, Floats, Ints, identity, invert, times, transform
 from dif_widgets.stats.regression.logit import Trials
 
 from .random_terms import RandomTerms
-from .working import WorkingModel
+from .working import State, WorkingModel
 
-# The search can do with rough modes, since the gradient allows for their error. A measured Hessian cannot.
+# How far the modes may be from exact, in logits. Newton's method finishes them together with the parameters.
+NEAR_MODES = 0.1
+# A search by gradients needs them closer, and a measured Hessian closer still.
 ROUGH_MODES = 1e-4
-EXACT_MODES = 1e-7
+EXACT_MODES = 1e-6
 MAX_MODE_STEPS = 200
 INFEASIBLE = 1e30
 # In logits. Separated data drive a random effect's SD without bound, until the identity is rounded out of I + L'ZWZL.
 MAX_SPREAD = 1e3
 
 
-@dataclass(frozen=True, kw_only=True)
-class State:
-    """The likelihood's pieces at the blocks' modes."""
-
-    llf: float
-    chance: Floats
-    residuals: Floats
-    weights: Floats
-    totals: Floats  # residuals summed against each random term
-    information: Floats
-    inverse: Floats
-
-
 @cache
-def _pairs(size: int) -> tuple[Ints, Ints, Ints]:
-    """The row and column of each distinct entry of a symmetric matrix, and the matrix of those entries' numbers."""
+def _pairs(size: int) -> tuple[Ints, Ints, Ints, Floats]:
+    """For a symmetric matrix: each distinct entry's row and column, the matrix of their numbers, and its indicators."""
     rows, columns = np.tril_indices(size)
     places = np.empty((size, size), dtype=np.int64)
     places[rows, columns] = places[columns, rows] = np.arange(rows.size)
-    return rows, columns, places
+    return rows, columns, places, np.eye(rows.size)[places.ravel()]
 
 
 class Laplace:
-    def __init__(self, trials: Trials, random: RandomTerms, clusters: Ints) -> None:
-        self.trials, self.random, self.tolerance = trials, random, ROUGH_MODES
-        self.blocks = Blocks(clusters[trials.cells])
-        self.z, self.size = random.values.take(trials.cells, axis=1), random.size
+    def __init__(self, trials: Trials, random: RandomTerms, blocks: Blocks) -> None:
+        """`blocks` are of the trials."""
+        self.trials, self.random, self.blocks, self.tolerance = trials, random, blocks, ROUGH_MODES
+        z = random.values.take(trials.cells, axis=1)
         # The first random term is always the intercept, so products with it need no work.
-        rows, columns, self.places = _pairs(self.size)
-        self.products = self.z[rows[1:]] * self.z[columns[1:]]
-        self.pair_of_entry, self.identity = np.eye(rows.size)[self.places.ravel()], np.eye(self.size)
-        self.reach = np.abs(self.z).max(axis=1)
+        rows, columns, self.places, self.pair_of_entry = _pairs(random.size)
+        self.slope_terms = list(z[1:])
+        self.products = [z[row] * z[column] for row, column in zip(rows[1:], columns[1:], strict=True)]
+        self.reach = np.abs(z).max(axis=1)
         self.latest: State | None = None
-        # Standardised. Each search starts from the last.
-        self.modes = random.starting_modes(self.blocks.count)
+        # The search for the standardised modes starts from what the guide predicts, or else from the last ones.
+        self.guide: WorkingModel | None = None
+        self.modes = random.starting_modes(blocks.count)
 
-    def _spread(self, per_block: Floats, terms: Floats) -> Floats:
+    def _spread(self, per_block: Floats, terms: list[Floats]) -> Floats:
         """For each trial: its block's first value, plus the others times the terms."""
         total = self.blocks.spread(per_block[:, 0])
         for column, term in enumerate(terms, start=1):
             total += self.blocks.spread(per_block[:, column]) * term
         return total
 
-    def _sums(self, values: Floats, terms: Floats) -> Floats:
+    def _sums(self, values: Floats, terms: list[Floats]) -> Floats:
         """For each block: the values' sum, then their sums against the terms."""
-        if not len(terms):
+        if not terms:
             return self.blocks.sum(values)[:, None]
-        sums = np.empty((self.blocks.count, 1 + len(terms)))
-        sums[:, 0] = self.blocks.sum(values)
-        for column, term in enumerate(terms, start=1):
-            sums[:, column] = self.blocks.sum(values * term)
-        return sums
+        return np.array([self.blocks.sum(values), *[self.blocks.sum(values * term) for term in terms]]).T
 
     def state(self, coef: Floats, factor: Floats) -> State:
-        fixed = coef @ self.trials.terms
+        fixed = coef.dot(self.trials.terms)
+        modes = self.guide.at(coef, factor)[0] if self.guide else self.modes
         for _ in range(MAX_MODE_STEPS):
             still_working()
-            eta = self._spread(self.modes @ factor.T, self.z[1:])
+            eta = self._spread(modes.dot(factor.T), self.slope_terms)
             eta += fixed
             chance, residuals, weights = self.trials.derivatives(eta)
-            totals = self._sums(residuals, self.z[1:])
-            information = self._sums(weights, self.products)[:, self.places]
-            inverse, log_det = invert(self.identity + transform(information, factor.T))
-            step = np.einsum("jkl,jl->jk", inverse, totals @ factor - self.modes)
-            if np.abs(step).max() < self.tolerance:
+            totals = self._sums(residuals, self.slope_terms)
+            information = self._sums(weights, self.products).take(self.places, axis=1)
+            inverse, log_det = invert(identity(len(factor)) + transform(information, factor.T))
+            slopes = totals.dot(factor) - modes
+            step = times(inverse, slopes)
+            logits = np.abs(step.dot(factor.T)).dot(self.reach)
+            if (furthest := logits.max()) < self.tolerance:
                 break
             # Shortening a move of d logits to log(1 + d) guarantees a gain, with no line search.
-            logits = np.abs(step @ factor.T) @ self.reach + 1e-12
-            if logits.max() >= 0.1:
-                step *= np.where(logits < 0.1, 1, np.log1p(logits) / logits)[:, None]
-            self.modes = self.modes + step
-        llf = self.trials.log_likelihood(eta, chance) - ((self.modes**2).sum() + log_det) / 2
+            if furthest > NEAR_MODES:
+                step *= np.where(logits < NEAR_MODES, 1, np.log1p(logits) / (logits + 1e-12))[:, None]
+            modes = modes + step
+        self.modes = modes
         self.latest = State(
-            llf=llf,
+            coef=coef,
+            factor=factor,
+            modes=modes,
+            llf=self.trials.log_likelihood(eta, chance) - (float(np.vdot(modes, modes)) + log_det) / 2,
             chance=chance,
             residuals=residuals,
             weights=weights,
             totals=totals,
             information=information,
             inverse=inverse,
+            mode_covs=transform(inverse, factor),
+            mode_slopes=slopes,
+            mode_distance=float(np.vdot(step, slopes)),
         )
         return self.latest
 
-    def scores(self, state: State, factor: Floats) -> tuple[Floats, Floats, float]:
+    def scores(self, state: State) -> tuple[Floats, Floats, float]:
         """Derivatives for each trial's linear predictor and for the factor, allowing for the modes moving.
 
-        Also what the log likelihood would gain if the modes were exact, to first order.
+        Also what the log likelihood would gain if the modes were exact.
         """
-        mode_covs = transform(state.inverse, factor)
-        paired = mode_covs.reshape(self.blocks.count, -1) @ self.pair_of_entry
+        factor = state.factor
+        paired = state.mode_covs.reshape(self.blocks.count, -1).dot(self.pair_of_entry)
         direct = self._spread(paired, self.products)
         direct *= state.weights
         direct *= state.chance - 0.5
-        pulled = self._sums(direct, self.z[1:]) + state.totals
-        drift = np.einsum("jkl,jl->jk", state.inverse, pulled @ factor - self.modes)
-        moved = drift @ factor.T
-        per_trial = state.residuals + direct - state.weights * self._spread(moved, self.z[1:])
-        per_mode = (pulled - np.einsum("jkl,jl->jk", state.information, moved)).T @ self.modes + state.totals.T @ drift
-        informed = (state.information.reshape(-1, self.size) @ factor).reshape(state.inverse.shape)
-        volume = np.einsum("jka,jal->kl", informed, state.inverse)
-        return per_trial, per_mode - volume, float(np.vdot(drift, state.totals @ factor - self.modes))
+        pulled = self._sums(direct, self.slope_terms) + state.totals
+        drift = times(state.inverse, pulled.dot(factor) - state.modes)
+        moved = drift.dot(factor.T)
+        per_trial = state.residuals + direct - state.weights * self._spread(moved, self.slope_terms)
+        per_mode = (pulled - times(state.information, moved)).T.dot(state.modes) + state.totals.T.dot(drift)
+        size = len(factor)
+        volume = state.information.reshape(-1, size).dot(factor).reshape(state.inverse.shape)
+        gain = float(np.vdot(drift, state.mode_slopes)) - state.mode_distance / 2
+        return per_trial, per_mode - np.einsum("jka,jal->kl", volume, state.inverse), gain
 
     def split(self, point: Floats) -> tuple[Floats, Floats]:
         fixed = len(self.trials.terms)
@@ -130,20 +125,19 @@ class Laplace:
     def objective(self, point: Floats) -> tuple[float, Floats]:
         coef, factor = self.split(point)
         spacing, slopes = self.trials.spacing.evaluate(coef)
-        if not np.isfinite(spacing) or np.abs(factor).max() > MAX_SPREAD:
+        if not isfinite(spacing) or np.abs(factor).max() > MAX_SPREAD:
             return INFEASIBLE, np.zeros(point.size)
         state = self.state(coef, factor)
-        per_trial, per_factor, remainder = self.scores(state, factor)
-        per_coef = self.trials.terms @ per_trial + self.trials.spacing.terms @ slopes
+        per_trial, per_factor, remainder = self.scores(state)
+        per_coef = self.trials.terms.dot(per_trial)
+        if slopes.size:
+            per_coef += self.trials.spacing.terms.dot(slopes)
         return -state.llf - remainder - spacing, -np.concatenate([per_coef, per_factor[self.random.free]])
 
-    def working_model(self, coef: Floats, state: State) -> WorkingModel:
+    def working_model(self, state: State) -> WorkingModel:
         spacing, weighted = self.trials.spacing, self.trials.terms * state.weights
-        gram = weighted @ self.trials.terms.T + spacing.information(spacing.evaluate(coef)[1])
-        cross = [self.blocks.sum(weighted), *(self.blocks.sum(weighted * term) for term in self.z[1:])]
-        return WorkingModel(
-            random=self.random,
-            gram=gram + 1e-6 * np.eye(len(gram)),
-            cross=np.array(cross).transpose(2, 0, 1),
-            information=state.information,
-        )
+        gram = weighted.dot(self.trials.terms.T) + 1e-6 * identity(len(weighted))
+        if spacing.counts.size:
+            gram += spacing.information(spacing.evaluate(state.coef)[1])
+        cross = [self.blocks.sum(weighted), *[self.blocks.sum(weighted * term) for term in self.slope_terms]]
+        return WorkingModel(random=self.random, state=state, gram=gram, cross=np.array(cross).transpose(2, 0, 1).copy())

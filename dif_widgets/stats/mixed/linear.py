@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Blocks, Floats, invert, transform
+from dif_widgets.stats.arrays import Blocks, Floats, identity, invert, times, transform
 from dif_widgets.stats.fit import Fit, RandomEffects
 from dif_widgets.stats.optimise import minimise
 from dif_widgets.stats.regression.linear import profiled_likelihood
@@ -39,13 +39,13 @@ class _Profile:
 
     def state(self, factor: Floats) -> _State:
         still_working()
-        inverse, log_det = invert(np.eye(self.size) + transform(self.information, factor.T))
+        inverse, log_det = invert(identity(self.size) + transform(self.information, factor.T))
         shrunk = np.einsum("jab,jbp->jap", transform(inverse, factor), self.cross)
         gram = self.gram - np.tensordot(self.cross, shrunk, axes=([0, 1], [0, 1]))
         coef = np.linalg.lstsq(gram[:-1, :-1], gram[:-1, -1], rcond=None)[0]
         squares = max(float(gram[-1, -1] - gram[-1, :-1] @ coef), 1e-12)
         totals = np.tensordot(self.cross, np.append(-coef, 1), axes=1)
-        modes = np.einsum("jkl,jl->jk", inverse, totals @ factor)
+        modes = times(inverse, totals @ factor)
         llf = profiled_likelihood(squares, self.count) - log_det / 2
         return _State(
             llf=llf, coef=coef, gram=gram[:-1, :-1], squares=squares, totals=totals, modes=modes, inverse=inverse
@@ -54,7 +54,7 @@ class _Profile:
     def objective(self, point: Floats) -> tuple[float, Floats]:
         factor = self.random.factor(point)
         state = self.state(factor)
-        left = state.totals - np.einsum("jkl,jl->jk", self.information, state.modes @ factor.T)
+        left = state.totals - times(self.information, state.modes @ factor.T)
         volume = np.einsum("jka,ab,jbl->kl", self.information, factor, state.inverse)
         return -state.llf, (volume - self.count / state.squares * left.T @ state.modes)[self.random.free]
 
@@ -63,7 +63,7 @@ def fit_linear_mixed(terms: Floats, response: Floats, random: RandomTerms, block
     """Standard errors are the usual generalised least squares ones."""
     centre, spread = response.mean(), response.std()
     columns = np.vstack([terms, np.ones(response.size), (response - centre) / spread])
-    model, factor = _Profile(columns, random, blocks), random.starting_factor()
+    model, factor = _Profile(columns, random, blocks), random.starting_factor
     curvature = random.curvature(model.information, factor, model.state(factor).inverse)
     optimum = minimise(model.objective, factor[random.free], curvature)
     factor = random.snapped(optimum.point, lambda trial: model.state(trial).llf)

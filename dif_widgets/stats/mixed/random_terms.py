@@ -2,13 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
-from dif_widgets.stats.arrays import Bools, Floats, Ints
+from dif_widgets.stats.arrays import Bools, Floats, identity
 from dif_widgets.stats.fit import RandomEffects
 from dif_widgets.stats.optimise import snapped
+
+# As in lme4, an entry this small is zero.
+SINGULAR = 1e-4
+
+
+@cache
+def _layout(size: int, split: int) -> tuple[Bools, Floats]:
+    """Which of the factor's entries are free, and for each of those a matrix that marks it."""
+    free = np.tri(size, dtype=bool)
+    free[split:, :split] = False
+    return free, np.eye(size**2)[free.ravel()].reshape(-1, size, size)
 
 
 @dataclass(frozen=True)
@@ -23,27 +34,35 @@ class RandomTerms:
 
     @cached_property
     def free(self) -> Bools:
-        free = np.tri(self.size, dtype=bool)
-        free[self.split :, : self.split] = False
-        return free
+        return _layout(self.size, self.split)[0]
 
     @cached_property
-    def entries(self) -> tuple[Ints, ...]:
-        """The row and the column of each free entry."""
-        return np.nonzero(self.free)
+    def _places(self) -> Floats:
+        return _layout(self.size, self.split)[1]
 
     def factor(self, entries: Floats) -> Floats:
-        factor = np.zeros((self.size, self.size))
-        factor[self.free] = entries
-        return factor
+        return entries.dot(self._places.reshape(entries.size, -1)).reshape(self.size, self.size)
 
+    def changes(self, factor: Floats) -> Floats:
+        """The derivative of the covariance, flattened, for each free entry."""
+        half = self._places.dot(factor.T)
+        return (half + half.transpose(0, 2, 1)).reshape(len(half), -1)
+
+    def bends(self, weights: Floats) -> Floats:
+        """Half the second derivatives of a weighted sum of the covariances, for each two free entries."""
+        return np.einsum("iab,ac,jcb->ij", self._places, weights, self._places)
+
+    @cached_property
     def starting_factor(self) -> Floats:
         """Kept clear of the saddle point at zero."""
-        factor = np.diag([0.5] + [0.2] * (self.size - 1))
+        factor = 0.2 * identity(self.size)
+        factor[0, 0] = 0.5
         if self.previous is not None:
             shared = min(self.size, len(self.previous.factor))
             factor[:shared, :shared] = self.previous.factor[:shared, :shared]
-        np.fill_diagonal(factor, np.where(np.abs(np.diag(factor)) < 0.05, 0.05, np.diag(factor)))
+        for term in range(self.size):
+            if abs(factor[term, term]) < 0.05:
+                factor[term, term] = 0.05
         return factor * self.free
 
     def starting_modes(self, blocks: int) -> Floats:
@@ -53,13 +72,14 @@ class RandomTerms:
             return effects
         shared = min(self.size, len(self.previous.factor))
         effects[:, :shared] = self.previous.modes[:, :shared]
-        return effects @ np.linalg.inv(self.starting_factor()).T
+        return effects @ np.linalg.inv(self.starting_factor).T
 
     def curvature(self, information: Floats, factor: Floats, inverse: Floats) -> Floats:
         """Rough second derivatives for the factor's entries, from each block's information about its effects."""
         left = information - information @ factor @ inverse @ factor.T @ information
-        return np.diag(np.einsum("jkk->k", left)[self.entries[0]] + 1e-6)
+        return np.diag(np.einsum("jkk->k", left)[self.free.nonzero()[0]] + 1e-6)
 
     def snapped(self, entries: Floats, llf: Callable[[Floats], float]) -> Floats:
         """The factor, with the small entries that the likelihood cannot tell from zero made exactly zero."""
+        entries = np.where(np.abs(entries) < SINGULAR, 0, entries)
         return self.factor(snapped(entries, lambda trial: llf(self.factor(trial)), small=5e-3, same=1e-6))

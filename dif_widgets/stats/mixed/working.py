@@ -7,9 +7,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dif_widgets.stats.arrays import Floats, invert, transform
+from dif_widgets.stats.arrays import Floats, identity, invert, times, transform
 
 from .random_terms import RandomTerms
+
+
+@dataclass(frozen=True, kw_only=True)
+class State:
+    """The likelihood's pieces near the blocks' modes."""
+
+    coef: Floats
+    factor: Floats
+    modes: Floats
+    llf: float  # without the spacing term
+    chance: Floats
+    residuals: Floats
+    weights: Floats
+    totals: Floats  # residuals summed against each random term
+    information: Floats
+    inverse: Floats
+    mode_covs: Floats
+    mode_slopes: Floats  # of the log likelihood. They would be zero at exact modes
+    mode_distance: float  # from those, in squared standard errors
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,48 +36,44 @@ class WorkingModel:
     """With fixed terms X, random terms Z, weights W, and the random effects' covariance LL'."""
 
     random: RandomTerms
+    state: State  # which gives W, and Z'WZ for each block
     gram: Floats  # X'WX
     cross: Floats  # Z'WX, for each block
-    information: Floats  # Z'WZ, for each block
-
-    def _inverse(self, factor: Floats) -> Floats:
-        return invert(np.eye(len(factor)) + transform(self.information, factor.T))[0]
 
     def fixed_information(self, mode_covs: Floats) -> Floats:
         """The coefficients' information with the variances held fixed."""
         count = len(self.gram)
-        return self.gram - self.cross.reshape(-1, count).T @ (mode_covs @ self.cross).reshape(-1, count)
+        return self.gram - self.cross.reshape(-1, count).T.dot((mode_covs @ self.cross).reshape(-1, count))
 
-    def hessian(self, factor: Floats, totals: Floats) -> Floats:
+    def hessian(self) -> Floats:
         """Of the negative log likelihood, for the coefficients and then the factor's entries (Harville, 1977).
 
-        `totals` are each block's residuals at its mode, summed against Z.
+        While a variance should grow, the likelihood is closer to quadratic in it than in its root, so the curvature
+        that the root adds is left out. At a maximum that changes nothing.
         """
-        rows, columns = self.random.entries
-        count = len(self.gram)
-        size = len(factor)
-        mode_covs = transform(self._inverse(factor), factor)
-        kept = np.eye(size) - self.information @ mode_covs
-        marginal = kept @ self.information  # Z'V⁻¹Z, where V is the covariance of the block's responses
-        changes = np.eye(size)[rows, :, None] * factor.T[columns, None, :]
-        changes = changes + changes.transpose(0, 2, 1)  # in LL', for each entry of L
-        moved = (totals @ changes).transpose(1, 2, 0)
-        flat_moved = moved.reshape(-1, rows.size)
-        flat_marginal = marginal.reshape(-1, size * size)
-        products = (flat_marginal.T @ flat_marginal).reshape(size, size, size, size)
+        state, count, size = self.state, len(self.gram), self.random.size
+        blocks, totals = len(state.totals), state.totals
+        kept = identity(size) - state.information @ state.mode_covs
+        marginal = kept @ state.information  # Z'V⁻¹Z, where V is the covariance of the block's responses
+        squares = totals[:, :, None] * totals[:, None]
+        changes = self.random.changes(state.factor)
+        cross = totals.T.dot((kept @ self.cross).reshape(blocks, -1)).reshape(size**2, count)
+        products = marginal.reshape(blocks, -1).T.dot((squares - marginal / 2).reshape(blocks, -1))
+        products = products.reshape(size, size, size, size).transpose(3, 0, 1, 2).reshape(size**2, -1)
+        slopes = (marginal - squares).sum(axis=0)  # twice the derivatives for LL'
+        np.fill_diagonal(slopes, np.maximum(slopes.diagonal(), 0))
 
-        hessian = np.empty((count + rows.size, count + rows.size))
-        hessian[:count, :count] = self.fixed_information(mode_covs)
-        hessian[count:, :count] = flat_moved.T @ (kept @ self.cross).reshape(-1, count)
+        hessian = np.empty((count + len(changes), count + len(changes)))
+        hessian[:count, :count] = self.fixed_information(state.mode_covs)
+        hessian[count:, :count] = changes.dot(cross)
         hessian[:count, count:] = hessian[count:, :count].T
-        hessian[count:, count:] = (
-            flat_moved.T @ (marginal @ moved).reshape(-1, rows.size)
-            - np.einsum("abcd,ibc,jda->ij", products, changes, changes) / 2
-            + (marginal.sum(axis=0) - totals.T @ totals)[rows[:, None], rows] * (columns[:, None] == columns)
-        )
+        hessian[count:, count:] = changes.dot(products).dot(changes.T) + self.random.bends(slopes)
         return hessian
 
-    def modes_after(self, change: Floats, factor: Floats, effects: Floats, totals: Floats) -> Floats:
-        """The standardised modes under a new factor and a change in the coefficients, from the old effects."""
-        pull = totals + np.einsum("jkl,jl->jk", self.information, effects) - self.cross @ change
-        return np.einsum("jkl,jl->jk", self._inverse(factor), pull @ factor)
+    def at(self, coef: Floats, factor: Floats) -> tuple[Floats, Floats]:
+        """Its standardised modes under other parameters, and their covariances."""
+        state = self.state
+        pull = state.totals + times(state.information, state.modes.dot(state.factor.T))
+        pull -= self.cross.reshape(-1, coef.size).dot(coef - state.coef).reshape(pull.shape)
+        inverse = invert(identity(len(factor)) + transform(state.information, factor.T))[0]
+        return times(inverse, pull.dot(factor)), inverse

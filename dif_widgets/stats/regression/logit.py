@@ -12,10 +12,11 @@ import numpy as np
 from scipy.special import expit, log_expit, logit
 
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Blocks, Floats, Ints
+from dif_widgets.stats.arrays import Blocks, Floats, Ints, identity
 from dif_widgets.stats.fit import Fit
 
 MAX_STEPS = 50
+MAX_HALVINGS = 30
 # In logits. The estimates of a separated model keep moving by about one logit a step.
 SETTLED = 1e-7
 RUNAWAY = 1e6
@@ -55,6 +56,16 @@ class Trials:
     spacing: Spacing
     start: Floats
 
+    def with_terms(self, terms: Floats) -> "Trials":
+        """Terms that are given per cell and act alike at every cut go before the present ones."""
+        spacing = self.spacing
+        return replace(
+            self,
+            terms=np.concatenate([terms.take(self.cells, axis=1), self.terms]),
+            spacing=replace(spacing, terms=np.concatenate([np.zeros((len(terms), spacing.cells.size)), spacing.terms])),
+            start=np.concatenate([np.zeros(len(terms)), self.start]),
+        )
+
     @cached_property
     def failures(self) -> Floats:
         return self.totals - self.successes
@@ -62,7 +73,7 @@ class Trials:
     def log_likelihood(self, eta: Floats, chance: Floats | None = None) -> float:
         """By log(1 - p) = log(p) - eta. It is quicker given the probabilities from `derivatives`."""
         logs = np.log(_chances(eta) if chance is None else chance) if eta.min() > -LARGEST_EXPONENT else log_expit(eta)
-        return float(self.totals @ logs - self.failures @ eta)
+        return float(self.totals.dot(logs) - self.failures.dot(eta))
 
     def derivatives(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
         """Probabilities, residuals and weights."""
@@ -79,13 +90,16 @@ def _chances(eta: Floats) -> Floats:
     return np.divide(1, chance, out=chance)
 
 
-def expand(counts: Floats, terms: Floats, free: Floats | None = None) -> Trials:
-    """From counts (categories by cells). Terms in `free` also get an effect of their own at each later cut."""
-    cuts = np.eye(len(counts) - 1)
+def expand(counts: Floats, free: Floats | None = None) -> Trials:
+    """From counts (categories by cells), with an intercept for each cut.
+
+    Terms in `free` get an effect of their own at each cut after the first.
+    """
+    cuts = identity(len(counts) - 1)
 
     def at(cell: Ints, cut: Ints) -> Floats:
         own = [] if free is None else [term[cell] * cuts[1:, cut] for term in free]
-        return np.vstack([terms.take(cell, axis=1), *own, cuts.take(cut, axis=1)])
+        return np.concatenate([*own, cuts.take(cut, axis=1)])
 
     totals = counts[:-1] + counts[1:]
     cell, cut = np.nonzero(totals.T)
@@ -93,7 +107,7 @@ def expand(counts: Floats, terms: Floats, free: Floats | None = None) -> Trials:
     spacing = Spacing(terms=at(middle, below) - at(middle, below + 1), counts=counts[below + 1, middle], cells=middle)
     design = at(cell, cut)
     above = 1 - np.cumsum(counts.sum(axis=1))[:-1] / counts.sum()
-    start = np.r_[np.zeros(len(design) - len(cuts)), logit(above.clip(1e-12, 1 - 1e-12))]
+    start = np.concatenate([np.zeros(len(design) - len(cuts)), logit(above.clip(1e-12, 1 - 1e-12))])
     return Trials(
         terms=design,
         successes=counts[cut + 1, cell],
@@ -118,21 +132,28 @@ def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = 
         still_working()
         weights += 1e-300
         terms = absorbed.centre(trials.terms, weights) if absorbed else trials.terms
-        slopes = spacing.evaluate(coef)[1]
-        cov = _inverse((terms * weights) @ terms.T + spacing.information(slopes))
-        step = cov @ (terms @ residuals + spacing.terms @ slopes)
-        move = step @ terms + (absorbed.spread(absorbed.sum(residuals) / absorbed.sum(weights)) if absorbed else 0)
+        information, gradient = (terms * weights).dot(terms.T), terms.dot(residuals)
+        if (slopes := spacing.evaluate(coef)[1]).size:
+            information += spacing.information(slopes)
+            gradient += spacing.terms @ slopes
+        cov = _inverse(information)
+        step = cov.dot(gradient)
+        move = step.dot(terms)
+        if absorbed:
+            move += absorbed.spread(absorbed.sum(residuals) / absorbed.sum(weights))
         if (furthest := np.abs(move).max()) < SETTLED:
             converged = True
             break
         if not furthest < RUNAWAY:
             break
-        for length in 0.5 ** np.arange(30):
-            chance, residuals, weights = trials.derivatives(moved := eta + length * move)
-            trial = trials.log_likelihood(moved, chance) + spacing.evaluate(coef + length * step)[0]
+        for _ in range(MAX_HALVINGS):
+            moved, stepped = eta + move, coef + step
+            chance, residuals, weights = trials.derivatives(moved)
+            trial = trials.log_likelihood(moved, chance) + spacing.evaluate(stepped)[0]
             if trial >= llf - 1e-11 * abs(llf):
                 break
-        coef, eta, gain, llf = coef + length * step, moved, trial - llf, trial
+            move, step = move / 2, step / 2
+        coef, eta, gain, llf = stepped, moved, trial - llf, trial
         if gain < 1e-9 and furthest > 0.1:
             break
     pull = None
@@ -143,7 +164,7 @@ def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = 
 
 def _inverse(information: Floats) -> Floats:
     """A trace of ridge keeps a separated model's information invertible."""
-    return np.linalg.inv(information + 1e-14 * (information.trace() + 1e-200) * np.eye(len(information)))
+    return np.linalg.inv(information + 1e-14 * (information.trace() + 1e-200) * identity(len(information)))
 
 
 def sum_scores(trials: Trials, scores: Floats, slopes: Floats, unit_of_cell: Ints) -> Floats:

@@ -19,6 +19,7 @@ from dif_widgets.stats.calibrated.within_clusters import (
     compare_between,
     compare_within,
 )
+from dif_widgets.stats.fit import Fit
 from dif_widgets.verdict.obstacles import obstacle
 from dif_widgets.verdict.thresholds import FEW_CLUSTERS, MIN_GROUP
 from dif_widgets.workflows.series.ability import Ability
@@ -52,15 +53,18 @@ class Tested:
     notes: list[Note] = field(default_factory=list)
 
 
-def calibrate(study: MultilevelStudy, curve: ReferenceCurve | None) -> Tested:
-    """Groups that share clusters with the reference have one model, and those that live apart another."""
+def calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, after: Fit | None = None) -> Tested:
+    """Groups that share clusters with the reference have one model, and those that live apart another.
+
+    `after` is the published uniform model, to start from.
+    """
     groups = study.responses.groups
     reasons = {code: obstacle(study.item, groups, code, study.ability.raw) for code in groups.focal_codes}
     tested = Tested(calibrations={groups.focal_levels[code - 1]: reason for code, reason in reasons.items() if reason})
     for within in (True, False):
         codes = [code for code, reason in reasons.items() if not reason and study.comparable_within[code - 1] == within]
         if len(codes) == len(reasons):
-            return _calibrate(study, curve, gated=len(codes) > 1)
+            return _calibrate(study, curve, gated=len(codes) > 1, after=after)
         if codes:
             found = _calibrate(*_part(study, curve, *study.responses.of_groups(codes)), gated=False)
             tested.calibrations.update(found.calibrations)
@@ -92,7 +96,7 @@ def _in_varied_clusters(study: MultilevelStudy) -> Bools:
     return study.clusters.spread((means > study.item.values.min()) & (means < study.item.values.max()))
 
 
-def _calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool) -> Tested:
+def _calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool, after: Fit | None = None) -> Tested:
     """Of groups that can all be compared in the same way."""
     spec = study.spec
     levels = study.responses.groups.focal_levels
@@ -103,7 +107,7 @@ def _calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool
     effects: list[GroupEffects] = []
     within: WithinClusters | None = None
     for assumed in correction.assumptions:
-        compared = _compare(study, assumed.ability, within)
+        compared = _compare(study, assumed.ability, within or after)
         if compared is None:
             kept = np.flatnonzero(varied := _in_varied_clusters(study))
             if not varied.all() and (responses := study.responses.take(kept)).groups.sizes.min() >= MIN_GROUP:
@@ -155,7 +159,7 @@ def comparison_of(study: MultilevelStudy) -> Comparison:
 
 
 def _compare(
-    study: MultilevelStudy, ability: Floats, after: WithinClusters | None
+    study: MultilevelStudy, ability: Floats, after: WithinClusters | Fit | None
 ) -> WithinClusters | GroupEffects | None:
     cells = study.weighted_cells
     terms = study.terms(cells)
@@ -170,7 +174,7 @@ def _compare(
     if not study.within:
         return compare_between(cells, given)
     shared = int(study.shared.sum(axis=1).min())
-    return compare_within(cells, given, shared, "ability" in study.spec.random_slopes, after.uniform if after else None)
+    return compare_within(cells, given, shared, "ability" in study.spec.random_slopes, after)
 
 
 def _cluster_notes(study: MultilevelStudy) -> list[Note]:

@@ -10,6 +10,7 @@ from dif_widgets.stats.classical.strata import Strata, stratify
 from dif_widgets.stats.inference import ChiSquare, likelihood_ratio
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import ETS_DELTA
+from dif_widgets.verdict.vocabulary import Hypothesis
 from dif_widgets.workflows.series.calibration import ReferenceCurve
 from dif_widgets.workflows.series.curves import Curves
 from dif_widgets.workflows.series.disagreement import Published
@@ -44,7 +45,8 @@ def fit_study(study: MultilevelStudy, progress: Progress) -> MultilevelOutcome:
 
     with working_on(progress, "Running the calibrated test"):
         levels = _cluster_levels(study, series)
-        tested = calibrate(study, ReferenceCurve.of(series, study.ability.raw, levels) if item.categorical else None)
+        curve = ReferenceCurve.of(series, study.ability.raw, levels) if item.categorical else None
+        tested = calibrate(study, curve, series.fits[Model.UNIFORM] if series.converged(Hypothesis.UNIFORM) else None)
         rows, findings = judge(item, groups, spec.alpha, tested.calibrations, published)
         clusters = ClusterDetails(study=study, series=series, gaps=tested.gaps)
         odds = (

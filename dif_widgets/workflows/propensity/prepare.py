@@ -76,7 +76,7 @@ def prepare(spec: PropensitySpec, data: pd.DataFrame) -> PropensityStudy:
     still_working()
     terms = [Term.standardised(name, term) for name, term in values.items()]
     design = standardise(np.array(list(values.values())).reshape(-1, focal.size))
-    fit = fit_logit(expand(np.array([~focal, focal], dtype=float), design))
+    fit = fit_logit(expand(np.array([~focal, focal], dtype=float)).with_terms(design))
     logit = fit.coef[:-1] @ design + fit.coef[-1]
     notes += _overlap(logit, responses)
     model = summarise(fit, terms, np.ones(focal.size), [INTERCEPT])

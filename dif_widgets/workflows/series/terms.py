@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -96,6 +97,16 @@ class ModelFit:
         return f"{table}\n{', '.join(facts)}"
 
 
+@lru_cache(maxsize=64)
+def _shared_index(*names: str) -> pd.Index:
+    return pd.Index(names)
+
+
+def _index(*names: str) -> pd.Index:
+    """Making one from text takes longer than the rest of a small model's summary."""
+    return _shared_index(*names).view()
+
+
 def _unscaling(terms: Sequence[Term]) -> Floats:
     """Maps coefficients of the terms to those of the user's variables."""
     parts = [[term.parts.get(row.factors, 0.0) for term in terms] for row in terms]
@@ -126,13 +137,12 @@ def summarise(
         between = float(np.sum((z * sizes) @ z.T * fit.random.cov) / people)
         cov_re = unscale @ fit.random.cov @ unscale.T
     total = fixed + between + fit.scale
-    index = pd.Index(names)
-    random_index = pd.Index([term.name for term in random_terms])
+    index, random_index = _index(*names), _index(*(term.name for term in random_terms))
     return ModelFit(
-        params=pd.Series(params, index),
-        bse=pd.Series(bse, index),
-        pvalues=pd.Series(2 * ndtr(-np.abs(params) / np.where(bse > 0, bse, np.nan)), index),
-        cov_re=pd.DataFrame(cov_re, random_index, random_index),
+        params=pd.Series(params, index, copy=False),
+        bse=pd.Series(bse, index, copy=False),
+        pvalues=pd.Series(2 * ndtr(-np.abs(params) / np.where(bse > 0, bse, np.nan)), index, copy=False),
+        cov_re=pd.DataFrame(cov_re, random_index, random_index, copy=False),
         scale=fit.scale,
         llf=fit.llf,
         n_params=fit.n_params,
