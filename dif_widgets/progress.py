@@ -1,17 +1,15 @@
 """How long work says where it is."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from itertools import chain, islice
 from threading import Thread
 from time import monotonic
 from typing import TypeVar
 
 # Told what is starting, in words. It may raise to stop the work.
 Progress = Callable[[str], None]
-Step = TypeVar("Step")
 Answer = TypeVar("Answer")
 INTERVAL = 0.2  # seconds between reports
 
@@ -44,19 +42,6 @@ def working_on(progress: Progress, stage: str) -> Iterator[None]:
 def still_working() -> None:
     """For numerical code: a chance to report the stage of `working_on`, and so to be stopped."""
     _tick.get()()
-
-
-def attended(steps: Iterable[Step]) -> Iterator[Step]:
-    """For a loop whose steps are too quick to call `still_working` in each."""
-    remaining = iter(steps)
-
-    def batches() -> Iterator[Iterable[Step]]:
-        for first in remaining:
-            still_working()
-            yield (first,)
-            yield islice(remaining, 50_000)
-
-    return chain.from_iterable(batches())
 
 
 def awaited(solve: Callable[[], Answer]) -> Answer:

@@ -10,7 +10,8 @@ import numpy as np
 from dif_widgets.errors import DataError, counted, listing, quoted
 from dif_widgets.names import fold
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, independent, number
+from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, number
+from dif_widgets.stats.regression.linear import independent
 
 from .amounts import holds_amounts
 from .columns import Column

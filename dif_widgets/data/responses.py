@@ -81,10 +81,12 @@ class Responses:
 
     def components(self, names: Sequence[str]) -> Floats:
         """Ability is the sum of these: one score as it is, or a list of them as z-scores."""
-        scores = [self.scores[name] for name in names]
-        if isinstance(vars(self.spec)["ability"], str):
-            return np.array(scores)
-        return np.array([(score - score.mean()) / (score.std(ddof=1) or 1) for score in scores])
+        scores = np.array([self.scores[name] for name in names], dtype=float)
+        if not isinstance(vars(self.spec)["ability"], str):
+            for score in scores:
+                score -= score.mean()
+                score /= score.std(ddof=1) or 1
+        return scores
 
     @property
     def given_columns(self) -> dict[str, Column]:

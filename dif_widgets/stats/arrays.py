@@ -1,6 +1,6 @@
 """Array types, and sums over runs of neighbouring observations."""
 
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,6 @@ Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 Keys = NDArray[Any]  # anything that can be sorted
 
-# A term is redundant when this little of its length is left after projecting out the earlier ones.
-REDUNDANT = 1e-6
 _COFACTOR_SIGNS = np.array([[1.0, -1.0], [-1.0, 1.0]])
 
 
@@ -24,16 +22,22 @@ class Blocks:
         self.starts = edges[:-1]
         self.sizes = np.minimum(edges[1:], labels.size) - edges[:-1]
         self.count = self.starts.size
+        # Going run by run is slow where there are many, of only a few observations each.
+        self._short = self.count > max(labels.size / 6, 100)
 
-    @property
+    @cached_property
     def codes(self) -> Ints:
         return np.repeat(np.arange(self.count), self.sizes)
 
     def sum(self, values: Floats) -> Floats:
-        return np.add.reduceat(values, self.starts, axis=-1)
+        if not (self._short and values.dtype == np.float64 and values.size):
+            return np.add.reduceat(values, self.starts, axis=-1)
+        if values.ndim == 1:
+            return np.asarray(np.bincount(self.codes, values), dtype=float)
+        return np.array([self.sum(row) for row in values])
 
     def spread(self, per_block: Keys) -> Keys:
-        return per_block.repeat(self.sizes, axis=-1)
+        return per_block.take(self.codes, axis=-1) if self._short else per_block.repeat(self.sizes, axis=-1)
 
     def mean(self, values: Floats, weights: Floats | None = None) -> Floats:
         if weights is None:
@@ -73,6 +77,11 @@ def number(key: Keys) -> Ints:
     return short[0].astype(np.int64, copy=False) if seen.all() else (np.cumsum(seen) - 1).take(short[0])
 
 
+def stable_order(codes: Ints) -> Ints:
+    """As NumPy's stable `argsort`, for codes no larger than their count. Sorting values is several times faster."""
+    return np.sort(codes.astype(np.int64) * codes.size + np.arange(codes.size)) % codes.size
+
+
 def combine(*keys: Keys) -> Ints:
     """One code per distinct combination of the keys, numbered in sorted order."""
     codes, span = np.zeros(keys[0].size, dtype=np.int64), 1
@@ -89,25 +98,6 @@ def combine(*keys: Keys) -> Ints:
 def dummies(codes: Ints, count: int) -> Floats:
     """Indicators of the codes 1 to `count`; code 0 is the baseline."""
     return (codes == np.arange(1, count + 1)[:, None]).astype(float)
-
-
-def independent(terms: Floats) -> Bools:
-    """Which terms add something to a constant and the terms before them. Terms should be of order one."""
-    centred = terms - terms.mean(axis=1, keepdims=True)
-    left = centred @ centred.T / terms.shape[1]
-    floor = REDUNDANT**2 * np.maximum(np.diag(left), 1)
-    keep = np.zeros(len(terms), dtype=bool)
-    for term in range(len(terms)):
-        keep[term] = left[term, term] > floor[term]
-        if keep[term]:
-            left = left - np.outer(left[term], left[term]) / left[term, term]
-    return keep
-
-
-def least_squares(terms: Floats, response: Floats, weights: Floats | None = None) -> Floats:
-    """Coefficients of well-scaled terms, by the normal equations."""
-    weighted = terms if weights is None else terms * weights
-    return np.linalg.lstsq(weighted @ terms.T, weighted @ response.T, rcond=None)[0]
 
 
 @cache

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from dif_widgets.stats import batches
 from dif_widgets.stats.matching import assignment, space
 from dif_widgets.stats.matching.sets import UNMATCHED, MatchingRule, match, set_counts, smallest_cap, total_distance
 from dif_widgets.stats.matching.shuffle import seeded_order
+from dif_widgets.stats.matching.ties import pooled_sets
 
 
 def people(seed, most):
@@ -75,6 +77,24 @@ def test_calipers_on_the_line_agree_with_the_matrix(seed, full):
     assert outcome(score, focal, MatchingRule(full=full, limit=limit, caliper=caliper)) == pytest.approx(
         on_matrix, abs=1e-4
     )
+
+
+@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("full", [True, False])
+def test_forgetting_far_kinks_changes_no_set(seed, full, monkeypatch):
+    rng = np.random.default_rng(seed)
+    score = rng.random(600).round(2 if seed % 3 == 0 else 8)
+    focal = rng.random(600) < 0.5 + 0.4 * np.sin(score * rng.integers(1, 30))
+    rule = MatchingRule(full=full, limit=int(rng.choice([1, 2, 8])), caliper=[np.inf, 0.03][seed % 2])
+    in_one_batch = match(score, focal, np.zeros(600, dtype=int), rule)
+    monkeypatch.setattr(batches, "BATCH", 5)
+    assert (match(score, focal, np.zeros(600, dtype=int), rule) == in_one_batch).all()
+
+
+def test_only_equal_scores_are_ties():
+    sets, focal, strata = np.array([0, 0, 1, 1]), np.array([True, False] * 2), np.zeros(4, dtype=int)
+    assert pooled_sets(sets, 0.3 + 1e-12 * np.arange(4), focal, strata) is None
+    assert pooled_sets(sets, np.array([0.3, 0.1 + 0.2] * 2), focal, strata).tolist() == [0, 0, 0, 0]
 
 
 @pytest.mark.parametrize("copies", [1, 20])

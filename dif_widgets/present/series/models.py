@@ -7,14 +7,7 @@ from dif_widgets.data.notes import Topic
 from dif_widgets.options.kinds import Kind
 from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import (
-    LARGEST_EXPONENT,
-    chi_square,
-    p_value,
-    precise,
-    span,
-    thousandths,
-)
+from dif_widgets.present.numbers import LARGEST_EXPONENT, chi_square, p_value, precise, span, thousandths
 from dif_widgets.present.people import notes_on
 from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.stats.inference import Effect

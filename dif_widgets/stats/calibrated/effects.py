@@ -9,8 +9,9 @@ from itertools import compress
 
 import numpy as np
 
-from dif_widgets.stats.arrays import Blocks, Floats, independent, least_squares
+from dif_widgets.stats.arrays import Blocks, Floats
 from dif_widgets.stats.inference import ChiSquare, Effect, Estimates
+from dif_widgets.stats.regression.linear import independent, least_squares
 
 from .measurement import TrueAbility
 

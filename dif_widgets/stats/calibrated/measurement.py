@@ -4,12 +4,28 @@ A noisy score under-adjusts: when the groups differ in ability, part of that gap
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise, starmap
 
 import numpy as np
 
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Blocks, Floats, least_squares
+from dif_widgets.stats.arrays import Blocks, Floats
+from dif_widgets.stats.batches import batches, columns, cross_products
+from dif_widgets.stats.regression.linear import least_squares
 from dif_widgets.stats.reliability import coefficient_alpha
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Part:
+    people: slice
+    blocks: Blocks
+    units: Blocks
+    weights: Floats
+
+    def centre(self, values: Floats) -> Floats:
+        still_working()
+        return self.blocks.centre(values, self.weights)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,25 +39,46 @@ class Comparison:
     units: Blocks  # that are independent of each other, for a sandwich or a jackknife
 
     def regress(self, values: Floats, precision: Floats | float = 1.0) -> tuple[Floats, Floats]:
-        """The group gaps in the values, and the residuals."""
+        """The group gaps in one row of values, and the residuals."""
         still_working()
         weights = self.weights * precision
         terms = self.blocks.centre(np.vstack([self.groups, self.controls]), weights)
         centred = self.blocks.centre(values, weights)
         coef = least_squares(terms, centred, weights)
-        return coef[: len(self.groups)], _take_out(centred, coef, terms)
+        return coef[: len(self.groups)], centred - coef @ terms
 
-    def products(self, values: Floats) -> Floats:
-        """The cross-products of several rows' residuals."""
-        residuals = self.regress(values)[1]
-        return residuals @ residuals.T
+    def covariance(self, values: Floats) -> Floats:
+        """Of several rows, among comparable people."""
+        known = len(self.groups) + len(self.controls)
+        products = self._products([*self.groups, *self.controls, *values])
+        explained = np.linalg.lstsq(products[:known, :known], products[:known, known:], rcond=None)[0]
+        return (products[known:, known:] - products[known:, :known] @ explained) / self.weights.mean() / self.df
 
-    def partial(self, values: Floats) -> Floats:
-        """What the blocks and the controls leave of the values."""
-        controls, centred = (self.blocks.centre(part, self.weights) for part in (self.controls, values))
-        return (
-            _take_out(centred, least_squares(controls, centred, self.weights), controls) if len(controls) else centred
+    def partial(self, values: list[Floats]) -> dict[Part, Floats]:
+        """What the blocks and the controls leave of the values, in each part."""
+        rows, known = [*self.controls, *values], len(self.controls)
+        products = self._products(rows)
+        coef = np.linalg.lstsq(products[:known, :known], products[:known, known:], rcond=None)[0]
+        centred = ((part, part.centre(columns(rows, part.people))) for part in self.parts)
+        return {part: own[known:] - coef.T @ own[:known] for part, own in centred}
+
+    def _products(self, rows: list[Floats]) -> Floats:
+        return np.sum(
+            [cross_products(part.centre(columns(rows, part.people)), part.weights) for part in self.parts], axis=0
         )
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """Batches of people that cut through no block and no unit."""
+        size, blocks, units = self.weights.size, self.blocks.codes, self.units.codes
+        allowed = np.append(np.flatnonzero(np.logical_and(np.diff(blocks), np.diff(units))) + 1, size)
+        ends = np.unique(allowed[np.searchsorted(allowed, [batch.stop for batch in batches(size)])])
+        return [
+            Part(
+                people=people, blocks=Blocks(blocks[people]), units=Blocks(units[people]), weights=self.weights[people]
+            )
+            for people in starmap(slice, pairwise([0, *ends]))
+        ]
 
     @property
     def members(self) -> Floats:
@@ -54,13 +91,6 @@ class Comparison:
 
     def variance(self, residuals: Floats) -> Floats:
         return np.einsum("...n,...n,n->...", residuals, residuals, self.weights) / self.weights.mean() / self.df
-
-
-def _take_out(values: Floats, coef: Floats, terms: Floats) -> Floats:
-    """In place and row by row, since fresh memory is what a million people's arrays mostly cost."""
-    for row, own in zip(np.atleast_2d(values), np.atleast_2d(coef.T), strict=True):
-        row -= own @ terms
-    return values
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,9 +108,9 @@ class TrueAbility:
 
 def error_variance(components: Floats, comparison: Comparison) -> float:
     """The error variance of the components' sum, by coefficient alpha among comparable people."""
-    residuals = comparison.regress(components)[1]
-    total = comparison.variance(residuals.sum(axis=0))
-    return max(float(total * (1 - coefficient_alpha(comparison.variance(residuals), total))), 0.0) if total else 0.0
+    covariance = comparison.covariance(components)
+    total = covariance.sum()
+    return max(float(total * (1 - coefficient_alpha(np.diag(covariance), total))), 0.0) if total > 0 else 0.0
 
 
 def true_ability(ability: Floats, error: float, variances: Floats, comparison: Comparison) -> TrueAbility:

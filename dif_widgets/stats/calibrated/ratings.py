@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
-from dif_widgets.stats.arrays import Floats, Ints, Keys, independent
+from dif_widgets.stats.arrays import Floats, Ints, Keys
 from dif_widgets.stats.inference import ChiSquare
 from dif_widgets.stats.latent.answers import Answers
 from dif_widgets.stats.latent.background import Traits
 from dif_widgets.stats.latent.blocks import ItemAnswers
 from dif_widgets.stats.latent.stages import tied_stage
 from dif_widgets.stats.mixed.cells import collapse
+from dif_widgets.stats.regression.linear import independent
 
 from .measurement import Comparison, TrueAbility, allowing_for_error
 

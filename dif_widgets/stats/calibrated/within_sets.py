@@ -1,12 +1,13 @@
 """Calibrated tests on matched sets: people are compared only with members of their own set."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
 
 from dif_widgets.stats.arrays import Blocks, Floats, Keys
+from dif_widgets.stats.batches import batches
 from dif_widgets.stats.inference import Estimates
 from dif_widgets.stats.regression.conditional_logit import fit_conditional_logit
 
@@ -21,12 +22,14 @@ from .effects import (
     spline_terms,
     without_redundant,
 )
-from .instruments import Instruments, averaged, two_stage
-from .measurement import Comparison
+from .instruments import Instruments
+from .measurement import Comparison, Part
+from .two_stage import Equation, two_stage
 
 # Centring takes about 1/m of each member's variance in a set of m. The errors allow for that, to within 1/m².
 LARGE_SET = 9
 Curve = Floats | list[Floats]  # an ability measure, followed by its spline terms
+EVERYONE, NOBODY = slice(None), slice(0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,10 +55,10 @@ def independent_comparisons(comparison: Comparison, informative: Keys | bool = T
     return int((counts * informative).sum())
 
 
-def _designs(curve: Curve, comparison: Comparison) -> tuple[Design, Design]:
-    return nested_designs(
-        comparison.groups, curve[0], numbered("spline", curve[1:]) | numbered("control", comparison.controls)
-    )
+def _designs(curve: Curve, comparison: Comparison, people: slice = EVERYONE) -> tuple[Design, Design]:
+    """`curve` is for those people alone."""
+    controls = numbered("spline", curve[1:]) | numbered("control", comparison.controls[:, people])
+    return nested_designs(comparison.groups[:, people], curve[0], controls)
 
 
 def _curve(ability: Floats, comparison: Comparison) -> Floats:
@@ -66,51 +69,58 @@ def _curve(ability: Floats, comparison: Comparison) -> Floats:
 
 
 def _linear(
-    response: Keys, curves: Iterable[tuple[Curve, Curve]], weights: Floats, comparison: Comparison
+    response: Keys, curves: Callable[[slice], list[tuple[Curve, Curve]]], shares: Floats, comparison: Comparison
 ) -> WithinSets:
-    """Each pair holds an ability measure with its spline terms, and the instruments for those. The estimates are
-    averaged.
-    """
-    sets, fits, adjusted = comparison.blocks, [], response * 1.0
-    centred = sets.centre(response * 1.0)
-    terms = tools = None
-    for (curve, instruments), share in zip(curves, weights / weights.sum(), strict=True):
-        uniform, nonuniform = _designs(curve, comparison)
-        nonuniform = uniform | nonuniform  # the tilt goes last, so that the uniform model's terms need no copying
-        if terms is None or tools is None:  # filled again for each curve, since large arrays are slow to allocate
-            terms, tools = np.empty((2, len(nonuniform), response.size))
-        instrumenting = _designs(instruments, comparison)[1]
-        for row, name in enumerate(nonuniform):
-            terms[row] = sets.centre(nonuniform[name])
-            tools[row] = sets.centre(instrumenting[name])
-        shifted = two_stage(terms[: len(uniform)], tools[: len(uniform)], centred, comparison.units)
-        fits.append((shifted, two_stage(terms, tools, centred, comparison.units)))
-        for (name, term), slope in zip(uniform.items(), shifted.coef, strict=True):
-            if name != shift_term(0):
-                adjusted -= share * slope * term
+    """`curves` gives some people's ability measures, each with its instruments. Their estimates are averaged."""
+    uniform, nonuniform = _designs(curves(NOBODY)[0][0], comparison, NOBODY)
+    names = list(uniform | nonuniform)  # the tilt goes last, so that the uniform model's terms lead
+
+    def equations(part: Part) -> Iterator[Equation]:
+        def centred(curve: Curve) -> Floats:
+            design = _designs(curve, comparison, part.people)[1]
+            return part.blocks.centre(np.array([design[name] for name in names]))
+
+        scores = part.blocks.centre(response[part.people] * 1.0)
+        for curve, instruments in curves(part.people):
+            terms = centred(curve)
+            yield Equation(
+                terms=terms, instruments=terms if instruments is curve else centred(instruments), response=scores
+            )
+
     df = independent_comparisons(comparison) - 1
-    effects = GroupEffects(
-        uniform=averaged(uniform, [shifted for shifted, _ in fits], weights, comparison, df),
-        nonuniform=averaged(nonuniform, [tilted for _, tilted in fits], weights, comparison, df),
-        groups=1,
-    )
+    shifted, tilted = two_stage(equations, shares, [list(uniform), names], comparison, df)
+    adjusted = response * 1.0
+    slopes = shares[:, None] * shifted.coefs * [name != shift_term(0) for name in uniform]
+    for people in batches(response.size):
+        for (curve, _), own in zip(curves(people), slopes, strict=True):
+            adjusted[people] -= own @ matrix(_designs(curve, comparison, people)[0])
+    effects = GroupEffects(uniform=shifted.average, nonuniform=tilted.average, groups=1)
     return WithinSets(effects=effects, adjusted=adjusted)
 
 
 def compare_scores(response: Keys, ability: Floats, comparison: Comparison) -> WithinSets:
     """For a continuous item, taking ability as it is."""
     curve = _curve(ability, comparison)
-    return _linear(response, [(curve, curve)], np.ones(1), comparison)
+
+    def own_instrument(people: slice) -> list[tuple[Curve, Curve]]:
+        part = curve[:, people]
+        return [(part, part)]
+
+    return _linear(response, own_instrument, np.ones(1), comparison)
 
 
-def compare_instrumented(response: Floats, instruments: Instruments, comparison: Comparison) -> WithinSets:
+def compare_instrumented(
+    response: Floats, scores: Floats, instruments: Instruments, degree: int, comparison: Comparison
+) -> WithinSets:
     """For a continuous item and several scores. Slopes are per unit of the scores' mean."""
 
     def powers(values: Floats) -> list[Floats]:
-        return list(accumulate([values] * instruments.degree, np.multiply))
+        return list(accumulate([values] * degree, np.multiply))
 
-    curves = ((powers(own), powers(other)) for own, other in zip(instruments.scores, instruments.others, strict=True))
-    return _linear(response, curves, instruments.weights, comparison)
+    def curves(people: slice) -> list[tuple[Curve, Curve]]:
+        return [(powers(own), powers(other)) for own, other in instruments.pairs(scores[:, people])]
+
+    return _linear(response, curves, instruments.shares, comparison)
 
 
 def compare_answers(response: Keys, ability: Floats, comparison: Comparison) -> WithinSets | None:

@@ -5,14 +5,14 @@ gaps of the gap's length times the net flow across it. The least cost so far is 
 linear function of the current flow. Two heaps hold its kinks on either side of the minimum.
 """
 
-from collections.abc import Iterable
+from bisect import bisect
 from heapq import heappop, heappush
 from itertools import repeat
 
 import numpy as np
 
-from dif_widgets.progress import attended
 from dif_widgets.stats.arrays import Bools, Floats, Ints
+from dif_widgets.stats.batches import batches
 
 Bounds = tuple[int, int]  # the fewest and the most partners that one person may have
 Kinks = list[tuple[int, int]]  # a heap of places, each with its change of slope
@@ -40,13 +40,12 @@ def match_on_line(
     least = np.where(focal, focal_bounds[0], -reference_bounds[1])
     most = np.where(focal, focal_bounds[1], -reference_bounds[0])
     gaps = np.diff(position, append=position[-1]) * TICKS + 1
-    limits = repeat(None) if reach is None else _flow_limits(position, most * focal, -least * ~focal, reach)
-    lows, highs = least.tolist(), most.tolist()
-    partners = np.abs(_trace_back(_cheapest_flows(lows, highs, gaps.tolist(), limits), lows, highs))
+    limits = None if reach is None else _flow_limits(position, most * focal, -least * ~focal, reach)
+    partners = np.abs(_trace_back(_cheapest_flows(least, most, gaps, limits), least, most))
     return np.stack([np.flatnonzero(members).repeat(partners[members]) for members in (focal, ~focal)])
 
 
-def _flow_limits(position: Ints, supply: Ints, demand: Ints, reach: int) -> Iterable[Bounds]:
+def _flow_limits(position: Ints, supply: Ints, demand: Ints, reach: int) -> Ints:
     """The most that can cross the gap after each person, leftwards and rightwards."""
     after = np.arange(1, position.size + 1)
     first = np.searchsorted(position, np.r_[position[1:], position[-1]] - reach)
@@ -54,30 +53,46 @@ def _flow_limits(position: Ints, supply: Ints, demand: Ints, reach: int) -> Iter
     supplied, demanded = (np.r_[0, np.cumsum(amounts)] for amounts in (supply, demand))
     leftwards = np.minimum(demanded[after] - demanded[first], supplied[last] - supplied[after])
     rightwards = np.minimum(supplied[after] - supplied[first], demanded[last] - demanded[after])
-    return zip(leftwards.tolist(), rightwards.tolist(), strict=True)
+    return np.stack([leftwards, rightwards])
 
 
-def _cheapest_flows(least: list[int], most: list[int], gaps: list[int], limits: Iterable[Bounds | None]) -> list[int]:
+def _cheapest_flows(least: Ints, most: Ints, gaps: Ints, limits: Ints | None) -> Ints:
     """For each person, a cheapest flow arriving from the left."""
-    # The left heap is mirrored, so both pop the kink nearest the minimum.
+    # The left heap is mirrored, so both pop the kink nearest the minimum. Each has its own place for zero flow.
     left, right = [(0, WALL)], [(0, WALL)]
-    left_shift = right_shift = 0
-    cheapest = []
-    for low, high, gap, limit in attended(zip(least, most, gaps, limits, strict=False)):
-        cheapest.append(left_shift - left[0][0])
-        left_shift += low
-        right_shift += high
-        if left[0][0] < left_shift:
-            _add_kink(left, right, left_shift, right_shift - left_shift, gap)
-        elif right[0][0] < -right_shift:
-            _add_kink(right, left, -right_shift, right_shift - left_shift, gap)
-        else:
-            heappush(left, (left_shift, gap))
-            heappush(right, (-right_shift, gap))
-        if limit:
-            _add_wall(left, right, left_shift + limit[0], right_shift - left_shift)
-            _add_wall(right, left, limit[1] - right_shift, right_shift - left_shift)
-    return cheapest
+    zeros = np.stack([least, -most]).cumsum(axis=1)
+    furthest = np.maximum.accumulate(zeros[:, ::-1], axis=1)[:, ::-1]
+    nearest, kept = np.empty_like(least), 0
+    for batch in batches(least.size):
+        if len(left) + len(right) > 2 * kept:
+            kept = _prune(left, int(furthest[0, batch.start])) + _prune(right, int(furthest[1, batch.start]))
+        walls = repeat(None) if limits is None else zip(*(zeros[:, batch] + limits[:, batch]).tolist(), strict=True)
+        places = []
+        for on_left, on_right, gap, wall in zip(*zeros[:, batch].tolist(), gaps[batch].tolist(), walls, strict=False):
+            places.append(left[0][0])
+            width = -on_left - on_right
+            if left[0][0] < on_left:
+                _add_kink(left, right, on_left, width, gap)
+            elif right[0][0] < on_right:
+                _add_kink(right, left, on_right, width, gap)
+            else:
+                heappush(left, (on_left, gap))
+                heappush(right, (on_right, gap))
+            if wall:
+                _add_wall(left, right, wall[0], width)
+                _add_wall(right, left, wall[1], width)
+        nearest[batch] = places
+    return zeros[0] - least - nearest
+
+
+def _prune(heap: Kinks, furthest: int) -> int:
+    """The minimum only moves towards zero flow, so it passes no kink beyond the furthest that zero will get.
+
+    Gives the number of kinks that are left.
+    """
+    heap.sort()
+    del heap[bisect(heap, (furthest + 1,)) + 1 :]
+    return len(heap)
 
 
 def _add_kink(near: Kinks, far: Kinks, zero: int, width: int, gap: int) -> None:
@@ -113,12 +128,14 @@ def _merge(heap: Kinks, place: int, slope: int) -> None:
         heappush(heap, (place, slope))
 
 
-def _trace_back(cheapest: list[int], least: list[int], most: list[int]) -> Ints:
+def _trace_back(cheapest: Ints, least: Ints, most: Ints) -> Ints:
     """Each person's net supply, given that no flow leaves the right end."""
+    backwards = np.stack([cheapest, least, most])[:, ::-1]
     flow, supplies = 0, []
-    for best, low, high in zip(reversed(cheapest), reversed(least), reversed(most), strict=True):
-        supply = flow - best
-        supply = low if supply < low else high if supply > high else supply
-        supplies.append(supply)
-        flow -= supply
-    return np.array(supplies[::-1])
+    for batch in batches(least.size):
+        for best, low, high in zip(*backwards[:, batch].tolist(), strict=True):
+            supply = flow - best
+            supply = low if supply < low else high if supply > high else supply
+            supplies.append(supply)
+            flow -= supply
+    return np.array(supplies)[::-1]

@@ -7,8 +7,10 @@ from scipy.sparse.csgraph import connected_components
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Floats, Ints, combine, number
 
-from .line import positions
 from .sets import UNMATCHED
+
+# Equal backgrounds give scores that differ by rounding alone. Among a million others, hardly any two are this close.
+SAME_SCORE = 1e-14
 
 
 def pooled_sets(sets: Ints, score: Floats, focal: Bools, strata: Ints) -> Ints | None:
@@ -18,7 +20,10 @@ def pooled_sets(sets: Ints, score: Floats, focal: Bools, strata: Ints) -> Ints |
     scores of its members' partners. Without ties, that would give back the matched sets.
     """
     still_working()
-    cell = combine(strata, positions(score))
+    ordered = np.sort(score)
+    if (apart := np.diff(ordered) > SAME_SCORE).all():
+        return None
+    cell = combine(strata, np.searchsorted(ordered[1:][apart], score, side="right"))
     if (count := int(cell.max()) + 1) == cell.size:
         return None
     shared = (np.bincount(cell, focal) > 0) & (np.bincount(cell, ~focal) > 0)

@@ -63,7 +63,7 @@ class Cells:
 
     def _mixed(self, terms: Floats, random: RandomTerms, full_hessian: bool, near: Floats | None = None) -> Fit:
         if not self.categorical:
-            return fit_linear_mixed(terms, self.response, random, self.blocks)
+            return fit_linear_mixed(terms, self.response, random, self.blocks, influence=not full_hessian)
         trials = self._trials.with_terms(terms)
         plain = partial(self._single_level, terms, trials)
         return fit_logit_mixed(trials, random, self.clusters, plain, full_hessian, near)

@@ -6,6 +6,7 @@ import numpy as np
 
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Blocks, Floats, identity, invert, times, transform
+from dif_widgets.stats.batches import combination, cross_products
 from dif_widgets.stats.fit import Fit, RandomEffects
 from dif_widgets.stats.optimise import minimise
 from dif_widgets.stats.regression.linear import profiled_likelihood
@@ -24,16 +25,16 @@ class _State:
     inverse: Floats
 
 
-def _sums(columns: Floats, against: Floats, blocks: Blocks) -> Floats:
+def _sums(columns: list[Floats], against: Floats, blocks: Blocks) -> Floats:
     return np.array([blocks.sum(column * against) for column in columns])
 
 
 class _Profile:
     """The likelihood with the coefficients and the residual variance solved out. It needs only per-block sums."""
 
-    def __init__(self, columns: Floats, random: RandomTerms, blocks: Blocks) -> None:
-        self.count, self.size, self.random = columns.shape[1], random.size, random
-        self.gram = columns @ columns.T
+    def __init__(self, columns: list[Floats], random: RandomTerms, blocks: Blocks) -> None:
+        self.count, self.size, self.random = columns[0].size, random.size, random
+        self.gram = cross_products(columns)
         self.information = np.stack([blocks.sum(random.values * term).T for term in random.values], axis=1)
         self.cross = np.stack([_sums(columns, term, blocks).T for term in random.values], axis=1)
 
@@ -59,10 +60,10 @@ class _Profile:
         return -state.llf, (volume - self.count / state.squares * left.T @ state.modes)[self.random.free]
 
 
-def fit_linear_mixed(terms: Floats, response: Floats, random: RandomTerms, blocks: Blocks) -> Fit:
+def fit_linear_mixed(terms: Floats, response: Floats, random: RandomTerms, blocks: Blocks, influence: bool) -> Fit:
     """Standard errors are the usual generalised least squares ones."""
     centre, spread = response.mean(), response.std()
-    columns = np.vstack([terms, np.ones(response.size), (response - centre) / spread])
+    columns = [*terms, random.values[0], (response - centre) / spread]  # the first random term is the intercept
     model, factor = _Profile(columns, random, blocks), random.starting_factor
     curvature = random.curvature(model.information, factor, model.state(factor).inverse)
     optimum = minimise(model.objective, factor[random.free], curvature)
@@ -70,8 +71,10 @@ def fit_linear_mixed(terms: Floats, response: Floats, random: RandomTerms, block
     state = model.state(factor)
     scale = state.squares / response.size * spread**2
     effects = state.modes @ factor.T
-    residuals = columns[-1] - state.coef @ columns[:-1] - (random.values * blocks.spread(effects.T)).sum(axis=0)
-    inverse = np.linalg.pinv(state.gram)
+    inverse, pull = np.linalg.pinv(state.gram), None
+    if influence:
+        fitted = combination(state.coef, columns[:-1]) + (random.values * blocks.spread(effects.T)).sum(axis=0)
+        pull = inverse @ _sums(columns[:-1], columns[-1] - fitted, blocks) * spread
     coef = state.coef * spread
     coef[-1] += centre
     mode_covs = scale * transform(state.inverse, factor)
@@ -83,5 +86,5 @@ def fit_linear_mixed(terms: Floats, response: Floats, random: RandomTerms, block
         converged=optimum.converged,
         scale=scale,
         random=RandomEffects(cov=scale * factor @ factor.T, factor=factor, modes=effects * spread, mode_covs=mode_covs),
-        influence=inverse @ _sums(columns[:-1], residuals, blocks) * spread,
+        influence=pull,
     )

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dif_widgets.stats.arrays import Blocks, Floats, Ints, least_squares, transform
+from dif_widgets.stats.arrays import Blocks, Floats, Ints, transform
 from dif_widgets.stats.fit import Fit, RandomEffects
 from dif_widgets.stats.optimise import GRADIENT_TOLERANCE, descend, minimise, newton_step
+from dif_widgets.stats.regression.linear import least_squares
 from dif_widgets.stats.regression.logit import Trials, sum_scores
 
 from .laplace import EXACT_MODES, INFEASIBLE, NEAR_MODES, ROUGH_MODES, Laplace

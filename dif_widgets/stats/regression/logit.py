@@ -13,6 +13,7 @@ from scipy.special import expit, log_expit, logit
 
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Blocks, Floats, Ints, identity
+from dif_widgets.stats.batches import cross_products
 from dif_widgets.stats.fit import Fit
 
 MAX_STEPS = 50
@@ -58,10 +59,12 @@ class Trials:
 
     def with_terms(self, terms: Floats) -> "Trials":
         """Terms that are given per cell and act alike at every cut go before the present ones."""
-        spacing = self.spacing
+        spacing, design = self.spacing, np.empty((len(terms) + len(self.terms), self.cells.size))
+        np.take(terms, self.cells, axis=1, out=design[: len(terms)], mode="clip")  # the default mode would copy
+        design[len(terms) :] = self.terms
         return replace(
             self,
-            terms=np.concatenate([terms.take(self.cells, axis=1), self.terms]),
+            terms=design,
             spacing=replace(spacing, terms=np.concatenate([np.zeros((len(terms), spacing.cells.size)), spacing.terms])),
             start=np.concatenate([np.zeros(len(terms)), self.start]),
         )
@@ -132,7 +135,7 @@ def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = 
         still_working()
         weights += 1e-300
         terms = absorbed.centre(trials.terms, weights) if absorbed else trials.terms
-        information, gradient = (terms * weights).dot(terms.T), terms.dot(residuals)
+        information, gradient = cross_products(terms, weights), terms.dot(residuals)
         if (slopes := spacing.evaluate(coef)[1]).size:
             information += spacing.information(slopes)
             gradient += spacing.terms @ slopes

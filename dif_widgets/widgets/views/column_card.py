@@ -12,17 +12,7 @@ from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.widgets.browser import ValueTable
 from dif_widgets.widgets.coding import Coding
 from dif_widgets.widgets.coding_edits import with_kind, with_mark, with_order_confirmed
-from dif_widgets.widgets.controls import (
-    Field,
-    button,
-    hint,
-    row,
-    show,
-    stack,
-    styled,
-    watch,
-    write,
-)
+from dif_widgets.widgets.controls import Field, button, hint, row, show, stack, styled, watch, write
 
 if TYPE_CHECKING:
     from dif_widgets.widgets.state import WizardState

@@ -5,16 +5,7 @@ import ipywidgets as w
 from dif_widgets.errors import DIFError, quoted
 from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.widgets.coding import Coding
-from dif_widgets.widgets.controls import (
-    Field,
-    Fold,
-    grid,
-    replace_children,
-    row,
-    show,
-    stack,
-    watch,
-)
+from dif_widgets.widgets.controls import Field, Fold, grid, replace_children, row, show, stack, watch
 
 from .base import View
 from .column_card import ColumnCard

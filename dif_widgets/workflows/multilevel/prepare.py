@@ -15,8 +15,9 @@ from dif_widgets.data.notes import Note
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Blocks, Bools, Floats, Ints, independent
+from dif_widgets.stats.arrays import Blocks, Bools, Floats, Ints
 from dif_widgets.stats.mixed.cells import Cells, collapse
+from dif_widgets.stats.regression.linear import independent
 from dif_widgets.verdict.loss import loss_notes
 from dif_widgets.verdict.thresholds import SHARED_CLUSTERS
 from dif_widgets.workflows.series.ability import Ability

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from dif_widgets.data.notes import Note
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import counted
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Blocks, Floats, Ints, independent
+from dif_widgets.stats.arrays import Blocks, Floats, Ints, stable_order
 from dif_widgets.stats.calibrated.instruments import Instruments
 from dif_widgets.stats.calibrated.measurement import Comparison
 from dif_widgets.stats.calibrated.within_sets import (
@@ -23,6 +24,7 @@ from dif_widgets.stats.calibrated.within_sets import (
     independent_units,
 )
 from dif_widgets.stats.matching.sets import UNMATCHED
+from dif_widgets.stats.regression.linear import independent
 from dif_widgets.verdict.obstacles import obstacle
 from dif_widgets.verdict.thresholds import MIN_FIRST_STAGE_F, MIN_SETS, MIN_SIGNAL
 from dif_widgets.workflows.series.ability import Ability
@@ -50,16 +52,22 @@ class Compared:
     def of(cls, study: PropensityStudy, labels: Ints, pooled: bool = False) -> "Compared":
         """`pooled` sets hold everyone with the same score, and can be so large that people must be the units."""
         still_working()
-        order = np.argsort(labels, kind="stable")[(labels == UNMATCHED).sum() :]
+        order = stable_order(labels)[(labels == UNMATCHED).sum() :]
         responses = study.responses.keep(order, Loss.UNMATCHED, "Not matched")
         sets = Blocks(labels[order])
         # The score as a control takes up the imbalance that is left within sets.
         groups, logit = responses.groups.indicators, study.logit[None, order]
-        adds = independent(sets.centre(np.vstack([groups, logit])))[1:] & (sets.centre(logit).std() > 1e-3)
-        controls = logit[adds] / sets.centre(logit[adds]).std(axis=1, keepdims=True)
+        within = sets.centre(logit[0])
+        adds = independent([sets.centre(groups[0]), within])[1] and within.std() > 1e-3
+        controls = logit / within.std() if adds else logit[:0]
         units = independent_units(sets, groups[0]) if pooled else sets
         comparison = Comparison(groups=groups, controls=controls, blocks=sets, weights=np.ones(order.size), units=units)
         return cls(responses=responses, comparison=comparison, places=order, study_size=labels.size)
+
+    @cached_property
+    def abilities(self) -> list[Ability]:
+        """For each task."""
+        return [Ability.of(self.responses, item) for item in self.responses.items]
 
     def on_study(self, values: Floats) -> Floats:
         spread = np.full(self.study_size, np.nan)
@@ -79,8 +87,7 @@ def calibrate(
 ) -> Tested:
     """`added` are variances from elsewhere: of the gap, and of its change per SD of the ability score."""
     responses, comparison = compared.responses, compared.comparison
-    item = responses.items[task]
-    ability = Ability.of(responses, item)
+    item, ability = responses.items[task], compared.abilities[task]
     if reason := obstacle(item, responses.groups, 1, ability.raw) or _too_few_sets(item, comparison):
         return Tested(calibration=reason)
     ability, notes = fair_ability(responses, item, ability, comparison, independent_comparisons(comparison) - 1)
@@ -125,9 +132,11 @@ def _compare(
     """A fit for each of the correction's assumptions, less any that did not converge."""
     rated = by_ratings(item, ability, comparison)
     if not (rated or item.categorical) and len(ability.names) > 1:
-        products = comparison.products(ability.components)
-        if instruments := Instruments.of(list(ability.components), products, comparison.df, MIN_FIRST_STAGE_F):
-            return by_instruments(ability, comparison), [compare_instrumented(item.values, instruments, comparison)]
+        scores = ability.components
+        if instruments := Instruments.of(comparison.covariance(scores), comparison.df, MIN_FIRST_STAGE_F):
+            degree = instruments.degree(scores, comparison.df, MIN_FIRST_STAGE_F)
+            fit = compare_instrumented(item.values, scores, instruments, degree, comparison)
+            return by_instruments(ability, comparison), [fit]
     correction = rated or by_calibration(spec, ability, comparison)
     compare = compare_answers if item.categorical else compare_scores
     fits = (compare(item.values, assumed.ability, comparison) for assumed in correction.assumptions)

@@ -10,10 +10,11 @@ from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import DataError, MatchError, counted, listing, quoted
 from dif_widgets.progress import Progress, working_on
-from dif_widgets.stats.arrays import Blocks, Floats, independent
+from dif_widgets.stats.arrays import Blocks, Floats
 from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.mixed.cells import Cells, collapse
 from dif_widgets.stats.regression.conditional_logit import fit_conditional_logit
+from dif_widgets.stats.regression.linear import independent
 from dif_widgets.verdict.evidence import Evidence
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.loss import loss_notes
@@ -25,7 +26,7 @@ from dif_widgets.workflows.series.disagreement import Published
 from dif_widgets.workflows.series.findings import judge
 from dif_widgets.workflows.series.nested import SINGLE_LEVEL, Model, Series, Terms, group_terms
 from dif_widgets.workflows.series.outcome import Analysis
-from dif_widgets.workflows.series.terms import INTERCEPT, Term, design
+from dif_widgets.workflows.series.terms import INTERCEPT, Term
 
 from .calibrated import Compared, calibrate
 from .matched_sets import Matching
@@ -107,7 +108,7 @@ def _analyse(matching: Matching, matched: Compared, compared: Compared, task: in
     groups = matched.responses.groups
     sets = matched.comparison.blocks
     unmatched = _without_matching(everyone, everyone.items[task])
-    ability = Ability.of(matched.responses, item)
+    ability = matched.abilities[task]
     centred = sets.centre(ability.raw)
     series = _published(matched.responses, sets, item, ability, centred)
     published = Published(
@@ -160,7 +161,7 @@ def _published(responses: Responses, sets: Blocks, item: Item, ability: Ability,
     )
     if (
         centred.std() < 1e-9 * ability.spread
-        or not independent(design(terms.nested[Model.NONUNIFORM], terms.size)).all()
+        or not independent([term.values for term in terms.nested[Model.NONUNIFORM]]).all()
     ):
         which = listing(map(quoted, ability.names))
         raise DataError(f"Ability ({which}) does not vary within the matched sets, apart from the group.", "ability")

@@ -10,8 +10,9 @@ from dif_widgets.data.items import Item
 from dif_widgets.data.levels import as_number
 from dif_widgets.errors import DataError, quoted
 from dif_widgets.names import fold
-from dif_widgets.stats.arrays import Bools, Floats, Ints, dummies, independent, number
+from dif_widgets.stats.arrays import Bools, Floats, Ints, dummies, number
 from dif_widgets.stats.inference import ChiSquare, likelihood_ratio, variance_test
+from dif_widgets.stats.regression.linear import independent
 from dif_widgets.workflows.crossed import Crossed, CrossedModel
 from dif_widgets.workflows.series.nested import group_terms
 from dif_widgets.workflows.series.terms import Term, design

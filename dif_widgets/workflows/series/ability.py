@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -40,12 +41,11 @@ class Ability:
             if np.ptp(raw[responses.groups.codes == code]) <= 1e-9 * spreads.max():
                 which = listing(map(quoted, names))
                 raise DataError(f"Ability ({which}) is constant in the group {quoted(group)}.", "ability")
-        centred = components - components.mean(axis=1, keepdims=True)
-        _refuse_collinear(names, centred, np.maximum(spreads, 1e-300), item)
+        components -= components.mean(axis=1, keepdims=True)
+        _refuse_collinear(names, components, np.maximum(spreads, 1e-300), item)
         spread = float(raw.std())
-        centred *= len(names)
-        centred /= spread
-        return cls(names=names, raw=raw, components=centred, spread=spread)
+        components *= len(names) / spread
+        return cls(names=names, raw=raw, components=components, spread=spread)
 
     @property
     def scaled(self) -> Floats:
@@ -62,10 +62,8 @@ class Ability:
 
     @property
     def notes(self) -> list[Note]:
-        rest = self.components.sum(axis=0) - self.components
-        against = [
-            name for name, shared in zip(self.names, (rest * self.components).sum(axis=1), strict=True) if shared <= 0
-        ]
+        products = self.components @ self.components.T
+        against = list(compress(self.names, products.sum(axis=1) <= np.diag(products)))
         text = (
             f"Among the ability scores, {listing(map(quoted, against))} ran against the rest. "
             "A reversed score must be turned round before it is added to the others."

@@ -68,7 +68,7 @@ class Correction:
 
 
 def estimated_reliability(ability: Ability, comparison: Comparison) -> float:
-    return 1 - error_variance(ability.components / len(ability.components), comparison)
+    return 1 - error_variance(ability.components, comparison) / len(ability.components) ** 2
 
 
 def by_instruments(ability: Ability, comparison: Comparison) -> Correction:

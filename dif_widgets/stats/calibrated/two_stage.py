@@ -1,0 +1,79 @@
+"""Just-identified instrumental variables, averaged over several equations, with the jackknife's covariance."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dif_widgets.stats.arrays import Blocks, Floats
+from dif_widgets.stats.inference import Estimates
+
+from .measurement import Comparison, Part
+
+# The exact jackknife holds a matrix for every unit. With more, each unit's leverage stands in for that matrix.
+EXACT_JACKKNIFE_UNITS = 3000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Equation:
+    """For the people of one part. Everything is already centred, and the instruments carry any weights."""
+
+    terms: Floats
+    instruments: Floats
+    response: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class TwoStageFit:
+    coefs: Floats  # of each equation
+    average: Estimates
+
+
+def two_stage(
+    equations: Callable[[Part], Iterable[Equation]],
+    shares: Floats,
+    models: Sequence[Sequence[str]],
+    comparison: Comparison,
+    df: int,
+) -> list[TwoStageFit]:
+    """Each model names some leading terms of the equations. `shares` weigh the equations, and add up to 1."""
+    sums = np.sum([[_sums(equation) for equation in equations(part)] for part in comparison.parts], axis=0)
+    solved = [[_Solution(own[: len(names), : len(names)], own[: len(names), -1]) for own in sums] for names in models]
+    units = comparison.units.count
+    covs = [np.zeros((len(names), len(names))) for names in models]
+    for part in comparison.parts:
+        moves = [np.zeros((len(names), part.units.count)) for names in models]
+        for equation, share, *solutions in zip(equations(part), shares, *solved, strict=True):
+            for total, solution in zip(moves, solutions, strict=True):
+                total += share * solution.moves(equation, part.units, exact=units <= EXACT_JACKKNIFE_UNITS)
+        # One person in a block of m has lost 1/m of their variance to centring.
+        lost = part.units.sizes / part.blocks.spread(part.blocks.sizes)[part.units.starts]
+        for cov, total in zip(covs, moves, strict=True):
+            cov += total / np.where(lost < 1, 1 - lost, 1) @ total.T * (units - 1) / units
+    coefs = [np.array([solution.coef for solution in solutions]) for solutions in solved]
+    return [
+        TwoStageFit(coefs=own, average=Estimates(names=list(names), coef=shares @ own, covs=(cov,), df=df))
+        for names, own, cov in zip(models, coefs, covs, strict=True)
+    ]
+
+
+def _sums(equation: Equation) -> Floats:
+    return np.column_stack([equation.instruments @ equation.terms.T, equation.instruments @ equation.response])
+
+
+class _Solution:
+    def __init__(self, with_terms: Floats, with_response: Floats) -> None:
+        """From the instruments' sums of products."""
+        self.with_terms, self.inverse = with_terms, np.linalg.pinv(with_terms)
+        self.coef = self.inverse @ with_response
+
+    def moves(self, equation: Equation, units: Blocks, exact: bool) -> Floats:
+        """How far leaving out each unit would move the coefficients."""
+        terms, instruments = equation.terms[: self.coef.size], equation.instruments[: self.coef.size]
+        scores = units.sum(instruments * (equation.response - self.coef @ terms))
+        if not exact:
+            leverage = units.sum(np.einsum("kn,kn->n", self.inverse @ instruments, terms))
+            return self.inverse @ scores / np.maximum(1 - leverage, 0.5)
+        own = units.sum(instruments[:, None] * terms).transpose(2, 0, 1)
+        without = self.with_terms - own + 1e-9 * np.eye(len(terms))
+        return np.linalg.solve(without, scores.T[..., None])[..., 0].T
