@@ -91,3 +91,24 @@ def marked_exam(rng, people=3000, raters=12, sorting=0.0, narrowest=1.0, top=np.
     rows = data.reset_index(names="person").loc[np.arange(people).repeat(2)].reset_index(drop=True)
     rows = rows.assign(rater=rater.ravel(), **{spec.item: np.minimum(marks, top).ravel()})
     return replace(spec, person="person", rater="rater"), rows
+
+
+def households(
+    rng, count=600, size=3, level=-3.5, spread=1.0, dif=0.0, dif_spread=0.0, gap=0.0, cuts=(0,), apart=False
+):
+    """A rare answer in small clusters. `spread` and `dif_spread` are SDs over the clusters, in logits."""
+    cluster = np.arange(count).repeat(size)
+    group = rng.integers(2, size=count)[cluster] if apart else rng.integers(2, size=cluster.size)
+    ability = rng.normal(size=cluster.size) - gap * group
+    own_level, own_dif = rng.normal([[level], [dif]], [[spread], [dif_spread]], (2, count))[:, cluster]
+    answer = np.digitize(own_level + own_dif * (group - 0.5) + ability + rng.logistic(size=cluster.size), cuts)
+    spec = dw.MultilevelDIF(
+        item="answer",
+        kind="binary" if len(cuts) == 1 else "ordinal",
+        group="group",
+        focal=1,
+        ability="ability",
+        cluster="household",
+        reliability=1,
+    )
+    return spec, pd.DataFrame({"answer": answer, "group": group, "ability": ability, "household": cluster})

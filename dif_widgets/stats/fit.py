@@ -16,6 +16,7 @@ class RandomEffects:
     modes: Floats  # blocks by effects
     mode_covs: Floats
     fixed_part: Floats | None = None  # of a logit model's linear predictor, also for warm starts
+    by_quadrature: bool = False  # and not by Laplace's approximation
 
     @property
     def singular(self) -> bool:

@@ -187,3 +187,20 @@ def test_a_focal_group_that_lives_apart_is_compared_between_clusters():
     assert "No cluster holds both “group = 2” and “group = 0”" in result.notes[0]
     assert "group[2]" in result.models["uniform"].params
     assert set(result.table("cluster_dif")["focal"]) == {1}
+
+
+@pytest.mark.parametrize("settings", [{}, {"count": 1500, "size": 2}, {"cuts": (0, 1)}])
+def test_a_rare_answer_in_households_shows_its_dif(settings):
+    """Laplace's approximation puts the SDs at 6 logits or more here, and the gap's standard error near 2."""
+    spec, data = designs.households(np.random.default_rng(3), dif=1.0, **settings)
+    result = spec.fit(data)
+    gap = row(result, "calibrated")
+    assert result.verdicts["dif"].item() == "uniform"
+    assert gap.se < 0.35
+    assert gap.ci_low < 1 < gap.ci_high
+    assert not result.outcome.clusters.varies
+    assert any("adaptive quadrature" in note for note in result.notes)
+
+
+def test_ordinary_clusters_need_no_quadrature(women):
+    assert not any("quadrature" in note for note in multilevel(women).notes)

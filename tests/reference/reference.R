@@ -39,6 +39,11 @@ strata <- table(women$group, women$y, women$ability)
 mh <- mantelhaen.test(strata[, , apply(strata, 3, sum) > 1])
 out$mh <- list(statistic = unname(mh$statistic), odds_ratio = unname(mh$estimate), interval = mh$conf.int[1:2])
 
+homes <- transform(sample("households"), y = answer, cluster = household)
+out$quadrature <- lapply(list(contraception = women, households = homes), function(data) {
+  mixed(glmer(y ~ ability + group + (1 | cluster), data, binomial, nAGQ = 25))
+})
+
 people <- transform(sample("personality"), ability = rest, group = gender - 1, cluster = factor(education), y = factor(A5))
 out$ordinal <- list(nonuniform = plain(clmm(y ~ ability * group + (1 | cluster), people)))
 proportional <- clmm2(y ~ ability + group, random = cluster, data = people)

@@ -8,6 +8,9 @@ import numpy as np
 import pytest
 
 import dif_widgets as dw
+from dif_widgets.stats.mixed.quadrature import fit_by_quadrature
+from dif_widgets.stats.mixed.random_terms import RandomTerms
+from dif_widgets.stats.regression.logit import expand
 from tests import samples
 from tests.helpers import multilevel, propensity, row
 
@@ -68,6 +71,22 @@ def test_survey_regression_is_svyglm_to_six_digits(case):
     assert (verdict.estimate, verdict.se) == pytest.approx(
         (expected["params"]["group"], expected["bse"]["group"]), rel=1e-6
     )
+
+
+@pytest.mark.parametrize(
+    ("case", "columns"), [("contraception", "use district age urban"), ("households", "answer household ability group")]
+)
+def test_quadrature_is_glmer_with_25_points(case, columns):
+    answer, cluster, ability, group = columns.split()
+    data, expected = getattr(samples, case)().sort_values(cluster), R["quadrature"][case]
+    yes, focal = (data[name].isin(["Y", 1]).to_numpy(float) for name in (answer, group))
+    trials = expand(np.array([1 - yes, yes])).with_terms(np.array([data[ability], focal]))
+    fit = fit_by_quadrature(trials, RandomTerms(np.ones((1, yes.size))), data[cluster].factorize()[0], trials.start)
+    terms = ["ability", "group", "intercept"]
+    errors = np.array([expected["bse"][term] for term in terms])
+    assert (np.abs(fit.coef - [expected["params"][term] for term in terms]) < 0.01 * errors).all()
+    assert np.sqrt(np.diag(fit.cov)) == pytest.approx(errors, rel=0.01)
+    assert fit.llf == pytest.approx(expected["llf"], abs=0.005)
 
 
 def test_model_0_of_the_multilevel_paper():

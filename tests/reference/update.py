@@ -20,6 +20,7 @@ SAMPLES = (
     "lectures",
     "verbal_ratings",
     "marked_tasks",
+    "households",
 )
 
 if __name__ == "__main__":

@@ -1,15 +1,17 @@
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
+from scipy.stats import norm
 
 from dif_widgets.stats.arrays import Blocks
 from dif_widgets.stats.mixed.cells import Cells, collapse
 from dif_widgets.stats.mixed.laplace import Laplace
+from dif_widgets.stats.mixed.quadrature import Quadrature
 from dif_widgets.stats.mixed.random_terms import RandomTerms
 from dif_widgets.stats.regression.conditional_logit import fit_conditional_logit
-from dif_widgets.stats.regression.logit import expand
+from dif_widgets.stats.regression.logit import category_chances, expand
 
 
 def answers(categories):
@@ -35,6 +37,25 @@ def test_laplace_gradient_is_exact(categories):
     point = np.r_[model.trials.start + 0.3, 0.8, -0.2, 0.4]
     numerical = approx_fprime(point, lambda at: model.objective(at)[0], 1e-6)
     assert model.objective(point)[1] == pytest.approx(numerical, rel=1e-3, abs=1e-2)
+
+
+@pytest.mark.parametrize("categories", [2, 4])
+def test_quadrature_equals_a_sum_over_a_fine_grid(categories):
+    y, clusters, x = answers(categories)
+    cells = collapse(y, True, clusters, [x])
+    model = with_a_slope(cells, x[None, cells.rows])
+    point = np.r_[model.trials.start + 0.3, 0.8, -0.2, 0.4]
+    (slope, *intercepts), factor = model.split(point)
+    axis = np.linspace(-6, 6, 121)
+    grid = np.array(list(product(axis, axis)))
+    weights, (levels, slopes) = norm.pdf(grid).prod(axis=1) * 0.1**2, factor @ grid.T
+    likelihoods = np.ones((12, len(grid)))
+    for answer, cluster, value in zip(y.astype(int), clusters, x, strict=True):
+        likelihoods[cluster] *= category_chances(np.array(intercepts), levels + (slope + slopes) * value)[answer]
+    rule = Quadrature(model, point)
+    value, gradient = rule.objective(point)
+    assert -value == pytest.approx(np.log(likelihoods @ weights).sum(), abs=1e-3)
+    assert gradient == pytest.approx(approx_fprime(point, lambda at: rule.objective(at)[0], 1e-7), abs=1e-3)
 
 
 @pytest.mark.parametrize("categories", [2, 4])

@@ -74,15 +74,19 @@ def _with_means(cells: Cells, design: Design, averaged: Floats) -> Design:
 
 
 @dataclass(frozen=True, kw_only=True)
-class WithinClusters:
+class MixedComparison:
+    effects: GroupEffects
+    uniform: Fit
+
+
+@dataclass(frozen=True, kw_only=True)
+class WithinClusters(MixedComparison):
     """The comparison within clusters, with what is needed to ask how it varies."""
 
-    effects: GroupEffects
     cells: Cells
     given: Predictors
     design: Design
     slopes: Floats  # the random terms, of which the last are the groups'
-    uniform: Fit
     nonuniform: Fit
 
     def variation(self) -> list[Variation]:
@@ -160,7 +164,7 @@ def compare_within(
     )
 
 
-def compare_between(cells: Cells, given: Predictors) -> GroupEffects | None:
+def compare_between(cells: Cells, given: Predictors) -> MixedComparison | None:
     """For groups that do not meet within clusters. None if a fit does not converge or clusters are too few."""
     groups, ability, clusters = given.groups, given.ability, cells.blocks.count
     spare = clusters - 1 - len(groups) - len(given.traits) - len(given.moderators)
@@ -181,6 +185,7 @@ def compare_between(cells: Cells, given: Predictors) -> GroupEffects | None:
         covs = fit.cov * clusters / df, fit.robust_cov * (clusters - 1) / df
         return Estimates(names=list(design), coef=fit.coef, covs=covs, df=df)
 
-    return GroupEffects(
+    effects = GroupEffects(
         uniform=estimates(uniform, shifted), nonuniform=estimates(nonuniform, tilted), groups=len(groups)
     )
+    return MixedComparison(effects=effects, uniform=shifted)

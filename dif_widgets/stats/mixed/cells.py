@@ -1,17 +1,18 @@
 """One way to fit a binary, ordinal or continuous response, with or without random effects."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from dif_widgets.stats.arrays import Blocks, Floats, Ints, Keys, combine
 from dif_widgets.stats.fit import Fit
-from dif_widgets.stats.regression.linear import fit_linear
+from dif_widgets.stats.regression.linear import fit_linear, least_squares
 from dif_widgets.stats.regression.logit import Trials, expand, fit_logit
 
 from .linear import fit_linear_mixed
 from .logit import fit_logit_mixed
+from .quadrature import breaks_down, fit_by_quadrature
 from .random_terms import RandomTerms
 
 
@@ -52,21 +53,30 @@ class Cells:
         """Terms are given per cell, without an intercept. `after` is a similar model to start from."""
         if random_terms is None:
             return self._single_level(terms) if self.categorical else fit_linear(terms, self.response)
-        return self._mixed(terms, RandomTerms(random_terms, 0, after.random if after else None), full_hessian=True)
+        random = RandomTerms(random_terms, 0, after.random if after else None)
+        if not self.categorical:
+            return fit_linear_mixed(terms, self.response, random, self.blocks, influence=False)
+        trials = self._trials.with_terms(terms)
+        return fit_logit_mixed(trials, random, self.clusters, partial(self._single_level, terms, trials))
 
     def fit_for_sandwich(self, terms: Floats, random_terms: Floats, after: Fit | None = None, split: int = 0) -> Fit:
-        """With each cluster's influence. Random terms before `split` are uncorrelated with the rest."""
-        near = after.random.fixed_part if after and after.random else None
-        return self._mixed(
-            terms, RandomTerms(random_terms, split, after.random if after else None), full_hessian=False, near=near
-        )
+        """With each cluster's influence. Random terms before `split` are uncorrelated with the rest.
 
-    def _mixed(self, terms: Floats, random: RandomTerms, full_hessian: bool, near: Floats | None = None) -> Fit:
+        A logit model is fitted by quadrature if `after` was, or if Laplace's approximation breaks down.
+        """
+        similar = after.random if after else None
+        random = RandomTerms(random_terms, split, similar)
         if not self.categorical:
-            return fit_linear_mixed(terms, self.response, random, self.blocks, influence=not full_hessian)
-        trials = self._trials.with_terms(terms)
+            return fit_linear_mixed(terms, self.response, random, self.blocks, influence=True)
+        trials, near = self._trials.with_terms(terms), similar.fixed_part if similar else None
         plain = partial(self._single_level, terms, trials)
-        return fit_logit_mixed(trials, random, self.clusters, plain, full_hessian, near)
+        if similar and similar.by_quadrature and near is not None:
+            fit = fit_by_quadrature(trials, random, self.clusters, least_squares(trials.terms, near))
+            return replace(fit, converged=fit.converged and plain().converged)
+        fit = fit_logit_mixed(trials, random, self.clusters, plain, full_hessian=False, near=near)
+        if breaks_down(fit, trials, random, self.clusters) and plain().converged:
+            return fit_by_quadrature(trials, RandomTerms(random_terms, split), self.clusters, plain().coef)
+        return fit
 
     def fit_unequal_odds(self, terms: Floats, free: Floats, random_terms: Floats) -> Fit:
         """The ordinal model in which the `free` terms may act differently at each cut."""

@@ -141,3 +141,12 @@ class Laplace:
             gram += spacing.information(spacing.evaluate(state.coef)[1])
         cross = [self.blocks.sum(weighted), *[self.blocks.sum(weighted * term) for term in self.slope_terms]]
         return WorkingModel(random=self.random, state=state, gram=gram, cross=np.array(cross).transpose(2, 0, 1).copy())
+
+    def rough_hessian(self, point: Floats) -> Floats:
+        """Positive definite, wherever the point is."""
+        working = self.guide or self.working_model(self.state(*self.split(point)))
+        state, count = working.state, len(working.gram)
+        hessian = np.zeros((point.size, point.size))
+        hessian[:count, :count] = working.fixed_information(state.mode_covs)
+        hessian[count:, count:] = self.random.curvature(state.information, state.factor, state.inverse)
+        return hessian

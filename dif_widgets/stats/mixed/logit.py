@@ -36,7 +36,7 @@ def fit_logit_mixed(
     cov, model.tolerance = None, EXACT_MODES
     working = model.guide
     if full_hessian or not converged:
-        optimum = minimise(model.objective, point, _rough_hessian(model, point), searched=converged)
+        optimum = minimise(model.objective, point, model.rough_hessian(point), searched=converged)
         point, cov, converged, working = optimum.point, optimum.cov[:count, :count], optimum.converged, None
     coef = point[:count]
     factor = random.snapped(point[count:], lambda trial: -model.objective(np.append(coef, trial[random.free]))[0])
@@ -86,7 +86,7 @@ def _search(model: Laplace, plain: Callable[[], Fit], near: Floats | None) -> tu
     if single.converged and (point := _newton(model, start)) is not None:
         return point, True, False
     model.guide, model.modes, model.tolerance = None, np.zeros_like(model.modes), ROUGH_MODES
-    point, _, settled = descend(model.objective, start, _rough_hessian(model, start))
+    point, _, settled = descend(model.objective, start, model.rough_hessian(start))
     return point, settled, not single.converged
 
 
@@ -115,13 +115,3 @@ def _newton(model: Laplace, point: Floats) -> Floats | None:
             return None
         point, value, gradient = point + share * step, trial, slope
     return None
-
-
-def _rough_hessian(model: Laplace, point: Floats) -> Floats:
-    """Positive definite, wherever the point is."""
-    working = model.guide or model.working_model(model.state(*model.split(point)))
-    state, count = working.state, len(working.gram)
-    hessian = np.zeros((point.size, point.size))
-    hessian[:count, :count] = working.fixed_information(state.mode_covs)
-    hessian[count:, count:] = model.random.curvature(state.information, state.factor, state.inverse)
-    return hessian

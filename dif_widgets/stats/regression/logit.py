@@ -75,8 +75,11 @@ class Trials:
 
     def log_likelihood(self, eta: Floats, chance: Floats | None = None) -> float:
         """By log(1 - p) = log(p) - eta. It is quicker given the probabilities from `derivatives`."""
-        logs = np.log(_chances(eta) if chance is None else chance) if eta.min() > -LARGEST_EXPONENT else log_expit(eta)
-        return float(self.totals.dot(logs) - self.failures.dot(eta))
+        return float(self.totals.dot(_log_chances(eta, chance)) - self.failures.dot(eta))
+
+    def log_likelihoods(self, eta: Floats) -> Floats:
+        """Of each trial."""
+        return self.totals * _log_chances(eta) - self.failures * eta
 
     def derivatives(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
         """Probabilities, residuals and weights."""
@@ -91,6 +94,10 @@ def _chances(eta: Floats) -> Floats:
     np.exp(np.minimum(chance, LARGEST_EXPONENT, out=chance), out=chance)
     chance += 1
     return np.divide(1, chance, out=chance)
+
+
+def _log_chances(eta: Floats, chance: Floats | None = None) -> Floats:
+    return np.log(_chances(eta) if chance is None else chance) if eta.min() > -LARGEST_EXPONENT else log_expit(eta)
 
 
 def expand(counts: Floats, free: Floats | None = None) -> Trials:

@@ -13,6 +13,7 @@ from dif_widgets.stats.arrays import Blocks, Bools, Floats, Ints
 from dif_widgets.stats.calibrated.effects import GroupEffects
 from dif_widgets.stats.calibrated.measurement import Comparison
 from dif_widgets.stats.calibrated.within_clusters import (
+    MixedComparison,
     Predictors,
     Variation,
     WithinClusters,
@@ -34,6 +35,11 @@ from .survey import compare_in_survey
 NOT_ESTIMABLE = (
     "The model behind the verdict could not be estimated. There may be too few clusters for its terms, "
     "or answers that some term predicts perfectly (separation)."
+)
+BY_QUADRATURE = (
+    "Many clusters are small and answer alike, which the usual Laplace approximation cannot handle. The verdict's "
+    "model was fitted by adaptive quadrature instead. The published models keep the approximation, as R does, and "
+    "may overstate how much the clusters differ."
 )
 
 
@@ -106,6 +112,7 @@ def _calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool
     correction = by_ratings(study.item, ability, comparison) or by_calibration(spec, ability, comparison)
     effects: list[GroupEffects] = []
     within: WithinClusters | None = None
+    model_notes: list[Note] = []
     for assumed in correction.assumptions:
         compared = _compare(study, assumed.ability, within or after)
         if compared is None:
@@ -114,7 +121,11 @@ def _calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool
                 return _calibrate(*_part(study, curve, responses, kept), gated)
             return Tested(calibrations=dict.fromkeys(levels, NOT_ESTIMABLE), notes=_cluster_notes(study))
         if isinstance(compared, WithinClusters):
-            within, compared = compared, compared.effects
+            within = compared
+        if isinstance(compared, MixedComparison):
+            if own_curve := _curve_by_quadrature(study, compared, assumed.ability):
+                curve, model_notes = own_curve, [Note(BY_QUADRATURE, Topic.MODELS)]
+            compared = compared.effects
         effects.append(assumed.widened(compared))
     variations = within.variation() if within else []
     calibration = Calibration(
@@ -135,8 +146,17 @@ def _calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool
     return Tested(
         calibrations=dict.fromkeys(levels, calibration),
         gaps=gaps,
-        notes=[*_cluster_notes(study), *notes, *correction.notes],
+        notes=[*_cluster_notes(study), *notes, *correction.notes, *model_notes],
     )
+
+
+def _curve_by_quadrature(study: MultilevelStudy, compared: MixedComparison, ability: Floats) -> ReferenceCurve | None:
+    """Where the calibrated test needed quadrature, the published models' curve is not to be trusted either."""
+    fit = compared.uniform
+    if not (fit.random and fit.random.by_quadrature):
+        return None
+    eta = compared.effects.slope * ability + study.clusters.spread(fit.random.modes[:, 0])
+    return ReferenceCurve(intercepts=fit.coef[len(compared.effects.uniform.names) :], eta=eta)
 
 
 def _basis(study: MultilevelStudy) -> Basis:
@@ -160,7 +180,7 @@ def comparison_of(study: MultilevelStudy) -> Comparison:
 
 def _compare(
     study: MultilevelStudy, ability: Floats, after: WithinClusters | Fit | None
-) -> WithinClusters | GroupEffects | None:
+) -> MixedComparison | GroupEffects | None:
     cells = study.weighted_cells
     terms = study.terms(cells)
     given = Predictors(

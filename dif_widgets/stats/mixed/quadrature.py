@@ -1,0 +1,140 @@
+"""Logit mixed models by adaptive Gauss-Hermite quadrature, for data on which Laplace's approximation breaks down.
+
+It takes each cluster's effects to be about normal, given its answers. In a small cluster whose members all answer alike
+they are bounded on one side only, and the approximation overstates the likelihood of a large variance. With many such
+clusters, as with a rare answer in households, its maximum lies at SDs of many logits, and no gap can be detected.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+
+import numpy as np
+from numpy.polynomial.hermite_e import hermegauss
+from scipy.special import logsumexp
+
+from dif_widgets.progress import still_working
+from dif_widgets.stats.arrays import Blocks, Floats, Ints
+from dif_widgets.stats.batches import BATCH
+from dif_widgets.stats.fit import Fit, RandomEffects
+from dif_widgets.stats.optimise import descend, minimise
+from dif_widgets.stats.regression.logit import Trials, sum_scores
+
+from .laplace import INFEASIBLE, MAX_SPREAD, Laplace
+from .random_terms import RandomTerms
+
+POINTS = 7  # for each random term
+MAX_NODES = POINTS**3
+MAX_ROUNDS = 20
+SETTLED = 0.1  # in standard errors: a round that moves the estimates less than this leaves the nodes where they belong
+# In squared logits. The approximation's error grows with the variance of the effects given the answers, and under
+# this the logistic curve is close to its quadratic over their range.
+NARROW = 1.0
+OVERSTATED = 1.92  # in log likelihood: as much as a significant likelihood ratio
+
+
+@cache
+def _rule(size: int) -> tuple[Floats, Floats]:
+    """The nodes, and their log weights over the standard normal density's kernel."""
+    points, weights = hermegauss(POINTS)
+    which = np.array(list(product(range(POINTS), repeat=size)))
+    return points[which], (np.log(weights / weights.sum()) + points**2 / 2)[which].sum(axis=1)
+
+
+class Quadrature:
+    """Each cluster's nodes are set by its mode and curvature at one point (Liu and Pierce, 1994), and then stay."""
+
+    def __init__(self, laplace: Laplace, point: Floats) -> None:
+        self.laplace, self.trials, self.blocks = laplace, laplace.trials, laplace.blocks
+        self.state = laplace.state(*laplace.split(point))
+        self.z = laplace.random.values.take(self.trials.cells, axis=1)
+        self.roots = np.linalg.cholesky(self.state.inverse)
+        self.log_volumes = np.log(np.diagonal(self.roots, axis1=1, axis2=2)).sum(axis=1)
+
+    def _nodes(self, coef: Floats, factor: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
+        """A few at a time: which they are, their standardised effects, and the linear predictors there."""
+        nodes, fixed = _rule(len(factor))[0], coef @ self.trials.terms
+        count = max(BATCH // fixed.size, 1)
+        for start in range(0, len(nodes), count):
+            still_working()
+            some = slice(start, start + count)
+            effects = self.state.modes.T[:, None] + nodes[some] @ self.roots.transpose(1, 2, 0)
+            spread = self.blocks.spread(np.tensordot(factor, effects, axes=1))
+            yield some, effects, fixed + np.einsum("akn,an->kn", spread, self.z)
+
+    def integrals(self, coef: Floats, factor: Floats) -> tuple[float, Floats]:
+        """The log likelihood without the spacing term, and each node's share of each cluster's likelihood."""
+        logs = _rule(len(factor))[1][:, None] + self.log_volumes
+        for some, effects, eta in self._nodes(coef, factor):
+            logs[some] += self.blocks.sum(self.trials.log_likelihoods(eta)) - (effects**2).sum(axis=0) / 2
+        totals = logsumexp(logs, axis=0)
+        return float(totals.sum()), np.exp(logs - totals)
+
+    def scores(self, coef: Floats, factor: Floats, shares: Floats) -> tuple[Floats, Floats]:
+        """Derivatives for each trial's linear predictor, and each cluster's for the factor's entries."""
+        per_trial, per_factor = np.zeros(self.z.shape[1]), np.zeros((*factor.shape, self.blocks.count))
+        for some, effects, eta in self._nodes(coef, factor):
+            residuals = self.trials.derivatives(eta)[1] * self.blocks.spread(shares[some])
+            per_trial += residuals.sum(axis=0)
+            per_factor += np.einsum("akj,bkj->abj", self.blocks.sum(self.z[:, None] * residuals), effects)
+        return per_trial, per_factor[self.laplace.random.free]
+
+    def objective(self, point: Floats) -> tuple[float, Floats]:
+        coef, factor = self.laplace.split(point)
+        spacing, slopes = self.trials.spacing.evaluate(coef)
+        if not np.isfinite(spacing) or np.abs(factor).max() > MAX_SPREAD:
+            return INFEASIBLE, np.zeros(point.size)
+        llf, shares = self.integrals(coef, factor)
+        per_trial, per_factor = self.scores(coef, factor, shares)
+        per_coef = self.trials.terms @ per_trial + self.trials.spacing.terms @ slopes
+        return -llf - spacing, -np.concatenate([per_coef, per_factor.sum(axis=1)])
+
+
+def breaks_down(fit: Fit, trials: Trials, random: RandomTerms, clusters: Ints) -> bool:
+    """Whether Laplace's approximation, which gave this fit, overstates its likelihood."""
+    assert fit.random
+    if POINTS**random.size > MAX_NODES:
+        return False
+    variances = np.einsum("jaa->j", fit.random.mode_covs)
+    if variances.mean() < NARROW:
+        return False
+    laplace = Laplace(trials, random, Blocks(clusters[trials.cells]))
+    rule = Quadrature(laplace, np.concatenate([fit.coef, fit.random.factor[random.free]]))
+    return rule.state.llf - rule.integrals(fit.coef, fit.random.factor)[0] > OVERSTATED
+
+
+def fit_by_quadrature(trials: Trials, random: RandomTerms, clusters: Ints, coef: Floats) -> Fit:
+    """From these coefficients. It gives each cluster's influence, and standard errors from the full Hessian."""
+    laplace, count = Laplace(trials, random, Blocks(clusters[trials.cells])), coef.size
+    point = np.concatenate([coef, random.starting_factor[random.free]])
+    settled = False
+    for _ in range(MAX_ROUNDS):
+        rule, curvature = Quadrature(laplace, point), laplace.rough_hessian(point)
+        before, point = point, descend(rule.objective, point, curvature)[0]
+        if settled := bool((point - before) @ curvature @ (point - before) < SETTLED**2):
+            break
+    optimum = minimise(rule.objective, point, curvature, searched=True)
+    coef = optimum.point[:count]
+    factor = random.snapped(optimum.point[count:], lambda trial: rule.integrals(coef, trial)[0])
+    llf, shares = rule.integrals(coef, factor)
+    per_trial, per_factor = rule.scores(coef, factor, shares)
+    spacing, slopes = trials.spacing.evaluate(coef)
+    scores = np.vstack([sum_scores(trials, trials.terms * per_trial, slopes, clusters), per_factor])
+    state = laplace.state(coef, factor)
+    effects = RandomEffects(
+        cov=factor @ factor.T,
+        factor=factor,
+        modes=state.modes @ factor.T,
+        mode_covs=state.mode_covs,
+        fixed_part=coef @ trials.terms,
+        by_quadrature=True,
+    )
+    return Fit(
+        coef=coef,
+        cov=optimum.cov[:count, :count],
+        llf=llf + spacing,
+        n_params=point.size,
+        converged=settled and optimum.converged,
+        random=effects,
+        influence=optimum.cov[:count] @ scores,
+    )
