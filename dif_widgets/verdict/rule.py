@@ -10,8 +10,8 @@
 | none | Otherwise |
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,6 +24,11 @@ from .rows import Row
 from .vocabulary import ENDS, KINDS_OF_DIF, Dif, Favours, Hypothesis, Magnitude, Status, Where
 
 Test = tuple[int, Hypothesis]  # the place of its evidence in the family, and what it asks
+FOUND = {
+    Dif.NONE: "No difference was found between equally able members of the groups",
+    Dif.UNIFORM: "Equally able members of the groups differ",
+    Dif.NONUNIFORM: "The gap between equally able members of the groups changes with ability",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +36,7 @@ class Rule:
     alpha: float
     adjustment: Adjustment = Adjustment.BONFERRONI
     least: Magnitude = Magnitude.NEGLIGIBLE  # significant DIF that is smaller than this is not flagged
+    found: Mapping[Dif, str] = field(default_factory=lambda: FOUND)
 
     def judge(self, family: Sequence[Evidence]) -> list[Finding]:
         """Every test in the family shares one alpha. Under Bonferroni's rule the intervals are widened to match."""
@@ -99,7 +105,7 @@ class Rule:
             magnitude=magnitude,
             favours=favours,
             method=evidence.method,
-            reason=doubt if dif == Dif.INCONCLUSIVE else _reason(dif, rows, bool(significant or disputed)),
+            reason=doubt if dif == Dif.INCONCLUSIVE else _reason(dif, rows, bool(significant or disputed), self.found),
             scale=evidence.scale,
             detectable=bool(significant or disputed),
             gaps=gaps,
@@ -162,13 +168,9 @@ def _favours(*gaps: Interval) -> Favours:
     return sides.pop() if len(sides) == 1 else Favours.MIXED
 
 
-def _reason(dif: Dif, rows: dict[Hypothesis, Row], detectable: bool) -> str:
+def _reason(dif: Dif, rows: dict[Hypothesis, Row], detectable: bool, found: Mapping[Dif, str]) -> str:
     p_value = rows[Hypothesis.NONUNIFORM if dif == Dif.NONUNIFORM else Hypothesis.UNIFORM].p_adjusted
     evidence = "adjusted p < .001" if p_value < 0.001 else f"adjusted p = {p_value:.3f}".replace("0.", ".")
-    if dif == Dif.NONUNIFORM:
-        return f"The gap between equally able members of the groups changes with ability ({evidence})."
-    if dif == Dif.UNIFORM:
-        return f"Equally able members of the groups differ ({evidence})."
-    if detectable:
+    if dif == Dif.NONE and detectable:
         return "A difference may be detectable, but its estimate is too small to flag."
-    return f"No difference was found between equally able members of the groups ({evidence})."
+    return f"{found[dif]} ({evidence})."

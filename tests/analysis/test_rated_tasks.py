@@ -53,6 +53,15 @@ def test_a_narrow_use_of_the_scale_is_not_the_tasks_dif(tilt, verdict):
     assert result.verdicts["dif"].tolist() == [verdict]
 
 
+def test_raters_with_few_marks_leave_no_tilt_behind():
+    """Slopes that are shrunk towards one common value leave the statistic at about -1.7, on average."""
+    tasks = (
+        designs.marked_exam(rng, raters=600, sorting=2, narrowest=0.4) for rng in np.random.default_rng(1).spawn(16)
+    )
+    tilts = [spec.fit(data).outcome.findings[0].rows["nonuniform"].statistic for spec, data in tasks]
+    assert abs(np.mean(tilts)) < 0.6
+
+
 def test_a_weak_link_between_the_groups_raters_widens_the_interval(essays):
     side = np.where(essays["English"] == "Learner", " east", " west")
     apart = essays.assign(Marker=essays["Marker"] + side)

@@ -13,6 +13,7 @@ DESIGNS = {
     "The same, with a gap of 1 SD": UNEVEN | {"gap": 1},
     "The same, with 200 raters": UNEVEN | {"raters": 200},
     "The same, with 600 raters": UNEVEN | {"raters": 600},
+    "The same, with 1,500 raters": UNEVEN | {"raters": 1500},
     "The same, and the groups hardly share raters": UNEVEN | {"sorting": 12},
     "The same, with a fifth of the marks at a ceiling": UNEVEN | {"top": 0.7},
     "The same, with uniform DIF": UNEVEN | {"dif": -0.4},

@@ -102,7 +102,7 @@ def test_levels_within_people_are_least_squares_with_fixed_effects():
     coef, inverse = np.linalg.lstsq(design, points)[0], np.linalg.pinv(design.T @ design)[:6, :6]
     variance = ((points - design @ coef) ** 2).sum() / (120 - 45)
 
-    model = fit_within_people(person, rater, np.zeros(6, dtype=int), np.zeros(40), points)
+    model = fit_within_people(person, rater, np.zeros(6, dtype=int), np.zeros(40), np.zeros(120), points)
     found = contrast @ model.effects[0], model.error_variance, model.variance(np.stack([contrast, np.zeros(6)]))
     assert found == pytest.approx((contrast @ coef[:6], variance, variance * contrast @ inverse @ contrast), rel=1e-5)
 
@@ -121,9 +121,11 @@ def test_slopes_within_people_are_ridge_regression_on_dense_matrices():
     basis = null_space(fixed.T)
     y, z = basis.T @ points, basis.T @ random
 
-    model = fit_within_people(person, rater, np.zeros(6, dtype=int), ability, points)
+    focal = rng.integers(2, size=80)[person] * 1.0
+    model = fit_within_people(person, rater, np.zeros(6, dtype=int), ability, focal, points)
     sd, contrast = points.std() / 2 / np.sqrt(y @ y / y.size), np.array([1, -1, 0.5, 0, 0, -0.5])
-    cov = np.linalg.inv(z.T @ z + np.eye(6) / sd**2)
+    shares = np.bincount(rater, focal) / np.bincount(rater)
+    cov = np.linalg.inv(z.T @ z + np.linalg.inv(sd**2 * np.eye(6) + 1e7 * np.outer(shares, shares)))
     assert contrast @ model.effects[1] == pytest.approx(contrast @ cov @ z.T @ y, rel=1e-4)
     variance = model.variance(np.stack([np.zeros(6), contrast]))
     assert variance == pytest.approx(model.error_variance * contrast @ cov @ contrast, rel=1e-4)

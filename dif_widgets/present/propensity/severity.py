@@ -16,8 +16,9 @@ from dif_widgets.workflows.propensity.outcome import PropensityOutcome
 from dif_widgets.workflows.propensity.severity import Severity
 
 FOR_A_PAPER = (
-    "Each rater's severity and slope on ability (the latter with a weak prior) were estimated within persons, and "
-    "removed from each person's mean rating before matching."
+    "Each rater's severity and slope on ability (the latter with a weak prior around a trend in the rater's "
+    "share of focal members) were estimated within persons, and removed from each person's mean rating before "
+    "matching."
 )
 LIMIT = (
     "Only the raters' severity and use of the scale were taken out. One rater's bias against a group counts here as "
@@ -64,7 +65,7 @@ def with_and_without(result: PropensityOutcome, part: Subject) -> list[Block]:
     assert severity
     findings = {
         "Marks as given": result.uncorrected[name],
-        "Severity taken out (the verdict)": part.analysis.findings[0],
+        "Corrected for raters (the verdict)": part.analysis.findings[0],
     }
     rows = {label: finding.rows[Hypothesis.UNIFORM] for label, finding in findings.items()}
     frame = pd.DataFrame(
@@ -79,15 +80,19 @@ def with_and_without(result: PropensityOutcome, part: Subject) -> list[Block]:
     )
     note = f"Focal minus reference at equal ability, in {part.units.model}, by the same test on the same matched sets."
     table = Table(
-        name="severity_gap", caption="The gap with and without severity", frame=frame, layout=layout, note=note
+        name="severity_gap",
+        caption="The gap with and without the correction for raters",
+        frame=frame,
+        layout=layout,
+        note=note,
     )
     if not np.isfinite(frame["ci_low"]).all():
         return [Text(_luck(severity, part)), table]
     drawn = frame.rename(columns={"marks": "label"}).assign(main=[False, True])
     figure = Figure(
         name="severity_gap",
-        caption="The gap before and after the raters' severity is taken out. The difference is the luck of the draw.",
-        alt="Two estimates of the gap with their intervals: for the marks as given, and with severity taken out.",
+        caption="The gap before and after the correction for raters. The difference is the luck of the draw.",
+        alt="Two estimates of the gap with their intervals: for the marks as given, and corrected for raters.",
         draw=later("charts.effects.forest", drawn, f"Focal minus reference at equal ability ({part.units.model})"),
     )
     return [Text(_luck(severity, part)), figure, table]

@@ -56,7 +56,7 @@ class Severity:
             points = item.points.astype(float)
             scores = ratings.components([name for name in ratings.scores if fold(name) != fold(item.name)])
             ability = standardise(means(scores.sum(axis=0), people))
-            model = fit_within_people(people, raters, linked, ability, points)
+            model = fit_within_people(people, raters, linked, ability, ratings.groups.indicators[0], points)
             # Rounding lets marks that the correction leaves alone stay tied.
             unit = points.std()
             levels, slopes = np.round(model.effects / unit, 9) * unit

@@ -13,13 +13,19 @@ from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.loss import loss_notes
 from dif_widgets.verdict.rule import Rule
-from dif_widgets.verdict.vocabulary import Magnitude
+from dif_widgets.verdict.vocabulary import Dif, Magnitude
 
 from .calibrated import Tested, examine
 from .options import RaterSpec
 from .outcome import RaterOutcome
 from .prepare import RaterStudy, prepare
 from .variation import Variation, fit_variation, profiles
+
+FOUND = {
+    Dif.NONE: "The rater was not found to treat the groups differently from the other raters",
+    Dif.UNIFORM: "Compared with the other raters, this one marks the groups' equally good work differently",
+    Dif.NONUNIFORM: "Compared with the other raters, this one's gap between the groups changes with quality",
+}
 
 
 def fit(spec: RaterSpec, data: pd.DataFrame, progress: Progress) -> RaterOutcome:
@@ -45,7 +51,7 @@ def judge(study: RaterStudy) -> tuple[list[Finding], Floats]:
     """The verdicts, and each rater's use of the scale."""
     by_rater = list(zip(*(examine(study, focal) for focal in study.responses.groups.focal_codes), strict=True))
     # A flag names a member of staff, so alpha is the chance of flagging any fair rater at all.
-    rule = Rule(alpha=study.spec.alpha, adjustment=Adjustment.HOLM, least=Magnitude.MODERATE)
+    rule = Rule(alpha=study.spec.alpha, adjustment=Adjustment.HOLM, least=Magnitude.MODERATE, found=FOUND)
     return rule.judge([one.evidence for own in by_rater for one in own]), np.array(list(map(_scale_use, by_rater)))
 
 
