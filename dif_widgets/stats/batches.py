@@ -5,6 +5,7 @@ system afresh each time, which at a million people takes as long as the arithmet
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -32,11 +33,13 @@ def columns(rows: Rows, batch: slice) -> Floats:
 
 def cross_products(rows: Rows, weights: Floats | None = None) -> Floats:
     """The weighted sum of products for each two rows."""
-    total = np.zeros((len(rows), len(rows)))
-    for batch in batches(width(rows)):
-        part = columns(rows, batch)
-        total += (part if weights is None else part * weights[batch]) @ part.T
-    return total
+    if (size := width(rows)) > BATCH:
+        parts = (
+            cross_products(columns(rows, batch), None if weights is None else weights[batch]) for batch in batches(size)
+        )
+        return reduce(np.add, parts)
+    matrix = np.asarray(rows)
+    return (matrix if weights is None else matrix * weights).dot(matrix.T)
 
 
 def combination(coef: Floats, rows: Sequence[Floats]) -> Floats:

@@ -40,7 +40,7 @@ class Row:
 
     def tested(self, test: ChiSquare | Effect, family: int = 1) -> "Row":
         """`family` is the number of tests that share one alpha by Bonferroni's rule."""
-        adjusted = float(np.minimum(family * test.p_value, 1))
+        adjusted = min(float(family * test.p_value), 1.0)
         return replace(self, statistic=test.statistic, df=float(test.df), p_value=test.p_value, p_adjusted=adjusted)
 
     def estimated(self, effect: Effect, alpha: float, scale: EffectScale) -> "Row":

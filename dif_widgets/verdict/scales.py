@@ -52,7 +52,7 @@ class EffectScale:
         return Magnitude.LARGE if abs(size.estimate) >= large and not doubtful else Magnitude.MODERATE
 
     def may_matter(self, interval: Interval) -> bool:
-        return float(np.nanmax(np.abs(interval))) * self.factor >= self.bounds[0]
+        return any(abs(value) * self.factor >= self.bounds[0] for value in interval)
 
     def grade(self, effect: Effect, significant: bool, intervals: Sequence[Interval]) -> Magnitude:
         """Moderate and large go by a significant estimate. Negligible needs the whole of the intervals to be so."""

@@ -42,11 +42,17 @@ class Cells:
         return []
 
     def _single_level(self, terms: Floats, trials: Trials | None = None) -> Fit:
-        """Kept, because mixed models start from it and the comparators need it again."""
+        """Kept, because mixed models start from it and the comparators need it again. So do larger models."""
+        start = None
         for known, fit in self._plain:
             if np.array_equal(known, terms):
                 return fit
-        self._plain.append((terms, fit := fit_logit(trials or self._trials.with_terms(terms))))
+            if fit.converged and np.array_equal(known, terms[: len(known)]):
+                start = np.concatenate(
+                    [fit.coef[: len(known)], np.zeros(len(terms) - len(known)), fit.coef[len(known) :]]
+                )
+        trials = trials or self._trials.with_terms(terms)
+        self._plain.append((terms, fit := fit_logit(trials if start is None else replace(trials, start=start))))
         return fit
 
     def fit(self, terms: Floats, random_terms: Floats | None = None, after: Fit | None = None) -> Fit:

@@ -15,6 +15,7 @@ from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Blocks, Floats, Ints, identity
 from dif_widgets.stats.batches import cross_products
 from dif_widgets.stats.fit import Fit
+from dif_widgets.stats.optimise import newton_step
 
 MAX_STEPS = 50
 MAX_HALVINGS = 30
@@ -146,8 +147,9 @@ def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = 
         if (slopes := spacing.evaluate(coef)[1]).size:
             information += spacing.information(slopes)
             gradient += spacing.terms @ slopes
-        cov = _inverse(information)
-        step = cov.dot(gradient)
+        # A trace of ridge keeps a separated model's information invertible.
+        information += 1e-14 * (information.trace() + 1e-200) * identity(coef.size)
+        step = newton_step(information, -gradient)[0]
         move = step.dot(terms)
         if absorbed:
             move += absorbed.spread(absorbed.sum(residuals) / absorbed.sum(weights))
@@ -166,15 +168,10 @@ def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = 
         coef, eta, gain, llf = stepped, moved, trial - llf, trial
         if gain < 1e-9 and furthest > 0.1:
             break
-    pull = None
+    cov, pull = np.linalg.inv(information), None
     if influence:
         pull = cov @ sum_scores(trials, terms * residuals, slopes, np.arange(trials.cells[-1] + 1))
     return Fit(coef=coef, cov=cov, llf=llf, n_params=coef.size, converged=converged, influence=pull)
-
-
-def _inverse(information: Floats) -> Floats:
-    """A trace of ridge keeps a separated model's information invertible."""
-    return np.linalg.inv(information + 1e-14 * (information.trace() + 1e-200) * identity(len(information)))
 
 
 def sum_scores(trials: Trials, scores: Floats, slopes: Floats, unit_of_cell: Ints) -> Floats:
