@@ -25,7 +25,8 @@
     colspan: width, align: center + bottom, stroke: if title != "" { (bottom: 0.4pt + muted) }, strong(title),
   )) + content.header.map(title => table.cell(align: bottom, strong(title)))
   let cells = content.rows.map(row => if count > 1 and row.slice(1).all(cell => cell == "") {
-    table.cell(colspan: count, inset: (top: 6pt), strong(row.first()))
+    // As a header, it stays on the page of the rows that it names.
+    table.header(level: 2, repeat: false, table.cell(colspan: count, inset: (top: 6pt), strong(row.first())))
   } else { row }).flatten()
   let heads = if content.spans == () { 1 } else { 2 }
   let columns = range(count).map(at => if count < 4 and content.text_columns == 1 { 1fr } else { auto })
