@@ -6,7 +6,7 @@ import pytest
 
 import dif_widgets as dw
 from tests import designs, samples
-from tests.helpers import assert_same_tests, multilevel, row
+from tests.helpers import assert_same_tests, multilevel, page_text, row
 
 
 def simulated(seed=0, **settings):
@@ -190,7 +190,7 @@ def test_a_focal_group_that_lives_apart_is_compared_between_clusters():
 
 
 @pytest.mark.parametrize("settings", [{}, {"count": 1500, "size": 2}, {"cuts": (0, 1)}])
-def test_a_rare_answer_in_households_shows_its_dif(settings):
+def test_a_rare_answer_in_households_shows_its_dif(settings, tmp_path):
     """Laplace's approximation puts the SDs at 6 logits or more here, and the gap's standard error near 2."""
     spec, data = designs.households(np.random.default_rng(3), dif=1.0, **settings)
     result = spec.fit(data)
@@ -199,6 +199,19 @@ def test_a_rare_answer_in_households_shows_its_dif(settings):
     assert gap.se < 0.35
     assert gap.ci_low < 1 < gap.ci_high
     assert not result.outcome.clusters.varies
+    assert any("adaptive quadrature" in note for note in result.notes)
+    assert "fitted by adaptive Gauss-Hermite quadrature" in page_text(
+        result.to_report(tmp_path / "r.html").read_text(encoding="utf-8")
+    )
+
+
+def test_many_groups_in_households_are_each_compared_with_the_reference():
+    """Together they have too many random terms for quadrature."""
+    rng = np.random.default_rng(3)
+    spec, data = designs.households(rng, 1200, 4, level=-4, dif=1.2)
+    data["group"] *= rng.integers(1, 4, len(data))
+    result = replace(spec, focal=[1, 2, 3]).fit(data)
+    assert result.verdicts["dif"].tolist() == ["uniform"] * 3
     assert any("adaptive quadrature" in note for note in result.notes)
 
 

@@ -135,8 +135,9 @@ def described(responses: Responses, calibration: Calibration) -> Description:
     basis = _survey(responses) if calibration.basis == Basis.SURVEY else BASES[calibration.basis]
     correction = CORRECTIONS[calibration.correction.method]
     reliabilities = calibration.correction.reliabilities
+    fitting = ", fitted by adaptive Gauss-Hermite quadrature" if calibration.by_quadrature else ""
     paper = (
-        f"Conclusions rest on {basis.paper}; the uniform and nonuniform tests shared a level of "
+        f"Conclusions rest on {basis.paper}{fitting}; the uniform and nonuniform tests shared a level of "
         f"{responses.spec.alpha:g} by Bonferroni's rule. {correction.paper.format(*reliabilities)}"
     )
     return Description(

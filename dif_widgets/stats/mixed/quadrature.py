@@ -24,7 +24,7 @@ from .laplace import INFEASIBLE, MAX_SPREAD, Laplace
 from .random_terms import RandomTerms
 
 POINTS = 7  # for each random term
-MAX_NODES = POINTS**3
+MAX_TERMS = 3
 MAX_ROUNDS = 20
 SETTLED = 0.1  # in standard errors: a round that moves the estimates less than this leaves the nodes where they belong
 # In squared logits. The approximation's error grows with the variance of the effects given the answers, and under
@@ -90,13 +90,19 @@ class Quadrature:
         return -llf - spacing, -np.concatenate([per_coef, per_factor.sum(axis=1)])
 
 
+def _in_doubt(effects: RandomEffects) -> bool:
+    return bool(np.einsum("jaa->j", effects.mode_covs).mean() >= NARROW)
+
+
+def unchecked(fit: Fit) -> bool:
+    """Whether the approximation may have broken down in a logit model that has too many random terms to tell."""
+    return bool(fit.random and len(fit.random.factor) > MAX_TERMS and _in_doubt(fit.random))
+
+
 def breaks_down(fit: Fit, trials: Trials, random: RandomTerms, clusters: Ints) -> bool:
     """Whether Laplace's approximation, which gave this fit, overstates its likelihood."""
     assert fit.random
-    if POINTS**random.size > MAX_NODES:
-        return False
-    variances = np.einsum("jaa->j", fit.random.mode_covs)
-    if variances.mean() < NARROW:
+    if random.size > MAX_TERMS or not _in_doubt(fit.random):
         return False
     laplace = Laplace(trials, random, Blocks(clusters[trials.cells]))
     rule = Quadrature(laplace, np.concatenate([fit.coef, fit.random.factor[random.free]]))

@@ -21,7 +21,7 @@ from dif_widgets.stats.calibrated.within_clusters import (
     compare_within,
 )
 from dif_widgets.stats.fit import Fit
-from dif_widgets.verdict.obstacles import obstacle
+from dif_widgets.stats.mixed.quadrature import unchecked
 from dif_widgets.verdict.thresholds import FEW_CLUSTERS, MIN_GROUP
 from dif_widgets.workflows.series.ability import Ability
 from dif_widgets.workflows.series.calibration import Basis, Calibration, ReferenceCurve
@@ -57,31 +57,18 @@ class Tested:
     calibrations: dict[Level, Calibration | str]  # for each focal group, or why there is none
     gaps: dict[Level, ClusterGaps] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
+    unchecked: bool = False  # by quadrature, although the approximation is in doubt
+
+    def add(self, other: "Tested") -> None:
+        self.calibrations.update(other.calibrations)
+        self.gaps.update(other.gaps)
+        self.notes.extend(other.notes)
 
 
-def calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, after: Fit | None = None) -> Tested:
-    """Groups that share clusters with the reference have one model, and those that live apart another.
-
-    `after` is the published uniform model, to start from.
-    """
-    groups = study.responses.groups
-    reasons = {code: obstacle(study.item, groups, code, study.ability.raw) for code in groups.focal_codes}
-    tested = Tested(calibrations={groups.focal_levels[code - 1]: reason for code, reason in reasons.items() if reason})
-    for within in (True, False):
-        codes = [code for code, reason in reasons.items() if not reason and study.comparable_within[code - 1] == within]
-        if len(codes) == len(reasons):
-            return _calibrate(study, curve, gated=len(codes) > 1, after=after)
-        if codes:
-            found = _calibrate(*_part(study, curve, *study.responses.of_groups(codes)), gated=False)
-            tested.calibrations.update(found.calibrations)
-            tested.gaps.update(found.gaps)
-            tested.notes.extend(found.notes)
-    return tested
-
-
-def _part(
+def part_of(
     study: MultilevelStudy, curve: ReferenceCurve | None, responses: Responses, kept: Ints
 ) -> tuple[MultilevelStudy, ReferenceCurve | None]:
+    """The study of some of its people."""
     part = replace(
         study,
         responses=responses,
@@ -102,7 +89,9 @@ def _in_varied_clusters(study: MultilevelStudy) -> Bools:
     return study.clusters.spread((means > study.item.values.min()) & (means < study.item.values.max()))
 
 
-def _calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool, after: Fit | None = None) -> Tested:
+def calibrate_together(
+    study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool, after: Fit | None = None
+) -> Tested:
     """Of groups that can all be compared in the same way."""
     spec = study.spec
     levels = study.responses.groups.focal_levels
@@ -112,19 +101,19 @@ def _calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool
     correction = by_ratings(study.item, ability, comparison) or by_calibration(spec, ability, comparison)
     effects: list[GroupEffects] = []
     within: WithinClusters | None = None
-    model_notes: list[Note] = []
+    by_quadrature = False
     for assumed in correction.assumptions:
         compared = _compare(study, assumed.ability, within or after)
         if compared is None:
             kept = np.flatnonzero(varied := _in_varied_clusters(study))
             if not varied.all() and (responses := study.responses.take(kept)).groups.sizes.min() >= MIN_GROUP:
-                return _calibrate(*_part(study, curve, responses, kept), gated)
+                return calibrate_together(*part_of(study, curve, responses, kept), gated)
             return Tested(calibrations=dict.fromkeys(levels, NOT_ESTIMABLE), notes=_cluster_notes(study))
         if isinstance(compared, WithinClusters):
             within = compared
         if isinstance(compared, MixedComparison):
             if own_curve := _curve_by_quadrature(study, compared, assumed.ability):
-                curve, model_notes = own_curve, [Note(BY_QUADRATURE, Topic.MODELS)]
+                curve, by_quadrature = own_curve, True
             compared = compared.effects
         effects.append(assumed.widened(compared))
     variations = within.variation() if within else []
@@ -138,7 +127,10 @@ def _calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool
         curve=curve,
         varies=any(variation.test.p_value < spec.alpha for variation in variations),
         gated=gated,
+        by_quadrature=by_quadrature,
     )
+    if by_quadrature:
+        notes.append(Note(BY_QUADRATURE, Topic.MODELS))
     gaps = {
         level: ClusterGaps(variation=variation, study=study, shared=np.flatnonzero(shared))
         for level, variation, shared in zip(levels, variations, study.shared, strict=False)
@@ -146,7 +138,8 @@ def _calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool
     return Tested(
         calibrations=dict.fromkeys(levels, calibration),
         gaps=gaps,
-        notes=[*_cluster_notes(study), *notes, *correction.notes, *model_notes],
+        notes=[*_cluster_notes(study), *notes, *correction.notes],
+        unchecked=bool(within and study.item.categorical and unchecked(within.uniform)),
     )
 
 

@@ -20,10 +20,10 @@ from dif_widgets.workflows.series.nested import SINGLE_LEVEL, Model, Series, int
 from dif_widgets.workflows.series.outcome import Analysis
 from dif_widgets.workflows.series.terms import ModelFit, Term, design
 
-from .calibrated import calibrate
 from .clusters import ClusterDetails
 from .options import MultilevelSpec
 from .outcome import PUBLISHED, MultilevelOutcome
+from .partition import calibrate
 from .prepare import MultilevelStudy, prepare
 from .survey import survey_models, survey_notes
 

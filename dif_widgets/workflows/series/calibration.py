@@ -66,6 +66,7 @@ class Calibration:
     curve: ReferenceCurve | None = None  # for a categorical item
     varies: bool = False  # over the clusters
     gated: bool = False  # by an omnibus test
+    by_quadrature: bool = False
 
     @cached_property
     def omnibus(self) -> list[dict[Hypothesis, ChiSquare]]:
