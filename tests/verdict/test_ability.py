@@ -1,6 +1,7 @@
 """Error in the ability score must neither convict an item nor clear one."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import dif_widgets as dw
@@ -157,3 +158,17 @@ def test_the_multilevel_papers_effect_is_detectable_but_negligible(survey_result
         "negligible",
         "reference",
     ]
+
+
+def test_a_few_large_sets_do_not_make_ratings_seem_exact():
+    """There, the mean of a set's other members is a linear function of a person's own ratings."""
+    reliabilities = []
+    for rng in np.random.default_rng(0).spawn(30):
+        town = rng.integers(3, size=1000)
+        group = (rng.logistic(size=1000) < (town - 1) / 2) * 1
+        trait = rng.normal(size=1000) - 0.8 * group
+        ratings = {f"r{at}": np.digitize(1.5 * trait + rng.logistic(size=1000), [-1, 0, 1]) for at in range(4)}
+        data = pd.DataFrame({"group": group, "town": town, "task": trait + rng.normal(size=1000), **ratings})
+        spec = dw.PropensityDIF(item="task", group="group", focal=1, covariates=["town"], ability=list(ratings))
+        reliabilities += spec.fit(data).outcome.findings[0].calibration.correction.reliabilities
+    assert max(reliabilities) < 0.8

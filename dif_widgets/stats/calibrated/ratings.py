@@ -16,7 +16,7 @@ from dif_widgets.stats.latent.background import Traits
 from dif_widgets.stats.latent.blocks import ItemAnswers
 from dif_widgets.stats.latent.stages import tied_stage
 from dif_widgets.stats.mixed.cells import collapse
-from dif_widgets.stats.regression.linear import independent
+from dif_widgets.stats.regression.linear import independent, least_squares
 
 from .measurement import Comparison, TrueAbility, allowing_for_error
 
@@ -61,9 +61,12 @@ def _background(traits: Traits, comparison: Comparison) -> Floats:
     (own,) = traits.expect(traits.nodes[None])
     others = (blocks.spread(blocks.sum(own)) - own) / blocks.spread(np.maximum(blocks.sizes - 1, 1))
     terms = np.vstack([known, blocks.spread(blocks.mean(known))])
-    if blocks.count > 1:
-        terms = np.vstack([terms, others])
-    return np.vstack([np.ones(own.size), terms[independent(terms)]])
+    terms = np.vstack([np.ones(own.size), terms[independent(terms)]])
+    # Blocks cannot have a negative variance. Where the terms already account for them, the mean of the other members
+    # only runs against a person's own ratings, and would give those away.
+    unexplained = own - least_squares(terms, own, comparison.weights) @ terms
+    alike = blocks.count > 1 and (unexplained * comparison.weights) @ others > 0
+    return np.vstack([terms, others]) if alike else terms
 
 
 def _on_the_items_scale(
