@@ -78,7 +78,9 @@ def number(key: Keys) -> Ints:
 
 
 def stable_order(codes: Ints) -> Ints:
-    """As NumPy's stable `argsort`, for codes no larger than their count. Sorting values is several times faster."""
+    """As NumPy's stable `argsort`, for codes, of either sign, no larger than their count. Sorting values is several
+    times faster.
+    """
     return np.sort(codes.astype(np.int64) * codes.size + np.arange(codes.size)) % codes.size
 
 

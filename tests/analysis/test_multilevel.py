@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import dif_widgets as dw
+from dif_widgets.stats.mixed import quadrature
 from tests import designs, samples
 from tests.helpers import assert_same_tests, multilevel, page_text, row
 
@@ -203,6 +204,23 @@ def test_a_rare_answer_in_households_shows_its_dif(settings, tmp_path):
     assert "fitted by adaptive Gauss-Hermite quadrature" in page_text(
         result.to_report(tmp_path / "r.html").read_text(encoding="utf-8")
     )
+
+
+def test_households_that_differ_widely_get_a_finer_rule():
+    """With seven points the SD swings between 4.8 and 9.5."""
+    spec, data = designs.households(np.random.default_rng(1), 1000, 2, level=-5, spread=4, dif=1)
+    finding = spec.fit(data).outcome.findings[0]
+    assert finding.calibration.curve.spread == pytest.approx(4, abs=1)
+    assert finding.gaps["average"].estimate == pytest.approx(1, abs=0.4)
+    observed = data.groupby("group")["answer"].mean().diff().iloc[1]
+    assert finding.in_answers(finding.gaps["average"]).estimate == pytest.approx(observed, abs=0.01)
+
+
+def test_pairs_are_never_chosen_by_their_answers(monkeypatch):
+    """A mixed model of the pairs that disagree would give an odds ratio in the millions."""
+    monkeypatch.setattr(quadrature, "MAX_ROUNDS", 1)
+    spec, data = designs.households(np.random.default_rng(1), 1000, 2, dif=1)
+    assert spec.fit(data).verdicts["dif"].item() == "untestable"
 
 
 def test_many_groups_in_households_are_each_compared_with_the_reference():

@@ -11,6 +11,7 @@ DESIGNS = {
     "1,000 pairs": {"count": 1000, "size": 2},
     "200 households of 3": {"count": 200},
     "Households differ by an SD of 3 logits": {"spread": 3, "level": -5},
+    "1,000 pairs that differ by an SD of 4": {"count": 1000, "size": 2, "spread": 4, "level": -5},
     "DIF varies over households, averaging zero": {"dif_spread": 1.5},
     "Gap of 1 SD": {"gap": 1, "level": -3},
     "Ordinal item": {"cuts": (0, 1)},

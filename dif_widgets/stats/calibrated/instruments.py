@@ -22,7 +22,9 @@ class Instruments:
     """The scores that the sum of the others predicts well enough."""
 
     places: Ints  # among all the scores
-    sums: Floats  # for each of them, the weights of its instrument, which has an SD of 1 among comparable people
+    mixes: (
+        Floats  # for each of them, the scores' weights in its instrument, which has an SD of 1 among comparable people
+    )
     shares: Floats  # by each score's covariance with the others, which is about its precision
     weakest: float  # correlation with an instrument
 
@@ -30,23 +32,23 @@ class Instruments:
     def of(cls, covariance: Floats, df: int, least_f: float, without: int | None = None) -> "Instruments | None":
         """From the scores' covariance among comparable people. None if no first stage reaches `least_f`."""
         used = np.arange(len(covariance)) != without
-        sums = used - np.diag(used * 1.0)
-        shared = np.diag(sums @ covariance)
-        spreads = np.sqrt(np.maximum(np.diag(sums @ covariance @ sums.T), 1e-150))
+        mixes = used - np.diag(used * 1.0)
+        shared = np.diag(mixes @ covariance)
+        spreads = np.sqrt(np.maximum(np.diag(mixes @ covariance @ mixes.T), 1e-150))
         correlation = shared / spreads / np.sqrt(np.maximum(np.diag(covariance), 1e-150))
         places = np.flatnonzero(used & (shared > 0) & (correlation**2 * (df + least_f) > least_f))
         if not places.size:
             return None
         return cls(
             places=places,
-            sums=sums[places] / spreads[places, None],
+            mixes=mixes[places] / spreads[places, None],
             shares=shared[places] / shared[places].sum(),
             weakest=float(correlation[places].min()),
         )
 
     def pairs(self, scores: Floats) -> Iterator[tuple[Floats, Floats]]:
         """Each score with its instrument."""
-        return zip(scores[self.places], self.sums @ scores, strict=True)
+        return zip(scores[self.places], self.mixes @ scores, strict=True)
 
     def degree(self, scores: Floats, df: int, least_f: float) -> int:
         """Of the polynomial in ability that can be instrumented.

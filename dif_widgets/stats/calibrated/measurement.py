@@ -18,6 +18,8 @@ from dif_widgets.stats.reliability import coefficient_alpha
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Part:
+    """Some neighbouring people of a comparison, with their own blocks and units."""
+
     people: slice
     blocks: Blocks
     units: Blocks

@@ -38,7 +38,7 @@ def two_stage(
 ) -> list[TwoStageFit]:
     """Each model names some leading terms of the equations. `shares` weigh the equations, and add up to 1."""
     sums = np.sum([[_sums(equation) for equation in equations(part)] for part in comparison.parts], axis=0)
-    solved = [[_Solution(own[: len(names), : len(names)], own[: len(names), -1]) for own in sums] for names in models]
+    solved = [[_Solution(products, len(names)) for products in sums] for names in models]
     units = comparison.units.count
     covs = [np.zeros((len(names), len(names))) for names in models]
     for part in comparison.parts:
@@ -52,8 +52,8 @@ def two_stage(
             cov += total / np.where(lost < 1, 1 - lost, 1) @ total.T * (units - 1) / units
     coefs = [np.array([solution.coef for solution in solutions]) for solutions in solved]
     return [
-        TwoStageFit(coefs=own, average=Estimates(names=list(names), coef=shares @ own, covs=(cov,), df=df))
-        for names, own, cov in zip(models, coefs, covs, strict=True)
+        TwoStageFit(coefs=coef, average=Estimates(names=list(names), coef=shares @ coef, covs=(cov,), df=df))
+        for names, coef, cov in zip(models, coefs, covs, strict=True)
     ]
 
 
@@ -62,10 +62,11 @@ def _sums(equation: Equation) -> Floats:
 
 
 class _Solution:
-    def __init__(self, with_terms: Floats, with_response: Floats) -> None:
-        """From the instruments' sums of products."""
-        self.with_terms, self.inverse = with_terms, np.linalg.pinv(with_terms)
-        self.coef = self.inverse @ with_response
+    def __init__(self, products: Floats, count: int) -> None:
+        """For so many leading terms, from the instruments' products with the terms and then the response."""
+        self.with_terms = products[:count, :count]
+        self.inverse = np.linalg.pinv(self.with_terms)
+        self.coef = self.inverse @ products[:count, -1]
 
     def moves(self, equation: Equation, units: Blocks, exact: bool) -> Floats:
         """How far leaving out each unit would move the coefficients."""
@@ -74,6 +75,6 @@ class _Solution:
         if not exact:
             leverage = units.sum(np.einsum("kn,kn->n", self.inverse @ instruments, terms))
             return self.inverse @ scores / np.maximum(1 - leverage, 0.5)
-        own = units.sum(instruments[:, None] * terms).transpose(2, 0, 1)
-        without = self.with_terms - own + 1e-9 * np.eye(len(terms))
+        by_unit = units.sum(instruments[:, None] * terms).transpose(2, 0, 1)
+        without = self.with_terms - by_unit + 1e-9 * np.eye(len(terms))
         return np.linalg.solve(without, scores.T[..., None])[..., 0].T

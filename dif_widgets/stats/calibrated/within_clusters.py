@@ -4,7 +4,8 @@ Cluster means keep differences between clusters out of the group effect (Mundlak
 that effect differ by cluster. Clusters, not people, then supply the degrees of freedom.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -119,6 +120,21 @@ class WithinClusters(MixedComparison):
         )
 
 
+def _fit_in_turn(
+    cells: Cells, designs: Sequence[Design], slopes: Floats, split: int = 0, starts: Sequence[Fit | None] = (None, None)
+) -> tuple[Cells, list[Fit]] | None:
+    """All by quadrature if one needs it; the cells that come back say so. None if a fit does not converge."""
+    fits: list[Fit] = []
+    for terms, start in zip(map(matrix, designs), starts, strict=True):
+        fit = cells.fit_for_sandwich(terms, slopes, start or (fits[-1] if fits else None), split)
+        if cells.need_quadrature(terms, slopes, fit):
+            return _fit_in_turn(replace(cells, by_quadrature=True), designs, slopes, split)
+        if not fit.converged:
+            return None
+        fits.append(fit)
+    return cells, fits
+
+
 def compare_within(
     cells: Cells, given: Predictors, clusters: int, random_ability: bool, after: WithinClusters | Fit | None = None
 ) -> WithinClusters | None:
@@ -144,13 +160,11 @@ def compare_within(
     # The slopes are kept uncorrelated with the level. With few or uneven clusters that correlation runs to one,
     # and the average effect is then extrapolated to clusters of which the data hold almost nothing.
     slopes = np.vstack([level, groups - shares])
-    near_shifted, near_tilted = (
-        (after.uniform, after.nonuniform) if isinstance(after, WithinClusters) else (after, None)
-    )
-    shifted = cells.fit_for_sandwich(matrix(uniform), slopes, near_shifted, split=len(level))
-    tilted = cells.fit_for_sandwich(matrix(nonuniform), slopes, near_tilted or shifted, split=len(level))
-    if not (shifted.converged and tilted.converged):
+    starts = (after.uniform, after.nonuniform) if isinstance(after, WithinClusters) else (after, None)
+    cells = after.cells if isinstance(after, WithinClusters) else cells
+    if not (fitted := _fit_in_turn(cells, (uniform, nonuniform), slopes, len(level), starts)):
         return None
+    cells, (shifted, tilted) = fitted
 
     def estimates(design: Design, fit: Fit) -> Estimates:
         # Maximum likelihood variances run low with few clusters; the sandwich also covers slopes left fixed.
@@ -176,10 +190,9 @@ def compare_between(cells: Cells, given: Predictors) -> MixedComparison | None:
         return None
     slopes = np.vstack([np.ones(ability.size), ability])
     df = spare - len(averaged)
-    shifted = cells.fit_for_sandwich(matrix(uniform), slopes)
-    tilted = cells.fit_for_sandwich(matrix(nonuniform), slopes, after=shifted)
-    if not (shifted.converged and tilted.converged):
+    if not (fitted := _fit_in_turn(cells, (uniform, nonuniform), slopes)):
         return None
+    cells, (shifted, tilted) = fitted
 
     def estimates(design: Design, fit: Fit) -> Estimates:
         covs = fit.cov * clusters / df, fit.robust_cov * (clusters - 1) / df

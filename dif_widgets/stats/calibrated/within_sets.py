@@ -72,7 +72,7 @@ def _linear(
     response: Keys, curves: Callable[[slice], list[tuple[Curve, Curve]]], shares: Floats, comparison: Comparison
 ) -> WithinSets:
     """`curves` gives some people's ability measures, each with its instruments. Their estimates are averaged."""
-    uniform, nonuniform = _designs(curves(NOBODY)[0][0], comparison, NOBODY)
+    uniform, nonuniform = _designs(curves(NOBODY)[0][0], comparison, NOBODY)  # for their names alone
     names = list(uniform | nonuniform)  # the tilt goes last, so that the uniform model's terms lead
 
     def equations(part: Part) -> Iterator[Equation]:

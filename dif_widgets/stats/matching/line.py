@@ -58,17 +58,18 @@ def _flow_limits(position: Ints, supply: Ints, demand: Ints, reach: int) -> Ints
 
 def _cheapest_flows(least: Ints, most: Ints, gaps: Ints, limits: Ints | None) -> Ints:
     """For each person, a cheapest flow arriving from the left."""
-    # The left heap is mirrored, so both pop the kink nearest the minimum. Each has its own place for zero flow.
+    # The left heap is mirrored, so both pop the kink nearest the minimum. Their kinks stay put, and the place that
+    # stands for no flow moves instead.
     left, right = [(0, WALL)], [(0, WALL)]
-    zeros = np.stack([least, -most]).cumsum(axis=1)
-    furthest = np.maximum.accumulate(zeros[:, ::-1], axis=1)[:, ::-1]
+    no_flow = np.stack([least, -most]).cumsum(axis=1)
+    furthest = np.maximum.accumulate(no_flow[:, ::-1], axis=1)[:, ::-1]
     nearest, kept = np.empty_like(least), 0
     for batch in batches(least.size):
         if len(left) + len(right) > 2 * kept:
             kept = _prune(left, int(furthest[0, batch.start])) + _prune(right, int(furthest[1, batch.start]))
-        walls = repeat(None) if limits is None else zip(*(zeros[:, batch] + limits[:, batch]).tolist(), strict=True)
+        walls = repeat(None) if limits is None else zip(*(no_flow[:, batch] + limits[:, batch]).tolist(), strict=True)
         places = []
-        for on_left, on_right, gap, wall in zip(*zeros[:, batch].tolist(), gaps[batch].tolist(), walls, strict=False):
+        for on_left, on_right, gap, wall in zip(*no_flow[:, batch].tolist(), gaps[batch].tolist(), walls, strict=False):
             places.append(left[0][0])
             width = -on_left - on_right
             if left[0][0] < on_left:
@@ -82,13 +83,13 @@ def _cheapest_flows(least: Ints, most: Ints, gaps: Ints, limits: Ints | None) ->
                 _add_wall(left, right, wall[0], width)
                 _add_wall(right, left, wall[1], width)
         nearest[batch] = places
-    return zeros[0] - least - nearest
+    return no_flow[0] - least - nearest
 
 
 def _prune(heap: Kinks, furthest: int) -> int:
-    """The minimum only moves towards zero flow, so it passes no kink beyond the furthest that zero will get.
+    """Drops the kinks that can no longer matter, and counts the rest.
 
-    Gives the number of kinks that are left.
+    The minimum only moves towards the place of no flow, which will never again lie beyond `furthest`.
     """
     heap.sort()
     del heap[bisect(heap, (furthest + 1,)) + 1 :]

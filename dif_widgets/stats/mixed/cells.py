@@ -12,7 +12,7 @@ from dif_widgets.stats.regression.logit import Trials, expand, fit_logit
 
 from .linear import fit_linear_mixed
 from .logit import fit_logit_mixed
-from .quadrature import breaks_down, fit_by_quadrature
+from .quadrature import MAX_TERMS, breaks_down, fit_by_quadrature, in_doubt
 from .random_terms import RandomTerms
 
 
@@ -24,6 +24,7 @@ class Cells:
     clusters: Ints
     sizes: Floats
     response: Floats  # categories by cells for a logit model, else one score per cell
+    by_quadrature: bool = False  # in `fit_for_sandwich`, in place of Laplace's approximation
 
     @property
     def categorical(self) -> bool:
@@ -42,7 +43,7 @@ class Cells:
         return []
 
     def _single_level(self, terms: Floats, trials: Trials | None = None) -> Fit:
-        """Kept, because mixed models start from it and the comparators need it again. So do larger models."""
+        """Kept, because the comparators need it again, and mixed models and those with more terms start from it."""
         start = None
         for known, fit in self._plain:
             if np.array_equal(known, terms):
@@ -66,23 +67,27 @@ class Cells:
         return fit_logit_mixed(trials, random, self.clusters, partial(self._single_level, terms, trials))
 
     def fit_for_sandwich(self, terms: Floats, random_terms: Floats, after: Fit | None = None, split: int = 0) -> Fit:
-        """With each cluster's influence. Random terms before `split` are uncorrelated with the rest.
-
-        A logit model is fitted by quadrature if `after` was, or if Laplace's approximation breaks down.
-        """
-        similar = after.random if after else None
-        random = RandomTerms(random_terms, split, similar)
+        """With each cluster's influence. Random terms before `split` are uncorrelated with the rest."""
+        previous = after.random if after else None
+        if self.by_quadrature and previous and not previous.by_quadrature:
+            previous = None
+        random = RandomTerms(random_terms, split, previous)
         if not self.categorical:
             return fit_linear_mixed(terms, self.response, random, self.blocks, influence=True)
-        trials, near = self._trials.with_terms(terms), similar.fixed_part if similar else None
+        trials, near = self._trials.with_terms(terms), previous.fixed_part if previous else None
         plain = partial(self._single_level, terms, trials)
-        if similar and similar.by_quadrature and near is not None:
-            fit = fit_by_quadrature(trials, random, self.clusters, least_squares(trials.terms, near))
-            return replace(fit, converged=fit.converged and plain().converged)
-        fit = fit_logit_mixed(trials, random, self.clusters, plain, full_hessian=False, near=near)
-        if breaks_down(fit, trials, random, self.clusters) and plain().converged:
-            return fit_by_quadrature(trials, RandomTerms(random_terms, split), self.clusters, plain().coef)
-        return fit
+        if not self.by_quadrature:
+            return fit_logit_mixed(trials, random, self.clusters, plain, full_hessian=False, near=near)
+        if not plain().converged:  # separated data, which no model with random effects fits either
+            return plain()
+        start = plain().coef if near is None else least_squares(trials.terms, near)
+        return fit_by_quadrature(trials, random, self.clusters, start)
+
+    def need_quadrature(self, terms: Floats, random_terms: Floats, fit: Fit) -> bool:
+        """Given what `fit_for_sandwich` made of these terms."""
+        if self.by_quadrature or not self.categorical or len(random_terms) > MAX_TERMS or not in_doubt(fit):
+            return False
+        return breaks_down(fit, self._trials.with_terms(terms), RandomTerms(random_terms), self.clusters)
 
     def fit_unequal_odds(self, terms: Floats, free: Floats, random_terms: Floats) -> Fit:
         """The ordinal model in which the `free` terms may act differently at each cut."""

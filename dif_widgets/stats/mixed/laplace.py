@@ -128,11 +128,11 @@ class Laplace:
         if not isfinite(spacing) or np.abs(factor).max() > MAX_SPREAD:
             return INFEASIBLE, np.zeros(point.size)
         state = self.state(coef, factor)
-        per_trial, per_factor, remainder = self.scores(state)
+        per_trial, per_factor, gain = self.scores(state)
         per_coef = self.trials.terms.dot(per_trial)
         if slopes.size:
             per_coef += self.trials.spacing.terms.dot(slopes)
-        return -state.llf - remainder - spacing, -np.concatenate([per_coef, per_factor[self.random.free]])
+        return -state.llf - gain - spacing, -np.concatenate([per_coef, per_factor[self.random.free]])
 
     def working_model(self, state: State) -> WorkingModel:
         spacing, weighted = self.trials.spacing, self.trials.terms * state.weights

@@ -6,8 +6,9 @@ clusters, as with a rare answer in households, its maximum lies at SDs of many l
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
@@ -17,16 +18,19 @@ from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Blocks, Floats, Ints
 from dif_widgets.stats.batches import BATCH
 from dif_widgets.stats.fit import Fit, RandomEffects
-from dif_widgets.stats.optimise import descend, minimise
+from dif_widgets.stats.optimise import Optimum, descend, minimise
 from dif_widgets.stats.regression.logit import Trials, sum_scores
 
 from .laplace import INFEASIBLE, MAX_SPREAD, Laplace
 from .random_terms import RandomTerms
 
-POINTS = 7  # for each random term
+# For each random term. A larger variance needs more, so each number is tried until the next would change little.
+POINTS = (7, 13, 25, 49)
+MAX_NODES = 2500
 MAX_TERMS = 3
 MAX_ROUNDS = 20
 SETTLED = 0.1  # in standard errors: a round that moves the estimates less than this leaves the nodes where they belong
+ACCURATE = 0.5  # also in those: how far a finer rule may move them
 # In squared logits. The approximation's error grows with the variance of the effects given the answers, and under
 # this the logistic curve is close to its quadratic over their range.
 NARROW = 1.0
@@ -34,26 +38,27 @@ OVERSTATED = 1.92  # in log likelihood: as much as a significant likelihood rati
 
 
 @cache
-def _rule(size: int) -> tuple[Floats, Floats]:
+def _grid(count: int, size: int) -> tuple[Floats, Floats]:
     """The nodes, and their log weights over the standard normal density's kernel."""
-    points, weights = hermegauss(POINTS)
-    which = np.array(list(product(range(POINTS), repeat=size)))
+    points, weights = hermegauss(count)
+    which = np.array(list(product(range(count), repeat=size)))
     return points[which], (np.log(weights / weights.sum()) + points**2 / 2)[which].sum(axis=1)
 
 
 class Quadrature:
     """Each cluster's nodes are set by its mode and curvature at one point (Liu and Pierce, 1994), and then stay."""
 
-    def __init__(self, laplace: Laplace, point: Floats) -> None:
+    def __init__(self, laplace: Laplace, point: Floats, points: int = POINTS[0]) -> None:
         self.laplace, self.trials, self.blocks = laplace, laplace.trials, laplace.blocks
         self.state = laplace.state(*laplace.split(point))
+        self.nodes, self.log_weights = _grid(points, laplace.random.size)
         self.z = laplace.random.values.take(self.trials.cells, axis=1)
         self.roots = np.linalg.cholesky(self.state.inverse)
         self.log_volumes = np.log(np.diagonal(self.roots, axis1=1, axis2=2)).sum(axis=1)
 
     def _nodes(self, coef: Floats, factor: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
         """A few at a time: which they are, their standardised effects, and the linear predictors there."""
-        nodes, fixed = _rule(len(factor))[0], coef @ self.trials.terms
+        nodes, fixed = self.nodes, coef @ self.trials.terms
         count = max(BATCH // fixed.size, 1)
         for start in range(0, len(nodes), count):
             still_working()
@@ -64,7 +69,7 @@ class Quadrature:
 
     def integrals(self, coef: Floats, factor: Floats) -> tuple[float, Floats]:
         """The log likelihood without the spacing term, and each node's share of each cluster's likelihood."""
-        logs = _rule(len(factor))[1][:, None] + self.log_volumes
+        logs = self.log_weights[:, None] + self.log_volumes
         for some, effects, eta in self._nodes(coef, factor):
             logs[some] += self.blocks.sum(self.trials.log_likelihoods(eta)) - (effects**2).sum(axis=0) / 2
         totals = logsumexp(logs, axis=0)
@@ -90,36 +95,49 @@ class Quadrature:
         return -llf - spacing, -np.concatenate([per_coef, per_factor.sum(axis=1)])
 
 
-def _in_doubt(effects: RandomEffects) -> bool:
-    return bool(np.einsum("jaa->j", effects.mode_covs).mean() >= NARROW)
-
-
-def unchecked(fit: Fit) -> bool:
-    """Whether the approximation may have broken down in a logit model that has too many random terms to tell."""
-    return bool(fit.random and len(fit.random.factor) > MAX_TERMS and _in_doubt(fit.random))
+def in_doubt(fit: Fit) -> bool:
+    """Whether the clusters' effects are so uncertain that Laplace's approximation may have broken down."""
+    return bool(fit.random and np.einsum("jaa->j", fit.random.mode_covs).mean() >= NARROW)
 
 
 def breaks_down(fit: Fit, trials: Trials, random: RandomTerms, clusters: Ints) -> bool:
     """Whether Laplace's approximation, which gave this fit, overstates its likelihood."""
     assert fit.random
-    if random.size > MAX_TERMS or not _in_doubt(fit.random):
-        return False
     laplace = Laplace(trials, random, Blocks(clusters[trials.cells]))
     rule = Quadrature(laplace, np.concatenate([fit.coef, fit.random.factor[random.free]]))
     return rule.state.llf - rule.integrals(fit.coef, fit.random.factor)[0] > OVERSTATED
 
 
+def _settle(laplace: Laplace, point: Floats, points: int) -> tuple[Quadrature, Optimum]:
+    """Places the nodes and maximises in turn. Where that overshoots, it goes only part of the way."""
+    share, last = 1.0, np.zeros(point.size)
+    for _ in range(MAX_ROUNDS):
+        rule, curvature = Quadrature(laplace, point, points), laplace.rough_hessian(point)
+        move = descend(rule.objective, point, curvature)[0] - point
+        if move @ curvature @ move < SETTLED**2:
+            return rule, minimise(rule.objective, point + move, curvature, searched=True)
+        if move @ curvature @ last < 0:
+            share /= 2
+        point, last = point + share * move, move
+    return rule, Optimum(point=point, cov=np.linalg.inv(curvature), converged=False)
+
+
+def _maximise(laplace: Laplace, start: Floats) -> tuple[Quadrature, Optimum]:
+    affordable = [points for points in POINTS if points**laplace.random.size <= MAX_NODES]
+    for points, more in pairwise(affordable):
+        rule, optimum = _settle(laplace, start, points)
+        if optimum.converged:
+            slope = Quadrature(laplace, optimum.point, more).objective(optimum.point)[1]
+            if slope @ optimum.cov @ slope < ACCURATE**2:
+                return rule, optimum
+            start = optimum.point
+    return rule, replace(optimum, converged=False)
+
+
 def fit_by_quadrature(trials: Trials, random: RandomTerms, clusters: Ints, coef: Floats) -> Fit:
     """From these coefficients. It gives each cluster's influence, and standard errors from the full Hessian."""
     laplace, count = Laplace(trials, random, Blocks(clusters[trials.cells])), coef.size
-    point = np.concatenate([coef, random.starting_factor[random.free]])
-    settled = False
-    for _ in range(MAX_ROUNDS):
-        rule, curvature = Quadrature(laplace, point), laplace.rough_hessian(point)
-        before, point = point, descend(rule.objective, point, curvature)[0]
-        if settled := bool((point - before) @ curvature @ (point - before) < SETTLED**2):
-            break
-    optimum = minimise(rule.objective, point, curvature, searched=True)
+    rule, optimum = _maximise(laplace, np.concatenate([coef, random.starting_factor[random.free]]))
     coef = optimum.point[:count]
     factor = random.snapped(optimum.point[count:], lambda trial: rule.integrals(coef, trial)[0])
     llf, shares = rule.integrals(coef, factor)
@@ -139,8 +157,8 @@ def fit_by_quadrature(trials: Trials, random: RandomTerms, clusters: Ints, coef:
         coef=coef,
         cov=optimum.cov[:count, :count],
         llf=llf + spacing,
-        n_params=point.size,
-        converged=settled and optimum.converged,
+        n_params=optimum.point.size,
+        converged=optimum.converged,
         random=effects,
         influence=optimum.cov[:count] @ scores,
     )

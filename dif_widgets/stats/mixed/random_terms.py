@@ -48,7 +48,7 @@ class RandomTerms:
         half = self._places.dot(factor.T)
         return (half + half.transpose(0, 2, 1)).reshape(len(half), -1)
 
-    def bends(self, weights: Floats) -> Floats:
+    def second_changes(self, weights: Floats) -> Floats:
         """Half the second derivatives of a weighted sum of the covariances, for each two free entries."""
         return np.einsum("iab,ac,jcb->ij", self._places, weights, self._places)
 

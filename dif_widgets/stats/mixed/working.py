@@ -67,7 +67,7 @@ class WorkingModel:
         hessian[:count, :count] = self.fixed_information(state.mode_covs)
         hessian[count:, :count] = changes.dot(cross)
         hessian[:count, count:] = hessian[count:, :count].T
-        hessian[count:, count:] = changes.dot(products).dot(changes.T) + self.random.bends(slopes)
+        hessian[count:, count:] = changes.dot(products).dot(changes.T) + self.random.second_changes(slopes)
         return hessian
 
     def at(self, coef: Floats, factor: Floats) -> tuple[Floats, Floats]:

@@ -21,7 +21,7 @@ from dif_widgets.stats.calibrated.within_clusters import (
     compare_within,
 )
 from dif_widgets.stats.fit import Fit
-from dif_widgets.stats.mixed.quadrature import unchecked
+from dif_widgets.stats.mixed.quadrature import MAX_TERMS, in_doubt
 from dif_widgets.verdict.thresholds import FEW_CLUSTERS, MIN_GROUP
 from dif_widgets.workflows.series.ability import Ability
 from dif_widgets.workflows.series.calibration import Basis, Calibration, ReferenceCurve
@@ -32,14 +32,16 @@ from dif_widgets.workflows.series.terms import design
 from .prepare import MultilevelStudy
 from .survey import compare_in_survey
 
+# Choosing clusters of m people by their answers inflates a gap by about 1/(m - 1), so they must average this many.
+LARGE_CLUSTER = 10
 NOT_ESTIMABLE = (
     "The model behind the verdict could not be estimated. There may be too few clusters for its terms, "
-    "or answers that some term predicts perfectly (separation)."
+    "answers that some term predicts perfectly (separation), or hardly any disagreement within clusters."
 )
 BY_QUADRATURE = (
-    "Many clusters are small and answer alike, which the usual Laplace approximation cannot handle. The verdict's "
-    "model was fitted by adaptive quadrature instead. The published models keep the approximation, as R does, and "
-    "may overstate how much the clusters differ."
+    "Many clusters are small and answer alike, so the verdict's model was fitted by adaptive quadrature. The published "
+    "models keep the Laplace approximation, as R does. On such data it can greatly overstate how much clusters differ, "
+    "so do not rely on their variances, intraclass correlation or curves."
 )
 
 
@@ -86,7 +88,9 @@ def _in_varied_clusters(study: MultilevelStudy) -> Bools:
     if not (study.item.categorical and study.within) or study.responses.survey:
         return np.ones(study.responses.size, dtype=bool)
     means = study.clusters.mean(study.item.values)
-    return study.clusters.spread((means > study.item.values.min()) & (means < study.item.values.max()))
+    varied = (means > study.item.values.min()) & (means < study.item.values.max())
+    large = study.clusters.sizes[varied].sum() >= LARGE_CLUSTER * varied.sum()
+    return study.clusters.spread(varied | ~large)
 
 
 def calibrate_together(
@@ -112,7 +116,7 @@ def calibrate_together(
         if isinstance(compared, WithinClusters):
             within = compared
         if isinstance(compared, MixedComparison):
-            if own_curve := _curve_by_quadrature(study, compared, assumed.ability):
+            if own_curve := _curve_by_quadrature(compared, assumed.ability):
                 curve, by_quadrature = own_curve, True
             compared = compared.effects
         effects.append(assumed.widened(compared))
@@ -139,17 +143,21 @@ def calibrate_together(
         calibrations=dict.fromkeys(levels, calibration),
         gaps=gaps,
         notes=[*_cluster_notes(study), *notes, *correction.notes],
-        unchecked=bool(within and study.item.categorical and unchecked(within.uniform)),
+        unchecked=bool(
+            study.item.categorical and within and len(within.slopes) > MAX_TERMS and in_doubt(within.uniform)
+        ),
     )
 
 
-def _curve_by_quadrature(study: MultilevelStudy, compared: MixedComparison, ability: Floats) -> ReferenceCurve | None:
+def _curve_by_quadrature(compared: MixedComparison, ability: Floats) -> ReferenceCurve | None:
     """Where the calibrated test needed quadrature, the published models' curve is not to be trusted either."""
     fit = compared.uniform
     if not (fit.random and fit.random.by_quadrature):
         return None
-    eta = compared.effects.slope * ability + study.clusters.spread(fit.random.modes[:, 0])
-    return ReferenceCurve(intercepts=fit.coef[len(compared.effects.uniform.names) :], eta=eta)
+    intercepts = fit.coef[len(compared.effects.uniform.names) :]
+    return ReferenceCurve(
+        intercepts=intercepts, eta=compared.effects.slope * ability, spread=fit.random.cov[0, 0] ** 0.5
+    )
 
 
 def _basis(study: MultilevelStudy) -> Basis:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
+from numpy.polynomial.hermite_e import hermegauss
 
 from dif_widgets.data.items import Item
 from dif_widgets.errors import listing, quoted
@@ -40,6 +41,7 @@ class ReferenceCurve:
 
     intercepts: Floats
     eta: Floats
+    spread: float = 0.0  # the SD of the clusters' levels, if `eta` leaves those out
 
     @classmethod
     def of(cls, series: Series, ability: Floats, cluster_levels: Floats | float = 0.0) -> "ReferenceCurve":
@@ -49,8 +51,13 @@ class ReferenceCurve:
 
     def expected(self, shift: float, people: Bools, weights: Floats) -> float:
         """These people's average category, with a shift in the log odds."""
-        chances = category_chances(self.intercepts, self.eta[people] + shift)
-        return float(np.average(np.arange(len(chances)) @ chances, weights=weights[people]))
+
+        def at(level: float) -> float:
+            chances = category_chances(self.intercepts, self.eta[people] + shift + level)
+            return float(np.average(np.arange(len(chances)) @ chances, weights=weights[people]))
+
+        nodes, shares = hermegauss(61 if self.spread else 1)
+        return float(np.average([at(self.spread * node) for node in nodes], weights=shares))
 
 
 @dataclass(frozen=True, kw_only=True)
