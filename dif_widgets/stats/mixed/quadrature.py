@@ -12,7 +12,6 @@ from itertools import pairwise, product
 
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
-from scipy.special import logsumexp
 
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Blocks, Floats, Ints
@@ -72,8 +71,11 @@ class Quadrature:
         logs = self.log_weights[:, None] + self.log_volumes
         for some, effects, eta in self._nodes(coef, factor):
             logs[some] += self.blocks.sum(self.trials.log_likelihoods(eta)) - (effects**2).sum(axis=0) / 2
-        totals = logsumexp(logs, axis=0)
-        return float(totals.sum()), np.exp(logs - totals)
+        # In place, since a fine rule on many clusters fills much memory.
+        logs -= (largest := logs.max(axis=0))
+        shares = np.exp(logs, out=logs)
+        shares /= (totals := shares.sum(axis=0))
+        return float((largest + np.log(totals)).sum()), shares
 
     def scores(self, coef: Floats, factor: Floats, shares: Floats) -> tuple[Floats, Floats]:
         """Derivatives for each trial's linear predictor, and each cluster's for the factor's entries."""
@@ -104,44 +106,44 @@ def breaks_down(fit: Fit, trials: Trials, random: RandomTerms, clusters: Ints) -
     """Whether Laplace's approximation, which gave this fit, overstates its likelihood."""
     assert fit.random
     laplace = Laplace(trials, random, Blocks(clusters[trials.cells]))
-    rule = Quadrature(laplace, np.concatenate([fit.coef, fit.random.factor[random.free]]))
-    return rule.state.llf - rule.integrals(fit.coef, fit.random.factor)[0] > OVERSTATED
+    quadrature = Quadrature(laplace, np.concatenate([fit.coef, fit.random.factor[random.free]]))
+    return quadrature.state.llf - quadrature.integrals(fit.coef, fit.random.factor)[0] > OVERSTATED
 
 
 def _settle(laplace: Laplace, point: Floats, points: int) -> tuple[Quadrature, Optimum]:
     """Places the nodes and maximises in turn. Where that overshoots, it goes only part of the way."""
     share, last = 1.0, np.zeros(point.size)
     for _ in range(MAX_ROUNDS):
-        rule, curvature = Quadrature(laplace, point, points), laplace.rough_hessian(point)
-        move = descend(rule.objective, point, curvature)[0] - point
+        quadrature, curvature = Quadrature(laplace, point, points), laplace.rough_hessian(point)
+        move = descend(quadrature.objective, point, curvature)[0] - point
         if move @ curvature @ move < SETTLED**2:
-            return rule, minimise(rule.objective, point + move, curvature, searched=True)
+            return quadrature, minimise(quadrature.objective, point + move, curvature, searched=True)
         if move @ curvature @ last < 0:
             share /= 2
         point, last = point + share * move, move
-    return rule, Optimum(point=point, cov=np.linalg.inv(curvature), converged=False)
+    return quadrature, Optimum(point=point, cov=np.linalg.inv(curvature), converged=False)
 
 
 def _maximise(laplace: Laplace, start: Floats) -> tuple[Quadrature, Optimum]:
     affordable = [points for points in POINTS if points**laplace.random.size <= MAX_NODES]
     for points, more in pairwise(affordable):
-        rule, optimum = _settle(laplace, start, points)
+        quadrature, optimum = _settle(laplace, start, points)
         if optimum.converged:
             slope = Quadrature(laplace, optimum.point, more).objective(optimum.point)[1]
             if slope @ optimum.cov @ slope < ACCURATE**2:
-                return rule, optimum
+                return quadrature, optimum
             start = optimum.point
-    return rule, replace(optimum, converged=False)
+    return quadrature, replace(optimum, converged=False)
 
 
 def fit_by_quadrature(trials: Trials, random: RandomTerms, clusters: Ints, coef: Floats) -> Fit:
     """From these coefficients. It gives each cluster's influence, and standard errors from the full Hessian."""
     laplace, count = Laplace(trials, random, Blocks(clusters[trials.cells])), coef.size
-    rule, optimum = _maximise(laplace, np.concatenate([coef, random.starting_factor[random.free]]))
+    quadrature, optimum = _maximise(laplace, np.concatenate([coef, random.starting_factor[random.free]]))
     coef = optimum.point[:count]
-    factor = random.snapped(optimum.point[count:], lambda trial: rule.integrals(coef, trial)[0])
-    llf, shares = rule.integrals(coef, factor)
-    per_trial, per_factor = rule.scores(coef, factor, shares)
+    factor = random.snapped(optimum.point[count:], lambda trial: quadrature.integrals(coef, trial)[0])
+    llf, shares = quadrature.integrals(coef, factor)
+    per_trial, per_factor = quadrature.scores(coef, factor, shares)
     spacing, slopes = trials.spacing.evaluate(coef)
     scores = np.vstack([sum_scores(trials, trials.terms * per_trial, slopes, clusters), per_factor])
     state = laplace.state(coef, factor)
