@@ -17,6 +17,7 @@ DIFFERENCE_STEP = 1e-3
 REMAINING_GAIN = 1e-4
 FLAT = 1e-3
 RESTARTS = 6
+MAX_STEPS = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,11 +49,13 @@ def minimise(objective: Objective, start: Floats, curvature: Floats, searched: b
     return Optimum(point=point, cov=basis @ basis.T, converged=False)
 
 
-def descend(objective: Objective, start: Floats, curvature: Floats) -> tuple[Floats, float, bool]:
+def descend(
+    objective: Objective, start: Floats, curvature: Floats, steps: int = MAX_STEPS
+) -> tuple[Floats, float, bool]:
     """The search alone, for a caller that has the exact Hessian: the point, its value and whether it settled."""
     curvatures, directions = np.linalg.eigh(curvature)
     basis = directions / np.sqrt(np.maximum(np.abs(curvatures), 0.1))
-    step, value, slope = _search(_rescaled(objective, start, basis), start.size)
+    step, value, slope = _search(_rescaled(objective, start, basis), start.size, steps)
     return start + basis @ step, value, bool(slope @ slope < 10 * REMAINING_GAIN)
 
 
@@ -84,9 +87,9 @@ def _rescaled(objective: Objective, origin: Floats, basis: Floats) -> Objective:
     return scaled
 
 
-def _search(objective: Objective, size: int) -> tuple[Floats, float, Floats]:
+def _search(objective: Objective, size: int, steps: int = MAX_STEPS) -> tuple[Floats, float, Floats]:
     """From the origin: the point, its value and its gradient."""
-    options = {"gtol": GRADIENT_TOLERANCE, "maxiter": 100}
+    options = {"gtol": GRADIENT_TOLERANCE, "maxiter": steps}
     found = minimize(objective, np.zeros(size), jac=True, method="BFGS", options=options)
     return found.x, float(found.fun), found.jac
 

@@ -28,6 +28,10 @@ POINTS = (7, 13, 25, 49)
 MAX_NODES = 2500
 MAX_TERMS = 3
 MAX_ROUNDS = 20
+STEPS_A_ROUND = 8
+WIDEST = (
+    12.0  # an SD in logits, at which clusters account for 98% of the variance, and even the finest rule is too coarse
+)
 SETTLED = 0.1  # in standard errors: a round that moves the estimates less than this leaves the nodes where they belong
 ACCURATE = 0.5  # also in those: how far a finer rule may move them
 # In squared logits. The approximation's error grows with the variance of the effects given the answers, and under
@@ -111,16 +115,19 @@ def breaks_down(fit: Fit, trials: Trials, random: RandomTerms, clusters: Ints) -
 
 
 def _settle(laplace: Laplace, point: Floats, points: int) -> tuple[Quadrature, Optimum]:
-    """Places the nodes and maximises in turn. Where that overshoots, it goes only part of the way."""
+    """Places the nodes and climbs in turn. They hold only near their own point, so no round goes far."""
     share, last = 1.0, np.zeros(point.size)
     for _ in range(MAX_ROUNDS):
         quadrature, curvature = Quadrature(laplace, point, points), laplace.rough_hessian(point)
-        move = descend(quadrature.objective, point, curvature)[0] - point
+        move = descend(quadrature.objective, point, curvature, STEPS_A_ROUND)[0] - point
         if move @ curvature @ move < SETTLED**2:
             return quadrature, minimise(quadrature.objective, point + move, curvature, searched=True)
-        if move @ curvature @ last < 0:
+        spread, change = (np.abs(laplace.split(vector)[1]).max() for vector in (point, move))
+        if spread > WIDEST:
+            break
+        if move @ curvature @ last < 0:  # it overshot
             share /= 2
-        point, last = point + share * move, move
+        point, last = point + min(share, (1 + spread / 2) / (change + 1e-12)) * move, move
     return quadrature, Optimum(point=point, cov=np.linalg.inv(curvature), converged=False)
 
 
