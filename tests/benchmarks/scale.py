@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from tests.designs import audit, exam, marked_exam, panel, quiz, survey
+from tests.designs import audit, exam, households, marked_exam, panel, quiz, survey
 
 PATIENCE = 20  # seconds, after which a fit is not timed again
 
@@ -75,6 +75,7 @@ CASES = {
     "Multilevel, ordinal item": (20_000, partial(clustered, kind="ordinal", reliabilities=(0.9,))),
     "Multilevel, continuous item": (100_000, partial(clustered, kind="continuous")),
     "Multilevel, survey design": (100_000, partial(clustered, weighted=True)),
+    "Multilevel, rare answer in households": (6000, lambda rng, people: households(rng, people // 3)),
     "Screen, 30 items": (10_000, screen),
     "Screen, 30 items with guessing": (10_000, partial(screen, guessing=0.2)),
     "Screen, 30 ratings": (10_000, partial(screen, ratings=True)),
