@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.optimize import minimize
 
-from .arrays import Floats
+from .arrays import Floats, identity
 
 Objective = Callable[[Floats], tuple[float, Floats]]
 
@@ -66,6 +66,12 @@ def newton_step(hessian: Floats, gradient: Floats) -> tuple[Floats, bool]:
         return step, True
     curvatures, directions = np.linalg.eigh(hessian)
     return -directions @ (gradient @ directions / np.maximum(np.abs(curvatures), 1e-6)), False
+
+
+def positive_inverse(hessian: Floats) -> Floats | None:
+    """None unless it is positive definite."""
+    _, inverse, failed = lapack.dposv(hessian, identity(len(hessian)))
+    return None if failed else inverse
 
 
 def snapped(entries: Floats, llf: Callable[[Floats], float], small: float, same: float) -> Floats:

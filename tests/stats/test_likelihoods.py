@@ -8,6 +8,7 @@ from scipy.stats import norm
 from dif_widgets.stats.arrays import Blocks
 from dif_widgets.stats.mixed.cells import Cells, collapse
 from dif_widgets.stats.mixed.laplace import Laplace
+from dif_widgets.stats.mixed.laplace_hessian import exact_hessian
 from dif_widgets.stats.mixed.quadrature import Quadrature
 from dif_widgets.stats.mixed.random_terms import RandomTerms
 from dif_widgets.stats.regression.conditional_logit import fit_conditional_logit
@@ -110,3 +111,17 @@ def test_the_working_hessian_is_close_to_the_measured_one_at_the_maximum_in_larg
     measured = approx_fprime(point, lambda at: model.objective(at)[1], 1e-6)
     hessian = model.working_model(model.state(*model.split(point))).hessian()
     assert hessian == pytest.approx(measured, abs=0.05 * np.abs(measured).max())
+
+
+@pytest.mark.parametrize("categories", [2, 4])
+@pytest.mark.parametrize(("size", "split"), [(1, 0), (2, 0), (3, 0), (3, 2)])
+def test_laplace_hessian_is_exact(categories, size, split):
+    y, clusters, x = answers(categories)
+    cells = collapse(y, True, clusters, [x])
+    trials = expand(cells.response).with_terms(x[None, cells.rows])
+    random = RandomTerms(x[cells.rows] ** np.arange(size)[:, None], split)
+    model = Laplace(trials, random, Blocks(cells.clusters[trials.cells]))
+    model.tolerance = 1e-12
+    point = np.r_[trials.start + 0.3, np.array([0.8, -0.2, 0.4, 0.1, -0.3, 0.2])[: random.free.sum()]]
+    measured = approx_fprime(point, lambda at: model.objective(at)[1], 1e-7)
+    assert exact_hessian(model, model.evaluate(point)) == pytest.approx(measured, abs=1e-4)

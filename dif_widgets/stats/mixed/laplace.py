@@ -1,7 +1,7 @@
 """The Laplace approximation to a logit mixed model's likelihood, with its exact gradient."""
 
 from functools import cache
-from math import isfinite
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,18 @@ def _pairs(size: int) -> tuple[Ints, Ints, Ints, Floats]:
     return rows, columns, places, np.eye(rows.size)[places.ravel()]
 
 
+class Evaluation(NamedTuple):
+    """The likelihood at one point. Derivatives allow for the modes moving."""
+
+    point: Floats
+    state: State
+    llf: float  # as it would be at exact modes
+    gradient: Floats  # of its negative
+    per_trial: Floats  # its derivative for each trial's linear predictor
+    per_gap: Floats  # and for each gap in the spacing term
+    drift: Floats  # the Lagrange multipliers of the equations that fix the modes
+
+
 class Laplace:
     def __init__(self, trials: Trials, random: RandomTerms, blocks: Blocks) -> None:
         """`blocks` are of the trials."""
@@ -42,34 +54,37 @@ class Laplace:
         self.slope_terms = list(z[1:])
         self.products = [z[row] * z[column] for row, column in zip(rows[1:], columns[1:], strict=True)]
         self.reach = np.abs(z).max(axis=1)
-        self.latest: State | None = None
         # The search for the standardised modes starts from what the guide predicts, or else from the last ones.
         self.guide: WorkingModel | None = None
         self.modes = random.starting_modes(blocks.count)
 
-    def _spread(self, per_block: Floats, terms: list[Floats]) -> Floats:
-        """For each trial: its block's first value, plus the others times the terms."""
-        total = self.blocks.spread(per_block[:, 0])
+    def spread(self, per_block: Floats, terms: list[Floats]) -> Floats:
+        """For each trial: its block's first value, plus the others times the terms. There may be several rows."""
+        total = self.blocks.spread(per_block[..., 0])
         for column, term in enumerate(terms, start=1):
-            total += self.blocks.spread(per_block[:, column]) * term
+            total += self.blocks.spread(per_block[..., column]) * term
         return total
 
-    def _sums(self, values: Floats, terms: list[Floats]) -> Floats:
-        """For each block: the values' sum, then their sums against the terms."""
+    def sums(self, values: Floats, terms: list[Floats]) -> Floats:
+        """For each block: the values' sum, then their sums against the terms. There may be several rows."""
         if not terms:
-            return self.blocks.sum(values)[:, None]
-        return np.array([self.blocks.sum(values), *[self.blocks.sum(values * term) for term in terms]]).T
+            return self.blocks.sum(values)[..., None]
+        sums = np.empty((*values.shape[:-1], self.blocks.count, 1 + len(terms)))
+        sums[..., 0] = self.blocks.sum(values)
+        for column, term in enumerate(terms, start=1):
+            sums[..., column] = self.blocks.sum(values * term)
+        return sums
 
     def state(self, coef: Floats, factor: Floats) -> State:
         fixed = coef.dot(self.trials.terms)
         modes = self.guide.at(coef, factor)[0] if self.guide else self.modes
         for _ in range(MAX_MODE_STEPS):
             still_working()
-            eta = self._spread(modes.dot(factor.T), self.slope_terms)
+            eta = self.spread(modes.dot(factor.T), self.slope_terms)
             eta += fixed
             chance, residuals, weights = self.trials.derivatives(eta)
-            totals = self._sums(residuals, self.slope_terms)
-            information = self._sums(weights, self.products).take(self.places, axis=1)
+            totals = self.sums(residuals, self.slope_terms)
+            information = self.sums(weights, self.products).take(self.places, axis=1)
             inverse, log_det = invert(identity(len(factor)) + transform(information, factor.T))
             slopes = totals.dot(factor) - modes
             step = times(inverse, slopes)
@@ -81,7 +96,7 @@ class Laplace:
                 step *= np.where(logits < NEAR_MODES, 1, np.log1p(logits) / (logits + 1e-12))[:, None]
             modes = modes + step
         self.modes = modes
-        self.latest = State(
+        return State(
             coef=coef,
             factor=factor,
             modes=modes,
@@ -96,51 +111,60 @@ class Laplace:
             mode_slopes=slopes,
             mode_distance=float(np.vdot(step, slopes)),
         )
-        return self.latest
-
-    def scores(self, state: State) -> tuple[Floats, Floats, float]:
-        """Derivatives for each trial's linear predictor and for the factor, allowing for the modes moving.
-
-        Also what the log likelihood would gain if the modes were exact.
-        """
-        factor = state.factor
-        paired = state.mode_covs.reshape(self.blocks.count, -1).dot(self.pair_of_entry)
-        direct = self._spread(paired, self.products)
-        direct *= state.weights
-        direct *= state.chance - 0.5
-        pulled = self._sums(direct, self.slope_terms) + state.totals
-        drift = times(state.inverse, pulled.dot(factor) - state.modes)
-        moved = drift.dot(factor.T)
-        per_trial = state.residuals + direct - state.weights * self._spread(moved, self.slope_terms)
-        per_mode = (pulled - times(state.information, moved)).T.dot(state.modes) + state.totals.T.dot(drift)
-        size = len(factor)
-        volume = state.information.reshape(-1, size).dot(factor).reshape(state.inverse.shape)
-        gain = float(np.vdot(drift, state.mode_slopes)) - state.mode_distance / 2
-        return per_trial, per_mode - np.einsum("jka,jal->kl", volume, state.inverse), gain
 
     def split(self, point: Floats) -> tuple[Floats, Floats]:
         fixed = len(self.trials.terms)
         return point[:fixed], self.random.factor(point[fixed:])
 
-    def objective(self, point: Floats) -> tuple[float, Floats]:
+    def feasible(self, point: Floats) -> bool:
+        fixed = len(self.trials.terms)
+        return max(map(abs, point[fixed:].tolist())) <= MAX_SPREAD and self.trials.spacing.in_order(point[:fixed])
+
+    def evaluate(self, point: Floats) -> Evaluation:
         coef, factor = self.split(point)
-        spacing, slopes = self.trials.spacing.evaluate(coef)
-        if not isfinite(spacing) or np.abs(factor).max() > MAX_SPREAD:
-            return INFEASIBLE, np.zeros(point.size)
+        spacing, per_gap = self.trials.spacing.evaluate(coef)
         state = self.state(coef, factor)
-        per_trial, per_factor, gain = self.scores(state)
+        direct = self.leverages(state)
+        direct *= state.weights
+        direct *= state.chance - 0.5
+        pulled = self.sums(direct, self.slope_terms) + state.totals
+        drift = times(state.inverse, pulled.dot(factor) - state.modes)
+        moved = drift.dot(factor.T)
+        per_trial = state.residuals + direct - state.weights * self.spread(moved, self.slope_terms)
+        per_factor = (pulled - times(state.information, moved)).T.dot(state.modes) + state.totals.T.dot(drift)
+        size = len(factor)
+        volume = state.information.reshape(-1, size).dot(factor).reshape(state.inverse.shape)
+        per_factor -= np.einsum("jka,jal->kl", volume, state.inverse)
         per_coef = self.trials.terms.dot(per_trial)
-        if slopes.size:
-            per_coef += self.trials.spacing.terms.dot(slopes)
-        return -state.llf - gain - spacing, -np.concatenate([per_coef, per_factor[self.random.free]])
+        if per_gap.size:
+            per_coef += self.trials.spacing.terms.dot(per_gap)
+        return Evaluation(
+            point=point,
+            state=state,
+            llf=state.llf + spacing + float(np.vdot(drift, state.mode_slopes)) - state.mode_distance / 2,
+            gradient=-np.concatenate([per_coef, per_factor[self.random.free]]),
+            per_trial=per_trial,
+            per_gap=per_gap,
+            drift=drift,
+        )
+
+    def leverages(self, state: State) -> Floats:
+        """For each trial, the variance that its block's effects leave in its linear predictor."""
+        return self.spread(state.mode_covs.reshape(self.blocks.count, -1).dot(self.pair_of_entry), self.products)
+
+    def objective(self, point: Floats) -> tuple[float, Floats]:
+        if not self.feasible(point):
+            return INFEASIBLE, np.zeros(point.size)
+        here = self.evaluate(point)
+        return -here.llf, here.gradient
 
     def working_model(self, state: State) -> WorkingModel:
         spacing, weighted = self.trials.spacing, self.trials.terms * state.weights
         gram = weighted.dot(self.trials.terms.T) + 1e-6 * identity(len(weighted))
         if spacing.counts.size:
             gram += spacing.information(spacing.evaluate(state.coef)[1])
-        cross = [self.blocks.sum(weighted), *[self.blocks.sum(weighted * term) for term in self.slope_terms]]
-        return WorkingModel(random=self.random, state=state, gram=gram, cross=np.array(cross).transpose(2, 0, 1).copy())
+        cross = self.sums(weighted, self.slope_terms).transpose(1, 2, 0).copy()
+        return WorkingModel(random=self.random, state=state, gram=gram, cross=cross)
 
     def rough_hessian(self, point: Floats) -> Floats:
         """Positive definite, wherever the point is."""

@@ -1,21 +1,40 @@
 """Logit mixed models, by maximum likelihood under the Laplace approximation."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from dif_widgets.stats.arrays import Blocks, Floats, Ints, transform
 from dif_widgets.stats.fit import Fit, RandomEffects
-from dif_widgets.stats.optimise import GRADIENT_TOLERANCE, descend, minimise, newton_step
+from dif_widgets.stats.optimise import (
+    GRADIENT_TOLERANCE,
+    REMAINING_GAIN,
+    descend,
+    minimise,
+    newton_step,
+    positive_inverse,
+)
 from dif_widgets.stats.regression.linear import least_squares
 from dif_widgets.stats.regression.logit import Trials, sum_scores
 
-from .laplace import EXACT_MODES, INFEASIBLE, NEAR_MODES, ROUGH_MODES, Laplace
+from .laplace import EXACT_MODES, NEAR_MODES, ROUGH_MODES, Evaluation, Laplace
+from .laplace_hessian import exact_hessian
 from .random_terms import RandomTerms
 
 MAX_NEWTON_STEPS = 12
+# In standard errors. Over a shorter step the Hessian changes by less than the working model's is out anyway.
+SAME_HESSIAN = 0.1
 # Newton's method settles on separated data only once some probability is far nearer to 0 or 1 than this.
 SURE = 1e-4
+
+
+class _Found(NamedTuple):
+    point: Floats
+    settled: bool
+    separated: bool = False
+    last: Evaluation | None = None  # if Newton's method settled: from within its last, negligible step
+    cov: Floats | None = None  # the inverse of the full Hessian
 
 
 def fit_logit_mixed(
@@ -28,28 +47,27 @@ def fit_logit_mixed(
 ) -> Fit:
     """`clusters` numbers each cell's cluster in rising order, and `plain` fits the model with no random effects.
 
-    Measuring the full Hessian costs as much as the search. Without it, the standard errors take the variances as known.
+    Without the full Hessian, the standard errors take the variances as known.
     `near` is the fixed part of a similar model's linear predictor, to start from.
     """
     model, count = Laplace(trials, random, Blocks(clusters[trials.cells])), len(trials.terms)
-    point, converged, separated = _search(model, plain, near)
-    cov, model.tolerance = None, EXACT_MODES
-    working = model.guide
-    if full_hessian or not converged:
-        optimum = minimise(model.objective, point, model.rough_hessian(point), searched=converged)
-        point, cov, converged, working = optimum.point, optimum.cov[:count, :count], optimum.converged, None
-    coef = point[:count]
-    factor = random.snapped(point[count:], lambda trial: -model.objective(np.append(coef, trial[random.free]))[0])
-    working = working or model.working_model(model.state(coef, factor))
-    state = working.state
+    found = _search(model, plain, near)
+    model.tolerance = EXACT_MODES
+    if full_hessian or not found.settled:
+        found = _with_full_hessian(model, found)
+    coef = found.point[:count]
+    factor = random.snapped(found.point[count:], lambda trial: -model.objective(np.append(coef, trial[random.free]))[0])
+    point = np.concatenate([coef, factor[random.free]])
+    last = found.last or model.evaluate(point)
+    working = model.working_model(last.state)
     modes, inverse = working.at(coef, factor)
-    spacing, slopes = trials.spacing.evaluate(state.coef)
-    per_trial, _, gain = model.scores(state)
     mode_covs, influence = transform(inverse, factor), None
-    if not full_hessian:
+    if full_hessian:
+        assert found.cov is not None
+        cov = found.cov[:count, :count]
+    else:
         cov = np.linalg.inv(working.fixed_information(mode_covs))
-        influence = cov @ sum_scores(trials, trials.terms * per_trial, slopes, clusters)
-    assert cov is not None
+        influence = cov @ sum_scores(trials, trials.terms * last.per_trial, last.per_gap, clusters)
     effects = RandomEffects(
         cov=factor @ factor.T,
         factor=factor,
@@ -60,58 +78,66 @@ def fit_logit_mixed(
     return Fit(
         coef=coef,
         cov=cov,
-        llf=state.llf + gain + spacing,
+        llf=last.llf - float(last.gradient.dot(point - last.point)) / 2,
         n_params=point.size,
-        converged=converged and not separated,
+        converged=found.settled and not found.separated,
         random=effects,
         influence=influence,
     )
 
 
-def _search(model: Laplace, plain: Callable[[], Fit], near: Floats | None) -> tuple[Floats, bool, bool]:
-    """The point, whether the search settled there, and whether the data are separated.
+def _with_full_hessian(model: Laplace, found: _Found) -> _Found:
+    """Where the exact Hessian does not confirm a maximum, a more careful search takes over."""
+    if (last := found.last) and (cov := positive_inverse(exact_hessian(model, last))) is not None:
+        step = -cov.dot(last.gradient)
+        if -last.gradient.dot(step) < REMAINING_GAIN:
+            return found._replace(point=last.point + step, cov=cov)
+    optimum = minimise(model.objective, found.point, model.rough_hessian(found.point), searched=found.settled)
+    return _Found(point=optimum.point, settled=optimum.converged, separated=found.separated, cov=optimum.cov)
 
-    Data that separate the single-level model separate this one too, however flat the likelihood has become.
-    """
+
+def _search(model: Laplace, plain: Callable[[], Fit], near: Floats | None) -> _Found:
+    """Data that separate the single-level model separate this one too, however flat the likelihood has become."""
     trials = model.trials
     entries = model.random.starting_factor[model.random.free]
-    point = None if near is None else _newton(model, np.concatenate([least_squares(trials.terms, near), entries]))
-    if point is not None:
-        assert model.latest
-        if model.latest.chance.min() > SURE and model.latest.chance.max() < 1 - SURE:
-            return point, True, False
-        return point, True, not plain().converged
+    if near is not None and (found := _newton(model, np.concatenate([least_squares(trials.terms, near), entries]))):
+        assert found.last
+        chance = found.last.state.chance
+        return (
+            found if SURE < chance.min() <= chance.max() < 1 - SURE else found._replace(separated=not plain().converged)
+        )
     single = plain()
     start = np.concatenate([single.coef if single.converged else trials.start, entries])
-    if single.converged and (point := _newton(model, start)) is not None:
-        return point, True, False
+    if single.converged and (found := _newton(model, start)):
+        return found
     model.guide, model.modes, model.tolerance = None, np.zeros_like(model.modes), ROUGH_MODES
     point, _, settled = descend(model.objective, start, model.rough_hessian(start))
-    return point, settled, not single.converged
+    return _Found(point=point, settled=settled, separated=not single.converged)
 
 
-def _newton(model: Laplace, point: Floats) -> Floats | None:
-    """Newton's method with the working model's Hessian. None where that is too poor a guide.
-
-    It leaves the model with a guide from within the last, negligible step.
-    """
+def _newton(model: Laplace, start: Floats) -> _Found | None:
+    """Newton's method with the working model's Hessian. None where that is too poor a guide."""
     model.guide, model.tolerance, count = None, NEAR_MODES, len(model.trials.terms)
-    value, gradient = model.objective(point)
+    if not model.feasible(start):
+        return None
+    here, distance = model.evaluate(start), np.inf
     for _ in range(MAX_NEWTON_STEPS):
-        if (state := model.latest) is None or value == INFEASIBLE:
-            return None
-        model.guide = model.working_model(state)
-        step, convex = newton_step(model.guide.hessian(), gradient)
-        if state.mode_distance - gradient.dot(step) < GRADIENT_TOLERANCE**2:
-            return point + step if convex else None
+        state = here.state
+        if distance > SAME_HESSIAN**2:
+            model.guide = model.working_model(state)
+            hessian = model.guide.hessian()
+        step, convex = newton_step(hessian, here.gradient)
+        distance = state.mode_distance - here.gradient.dot(step)  # from the maximum, in squared standard errors
+        if distance < GRADIENT_TOLERANCE**2:
+            return _Found(point=here.point + step, settled=True, last=here) if convex else None
         # The likelihood is far from quadratic in an SD, so none moves by more than about the largest.
-        step /= max(np.abs(step[count:]).max() / (np.abs(state.factor).max() + 0.05), 1)
+        step /= max(max(map(abs, step[count:])) / (max(map(abs, state.factor.flat)) + 0.05), 1)
         for share in (1, 0.3, 0.1, 0.01):
-            trial, slope = model.objective(point + share * step)
-            # The value is only as sure as the modes that it was worked out from.
-            if trial < value + state.mode_distance:
+            point = here.point + share * step
+            # The likelihood is only as sure as the modes that it was worked out from.
+            if model.feasible(point) and (trial := model.evaluate(point)).llf > here.llf - state.mode_distance:
                 break
         else:
             return None
-        point, value, gradient = point + share * step, trial, slope
+        here = trial
     return None

@@ -20,7 +20,7 @@ from dif_widgets.stats.fit import Fit, RandomEffects
 from dif_widgets.stats.optimise import Optimum, descend, minimise
 from dif_widgets.stats.regression.logit import Trials, sum_scores
 
-from .laplace import INFEASIBLE, MAX_SPREAD, Laplace
+from .laplace import INFEASIBLE, Laplace
 from .random_terms import RandomTerms
 
 # For each random term. A larger variance needs more, so each number is tried until the next would change little.
@@ -91,10 +91,10 @@ class Quadrature:
         return per_trial, per_factor[self.laplace.random.free]
 
     def objective(self, point: Floats) -> tuple[float, Floats]:
+        if not self.laplace.feasible(point):
+            return INFEASIBLE, np.zeros(point.size)
         coef, factor = self.laplace.split(point)
         spacing, slopes = self.trials.spacing.evaluate(coef)
-        if not np.isfinite(spacing) or np.abs(factor).max() > MAX_SPREAD:
-            return INFEASIBLE, np.zeros(point.size)
         llf, shares = self.integrals(coef, factor)
         per_trial, per_factor = self.scores(coef, factor, shares)
         per_coef = self.trials.terms @ per_trial + self.trials.spacing.terms @ slopes

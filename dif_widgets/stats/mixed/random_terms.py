@@ -37,20 +37,21 @@ class RandomTerms:
         return _layout(self.size, self.split)[0]
 
     @cached_property
-    def _places(self) -> Floats:
+    def places(self) -> Floats:
+        """The factor's derivative for each free entry."""
         return _layout(self.size, self.split)[1]
 
     def factor(self, entries: Floats) -> Floats:
-        return entries.dot(self._places.reshape(entries.size, -1)).reshape(self.size, self.size)
+        return entries.dot(self.places.reshape(entries.size, -1)).reshape(self.size, self.size)
 
     def changes(self, factor: Floats) -> Floats:
         """The derivative of the covariance, flattened, for each free entry."""
-        half = self._places.dot(factor.T)
+        half = self.places.dot(factor.T)
         return (half + half.transpose(0, 2, 1)).reshape(len(half), -1)
 
     def second_changes(self, weights: Floats) -> Floats:
         """Half the second derivatives of a weighted sum of the covariances, for each two free entries."""
-        return np.einsum("iab,ac,jcb->ij", self._places, weights, self._places)
+        return np.einsum("iab,ac,jcb->ij", self.places, weights, self.places)
 
     @cached_property
     def starting_factor(self) -> Floats:

@@ -33,6 +33,10 @@ class Spacing:
     counts: Floats
     cells: Ints
 
+    def in_order(self, coef: Floats) -> bool:
+        """Whether the cut points are."""
+        return not self.counts.size or bool((coef @ self.terms > 0).all())
+
     def evaluate(self, coef: Floats) -> tuple[float, Floats]:
         """Its log likelihood, and the derivative for each gap."""
         if not self.counts.size:
