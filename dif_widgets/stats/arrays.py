@@ -97,6 +97,11 @@ def combine(*keys: Keys) -> Ints:
     return number(codes)
 
 
+def average(values: Floats, weights: Floats | None = None) -> float:
+    """As NumPy's, without its copy of the values."""
+    return float(values.mean() if weights is None else values.dot(weights) / weights.sum())
+
+
 def dummies(codes: Ints, count: int) -> Floats:
     """Indicators of the codes 1 to `count`; code 0 is the baseline."""
     return (codes == np.arange(1, count + 1)[:, None]).astype(float)

@@ -10,7 +10,7 @@ from itertools import pairwise, starmap
 import numpy as np
 
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Blocks, Floats
+from dif_widgets.stats.arrays import Blocks, Floats, average
 from dif_widgets.stats.batches import batches, columns, cross_products
 from dif_widgets.stats.regression.linear import least_squares
 from dif_widgets.stats.reliability import coefficient_alpha
@@ -135,7 +135,8 @@ def _tilt_from_skew(residuals: Floats, gaps: Floats, noise: Floats, comparison: 
     density. To first order that changes by the skewness with each SD. How the error itself varies along the score is
     unknown, so this bounds the tilt and does not correct it.
     """
-    variance, third = (np.average(residuals**power, weights=comparison.weights) for power in (2, 3))
+    squares = residuals**2
+    variance, third = average(squares, comparison.weights), average(squares * residuals, comparison.weights)
     beyond_chance = max(abs(third) / variance**1.5 - 3 * np.sqrt(6 / residuals.size), 0)  # by three standard errors
     return np.abs(gaps) * (noise / (1 - noise)).mean() * beyond_chance / np.sqrt(variance)
 
@@ -164,7 +165,7 @@ def _chance_in_block_means(ability: Floats, precision: Floats, comparison: Compa
     terms = np.vstack([np.ones(ability.size), means[1:]])
     unexplained = means[0] - least_squares(terms, means[0], weights) @ terms
     sampling = blocks.spread(1 / blocks.sum(precision))
-    between = max(float(np.average(unexplained**2 - sampling, weights=weights)), 0)
+    between = max(average(unexplained**2 - sampling, weights), 0)
     return unexplained * sampling / (between + sampling)
 
 
@@ -178,8 +179,8 @@ def group_variances(ability: Floats, comparison: Comparison) -> Floats:
     members = comparison.members
     terms = np.vstack([members, comparison.controls])
     residuals = ability - least_squares(terms, ability, comparison.weights) @ terms
-    between = max(float(np.average(residuals**2, weights=comparison.weights)) - pooled, 0)
+    between = max(average(residuals**2, comparison.weights) - pooled, 0)
     shrinkage = between / (between + pooled / comparison.blocks.sizes + 1e-300)
     squares = (residuals - comparison.blocks.spread(shrinkage * comparison.blocks.mean(residuals))) ** 2
     by_group = (members * comparison.weights) @ squares / (members @ comparison.weights)
-    return pooled * by_group / (np.average(squares, weights=comparison.weights) + 1e-300)
+    return pooled * by_group / (average(squares, comparison.weights) + 1e-300)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
+from scipy.linalg import lapack
 
 from dif_widgets.stats.arrays import Bools, Floats, identity
 from dif_widgets.stats.fit import RandomEffects
@@ -41,8 +42,12 @@ class RandomTerms:
         """The factor's derivative for each free entry."""
         return _layout(self.size, self.split)[1]
 
+    @cached_property
+    def _flat_places(self) -> Floats:
+        return self.places.reshape(len(self.places), -1)
+
     def factor(self, entries: Floats) -> Floats:
-        return entries.dot(self.places.reshape(entries.size, -1)).reshape(self.size, self.size)
+        return entries.dot(self._flat_places).reshape(self.size, self.size)
 
     def changes(self, factor: Floats) -> Floats:
         """The derivative of the covariance, flattened, for each free entry."""
@@ -51,7 +56,7 @@ class RandomTerms:
 
     def second_changes(self, weights: Floats) -> Floats:
         """Half the second derivatives of a weighted sum of the covariances, for each two free entries."""
-        return np.einsum("iab,ac,jcb->ij", self.places, weights, self.places)
+        return (weights @ self.places).reshape(len(self.places), -1).dot(self._flat_places.T)
 
     @cached_property
     def starting_factor(self) -> Floats:
@@ -73,7 +78,7 @@ class RandomTerms:
             return effects
         shared = min(self.size, len(self.previous.factor))
         effects[:, :shared] = self.previous.modes[:, :shared]
-        return effects @ np.linalg.inv(self.starting_factor).T
+        return effects.dot(lapack.dtrtri(self.starting_factor, lower=True)[0].T)
 
     def curvature(self, information: Floats, factor: Floats, inverse: Floats) -> Floats:
         """Rough second derivatives for the factor's entries, from each block's information about its effects."""

@@ -3,7 +3,7 @@
 It needs only sums for each block, so it is a cheap guide for the search. The likelihood is still Laplace's.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from dif_widgets.stats.arrays import Floats, identity, invert, times, transform
 from .random_terms import RandomTerms
 
 
-@dataclass(frozen=True, kw_only=True)
-class State:
+class State(NamedTuple):
     """The likelihood's pieces near the blocks' modes."""
 
     coef: Floats
@@ -31,8 +30,7 @@ class State:
     mode_distance: float  # from those, in squared standard errors
 
 
-@dataclass(frozen=True, kw_only=True)
-class WorkingModel:
+class WorkingModel(NamedTuple):
     """With fixed terms X, random terms Z, weights W, and the random effects' covariance LL'."""
 
     random: RandomTerms
@@ -61,7 +59,7 @@ class WorkingModel:
         products = marginal.reshape(blocks, -1).T.dot((squares - marginal / 2).reshape(blocks, -1))
         products = products.reshape(size, size, size, size).transpose(3, 0, 1, 2).reshape(size**2, -1)
         slopes = (marginal - squares).sum(axis=0)  # twice the derivatives for LL'
-        np.fill_diagonal(slopes, np.maximum(slopes.diagonal(), 0))
+        slopes -= np.minimum(slopes, 0) * identity(size)
 
         hessian = np.empty((count + len(changes), count + len(changes)))
         hessian[:count, :count] = self.fixed_information(state.mode_covs)

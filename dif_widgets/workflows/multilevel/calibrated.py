@@ -182,8 +182,7 @@ def comparison_of(study: MultilevelStudy) -> Comparison:
 def _compare(
     study: MultilevelStudy, ability: Floats, after: WithinClusters | Fit | None
 ) -> MixedComparison | GroupEffects | None:
-    cells = study.weighted_cells
-    terms = study.terms(cells)
+    cells, terms = study.weighted_cells, study.weighted_terms
     given = Predictors(
         ability=ability[cells.rows],
         groups=design(terms.groups, terms.size),

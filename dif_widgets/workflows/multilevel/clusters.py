@@ -62,7 +62,7 @@ class ClusterDetails:
         """The change in DIF per unit of each cluster covariate."""
         rows = []
         for level, one in self.gaps.items():
-            traits = one.study.terms(one.study.cells).cluster_covariates
+            traits = one.study.terms.cluster_covariates
             for trait, scaled in zip(traits, one.variation.moderators, strict=True):
                 effect = scaled.times(trait.parts[trait.factors])
                 _, low, high = effect.interval(self.study.spec.alpha)

@@ -80,7 +80,7 @@ def fit_study(study: MultilevelStudy, progress: Progress) -> MultilevelOutcome:
 
 
 def _published(study: MultilevelStudy) -> Series:
-    terms = study.terms(study.cells)
+    terms = study.terms
     random = [Term.intercept(terms.size)]
     if "ability" in study.spec.random_slopes:
         random.append(terms.ability)
@@ -137,7 +137,7 @@ def _model_notes(models: dict[str, ModelFit], odds: dict[str, ChiSquare | None],
         notes.append(Note(text, Topic.MODELS, serious=True))
     if models[Model.UNIFORM].singular:
         text = "The fit is singular: a variance between clusters is estimated as zero, or a correlation as one."
-        if len(models[Model.UNIFORM].cov_re) == 1:
+        if len(models[Model.UNIFORM].random_names) == 1:
             text = "The fit is singular: no variance between clusters was found, so it equals the single-level fit."
         notes.append(Note(text, Topic.MODELS))
     return notes

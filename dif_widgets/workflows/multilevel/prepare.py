@@ -101,7 +101,15 @@ class MultilevelStudy:
         predictors = [self.responses.groups.codes, self._score_pattern, *self.covariates.values(), *keys]
         return collapse(self.item.values, self.item.categorical, self.clusters.codes, predictors, weights)
 
-    def terms(self, cells: Cells) -> Terms:
+    @cached_property
+    def terms(self) -> Terms:
+        return self._terms(self.cells)
+
+    @cached_property
+    def weighted_terms(self) -> Terms:
+        return self._terms(self.weighted_cells) if self.responses.survey else self.terms
+
+    def _terms(self, cells: Cells) -> Terms:
         def scaled(variables: dict[str, Floats]) -> list[Term]:
             return [Term.standardised(name, values[cells.rows], cells.sizes) for name, values in variables.items()]
 

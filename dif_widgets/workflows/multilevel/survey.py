@@ -3,8 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
-from scipy.special import stdtr
 
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.stats.calibrated.effects import (
@@ -78,7 +76,7 @@ def compare_in_survey(study: MultilevelStudy, given: Predictors) -> GroupEffects
 def survey_models(study: MultilevelStudy) -> tuple[dict[str, ModelFit], list[Row]]:
     """As R's survey package fits them."""
     item, levels, alpha, cells = study.item, study.responses.groups.focal_levels, study.spec.alpha, study.weighted_cells
-    terms, models, rows = study.terms(cells), {}, []
+    terms, models, rows = study.weighted_terms, {}, []
     for kind in KINDS_OF_DIF:
         named = {term.name: term for term in terms.nested[Model(kind)]}
         needed = [terms.ability, *terms.groups, *(terms.tilts if kind == Hypothesis.NONUNIFORM else ())]
@@ -94,8 +92,7 @@ def survey_models(study: MultilevelStudy) -> tuple[dict[str, ModelFit], list[Row
             coef=estimates.coef, cov=estimates.covs[0], llf=np.nan, n_params=spent + 1, converged=True, scale=np.nan
         )
         model = summarise(fit, [named[name] for name in estimates.names], cells.sizes, [])
-        p_values = pd.Series(2 * stdtr(estimates.df, -(model.params / model.bse).abs()), model.params.index)
-        models[f"{SURVEY}_{kind}"] = replace(model, pvalues=p_values)
+        models[f"{SURVEY}_{kind}"] = replace(model, df=estimates.df)
         for group, row in enumerate(blank):
             effect = terms.effect(estimates, kind, group)
             rows.append(row.tested(effect, len(levels)).compared(effect, alpha, EffectScale.of(item), len(levels)))

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import stdtr
 
-from dif_widgets.stats.arrays import Floats
+from dif_widgets.stats.arrays import Floats, average
 from dif_widgets.stats.fit import Fit
 
 INTERCEPT = "intercept"
@@ -38,8 +38,8 @@ class Term:
 
     @classmethod
     def standardised(cls, name: str, values: Floats, weights: Floats | None = None) -> "Term":
-        centre = float(np.average(values, weights=weights))
-        spread = float(np.sqrt(np.average((values - centre) ** 2, weights=weights))) or 1.0
+        centre = average(values, weights)
+        spread = average((values - centre) ** 2, weights) ** 0.5 or 1.0
         return cls((name,), (values - centre) / spread, {(name,): 1 / spread, (): -centre / spread})
 
     def scaled(self, values: Floats) -> Floats:
@@ -59,10 +59,11 @@ def design(terms: Sequence[Term], size: int) -> Floats:
 class ModelFit:
     """One model. Standard errors and p-values are Wald's; `scale` is the residual variance."""
 
-    params: pd.Series
-    bse: pd.Series
-    pvalues: pd.Series
-    cov_re: pd.DataFrame
+    names: Sequence[str]
+    coef: Floats
+    errors: Floats
+    random_names: Sequence[str]
+    random_cov: Floats
     scale: float
     llf: float
     n_params: int
@@ -72,8 +73,26 @@ class ModelFit:
     r2_conditional: float
     converged: bool
     singular: bool
+    df: float = np.inf  # of the p-values
 
     counts = "people"  # what `nobs` counts
+
+    @cached_property
+    def params(self) -> pd.Series:
+        return pd.Series(self.coef, self.names)
+
+    @cached_property
+    def bse(self) -> pd.Series:
+        return pd.Series(self.errors, self.names)
+
+    @cached_property
+    def pvalues(self) -> pd.Series:
+        statistics = self.coef / np.where(self.errors > 0, self.errors, np.nan)
+        return pd.Series(2 * stdtr(self.df, -np.abs(statistics)), self.names)
+
+    @cached_property
+    def cov_re(self) -> pd.DataFrame:
+        return pd.DataFrame(self.random_cov, self.random_names, self.random_names)
 
     @property
     def deviance(self) -> float:
@@ -97,16 +116,6 @@ class ModelFit:
         return f"{table}\n{', '.join(facts)}"
 
 
-@lru_cache(maxsize=64)
-def _shared_index(*names: str) -> pd.Index:
-    return pd.Index(names)
-
-
-def _index(*names: str) -> pd.Index:
-    """Making one from text takes longer than the rest of a small model's summary."""
-    return _shared_index(*names).view()
-
-
 def _unscaling(terms: Sequence[Term]) -> Floats:
     """Maps coefficients of the terms to those of the user's variables."""
     parts = [[term.parts.get(row.factors, 0.0) for term in terms] for row in terms]
@@ -123,10 +132,9 @@ def summarise(
     own = np.eye(len(intercepts), fit.coef.size, count)
     own[:, :count] = [term.parts.get((), 0.0) for term in terms]
     change[: len(intercepts)] = -own if len(intercepts) > 1 else own
-    params = change @ fit.coef
-    bse = np.sqrt(np.maximum(np.diag(change @ fit.cov @ change.T), 0))
-    if not fit.converged:
-        bse = np.full(bse.size, np.nan)
+    errors = (
+        np.sqrt(np.maximum(np.vecdot(change @ fit.cov, change), 0)) if fit.converged else np.full(len(names), np.nan)
+    )
 
     people, predicted = sizes.sum(), fit.coef[:count] @ design(terms, sizes.size)
     fixed = float((predicted - predicted @ sizes / people) ** 2 @ sizes / (people - 1))
@@ -134,15 +142,15 @@ def summarise(
     cov_re: Floats = np.empty((0, 0))
     if fit.random:
         z, unscale = design(random_terms, sizes.size), _unscaling(random_terms)
-        between = float(np.sum((z * sizes) @ z.T * fit.random.cov) / people)
+        between = float(np.vdot((z * sizes) @ z.T, fit.random.cov) / people)
         cov_re = unscale @ fit.random.cov @ unscale.T
     total = fixed + between + fit.scale
-    index, random_index = _index(*names), _index(*(term.name for term in random_terms))
     return ModelFit(
-        params=pd.Series(params, index, copy=False),
-        bse=pd.Series(bse, index, copy=False),
-        pvalues=pd.Series(2 * ndtr(-np.abs(params) / np.where(bse > 0, bse, np.nan)), index, copy=False),
-        cov_re=pd.DataFrame(cov_re, random_index, random_index, copy=False),
+        names=names,
+        coef=change @ fit.coef,
+        errors=errors,
+        random_names=[term.name for term in random_terms],
+        random_cov=cov_re,
         scale=fit.scale,
         llf=fit.llf,
         n_params=fit.n_params,
