@@ -73,7 +73,8 @@ class GroupEffects:
         return self._biased(self.nonuniform.effect(tilt_term(group)), self.tilt_bias, group)
 
     def _biased(self, effect: Effect, by_group: Floats | float, group: int) -> Effect:
-        return replace(effect, bias=abs(self.slope) * float(np.broadcast_to(by_group, self.groups)[group]))
+        per_slope = by_group[group] if isinstance(by_group, np.ndarray) else by_group
+        return replace(effect, bias=abs(self.slope) * float(per_slope))
 
     def gap_at(self, group: int, ability: float) -> Effect:
         return self.nonuniform.combination({shift_term(group): 1, tilt_term(group): ability})

@@ -53,6 +53,7 @@ class Laplace:
         rows, columns, self.places, self.pair_of_entry = _pairs(random.size)
         self.slope_terms = list(z[1:])
         self.products = [z[row] * z[column] for row, column in zip(rows[1:], columns[1:], strict=True)]
+        self.ridge = 1e-6 * identity(len(trials.terms))
         self.reach = np.abs(z).max(axis=1)
         # The search for the standardised modes starts from what the guide predicts, or else from the last ones.
         self.guide: WorkingModel | None = None
@@ -134,7 +135,7 @@ class Laplace:
         per_factor = (pulled - times(state.information, moved)).T.dot(state.modes) + state.totals.T.dot(drift)
         size = len(factor)
         volume = state.information.reshape(-1, size).dot(factor).reshape(state.inverse.shape)
-        per_factor -= np.einsum("jka,jal->kl", volume, state.inverse)
+        per_factor -= volume.transpose(1, 0, 2).reshape(size, -1).dot(state.inverse.reshape(-1, size))
         per_coef = self.trials.terms.dot(per_trial)
         if per_gap.size:
             per_coef += self.trials.spacing.terms.dot(per_gap)
@@ -160,7 +161,7 @@ class Laplace:
 
     def working_model(self, state: State) -> WorkingModel:
         spacing, weighted = self.trials.spacing, self.trials.terms * state.weights
-        gram = weighted.dot(self.trials.terms.T) + 1e-6 * identity(len(weighted))
+        gram = weighted.dot(self.trials.terms.T) + self.ridge
         if spacing.counts.size:
             gram += spacing.information(spacing.evaluate(state.coef)[1])
         cross = self.sums(weighted, self.slope_terms).transpose(1, 2, 0).copy()

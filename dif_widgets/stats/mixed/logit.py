@@ -23,8 +23,10 @@ from .laplace_hessian import exact_hessian
 from .random_terms import RandomTerms
 
 MAX_NEWTON_STEPS = 12
-# In standard errors. Over a shorter step the Hessian changes by less than the working model's is out anyway.
+# A Hessian serves for another step if, by its measure, the last one left only this share of the way (Kelley, 1995).
 SAME_HESSIAN = 0.1
+# In logits. Near a variance of zero the likelihood can be so flat that a step of no importance changes the Hessian.
+SAME_SPREAD = 3e-4
 # Newton's method settles on separated data only once some probability is far nearer to 0 or 1 than this.
 SURE = 1e-4
 
@@ -90,7 +92,7 @@ def _with_full_hessian(model: Laplace, found: _Found) -> _Found:
     """Where the exact Hessian does not confirm a maximum, a more careful search takes over."""
     if (last := found.last) and (cov := positive_inverse(exact_hessian(model, last))) is not None:
         step = -cov.dot(last.gradient)
-        if -last.gradient.dot(step) < REMAINING_GAIN:
+        if -last.gradient.dot(step) < REMAINING_GAIN and np.abs(step[len(model.trials.terms) :]).max() < SAME_SPREAD:
             return found._replace(point=last.point + step, cov=cov)
     optimum = minimise(model.objective, found.point, model.rough_hessian(found.point), searched=found.settled)
     return _Found(point=optimum.point, settled=optimum.converged, separated=found.separated, cov=optimum.cov)
@@ -120,24 +122,32 @@ def _newton(model: Laplace, start: Floats) -> _Found | None:
     model.guide, model.tolerance, count = None, NEAR_MODES, len(model.trials.terms)
     if not model.feasible(start):
         return None
-    here, distance = model.evaluate(start), np.inf
+    here, hessian, distance = model.evaluate(start), None, np.inf
     for _ in range(MAX_NEWTON_STEPS):
-        state = here.state
-        if distance > SAME_HESSIAN**2:
-            model.guide = model.working_model(state)
-            hessian = model.guide.hessian()
-        step, convex = newton_step(hessian, here.gradient)
-        distance = state.mode_distance - here.gradient.dot(step)  # from the maximum, in squared standard errors
+        before = distance
+        if hessian is not None:
+            step, convex, distance = _step(hessian, here)
+        if hessian is None or distance > SAME_HESSIAN**2 * before:
+            model.guide = model.working_model(here.state)
+            step, convex, distance = _step(hessian := model.guide.hessian(), here)
         if distance < GRADIENT_TOLERANCE**2:
             return _Found(point=here.point + step, settled=True, last=here) if convex else None
         # The likelihood is far from quadratic in an SD, so none moves by more than about the largest.
-        step /= max(max(map(abs, step[count:])) / (max(map(abs, state.factor.flat)) + 0.05), 1)
+        move, largest = (max(map(abs, vector[count:].tolist())) for vector in (step, here.point))
+        if move > largest + 0.05:
+            step *= (largest + 0.05) / move
         for share in (1, 0.3, 0.1, 0.01):
             point = here.point + share * step
             # The likelihood is only as sure as the modes that it was worked out from.
-            if model.feasible(point) and (trial := model.evaluate(point)).llf > here.llf - state.mode_distance:
+            if model.feasible(point) and (trial := model.evaluate(point)).llf > here.llf - here.state.mode_distance:
                 break
         else:
             return None
         here = trial
     return None
+
+
+def _step(hessian: Floats, here: Evaluation) -> tuple[Floats, bool, float]:
+    """Newton's step, whether the Hessian is convex, and the distance to the maximum in squared standard errors."""
+    step, convex = newton_step(hessian, here.gradient)
+    return step, convex, here.state.mode_distance - here.gradient.dot(step)

@@ -49,7 +49,7 @@ class Assumption:
     @property
     def ends(self) -> Floats:
         """Low and high true ability. True abilities lie closer together than the scores that measure them."""
-        return np.quantile(standardise(self.ability), ABILITY_ENDS) * np.sqrt(np.clip(self.reliability, 0.1, 1))
+        return np.quantile(standardise(self.ability), ABILITY_ENDS) * min(max(self.reliability, 0.1), 1) ** 0.5
 
     def widened(self, effects: GroupEffects) -> GroupEffects:
         return effects.allowing_for(self.truth) if self.truth else effects
