@@ -20,7 +20,7 @@ from dif_widgets.stats.regression.logit import Trials, sum_scores
 
 from .laplace import EXACT_MODES, NEAR_MODES, ROUGH_MODES, Evaluation, Laplace
 from .laplace_hessian import exact_hessian
-from .random_terms import RandomTerms
+from .random_terms import NEAR_ZERO, RandomTerms
 
 MAX_NEWTON_STEPS = 12
 # A Hessian serves for another step if, by its measure, the last one left only this share of the way (Kelley, 1995).
@@ -105,9 +105,9 @@ def _search(model: Laplace, plain: Callable[[], Fit], near: Floats | None) -> _F
     if near is not None and (found := _newton(model, np.concatenate([least_squares(trials.terms, near), entries]))):
         assert found.last
         chance = found.last.state.chance
-        return (
-            found if SURE < chance.min() <= chance.max() < 1 - SURE else found._replace(separated=not plain().converged)
-        )
+        if chance.min() > SURE and chance.max() < 1 - SURE:
+            return found
+        return found._replace(separated=not plain().converged)
     single = plain()
     start = np.concatenate([single.coef if single.converged else trials.start, entries])
     if single.converged and (found := _newton(model, start)):
@@ -127,15 +127,15 @@ def _newton(model: Laplace, start: Floats) -> _Found | None:
         before = distance
         if hessian is not None:
             step, convex, distance = _step(hessian, here)
-        if hessian is None or distance > SAME_HESSIAN**2 * before:
+        if hessian is None or distance > SAME_HESSIAN**2 * before or _near_saddle(here, count):
             model.guide = model.working_model(here.state)
             step, convex, distance = _step(hessian := model.guide.hessian(), here)
         if distance < GRADIENT_TOLERANCE**2:
             return _Found(point=here.point + step, settled=True, last=here) if convex else None
         # The likelihood is far from quadratic in an SD, so none moves by more than about the largest.
         move, largest = (max(map(abs, vector[count:].tolist())) for vector in (step, here.point))
-        if move > largest + 0.05:
-            step *= (largest + 0.05) / move
+        if move > largest + NEAR_ZERO:
+            step *= (largest + NEAR_ZERO) / move
         for share in (1, 0.3, 0.1, 0.01):
             point = here.point + share * step
             # The likelihood is only as sure as the modes that it was worked out from.
@@ -151,3 +151,9 @@ def _step(hessian: Floats, here: Evaluation) -> tuple[Floats, bool, float]:
     """Newton's step, whether the Hessian is convex, and the distance to the maximum in squared standard errors."""
     step, convex = newton_step(hessian, here.gradient)
     return step, convex, here.state.mode_distance - here.gradient.dot(step)
+
+
+def _near_saddle(here: Evaluation, count: int) -> bool:
+    """Whether one of the factor's entries is near zero and should move away, which an earlier Hessian cannot show."""
+    entries, slopes = here.point[count:].tolist(), here.gradient[count:].tolist()
+    return any(abs(entry) < NEAR_ZERO and entry * slope < 0 for entry, slope in zip(entries, slopes, strict=True))

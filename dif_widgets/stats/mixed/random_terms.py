@@ -13,6 +13,8 @@ from dif_widgets.stats.optimise import snapped
 
 # As in lme4, an entry this small is zero.
 SINGULAR = 1e-4
+# Nearer to zero than this, the gradient can be small whether or not a variance should grow.
+NEAR_ZERO = 0.05
 
 
 @cache
@@ -67,8 +69,8 @@ class RandomTerms:
             shared = min(self.size, len(self.previous.factor))
             factor[:shared, :shared] = self.previous.factor[:shared, :shared]
         for term in range(self.size):
-            if abs(factor[term, term]) < 0.05:
-                factor[term, term] = 0.05
+            if abs(factor[term, term]) < NEAR_ZERO:
+                factor[term, term] = NEAR_ZERO
         return factor * self.free
 
     def starting_modes(self, blocks: int) -> Floats:
