@@ -23,8 +23,6 @@ from .laplace_hessian import exact_hessian
 from .random_terms import NEAR_ZERO, RandomTerms
 
 MAX_NEWTON_STEPS = 12
-# A Hessian serves for another step if, by its measure, the last one left only this share of the way (Kelley, 1995).
-SAME_HESSIAN = 0.1
 # In logits. Near a variance of zero the likelihood can be so flat that a step of no importance changes the Hessian.
 SAME_SPREAD = 3e-4
 # Newton's method settles on separated data only once some probability is far nearer to 0 or 1 than this.
@@ -61,7 +59,7 @@ def fit_logit_mixed(
     factor = random.snapped(found.point[count:], lambda trial: -model.objective(np.append(coef, trial[random.free]))[0])
     point = np.concatenate([coef, factor[random.free]])
     last = found.last or model.evaluate(point)
-    working = model.working_model(last.state)
+    working = model.guide if found.last and model.guide else model.working_model(last.state)
     modes, inverse = working.at(coef, factor)
     mode_covs, influence = transform(inverse, factor), None
     if full_hessian:
@@ -118,19 +116,18 @@ def _search(model: Laplace, plain: Callable[[], Fit], near: Floats | None) -> _F
 
 
 def _newton(model: Laplace, start: Floats) -> _Found | None:
-    """Newton's method with the working model's Hessian. None where that is too poor a guide."""
+    """Newton's method with the working model's Hessian. None where that is too poor a guide.
+
+    It leaves the model with a guide from its last evaluation.
+    """
     model.guide, model.tolerance, count = None, NEAR_MODES, len(model.trials.terms)
     if not model.feasible(start):
         return None
-    here, hessian, distance = model.evaluate(start), None, np.inf
+    here = model.evaluate(start)
     for _ in range(MAX_NEWTON_STEPS):
-        before = distance
-        if hessian is not None:
-            step, convex, distance = _step(hessian, here)
-        if hessian is None or distance > SAME_HESSIAN**2 * before or _near_saddle(here, count):
-            model.guide = model.working_model(here.state)
-            step, convex, distance = _step(hessian := model.guide.hessian(), here)
-        if distance < GRADIENT_TOLERANCE**2:
+        model.guide = model.working_model(here.state)
+        step, convex = newton_step(model.guide.hessian(), here.gradient)
+        if here.state.mode_distance - here.gradient.dot(step) < GRADIENT_TOLERANCE**2:
             return _Found(point=here.point + step, settled=True, last=here) if convex else None
         # The likelihood is far from quadratic in an SD, so none moves by more than about the largest.
         move, largest = (max(map(abs, vector[count:].tolist())) for vector in (step, here.point))
@@ -145,15 +142,3 @@ def _newton(model: Laplace, start: Floats) -> _Found | None:
             return None
         here = trial
     return None
-
-
-def _step(hessian: Floats, here: Evaluation) -> tuple[Floats, bool, float]:
-    """Newton's step, whether the Hessian is convex, and the distance to the maximum in squared standard errors."""
-    step, convex = newton_step(hessian, here.gradient)
-    return step, convex, here.state.mode_distance - here.gradient.dot(step)
-
-
-def _near_saddle(here: Evaluation, count: int) -> bool:
-    """Whether one of the factor's entries is near zero and should move away, which an earlier Hessian cannot show."""
-    entries, slopes = here.point[count:].tolist(), here.gradient[count:].tolist()
-    return any(abs(entry) < NEAR_ZERO and entry * slope < 0 for entry, slope in zip(entries, slopes, strict=True))
