@@ -23,6 +23,8 @@ from .laplace_hessian import exact_hessian
 from .random_terms import NEAR_ZERO, RandomTerms
 
 MAX_NEWTON_STEPS = 12
+# In standard errors. From further than this Newton's method overshoots a variance, so the first step is by scoring.
+FAR = 0.3
 # In logits. Near a variance of zero the likelihood can be so flat that a step of no importance changes the Hessian.
 SAME_SPREAD = 3e-4
 # Newton's method settles on separated data only once some probability is far nearer to 0 or 1 than this.
@@ -124,11 +126,13 @@ def _newton(model: Laplace, start: Floats) -> _Found | None:
     if not model.feasible(start):
         return None
     here = model.evaluate(start)
-    for _ in range(MAX_NEWTON_STEPS):
+    for number in range(MAX_NEWTON_STEPS):
         model.guide = model.working_model(here.state)
-        step, convex = newton_step(model.guide.hessian(), here.gradient)
-        if here.state.mode_distance - here.gradient.dot(step) < GRADIENT_TOLERANCE**2:
-            return _Found(point=here.point + step, settled=True, last=here) if convex else None
+        step = model.guide.scoring_step(here.gradient) if number == 0 and model.random.uncorrelated else None
+        if step is None or -here.gradient.dot(step) < FAR**2:
+            step, convex = newton_step(model.guide.hessian(), here.gradient)
+            if here.state.mode_distance - here.gradient.dot(step) < GRADIENT_TOLERANCE**2:
+                return _Found(point=here.point + step, settled=True, last=here) if convex else None
         # The likelihood is far from quadratic in an SD, so none moves by more than about the largest.
         move, largest = (max(map(abs, vector[count:].tolist())) for vector in (step, here.point))
         if move > largest + NEAR_ZERO:

@@ -35,6 +35,10 @@ class RandomTerms:
     def size(self) -> int:
         return len(self.values)
 
+    @property
+    def uncorrelated(self) -> bool:
+        return len(self.places) == self.size
+
     @cached_property
     def free(self) -> Bools:
         return _layout(self.size, self.split)[0]

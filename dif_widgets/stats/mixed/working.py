@@ -8,8 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dif_widgets.stats.arrays import Floats, identity, invert, times, transform
+from dif_widgets.stats.optimise import newton_step
 
 from .random_terms import RandomTerms
+
+# Of a variance in one step. At exactly zero it could never grow again.
+LEAST_GROWTH = 0.01
 
 
 class State(NamedTuple):
@@ -67,6 +71,20 @@ class WorkingModel(NamedTuple):
         hessian[:count, count:] = hessian[count:, :count].T
         hessian[count:, count:] = changes.dot(products).dot(changes.T) + self.random.second_changes(slopes)
         return hessian
+
+    def scoring_step(self, gradient: Floats) -> Floats:
+        """For uncorrelated effects: Fisher scoring of the coefficients, and then of each variance given those."""
+        state, count = self.state, len(self.gram)
+        step = newton_step(self.fixed_information(state.mode_covs), gradient[:count])[0]
+        kept = identity(self.random.size) - state.information @ state.mode_covs
+        marginal = (kept @ state.information).diagonal(axis1=1, axis2=2)
+        # The residuals' totals at exact modes, and what the coefficients' step takes from them.
+        totals = state.totals - times(state.information, times(state.inverse, state.mode_slopes).dot(state.factor.T))
+        taken = times(kept, self.cross.dot(step))
+        sds = state.factor.diagonal()
+        slopes = np.vecdot(taken.T, (taken - 2 * totals).T) - gradient[count:] / sds
+        growth = 1 + slopes / np.vecdot(marginal.T, marginal.T) / sds**2
+        return np.concatenate([step, sds * (np.sqrt(np.maximum(growth, LEAST_GROWTH)) - 1)])
 
     def at(self, coef: Floats, factor: Floats) -> tuple[Floats, Floats]:
         """Its standardised modes under other parameters, and their covariances."""
