@@ -125,3 +125,15 @@ def test_laplace_hessian_is_exact(categories, size, split):
     point = np.r_[trials.start + 0.3, np.array([0.8, -0.2, 0.4, 0.1, -0.3, 0.2])[: random.free.sum()]]
     measured = approx_fprime(point, lambda at: model.objective(at)[1], 1e-7)
     assert exact_hessian(model, model.evaluate(point)) == pytest.approx(measured, abs=1e-4)
+
+
+@pytest.mark.parametrize("start", [0.2, 3.0])
+def test_one_step_of_scoring_nearly_finds_the_variance_of_large_clusters(start):
+    y, clusters, x = (np.repeat(values, 20) for values in answers(2))
+    cells = collapse(y, True, clusters, [x])
+    terms, ones = x[None, cells.rows], np.ones((1, cells.rows.size))
+    best, trials = cells.fit(terms, ones), expand(cells.response).with_terms(terms)
+    model = Laplace(trials, RandomTerms(ones), Blocks(cells.clusters[trials.cells]))
+    here = model.evaluate(np.r_[best.coef, start])
+    stepped = here.point + model.working_model(here.state).scoring_step(here.gradient)
+    assert stepped[-1] == pytest.approx(best.random.factor[0, 0], rel=0.1)
