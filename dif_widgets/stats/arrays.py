@@ -124,7 +124,7 @@ def transform(matrices: Floats, factor: Floats) -> Floats:
     """factor @ matrix @ factor.T for a stack of small matrices, as one large product."""
     if factor.size == 1:
         return matrices * factor**2
-    both = (factor[:, None, :, None] * factor[:, None]).reshape(factor.size, -1)
+    both = (factor[:, None, :, None] * factor[None, :, None, :]).reshape(factor.size, -1)
     return matrices.reshape(-1, factor.size).dot(both.T).reshape(matrices.shape)
 
 

@@ -47,6 +47,11 @@ class WorkingModel(NamedTuple):
         count = len(self.gram)
         return self.gram - self.cross.reshape(-1, count).T.dot((mode_covs @ self.cross).reshape(-1, count))
 
+    def _marginal(self) -> tuple[Floats, Floats]:
+        """For each block, whose responses have covariance V: what turns Z'W into Z'V⁻¹, and then Z'V⁻¹Z."""
+        kept = identity(self.random.size) - self.state.information @ self.state.mode_covs
+        return kept, kept @ self.state.information
+
     def hessian(self) -> Floats:
         """Of the negative log likelihood, for the coefficients and then the factor's entries (Harville, 1977).
 
@@ -55,8 +60,7 @@ class WorkingModel(NamedTuple):
         """
         state, count, size = self.state, len(self.gram), self.random.size
         blocks, totals = len(state.totals), state.totals
-        kept = identity(size) - state.information @ state.mode_covs
-        marginal = kept @ state.information  # Z'V⁻¹Z, where V is the covariance of the block's responses
+        kept, marginal = self._marginal()
         squares = totals[:, :, None] * totals[:, None]
         changes = self.random.changes(state.factor)
         cross = totals.T.dot((kept @ self.cross).reshape(blocks, -1)).reshape(size**2, count)
@@ -76,14 +80,14 @@ class WorkingModel(NamedTuple):
         """For uncorrelated effects: Fisher scoring of the coefficients, and then of each variance given those."""
         state, count = self.state, len(self.gram)
         step = newton_step(self.fixed_information(state.mode_covs), gradient[:count])[0]
-        kept = identity(self.random.size) - state.information @ state.mode_covs
-        marginal = (kept @ state.information).diagonal(axis1=1, axis2=2)
+        kept, marginal = self._marginal()
+        own = marginal.diagonal(axis1=1, axis2=2)
         # The residuals' totals at exact modes, and what the coefficients' step takes from them.
         totals = state.totals - times(state.information, times(state.inverse, state.mode_slopes).dot(state.factor.T))
         taken = times(kept, self.cross.dot(step))
         sds = state.factor.diagonal()
         slopes = np.vecdot(taken.T, (taken - 2 * totals).T) - gradient[count:] / sds
-        growth = 1 + slopes / np.vecdot(marginal.T, marginal.T) / sds**2
+        growth = 1 + slopes / np.vecdot(own.T, own.T) / sds**2
         return np.concatenate([step, sds * (np.sqrt(np.maximum(growth, LEAST_GROWTH)) - 1)])
 
     def at(self, coef: Floats, factor: Floats) -> tuple[Floats, Floats]:

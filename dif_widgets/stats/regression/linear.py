@@ -1,7 +1,6 @@
 """Least squares."""
 
 import numpy as np
-from scipy.linalg import lapack
 
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Blocks, Bools, Floats
@@ -10,7 +9,6 @@ from dif_widgets.stats.fit import Fit
 
 # A term is redundant when this little of its length is left after projecting out the earlier ones.
 REDUNDANT = 1e-6
-EPSILON = float(np.finfo(float).eps)
 
 
 def independent(terms: Rows) -> Bools:
@@ -33,7 +31,7 @@ def independent(terms: Rows) -> Bools:
 def least_squares(terms: Floats, response: Floats, weights: Floats | None = None) -> Floats:
     """Coefficients of well-scaled terms, by the normal equations."""
     weighted = response if weights is None else response * weights
-    return lapack.dgelss(cross_products(terms, weights), terms @ weighted.T, len(terms) * EPSILON)[1]
+    return np.linalg.lstsq(cross_products(terms, weights), terms @ weighted.T, rcond=None)[0]
 
 
 def profiled_likelihood(squares: float, count: int) -> float:
