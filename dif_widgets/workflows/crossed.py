@@ -73,14 +73,23 @@ class Crossed:
         return Crossing(self.people, self.units, per_person)
 
 
+def past_limit(people: int, units: int, effects_each: int) -> str:
+    """Return why a crossed model of these sizes cannot be fitted, or an empty string if it can.
+
+    `effects_each` counts a unit's random effects: its intercept, and one gap for each focal group.
+    """
+    if min(people, units * effects_each) <= MAX_KEPT_EFFECTS:
+        return ""
+    return (
+        f"With more than {MAX_KEPT_EFFECTS:,} people, the crossed models can take at most "
+        f"{MAX_KEPT_EFFECTS // effects_each:,} raters or items, and there are {units:,}."
+    )
+
+
 def refuse_too_many(people: Ints, units: Ints, effects_each: int, role: str) -> None:
-    if min(people.max() + 1, (units.max() + 1) * effects_each) > MAX_KEPT_EFFECTS:
-        raise DataError(
-            f"With more than {MAX_KEPT_EFFECTS:,} people, the crossed models can take at most "
-            f"{MAX_KEPT_EFFECTS // effects_each:,} raters or items, and there are {units.max() + 1:,}. Analyse them in "
-            "parts.",
-            role,
-        )
+    """Stop an analysis that cannot do without a crossed model which is past its limit."""
+    if reason := past_limit(int(people.max()) + 1, int(units.max()) + 1, effects_each):
+        raise DataError(f"{reason} Analyse them in parts.", role)
 
 
 def _with_people(summary: ModelFit, variance: float, linear: bool) -> CrossedModelFit:
