@@ -18,7 +18,6 @@ from dif_widgets.stats.calibrated.survey import SurveyDesign
 from .columns import Column
 from .disclosure import shown
 from .groups import Groups, code_groups
-from .identifiers import refuse_identifier
 from .items import Item
 from .key_rows import key_row, without_key_row
 from .keys import Key, key_notes, read_keys
@@ -169,7 +168,6 @@ def _check_sizes(groups: Groups, drops: Sequence[Drop]) -> None:
 
 def _ability(column: Column, rows: Ints) -> Floats:
     scores = column.measure(rows)
-    refuse_identifier(column, rows, "Choose a score to measure ability.")
     if np.ptp(scores) == 0:
         raise DataError(f"{quoted(column.name)} is constant ({scores[0]:g}), so it cannot measure ability.", "ability")
     return scores
