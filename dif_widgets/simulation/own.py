@@ -122,7 +122,7 @@ def power_curve(
         raise SpecError("This result is untestable, so there is no fitted model to simulate from.")
     item = next(item for item in responses.items if item.name == finding.item)
     ability = Ability.of(responses, item, finding.calibration.ability.names)
-    correction = by_calibration(result.spec, ability, comparison)
+    correction = by_calibration(result.spec, item, ability, comparison)
     scores = _ability_model(ability, correction)
     spec = _spec_for(result.spec, item, ability.names)
     kept = [responses.columns[name].series.name for name in spec.columns if name not in (item.name, *ability.names)]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import dif_widgets as dw
+from tests.benchmarks.ability_scores import skewed_trait
 from tests.designs import exam, survey
 from tests.helpers import page_text, row
 
@@ -172,3 +173,20 @@ def test_a_few_large_sets_do_not_make_ratings_seem_exact():
         spec = dw.PropensityDIF(item="task", group="group", focal=1, covariates=["town"], ability=list(ratings))
         reliabilities += spec.fit(data).outcome.findings[0].calibration.correction.reliabilities
     assert max(reliabilities) < 0.8
+
+
+@pytest.mark.parametrize("kind", ["binary", "continuous"])
+def test_a_skewed_trait_with_its_true_reliability_is_not_dif(kind):
+    """The false slope is six standard errors or more, so its allowance must be about right."""
+    excesses = []
+    for rng in np.random.default_rng(0).spawn(8):
+        spec, data = skewed_trait(rng, kind=kind)
+        effects = spec.fit(data).outcome.findings[0].calibration.effects[0]
+        assert effects.tilt(0).estimate > 4 * effects.tilt(0).se
+        excesses.append([(abs(one.estimate) - one.bias) / one.se for one in (effects.shift(0), effects.tilt(0))])
+    assert np.abs(np.mean(excesses, axis=0)).max() < 1.2  # three standard errors of that mean
+
+
+def test_real_dif_shows_through_a_skewed_trait():
+    spec, data = skewed_trait(np.random.default_rng(0), dif=-0.6)
+    assert spec.fit(data).verdicts.loc[0, ["dif", "favours"]].tolist() == ["uniform", "reference"]

@@ -77,7 +77,8 @@ class GroupEffects:
         return replace(effect, bias=abs(self.slope) * float(per_slope))
 
     def gap_at(self, group: int, ability: float) -> Effect:
-        return self.nonuniform.combination({shift_term(group): 1, tilt_term(group): ability})
+        gap = self.nonuniform.combination({shift_term(group): 1, tilt_term(group): ability})
+        return replace(gap, bias=self.shift(group).bias + abs(ability) * self.tilt(group).bias)
 
     def omnibus(self) -> tuple[ChiSquare, ChiSquare]:
         shifts, tilts = ([name(group) for group in range(self.groups)] for name in (shift_term, tilt_term))

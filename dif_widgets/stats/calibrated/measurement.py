@@ -3,7 +3,7 @@
 A noisy score under-adjusts: when the groups differ in ability, part of that gap is read as DIF.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, starmap
 
@@ -117,28 +117,16 @@ def error_variance(components: Floats, comparison: Comparison) -> float:
 
 def true_ability(ability: Floats, error: float, variances: Floats, comparison: Comparison) -> TrueAbility:
     """Regression calibration (Carroll and others, 2006), given each group's variance from `group_variances`."""
-    members = comparison.members
     noise = error / variances
-    precision = 1 / (variances @ members)
+    gaps, deviations = own_deviations(ability, variances, comparison)
+    return allowing_for_error(ability - noise @ comparison.members * deviations, gaps, noise, variances, comparison)
+
+
+def own_deviations(ability: Floats, variances: Floats, comparison: Comparison) -> tuple[Floats, Floats]:
+    """Return the groups' gaps in a score, and how far each person lies from the true mean of comparable people."""
+    precision = 1 / (variances @ comparison.members)
     gaps, residuals = comparison.regress(ability, precision)
-    residuals += _chance_in_block_means(ability, precision, comparison)
-    truth = allowing_for_error(ability - noise @ members * residuals, gaps, noise, variances, comparison)
-    tilt = _tilt_from_skew(residuals, gaps, noise, comparison)
-    # The groups are compared where they overlap, which is within half their gap of the centre.
-    return replace(truth, shift_bias=tilt * np.abs(gaps) / 2, tilt_bias=tilt)
-
-
-def _tilt_from_skew(residuals: Floats, gaps: Floats, noise: Floats, comparison: Comparison) -> Floats:
-    """A straight-line correction is too small at one end of a skewed score, and too large at the other.
-
-    By Tweedie's formula (Efron, 2011), error leaks the groups' gap in proportion to the curvature of the score's log
-    density. To first order that changes by the skewness with each SD. How the error itself varies along the score is
-    unknown, so this bounds the tilt and does not correct it.
-    """
-    squares = residuals**2
-    variance, third = average(squares, comparison.weights), average(squares * residuals, comparison.weights)
-    beyond_chance = max(abs(third) / variance**1.5 - 3 * np.sqrt(6 / residuals.size), 0)  # by three standard errors
-    return np.abs(gaps) * (noise / (1 - noise)).mean() * beyond_chance / np.sqrt(variance)
+    return gaps, residuals + _chance_in_block_means(ability, precision, comparison)
 
 
 def allowing_for_error(

@@ -102,7 +102,7 @@ def calibrate_together(
     comparison = comparison_of(study)
     df = comparison.df if study.within else max(study.clusters.count - len(levels) - 1, 1)
     ability, notes = fair_ability(study.responses, study.item, study.ability, comparison, df)
-    correction = by_ratings(study.item, ability, comparison) or by_calibration(spec, ability, comparison)
+    correction = by_ratings(study.item, ability, comparison) or by_calibration(spec, study.item, ability, comparison)
     effects: list[GroupEffects] = []
     within: WithinClusters | None = None
     by_quadrature = False

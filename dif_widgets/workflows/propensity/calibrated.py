@@ -137,7 +137,7 @@ def _compare(
             degree = instruments.degree(scores, comparison.df, MIN_FIRST_STAGE_F)
             fit = compare_instrumented(item.values, scores, instruments, degree, comparison)
             return by_instruments(ability, comparison), [fit]
-    correction = rated or by_calibration(spec, ability, comparison)
+    correction = rated or by_calibration(spec, item, ability, comparison)
     compare = compare_answers if item.categorical else compare_scores
     fits = (compare(item.values, assumed.ability, comparison) for assumed in correction.assumptions)
     return correction, [fit for fit in fits if fit]

@@ -1,6 +1,6 @@
 """How measurement error in ability is allowed for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
@@ -20,6 +20,7 @@ from dif_widgets.stats.calibrated.measurement import (
     true_ability,
 )
 from dif_widgets.stats.calibrated.ratings import from_ratings
+from dif_widgets.stats.calibrated.skew import allowing_for_skew
 from dif_widgets.verdict.thresholds import ABILITY_ENDS, DEFAULT_RELIABILITY, MIN_SIGNAL
 
 from .ability import Ability
@@ -89,18 +90,20 @@ def by_ratings(item: Item, ability: Ability, comparison: Comparison) -> Correcti
     return Correction(method=CorrectionMethod.RATINGS, assumptions=(assumption,))
 
 
-def by_calibration(spec: SeriesSpec, ability: Ability, comparison: Comparison) -> Correction:
+def by_calibration(spec: SeriesSpec, item: Item, ability: Ability, comparison: Comparison) -> Correction:
     """Arrays follow `comparison`. Scores that hardly agree are treated like one score of unknown reliability."""
     scaled = ability.scaled
     variances = group_variances(scaled, comparison)
     # What the groups, sets or clusters account for is true variance, which rules out reliabilities below this.
     lowest = 1 - (1 - MIN_SIGNAL) * float(variances.min())
 
-    def assume(reliability: float, is_bound: bool = False) -> Assumption:
-        truth = true_ability(scaled, 1 - reliability, variances, comparison) if reliability < 1 else None
-        if truth and is_bound:  # the worst that the correction could be, so there is nothing further to allow for
-            truth = replace(truth, shift_bias=0.0)
-        return Assumption(reliability=reliability, ability=truth.values if truth else scaled, truth=truth)
+    def assume(reliability: float) -> Assumption:
+        if reliability >= 1:
+            return Assumption(reliability=reliability, ability=scaled)
+        truth = true_ability(scaled, 1 - reliability, variances, comparison)
+        answers = item.values if item.categorical else None
+        truth = allowing_for_skew(truth, scaled, 1 - reliability, variances, answers, comparison)
+        return Assumption(reliability=reliability, ability=truth.values, truth=truth)
 
     several = len(ability.names) > 1
     variance = float(comparison.variance(comparison.regress(scaled)[1]))
@@ -116,7 +119,7 @@ def by_calibration(spec: SeriesSpec, ability: Ability, comparison: Comparison) -
         )
     return Correction(
         method=CorrectionMethod.RANGE if low < high else CorrectionMethod.GIVEN,
-        assumptions=tuple(assume(end, is_bound=spec.reliability is None) for end in sorted({low, high})),
+        assumptions=tuple(map(assume, sorted({low, high}))),
         variance=variance,
         notes=(Note(DISAGREEING, Topic.ABILITY, serious=True),) if several else (),
     )

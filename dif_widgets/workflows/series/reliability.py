@@ -31,7 +31,9 @@ class ReliabilityCurve:
         share = (self._odds(reliability) - self._odds(self.high)) / (self._odds(self.low) - self._odds(self.high))
         low, high = self.gaps
         estimate = high.estimate + share * (low.estimate - high.estimate)
-        return Effect(estimate, high.se + share * (low.se - high.se), high.df)
+        return Effect(
+            estimate, high.se + share * (low.se - high.se), high.df, high.bias + share * (low.bias - high.bias)
+        )
 
     @property
     def table(self) -> pd.DataFrame:
