@@ -1,6 +1,6 @@
 """What a file says about its columns, and where a table came from. It travels in `DataFrame.attrs`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -45,13 +45,17 @@ class _Shared(dict[str, Any]):
         return _Shared, (dict(self),)
 
 
-def attach(data: "pd.DataFrame", entries: dict[str, Entry], source: Source) -> "pd.DataFrame":
-    """The entries describe the table as it is now."""
+def attach(
+    data: "pd.DataFrame", entries: dict[str, Entry], source: Source, remarks: Iterable[str] = ()
+) -> "pd.DataFrame":
+    """Store entries that describe the table as it is now, and remarks on how it was made, in its `attrs`."""
     from .recodes import Original, checksum
 
     columns = {name: entry for name, entry in entries.items() if entry}
     labelled = [name for name, entry in columns.items() if entry.get("values") and _is_one_column(data, name)]
     book = _Shared(columns=columns, source=source, checksums={name: checksum(data[name]) for name in labelled})
+    if remarks := list(remarks):
+        book["remarks"] = remarks
     if labelled:
         book.original = Original(data)
     data.attrs = {KEY: book}
@@ -107,6 +111,21 @@ def label_of(data: "pd.DataFrame", column: str) -> str:
 
 def source_of(data: "pd.DataFrame") -> Source:
     return data.attrs.get(KEY, {}).get("source", {})
+
+
+def remarks_of(data: "pd.DataFrame") -> list[str]:
+    """Return the sentences on how the table was made, which every analysis of it repeats."""
+    return data.attrs.get(KEY, {}).get("remarks", [])
+
+
+def relocated(source: Source, move: Callable[[str], str]) -> Source:
+    """Return the source with the path of each of its files passed through `move`."""
+    moved, options = Source(**source), source.get("options", {})
+    if "path" in source:
+        moved["path"] = move(source["path"])
+    if "join" in options:
+        moved["options"] = options | {"join": move(options["join"])}
+    return moved
 
 
 def credit_of(source: Source) -> str | None:

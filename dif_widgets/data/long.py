@@ -13,7 +13,7 @@ from dif_widgets.options.base import Spec
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Ints
 
-from .codebook import Entry, attach, source_of
+from .codebook import Entry, attach, remarks_of, source_of
 from .columns import Column, row_numbers
 from .levels import BLANK, batches, count_codes
 
@@ -146,7 +146,7 @@ class LongTable:
                 rows, entries[name] = self._answers(name, role)
             taken = pd.api.extensions.take(column.series.array, rows, allow_fill=True)
             values[name] = pd.Series(taken).infer_objects()
-        return attach(pd.DataFrame(values, copy=False), entries, source_of(self.data))
+        return attach(pd.DataFrame(values, copy=False), entries, source_of(self.data), remarks_of(self.data))
 
 
 def one_row_each(spec: Spec, data: pd.DataFrame) -> pd.DataFrame:

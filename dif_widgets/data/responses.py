@@ -15,8 +15,9 @@ from dif_widgets.options.base import Spec
 from dif_widgets.stats.arrays import Floats, Ints
 from dif_widgets.stats.calibrated.survey import SurveyDesign
 
+from .codebook import remarks_of
 from .columns import Column
-from .disclosure import shown
+from .disclosure import MIN_SHOWN, shown
 from .groups import Groups, code_groups
 from .items import Item
 from .key_rows import key_row, without_key_row
@@ -154,16 +155,24 @@ def read_responses(spec: Spec, data: pd.DataFrame) -> Responses:
         scores={name: _ability(columns[name], rows) for name in spec.named("ability")},
         clusters=_clusters(columns[cluster[0]], rows) if cluster else None,
         survey=survey,
-        notes=(*_spelling_notes(columns, rows), *survey_notes(survey), *key_notes(keys, rows)),
+        notes=(
+            *(Note(remark, Topic.DATA) for remark in remarks_of(data)),
+            *_spelling_notes(columns, rows),
+            *survey_notes(survey),
+            *key_notes(keys, rows),
+        ),
     )
 
 
 def _check_sizes(groups: Groups, drops: Sequence[Drop]) -> None:
     for name, size in zip(groups.names, groups.sizes, strict=True):
-        if size < 2:
+        if size < MIN_SHOWN:
             lost = listing(f"{drop.rows:,} by {quoted(drop.column or drop.reason)}" for drop in drops) or "none"
-            found = f"The group {quoted(name)} has {counted(size, 'complete row')}."
-            raise DataError(f"{found} Rows dropped: {lost}.", "focal")
+            raise DataError(
+                f"The group {quoted(name)} has {counted(size, 'complete row')}. Rows dropped: {lost}. Results on under "
+                f"{MIN_SHOWN} people would expose them, so leave the group out or merge it with another.",
+                "focal",
+            )
 
 
 def _ability(column: Column, rows: Ints) -> Floats:

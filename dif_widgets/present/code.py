@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from dif_widgets.data.codebook import Source, credit_of
+from dif_widgets.data.codebook import Source, credit_of, relocated
 from dif_widgets.options.base import Spec
 from dif_widgets.workflows.registry import workflow_of
 
@@ -55,8 +55,9 @@ def loading(source: Source, folder: Path, columns: list[str] | None = None) -> s
         return call(f"data = dw.datasets.{source['example']}", source.get("options", {})) + f"  # {remark}"
     if "path" not in source:
         return "# `data` is your DataFrame."
+    source = relocated(source, lambda path: relative(path, folder))
     options = source.get("options", {}) | ({"columns": columns} if columns else {})
-    return call("data = dw.read_data", options, relative(source["path"], folder))
+    return call("data = dw.read_data", options, source["path"])
 
 
 def describing(spec: type[Spec], options: Mapping[str, Any]) -> str:

@@ -7,12 +7,11 @@ from functools import cached_property
 import pandas as pd
 from IPython.core.getipython import get_ipython
 
-from dif_widgets.data.codebook import Source, attach, is_simulated, label_of, source_of
+from dif_widgets.data.codebook import Source, is_simulated, label_of, source_of
 from dif_widgets.data.long import LongTable
-from dif_widgets.data.readers import locate, read_for_analysis, read_table, size_of
+from dif_widgets.data.readers import labelled_frame, locate, read_for_analysis, read_table, request_for, size_of
 from dif_widgets.data.readers.formats import PACKED
 from dif_widgets.data.readers.frames import as_pandas, is_table
-from dif_widgets.data.readers.request import Request
 from dif_widgets.errors import DIFError, ReadError, quoted
 from dif_widgets.names import fold
 
@@ -70,9 +69,10 @@ class DataSource:
             return cls(name=name, head=data, source=source_of(data))
         path = locate(source["path"])
         small = size_of(path) <= (SMALL_PACKED_BYTES if path.suffix.lower() in PACKED else SMALL_BYTES)
-        table = read_table(Request(path, rows=None if small else PREVIEW_ROWS, **options))
-        source = Source(path=str(path.resolve()), options=options)
-        head = attach(table.frame, table.entries, source)
+        request = request_for(path, rows=None if small else PREVIEW_ROWS, **options)
+        table = read_table(request)
+        head = labelled_frame(table, request)
+        source = source_of(head)
         whole = small or table.whole
         return cls(name=path.name, head=head, source=source, whole=whole, sheets=table.sheets, assumed=table.assumed)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dif_widgets.api.specs import public_class
-from dif_widgets.data.codebook import Source
+from dif_widgets.data.codebook import Source, relocated
 from dif_widgets.errors import DIFError, ReadError, quoted
 from dif_widgets.files import PathLike
 from dif_widgets.present import code
@@ -46,9 +46,7 @@ def snapshot(state: "WizardState") -> Snapshot:
 def saved_choices(state: "WizardState", folder: Path) -> SpecFile:
     """It holds no rows. A data file is named relative to `folder`, so that the two can move together."""
     assert state.workflow
-    source = Source(**state.data.source) if state.data else Source()
-    if "path" in source:
-        source["path"] = code.relative(source["path"], folder)
+    source = relocated(state.data.source, lambda path: code.relative(path, folder)) if state.data else Source()
     wizard: dict[str, Any] = {"step": state.step.key}
     if state.data and not source:
         wizard["frame"] = state.data.name
@@ -77,9 +75,10 @@ def _draft(saved: SpecFile) -> Draft:
 
 
 def _data(saved: SpecFile, folder: Path, present: DataSource | None) -> DataSource | None:
-    source, frame = Source(**saved.source), saved.wizard.get("frame")
-    if "path" in source:
-        source["path"] = os.fspath((folder / source["path"]).resolve())
+    source, frame = (
+        relocated(saved.source, lambda path: os.fspath((folder / path).resolve())),
+        saved.wizard.get("frame"),
+    )
     if source:
         return present if present and present.source == source else DataSource.open(source)
     if frame is None or (present and not present.source and present.name == frame):

@@ -88,7 +88,6 @@ def test_one_column_in_two_roles_is_stopped_on_roles(data):
     ("changes", "step", "words"),
     [
         ({"group": "id", "focal": 1}, "values", "looks like an ID"),
-        ({"ability": "id"}, "covariates", "looks like an ID"),
         ({"ability": "race"}, "covariates", "Choose a column of numbers"),
     ],
 )

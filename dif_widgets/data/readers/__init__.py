@@ -1,19 +1,21 @@
 """Reading data files."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from dif_widgets.data.codebook import Source, attach
+from dif_widgets.data.codebook import Source, attach, find_column
 from dif_widgets.errors import DIFError, ReadError, listing, quoted
-from dif_widgets.files import PathLike, expanded, protect
+from dif_widgets.files import PathLike, expanded
 
+from .answer_strings import with_strings_split
 from .formats import FORMATS
-from .request import MAX_BYTES, Request, Table
+from .joining import id_columns, joined
+from .request import MAX_BYTES, OPTIONS, Request, Table
 
 SUFFIXES = tuple(FORMATS)
 
@@ -26,22 +28,43 @@ def read_data(
     header_row: int | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    positions: str | None = None,
+    split: Sequence[str] | None = None,
+    join: PathLike | None = None,
+    on: str | Mapping[str, str] | None = None,
+    join_options: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, Excel, SPSS, Stata, SAS, R or Parquet file, which may be compressed or in a zip archive.
 
     `columns` loads only those. `sheet` picks a workbook's sheet, an R file's data frame or an archive's file.
     `header_row` (from 1), `decimal` and `encoding` are for the rare file whose layout cannot be told from its contents.
     Labels travel with the table, and codes that the file declares missing are read as missing.
+
+    `split` names columns that hold all of a person's answers in one string; each becomes `column.1`, `column.2` and so
+    on. `positions` lays out a fixed-width file, as in "id 1-5, sex 6, answers 7-26". `join` is a second file, whose
+    columns are added by the IDs in the column `on`, or in `{"id": "its name there"}`. `join_options` says how to read
+    that file, as in `{"sheet": "Roll"}`.
     """
-    wanted = [columns] if isinstance(columns, str) else columns
-    return _read(
-        Request(locate(path), columns=wanted, sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding)
-    )
+    layout = {"sheet": sheet, "header_row": header_row, "decimal": decimal, "encoding": encoding}
+    shape = {"positions": positions, "split": split, "join": join, "on": on, "join_options": join_options}
+    return _read(request_for(path, columns=columns, **layout, **shape))
+
+
+def request_for(path: PathLike, **options: Any) -> Request:
+    """Return the request for these arguments of `read_data`, in a form that JSON can hold."""
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in given.keys() & {"columns", "split"}:
+        given[name] = list(map(str, given[name])) if pd.api.types.is_list_like(given[name]) else [str(given[name])]
+    if "join" in given:
+        given["join"] = str(locate(given["join"]).resolve())
+    elif stray := sorted(given.keys() & {"on", "join_options"}):
+        raise ReadError(f"`{stray[0]}` does not apply without a second file (`join`).", stray[0])
+    return Request(locate(path), **given)
 
 
 def read_for_analysis(path: PathLike, columns: Sequence[str] | None, **options: Any) -> pd.DataFrame:
     """These columns, and the few others that could show that one person fills several rows."""
-    request = Request(locate(path), columns=columns, **options)
+    request = request_for(path, columns=columns, **options)
     try:
         return _read(replace(request, identifiers=True))
     except ReadError as error:
@@ -51,8 +74,13 @@ def read_for_analysis(path: PathLike, columns: Sequence[str] | None, **options: 
 
 
 def _read(request: Request) -> pd.DataFrame:
-    table = read_table(request)
-    return attach(table.frame, table.entries, Source(path=str(request.path.resolve()), options=request.options))
+    return labelled_frame(read_table(request), request)
+
+
+def labelled_frame(table: Table, request: Request) -> pd.DataFrame:
+    """Return the table's frame, carrying its labels, its remarks and the way to read it again."""
+    source = Source(path=str(request.path.resolve()), options=request.options)
+    return attach(table.frame, table.entries, source, table.remarks)
 
 
 def check_file(name: str, size: int) -> None:
@@ -85,9 +113,43 @@ def size_of(path: Path) -> int:
 
 
 def read_table(request: Request) -> Table:
+    """Return the file's table, with its strings of answers split and the second file joined."""
+    if not (request.split or request.join):
+        return _read_file(request)
+    if request.columns is None:
+        return _reshaped(request)
+    try:
+        table = _reshaped(request)
+        places = sorted({find_column(name, table.frame.columns) for name in request.columns})
+    except DIFError:  # the message should know all the columns, and not only those that were loaded
+        whole = _reshaped(replace(request, columns=None))
+        table, places = whole, sorted({find_column(name, whole.frame.columns) for name in request.columns})
+    return table if request.identifiers else replace(table, frame=table.frame.iloc[:, places])
+
+
+def _reshaped(request: Request) -> Table:
+    other = _second_file(request) if request.join else None
+    # Of a name that both files have, the first file's column is loaded too, so that the second's is always renamed.
+    needed = [*request.split, *((id_columns(request)[0], *map(str, other.frame.columns)) if other else ())]
+    table = _read_file(replace(request, columns=request.columns and [*request.columns, *needed]))
+    table = with_strings_split(table, request)
+    return joined(table, other, request) if other else table
+
+
+def _second_file(request: Request) -> Table:
+    options = request.join_options or {}
+    if not isinstance(options, Mapping) or not set(options) <= set(OPTIONS):
+        raise ReadError(f"`join_options` is a dictionary of {listing(map(quoted, OPTIONS), last='or')}.", "join")
+    try:
+        return _read_file(Request(Path(request.join or ""), **options))
+    except ReadError as error:
+        where = " That is an option of the joined file (`join_options`)." if error.field in OPTIONS else ""
+        raise ReadError(f"{error}{where}", "join") from None
+
+
+def _read_file(request: Request) -> Table:
     path = request.path
     size = size_of(path)
-    protect(path)
     check_file(path.name, size)
     # A library's own message may quote a respondent's row, so none is passed on.
     try:

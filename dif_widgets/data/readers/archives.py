@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
@@ -38,13 +38,14 @@ def read_compressed(request: Request) -> Table:
 def read_zip(request: Request) -> Table:
     """Among several data files, `sheet` picks one. With only one, it is passed on to that file's reader."""
     with zipfile.ZipFile(request.path) as archive:
-        members = [name for name in archive.namelist() if _is_readable(PurePosixPath(name).name)]
+        # A Windows path may have either kind of slash, as the paths in an archive may.
+        members = [name for name in archive.namelist() if _is_readable(PureWindowsPath(name).name)]
         # Notes that come with the data do not make the choice ambiguous.
         members = [name for name in members if not name.lower().endswith("readme.txt")]
         member = members[0] if len(members) == 1 else request.choose(members, "file")
         if archive.getinfo(member).flag_bits & 1:
             raise ReadError(f"{request.path.name} needs a password. Unpack it first.")
-        with archive.open(member) as source, _unpacked(source, PurePosixPath(member).name) as path:
+        with archive.open(member) as source, _unpacked(source, PureWindowsPath(member).name) as path:
             try:
                 table = _read(replace(request, path=path, sheet=None if members[1:] else request.sheet))
             except SheetError:
@@ -56,7 +57,7 @@ def read_zip(request: Request) -> Table:
 
 
 def _is_readable(name: str) -> bool:
-    hidden = name.startswith((".", "~$")) or "\\" in name or ":" in name
+    hidden = name.startswith((".", "~$")) or ":" in name
     return not hidden and Path(name).suffix.lower() in FORMATS.keys() - PACKED
 
 

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NoReturn
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 from bs4.dammit import UnicodeDammit
 
 from dif_widgets.errors import ReadError, counted
 
+from .fixed_width import cut_at_gaps, cut_at_positions
 from .header import SAMPLE_ROWS, column_names, find_header
 from .numbers import NumberReader, all_numbers, columns_of, is_number
 from .request import Request, Table
@@ -23,6 +25,10 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": 
 MARKUP = re.compile(r"""\s*(<(!doctype|!--|\?xml|(html|head|body|meta|div|table)\b)|[{\[]\s*["{]|\{\\rtf|%PDF)""", re.I)
 HEAD_CHARACTERS = 8_000_000
 BLOCK_BYTES = 1 << 26
+FIXED_WIDTH = (
+    "If its columns have fixed widths, name the one with the string of answers (`split`), or say where each lies "
+    "(`positions`)"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,17 +56,22 @@ class Sample:
 
 
 def read_delimited(request: Request) -> Table:
-    text, encoding = _decode(request)
+    text, encoding = decode(request.path.read_bytes(), request.codec)
     head = text[:HEAD_CHARACTERS]
     if "\0" in head:
         raise ReadError(f"{request.path.name} is not a text file. Check that its name has the right ending.")
     if MARKUP.match(head):
         raise ReadError(f"{request.path.name} is a web page or another document, not a table. Export the data as CSV.")
-    sample = _best_sample(head)
-    if request.header_row is None and _is_prose(sample):
-        raise ReadError(
-            f"{request.path.name} reads as running text, not a table: its lines do not split into the same columns."
-        )
+    cut = cut_at_positions if request.positions else cut_at_gaps if request.split else None
+    if cut and (tabbed := cut(text, request)):
+        text, head = tabbed, tabbed[:HEAD_CHARACTERS]
+        sample, layout = _sample(head, "\t"), "fields of fixed width"
+    else:
+        sample = _best_sample(head)
+        layout = f"{SEPARATORS[sample.separator]} between fields"
+        if request.header_row is None and _is_prose(sample):
+            found = "reads as running text, not a table: its lines do not split into the same columns"
+            raise ReadError(f"{request.path.name} {found}. {FIXED_WIDTH}.", "positions")
     header, separator = find_header(sample.rows, request), sample.separator
     first_rows = sample.rows[header.end :]
     names = column_names(_align(list(header.cells), first_rows))
@@ -75,15 +86,18 @@ def read_delimited(request: Request) -> Table:
         sample=first_rows,
     )
     names = [names[place] for place in wanted]
-    columns = [reader.read(name, cells.combine_chunks()) for name, cells in zip(names, table.columns, strict=True)]
-    return header.table(
-        names, columns, [f"{SEPARATORS[separator]} between fields", *reader.assumed, f"{encoding} text"]
-    )
+    columns = [
+        pd.array(cells.cast(pa.string()), dtype="str")
+        if request.splits(name)
+        else reader.read(name, cells.combine_chunks())
+        for name, cells in zip(names, table.columns, strict=True)
+    ]
+    return header.table(names, columns, [layout, *reader.assumed, f"{encoding} text"])
 
 
-def _decode(request: Request) -> tuple[str, str]:
-    raw = request.path.read_bytes()
-    if encoding := request.codec:
+def decode(raw: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """Return a file's text with plain line ends, and the name of its encoding."""
+    if encoding:
         text = raw.decode(encoding).removeprefix("\ufeff")
     else:
         decoded = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"])
@@ -179,13 +193,14 @@ def _check_lines(text: str, start: int, separator: str, width: int, file: str, *
     reader = csv.reader(io.StringIO(text[start:]), delimiter=separator, strict=strict)
 
     def refuse(fault: str) -> NoReturn:
-        raise ReadError(f"Line {line:,} of {file} has {fault}.") from None
+        raise ReadError(f"Line {line:,} of {file} has {fault}.", "positions" if separator == " " else None) from None
 
     try:
         for row in reader:
             if len(row) != width and "".join(row).strip():
                 found = f"{counted(len(row), 'field')} where the header has {width}"
-                refuse(f"{found}. Complete or remove that line, or check its quotes")
+                otherwise = f". {FIXED_WIDTH}" if separator == " " else ""
+                refuse(f"{found}. Complete or remove that line, or check its quotes{otherwise}")
             line = first_line + reader.line_num
     except csv.Error:
         refuse("a quote that opens and is not properly closed, which would hide the rows after it")

@@ -18,10 +18,11 @@ class Format:
         return getattr(import_module(f".{self.module}", __package__), self.function)(request)
 
 
+TEXT_OPTIONS = ("header_row", "decimal", "encoding", "positions")
 FORMATS = {
     suffix: kind
     for suffixes, kind in {
-        ".csv .tsv .txt .tab .dat": Format("delimited", "read_delimited", ("header_row", "decimal", "encoding")),
+        ".csv .tsv .txt .tab .dat .prn": Format("delimited", "read_delimited", TEXT_OPTIONS),
         ".xlsx .xlsm .xls .ods": Format("workbook", "read_workbook", ("sheet", "header_row", "decimal")),
         ".sav .zsav .dta .sas7bdat .xpt": Format("statistical", "read_statistical", ("encoding",)),
         ".rdata .rda .rds": Format("r_files", "read_r", ("sheet",)),

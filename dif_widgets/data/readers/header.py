@@ -1,8 +1,10 @@
 """The top of a text file or sheet: which row names the columns, and which rows under it are not respondents."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -22,6 +24,7 @@ QUALTRICS_COLUMNS = {("ResponseId", "Response ID"), ("StartDate", "Start Date"),
 QUALTRICS_IMPORT_ID = re.compile(r"""\{["']ImportId["']""")
 # What SurveyMonkey's second row holds under a question that has no parts.
 SURVEYMONKEY_FILLERS = ("Response", "Open-Ended Response")
+_CANVAS_QUESTION = re.compile(r"\d+: ")
 RULE = re.compile("[-–—= ]+")
 
 
@@ -48,7 +51,22 @@ class Header:
 
 
 def column_names(cells: Sequence[str]) -> list[str]:
-    return [" ".join(cell.split()) or f"column {place}" for place, cell in enumerate(cells, start=1)]
+    """Return a different name for each column. One with no heading, or with a shared one, gets its number."""
+    headings = [" ".join(cell.split()) for cell in cells]
+    uses = Counter(headings)
+    return [
+        f"column {place}" if not heading else f"{heading} (column {place})" if uses[heading] > 1 else heading
+        for place, heading in enumerate(headings, start=1)
+    ]
+
+
+def _questions(cells: Sequence[str]) -> dict[str, str]:
+    """Return the question of each column that is headed by its points, as in Canvas: it is the heading before."""
+    return {
+        name: " ".join(before.split())
+        for name, (before, heading) in zip(column_names(cells)[1:], pairwise(cells), strict=True)
+        if _CANVAS_QUESTION.match(before) and is_number(heading)
+    }
 
 
 def find_header(rows: Rows, request: Request) -> Header:
@@ -56,7 +74,7 @@ def find_header(rows: Rows, request: Request) -> Header:
         return header
     row = _row_of_names(rows, request)
     guessed = None if request.header_row else _described(rows, row)
-    return _qualtrics(rows, row) or guessed or Header(row=row, cells=rows[row])
+    return _qualtrics(rows, row) or guessed or Header(row=row, cells=rows[row], wording=_questions(rows[row]))
 
 
 def _row_of_names(rows: Rows, request: Request) -> int:
@@ -75,7 +93,8 @@ def _row_of_names(rows: Rows, request: Request) -> int:
     if numbers == len(names) or (numbers > len(names) / 2 and len(set(names)) < len(names)):
         raise ReadError(
             f"Row {row + 1} of {request.path.name} holds numbers where column names were expected. "
-            "Add a row of names, or say which row has them (`header_row`).",
+            "Add a row of names, or say which row has them (`header_row`). A fixed-width file needs no such row if "
+            "you say where its columns lie (`positions`).",
             "header_row",
         )
     return row

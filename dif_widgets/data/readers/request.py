@@ -1,7 +1,7 @@
 """What a reader is asked for and gives back, and the limits that all readers share."""
 
 import codecs
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,8 @@ MAX_BYTES = 2_000_000_000
 MAX_COLUMNS = 20_000
 MAX_ROWS = 20_000_000
 MAX_CELLS = 600_000_000
-OPTIONS = ("sheet", "header_row", "decimal", "encoding")
+OPTIONS = ("sheet", "header_row", "decimal", "encoding", "positions")  # each applies to some formats
+RESHAPING = ("split", "join", "on", "join_options")  # these apply to all
 # What Excel and Notepad call their encodings.
 EVERYDAY_ENCODINGS = {"windows": "cp1252", "ansi": "cp1252", "unicode": "utf-16", "mac": "macintosh"}
 
@@ -38,6 +39,7 @@ class Table:
     whole: bool = False  # the format had to be read in full, so nothing was left out for a preview
     sheets: Sequence[str] = ()
     assumed: Sequence[str] = ()  # how the file was read, in phrases such as "commas between fields"
+    remarks: Sequence[str] = ()  # sentences that every analysis of the table repeats
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,21 @@ class Request:
     header_row: int | None = None
     decimal: str | None = None
     encoding: str | None = None
+    positions: str | None = None
+    split: Sequence[str] = ()
+    join: str | None = None
+    on: str | Mapping[str, str] | None = None
+    join_options: Mapping[str, Any] | None = None
     identifiers: bool = False  # also load the columns that may identify people
 
     @property
     def options(self) -> dict[str, Any]:
         """Those that were given."""
-        return {name: getattr(self, name) for name in OPTIONS if getattr(self, name) is not None}
+        return {name: value for name in (*OPTIONS, *RESHAPING) if (value := getattr(self, name)) not in (None, (), [])}
+
+    def splits(self, name: str) -> bool:
+        """Return whether the column holds strings of answers, whose zeros and spaces must be kept."""
+        return fold(name) in map(fold, self.split)
 
     @property
     def codec(self) -> str | None:
@@ -75,7 +86,7 @@ class Request:
 
     def check(self, applicable: Sequence[str]) -> None:
         for name in self.options:
-            if name not in applicable:
+            if name not in (*applicable, *RESHAPING):
                 raise ReadError(f"`{name}` does not apply to a {self.path.suffix} file.", name)
         if self.columns is not None and not len(self.columns):
             raise ReadError("`columns` is an empty list. Leave it out to load every column.", "columns")
@@ -91,7 +102,11 @@ class Request:
             raise ReadError(f"{file} has {len(names):,} columns; the limit is {MAX_COLUMNS:,}.")
         if rows > MAX_ROWS:
             raise ReadError(f"{file} has {rows:,} rows; the limit is {MAX_ROWS:,}.")
-        wanted = range(len(names)) if self.columns is None else {find_column(name, names) for name in self.columns}
+        asked = self.columns
+        if asked is not None and (self.split or self.join):  # some of them are made later
+            present = set(map(fold, names))
+            asked = [name for name in asked if fold(name) in present]
+        wanted = range(len(names)) if asked is None else {find_column(name, names) for name in asked}
         if self.identifiers:
             wanted = {*wanted, *possible_identifiers(names)}
         if (cells := len(wanted) * min(rows, self.rows or rows)) > MAX_CELLS:

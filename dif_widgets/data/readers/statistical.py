@@ -57,6 +57,8 @@ def read_statistical(request: Request) -> Table:
         missing = [(span["lo"], span["hi"]) for span in about.missing_ranges.get(name, [])]
         labels = about.column_names_to_labels.get(name), about.variable_value_labels.get(name, {})
         columns[name], entries[name] = describe(columns[name], *labels, missing)
+        if request.splits(name) and about.readstat_variable_types[name] == "string":  # ReadStat trims their ends
+            columns[name] = columns[name].str.ljust(int(columns[name].str.len().max()))
         shown_as = about.original_variable_types.get(name) or ""
         clock = next((clock for pattern, clock in date_formats.items() if re.match(pattern, shown_as)), None)
         if clock and columns[name].dtype.kind in "if":

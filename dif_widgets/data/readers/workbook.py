@@ -39,7 +39,12 @@ def read_workbook(request: Request) -> Table:
     wanted = request.select(names, len(body))
     sample = [list(map(_typed, row)) for row in body[:SAMPLE_ROWS]]
     reader = NumberReader(file=request.path.name, decimal=request.decimal, sample=sample)
-    columns = [_column(names[place], [row[place] for row in body], reader) for place in wanted]
+    columns = [
+        np.array([row[place] for row in body], dtype=object)
+        if request.splits(names[place])
+        else _column(names[place], [row[place] for row in body], reader)
+        for place in wanted
+    ]
     table = header.table([names[place] for place in wanted], columns, [f"sheet {quoted(chosen)}", *reader.assumed])
     return replace(table, whole=True, sheets=list(sheets))
 
