@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 import dif_widgets as dw
-from dif_widgets.files import check_destination, ending, real, same_file, shipped, write_whole
+from dif_widgets.files import REPORT_ENDINGS, check_output, real, shipped, write_output
 from dif_widgets.present.charts import renderer
 
 GUIDE = "guided_analysis.ipynb"
@@ -36,6 +36,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--audience", choices=["analyst", "stakeholder"], help="whom the reports are for")
     run.add_argument("--notebook", type=Path, help="a .ipynb notebook that reruns the analysis")
     run.add_argument("--tests", type=Path, help="the table of tests, as .csv")
+    run.add_argument("--tables", type=Path, help="every table, as an .xlsx workbook")
     run.add_argument("--sheet", help="a workbook's sheet, or an .RData file's data frame")
     run.add_argument("--header-row", type=int, help="the row that holds the column names, from 1")
     run.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
@@ -52,7 +53,7 @@ def _lab(jupyter_options: Sequence[str]) -> None:
     from jupyterlab.labapp import LabApp
 
     if not Path(GUIDE).exists():
-        write_whole(GUIDE, (shipped("notebooks") / GUIDE).read_bytes())
+        write_output(GUIDE, (shipped("notebooks") / GUIDE).read_bytes(), [".ipynb"])
     # Jupyter's own default, stated so that a configuration file cannot put respondents' data on the network.
     has_address = any(option.startswith(("--ip", "--ServerApp.ip")) for option in jupyter_options)
     address = [] if has_address else ["--ip=127.0.0.1"]
@@ -62,19 +63,15 @@ def _lab(jupyter_options: Sequence[str]) -> None:
 
 def _check_outputs(options: argparse.Namespace) -> None:
     """Refuse, before any work, a name that is sure to fail or to lose something."""
-    outputs = [*options.report, *filter(None, [options.notebook, options.tests])]
-    for path in outputs:
-        if any(same_file(path, given) for given in (options.spec, options.data, options.key) if given):
-            raise dw.ExportError(f"{path} is an input of this analysis. Give the output another name.")
-        check_destination(path, is_ours=lambda _: True)  # each writer judges an existing file's content
-    for first, second in combinations(outputs, 2):
+    read = [path for path in (options.spec, options.data, options.key) if path]
+    others = [(options.notebook, [".ipynb"]), (options.tests, [".csv"]), (options.tables, [".xlsx"])]
+    outputs = [*((path, REPORT_ENDINGS) for path in options.report), *(output for output in others if output[0])]
+    for path, endings in outputs:
+        check_output(path, endings, read)
+    for (first, _), (second, _) in combinations(outputs, 2):
         # Windows and macOS ignore case in names.
         if str(real(first)).casefold() == str(real(second)).casefold():
             raise dw.ExportError(f"Two outputs would be written to {second}. Give each its own name.")
-    for path in options.report:
-        ending(path, ".html", ".pdf")
-    if options.notebook:
-        ending(options.notebook, ".ipynb")
 
 
 def _import_without(library: str, extra: str) -> None:
@@ -114,6 +111,8 @@ def _run(options: argparse.Namespace) -> None:
         _import_without("altair", "anywidget")
     if options.tests:
         _say(f"Wrote {result.to_csv(options.tests)}", sys.stderr)
+    if options.tables:
+        _say(f"Wrote {result.to_excel(options.tables)}", sys.stderr)
     for path in options.report:
         _say(f"Wrote {result.to_report(path, audience=options.audience)}", sys.stderr)
     if options.notebook:

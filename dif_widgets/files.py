@@ -1,25 +1,29 @@
 """Writing files safely, and finding the ones that ship with the package.
 
-Every output goes through `write_whole`. It never replaces a data file that this process has read. Data may also have
-been read by pandas, or in another session, so it replaces other files only if the writer knows them as its own kind.
+Every output goes through `write_output`, which keeps one rule and never looks at what a file holds. The files that
+the analysis read are never replaced. Each kind of output has its own endings. Any other file that is in the way moves
+to the folder `replaced` beside it. The system's trash would not do: a network drive may have none, and the user of a
+Jupyter server cannot open it.
 """
 
+import logging
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, count
+from datetime import datetime
+from itertools import count
 from pathlib import Path
 
 from dif_widgets.errors import ExportError, listing
 
 PathLike = str | os.PathLike[str]
-# Whether an existing file is an earlier output of the kind being written.
-IsOurs = Callable[[Path], bool]
 
-MAX_PLACEHOLDER_BYTES = 200
-_data_files: set[Path] = set()
+REPORT_ENDINGS = (".html", ".pdf")
+REPLACED_FOLDER = "replaced"
+_key_files: set[Path] = set()
+_log = logging.getLogger(__name__)
 
 
 def expanded(path: PathLike) -> Path:
@@ -38,19 +42,9 @@ def same_file(first: PathLike, second: PathLike) -> bool:
         return False
 
 
-def ending(path: PathLike, *allowed: str) -> str:
-    if (suffix := Path(path).suffix.lower()) not in allowed:
-        raise ExportError(f"The name must end in {listing(allowed, last='or')}, and {Path(path).name} does not.")
-    return suffix
-
-
-def protect(data_file: PathLike) -> None:
-    """From now on, no output of this process replaces the file."""
-    _data_files.add(real(data_file))
-
-
-def is_protected(path: PathLike) -> bool:
-    return any(same_file(path, data_file) for data_file in _data_files.copy())
+def protect(key_file: PathLike) -> None:
+    """Keep an answer key's file from being replaced by this process, since a key does not say where it came from."""
+    _key_files.add(real(key_file))
 
 
 @contextmanager
@@ -61,56 +55,61 @@ def _writing(path: PathLike) -> Iterator[Path]:
         raise ExportError(f"Could not write {path}: {error.strerror}.") from error
 
 
-def check_destination(path: PathLike, is_ours: IsOurs | None = None) -> None:
-    """Refuse a name that cannot or must not be written. Without `is_ours`, the ending shows a file's kind."""
+def check_output(path: PathLike, endings: Sequence[str], read: Iterable[PathLike] = ()) -> None:
+    """Refuse a name that cannot or must not be written. `read` holds the files that the analysis read."""
     with _writing(path) as target:
+        if any(same_file(target, given) for given in (*read, *_key_files.copy())):
+            raise ExportError(f"{path} is an input of this analysis, so it is not replaced. Choose another name.")
+        for file in (Path(path), target):  # they differ for a link
+            if file.suffix.lower() not in endings:
+                raise ExportError(f"The name must end in {listing(endings, last='or')}, and {file.name} does not.")
         if not target.parent.is_dir():
             raise ExportError(f"Could not write {path}: its folder does not exist.")
-        if not target.exists():
-            return
-        if not target.is_file():
+        if target.exists() and not target.is_file():
             raise ExportError(f"Could not write {path}: it is a folder or a device, not a file.")
-        if is_protected(target):
-            raise ExportError(f"{path} is a data file that was read, so it is not replaced. Choose another name.")
-        if not os.access(target, os.W_OK):
+        if target.exists() and not os.access(target, os.W_OK):
             raise ExportError(f"Could not write {path}: it is read-only.")
-        same_kind = is_ours(target) if is_ours else target.suffix.lower() == Path(path).suffix.lower()
-        if not same_kind and not _is_placeholder(target):
-            raise ExportError(
-                f"{path} is not an earlier output of this kind, and may hold data, so it is not replaced. "
-                "Choose another name, or delete it first."
-            )
 
 
-def _is_placeholder(file: Path) -> bool:
-    """Empty, or one short line that is neither a table nor JSON."""
-    if file.stat().st_size > MAX_PLACEHOLDER_BYTES:
-        return False
-    content = file.read_bytes().strip()
-    return content.isascii() and len(content.splitlines()) < 2 and not content.startswith((b"{", b"["))
-
-
-def write_whole(path: PathLike, content: bytes, is_ours: IsOurs | None = None) -> Path:
-    """Either the whole new file is in place afterwards, or the old one still is."""
-    check_destination(path, is_ours)
+def write_output(path: PathLike, content: bytes, endings: Sequence[str], read: Iterable[PathLike] = ()) -> Path:
+    """Write a file under the one rule. An old file stays in place until the new one is complete."""
+    check_output(path, endings, read)
     with _writing(path) as target:
+        if target.exists() and target.stat().st_size == len(content) and target.read_bytes() == content:
+            target.touch()
+            return expanded(path)
         draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
         try:
             draft.write_bytes(content)
-            if target.is_file():
+            if target.exists():
                 shutil.copymode(target, draft)
+                _set_aside(target)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     return expanded(path)
 
 
-def unused(path: Path) -> Path:
-    """The path itself, or the first numbered variant that does not exist yet."""
+def write_whole(path: PathLike, content: bytes, _: object) -> Path:
+    return write_output(path, content, [".json"])
+
+
+def _set_aside(file: Path) -> None:
+    """Move a file to the folder of replaced ones, with the time at which it was last changed in its name."""
+    folder = file.with_name(REPLACED_FOLDER)
+    folder.mkdir(exist_ok=True)
+    changed = datetime.fromtimestamp(file.stat().st_mtime)
+    variants = numbered(folder / f"{file.stem} {changed:%Y-%m-%d %H%M%S}{file.suffix}")
+    kept = file.rename(next(variant for variant in variants if not variant.exists()))
+    _log.warning("%s was replaced. The old file is now %s.", file.name, kept)
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    """Yield the path, and then its variants “name 2”, “name 3” and so on without end."""
     suffix = "".join(path.suffixes[-2:]) if path.suffix in (".gz", ".bz2", ".xz") else path.suffix
-    stem = path.name.removesuffix(suffix)
-    variants = chain([path], (path.with_name(f"{stem} {number}{suffix}") for number in count(2)))
-    return next(variant for variant in variants if not variant.exists())
+    yield path
+    for number in count(2):
+        yield path.with_name(f"{path.name.removesuffix(suffix)} {number}{suffix}")
 
 
 def shipped(folder: str) -> Path:

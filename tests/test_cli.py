@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import dif_widgets as dw
@@ -31,7 +32,9 @@ def test_run_prints_the_verdict(capsys):
         (["spec.json", "data.csv", "--tests=~/data.csv"], "data.csv is an input"),
         (["spec.json", "data.csv", "--tests", "link.csv"], "link.csv is an input"),
         (["spec.json", "data.csv", "--tests=~/spec.json"], "spec.json is an input"),
-        (["spec.json", "data.csv", "--report", "r.html", "--tests=~/r.html"], "Two outputs"),
+        (["spec.json", "data.csv", "--tests", "t.xlsx"], "must end in .csv"),
+        (["spec.json", "data.csv", "--tables", "t.csv"], "must end in .xlsx"),
+        (["spec.json", "data.csv", "--report", "r.html", "--report=~/r.html"], "Two outputs"),
         (["spec.json", "data.csv", "--report", "r.html", "--notebook", "no/n.ipynb"], "folder does not exist"),
     ],
 )
@@ -44,6 +47,16 @@ def test_bad_input_is_one_line_and_loses_nothing(capsys, monkeypatch, arguments,
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_run_says_where_the_file_that_it_replaced_is_kept():
+    Path("tables.xlsx").write_text("The panel's decisions")
+    command = [sys.executable, "-m", "dif_widgets", "run", "spec.json", "data.csv", "--tables", "tables.xlsx"]
+    said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    (kept,) = Path("replaced").iterdir()
+    assert kept.name in said
+    assert kept.read_text() == "The panel's decisions"
+    assert list(pd.read_excel("tables.xlsx", sheet_name=None, engine="calamine"))[:2] == ["verdicts", "tests"]
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "ascii"])

@@ -1,13 +1,14 @@
 """What `.fit` returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import pandas as pd
 
-from dif_widgets.files import PathLike
+from dif_widgets.files import REPORT_ENDINGS, PathLike
 from dif_widgets.names import Level
 from dif_widgets.options.base import Spec
 from dif_widgets.present import catalogue, summary
@@ -30,7 +31,11 @@ Own = TypeVar("Own", bound=Outcome)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """Shows itself as the verdict. An attribute that its workflow does not have raises AttributeError."""
+    """The outcome of an analysis, which shows itself as the verdict.
+
+    Its tables and models are copies, so editing one changes no later output. An attribute that its workflow does not
+    have raises AttributeError.
+    """
 
     outcome: Outcome
 
@@ -41,12 +46,12 @@ class Result:
     @property
     def verdicts(self) -> pd.DataFrame:
         """A row for each item and focal group."""
-        return self.outcome.verdicts
+        return self.outcome.verdicts.copy()
 
     @property
     def tests(self) -> pd.DataFrame:
         """A row for each item, focal group, method and effect. A positive estimate favours the focal group."""
-        return self.outcome.tests
+        return self.outcome.tests.copy()
 
     @property
     def notes(self) -> list[str]:
@@ -63,19 +68,19 @@ class Result:
         """The fitted models, by name."""
         if self.spec.is_audit:
             raise self._lacks("models")
-        return cast("SeriesOutcome | ScreenOutcome | RaterOutcome", self.outcome).models
+        return deepcopy(cast("SeriesOutcome | ScreenOutcome | RaterOutcome", self.outcome).models)
 
     @property
     def matching(self) -> "Matching | None":
         """Who is compared with whom, in the propensity workflow."""
         outcome = self._as(SeriesOutcome, "matching")
-        return outcome.matching if isinstance(outcome, PropensityOutcome) else None
+        return replace(outcome.matching) if isinstance(outcome, PropensityOutcome) else None
 
     @property
     def sensitivity(self) -> pd.DataFrame | None:
         """Rosenbaum's bounds on the p-value, in the propensity workflow."""
         outcome = self._as(SeriesOutcome, "sensitivity")
-        return outcome.sensitivity.table if isinstance(outcome, PropensityOutcome) else None
+        return outcome.sensitivity.table.copy() if isinstance(outcome, PropensityOutcome) else None
 
     @property
     def critical_gamma(self) -> float | None:
@@ -120,9 +125,9 @@ class Result:
         ("a4" or "letter"), comments, simulation, and decisions: "keep", "revise" or "drop" by item, or for an item
         with a comment, {"decision": "revise", "comment": "..."}.
         """
-        from dif_widgets.export.outputs import REPORTS, write
+        from dif_widgets.export.outputs import write
 
-        return write(self.outcome, path, REPORTS, **options)
+        return write(self.outcome, path, REPORT_ENDINGS, **options)
 
     def to_excel(self, path: PathLike) -> Path:
         """Write every table to a workbook, one to a sheet."""
@@ -143,7 +148,7 @@ class Result:
         return write_notebook(self.outcome, path)
 
     def to_csv(self, path: PathLike, table: str = "tests") -> Path:
-        """Write a table for a spreadsheet, in which no text can act as a formula."""
+        """Write a table to a .csv file for a spreadsheet, in which no text can act as a formula."""
         from dif_widgets.export.outputs import write_table
 
         return write_table(self.outcome, path, table)

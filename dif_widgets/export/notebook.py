@@ -1,11 +1,15 @@
 """A result as a notebook whose outputs are already filled in. Reports are made from it, with no kernel or refit."""
 
+import hashlib
 import io
+import logging
+import re
 from pathlib import Path
 
 import nbformat
 import pandas as pd
 from nbformat.v4 import new_code_cell, new_notebook, new_output
+from send2trash import send2trash
 
 from dif_widgets.data.codebook import Source, attach, source_of
 from dif_widgets.data.long import one_row_each
@@ -13,7 +17,7 @@ from dif_widgets.data.readers import read_data
 from dif_widgets.data.responses import fingerprint, read_columns
 from dif_widgets.datasets import EXAMPLES
 from dif_widgets.errors import DIFError
-from dif_widgets.files import PathLike, check_destination, ending, expanded, is_protected, unused, write_whole
+from dif_widgets.files import PathLike, check_output, expanded, same_file, write_output
 from dif_widgets.present import code
 from dif_widgets.present.blocks import MIME_TYPE, Json, as_bundle
 from dif_widgets.present.charts import renderer
@@ -21,10 +25,13 @@ from dif_widgets.present.outline import builders, title_of
 from dif_widgets.present.report import ReportOptions, drawn_sections, report_content
 from dif_widgets.workflows.outcome import Outcome
 
+from .inputs import files_read
+
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 COPY_REMARK = (
     "# This file is a copy of the respondents' rows, for the columns used. Share it only as you would the data.\n"
 )
+_log = logging.getLogger(__name__)
 
 
 def _cell(source: str, bundle: Json) -> nbformat.NotebookNode:
@@ -40,25 +47,40 @@ def rerun_notebook(result: Outcome, loading: str) -> bytes:
     cells = [new_code_cell(f"import dif_widgets as dw\n\n{loading}\n{spec}\nresult = spec.fit(data)")]
     for section in drawn_sections(result, builders(result)):
         cells.append(_cell(f"result.section({code.literal(section['name'])})", as_bundle({"sections": [section]})))
+    for number, cell in enumerate(cells):
+        cell.id = f"cell-{number}"  # in place of a random one, so that a rerun gives the same file
     notebook = new_notebook(cells=cells, metadata={"title": title_of(result), "kernelspec": KERNEL})
     return nbformat.writes(notebook).encode()
 
 
 def write_notebook(result: Outcome, path: PathLike) -> Path:
-    """The notebook holds no rows. Data that cannot be read again from their source go in a file beside it."""
-    target, responses = expanded(path), result.responses
-    ending(target, ".ipynb")
-    check_destination(target)
+    """Write a notebook that holds no rows. Data that cannot be read again from their source go in a file beside it."""
+    target, responses, read = expanded(path), result.responses, files_read(result)
+    check_output(target, [".ipynb"], read)
     renderer.warm_up()
-    source, columns = source_of(responses.data), list(responses.given_columns)
-    if not needs_a_copy(result):
-        return write_whole(target, rerun_notebook(result, code.loading(source, target.parent, columns)))
-    copy = target.with_name(f"{target.stem} data {responses.fingerprint}.parquet")
-    if is_protected(copy):
-        copy = unused(copy)
-    content = rerun_notebook(result, COPY_REMARK + code.loading(Source(path=str(copy.resolve())), target.parent))
-    write_whole(copy, _used_columns(result))
-    return write_whole(target, content)
+    if needs_a_copy(result):
+        rows = _used_columns(result)
+        # The name follows the content, so no notebook can come to read other rows than its own.
+        copy = target.with_name(f"{target.stem} data {hashlib.sha256(rows).hexdigest()[:12]}.parquet")
+        content = rerun_notebook(result, COPY_REMARK + code.loading(Source(path=str(copy.resolve())), target.parent))
+        read.append(str(write_output(copy, rows, [".parquet"])))
+    else:
+        loading = code.loading(source_of(responses.data), target.parent, list(responses.given_columns))
+        content = rerun_notebook(result, loading)
+    write_output(target, content, [".ipynb"], read)
+    _discard_earlier_copies(target, in_use=read)
+    return target
+
+
+def _discard_earlier_copies(notebook: Path, in_use: list[str]) -> None:
+    """Send the rows written for earlier notebooks of this name to the trash, so that they do not pile up."""
+    name_of_a_copy = re.compile(re.escape(notebook.stem) + r" data [0-9a-f]{12}( \d+)?\.parquet")
+    for file in list(notebook.parent.iterdir()):
+        if name_of_a_copy.fullmatch(file.name) and not any(same_file(file, used) for used in in_use):
+            try:
+                send2trash(file)
+            except OSError:
+                _log.warning("%s holds respondents' rows that are no longer needed. Please delete it.", file)
 
 
 def needs_a_copy(result: Outcome) -> bool:

@@ -2,21 +2,19 @@
 
 import io
 import zipfile
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from dif_widgets.files import IsOurs, PathLike, ending, write_whole
+from dif_widgets.files import PathLike, check_output, write_output
 from dif_widgets.present.blocks import pictures
 from dif_widgets.present.catalogue import all_figures, find_table
 from dif_widgets.present.charts import renderer
 from dif_widgets.present.report import ReportOptions
 from dif_widgets.workflows.outcome import Outcome
 
-from . import earlier
+from .inputs import files_read
 from .spreadsheet import as_csv, as_workbook
-
-REPORTS = (".html", ".pdf")
 
 
 def render(result: Outcome, suffix: str, options: dict[str, Any]) -> bytes:
@@ -43,25 +41,18 @@ def _charts(result: Outcome) -> bytes:
     buffer, figures = io.BytesIO(), all_figures(result)
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, svg in zip(figures, pictures(list(figures.values())), strict=True):
-            archive.writestr(f"{name}.svg", svg)
-            archive.writestr(f"{name}.png", renderer.to_png(svg))
+            for suffix, picture in ((".svg", svg.encode()), (".png", renderer.to_png(svg))):
+                # Unlike `writestr`, this leaves the time out, so that a rerun gives the same file.
+                with archive.open(name + suffix, "w") as member:
+                    member.write(picture)
     return buffer.getvalue()
 
 
-def save(result: Outcome, path: PathLike, content: bytes) -> Path:
-    """Write what `render` gave for the name's ending."""
-    is_ours: dict[str, IsOurs] = {
-        ".csv": partial(earlier.is_table, result, content),
-        ".xlsx": earlier.is_workbook,
-        ".zip": earlier.is_chart_archive,
-    }
-    return write_whole(path, content, is_ours.get(Path(path).suffix.lower()))
-
-
-def write(result: Outcome, path: PathLike, allowed: tuple[str, ...], **options: Any) -> Path:
-    return save(result, path, render(result, ending(path, *allowed), options))
+def write(result: Outcome, path: PathLike, endings: Sequence[str], **options: Any) -> Path:
+    """Write what the name's ending stands for. A bad name is refused before any of the work."""
+    check_output(path, endings, files_read(result))
+    return write_output(path, render(result, Path(path).suffix.lower(), options), endings, files_read(result))
 
 
 def write_table(result: Outcome, path: PathLike, name: str) -> Path:
-    content = as_csv(find_table(result, name))
-    return write_whole(path, content, partial(earlier.is_table, result, content))
+    return write_output(path, as_csv(find_table(result, name)), [".csv"], files_read(result))

@@ -2,6 +2,7 @@
 
 import io
 import math
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,7 @@ def as_workbook(result: Outcome) -> bytes:
 
     buffer = io.BytesIO()
     with Workbook(buffer, {"in_memory": True}) as book:
+        book.set_properties({"created": date.today()})  # without the time, so that a rerun gives the same file
         for name, table in all_tables(result).items():
             sheet = book.add_worksheet(name[:MAX_SHEET_NAME])
             for column, (title, cells) in enumerate(table.items()):

@@ -12,7 +12,7 @@ from IPython.display import display
 from dif_widgets.api.specs import PublicSpec, load_spec
 from dif_widgets.data.codebook import Source
 from dif_widgets.data.readers import locate
-from dif_widgets.errors import DIFError, ExportError, ReadError, SpecError
+from dif_widgets.errors import DIFError, ReadError, SpecError
 from dif_widgets.files import PathLike
 from dif_widgets.present import html
 from dif_widgets.progress import Progress
@@ -45,7 +45,7 @@ class Wizard(w.VBox):
         )
         self._cancel = button("Cancel", state.runner.cancel)
         self._saving = styled(
-            SaveAs(state, "Save the choices so far as", "dif_choices.json", self._save_choices), "drawer"
+            SaveAs(state, "Save the choices so far as", "dif_choices.json", [".json"], self._save_choices), "drawer"
         )
         self._show_code, self._show_saving = (
             watch(w.ToggleButton(description=label), lambda _: self._refresh())
@@ -88,8 +88,6 @@ class Wizard(w.VBox):
             state.go(state.steps[state.position + distance])
 
     def _save_choices(self, path: Path, progress: Progress, consented: bool) -> None:
-        if path.suffix != ".json":
-            raise ExportError("The name must end in .json.")
         saved_choices(self.state, path.parent).save(path)
 
     def _refresh(self) -> None:

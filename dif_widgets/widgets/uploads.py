@@ -8,7 +8,7 @@ from typing import Protocol
 
 from dif_widgets.data.readers import check_file
 from dif_widgets.errors import ReadError
-from dif_widgets.files import unused
+from dif_widgets.files import numbered
 
 FOLDER = "uploads"
 
@@ -42,17 +42,27 @@ class Upload:
         self.draft = self.target.with_name(f".{uuid.uuid4().hex}.part")
 
     def add(self, piece: bytes) -> Path | None:
-        """Where the file is, once it is whole. A different file of the same name is never replaced."""
+        """Return where the file is, once it is whole.
+
+        A different file of the same name is never replaced, since saved choices may name it. The same file is never
+        kept twice, whether it was uploaded before or already lies beside the notebook.
+        """
         try:
             self.target.parent.mkdir(mode=0o700, exist_ok=True)
             with self.draft.open("ab") as file:
                 self.left -= file.write(piece)
             if self.left > 0:
                 return None
-            same = self.target.is_file() and filecmp.cmp(self.draft, self.target, shallow=False)
-            return self.draft.replace(self.target if same else unused(self.target))
+            if self._is_at(beside := Path(self.target.name)):
+                self.discard()
+                return beside
+            places = numbered(self.target)
+            return self.draft.replace(next(place for place in places if not place.exists() or self._is_at(place)))
         except OSError as error:
             raise ReadError(f"Could not keep the upload in the folder “{FOLDER}”: {error.strerror}.") from error
+
+    def _is_at(self, place: Path) -> bool:
+        return place.is_file() and filecmp.cmp(self.draft, place, shallow=False)
 
     def discard(self) -> None:
         if self.draft.exists():

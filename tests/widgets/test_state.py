@@ -165,6 +165,10 @@ def test_an_upload_never_replaces_another_file_or_leaves_its_folder():
     ]
     assert [path.as_posix() for path in paths] == ["uploads/a.csv", "uploads/a 2.csv", "uploads/a.csv"]
     assert sorted(path.read_bytes() for path in Path("uploads").iterdir()) == [b"one", b"two"]
+    assert Upload("a.csv", 3).add(b"two").as_posix() == "uploads/a 2.csv"
+    Path("a.csv").write_bytes(b"own")
+    assert Upload("a.csv", 3).add(b"own") == Path("a.csv")
+    assert len(list(Path("uploads").iterdir())) == 2
     with pytest.raises(dw.ReadError, match="limit is 2 GB"):
         Upload("big.csv", 3 * 10**9)
 

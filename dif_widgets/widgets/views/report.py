@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import ipywidgets as w
 
-from dif_widgets.files import ending
+from dif_widgets.errors import listing
+from dif_widgets.files import REPORT_ENDINGS, write_output
 from dif_widgets.progress import Progress
 from dif_widgets.widgets.browser import Downloader
-from dif_widgets.widgets.controls import Fold, button, replace_children, row, stack
+from dif_widgets.widgets.controls import Fold, button, replace_children, row, stack, write
 
 from .base import View
 from .cover import Cover, RemarksInUse, ReportField
@@ -20,6 +22,11 @@ if TYPE_CHECKING:
     from dif_widgets.api.results import Result
 
 AUDIENCES = {"Analysts: every table": "analyst", "Stakeholders: two or three pages": "stakeholder"}
+ENDINGS = (".ipynb", *REPORT_ENDINGS, ".xlsx", ".zip", ".csv")
+RATERS_NAMED = (
+    "The PDF and HTML reports for stakeholders name no rater, unless your own comments do. These still name the "
+    "raters, so keep them from stakeholders: {}, and any notebook."
+)
 ROWS_BESIDE = (
     "This notebook could not read the data from where they came. To be rerun, it needs a copy of the respondents' "
     "rows for the columns used, in a file beside it. Write that copy?"
@@ -32,12 +39,13 @@ class ReportView(View):
         self._actions: list[w.Button] = []
         self._audience = ReportField(self.state, "audience", w.Dropdown(description="Written for", options=AUDIENCES))
         self._in_use, self._cover = RemarksInUse(self.state), Cover(self.state)
+        self._named_above, self._named_below = w.HTML(), w.HTML()
         main = row(
             self._audience,
             self._download("Download PDF report", "dif_report.pdf", "primary"),
             self._download("Download HTML report", "dif_report.html", "primary"),
         )
-        return [main, self._in_use, self._downloader]
+        return [main, self._named_above, self._in_use, self._downloader]
 
     def after_page(self) -> list[w.Widget]:
         downloads = row(
@@ -46,9 +54,9 @@ class ReportView(View):
             self._download("Charts (SVG and PNG)", "dif_charts.zip"),
             self._row_tables,
         )
-        label = "Save beside this notebook (.ipynb, .pdf, .html, .xlsx, .zip or .csv)"
-        self.saving = SaveAs(self.state, label, "dif_analysis.ipynb", self._save)
-        return [self._cover, Fold("Tables, charts and a notebook", stack(downloads, self.saving))]
+        label = f"Save beside this notebook ({listing(ENDINGS, last='or')})"
+        self.saving = SaveAs(self.state, label, "dif_analysis.ipynb", ENDINGS, self._save)
+        return [self._cover, Fold("Tables, charts and a notebook", stack(self._named_below, downloads, self.saving))]
 
     @property
     def _result(self) -> "Result":
@@ -85,10 +93,10 @@ class ReportView(View):
         self.state.start(task, partial(self._downloader.offer, name))
 
     def _save(self, path: Path, progress: Progress, consented: bool) -> None:
+        from dif_widgets.export.inputs import files_read
         from dif_widgets.export.notebook import needs_a_copy
-        from dif_widgets.export.outputs import save
 
-        suffix = ending(path, ".ipynb", ".pdf", ".html", ".xlsx", ".zip", ".csv")
+        suffix = path.suffix.lower()
         if suffix == ".ipynb" and not consented and needs_a_copy(self._result.outcome):
             raise ConsentNeededError(ROWS_BESIDE, "Write the notebook and the rows")
         content = self._render(".html" if suffix == ".ipynb" else suffix)  # a notebook reuses the drawn sections
@@ -96,10 +104,25 @@ class ReportView(View):
         if suffix == ".ipynb":
             self._result.to_notebook(path)
         else:
-            save(self._result.outcome, path, content)
+            write_output(path, content, ENDINGS, files_read(self._result.outcome))
+
+    @property
+    def _who_is_named(self) -> str:
+        """Return a warning, as HTML, of the downloads that name raters although the report is for stakeholders."""
+        if not self.state.page or self.state.report_options.get("audience") != "stakeholder":
+            return ""
+        if self._result.outcome.codes:
+            downloads = "Tables (Excel), Tests (CSV), Charts (SVG and PNG)"
+        elif self._result.spec.named("rater"):
+            downloads = "Tables (Excel), Matched data (CSV)"
+        else:
+            return ""
+        return f'<div class="dif-notice dif-caution" role="status">{escape(RATERS_NAMED.format(downloads))}</div>'
 
     def update(self) -> None:
         state = self.state
+        for place in (self._named_above, self._named_below):
+            write(place, self._who_is_named)
         if state.page and not self._row_tables.children:
             replace_children(self._row_tables, self._row_table_buttons())
         for action in (*self._actions, *self._row_tables.children):

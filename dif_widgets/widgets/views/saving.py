@@ -1,6 +1,6 @@
 """Saving a file beside the notebook, asking first if that would replace one or expose respondents' rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
 from pathlib import Path
@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import ipywidgets as w
 
 from dif_widgets.errors import DIFError, quoted
-from dif_widgets.files import expanded, is_protected
+from dif_widgets.export.inputs import files_of
+from dif_widgets.files import REPLACED_FOLDER, check_output, expanded
 from dif_widgets.progress import Progress
 from dif_widgets.widgets.controls import Field, button, row, sentence, show, styled, watch, write
 
@@ -26,8 +27,8 @@ class ConsentNeededError(Exception):
 
 
 class SaveAs(w.VBox):
-    def __init__(self, state: "WizardState", label: str, name: str, save: Save) -> None:
-        self.state, self._save, self._revision = state, save, state.revision
+    def __init__(self, state: "WizardState", label: str, name: str, endings: Sequence[str], save: Save) -> None:
+        self.state, self._endings, self._save, self._revision = state, endings, save, state.revision
         self.name = watch(w.Text(name, description=label), lambda _: self._say(""))
         self._outcome = w.HTML()
         self._agreed: Callable[[], None] = lambda: None
@@ -58,17 +59,18 @@ class SaveAs(w.VBox):
         show(self._answers, True)
 
     def _check(self) -> None:
-        try:
-            folder = not self._path.name or self._path.is_dir()
-            taken = self._path.exists()
-        except OSError as error:
-            return self._say(sentence(DIFError(f"That name cannot be used: {error.strerror}.")))
-        if folder:
+        """Ask about an existing file only if a yes would be carried out."""
+        if not self._path.name:
             return self._say(sentence(DIFError("Give the file a name.")))
-        if is_protected(self._path):
-            return self._say(sentence(DIFError("That is your data file. Choose another name.")))
-        if taken:
-            question = f"{quoted(self._path)} already exists. Replace it?"
+        try:
+            check_output(self._path, self._endings, files_of(self.state.data.source) if self.state.data else ())
+        except DIFError as error:
+            return self._say(sentence(error))
+        if self._path.exists():
+            question = (
+                f"{quoted(self._path)} already exists. Replace it? The old file will be kept in the folder "
+                f"{quoted(REPLACED_FOLDER)} beside it."
+            )
             return self._ask(question, "Replace it", "Keep the old file", self._write)
         return self._write()
 
