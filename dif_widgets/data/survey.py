@@ -7,7 +7,7 @@ from dif_widgets.errors import DataError, counted, quoted
 from dif_widgets.options.base import Spec
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints, combine, number
-from dif_widgets.stats.calibrated.survey import SurveyDesign, replicate_deviations
+from dif_widgets.stats.calibrated.survey import SurveyDesign
 
 from .columns import Column
 from .notes import Note, Topic
@@ -22,7 +22,8 @@ def survey_design(spec: Spec, columns: dict[str, Column], rows: Ints) -> SurveyD
     if not named:
         return None
     if spec.named("replicates"):
-        return _replicated(named["weights"], [columns[name] for name in spec.named("replicates")], rows)
+        replicates = [columns[name] for name in spec.named("replicates")]
+        return _replicated(named["weights"], replicates, vars(spec)["replicate_multiplier"], rows)
     in_design = ~np.any([column.absent for column in named.values()], axis=0) & ~repeated_rows(spec, columns)
     strata = named["strata"].levels.codes if "strata" in named else np.zeros(in_design.size, dtype=np.int64)
     labels = named["psu"].levels.codes if "psu" in named else np.arange(in_design.size)
@@ -40,8 +41,10 @@ def survey_design(spec: Spec, columns: dict[str, Column], rows: Ints) -> SurveyD
 
 
 def survey_notes(design: SurveyDesign | None) -> list[Note]:
-    if design is None or design.deviations is not None:
+    if design is None:
         return []
+    if design.deviations is not None:
+        return [Note(_about_replicates(design), Topic.DATA)]
     strata = design.stratum_of_unit
     analysed = np.bincount(strata[design.units], minlength=strata.max() + 1) > 0
     lonely = int((np.bincount(strata)[analysed] == 1).sum())
@@ -54,7 +57,20 @@ def survey_notes(design: SurveyDesign | None) -> list[Note]:
     return [Note(text, Topic.DATA)]
 
 
-def _replicated(full: Column, replicates: list[Column], rows: Ints) -> SurveyDesign:
+def _about_replicates(design: SurveyDesign) -> str:
+    """Return the sentences that state the multiplier used, and what the weights imply if one was given."""
+    own = design.implied_multipliers
+    implied = " to ".join(dict.fromkeys(f"{end:.4g}" for end in (own[own > 0].min(), own.max())))
+    opening = f"The variance is taken over {own.size:,} replicate weights, with a multiplier of"
+    if design.multiplier:
+        return f"{opening} {design.multiplier:.6g}, as given. The weights themselves imply {implied}."
+    return (
+        f"{opening} {implied}, which is what the weights imply. If they were recalibrated, that makes the standard "
+        "errors too small: give the multiplier that their publisher states."
+    )
+
+
+def _replicated(full: Column, replicates: list[Column], multiplier: float | None, rows: Ints) -> SurveyDesign:
     """People whose weights change alike in every replicate make up one unit."""
     weights = _weights(full, rows)
     factors = np.empty((rows.size, len(replicates)), order="F")
@@ -68,14 +84,15 @@ def _replicated(full: Column, replicates: list[Column], rows: Ints) -> SurveyDes
     patterns = pd.DataFrame(factors.round(6, out=factors), copy=False)  # hashed, since rows are slow to sort
     hashes = pd.util.hash_pandas_object(patterns, index=False).to_numpy()
     _, first, units = np.unique(hashes, return_index=True, return_inverse=True)
-    distinct = factors[first]
-    if np.allclose(distinct, 1):
+    deviations = factors[first] - 1
+    if np.allclose(deviations, 0, atol=1e-5):
         raise DataError(f"{which} are all the same as the weight {quoted(full.name)}.", "replicates")
     return SurveyDesign(
         weights=weights / weights.mean(),
         units=units,
-        stratum_of_unit=np.zeros(len(distinct), dtype=np.int64),
-        deviations=replicate_deviations(distinct),
+        stratum_of_unit=np.zeros(len(deviations), dtype=np.int64),
+        deviations=deviations,
+        multiplier=multiplier,
     )
 
 

@@ -1,5 +1,6 @@
 """The options that describe a survey's design."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,12 +19,17 @@ class SurveySpec(Spec):
     replicates: Sequence[str] = option(
         check.several(check.name), (), Role(meaning="a replicate weight", title="Replicate weights")
     )
+    replicate_multiplier: float | None = option(
+        check.optional(check.number(lambda value: 0 < value < math.inf, "a number above 0")), None
+    )
 
     @classmethod
     def inapplicable(cls, chosen: Chosen) -> dict[str, str]:
         idle = super().inapplicable(chosen)
         if chosen.get("replicates"):
             idle |= dict.fromkeys(["strata", "psu"], "with replicate weights, which already hold the design")
+        else:
+            idle["replicate_multiplier"] = "without replicate weights"
         return idle
 
     @classmethod

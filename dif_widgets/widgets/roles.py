@@ -80,6 +80,13 @@ SURVEY = (
         holds=Holds.WEIGHTS,
         folded=True,
     ),
+    Number(
+        option="replicate_multiplier",
+        label="Replicates' multiplier",
+        hint="As the publisher states it, such as 0.05 for 4/80.",
+        blank="Implied by the weights",
+        folded=True,
+    ),
 )
 # Every Roles step ends with those of these that its spec has, unless it asks for them in words of its own.
 SHARED = (

@@ -1,5 +1,7 @@
 """Replicate weights and lonely strata."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ from scipy.linalg import hadamard
 
 import dif_widgets as dw
 from dif_widgets.stats.calibrated.survey import SurveyDesign
-from tests.helpers import row
+from tests.helpers import assert_same_tests, page_text, row
 
 ZONES = 15
 
@@ -46,6 +48,29 @@ def test_replicates_give_the_error_of_the_design_that_they_were_made_from(signs)
     )
 
 
+@pytest.mark.parametrize(
+    "spec",
+    [
+        partial(dw.MultilevelDIF, item="answer", ability="score", reliability=1, cluster="region"),
+        partial(dw.ItemScreen, items=["answer", "second", "third"], ability="score"),
+    ],
+    ids=["multilevel", "screen"],
+)
+def test_a_given_multiplier_is_used_and_either_one_is_printed(spec):
+    data, names = with_replicates(people(), 0.5 * hadamard(16)[1:])  # Fay's multiplier is 1 / (16 × 0.5²)
+    noise = np.random.default_rng(1).logistic(size=(2, len(data)))
+    data["second"], data["third"] = (data["score"].to_numpy() + noise > 0) * 1
+    options = {"group": "group", "focal": 1, "weights": "weight", "replicates": names}
+    # A screen's errors are never below the model's own, so these are large enough to lift them clear of that.
+    implied, four, given = (spec(**options, replicate_multiplier=one).fit(data) for one in (None, 4, 9))
+    errors = [row(result, "calibrated", item="answer").se for result in (four, given)]
+    assert errors[1] == pytest.approx(errors[0] * 1.5, rel=1e-3)
+    assert_same_tests(implied, spec(**options, replicate_multiplier=0.25).fit(data))
+    assert "16 replicate weights, with a multiplier of 0.25, which is what" in " ".join(implied.notes)
+    report = page_text(given.to_report("report.html").read_text("utf-8"))
+    assert "multiplier of 9, as given. The weights themselves imply 0.25." in report
+
+
 def test_replicates_that_cannot_be_right_are_named():
     data, names = with_replicates(people(), np.eye(ZONES))
     with pytest.raises(dw.DataError, match="if these are factors"):
@@ -54,6 +79,10 @@ def test_replicates_that_cannot_be_right_are_named():
         gap(data, replicates=names, weights=None)
     with pytest.raises(dw.SpecError, match="`psu` does not apply with replicate weights"):
         gap(data, replicates=names, psu="half")
+    with pytest.raises(dw.SpecError, match="`replicate_multiplier` does not apply without replicate weights"):
+        gap(data, replicate_multiplier=0.05)
+    with pytest.raises(dw.SpecError, match="must be a number above 0"):
+        gap(data, replicates=names, replicate_multiplier=0)
 
 
 def test_a_lonely_unit_is_centred_as_in_r():

@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 
 import dif_widgets as dw
-from tests.cases import case
 from tests.helpers import multilevel, propensity
 
 
@@ -100,7 +99,9 @@ def test_a_script_that_is_run_twice_leaves_nothing_more():
         subprocess.run([sys.executable, "-c", SCRIPT], env=os.environ | project, check=True)
         return contents()
 
-    assert run().keys() == run().keys() == set(map(Path, writers(case("moderate"))))
+    first = run()
+    assert len(first) == 8  # with the notebook's rows
+    assert run() == first
 
 
 def test_an_output_that_was_read_back_is_replaced_unless_it_was_analysed(pupils):

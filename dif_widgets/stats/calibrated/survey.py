@@ -21,8 +21,21 @@ class SurveyDesign:
     weights: Floats
     units: Ints
     stratum_of_unit: Ints
-    # With replicate weights: units by replicates, as `replicate_deviations` gives them. They replace the strata.
+    # With replicate weights, in place of strata: units by replicates of replicate weight over full weight, less 1.
     deviations: Floats | None = None
+    multiplier: float | None = None  # of each replicate's squared deviation in the variance, if the user gave one
+
+    @cached_property
+    def implied_multipliers(self) -> Floats:
+        """Return the multiplier of each replicate that makes one unit's squared deviations add up to 1.
+
+        That is the textbook value in the jackknife, balanced replication, Fay's method, successive differences and the
+        bootstrap alike. Recalibration adds noise to the deviations, and so lowers it.
+        """
+        assert self.deviations is not None
+        squares = self.deviations**2
+        shares = squares / np.maximum(squares.sum(axis=1, keepdims=True), 1e-12)
+        return shares.sum(axis=0) / np.maximum(squares.sum(axis=0), 1e-12)
 
     @cached_property
     def df(self) -> int:
@@ -44,23 +57,12 @@ class SurveyDesign:
         totals = np.array([np.bincount(units, row, minlength=strata.size) for row in influence])
         if self.deviations is not None:
             moves = totals @ self.deviations
-            return moves @ moves.T
+            return (moves * (self.multiplier or self.implied_multipliers)) @ moves.T
         drawn = np.bincount(strata)
         for row in totals:
             row -= np.where(drawn > 1, np.bincount(strata, row) / drawn, row.mean())[strata]
         totals *= np.sqrt(drawn / np.maximum(drawn - 1, 1))[strata]
         return totals @ totals.T
-
-
-def replicate_deviations(factors: Floats) -> Floats:
-    """From units by replicates of replicate weight over full weight: each factor less 1, times the root of its scale.
-
-    The scale follows from the weights. In the jackknife, balanced replication, Fay's method, successive differences and
-    the bootstrap alike, it is what makes one unit's squared deviations add up to 1.
-    """
-    squares = (factors - 1) ** 2
-    shares = squares / np.maximum(squares.sum(axis=1, keepdims=True), 1e-12)
-    return (factors - 1) * np.sqrt(shares.sum(axis=0) / np.maximum(squares.sum(axis=0), 1e-12))
 
 
 def fit_survey(
