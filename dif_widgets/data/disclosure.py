@@ -21,13 +21,37 @@ def shown(sizes: Ints, least: float = MIN_SHOWN) -> Bools:
     return alone
 
 
+def breakdowns_shown(counts: Ints, of_answers: bool) -> Bools:
+    """Return which rows of a table of counts may show their cells, beside the table's totals.
+
+    Every cell must be empty or hold enough people. A row of answers must not be unanimous either, which would tell
+    what each of its people answered. The hidden rows can be summed by subtraction, so the smallest rows join them
+    until their sum passes too.
+    """
+
+    def passes(rows: Ints) -> Bools:
+        unanimous = np.count_nonzero(rows, axis=-1) == 1
+        return ((rows == 0) | (rows >= MIN_SHOWN)).all(axis=-1) & ~(unanimous & of_answers)
+
+    visible = passes(counts)
+    hidden = counts[~visible].sum(axis=0)
+    for row in np.argsort(counts.sum(axis=1), kind="stable"):
+        if visible[row] and not passes(hidden):
+            visible[row], hidden = False, hidden + counts[row]
+    return visible
+
+
 def pooled_counts(counts: pd.DataFrame, alone: Bools, unit: str) -> pd.DataFrame:
-    """A table of counts whose first column names the units, with one last row for all that do not stand alone."""
+    """Return a table of counts, whose first column names the units, with one last row for all that do not stand alone.
+
+    A sum that takes in a hidden count is hidden too.
+    """
     if alone.all():
         return counts
     name, others = counts.columns[0], counts[~alone]
-    pool = {name: counted(len(others), f"other {unit}" if alone.any() else unit), **others.drop(columns=name).sum()}
-    return pd.concat([counts[alone], pd.DataFrame([pool])], ignore_index=True)
+    sums = others.drop(columns=name).sum(skipna=False)
+    pool = {name: counted(len(others), f"other {unit}" if alone.any() else unit), **sums}
+    return pd.concat([counts[alone], pd.DataFrame([pool]).astype(counts.dtypes)], ignore_index=True)
 
 
 def band_edges(values: Floats, edges: Floats) -> Floats:

@@ -86,9 +86,10 @@ def test_a_small_group_is_listed_and_stops_nothing(make, size):
     )
     result = audit(make, ["area"]).fit(data)
     verdicts = result.verdicts
-    assert (verdicts["dif"] == "untestable").tolist() == (verdicts["focal"] == "Isles").tolist()
-    assert "“Isles”: The group has under 10 people" in str(result)
-    assert result.table("groups").set_index("name")["people"].isna()["Isles"]
+    name, reason = ("Isles", "The group has under 10") if size >= 5 else ("rare values of area", "Groups of under 5")
+    assert (verdicts["dif"] == "untestable").tolist() == (verdicts["focal"] == name).tolist()
+    assert f"“{name}”: {reason} people" in str(result)
+    assert result.table("groups").set_index("name")["people"].isna()[name]
 
 
 def test_a_grouping_is_background_for_the_others_but_not_for_itself():
@@ -186,3 +187,19 @@ def test_a_dask_cluster_gives_the_same_audit():
         apart = spec.fit(data)
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
     pd.testing.assert_frame_equal(apart.tests, spec.fit(data).tests)
+
+
+@pytest.mark.parametrize("code", [-9, 99, "Prefer not to say"])
+@pytest.mark.parametrize("grouping", ["origin", ["origin", "sex"]])
+def test_a_missing_code_is_not_taken_as_the_reference(code, grouping):
+    data = pupils(900).assign(origin=lambda rows: [code if at % 5 < 2 else at % 2 + 1 for at in rows.index])
+
+    def reference(**options):
+        return audit(screen, [grouping], **options).fit(data).table("groups")["name"][0]
+
+    with pytest.raises(dw.DataError, match=f"would be the reference.*{code}.* looks like a code for a missing answer"):
+        reference()
+    assert str(code) not in reference(missing={"origin": [code]})
+    assert str(code) in reference(valid={"origin": [code]})
+    if grouping == "origin":
+        assert reference(reference={"origin": 2}) == "origin = 2"

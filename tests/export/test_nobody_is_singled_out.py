@@ -1,73 +1,98 @@
 """No output names or describes fewer than five people."""
 
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 
-from dif_widgets.data.disclosure import histogram, shown
-from dif_widgets.present.catalogue import all_figures, all_tables
+import dif_widgets as dw
+from dif_widgets.data.disclosure import breakdowns_shown, histogram, shown
+from tests.export.exposure import (
+    SECRET,
+    SPECS,
+    charts_of,
+    files_of,
+    frames_of,
+    said_by,
+    with_its_groupings,
+    with_rare_values,
+)
 from tests.helpers import page_text
-from tests.pupils import multilevel, propensity, pupils, screen
+from tests.pupils import multilevel, pupils, screen
 
-SPECS = [
-    multilevel(item="task", covariates=["region", "club"], cluster_covariates=["sector"]),
-    multilevel(item="rating", covariates=["region"], random_slopes=["group"]),
-    multilevel(covariates=["region", "club"], focal=["F", "X"], reference="M"),
-    multilevel(covariates=["region"], psu="school"),
-    propensity(covariates=["age", "region", "club"], reference="M"),
-    propensity(covariates=["age", "region", "club"], min_share=0, method="pair", exact=["school"], reference="M"),
-    screen(cluster="school", reference="M"),
-]
+# Columns that count the people whom a row describes. Counts of who was dropped or unmatched describe nobody.
+HEADCOUNT = r"^(people|People|(focal|reference)_people|People: (Focal|Reference)|Group: .*|Answer: .*)$"
 
 
-def with_rare_values(sizes, spec):
-    """Everything that under five people share has SECRET in its name, in two spellings."""
-    data = pupils(500).assign(school=lambda rows: "School " + (rows["school"] % 6).astype(str), club="none")
-    data["sector"] = np.where(data["school"] < "School 3", "state", "church")
-    if spec.reference:
-        data.loc[400:, "sex"] = "X"
-    for at, size in enumerate(sizes):
-        spellings = [f"SECRET {at}", f"secret {at}", f"SECRET {at}", f"SECRET {at}"][:size]
-        for start, column in [(0, "school"), (0, "sector"), (100, "region")]:
-            data.loc[start + 10 * at : start + 10 * at + size - 1, column] = spellings
-    data.loc[200 : 199 + sizes[0], "club"] = "secret society"
-    return data
+@pytest.mark.parametrize("kind", SPECS)
+@settings(max_examples=3, deadline=None, derandomize=True, database=None)
+@given(sizes=st.lists(st.integers(1, 4), min_size=1, max_size=4), seed=st.integers(0, 99))
+def test_no_sentence_table_or_chart_names_or_counts_a_few_people(kind, sizes, seed):
+    whole = SPECS[kind].fit(with_rare_values(sizes, SPECS[kind], seed))
+    for result in with_its_groupings(whole):
+        assert SECRET not in said_by(result).lower()
+    for name, frame in frames_of(whole):
+        assert SECRET not in frame.to_csv().lower(), name
+        counts = frame.filter(regex=HEADCOUNT).astype(float).to_numpy()
+        assert not ((counts > 0) & (counts < 5)).any(), name
 
 
-def charts_of(result):
-    return {name: figure.draw().to_dict() for name, figure in all_figures(result.outcome).items()}
+@pytest.mark.parametrize("kind", ["multilevel", "pairs", "screen", "raters", "screen audit"])
+def test_no_file_names_a_rare_value(kind):
+    for name, text in files_of(SPECS[kind].fit(with_rare_values([1, 3], SPECS[kind]))):
+        assert text
+        assert SECRET not in text.lower(), name
 
 
-@pytest.mark.parametrize("spec", SPECS, ids=range(len(SPECS)))
-@settings(max_examples=2, deadline=None, derandomize=True, database=None)
-@given(sizes=st.lists(st.integers(1, 4), min_size=1, max_size=4))
-def test_no_table_chart_note_or_term_names_or_counts_a_rare_value(spec, sizes):
-    result = spec.fit(with_rare_values(sizes, spec))
-    tables, charts = all_tables(result.outcome), charts_of(result)
-    terms = [list(model.params.index) for model in getattr(result, "models", {}).values()]
-    everything = [repr(result), result.notes, terms, charts, [table.to_csv() for table in tables.values()]]
-    assert "secret" not in json.dumps(everything).lower()
-    drawn = [pd.DataFrame(rows) for chart in charts.values() for rows in chart["datasets"].values()]
-    sizes = [frame[name] for frame in [*tables.values(), *drawn] for name in ("people", "People") if name in frame]
-    assert all((column >= 5).all() for column in sizes)
+def test_the_search_finds_a_value_that_five_people_share():
+    result = SPECS["multilevel"].fit(with_rare_values([5], SPECS["multilevel"]))
+    assert SECRET in said_by(result).lower()
+    assert {name for name, text in files_of(result) if SECRET in text.lower()} >= {"analyst HTML", "x.ipynb", "x.xlsx"}
 
 
-@pytest.mark.parametrize("spec", [SPECS[0], SPECS[5], SPECS[6]], ids=["multilevel", "propensity", "screen"])
-def test_no_file_names_a_rare_value(spec, tmp_path):
-    result = spec.fit(with_rare_values([1, 3], spec))
-    sheets = pd.read_excel(result.to_excel(tmp_path / "x.xlsx"), sheet_name=None, engine="calamine").values()
-    report = result.to_report(tmp_path / "x.html").read_text("utf-8")
-    notebook = result.to_notebook(tmp_path / "x.ipynb").read_text("utf-8")
-    assert "secret" not in "".join([report, notebook, *(sheet.to_csv() for sheet in sheets)]).lower()
-    assert "letter case was ignored." in page_text(report)
+def test_an_audit_lists_its_rare_groups_as_one_and_tests_the_others_as_before():
+    data = pupils(600, dif=-1)
+    data.loc[:11, "sex"] = np.repeat(["a", "b", "c", "d"], 3)
+    result = screen(group=["sex"], focal=None).fit(data)
+    assert result.table("groups").to_numpy().tolist()[-1] == ["sex", "rare values of sex", "not tested", 12]
+    assert set(result.verdicts["focal"]) == {"F", "rare values of sex"}
+    assert "Groups of under 5 people are neither named nor tested." in " ".join(repr(result).split())
+    pd.testing.assert_frame_equal(result.grouping("sex").tests, screen(reference="M").fit(data).tests)
+    named = screen(group=["sex"], focal={"sex": ["F", "a"]}, reference={"sex": "M"}).fit(data)
+    assert set(named.verdicts["focal"]) == {"F", "a"}
+    write_ins = data.head(200).assign(words=lambda rows: "w" + (rows.index % 80).astype(str))
+    with pytest.raises(dw.DataError, match="Every group of “words” has under 5 people"):
+        screen(group=["sex", "words"], focal=None).fit(write_ins)
+
+
+def test_a_cluster_shows_neither_its_one_minority_pupil_nor_that_nobody_passed():
+    data = pupils(900).assign(school=lambda rows: "S" + (rows.index % 6).astype(str))
+    data.loc[:6, ["school", "q3", "sex"]] = "Tiny", 0, "M"
+    data.loc[0, "sex"] = "F"
+    result = multilevel().fit(data)
+    table = result.table("clusters").set_index("Cluster")
+    assert table.loc["Tiny"].dropna().to_dict() == {"People": 7}
+    assert table.isna().sum().tolist() == [2, 2, 2, 2, 0]  # one more is hidden, or the total would give it away
+    for school, own in table.dropna().iterrows():
+        members = data[data["school"] == school]
+        assert (own["Group: sex = F"], own["Answer: 1"]) == ((members["sex"] == "F").sum(), members["q3"].sum())
+    assert "Tiny – – – – 7" in page_text(result.to_report("x.html").read_text("utf-8"))
+
+
+@settings(deadline=None, derandomize=True, database=None)
+@given(arrays(int, array_shapes(min_dims=2, max_dims=2), elements=st.integers(0, 12)), st.booleans())
+def test_no_small_cell_is_shown_or_can_be_had_by_subtraction(counts, of_answers):
+    visible = breakdowns_shown(counts, of_answers)
+    for cells in [*counts[visible], *([counts[~visible].sum(axis=0)] if visible.any() else [])]:
+        assert not ((cells > 0) & (cells < 5)).any()
+        assert not (of_answers and np.count_nonzero(cells) == 1)
+    assert breakdowns_shown(np.c_[counts + 5, counts + 5], of_answers).all()
 
 
 def test_a_lone_persons_answers_cannot_be_had_by_subtraction():
-    data = with_rare_values([1], SPECS[1])
+    data = with_rare_values([1], SPECS["ordinal"]).assign(sex=pupils(500)["sex"])
     result, sizes = multilevel().fit(data), data["school"].value_counts()
     clusters, companion = result.table("clusters").set_index("Cluster"), sizes.index[-2]
     assert clusters["People"].to_dict() == {**sizes.iloc[:-2], "2 other clusters": sizes[companion] + 1}
@@ -90,7 +115,7 @@ def test_a_report_on_pairs_shows_no_cluster(tmp_path):
 
 
 def test_rare_levels_are_fitted_as_one():
-    data = with_rare_values([2, 4], SPECS[1])
+    data = with_rare_values([2, 4], SPECS["ordinal"]).assign(sex=pupils(500)["sex"])
     by_hand = data.assign(
         region=data["region"].mask(data["region"].str.lower().str.startswith("secret"), "pooled levels")
     )

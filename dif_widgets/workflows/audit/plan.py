@@ -1,16 +1,18 @@
 """Which analyses an audit is made of."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from dif_widgets.data.columns import Column
+from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.groupings import GroupColumn, group_column
 from dif_widgets.data.levels import BLANK
 from dif_widgets.data.ratings import first_ratings
 from dif_widgets.data.responses import Responses
+from dif_widgets.data.suspects import refuse_undeclared
 from dif_widgets.errors import DataError, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Spec
@@ -23,6 +25,7 @@ from dif_widgets.verdict.thresholds import MIN_GROUP
 MAX_GROUPS = 100
 # More different numbers than this are taken for amounts, unless a group is named.
 MAX_UNNAMED_CODES = 10
+RARE = f"Groups of under {MIN_SHOWN} people are neither named nor tested."
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,6 +36,7 @@ class Grouped:
     responses: Responses  # of everyone
     reference: list[int]
     focal: list[int]
+    rare: int | None = None  # the focal group that stands for all those too small to be named
 
     def sizes(self, only: Bools | None = None) -> Ints:
         return _sizes(self.column, self.responses, only)
@@ -42,7 +46,9 @@ class Grouped:
         sizes = self.sizes(only)
         reference, reasons = int(sizes[self.reference].sum()), {}
         for place in self.focal:
-            if min(sizes[place], reference) < MIN_GROUP:
+            if place == self.rare:
+                reasons[place] = RARE
+            elif min(sizes[place], reference) < MIN_GROUP:
                 whose = "group" if reference >= MIN_GROUP else "reference group"
                 reasons[place] = f"The {whose} has under {MIN_GROUP} people, which is too few to test."
         return reasons
@@ -113,10 +119,48 @@ def plan(responses: Responses) -> Iterator[Grouped]:
             _refuse_amounts(column, len(rest) + bool(reference), named=bool(reference))
         if not reference and rest:
             reference = [rest[int(sizes[rest].argmax())]]
+            _check_largest(column, responses, reference[0], sizes[reference[0]])
+        named = {*focal, *reference}
         focal = focal or [place for place in rest if place not in reference]
         if not (focal and reference):
             raise DataError(f"{quoted(column.name)} has fewer than two groups to compare. Leave it out.", "group")
-        yield Grouped(column=column, responses=responses, reference=reference, focal=focal)
+        grouped = Grouped(column=column, responses=responses, reference=reference, focal=focal)
+        kept = [place for place, size in enumerate(sizes) if size >= MIN_SHOWN or place in named]
+        yield _without_rare_names(grouped, kept)
+
+
+def _check_largest(column: GroupColumn, responses: Responses, place: int, size: int) -> None:
+    """Stop if the largest group cannot be the reference: it is too small to name, or may stand for no answer."""
+    if size < MIN_SHOWN:
+        raise DataError(f"Every group of {quoted(column.name)} has under {MIN_SHOWN} people. Leave it out.", "group")
+    members = responses.rows[column.codes[responses.rows] == place]
+    for name in column.grouping:
+        try:
+            refuse_undeclared(responses.spec, responses.columns[name], members)
+        except DataError as error:
+            opening = f"The largest group of {quoted(column.name)} would be the reference."
+            raise DataError(f"{opening} {error} Or name the reference group (`reference`).", error.field) from None
+
+
+def _without_rare_names(grouped: Grouped, kept: list[int]) -> Grouped:
+    """Return the grouping with every value but those `kept` merged into one last group, which is never tested.
+
+    The values themselves go, and not only their names, since each analysis's spec lists them with their labels.
+    """
+    column, rare = grouped.column, len(kept)
+    if rare == len(column.values):
+        return grouped
+    renumbered = np.full(len(column.values), rare)
+    renumbered[kept] = np.arange(rare)
+    name = f"rare values of {column.title}"
+    merged = replace(
+        column,
+        values=[*(column.values[place] for place in kept), name],
+        names=[*(column.names[place] for place in kept), name],
+        codes=np.where(column.codes == BLANK, BLANK, renumbered[column.codes]),
+    )
+    focal = sorted(dict.fromkeys(renumbered[grouped.focal].tolist()), key=lambda place: place == rare)
+    return replace(grouped, column=merged, reference=renumbered[grouped.reference].tolist(), focal=focal, rare=rare)
 
 
 def _named(column: GroupColumn, responses: Responses, option: str) -> list[int]:
