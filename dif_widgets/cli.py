@@ -4,6 +4,7 @@ import argparse
 import atexit
 import gc
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from itertools import combinations
@@ -41,6 +42,14 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--header-row", type=int, help="the row that holds the column names, from 1")
     run.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
     run.add_argument("--encoding", help="the text encoding, such as shift_jis")
+    about = 'the columns of a fixed-width file, as in "id 1-5, sex 6, answers 7-26"'
+    run.add_argument("--positions", metavar="LAYOUT", help=about)
+    about = "a column with all of a person's answers in one string; may be repeated"
+    run.add_argument("--split", action="append", metavar="COLUMN", help=about)
+    run.add_argument("--join", type=Path, metavar="FILE", help="a second file, whose columns are added by ID")
+    about = "the column of IDs; give it twice if the second file has another name for it"
+    run.add_argument("--on", action="append", metavar="COLUMN", help=about)
+    run.add_argument("--join-sheet", metavar="SHEET", help="the second file's sheet or data frame")
     return parser
 
 
@@ -63,7 +72,7 @@ def _lab(jupyter_options: Sequence[str]) -> None:
 
 def _check_outputs(options: argparse.Namespace) -> None:
     """Refuse, before any work, a name that is sure to fail or to lose something."""
-    read = [path for path in (options.spec, options.data, options.key) if path]
+    read = [path for path in (options.spec, options.data, options.join, options.key) if path]
     others = [(options.notebook, [".ipynb"]), (options.tests, [".csv"]), (options.tables, [".xlsx"])]
     outputs = [*((path, REPORT_ENDINGS) for path in options.report), *(output for output in others if output[0])]
     for path, endings in outputs:
@@ -90,20 +99,35 @@ def _collect_garbage_rarely() -> None:
     atexit.register(gc.freeze)
 
 
+def _reading_options(options: argparse.Namespace) -> dict[str, Any]:
+    """Return the arguments of `read_data` that the command line stands for."""
+    same_names = ("sheet", "header_row", "decimal", "encoding", "positions", "split", "join")
+    reading = {name: getattr(options, name) for name in same_names}
+    if options.on:
+        if len(options.on) > 2:
+            raise dw.ReadError("Give --on once, or twice if the two files have different names for the column of IDs.")
+        reading["on"] = options.on[0] if len(options.on) == 1 else {options.on[0]: options.on[1]}
+    if options.join_sheet:
+        reading["join_options"] = {"sheet": options.join_sheet}
+    return reading
+
+
 def _run(options: argparse.Namespace) -> None:
     _check_outputs(options)
     _collect_garbage_rarely()
     spec = dw.load_spec(options.spec)
     if options.key:
-        keyed: dict[str, Any] = spec.options() | {"key": dw.read_key(options.key, spec.examined)}
+        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as remarks:
+            keyed: dict[str, Any] = spec.options() | {"key": dw.read_key(options.key, spec.examined)}
+        for remark in remarks:
+            _say(f"dif-widgets: {remark.message}", sys.stderr)
         spec = type(spec)(**keyed)
     draws = options.report or options.notebook
     if draws:
         renderer.warm_up()
     from dif_widgets.data.readers import read_for_analysis
 
-    reading = {name: getattr(options, name) for name in ("sheet", "header_row", "decimal", "encoding")}
-    result = spec.fit(read_for_analysis(options.data, spec.file_columns, **reading))
+    result = spec.fit(read_for_analysis(options.data, spec.file_columns, **_reading_options(options)))
     _say(str(result), sys.stdout)
     if draws:
         # Both come with JupyterLab, and would take a third of the run: a parser for IRIs, and live chart widgets.

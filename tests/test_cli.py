@@ -8,6 +8,7 @@ import pytest
 
 import dif_widgets as dw
 from dif_widgets.cli import main
+from tests.pupils import ITEMS, pupils, screen
 from tests.samples import CONTRACEPTION
 
 
@@ -47,6 +48,22 @@ def test_bad_input_is_one_line_and_loses_nothing(capsys, monkeypatch, arguments,
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_fixed_width_file_of_answer_strings_is_joined_to_a_roll(capsys):
+    data = pupils(1500, dif=-1.5).assign(id=lambda rows: [f"{number:05}" for number in rows.index])
+    Path("answers.txt").write_text("\n".join(data["id"] + data[ITEMS].astype(str).agg("".join, axis=1)))
+    with pd.ExcelWriter("roll.xlsx") as book:
+        pd.DataFrame({"note": ["see the next sheet"]}).to_excel(book, sheet_name="Notes")
+        data[["id", "sex"]].rename(columns={"id": "pupil"})[::-1].to_excel(book, sheet_name="Roll", index=False)
+    screen(items=[f"q.{place}" for place in range(1, 13)]).save("screen.json")
+    run = ["run", "screen.json", "answers.txt", "--positions", "id 1-5, q 6-17", "--split", "q"]
+    run += ["--join", "roll.xlsx", "--join-sheet", "Roll", "--on", "id", "--on", "pupil"]
+    assert main([*run, "--tests", "tests.csv"]) == 0
+    expected = screen().fit(data).tests["statistic"].tolist()
+    assert pd.read_csv("tests.csv")["statistic"].tolist() == pytest.approx(expected, nan_ok=True)
+    assert main([*run, "--tables", "roll.xlsx"]) == main([*run, "--on", "sex"]) == 1
+    assert "roll.xlsx is an input" in capsys.readouterr().err
 
 
 def test_a_run_says_where_the_file_that_it_replaced_is_kept():

@@ -58,6 +58,14 @@ def test_the_file_that_was_analysed_is_kept_under_any_name(pupils, monkeypatch):
         assert_refused(write, name, r"is an input|data\.csv does not")
 
 
+def test_a_joined_file_is_kept(pupils):
+    pupils[["gender"]].to_csv("roll.csv", index_label="number")
+    pupils.drop(columns="gender").to_csv("scores.csv", index_label="number")
+    result = propensity(dw.read_data("scores.csv", join="roll.csv", on="number"))
+    for name in ("scores.csv", "roll.csv"):
+        assert_refused(result.to_csv, name, "is an input")
+
+
 def test_a_key_that_was_read_is_kept(survey_result):
     Path("key.csv").write_text("D,D,A,B\n")
     dw.read_key("key.csv", ["q1", "q2", "q3", "q4"])
