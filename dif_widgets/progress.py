@@ -1,5 +1,6 @@
 """How long work says where it is."""
 
+import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ Progress = Callable[[str], None]
 Answer = TypeVar("Answer")
 INTERVAL = 0.2  # seconds between reports
 
+_log = logging.getLogger(__name__)
 _tick: ContextVar[Callable[[], None]] = ContextVar("tick", default=lambda: None)
 
 
@@ -31,6 +33,7 @@ def working_on(progress: Progress, stage: str) -> Iterator[None]:
             progress(stage)
             due = monotonic() + INTERVAL
 
+    _log.debug("%s", stage)
     token = _tick.set(tick)
     try:
         still_working()

@@ -99,6 +99,13 @@ class AnswerForm(anywidget.AnyWidget):
         self.on_msg(lambda _, message, buffers: self.send(message | {"feedback": feedback(message["given"])}))
 
 
+class FaultDetails(anywidget.AnyWidget):
+    """The details of an unexpected fault, with a button that copies them."""
+
+    _esm = _script("make", "details")
+    text = t.Unicode().tag(sync=True)
+
+
 class Downloader(anywidget.AnyWidget):
     _esm = _script("download")
 

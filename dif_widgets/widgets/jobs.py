@@ -7,6 +7,7 @@ from typing import Any
 from dif_widgets.errors import DIFError
 from dif_widgets.progress import Progress
 
+from .faults import logged
 from .warm_up import libraries
 
 Task = Callable[[Progress], Any]
@@ -39,10 +40,8 @@ class Job:
             return
         except DIFError as error:
             outcome = error
-        except Exception as error:  # a wizard's user gets a sentence, never a traceback
-            outcome = DIFError(
-                f"Something unexpected went wrong ({type(error).__name__}: {error}). Your choices are kept."
-            )
+        except Exception as error:  # a wizard's user gets a sentence, and details to pass on
+            outcome = logged(error)
         self._finish(self, outcome)
 
 

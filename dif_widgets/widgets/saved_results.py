@@ -9,6 +9,8 @@ from IPython.display import display
 from dif_widgets.errors import DIFError
 from dif_widgets.present.blocks import Notice, Section, as_bundle
 
+from .faults import logged
+
 if TYPE_CHECKING:
     from dif_widgets.api.results import Result
 
@@ -51,7 +53,8 @@ class SavedResults:
         try:
             bundle = as_bundle(report_content(result.outcome, ReportOptions.of(options)), saved=True)
         except Exception as error:  # in this thread it would pass unseen
-            reason = str(error) if isinstance(error, DIFError) else f"{type(error).__name__}: {error}"
+            # This is saved with the notebook, so it must not hold a library's message, which may quote the data.
+            reason = str(error) if isinstance(error, DIFError) else logged(error).details
             notice = Notice("This notebook could not keep a copy of the results", [reason, NO_COPY])
             bundle = as_bundle({"sections": [Section("answer", "No results", [notice]).to_json()]})
         if wanted is self._wanted:

@@ -17,10 +17,11 @@ from dif_widgets.files import PathLike
 from dif_widgets.present import html
 from dif_widgets.progress import Progress
 
-from .browser import FocusKeeper, Frame
+from .browser import FaultDetails, FocusKeeper, Frame
 from .cell_memory import CellMemory
 from .controls import button, plain, replace_children, show, styled, watch, working
 from .data_source import DataSource
+from .faults import UnexpectedError
 from .guide import Step
 from .memory import saved_choices
 from .saved_results import SavedResults
@@ -43,6 +44,7 @@ class Wizard(w.VBox):
             button("Back", partial(self._move, -1)),
             button("Next", partial(self._move, 1), "primary"),
         )
+        self._fault = styled(w.VBox(), "drawer")
         self._cancel = button("Cancel", state.runner.cancel)
         self._saving = styled(
             SaveAs(state, "Save the choices so far as", "dif_choices.json", [".json"], self._save_choices), "drawer"
@@ -54,7 +56,7 @@ class Wizard(w.VBox):
         footer = w.HBox([self._show_code, self._show_saving, self._status, self._cancel, self._back, self._next])
         self._saved = SavedResults()
         self.memory = CellMemory(state, self._saved.id)
-        parts = [self._stepper, self._stage, styled(footer, "footer"), self._saving, self._code]
+        parts = [self._stepper, self._stage, styled(footer, "footer"), self._fault, self._saving, self._code]
         super().__init__([Frame(), FocusKeeper(), *parts])
         styled(self, "wizard", "guided").add_class("dif").add_class("mathjax_ignore")
         state.on_change, state.on_progress = self._refresh, self._show_progress
@@ -134,6 +136,13 @@ class Wizard(w.VBox):
             return f'<span class="dif-problem">{plain(problem, labels)}</span>'
         return plain(DIFError(state.blocked or self.memory.greeting), labels)
 
+    def _show_fault(self) -> None:
+        problems = (self.state.problem, self.state.power.problem)
+        details = [problem.details for problem in problems if isinstance(problem, UnexpectedError)][:1]
+        if details != [shown.text for shown in self._fault.children]:
+            replace_children(self._fault, [FaultDetails(text=text) for text in details])
+        show(self._fault, details)
+
     def _refresh_footer(self) -> None:
         state = self.state
         self._status.value = f'<span role="status">{self._status_text}</span>'
@@ -142,6 +151,7 @@ class Wizard(w.VBox):
         self._show_saving.disabled = state.workflow is None
         show(self._next, state.step is not state.steps[-1])
         show(self._cancel, state.job)
+        self._show_fault()
         self._saving.refresh()
         show(self._saving, self._show_saving.value)
         show(self._code, self._show_code.value)

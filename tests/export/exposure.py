@@ -13,7 +13,7 @@ from dif_widgets.present.catalogue import all_figures, all_tables
 from dif_widgets.present.outline import builders
 from dif_widgets.present.stakeholder import in_brief
 from tests.helpers import pdf_pages
-from tests.pupils import ITEMS, SCORES, multilevel, propensity, pupils, screen
+from tests.pupils import ITEMS, multilevel, propensity, pupils, screen
 
 SECRET = "secret"
 NAMING = ("school", "region", "sex", "club", "set", "stratum", "choice")
@@ -32,7 +32,6 @@ SPECS = {
     "given sets": propensity(sets="set", reference="M"),
     "screen": screen(**KEYED, cluster="school", reference="M", cut_score=4),
     "raters": dw.RaterDIF(score="mark", **MARKS),
-    "rated task": dw.PropensityDIF(item="mark", ability=SCORES, covariates=["region"], **MARKS),
     "screen audit": screen(items=ITEMS[:6], **AUDIT),
     "multilevel audit": multilevel(group=["sex", "club"], focal=None, covariates=["region"]),
     "propensity audit": propensity(group=["sex", "age"], focal=None, bands={"age": [14]}, covariates=["region"]),

@@ -83,6 +83,27 @@ def test_an_unexpected_failure_is_a_sentence(pupils, monkeypatch):
     assert "Something unexpected went wrong (ZeroDivisionError" in str(wizard.state.problem)
 
 
+def test_the_details_of_a_failure_are_shown_and_logged_without_its_message(pupils, monkeypatch, caplog):
+    def fail(spec, data, progress):
+        try:
+            int(data["race"][0])
+        except ValueError as error:
+            raise KeyError(data["race"][0]) from error
+
+    wizard = dw.wizard(pupils, dw.PropensityDIF(**samples.WRITING))
+    monkeypatch.setattr(dw.PropensityDIF, "fit", fail)
+    go(wizard, "models")
+    (shown,) = wizard._fault.children
+    assert shown.text in caplog.text
+    for part in ("KeyError", "while handling ValueError", "dif_widgets.widgets.work, line", "in fail", "numpy "):
+        assert part in shown.text
+    assert pupils["race"][0] in str(wizard.state.problem)
+    assert pupils["race"][0] not in caplog.text
+    assert str(Path(dw.__file__).parent) not in shown.text
+    go(wizard, "roles")
+    assert not wizard._fault.children
+
+
 def test_cancel_stops_the_work_and_drops_its_result():
     state, running, proceed, reached = dw.wizard().state, threading.Event(), threading.Event(), []
 

@@ -88,5 +88,5 @@ class SaveAs(w.VBox):
                 return partial(self._say, sentence(error))
             return partial(self._say, f'<span role="status">Saved {escape(quoted(path))}.</span>')
 
-        self._say("")
+        self._say("&nbsp;")  # holds the line open, so that the outcome does not land below the edge of the page
         self.state.start(task, lambda outcome: outcome())
