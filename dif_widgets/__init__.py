@@ -10,7 +10,7 @@ from .version import __version__
 if TYPE_CHECKING:
     from . import datasets
     from .api.simulation import simulate
-    from .data.key_text import read_key
+    from .data.key_files import read_key
     from .data.readers import read_data
     from .widgets.lessons import lesson
     from .widgets.shell import wizard
@@ -37,7 +37,7 @@ __all__ = [
 ]
 _HOMES = {
     "read_data": ".data.readers",
-    "read_key": ".data.key_text",
+    "read_key": ".data.key_files",
     "simulate": ".api.simulation",
     "wizard": ".widgets.shell",
     "lesson": ".widgets.lessons",

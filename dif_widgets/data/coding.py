@@ -1,13 +1,13 @@
 """Which kind an item is, and what each of its answers counts as."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from dif_widgets.errors import DataError, listing, quoted
-from dif_widgets.names import Level
+from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Chosen, Spec
 from dif_widgets.options.fields import as_tuple
 from dif_widgets.options.kinds import Kind
@@ -16,6 +16,9 @@ from dif_widgets.stats.arrays import Floats, Ints, Keys
 
 from .columns import Column
 from .items import Item
+from .levels import TRUTH
+from .word_scales import usual_order
+from .written_scores import parts_of
 
 # With more distinct answers than this, an item is continuous unless it is declared ordinal.
 MAX_ORDINAL = 10
@@ -62,6 +65,7 @@ class Coding:
         return self if unprompted == Kind.ORDINAL and not target else replace(self, target=target, other=other)
 
     def _unprompted(self, column: Column, answers: Floats) -> Kind:
+        answers = answers if column.continuous else np.unique(answers, equal_nan=False)
         if answers.size > MAX_ORDINAL:
             return Kind.CONTINUOUS
         if answers.size <= 2 or not (column.ordered or np.isfinite(answers).all()):
@@ -84,6 +88,8 @@ class _Answers:
         self.analysed = analysed
         self.answered = ~column.absent.take(analysed)
         self.distinct = column.distinct(self.rows) if column.continuous else column.level_numbers[self.present]
+        if not column.stored_as_numbers:  # “1” and “1 - Never” are one answer
+            self.distinct = np.unique(self.distinct, equal_nan=False)
 
     @property
     def rows(self) -> Ints:
@@ -100,6 +106,22 @@ class _Answers:
 
     def refusal(self, fix: str, field: str) -> DataError:
         return DataError(f"{quoted(self.column.name)} has the values {self.column.found(self.rows)}. {fix}", field)
+
+    def by_points(self, kind: Kind, points: Mapping[int, float]) -> Item:
+        """Return the item with a category for each number of points that these levels have."""
+        worth = sorted(set(points.values()))
+        return self.categorical(kind, [[at for at in points if points[at] == own] for own in worth], worth)
+
+    def refuse_unlike_numbers(self) -> None:
+        """Refuse values that hold numbers, but not on one scale."""
+        values = [self.column.levels.values[place] for place in self.present]
+        parts = list(filter(None, map(parts_of, values)))
+        worded = {(part["number"], part["words"].strip(" )")) for part in parts if "words" in part}
+        maxima = {float(part["maximum"].replace(",", ".")) for part in parts if "maximum" in part}
+        truth = any(fold(value) in TRUTH for value in values) and not set(self.distinct.tolist()) <= {0, 1}
+        if truth or len(maxima) > 1 or len(dict(worded)) < len(worded):
+            ways = ", or give the `key`" if self.column.field == "items" else ""
+            raise self.refusal(f"These are not on one scale. Write them alike{ways}.", "missing")
 
     def item(
         self, kind: Kind, values: Keys, categories: Sequence[str] = (), worth: Keys | Sequence[float] = ()
@@ -144,6 +166,8 @@ def code_items(spec: Spec, columns: Sequence[Column], rows: Ints) -> tuple[Item,
 
 def _code(answers: _Answers, coding: Coding, among_ratings: bool) -> Item:
     column, distinct = answers.column, answers.distinct
+    if not (column.stored_as_numbers or coding.order or coding.target) and np.isfinite(distinct).all():
+        answers.refuse_unlike_numbers()
     one_sided = coding.shared and any(
         side and set(answers.present) <= set(answers.places(side)) for side in (coding.target, coding.other)
     )
@@ -164,8 +188,7 @@ def _binary(answers: _Answers, coding: Coding) -> Item:
     if not coding.target:
         if not scored_from_zero(answers.distinct):
             raise answers.refusal(_how_to_code(answers, coding), "target")
-        ranked = [[place] for place in sorted(present, key=column.level_numbers.__getitem__)]
-        return answers.categorical(Kind.BINARY, ranked, np.sort(answers.distinct))
+        return answers.by_points(Kind.BINARY, {place: column.level_numbers[place] for place in present})
     target = [place for value in coding.target for place in column.require(value, answers.rows, "target")]
     other = answers.places(coding.other)
     if set(target) & set(other):
@@ -185,7 +208,9 @@ def _how_to_code(answers: _Answers, coding: Coding) -> str:
         return " ".join(["Say which is the answer of interest (`target`).", *ways])
     ways.append("For a yes/no analysis, mark the answer of interest (`target`) and the other answers (`other`).")
     if Kind.ORDINAL in coding.kinds and not coding.kind:
-        ways.append("For a rating scale, put them in order (`order`).")
+        values = [answers.column.levels.values[place] for place in answers.present]
+        usual = f", perhaps {[values[at] for at in order]}" if (order := usual_order(values)) else ""
+        ways.append(f"For a rating scale, put them in order (`order`){usual}.")
     return " ".join([*ways, "Mark anything else as missing (`missing`)."])
 
 
@@ -207,4 +232,4 @@ def _ordinal(answers: _Answers, coding: Coding) -> Item:
         points = {place: column.level_numbers[place] for place in present}
     else:
         raise answers.refusal("Put them in order, lowest first (`order`).", "order")
-    return answers.categorical(Kind.ORDINAL, [[place] for place in points], list(points.values()))
+    return answers.by_points(Kind.ORDINAL, points)

@@ -11,6 +11,7 @@ from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys
 
 from .levels import BLANK, Levels, as_number, count_codes, number_levels, text_levels, whole_levels
 from .tally import Tally
+from .written_scores import SCORE_ROLES, as_score
 
 
 class Contents:
@@ -53,11 +54,15 @@ class Contents:
             self.field,
         )
 
+    def number_in(self, value: object) -> float:
+        """Return the number that a value stands for in this column, or NaN."""
+        return as_score(value) if self.field in SCORE_ROLES else as_number(value)
+
     @cached_property
     def level_numbers(self) -> Floats:
         if self.stored_as_numbers:
             return np.array(self.levels.values, dtype=float)
-        return np.array([as_number(value) for value in self.levels.values])
+        return np.array(list(map(self.number_in, self.levels.values)))
 
     @cached_property
     def numbers(self) -> Floats:

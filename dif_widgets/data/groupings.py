@@ -14,7 +14,7 @@ from dif_widgets.stats.arrays import Bools, Ints, combine
 
 from .columns import Column
 from .groups import group_name
-from .levels import BLANK
+from .levels import BLANK, as_stored
 from .suspects import refuse_undeclared
 
 
@@ -74,14 +74,15 @@ def _banded(spec: Spec, column: Column) -> GroupColumn:
     rows = np.flatnonzero(~column.absent)
     numbers = column.measure(rows)
     refuse_undeclared(spec, column, rows)
-    if rows.size and not numbers.min() < cuts[0] <= cuts[-1] <= numbers.max():
+    edges = [min(as_stored(cut)) for cut in cuts]  # in single precision, 2.3 is just under 2.3
+    if rows.size and not numbers.min() < edges[0] <= edges[-1] <= numbers.max():
         found = f"{quoted(column.name)} runs from {numbers.min():.12g} to {numbers.max():.12g}"
         raise DataError(f"{found}, so its cut points must lie within that.", "bands")
     whole = not (numbers % 1).any() and not (np.array(cuts) % 1).any()
     between = [_band_name(low, high, whole) for low, high in pairwise(cuts)]
     values: list[Level] = [f"under {cuts[0]:.12g}", *between, f"{cuts[-1]:.12g} and over"]
     codes = np.full(len(column.series), BLANK)
-    codes[rows] = np.searchsorted(cuts, numbers, side="right")
+    codes[rows] = np.searchsorted(edges, numbers, side="right")
     names = [f"{column.name} {value}" for value in values]
     return GroupColumn(grouping=(column.name,), title=column.title, values=values, names=names, codes=codes)
 

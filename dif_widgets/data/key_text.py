@@ -1,112 +1,203 @@
-"""An answer key as people type, paste or save it."""
+"""An answer key as people type, paste or save it. Three forms are read, and anything else is refused.
+
+Q1: A            item,topic,key           Q1,Q2        AC
+Q2: C            Q1,sums,A                A,C
+                 Q2,angles,C
+a line for each item, or a table          two rows     the answers alone, in order
+"""
 
 import csv
-import io
 import re
-from collections.abc import Mapping, Sequence
-from pathlib import PurePath
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
 
-from dif_widgets.errors import ReadError, counted, did_you_mean, quoted
-from dif_widgets.files import PathLike, protect
-from dif_widgets.names import Level, fold
-from dif_widgets.options.fields import as_tuple
+from dif_widgets.errors import ReadError, counted, did_you_mean, listing, quoted
+from dif_widgets.names import fold
 
-from .levels import plain
-from .marks import alternatives, ticked
-from .readers import locate, size_of
+from .key_answers import read_answer
+from .marks import ticked
 
-TEXT_FILES = (".csv", ".tsv", ".txt")
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-MAX_BYTES = 1_000_000
 NO_KEY = ("", "-", ".", "_", "na")
-Written = dict[str, str | list[str]]
-_HEADING = re.compile(r"(answer[ _]?)?keys?|(correct|right)([ _](answer|option|response))?|answers?|solutions?")
-_BETWEEN_PAIRS = re.compile(r"[,;]\s*(?=[^,;:=\n]+[:=])")  # as in “Q1: A, Q2: B”
-_NUMBERED = re.compile(r"(\d+)(?:[.):]\s*|[\s,;]+)(\S.*)")
+Written = dict[str, Any]  # by item: an answer, a list of answers, or points by answer
+Rows = list[list[str]]
+Pairs = list[tuple[str, str]]  # an item's name or number, and its answer
+
+_HEADING = re.compile(
+    r"((alt|also|other|second|2nd)\w*\W*)?((answer|scoring)[ _]?)?"
+    r"(keys?|answers?|solutions?|accepted|(correct|right)([ _]?(answer|option|response|choice|letter))?)"
+    r"([ _.]?\d+|[ _][a-z])?:?"
+)
+_POINTS_HEADING = re.compile("points?|score|credit")
+_NUMBER_HEADING = re.compile(r"((item|question|q)\W*)?(number|no\.?|nr\.?|#)?")
+_LABELLED = re.compile(r"[^,;\t:=]+([:=])")
+_CUT = re.compile(r"\s*[:=]\s*|\s*\)\s*|\.(?!\d)\s*|\s+[-–]\s+|\s+")
 
 
-def parse_key(text: str, items: Sequence[str]) -> Written:
-    """From a line for each item, with its name; a row of names over a row of answers; or the answers alone."""
-    lines = [line.strip(" ") for line in _BETWEEN_PAIRS.sub("\n", text).splitlines() if line.strip(" \t,;")]
+@dataclass(frozen=True)
+class ParsedKey:
+    key: Written = field(default_factory=dict)
+    unused: dict[str, str] = field(default_factory=dict)  # the answers of lines that name no chosen item
+
+    @property
+    def remark(self) -> str:
+        """Return a sentence on the lines that were passed over, if there are any."""
+        names = listing(map(quoted, self.unused), 6)
+        return f"The key also has answers for {names}. Those are not among the items, so they are not used." * bool(
+            names
+        )
+
+
+class _Names:
+    """Finds the item that a line speaks of: by its name, or by the number in its name, and never by position."""
+
+    def __init__(self, items: Sequence[str]) -> None:
+        self.items, self.exact = items, {fold(item): item for item in items}
+        digits = [re.findall(r"\d+", item) for item in items]
+        numbers = [own[-1].lstrip("0") for own in digits if own]
+        if not numbers:  # then a number can only be a place in the list
+            numbers = [str(place + 1) for place in range(len(items))]
+        self.numbered = dict(zip(numbers, items, strict=True)) if len(set(numbers)) == len(items) else {}
+
+    def find(self, label: str) -> str | None:
+        label = fold(label)
+        return self.exact.get(label) or (self.numbered.get(label.lstrip("0")) if label.isdecimal() else None)
+
+    def named_in(self, cells: Sequence[str]) -> int:
+        return len({fold(cell) for cell in cells} & self.exact.keys())
+
+
+def parse_key(text: str, items: Sequence[str]) -> ParsedKey:
+    """Return the key that the text gives these items, and what it says about any others."""
+    lines = [part for line in text.splitlines() for part in _one_item_each(line) if part.strip(' \t,;"\u00a0')]
     if not lines:
-        return {}
-    names = {fold(item): item for item in items}
-    answers = _in_two_rows(lines, names) or _by_name(lines, names) or _in_order(lines, items)
-    return {item: _answer(answers[item]) for item in items if fold(answers.get(item, "")) not in NO_KEY}
+        return ParsedKey()
+    names, rows = _Names(items), _rows(lines)
+    pairs = _across(rows, names) or _under_headings(rows, names) or _line_by_line(lines, rows, names)
+    return _matched(pairs or list(zip(items, _in_order(lines, rows, items), strict=True)), names)
 
 
-def _answer(written: str) -> str | list[str]:
-    first, *others = map(str, alternatives(written.strip()))
-    return [first, *others] if others else first
+def _one_item_each(line: str) -> list[str]:
+    """Return the parts of a line such as “Q1: A, Q2: B”."""
+    found = _LABELLED.match(line)
+    return re.split(rf"[,;]\s*(?=[^,;:=]+{found[1]})", line) if found else [line]
 
 
-def _cells(line: str) -> list[str]:
-    separator = next((mark for mark in "\t;," if mark in line), None)
-    if separator is None:
-        return line.split()
+def _rows(lines: list[str]) -> Rows:
+    """Return the cells, under the separator that most lines have, without the columns that are empty at either end."""
+    separator = max("\t;,", key=lambda mark: sum(mark in re.sub('"[^"]*"', "", line) for line in lines))
     try:
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
+        rows = [
+            [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+            for line in lines
+        ]
     except csv.Error:
-        raise ReadError(f"In the key, the line {quoted(line)} is too long to be an answer.", "key") from None
+        raise ReadError("The key has a line that is too long to be an answer.", "key") from None
+    filled = [place for row in rows for place, cell in enumerate(row) if cell] or [0]
+    return [row[min(filled) : max(filled) + 1] for row in rows]
 
 
-def _in_two_rows(lines: list[str], names: Mapping[str, str]) -> dict[str, str]:
-    heads = _cells(lines[0])
-    if sum(fold(head) in names for head in heads) <= max(1, len(names) // 2):
-        return {}
-    if len(lines) == 1 or len(heads) == 2 < len(lines):  # answers that look like names, as numbers can
-        return {}
-    if len(lines) > 2 or len(cells := _cells(lines[1])) != len(heads):
+def _across(rows: Rows, names: _Names) -> Pairs:
+    """Return the pairs of a row of names over a row of answers."""
+    rows = [row for row in rows if sum(map(bool, row)) > 1] or [row[0].split() for row in rows if row]
+    if len(rows) < 2 or len(rows[0]) == 2 < len(rows):
+        return []
+    heads, answers = rows[:2]
+    found = list(filter(None, map(names.find, heads)))
+    if len(set(found)) < len(found) or 2 * len(found) <= len(names.items) or len(found) < 2:
+        return []
+    if len(rows) > 2 or len(answers) != len(heads):
         raise ReadError("Under the row of the items' names there should be one row, with a cell for each name.", "key")
-    return {names[fold(head)]: cell for head, cell in zip(heads, cells, strict=True) if fold(head) in names}
+    # The cells beside the items may say “KEY” under “id”.
+    return [(head, cell) for head, cell in zip(heads, answers, strict=True) if names.find(head) or ticked(cell)]
 
 
-def _name_and_answer(line: str, names: Mapping[str, str], place: int | None) -> tuple[str, str] | None:
-    """`place` is that of the answers' column, if a heading shows it."""
-    cells = _cells(line)
-    if place is not None and (name := next((cell for cell in cells[:place] if fold(cell) in names), None)):
-        return names[fold(name)], "".join(cells[place : place + 1])
-    if "\t" in line and fold(cells[0]) in names:
-        return names[fold(cells[0])], cells[1]
-    for cut in reversed(list(re.finditer(r"\s*[,;:=]\s*|[.)]?\s+", line))):
-        if (name := fold(line[: cut.start()].strip('"'))) in names:
-            return names[name], line[cut.end() :].strip('"')
-    return None
+def _under_headings(rows: Rows, names: _Names) -> Pairs:
+    """Return the pairs of a table in which a heading says which column holds the answers."""
+    top = next((at for at, row in enumerate(rows) if sum(map(bool, row)) > 1), len(rows) - 1)
+    heads = list(map(fold, rows[top]))
+    keys = [at for at, head in enumerate(heads) if _HEADING.fullmatch(head)]
+    body = [row + [""] * (len(heads) - len(row)) for row in rows[top + 1 :]]
+    if not (keys and body and heads[1:]) or names.named_in(heads):
+        return []
+    if long := next((row for row in body if any(row[len(heads) :])), None):
+        raise _too_many_cells(long)
+    columns = list(zip(*body, strict=False))
+    others = [at for at in range(len(heads)) if at not in keys]
+    numbered = [at for at in others if _NUMBER_HEADING.fullmatch(heads[at])]
+    label = max(others, key=lambda at: (names.named_in(columns[at]), at in numbered, bool(heads[at])), default=None)
+    if label is None or not (names.named_in(columns[label]) or label in numbered or len(heads) == 2):
+        raise ReadError(f"No column of the key has the items' names, such as {quoted(names.items[0])}.", "key")
+    # “Answers” beside “Key” counts the options. A column with a mark on only some lines may be a second key.
+    keys = [at for at in keys if heads[at] != "answers"] or keys
+    points = next((at for at in others if at != label and _POINTS_HEADING.fullmatch(heads[at])), None)
+    sparse = [
+        at
+        for at in others
+        if at not in (label, points) and not all(columns[at][row] for row, own in enumerate(columns[keys[0]]) if own)
+    ]
+    keys += [at for at in sparse if all(map(ticked, filter(None, columns[at])))]
+    if len(filled := [at for at in keys if any(columns[at])]) > 1:
+        found = f"The key has answers under {listing(quoted(rows[top][at]) for at in filled)}"
+        raise ReadError(f"{found}. Keep one column, with “A or C” where either is right.", "key")
+    pairs = list(zip(columns[label], columns[(filled or keys)[0]], strict=True))
+    if points is None or len(dict(pairs)) == len(pairs):
+        return pairs
+    each: dict[str, list[str]] = {}
+    for (name, answer), worth in zip(pairs, columns[points], strict=True):  # a line for each of an item's answers
+        each.setdefault(name, []).append(f"{answer}={worth.replace(',', '.')}")
+    return [(name, "; ".join(parts)) for name, parts in each.items()]
 
 
-def _by_name(lines: list[str], names: Mapping[str, str]) -> dict[str, str]:
-    """A key may hold other items too, so a line that names none is passed over if no chosen item is left out."""
-    headings = [at for at, cell in enumerate(_cells(lines[0])) if at and _HEADING.fullmatch(fold(cell))]
-    pairs = [_name_and_answer(line, names, headings[0] if headings else None) for line in lines]
-    if len(lines) == 1 and len(_cells(lines[0])) == len(names) > 2:
-        return {}
-    answers: dict[str, str] = {}
-    for name, answer in filter(None, pairs):
-        if fold(answers.setdefault(name, answer)) != fold(answer):
-            raise ReadError(f"The key has two lines for {quoted(name)}. To accept either, write “A or B”.", "key")
-    first = 1 if headings else 0
-    unknown = [line for line, pair in zip(lines[first:], pairs[first:], strict=True) if not pair]
-    left = [name for name in names.values() if name not in answers]
-    if answers and unknown and left:
-        hint = did_you_mean(_cells(unknown[0])[0].rstrip(":"), left)
-        raise ReadError(f"In the key, the line {quoted(unknown[0])} names none of the items.{hint}", "key")
-    return answers
+def _too_many_cells(row: list[str]) -> ReadError:
+    return ReadError(
+        f"In the key, the line that starts with {quoted(row[0])} has several cells that could be its answer. Head the "
+        f"answers' column “key”, or write a line for each item, such as “{row[0]}: A or C” or “{row[0]}: A, C”.",
+        "key",
+    )
 
 
-def _in_order(lines: list[str], items: Sequence[str]) -> dict[str, str]:
-    if len(lines) > 1 and any(_HEADING.fullmatch(fold(cell)) for cell in _cells(lines[0])):
-        lines = lines[1:]
-    numbered = [found for found in map(_NUMBERED.fullmatch, lines) if found]
-    if len(lines) > 1 and [int(found[1]) for found in numbered] == list(range(1, len(lines) + 1)):
-        readings = [[found[2] for found in numbered]]
-    else:
-        cells = [cell for line in lines for cell in _cells(line)]
-        run = "".join(cells)
-        readings = [cells, [line.strip('"') for line in lines]]
-        if len({len(cell) for cell in cells[:-1]}) < 2 and all(ticked(mark) or mark in NO_KEY for mark in run):
-            readings.insert(1 if len(cells) == len(items) else 0, list(run))  # “ACADB BAAAA”
+def _line_by_line(lines: list[str], rows: Rows, names: _Names) -> Pairs:
+    """Return the pairs of lines that start with an item's name, or with rising numbers."""
+    pairs = [_name_and_answer(line, row, names) for line, row in zip(lines, rows, strict=True)]
+    while pairs and not (names.find(pairs[0][0]) or ticked(pairs[0][1]) or pairs[0][0].isdecimal()):  # a title
+        pairs, rows = pairs[1:], rows[1:]
+    labels = [label for label, _ in pairs]
+    numbers = [int(label) for label, answer in pairs if label.isdecimal() and answer and len(label) < 10]
+    rising = len(numbers) == len(pairs) > 1 and all(first < second for first, second in pairwise(numbers))
+    # Where items are called 1, 2 and 3, a line of answers starts with a name too.
+    if not (
+        rising or names.named_in([label for label, answer in pairs if answer and (pairs[1:] or not label.isdecimal())])
+    ):
+        return []
+    for label, row in zip(labels, rows, strict=True):
+        if label == row[0] and any(row[2:]):
+            raise _too_many_cells(row)
+    return pairs
+
+
+def _name_and_answer(line: str, row: list[str], names: _Names) -> tuple[str, str]:
+    if row[1:] and (names.find(row[0]) or not _LABELLED.match(line)) and not names.named_in(_CUT.split(row[0])[:-1]):
+        return row[0], row[1]
+    line = line.strip() if any(row[1:]) else row[0]
+    cuts = [(line[: cut.start()], line[cut.end() :]) for cut in _CUT.finditer(line)]
+    marked = [cut for cut in cuts if line[len(cut[0]) :].lstrip()[:1] in ":="]
+    return next((cut for cut in reversed(cuts) if names.find(cut[0])), next(iter(marked or cuts), (line, "")))
+
+
+def _in_order(lines: list[str], rows: Rows, items: Sequence[str]) -> list[str]:
+    cells = [cell for row in rows for cell in (row if any(row[1:]) else "".join(row[:1]).split())]
+    lines = [line.strip(' \t,;"') for line in lines]
+    if _HEADING.fullmatch(fold(lines[0])):
+        cells, lines = cells[len(lines[0].split()) :], lines[1:]
+    elif cells and _HEADING.fullmatch(fold(cells[0])):
+        del cells[0]
+    readings, run = [cells, lines], "".join(cells)
+    if len({len(cell) for cell in cells[:-1]}) < 2 and all(ticked(mark) or mark in NO_KEY for mark in run):
+        readings.insert(1 if len(cells) == len(items) or "" in cells else 0, list(run))  # “ACADB BAAAA”
     if answers := next((reading for reading in readings if len(reading) == len(items)), None):
-        return dict(zip(items, answers, strict=True))
+        return answers
     raise ReadError(
         f"The key seems to have {counted(len(readings[0]), 'answer')}, for {counted(len(items), 'item')}. Give one for "
         f"each item, with “-” where there is none, or write a line for each, such as “{items[0]}: A”.",
@@ -114,49 +205,22 @@ def _in_order(lines: list[str], items: Sequence[str]) -> dict[str, str]:
     )
 
 
-def key_as_text(key: Mapping[str, Level | Sequence[Level]]) -> str:
-    return "\n".join(f"{item}: {' or '.join(map(str, as_tuple(answers)))}" for item, answers in key.items())
-
-
-def read_key(path: PathLike, items: Sequence[str]) -> Written:
-    """Read an answer key from a text, CSV or Excel file, for `ItemScreen`'s `key`.
-
-    The file has a row for each item, with its name and its answer; or a row of names over a row of answers; or just
-    the answers, in the order of `items`. “B or C” accepts either.
-    """
-    if isinstance(items, str) or not len(items):
-        raise ReadError("A key is read for a list of items. Give their names (`items`).", "items")
-    file = locate(path)
-    check_key_file(file.name, size_of(file))
-    protect(file)
-    try:
-        content = file.read_bytes()
-    except OSError as error:
-        raise ReadError(f"Could not read {file.name}: {error.strerror}.", "key") from None
-    if not (key := parse_key(text_of_key_file(file.name, content), list(map(str, items)))):
-        raise ReadError(f"{file.name} holds no answers.", "key")
-    return key
-
-
-def check_key_file(name: str, size: int) -> None:
-    if PurePath(name).suffix.lower() not in (*TEXT_FILES, *WORKBOOKS):
-        raise ReadError(f"{quoted(name)} is no text file or workbook. Save the key as CSV, or paste it.", "key")
-    if not 0 < size <= MAX_BYTES:
-        raise ReadError(f"{quoted(name)} is {'too large to be a key' if size else 'empty'}.", "key")
-
-
-def text_of_key_file(name: str, content: bytes) -> str:
-    """A workbook's first sheet comes as if it had been pasted."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        if PurePath(name).suffix.lower() in TEXT_FILES:
-            return content.decode("utf-8-sig")
-        rows = (
-            CalamineWorkbook.from_filelike(io.BytesIO(content))
-            .get_sheet_by_index(0, load_merged_cells=False)
-            .to_python()
+def _matched(pairs: Pairs, names: _Names) -> ParsedKey:
+    answers: dict[str, str] = {}
+    for label, answer in pairs:
+        if (name := names.find(label)) and fold(answers.setdefault(name, answer)) != fold(answer):
+            raise ReadError(f"The key has two lines for {quoted(name)}. To accept either, write “A or B”.", "key")
+    unused = {label: answer for label, answer in pairs if not names.find(label) and fold(answer) not in NO_KEY}
+    left = [item for item in names.items if item not in answers]
+    if left and any(label.isdecimal() and fold(label) not in names.exact for label, _ in pairs):
+        raise ReadError(
+            f"The key's lines are numbered, and none has the number of {quoted(left[0])} alone. Start each line with "
+            "its item's name, or give just the answers in order.",
+            "key",
         )
-    except (UnicodeError, CalamineError):
-        raise ReadError(f"{quoted(name)} could not be read. Save the key as CSV UTF-8, or paste it.", "key") from None
-    return "\n".join("\t".join(str(plain(cell)) for cell in row) for row in rows)
+    if left and unused:
+        label = next(iter(unused))
+        found = f"In the key, {quoted(label)} is none of the items, and {quoted(left[0])} has no line."
+        raise ReadError(f"{found}{did_you_mean(label, left)} For an item with no key, write “-”.", "key")
+    given = [item for item in names.items if fold(answers.get(item, "")) not in NO_KEY]
+    return ParsedKey({item: read_answer(answers[item]) for item in given}, unused)

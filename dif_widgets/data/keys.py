@@ -11,50 +11,62 @@ import pandas as pd
 from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Spec
-from dif_widgets.options.fields import as_tuple
 from dif_widgets.options.kinds import Kind
+from dif_widgets.options.scoring import points_in
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Bools, Ints
+from dif_widgets.stats.arrays import Bools, Floats, Ints
 
 from .columns import Column
 from .items import Item
 from .key_rows import answers_in_row, key_row, says_key
 from .levels import BLANK
-from .marks import Options, alternatives, ticked
+from .marks import Options, alternatives, is_a_set, ticked
 from .notes import Note, Topic
 
 
 @dataclass(frozen=True, kw_only=True)
 class Key:
-    """Of one item."""
+    """One item's key, matched to the levels of its column."""
 
     options: Options
-    answers: tuple[Level, ...]  # each of which is right
-    right: Bools  # for each of the column's levels
+    answers: dict[Level, float]  # with their points
+    points: Floats  # for each level
+    named: Bools  # the levels that the key speaks of, if only to give them no points
+
+    @property
+    def right(self) -> Bools:
+        """Return which levels earn points."""
+        return self.points > 0
 
     @property
     def name(self) -> str:
-        names = [self.options.name(place) for place in np.flatnonzero(self.right).tolist()]
-        return listing(dict.fromkeys(names or map(str, self.answers)), 4, "or")
+        if len(worths := np.unique(self.points[self.right])) < 2:
+            unseen = (str(answer) for answer, points in self.answers.items() if points)
+            return self._names(self.right) or listing(unseen, 4, "or")
+        return "; ".join(f"{self._names(self.points == worth)} = {worth:g}" for worth in worths[::-1])
+
+    def _names(self, levels: Bools) -> str:
+        return listing(dict.fromkeys(map(self.options.name, np.flatnonzero(levels).tolist())), 4, "or")
 
     @property
     def correct(self) -> Bools:
-        """For every row of the data."""
-        return np.append(self.right, False).take(self.options.column.codes)
+        """Return which rows of the data earn full points."""
+        return np.append(self.points == max(self.answers.values()), False).take(self.options.column.codes)
 
     def score(self, rows: Ints) -> Item:
         still_working()
         column = self.options.column
-        answered, correct = ~column.absent[rows], self.correct[rows]
-        given = [right for right in (False, True) if (answered & (correct == right)).any()] or [False]
+        given = (column.counts(rows) > 0) & ~column.marked_missing
+        worth = np.unique(self.points[given]) if given.any() else np.zeros(1)
+        category = np.append(np.searchsorted(worth, self.points), 0).astype(np.int8)  # the last is for BLANK
         return Item(
             name=column.name,
             title=column.title,
-            kind=Kind.BINARY,
-            values=(correct if len(given) > 1 else np.zeros_like(correct)).astype(np.int8),
-            answered=answered,
-            categories=tuple(self.name if right else "another answer" for right in given),
-            worth=np.array(given, dtype=float),
+            kind=Kind.ORDINAL if worth.size > 2 else Kind.BINARY,
+            values=category.take(column.codes[rows]),
+            answered=~column.absent[rows],
+            categories=tuple(self._names(self.points == own) if own else "another answer" for own in worth),
+            worth=worth,
             keyed=True,
         )
 
@@ -63,12 +75,12 @@ def read_keys(spec: Spec, data: pd.DataFrame, columns: Mapping[str, Column]) -> 
     """For the items that have one. What `key` says overrides the key's row."""
     items = [columns[name] for name in spec.named("items")]
     row = key_row(spec, len(data))
-    answers = {} if row is None else answers_in_row(data, row, items)
+    answers: dict[str, object] = {} if row is None else dict(answers_in_row(data, row, items))
     if row is not None and not answers:
         raise DataError(f"Row {row + 1:,} is blank for every item, so it holds no key.", "key_row")
-    stated = {fold(name): as_tuple(said) for name, said in getattr(spec, "key", {}).items()}
+    stated = {fold(name): said for name, said in getattr(spec, "key", {}).items()}
     answers |= {item.name: stated[fold(item.name)] for item in items if fold(item.name) in stated}
-    keys = {item.name: _key(Options(item), answers[item.name]) for item in items if item.name in answers}
+    keys = {item.name: _key(item, points_in(answers[item.name])) for item in items if item.name in answers}
     on_offer = {response for key in keys.values() if key.options.marked for response in key.options.responses}
     for key in keys.values():
         _refuse_unchosen(key, on_offer)
@@ -78,19 +90,27 @@ def read_keys(spec: Spec, data: pd.DataFrame, columns: Mapping[str, Column]) -> 
     return keys
 
 
-def _key(options: Options, answers: tuple[Level, ...]) -> Key:
+def _key(column: Column, stated: Mapping[Level, float]) -> Key:
     still_working()
-    column = options.column
-    written = [part for answer in answers for part in ([answer] if options.places(answer) else alternatives(answer))]
-    written = [_as_the_file_was_read(options, answer) for answer in written]
-    right = np.zeros(len(column.levels.values), dtype=bool)
-    for answer in written:
+    options = Options(column)
+    answers = {
+        _as_the_file_was_read(options, part): worth
+        for answer, worth in stated.items()
+        for part in ([answer] if options.places(answer) else alternatives(answer))
+    }
+    if not all(map(is_a_set, answers)):
+        options = Options(column, as_sets=False)
+    points = np.full(len(column.levels.values), np.nan)
+    for answer, worth in answers.items():
         places = options.places(answer)
+        # A wrong answer's code that is marked as missing would hide those who failed.
         if places and not options.counts[places].any():
-            both = f"{quoted(answer)} is both the key of {quoted(column.name)} and marked as missing."
-            raise DataError(f"{both} Change one of them.", "key")
-        right[places] = True
-    return Key(options=options, answers=tuple(written), right=right)
+            both = f"{quoted(answer)} is both {'the' if worth else 'in the'} key of {quoted(column.name)}"
+            raise DataError(f"{both} and marked as missing. Change one of them.", "key")
+        if (np.nan_to_num(points[places], nan=worth) != worth).any():
+            raise DataError(f"The key of {quoted(column.name)} gives {quoted(answer)} two different points.", "key")
+        points[places] = worth
+    return Key(options=options, answers=answers, points=np.nan_to_num(points), named=~np.isnan(points))
 
 
 def _as_the_file_was_read(options: Options, answer: Level) -> Level:
@@ -112,14 +132,18 @@ def _refuse_unchosen(key: Key, on_offer: set[str]) -> None:
     options, column = key.options, key.options.column
     if key.right.any() or not options.counts.any():
         return
-    marks = [ticked(answer) for answer in key.answers]
+    answers = [answer for answer, points in key.answers.items() if points]
+    marks = list(map(ticked, answers))
     single = all(len(own) == 1 and own[0] in on_offer and own[0].isalpha() == options.lettered for own in marks)
     if options.marked and single:
         return
     found = (
-        f"Nobody gave {listing(map(quoted, key.answers), 4, 'or')}, the key of {quoted(column.name)}. Its answers are "
+        f"Nobody gave {listing(map(quoted, answers), 4, 'or')}, the key of {quoted(column.name)}. Its answers are "
         f"{column.found(~column.absent)}."
     )
+    if len(marks[0]) > 1 and options.marked and not options.as_sets:
+        fix = f"If it is several marks in any order, write {quoted(','.join(sorted(marks[0])))}."
+        raise DataError(f"{found} {fix}", "key")
     if len(marks[0]) > 1 and options.marked:
         either = " or ".join(marks[0])
         raise DataError(f"{found} That key means all its marks together. To accept any one, write “{either}”.", "key")
@@ -128,11 +152,12 @@ def _refuse_unchosen(key: Key, on_offer: set[str]) -> None:
 
 def _refuse_marks_as_a_list(key: Key) -> None:
     """["B", "C"] accepts B or C alone. If more people ticked both, that may be what was meant."""
-    options, marks = key.options, [ticked(answer) for answer in key.answers]
+    options, marks = key.options, [ticked(answer) for answer, points in key.answers.items() if points]
     if len(marks) < 2 or any(len(own) != 1 for own in marks):
         return
     together = options.response(",".join(own[0] for own in marks))
-    if (count := options.counts[options.places(together)].sum()) > options.counts[key.right].sum():
+    unnamed = [place for place in options.places(together) if not key.named[place]]
+    if (count := options.counts[unnamed].sum()) > options.counts[key.right].sum():
         raise DataError(
             f"The key of {quoted(options.column.name)} accepts {key.name} alone, but more people ({count:,}) ticked "
             f"them together. If all the marks are needed, write {quoted(together)}; if that is right as well, add it.",
@@ -158,8 +183,8 @@ def key_notes(keys: Mapping[str, Key], rows: Ints) -> list[Note]:
     unseen = [
         f"{quoted(answer)} for {quoted(name)}"
         for name, key in keys.items()
-        for answer in key.answers
-        if key.right.any() and not key.options.places(answer)
+        for answer, points in key.answers.items()
+        if points and key.right.any() and not key.options.places(answer)
     ]
     if unseen:
         notes.append(Note(f"The key also accepts answers that nobody gave: {listing(unseen)}.", Topic.SCORING))

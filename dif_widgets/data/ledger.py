@@ -25,6 +25,7 @@ class Loss(StrEnum):
     INCOMPLETE = "had missing answers"
     NO_GROUP = "were in neither group"
     NO_WEIGHT = "had a survey weight of zero"
+    RARE_TASK = "took a task that hardly anyone else did"
     UNMATCHED = "had no match"
     FOREGONE = "had a background at which everyone gave the same answer"
 

@@ -138,8 +138,10 @@ def text_levels(series: pd.Series, ordered: bool) -> Levels:
 
 
 def _key(spelling: Level) -> str:
-    """The same for spellings of one value, such as “Yes” and “yes”, or “1” and “1.0”."""
+    """Return the same for spellings of one value, such as “Yes” and “yes”, or “1”, “1.0” and “TRUE”."""
     text = fold(spelling)
+    if text in TRUTH:
+        return fold(TRUTH[text])
     whole = _NEEDLESS_DECIMALS.fullmatch(text)
     return whole[1] if whole else text
 

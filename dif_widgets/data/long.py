@@ -1,5 +1,6 @@
 """Turning a row for each answer into a row for each person."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,9 +14,10 @@ from dif_widgets.options.base import Spec
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Ints
 
-from .codebook import Entry, attach, remarks_of, source_of
+from .codebook import Entry, attach, entry_of, remarks_of, source_of
 from .columns import Column, row_numbers
 from .levels import BLANK, batches, count_codes
+from .long_items import order_of_rows, spellings_of_items
 
 ABSENT = -1  # as a row's position
 MAX_CELLS = 600_000_000
@@ -49,7 +51,25 @@ class LongTable:
 
     @property
     def items(self) -> list[str]:
-        return [str(value) for value in self.item.levels.values]
+        """Return the items' names, each in its commonest spelling."""
+        return [str(self.item.levels.values[places[0]]) for places in self._spellings]
+
+    @cached_property
+    def _spellings(self) -> list[list[int]]:
+        return spellings_of_items(self.item.levels, lambda place: self._people[np.concatenate(self._by_item[place])])
+
+    @cached_property
+    def _spellings_of(self) -> dict[int, list[int]]:
+        return {place: places for places in self._spellings for place in places}
+
+    @cached_property
+    def items_in_order(self) -> list[str] | None:
+        """Return the items in the order of each person's rows, or None if that differs or is just alphabetical."""
+        item_of = np.empty(len(self.item.levels.values), dtype=np.int64)
+        for number, places in enumerate(self._spellings):
+            item_of[places] = number
+        rows = np.flatnonzero(~(self.person.absent | self.item.absent))
+        return order_of_rows(self.items, item_of[self.item.codes[rows]], self._people[rows])
 
     @cached_property
     def _people(self) -> Ints:
@@ -113,6 +133,7 @@ class LongTable:
             hint = did_you_mean(name, [*self.items, *map(str, self.data.columns)])
             found = hint or f" Its values are {listing(map(quoted, self.items))}."
             raise DataError(f"{quoted(name)} is no column, and no value of {quoted(self.item.name)}.{found}", role)
+        places = list(dict.fromkeys(spelling for place in places for spelling in self._spellings_of[place]))
         chosen, others = self._one_each(self.response, (rows for place in places for rows in self._by_item[place]))
         if others.size:
             raise DataError(
@@ -129,14 +150,15 @@ class LongTable:
         own = {fold(column.name) for column in (self.item, self.response)}
         names = [str(name) for name in self.data.columns if fold(name) not in own]
         traits = [name for name in names if self.is_trait(Column(self.data, name))]
-        return self.wide(dict.fromkeys([*traits, *self.items], "long"), self.items)
+        items = self.items_in_order or sorted(self.items, key=_by_number)
+        return self.wide(dict.fromkeys([*traits, *items], "long"), items)
 
     def wide(self, columns: Mapping[str, str], answers: Iterable[str] = ()) -> pd.DataFrame:
         """`columns` has a role for each name. The `answers` are items; any other is an item unless it is a column."""
         if self.size * len(columns) > MAX_CELLS:
             raise DataError(f"{self.size:,} people by {len(columns):,} columns is over {MAX_CELLS:,} cells.", "long")
         in_file = set(map(fold, self.data.columns)) - {fold(name) for name in answers if self.item.places(name)}
-        values, entries = {}, {}
+        values, entries, used = {}, {}, set()
         for name, role in columns.items():
             if fold(name) in in_file:
                 column = Column(self.data, name, role)
@@ -144,12 +166,54 @@ class LongTable:
             else:
                 column = self.response
                 rows, entries[name] = self._answers(name, role)
+                used.update(self.item.places(name))
             taken = pd.api.extensions.take(column.series.array, rows, allow_fill=True)
             values[name] = pd.Series(taken).infer_objects()
-        return attach(pd.DataFrame(values, copy=False), entries, source_of(self.data), remarks_of(self.data))
+        remarks = [*remarks_of(self.data), *self._spelling_remarks(used)]
+        return attach(pd.DataFrame(values, copy=False), entries, source_of(self.data), remarks)
+
+    def _spelling_remarks(self, used: set[int]) -> list[str]:
+        names = self.item.levels.values
+        merged = [places for places in self._spellings if used.intersection(places)]
+        pairs = [f"{quoted(names[other])} as {quoted(names[usual])}" for usual, *others in merged for other in others]
+        if twice := next((places for places in merged if len(used.intersection(places)) > 1), None):
+            both = listing(quoted(names[place]) for place in twice)
+            raise DataError(f"{both} are read as one item, since nobody answered both. Name only one of them.", "items")
+        return (
+            [f"In {quoted(self.item.name)}, spellings were merged, which reads {listing(pairs, 4)}."] if pairs else []
+        )
+
+
+def _by_number(name: str) -> str:
+    """Return a key that sorts Q2 before Q10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), fold(name))
+
+
+def _with_traits_filled(spec: Spec, person: str, data: pd.DataFrame) -> pd.DataFrame:
+    """Return ratings in which what one of a person's rows says about them, such as their group, is on all."""
+    people, filled = Column(data, person, "person", spec.codes("missing", person)).codes, {}
+    for name, role in spec.columns.items():
+        column = Column(data, name, role)
+        if role in ("person", "rater", "task") or name in spec.examined or not column.blank.any():
+            continue
+        given = np.flatnonzero(~column.blank & (people != BLANK))[::-1]  # of several assignments, the last stands
+        first = np.full(int(people.max()) + 2, ABSENT)
+        first[people[given]] = given
+        rows = np.where(column.blank & (first[people] != ABSENT), first[people], np.arange(len(data)))
+        filled[column.series.name] = column.series.array.take(rows)
+    if not filled:
+        return data
+    entries = {str(name): entry_of(data, str(name)) for name in data.columns if fold(name) in map(fold, spec.columns)}
+    data = data.copy(deep=False)
+    for name, values in filled.items():
+        data[name] = values
+    return attach(data, entries, source_of(data), remarks_of(data))
 
 
 def one_row_each(spec: Spec, data: pd.DataFrame) -> pd.DataFrame:
+    """Return a long file with a row for each person, or ratings with each person's traits on all their rows."""
+    if spec.person and spec.named("rater"):
+        return _with_traits_filled(spec, spec.person, data)
     if not (spec.long and spec.person):
         return data
     table = LongTable.of(data, spec.person, spec.long, spec.codes("missing", spec.person))

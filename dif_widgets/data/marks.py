@@ -12,19 +12,28 @@ from dif_widgets.stats.arrays import Floats, Ints
 from .columns import Column
 from .levels import as_number
 
-# A column holds marks if this share of its answers do. The rest is room for a scanner's signs, such as “*”.
-MOSTLY = 0.8
-_LETTERS = re.compile(r"[a-z]|[a-k]([ ,;|+&/]*[a-k])+")  # answer sheets go up to K
+NEARLY_ALL = 0.8  # of a sorting task's answers; the rest is room for unfinished ones
+LAST_LETTER = "K"  # on an answer sheet
+_LETTERS = re.compile(r"[a-z]|[a-k]([ ,;|+&/]*[a-k])+")
+_DECORATED = re.compile(r"[(\[]?(\w)[)\].:]")
 _DIGITS = re.compile(r"\d([ ,;|+&]+\d)+")  # 13 is a number, and 1/3 a fraction
 
 
 def ticked(value: object) -> tuple[str, ...]:
-    """The options in a response such as “b”, “B, C” or “1;3”, as they were written; none if it is no such thing."""
+    """Return the options in a response such as “b”, “C)”, “B, C” or “1;3”, in their order; none for anything else."""
     text = fold(value)
+    if decorated := _DECORATED.fullmatch(text):
+        text = decorated[1]
     if (number := as_number(text)) in range(10):
         return (str(int(number)),)
     marks = tuple(filter(str.isalnum, text.upper())) if _LETTERS.fullmatch(text) or _DIGITS.fullmatch(text) else ()
     return marks if len(set(marks)) == len(marks) else ()
+
+
+def is_a_set(answer: Level) -> bool:
+    """Return whether a key's marks may come in any order: “ABD” and “D, A, B” may, but “dab” is a word."""
+    marks = list(ticked(answer))
+    return bool(marks) and (marks == sorted(marks) or not fold(answer).isalpha())
 
 
 def alternatives(written: Level) -> tuple[Level, ...]:
@@ -39,6 +48,7 @@ class Options:
     """A column's different responses. Several of its levels can be one response, as “BC” and “c, b” are."""
 
     column: Column
+    as_sets: bool = True  # False where the key is a word, or anything else but a set of marks
 
     @cached_property
     def counts(self) -> Ints:
@@ -49,8 +59,8 @@ class Options:
     def marks(self) -> list[tuple[str, ...]]:
         return list(map(ticked, self.column.levels.values))
 
-    def _mostly(self, levels: list[bool]) -> bool:
-        return bool(self.counts.any() and self.counts[levels].sum() >= MOSTLY * self.counts.sum())
+    def _mostly(self, levels: list[bool], share: float = 0.5) -> bool:
+        return bool(self.counts[levels].sum() > share * self.counts.sum())
 
     @cached_property
     def marked(self) -> bool:
@@ -66,12 +76,14 @@ class Options:
         commonest = sorted(self.marks[self.counts.argmax()])
         same = [sorted(marks) == commonest for marks in self.marks]
         orders = {marks for marks, alike in zip(self.marks, same, strict=True) if alike}
-        return self._mostly(same) and len(orders) > 2
+        return self._mostly(same, NEARLY_ALL) and len(orders) > 2
 
     def response(self, value: Level) -> str:
         """The one spelling of a response."""
         if self.marked and (marks := ticked(value)):
-            return ("" if marks[0].isalpha() else ",").join(marks if self.in_sequence else sorted(marks))
+            return ("" if marks[0].isalpha() else ",").join(
+                sorted(marks) if self.as_sets and not self.in_sequence else marks
+            )
         number = as_number(value)
         return f"{number:.7g}" if number % 1 > 0 else fold(number if np.isfinite(number) else value)
 
@@ -88,7 +100,7 @@ class Options:
 
     def name(self, place: int) -> str:
         value = self.column.levels.values[place]
-        name = self.responses[place] if self.marked and self.marks[place] else str(value)
+        name = self.responses[place] if self.as_sets and self.marked and self.marks[place] else str(value)
         return f"{name} ({label})" if (label := self.column.label(value)) else name
 
     @cached_property

@@ -11,6 +11,7 @@ from dif_widgets.errors import DataError, counted, quoted
 from dif_widgets.stats.arrays import Bools, Floats, Ints, combine, number
 
 from .columns import Column
+from .disclosure import MIN_SHOWN
 from .ledger import Loss
 from .persons import first_rows
 from .responses import Responses
@@ -98,6 +99,8 @@ def checked_ratings(responses: Responses) -> Responses:
     if not named.size:
         raise DataError(f"{quoted(person.name)} is blank or missing in every row.", "person")
     responses = responses.keep(named, Loss.INCOMPLETE, "Names no person")
+    responses = _without_rare_tasks(responses)
+    _refuse_small_groups(responses)
     people, raters = codes_of(responses, "person"), codes_of(responses, "rater")
     if raters.max() == 0:
         raise DataError(f"{quoted(rater.name)} has one value, so there are no raters to compare.", "rater")
@@ -113,6 +116,28 @@ def checked_ratings(responses: Responses) -> Responses:
             raise _marked_twice(responses, item.name, first[differing[0]], differing[0])
     once = np.flatnonzero(first == np.arange(first.size))
     return responses.keep(once, Loss.REPEAT, "Repeats an earlier row of the same person and rater")
+
+
+def _without_rare_tasks(responses: Responses) -> Responses:
+    """Return the ratings on tasks that enough people took, since each task gets a term of its own in the models."""
+    if not responses.spec.named("task"):
+        return responses
+    tasks = codes_of(responses, "task")
+    takers = np.bincount(tasks[np.unique(combine(tasks, codes_of(responses, "person")), return_index=True)[1]])
+    if not (common := np.flatnonzero(takers[tasks] >= MIN_SHOWN)).size:
+        name = quoted(column_of(responses, "task").name)
+        raise DataError(f"No task in {name} was taken by {MIN_SHOWN} people or more. Choose another column.", "task")
+    return responses.keep(common, Loss.RARE_TASK, f"On a task that under {MIN_SHOWN} people took")
+
+
+def _refuse_small_groups(responses: Responses) -> None:
+    groups = responses.groups.take(first_ratings(responses))
+    if (size := int(groups.sizes.min())) < MIN_SHOWN:
+        raise DataError(
+            f"The group {quoted(groups.names[groups.sizes.argmin()])} has {counted(size, 'person', 'people')}. Results "
+            f"on under {MIN_SHOWN} people would expose them, so leave the group out or merge it with another.",
+            "focal",
+        )
 
 
 def _rows(responses: Responses, first: int, second: int) -> str:

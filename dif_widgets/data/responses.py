@@ -28,6 +28,7 @@ from .long import one_row_each
 from .notes import Note, Topic
 from .readers.frames import as_pandas
 from .repeats import refuse_repeats
+from .score_codes import refuse_score_codes
 from .scoring import score_items
 from .survey import survey_design, survey_notes
 from .suspects import refuse_suspects
@@ -139,9 +140,11 @@ def read_responses(spec: Spec, data: pd.DataFrame) -> Responses:
     groups = everyone.take(rows)
     _check_sizes(groups, drops)
     refuse_totals(spec, columns, rows)
+    refuse_score_codes(spec, [columns[name] for name in spec.examined if name not in keys])
     refuse_suspects(spec, columns, rows, keys)
     refuse_repeats(spec, data, columns, rows, groups.codes)
     survey, cluster = survey_design(spec, columns, rows), spec.named("cluster")
+    items, blank_notes = score_items(spec, columns, keys, rows)
     return Responses(
         spec=spec,
         given=given,
@@ -150,16 +153,17 @@ def read_responses(spec: Spec, data: pd.DataFrame) -> Responses:
         rows=rows,
         drops=drops,
         groups=groups,
-        items=score_items(spec, columns, keys, rows),
+        items=items,
         keys=keys,
         scores={name: _ability(columns[name], rows) for name in spec.named("ability")},
         clusters=_clusters(columns[cluster[0]], rows) if cluster else None,
         survey=survey,
         notes=(
             *(Note(remark, Topic.DATA) for remark in remarks_of(data)),
-            *_spelling_notes(columns, rows),
+            *_spelling_notes(columns, _one_row_a_person(spec, columns, rows)),
             *survey_notes(survey),
             *key_notes(keys, rows),
+            *blank_notes,
         ),
     )
 
@@ -194,13 +198,19 @@ def _clusters(column: Column, rows: Ints) -> Ints:
     return clusters
 
 
+def _one_row_a_person(spec: Spec, columns: dict[str, Column], rows: Ints) -> Ints:
+    if not spec.named("rater"):
+        return rows
+    return rows[np.unique(columns[spec.named("person")[0]].levels.codes[rows], return_index=True)[1]]
+
+
 def _spelling_notes(columns: dict[str, Column], rows: Ints) -> tuple[Note, ...]:
     """A value is quoted only if enough of the analysed people share it."""
     notes = []
     for column in columns.values():
         if not column.stored_as_numbers and (merged := column.levels.merged):
             sizes = column.counts(rows)
-            shared = set() if column.field == "person" else set(compress(column.levels.values, shown(sizes)))
+            shared = set() if column.field in ("person", "rater") else set(compress(column.levels.values, shown(sizes)))
             pairs = [f"{quoted(variant)} as {quoted(usual)}" for variant, usual in merged if usual in shared]
             reading = f", which reads {listing(pairs, 4)}" if pairs else ""
             notes.append(Note(f"In {quoted(column.name)}, letter case was ignored{reading}.", Topic.DATA))

@@ -10,11 +10,15 @@ from .coding import code_items
 from .columns import Column
 from .items import Item
 from .keys import Key
+from .notes import Note
 from .strays import refuse_strays
 from .unkeyed import refuse_option_numbers, refuse_unkeyed
 
 
-def score_items(spec: Spec, columns: Mapping[str, Column], keys: Mapping[str, Key], rows: Ints) -> tuple[Item, ...]:
+def score_items(
+    spec: Spec, columns: Mapping[str, Column], keys: Mapping[str, Key], rows: Ints
+) -> tuple[tuple[Item, ...], list[Note]]:
+    """Return the items, and notes on how their blanks were scored."""
     refuse_strays(spec, keys, rows)
     unkeyed = [columns[name] for name in spec.examined if name not in keys]
     refuse_unkeyed(spec, unkeyed, keys)

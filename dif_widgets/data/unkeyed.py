@@ -56,7 +56,8 @@ def refuse_unkeyed(spec: Spec, columns: Sequence[Column], keys: Mapping[str, Key
 
 
 def refuse_option_numbers(spec: Spec, items: Sequence[Item]) -> None:
-    suspects = [item for item in items if item.kind == Kind.ORDINAL and len(item.categories) >= MIN_OPTIONS]
+    ratings = (item for item in items if item.kind == Kind.ORDINAL and not item.keyed)
+    suspects = [item for item in ratings if len(item.categories) >= MIN_OPTIONS]
     if _undeclared(spec) and suspects and (found := better_as_options(items)):
         which = listing((quoted(item.name) for item in suspects), 3)
         raise DataError(

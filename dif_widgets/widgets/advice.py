@@ -61,7 +61,7 @@ def objection(profile: Profile, holds: Holds, every_row: bool) -> str:
         return "has negative numbers" if profile.lowest < 0 else ""
     if holds is Holds.GROUPS and profile.distinct > MAX_GROUPS and not profile.numeric:  # numbers can be put in bands
         return "has too many values"
-    if holds is Holds.ANSWERS and not profile.numeric and profile.distinct > MAX_DECLARED_ORDINAL:
+    if holds is Holds.ANSWERS and not (profile.numeric or profile.marks) and profile.distinct > MAX_DECLARED_ORDINAL:
         return "has too many different words"
     return "has only one value" if every_row and profile.distinct == 1 else ""
 
@@ -88,19 +88,23 @@ def proposed(fit: Sequence[Profile], holds: Holds) -> list[str]:
 
 
 def proposed_test(fit: Sequence[Profile]) -> list[str]:
-    """The longest family of short scales: numbered under one stem, such as Q1 and Q2, or else with the same range."""
-    by_stem: dict[str, list[Profile]] = {}
+    """Return the longest family of items: numbered under one stem, such as Q1 and Q2, or else with the same range."""
+    by_stem: dict[object, list[Profile]] = {}
     by_range: dict[object, list[Profile]] = {}
     for one in fit:
-        if not 2 <= one.distinct <= MAX_ORDINAL:
-            continue
-        if stem := re.match(r"(\D*)\d", one.name):
-            by_stem.setdefault(stem[1].casefold(), []).append(one)
-        if not (_is_named(one, Holds.GROUPS) or _is_named(one, Holds.BACKGROUND)):
-            by_range.setdefault(one.extent if one.numeric else one.distinct, []).append(one)
-    numbered, alike = (max(families.values(), key=_promise, default=[]) for families in (by_stem, by_range))
+        if (stem := re.match(r"(\D*)\d", one.name)) and (one.marks or one.distinct <= MAX_DECLARED_ORDINAL):
+            # With no stem, as in Canvas, the answers and their scores are two families.
+            by_stem.setdefault(stem[1].casefold() or one.numeric, []).append(one)
+        if _is_short(one) and not (_is_named(one, Holds.GROUPS) or _is_named(one, Holds.BACKGROUND)):
+            by_range.setdefault(one.extent if one.numeric else one.marks or one.distinct, []).append(one)
+    stems = [family for family in by_stem.values() if sum(map(_is_short, family)) >= MIN_ITEMS]
+    numbered, alike = (max(families, key=_promise, default=[]) for families in (stems, by_range.values()))
     family = numbered if 2 * len(numbered) > len(alike) else alike
     return [one.name for one in family] if len(family) >= MIN_ITEMS else []
+
+
+def _is_short(profile: Profile) -> bool:
+    return profile.distinct > 1 and (profile.marks or profile.distinct <= MAX_ORDINAL)
 
 
 def _promise(family: Sequence[Profile]) -> tuple[int, int]:

@@ -1,6 +1,5 @@
 """The table in which columns are given their roles."""
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -82,19 +81,12 @@ class Chooser(Field):
             kept = [name for name in self._chosen(option) if name not in gone and (role.several or not add)]
             changes = {option: list(dict.fromkeys([*kept, *add]))}
             if role.whole_test:
-                changes[option] = self._in_test_order(changes[option])
+                changes[option] = self.data.with_added(kept, add)  # a typed key and “not reached” go by the order
             for other, names in held.items():
                 if not moved.isdisjoint(names):
                     changes[other] = [name for name in names if name not in moved]
             edits = (self.roles[name].changes(names, self.state.choices) for name, names in changes.items())
             self.state.edit(**{name: value for edit in edits for name, value in edit.items()})
-
-    def _in_test_order(self, items: list[str]) -> list[str]:
-        """A typed key and the items not reached go by it. It is the file's, or in a long file Q2 before Q10."""
-        if self.state.choices.get("long"):
-            return sorted(items, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), fold(name)))
-        places = {one.name: place for place, one in enumerate(self._profiles)}
-        return sorted(items, key=lambda name: places.get(name, len(places)))
 
     def _receive(self, message: dict[str, Any]) -> None:
         with self.state.lock, self.control.hold_sync():

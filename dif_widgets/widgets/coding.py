@@ -10,14 +10,16 @@ import numpy as np
 from dif_widgets.api.specs import PublicSpec
 from dif_widgets.data import coding
 from dif_widgets.data.columns import Column
-from dif_widgets.data.marks import Options
+from dif_widgets.data.marks import Options, is_a_set
 from dif_widgets.data.strays import no_options
 from dif_widgets.data.suspects import AMOUNTS, suspects
+from dif_widgets.data.word_scales import usual_order
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.options.fields import as_tuple
 from dif_widgets.options.groupings import groupings_in, is_audit, said_of
 from dif_widgets.options.kinds import Kind
+from dif_widgets.options.scoring import points_in
 from dif_widgets.stats.arrays import Ints
 
 from .groupings import SIDES
@@ -78,9 +80,14 @@ class Coding:
     @cached_property
     def suspects(self) -> list[int]:
         """What the analysis would stop on, now or with nothing marked, and stray words among numbers."""
-        if self.keyed:
-            answers = (answer for said in self.choices.get("key", {}).values() for answer in as_tuple(said))
-            return no_options(Options(self.column), answers)
+        key = {fold(item): list(points_in(said)) for item, said in self.choices.get("key", {}).items()}
+        every = {answer for answers in key.values() for answer in answers}
+        own = every if self.column.name == ALL_ITEMS else key.get(fold(self.column.name), ())
+        named = {place for answer in own for place in self.column.places(answer)}
+        found = no_options(Options(self.column, all(map(is_a_set, own))), every) if self.keyed else self._odd_values()
+        return [place for place in found if place not in named][:MAX_SUSPECTS]
+
+    def _odd_values(self) -> list[int]:
         numbers = self.column.level_numbers
         strays = np.zeros(numbers.size, dtype=bool)
         for missing in {(), self.declared("missing")}:
@@ -88,7 +95,7 @@ class Coding:
         words = ~np.isfinite(numbers)
         words[words] = [not any(map(str.isdigit, str(self.values[place]))) for place in np.flatnonzero(words)]
         among_numbers = self.role in AMOUNTS and self.counts[words].sum() < self.counts.sum() / 2
-        return np.flatnonzero(strays | (words & among_numbers))[:MAX_SUSPECTS].tolist()
+        return np.flatnonzero(strays | (words & among_numbers)).tolist()
 
     @property
     def undecided(self) -> list[int]:
@@ -110,6 +117,8 @@ class Coding:
     @property
     def kind(self) -> str:
         """The chosen kind of item, or the one that the analysis would take it for."""
+        if self.usual_order and not self.choices.get("kind"):
+            return Kind.ORDINAL
         said = coding.Coding.of(self.workflow, self.choices, shared=self.one_of_several)
         return said.kind_of(self.column, self.column.level_numbers[self.answers])
 
@@ -121,14 +130,26 @@ class Coding:
         in_order = self.column.ordered or np.isfinite(self.column.level_numbers[self.answers]).all()
         return not in_order or bool(self.choices.get("order"))
 
+    @cached_property
+    def usual_order(self) -> list[int]:
+        """Return the answers in the order of a usual scale in words, if they are one and nothing has been said."""
+        if self.role != "item" or self.keyed or self.column.stored_as_numbers or self.column.ordered:
+            return []
+        if self.choices.get("order") or self.declared("target") or Kind.ORDINAL not in self.workflow.kinds:
+            return []
+        answers = self.answers if len(self.answers) <= MAX_LISTED["item"] else []
+        return [answers[at] for at in usual_order([self.values[place] for place in answers]) or ()]
+
     @property
     def order(self) -> list[int]:
-        return [place for place in dict.fromkeys([*self._places("order"), *self.answers]) if place in self.answers]
+        ranked = dict.fromkeys([*self._places("order"), *self.usual_order, *self.answers])
+        return [place for place in ranked if place in self.answers]
 
     @property
     def order_unconfirmed(self) -> bool:
-        """Words are listed alphabetically, which is no order to analyse them in unasked."""
-        return self.ranked_by_hand and not self.choices.get("order")
+        """Return whether an order is on show that is only proposed, or only alphabetical."""
+        proposed = self.usual_order and self.choices.get("kind") in (None, Kind.ORDINAL)
+        return bool(proposed or (self.ranked_by_hand and not self.choices.get("order")))
 
     @property
     def marks(self) -> dict[str, str]:

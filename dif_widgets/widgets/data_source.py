@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import pandas as pd
 from IPython.core.getipython import get_ipython
@@ -43,6 +43,7 @@ class DataSource:
     sheets: Sequence[str] = ()
     assumed: Sequence[str] = ()  # how the file was read
     long: pd.DataFrame | None = None  # the table with a row for each answer that `head` was made from
+    item_order: list[str] | None = None  # as that table's rows give it, if they do
     _widened: dict[tuple[str, ...], "DataSource | DIFError"] = field(default_factory=dict)  # the last attempt
     _loaded: tuple[frozenset[str], pd.DataFrame] | None = None  # the columns last asked for, and their table
 
@@ -124,8 +125,16 @@ class DataSource:
 
     def _widen(self, person: str, long: Mapping[str, str]) -> "DataSource":
         table = self.head if self.whole else read_for_analysis(self.source["path"], None, **self.source["options"])
-        wide = LongTable.of(table, person, long).whole()
-        return DataSource(name=self.name, head=wide, source=self.source, long=table)
+        rows = LongTable.of(table, person, long)
+        wide, order = rows.whole(), rows.items_in_order
+        return DataSource(name=self.name, head=wide, source=self.source, long=table, item_order=order)
+
+    def with_added(self, items: Sequence[str], added: Sequence[str]) -> list[str]:
+        """Return all these items in the file's order, unless the user has given the first ones another."""
+        places = {fold(name): place for place, (name, _) in enumerate(self.columns)}
+        in_file_order = partial(sorted, key=lambda name: places.get(fold(name), len(places)))
+        together = list(dict.fromkeys([*items, *in_file_order(added)]))
+        return in_file_order(together) if list(items) == in_file_order(items) else together
 
     def has(self, column: str) -> bool:
         return fold(column) in self._folded_names

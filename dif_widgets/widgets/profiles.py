@@ -7,7 +7,8 @@ import pandas as pd
 
 from dif_widgets.data.codebook import label_of
 from dif_widgets.data.identifiers import looks_like_an_id
-from dif_widgets.data.levels import as_number
+from dif_widgets.data.marks import ticked
+from dif_widgets.data.written_scores import as_score
 from dif_widgets.stats.arrays import Floats, Ints
 
 MAX_CELLS = 5_000_000  # past these, an even selection of the rows is described
@@ -29,6 +30,7 @@ class Profile:
     blank_share: float
     distinct: int
     numeric: bool
+    marks: bool  # it holds the options that people ticked, which can combine in many ways
     lowest: float  # NaN for words
     identifier: bool
     bars: list[int]
@@ -48,6 +50,7 @@ def profiles(table: pd.DataFrame) -> list[Profile]:
 
 def _profile(name: str, label: str, series: pd.Series) -> Profile:
     stored_as_numbers = series.dtype.kind in "biuf"
+    marks = False
     if stored_as_numbers:
         numbers = series.to_numpy(dtype=float, na_value=np.nan)
         values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
@@ -56,10 +59,11 @@ def _profile(name: str, label: str, series: pd.Series) -> Profile:
     else:
         tally = series.dropna().astype(str).value_counts()
         tally = tally[tally.index.str.strip() != ""]
-        values = np.array([as_number(word) for word in tally.index[:MAX_PARSED]])
+        values = np.array([as_score(word) for word in tally.index[:MAX_PARSED]])
         counts = tally.to_numpy()
         numeric = 2 * counts[:MAX_PARSED][np.isfinite(values)].sum() > counts[:MAX_PARSED].sum()
         kind = "dates" if series.dtype.kind == "M" else "mixed" if numeric else "text"
+        marks = 2 * counts[:MAX_PARSED][[bool(ticked(word)) for word in tally.index[:MAX_PARSED]]].sum() > counts.sum()
         extent = _words(list(tally.index[:MAX_WORDS]), counts.size)
         bars = counts[:BARS]
     rows, measured = int(counts.sum()), values[np.isfinite(values)]
@@ -72,6 +76,7 @@ def _profile(name: str, label: str, series: pd.Series) -> Profile:
         blank_share=1 - rows / max(len(series), 1),
         distinct=counts.size,
         numeric=bool(numeric),
+        marks=bool(marks),
         lowest=float(measured.min()) if measured.size else np.nan,
         identifier=looks_like_an_id(name, rows, counts.size, measured if numeric else None),
         bars=_heights(bars),

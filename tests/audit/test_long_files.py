@@ -71,6 +71,16 @@ def test_what_cannot_be_placed_is_named(spoil, message):
         screen(**LONG).fit(spoil(melted()))
 
 
+@pytest.mark.parametrize("spelling", ["Q03", "q 3", "q_3"])
+def test_two_spellings_of_an_item_are_one_unless_someone_has_both(spelling):
+    long = melted()
+    respelled = (long["question"] == "q3") & (long["sex"] == "F")
+    result = screen(**LONG).fit(long.assign(question=long["question"].mask(respelled, spelling)))
+    assert_same_tests(result, screen().fit(WIDE))
+    assert any("spellings were merged" in note for note in result.notes)
+    assert_same_tests(screen(**LONG).fit(long.replace({"task": spelling})), screen().fit(WIDE))
+
+
 def test_long_needs_a_person():
     with pytest.raises(dw.SpecError, match="identifies people"):
         screen(long=LONG["long"])

@@ -65,8 +65,45 @@ def test_a_block_that_only_some_were_shown_needs_its_booklet_named():
     assert found.equals(RIGHT.mask(~shown))
 
 
-def test_blanks_are_not_scored_if_nothing_says_who_saw_what():
+@pytest.mark.parametrize("design", [[(0, 1), (1, 2), (2, 3), (3, 0)], [(0, 1, 2), (0, 1, 3)]])
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize("took_all", [1, 20, 60])
+def test_a_handful_who_took_every_item_define_no_booklet(design, named, took_all):
+    numbers, shown = booklets(design)
+    shown[:took_all], numbers[:took_all] = True, 0
+    data = without(DATA, SKIPPED | ~shown).assign(form=numbers)
+    found = scores(data, blanks="wrong", booklet="form" if named else None).to_numpy()
+    assert np.isnan(found[~shown]).all()
+    assert np.mean(found[took_all:][(shown & SKIPPED)[took_all:]] == 0) >= 0.98
+
+
+def test_a_wrong_booklet_number_affects_nobody_and_is_reported():
+    numbers, shown = booklets([(0, 1, 2), (0, 1, 3)])
+    numbers[1] = 0
+    data = without(DATA, ~shown).assign(form=numbers)
+    assert scores(data, blanks="wrong", booklet="form").equals(RIGHT.mask(~shown))
+    notes = screen(blanks="wrong", booklet="form").fit(data).notes
+    assert "The answers of 1 person do not fit their booklet in “form”, so their blanks stay missing." in notes
+
+
+def test_items_that_only_a_handful_took_are_not_wrong_for_the_rest():
+    shown = (BLOCKS < 3) | (np.arange(len(DATA)) < 20)[:, None]
+    assert scores(without(DATA, ~shown), blanks="wrong").equals(RIGHT.mask(~shown))
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_items_that_most_people_skip_or_do_not_reach_are_still_wrong(named):
+    rng = np.random.default_rng(1)
+    hard = rng.random(RIGHT.shape) < np.where(np.isin(np.arange(len(ITEMS)), [2, 4, 5]), 0.7, 0.02)
+    late = np.arange(len(ITEMS)) > rng.integers(7, 13, (len(DATA), 1))
+    data = without(DATA, hard | late).assign(form=DATA.index % 2)
+    assert scores(data, blanks="wrong", booklet="form" if named else None).equals(RIGHT.mask(hard | late, 0))
+
+
+@pytest.mark.parametrize("took_all", [0, 20])
+def test_blanks_are_not_scored_if_nothing_says_who_saw_what(took_all):
     drawn = np.random.default_rng(0).random(RIGHT.shape).argsort(axis=1) < 6
+    drawn[:took_all] = True
     with pytest.raises(dw.DataError, match="never shown cannot be wrong"):
         scores(without(DATA, ~drawn), blanks="wrong")
     assert screen().fit(without(DATA, ~drawn)).table("item_analysis")["skipped"].isna().all()

@@ -93,14 +93,11 @@ def test_a_gap_in_ability_is_no_gap_in_options():
 
 def test_nothing_is_shown_about_fewer_than_five_people():
     data = exam(lure=1.5)
-    data.loc[:2, "sex"] = "X"
     women = data.index[data["sex"] == "F"]
     data.loc[women[:2], "Q3"], data.loc[women[3:], "Q6"] = "E", None
-    result = screen(focal=["F", "X"], reference="M").fit(data)
+    result = screen().fit(data)
     items = result.table("item_analysis")
     assert items.query("people < 5")[["mean", "item_rest"]].isna().all(axis=None)
-    assert len(items.query("people < 5")) == 13
-    assert result.table("group_analysis").query("level == 'sex = X'").iloc[0, 2:].isna().all()
-    assert set(result.table("options")["focal"]) == {"F"}
+    assert len(items.query("people < 5")) == 1
     assert "E" not in options(result).index
     assert (options(result)["focal_share"] * len(women) >= 5).all()

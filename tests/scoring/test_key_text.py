@@ -1,7 +1,8 @@
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.data.key_text import key_as_text, parse_key
+from dif_widgets.data.key_answers import key_as_text
+from dif_widgets.data.key_text import ParsedKey, parse_key
 
 ITEMS = ["Q1", "Q2", "Q 3", "Q10"]
 KEY = dict(zip(ITEMS, "ACAD", strict=True))
@@ -17,18 +18,29 @@ KEY = dict(zip(ITEMS, "ACAD", strict=True))
         "A\tC\tA\tD",
         "A\r\nC\r\nA\r\nD\r\n",
         "key\nA\nC\nA\nD",
-        "1. A\n2. C\n3) A\n4 D",
-        "number,answer\n1,A\n2,C\n3,A\n4,D",
+        "1. A\n2. C\n3) A\n10 D",
+        "number,answer\n10,D\n1,A\n2,C\n03,A",
+        "1,2,3,10\nA,C,A,D",
+        "Key: ACAD",
+        "KEY,A,C,A,D,,",
+        "Answer key\nA\nC\nA\nD",
+        "key,item\nA,Q1\nC,Q2\nA,Q 3\nD,Q10",
+        "Item,Points,Correct choice\nQ1,1,A\nQ2,2,C\nQ 3,1,A\nQ10,1,D",
+        "Item,Answers,Key,Key 2\nQ1,5,A,\nQ2,5,C,\nQ 3,5,A,\nQ10,5,D,",
+        "Spring exam;;\n;;\n;Item;Key\n;Q1;A\n;Q2;C\n;Q 3;A\n;Q10;D",
+        ",item,key\n0,Q1,A\n1,Q2,C\n2,Q 3,A\n3,Q10,D",
+        "Spring exam\nQ1 - A\nQ2) C\nQ 3. A\nQ10=D",
+        "Q1 Q2 Q10 3\nA C D A",
+        '"Q1","A"\n"Q2","C"\n"Q 3","A"\n"Q10","D"',
         "Q10: D\nq1 = A\nQ2\tC\nQ 3 A",
         "Q1: A, Q2: C, Q 3: A, Q10: D",
-        "item;key\nQ1;A\nQ2;C\nQ 3;A\nQ10;D\nQ11;B",
         "Frage,Lösung\nQ1,A\nQ2,C\nQ 3,A\nQ10,D",
         '"","item","topic","key"\n"1","Q1","sums","A"\n"2","Q2","sums","C"\n"3","Q 3","x, y","A"\n"4","Q10","z","D"',
         "id\tQ10\tQ1\tQ2\tQ 3\nKEY\tD\tA\tC\tA",
     ],
 )
 def test_a_key_as_people_write_it(text):
-    assert parse_key(text, ITEMS) == KEY
+    assert parse_key(text, ITEMS) == ParsedKey(KEY)
 
 
 @pytest.mark.parametrize(
@@ -40,11 +52,17 @@ def test_a_key_as_people_write_it(text):
         ("1324", {"Q1": "1", "Q2": "3", "Q 3": "2", "Q10": "4"}),
         ("A-AD", {"Q1": "A", "Q 3": "A", "Q10": "D"}),
         (" \n", {}),
+        ("A,,A,D", {"Q1": "A", "Q 3": "A", "Q10": "D"}),
+        ("1.5\n2.25\n3.1\n10.2", {"Q1": "1.5", "Q2": "2.25", "Q 3": "3.1", "Q10": "10.2"}),
+        ("1,3,2,4", {"Q1": "1", "Q2": "3", "Q 3": "2", "Q10": "4"}),
+        ('item,key\nQ1,"B,C"\nQ2,A or C', {"Q1": "B,C", "Q2": ["A", "C"]}),
+        ("Q1: 20=2, 10 or 11 = 1; 70=0\nQ2: B", {"Q1": {"20": 2, "10": 1, "11": 1, "70": 0}, "Q2": "B"}),
+        ("item,answer,points\nQ1,20,2\nQ1,10,0.5\nQ2,B,1", {"Q1": {"20": 2, "10": 0.5}, "Q2": {"B": 1}}),
     ],
 )
 def test_several_marks_alternatives_and_gaps(text, key):
-    assert parse_key(text, ITEMS) == key
-    assert parse_key(key_as_text(key), ITEMS) == key
+    assert parse_key(text, ITEMS).key == key
+    assert parse_key(key_as_text(key), ITEMS).key == key
 
 
 @pytest.mark.parametrize(
@@ -53,7 +71,16 @@ def test_several_marks_alternatives_and_gaps(text, key):
         ("ACA", "3 answers, for 4 items"),
         ("A C A D B", "5 answers, for 4 items"),
         ("A BC D", "3 answers, for 4 items"),
-        ("Q1: A\nQ22: C", "“Q22: C” names none of the items. Did you mean “Q2”"),
+        ("Q1: A\nQ22: C", "“Q22” is none of the items.* Did you mean “Q2”"),
+        ("1. A\n2. C\n3. A\n4. D", "numbered, and none has the number of “Q10”"),
+        ("1,2\n2,3", "numbered, and none has the number of “Q 3”"),
+        ("Item,Key,Key 2\nQ1,A,C\nQ2,B,", "answers under “Key” and “Key 2”"),
+        ("Item,Key,Oder\nQ1,A,C\nQ2,B,", "answers under “Key” and “Oder”"),
+        ("Item,Key,Alternative answer\nQ1,A,C\nQ2,B,D", "answers under"),
+        ("Item,Key\nQ1,A,C\nQ2,B", "“Q1” has several cells"),
+        ("Frage\tPunkte\tLösung\nQ1\t1\t2\nQ2\t1\t3", "“Q1” has several cells"),
+        ("Topic,Points,Key\nx,1,A\ny,1,C\nz,1,A\nw,1,D", "No column of the key has the items' names"),
+        ("Q1: 10=1, 10=2", "two different points"),
         ("Q1: A\nQ1: B", "two lines for “Q1”"),
         ("Q1,Q2,Q 3,Q10\nA,C,A,D\nB,B,B,B", "there should be one row"),
     ],
@@ -63,10 +90,28 @@ def test_a_key_that_could_be_misread_is_refused(text, message):
         parse_key(text, ITEMS)
 
 
+@pytest.mark.parametrize(
+    ("items", "text"),
+    [
+        (["Q2", "Q10", "Q1"], "Item,Key\n1,3\n2,1\n10,2"),
+        (["sums", "angles", "areas"], "1. 1\n2. 2\n3. 3"),
+        (["2", "10", "1"], "1,3\n2,1\n10,2"),
+        (["1", "2", "3"], "1 2 3"),
+        (["1", "2", "3"], "1,2,3"),
+        (["1", "2", "3"], "1\n2\n3"),
+    ],
+)
+def test_a_numbered_line_goes_to_the_item_with_its_number(items, text):
+    assert parse_key(text, items).key == dict(zip(items, "123", strict=True))
+
+
 def test_key_files(tmp_path):
-    (file := tmp_path / "key.csv").write_text(key_as_text(KEY), encoding="utf-8-sig")
-    assert dw.read_key(file, ITEMS) == KEY
-    for name, content in {"empty.csv": b"", "key.pdf": b"A", "key.xlsx": b"A", "key.txt": b"\xff\xfeA"}.items():
+    for encoding in ("utf-8-sig", "utf-16", "cp1252"):
+        (file := tmp_path / "key.csv").write_text(f"Lösungen\n{key_as_text(KEY)}", encoding=encoding)
+        assert dw.read_key(file, ITEMS) == KEY
+    with pytest.warns(UserWarning, match="answers for “Q 3” and “Q10”. Those are not among the items"):
+        assert dw.read_key(file, ITEMS[:2]) == {"Q1": "A", "Q2": "C"}
+    for name, content in {"empty.csv": b"", "key.pdf": b"A", "key.xlsx": b"A", "key.txt": b" "}.items():
         (tmp_path / name).write_bytes(content)
         with pytest.raises(dw.ReadError, match=name):
             dw.read_key(tmp_path / name, ITEMS)

@@ -74,6 +74,15 @@ def test_numbers_match_however_they_are_stored(stored, written):
         ([1.3, 1, 2.4], "1,3", [1, 0, 0]),
         ([1.3, 3.1, 1], "1.3 or 3.1", [1, 1, 0]),
         ([True, False], "false", [0, 1]),
+        (["C)", "(c)", "C.", "C", "B)", "A"], "C", [1, 1, 1, 1, 0, 0]),
+        (["dab", "bad", "bed", "DAB", "fig", "cab"], "dab", [1, 0, 0, 1, 0, 0]),
+        (["ABD", "DAB", "B"], "D, A, B", [1, 1, 0]),
+        (["T", "F"], "T", [1, 0]),
+        (["F", "G", "H", "J"], "G", [0, 1, 0, 0]),
+        (["1 / 2", "1 / 3", "1"], "1 / 2", [1, 0, 0]),
+        ([10, 11, 20, 70, 79], {10: 1, 11: 1, 20: 2}, [1, 1, 2, 0, 0]),
+        (["A", "B", "C", "b"], {"A": 2, "B": 0.5}, [2, 0.5, 0, 0.5]),
+        ([0, 1, 2, 3, 11], {1: 0, 11: 1}, [0, 0, 0, 0, 1]),
     ],
 )
 def test_what_counts_as_the_key(answers, key, expected):
@@ -97,6 +106,9 @@ def test_a_key_may_name_value_labels(tmp_path):
         (["BC", "BC", "BC", "B", "A"], ["B", "C"], {}, "If all the marks are needed, write “BC”"),
         ([1, 2, 3, 4], "B", {}, "Nobody gave “B”, the key of “Q1”. Its answers are 1"),
         ([1.3, 3.1, 1], "1,3", {}, "write “1.3 or 3.1”"),
+        (["BC", "A", "D"], "CB", {}, "write “B,C”"),
+        ([10, 20, 70], {10: 1, 70: 0}, {"missing": {"*": [70]}}, "in the key of “Q1” and marked as missing"),
+        (["AB", "C"], {"AB": 1, "A,B": 2}, {}, "two different points"),
         (["A", "B", "C"], "X", {}, "Nobody gave “X”"),
         (["A", "B", "C"], "B", {"missing": {"*": ["B"]}}, "both the key of “Q1” and marked as missing"),
     ],
@@ -109,7 +121,8 @@ def test_a_key_that_does_not_fit_is_refused(answers, key, changes, message):
 
 @pytest.mark.parametrize(
     "key",
-    ["BCADCBDABCCB", list(KEY.values()), {"Q1": ""}, {"Q1": []}, {"Q1": np.nan}, {"Q99": "A"}, {"Q1": 1, "q1": 2}],
+    ["BCADCBDABCCB", list(KEY.values()), {"Q1": ""}, {"Q1": []}, {"Q1": np.nan}, {"Q99": "A"}, {"Q1": 1, "q1": 2}]
+    + [{"Q1": points} for points in ({}, {"A": 0}, {"A": -1}, {"A": "one"}, {"A": 1, "a": 2})],
 )
 def test_a_malformed_key_is_refused(key):
     with pytest.raises(dw.SpecError, match="`key`"):
@@ -125,7 +138,8 @@ def test_a_series_is_a_key_and_a_key_of_zero_survives_the_wizard(tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "key", "code"),
-    [("ABCD", "B", "*"), ("ABCD", "B", "9"), ("ABCD", "B", "Omitted"), ([1, 2, 3, 4], 2, 9), ([1, 2, 3, 4], 2, 0)],
+    [("ABCD", "B", code) for code in ("*", "9", "Omitted", "X", "M", "MULT", "B) Paris")]
+    + [([1, 2, 3, 4], 2, code) for code in (9, 0, "X", "MULT", "2 - Paris")],
 )
 def test_a_missing_code_among_the_options_needs_a_decision(options, key, code):
     answers = [code, *options, *options, *options]

@@ -32,6 +32,7 @@ class ColumnCard(Field):
     def __init__(self, state: "WizardState", column: Column) -> None:
         self.state, self.column, self._quiet = state, column, False
         self._coding: Coding | None = None
+        self._usual = self.coding.usual_order  # kept, so that the rows hold still once it is confirmed
         self._about, self._table = w.HTML(), ValueTable(content=self._content())
         self._table.on_msg(lambda _, message, buffers: self.mark([message["place"]], message["mark"]))
         self._advice = w.HTML()
@@ -42,9 +43,10 @@ class ColumnCard(Field):
         self.kind = watch(w.Dropdown(description="Kind of item", options=kinds), self._choose_kind)
         self._code = w.Text(description="If a value means “missing”, type it and press Enter", continuous_update=False)
         styled(watch(self._code, self._add_code), "minor")
+        self._order = w.HTML()
         self._confirm = row(
             button("This order is right", lambda: self.state.edit(**with_order_confirmed(self.coding))),
-            w.HTML(hint("The steps are in alphabetical order. Change them, or confirm.")),
+            self._order,
         )
         super().__init__(stack(self.kind, self._confirm, self._table, self._suggestion, self._code))
         self.children = [self._about, self.error, self.control]  # a long table would push an error out of view
@@ -75,11 +77,12 @@ class ColumnCard(Field):
 
     def _content(self) -> dict[str, Any]:
         coding, rows = self.coding, []
-        for place in coding.listed:
+        listed = [place for place in dict.fromkeys([*self._usual, *coding.listed]) if place in coding.marked]
+        for place in listed:
             value = coding.values[place]
             label = self.column.label(value)
             rows.append((place, f"{value} ({label})" if label else str(value), f"{coding.counts[place]:,}"))
-        marked = [coding.marked[place] for place in coding.listed]
+        marked = [coding.marked[place] for place in listed]
         name = "All items" if self.column.name == ALL_ITEMS else self.column.name
         return {"column": name, "rows": rows, "marks": list(coding.marks.items()), "marked": marked}
 
@@ -110,6 +113,9 @@ class ColumnCard(Field):
         codes = listing(str(coding.values[place]) for place in coding.undecided)
         write(self._advice, hint(f"Possible slips, or codes for a missing answer: {codes}."))
         show(self._suggestion, coding.undecided)
+        usual = " < ".join(str(coding.values[place]) for place in coding.usual_order)
+        order = f"The usual order is: {usual}" if usual else "The steps are in alphabetical order"
+        write(self._order, hint(f"{order}. Change the steps, or confirm."))
         show(self._confirm, coding.order_unconfirmed)
         show(self._code, len(coding.listed) < len(coding.values))
         show(self.kind, column.field == "item" and not (coding.one_of_several or coding.keyed))

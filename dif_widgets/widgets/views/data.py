@@ -21,6 +21,7 @@ from dif_widgets.widgets.uploads import FOLDER, Upload
 from .base import View
 from .file_options import FileOptions
 from .preview import preview
+from .reshaping import Joining, Splitting
 
 KINDS = "CSV, TSV, Excel, SPSS, Stata, SAS, R or Parquet, also zipped"
 
@@ -47,13 +48,14 @@ class DataView(View):
             "DataFrame": self._frames(),
         }
         self._options = FileOptions(self._read)
-        self.fields |= self._options.fields
+        self.splitting, self.joining = Splitting(self._read), Joining(self.state)
+        self.fields |= self._options.fields | {"split": self.splitting.field, "join": self.joining.field}
         self._preview = styled(w.HTML(), "preview")
         self.tabs = watch(w.ToggleButtons(options=list(self._ways)), lambda _: self._reveal())
         self._reveal()
         if shell := get_ipython():
             shell.events.register("post_run_cell", self._list_frames)
-        return [self.tabs, *self._ways.values(), self._options, self._preview]
+        return [self.tabs, *self._ways.values(), self._options, self._preview, self.splitting, self.joining]
 
     def close(self) -> None:
         if (shell := get_ipython()) and self._list_frames in shell.events.callbacks["post_run_cell"]:
@@ -167,3 +169,10 @@ class DataView(View):
         elif isinstance(problem, SheetError):
             self._sheets = list(problem.sheets)
         self._options.update(self._source, self._sheets, problem)
+        self.splitting.update(self._source, data, problem)
+        self.joining.update(data)
+
+    def field_at_fault(self) -> Field | None:
+        """Return the field of the problem. With no data, that of the join is out of sight."""
+        found = super().field_at_fault()
+        return None if found is self.joining.field and not self.state.data else found

@@ -12,14 +12,21 @@ from dif_widgets.errors import DIFError
 from dif_widgets.names import fold
 from dif_widgets.widgets.controls import Field, Fold, grid, row, show, styled, watch
 
-FOLDED = ("header_row", "decimal", "encoding")
+FOLDED = ("header_row", "decimal", "encoding", "positions")
+POSITIONS = "id 1-5, sex 6, answers 7-26"
 HEADER_ROWS = range(1, 31)
+
+
+def with_options(source: Source, **changes: Any) -> Source:
+    """Return the file's source with these options changed. An empty one is left out."""
+    options = source["options"] | changes
+    return Source(path=source["path"], options={name: value for name, value in options.items() if value})
 
 
 class FileOptions(w.VBox):
     """`reread` gets the source with the user's change. A default is held as "", since None would blank a menu."""
 
-    def __init__(self, reread: Callable[[Source], None]) -> None:
+    def __init__(self, reread: Callable[[Source], None], whose: str = "") -> None:
         self._reread, self._source, self._following = reread, Source(), False
         marks = [("Work it out", ""), ("Point (1.5)", "."), ("Comma (1,5)", ",")]
         controls = {
@@ -27,16 +34,18 @@ class FileOptions(w.VBox):
             "header_row": w.Dropdown(description="Row with the column names"),
             "decimal": w.Dropdown(description="Decimal mark", options=marks),
             "encoding": w.Text(description="Text encoding", placeholder="UTF-8 or Windows", continuous_update=False),
+            "positions": w.Text(description="Fixed-width columns", placeholder=POSITIONS, continuous_update=False),
         }
+        for control in controls.values():
+            control.description += whose
         self.fields = {name: Field(watch(control, partial(self._edit, name))) for name, control in controls.items()}
-        self._more = Fold("Not read as you meant?", grid([self.fields[name] for name in FOLDED], "compact"))
+        self._more = Fold(f"Not read as you meant{whose}?", grid([self.fields[name] for name in FOLDED], "compact"))
         super().__init__([row(self.fields["sheet"]), self._more])
         styled(self, "stack")
 
     def _edit(self, option: str, value: Any) -> None:
         if not self._following and "path" in self._source:
-            options = self._source["options"] | {option: value}
-            self._reread(Source(path=self._source["path"], options={name: own for name, own in options.items() if own}))
+            self._reread(with_options(self._source, **{option: value}))
 
     def update(self, source: Source, sheets: Sequence[str], problem: DIFError | None) -> None:
         offered = options_for(source.get("path", ""))
@@ -46,8 +55,8 @@ class FileOptions(w.VBox):
         self._source, self._following = source, True
         self._offer("sheet", tuple(sheets), sheet)
         self._offer("header_row", (("Find it", ""), *((str(at), at) for at in rows)), said.get("header_row") or "")
-        self.fields["decimal"].control.value = said.get("decimal") or ""
-        self.fields["encoding"].control.value = said.get("encoding") or ""
+        for name in ("decimal", "encoding", "positions"):
+            self.fields[name].control.value = said.get(name) or ""
         self._following = False
         for name, field in self.fields.items():
             show(field, name in offered and (name != "sheet" or len(sheets) > 1))

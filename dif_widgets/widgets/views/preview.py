@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from dif_widgets.data.codebook import remarks_of
 from dif_widgets.errors import counted
 from dif_widgets.present import html
 from dif_widgets.present.tables import Table
@@ -32,6 +33,7 @@ def preview(data: DataSource) -> str:
         note += " This file is large, so only the columns you choose will be loaded in full."
     if data.assumed:
         note += f" How it was read: {'; '.join(data.assumed)}."
+    note = " ".join([note, *remarks_of(data.head)])
     table = Table(
         name="preview", caption=f"{data.name}: {size}", frame=pd.DataFrame(), note=note, text_columns=head.shape[1]
     ).to_json()

@@ -1,0 +1,105 @@
+"""Which items each person was shown, when people had different booklets. No handful of people defines one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dif_widgets.progress import still_working
+from dif_widgets.stats.arrays import Bools, Ints
+
+from .disclosure import MIN_SHOWN
+from .levels import BLANK
+
+# Under this share of people, what they did may be a slip in the data, and says nothing about the others.
+HANDFUL = 0.05
+# A booklet holds an item if it is answered there at least this often, relative to the booklets of its answerers.
+# An item's place in a timed test may halve its rate, so the line lies below that.
+USUAL_RATE = 1 / 3
+# A set of items may be a booklet if this share of people answered just those. That allows fifty booklets, even if only
+# a quarter of the people complete theirs, while scattered skips hardly ever coincide so often.
+COMMON = 0.005
+# On a test that is shown whole, more than a handful answer over this share of the items.
+FULLEST = 0.75
+# Skips are independent or go together, which gives an odds ratio of 1 or less. This leaves room for chance.
+EXCLUSIVE_ODDS = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Booklets:
+    shown: Bools  # items by rows: those that each person is known to have seen
+    count: int
+    misfits: Bools  # the rows whose answers do not fit their booklet, and whose blanks therefore say nothing
+
+
+def named_booklets(answered: Bools, booklets: Ints) -> Booklets:
+    """Return the booklets that a column names. For someone whose booklet is blank, no item is known to be shown."""
+    places = booklets - BLANK
+    takers = np.bincount(places, answered.any(axis=0))
+    answers = np.array([np.bincount(places, item) for item in answered])  # items by booklets
+    answers[:, 0] = 0
+    rates = answers / np.maximum(takers, 1)
+    usual = (rates * answers).sum(axis=1, keepdims=True) / np.maximum(answers.sum(axis=1, keepdims=True), 1)
+    holds = rates >= np.maximum(USUAL_RATE * usual, HANDFUL)
+    shown = holds[:, places]
+    misfits = (answered & ~shown)[holds.any(axis=1)].any(axis=0) & (booklets != BLANK)
+    return Booklets(shown=shown & ~misfits, count=int(holds.any(axis=0).sum()), misfits=misfits)
+
+
+def one_booklet(answered: Bools) -> Booklets | None:
+    """Return the whole test as everyone's booklet, or None if hardly anyone answered most of it."""
+    takers, in_use = answered.any(axis=0).sum(), answered.any(axis=1).sum()
+    shown = answered.sum(axis=1, keepdims=True) >= max(HANDFUL * takers, 1)
+    each = answered.sum(axis=0)
+    # Items that only a handful answered are no part of the test, if the rest holds nearly all the answers.
+    size = shown.sum() if answered[shown[:, 0]].sum() >= (1 - HANDFUL) * each.sum() else in_use
+    if (each > FULLEST * size).sum() < HANDFUL * takers:
+        return None
+    return Booklets(shown=shown, count=1, misfits=np.zeros(each.size, dtype=bool))
+
+
+def inferred_booklets(answered: Bools) -> Booklets | None:
+    """Return the common sets of answered items that are no part of another, if several account for the people.
+
+    Someone whose answers fit several booklets is known to have seen only what those share.
+    """
+    still_working()
+    takers = np.atleast_1d(answered.any(axis=0))
+    if 3 * answered.all(axis=0).sum() >= takers.sum():  # then no two other sets are commoner than the whole test
+        return None
+    packed = np.packbits(answered, axis=0).T.copy()  # a row for each person, with a bit for each item
+    _, first, counts = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True, return_counts=True)
+    frequent = takers[first] & (counts >= max(MIN_SHOWN, COMMON * takers.sum()))
+    sets = [int.from_bytes(packed[row].tobytes()) for row in first[frequent]]
+    common = dict(zip(sets, counts[frequent].tolist(), strict=True))
+    booklets = [row for row, own in zip(first[frequent], sets, strict=True) if _is_a_booklet(own, common)]
+    shown, placed = np.full_like(packed, 255), np.zeros_like(takers)
+    for booklet in packed[booklets]:
+        still_working()
+        fits = ~(packed & ~booklet).any(axis=1)
+        shown[fits] &= booklet
+        placed |= fits
+    if len(booklets) < 2 or placed[takers].mean() < 1 - HANDFUL:
+        return None
+    shown[~placed] = 0
+    unpacked = np.unpackbits(shown.T, axis=0, count=len(answered)).astype(bool)
+    return Booklets(shown=unpacked, count=len(booklets), misfits=~placed)
+
+
+def _is_a_booklet(items: int, common: dict[int, int]) -> bool:
+    """Return whether a set of items, as bits, is not just what is left of a larger one after skips."""
+    larger = (other for other in common if other != items and other & items == items)
+    return all(_spans_booklets(other, items, common) for other in larger)
+
+
+def _spans_booklets(larger: int, items: int, common: dict[int, int]) -> bool:
+    """Return whether the larger set is a rare one that adds items of another booklet.
+
+    It is if people answer either `items` or that other set, and far too seldom both or neither for skips to be why.
+    """
+    for other, count in common.items():
+        rival = other & larger & ~items and items & ~other
+        if rival and min(count, common[items]) > 2 * common[larger]:
+            neither = common.get(items & other, MIN_SHOWN)
+            if count * common[items] > EXCLUSIVE_ODDS * common[larger] * neither:
+                return True
+    return False

@@ -1,0 +1,161 @@
+"""Splitting a string of answers, and joining a second file."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import ipywidgets as w
+
+from dif_widgets.data.codebook import Source
+from dif_widgets.data.readers import SUFFIXES
+from dif_widgets.data.readers.request import SheetError
+from dif_widgets.errors import DIFError, listing, quoted
+from dif_widgets.names import fold
+from dif_widgets.progress import Progress
+from dif_widgets.widgets.browser import Uploader
+from dif_widgets.widgets.controls import (
+    Field,
+    Fold,
+    button,
+    grid,
+    hint,
+    replace_children,
+    row,
+    show,
+    stack,
+    watch,
+    write,
+)
+from dif_widgets.widgets.data_source import DataSource
+from dif_widgets.widgets.uploads import Upload
+
+from .file_options import FileOptions, with_options
+
+if TYPE_CHECKING:
+    from dif_widgets.widgets.state import WizardState
+
+
+class Splitting(Fold):
+    """A name can be typed, since a fixed-width file shows its columns only once the string is known."""
+
+    def __init__(self, reread: Callable[[Source], None]) -> None:
+        self._reread, self._source, self._split = reread, Source(), list[str]()
+        self._box = w.Combobox(description="Column with the string", continuous_update=False)
+        self.field = Field(watch(self._box, self._add), "Each character becomes an item. A space or a dot is a blank.")
+        self._said = w.HTML()
+        self._undo = row(button("Keep it whole", lambda: reread(with_options(self._source, split=None))), self._said)
+        super().__init__("Are a person's answers in one string?", stack(grid([self.field], "wide"), self._undo))
+
+    def _add(self, name: str) -> None:
+        if name.strip():
+            self._box.value = ""
+            self._reread(with_options(self._source, split=[*self._split, name.strip()]))
+
+    def update(self, source: Source, data: DataSource | None, problem: DIFError | None) -> None:
+        asked = source.get("options", {}).get("split", [])
+        self._source, self._split = source, asked if data else []  # a name that failed is replaced by the next
+        if data:
+            made = tuple(f"{fold(name)}." for name in asked)
+            self._box.options = [name for name, _ in data.columns if not fold(name).startswith(made)]
+        write(self._said, hint(f"Split: {listing(map(quoted, asked))}."))
+        show(self._undo, asked)
+        show(self, "path" in source)
+        if asked or (problem and "`split`" in str(problem)):
+            self.toggle.value = True
+
+
+class Joining(Fold):
+    """The data stay as they are until a join succeeds."""
+
+    def __init__(self, state: "WizardState") -> None:
+        self.state = state
+        self._data: DataSource | None = None
+        self._sheets: list[str] = []
+        self._second = Source()
+        path = w.Text(description="Or its path on the server", continuous_update=False)
+        self.path = watch(path, lambda text: self._choose(text.strip().strip('"')))
+        uploader = Uploader(Upload, self._choose, self._fail, label="Second file", accept=",".join(SUFFIXES))
+        self.ids = [w.Dropdown(description=f"ID in the {which} file") for which in ("first", "second")]
+        self._options = stack()
+        self._by = stack(grid(map(Field, self.ids), "compact"), row(button("Join them", self._join, "primary")))
+        ways = [Field(stack(w.HTML("<b>Upload the second file</b>"), uploader)), Field(self.path)]
+        self._choosing = stack(grid(ways, "wide"), self._options, self._by)
+        self._said = w.HTML()
+        undo = button("Undo the join", lambda: self._reopen(join=None, on=None, join_options=None))
+        self._joined = row(undo, self._said)
+        self.field = Field(stack(self._choosing, self._joined))
+        super().__init__("Is the background in a second file?", self.field)
+        show(self._by, False)
+
+    def _fail(self, error: DIFError) -> None:
+        self.state.fail(DIFError(str(error), "join"))
+
+    def _choose(self, path: Path | str) -> None:
+        if not path:
+            return
+        self._sheets = []
+        replace_children(self._options, [FileOptions(self._look, " (second file)")])
+        self._look(Source(path=str(path), options={}))
+
+    def _look(self, source: Source) -> None:
+        def read(progress: Progress) -> DataSource | DIFError:
+            progress("Reading the second file")
+            try:
+                return DataSource.open(source)
+            except DIFError as error:
+                return error
+
+        self._second = source
+        self.state.start(read, self._offer)
+
+    def _offer(self, second: DataSource | DIFError) -> None:
+        failed = isinstance(second, DIFError)
+        if isinstance(second, DataSource | SheetError):
+            self._sheets = list(second.sheets)
+        self._options.children[0].update(self._second, self._sheets, second if failed else None)
+        show(self._by, not failed)
+        if isinstance(second, DIFError):
+            self._fail(second)
+        elif self._data:
+            varied = {fold(one.name) for one in second.profiles if 2 * one.distinct > one.rows}
+            shared = next((fold(name) for name, _ in self._data.columns if fold(name) in varied), None)
+            for menu, data in zip(self.ids, (self._data, second), strict=True):
+                menu.options = [("Choose…", ""), *((name, name) for name, _ in data.columns)]
+                menu.value = next((name for name, _ in data.columns if fold(name) == shared), "")
+            self.state.on_change()
+
+    def _join(self) -> None:
+        first, second = (menu.value for menu in self.ids)
+        if first and second:
+            on = first if first == second else {first: second}
+            self._reopen(join=self._second["path"], on=on, join_options=self._second["options"])
+        else:
+            self._fail(DIFError("Choose the column of IDs in each file."))
+
+    def _reopen(self, **changes: Any) -> None:
+        assert self._data
+        source, draft = with_options(self._data.source, **changes), self.state.draft
+
+        def read(progress: Progress) -> DataSource:
+            progress("Reading the data")
+            try:
+                data = DataSource.open(source)
+            except DIFError as error:
+                raise DIFError(str(error), "join") from error
+            draft.shaped_if_possible(data)  # while the page does not have to wait for it
+            return data
+
+        self.state.start(read, self.state.use)
+
+    def update(self, data: DataSource | None) -> None:
+        if data is not self._data:  # the menus were for the earlier columns
+            self._data, self.path.value = data, ""
+            replace_children(self._options, [])
+            show(self._by, False)
+        second = data.source.get("options", {}).get("join") if data else None
+        write(self._said, hint(f"Joined with {Path(second).name}.") if second else "")
+        show(self._choosing, not second)
+        show(self._joined, second)
+        show(self, data and "path" in data.source)
+        if second:
+            self.toggle.value = True
