@@ -1,22 +1,24 @@
 """Any small table gives a result whose report can be written, or a DIFError. Nothing else may escape."""
 
-import json
+import re
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 
 import dif_widgets as dw
+from dif_widgets.export.spreadsheet import as_workbook
 from dif_widgets.options.drafts import applicable
 from dif_widgets.present.blocks import Figure
-from dif_widgets.present.catalogue import all_tables
 from dif_widgets.present.outline import builders
 from tests.pupils import ITEMS, SCORES, multilevel, propensity, pupils, screen
 
 EXAMPLES = 100
+FEWEST_FITS = 50  # of those examples. Without a floor, refusing everything would pass.
+UNFORMATTED = re.compile(r"(?i:\bnan\b|\binf\b)|<NA>")
 THREE_GROUPS = {"group": "region", "focal": ["North", "East"]}
 USED = ["sex", "school", "age", "region", "task", "rating", "q0", "q3", "a0", "a1", "weight", "size", "id"]
 
@@ -65,12 +67,18 @@ SPOILERS = {
 }
 
 
+def sound_table(size, seed, dif, schools):
+    sound = pupils(size, dif=dif, seed=seed)
+    sound["school"] %= schools
+    weights = np.random.default_rng(seed).uniform(0.5, 2, size)
+    return sound.assign(weight=weights, size=100 + sound["school"] ** 2, id=sound.index)
+
+
 @st.composite
 def tables(draw):
-    size, seed = draw(st.sampled_from([80, 40, 150, 24, 12, 5, 1])), draw(st.integers(0, 1000))
-    sound, rng = pupils(size, dif=draw(st.sampled_from([0, -3])), seed=seed), np.random.default_rng(seed)
-    sound["school"] %= draw(st.sampled_from([6, 2, 3, 24]))
-    sound = sound.assign(weight=rng.uniform(0.5, 2, size), size=100 + sound["school"] ** 2, id=sound.index)
+    size, seed = draw(st.sampled_from([80, 150, 60, 120, 40, 100, 24, 12, 5, 1])), draw(st.integers(0, 1000))
+    sound = sound_table(size, seed, dif=draw(st.sampled_from([0, -3])), schools=draw(st.sampled_from([6, 2, 3, 24])))
+    rng = np.random.default_rng(seed)
     changes = draw(st.dictionaries(st.sampled_from(USED), st.sampled_from(list(SPOILERS)), max_size=3))
     return sound.assign(**{name: SPOILERS[how](sound, name, rng) for name, how in changes.items()})
 
@@ -115,31 +123,65 @@ SPECS = {
 
 
 def with_options(spec, chosen):
-    """Those that apply."""
-    return type(spec)(**applicable(type(spec), spec.options() | chosen))
+    """Return the spec with those options that apply. A draw whose options contradict each other does not count."""
+    try:
+        return type(spec)(**applicable(type(spec), spec.options() | chosen))
+    except dw.SpecError:
+        reject()
+
+
+def texts_in(content):
+    if isinstance(content, dict | list | tuple):
+        for part in content.values() if isinstance(content, dict) else content:
+            yield from texts_in(part)
+    else:
+        yield str(content)
 
 
 def write_out(result):
-    """Everything but the drawing of the charts."""
-    parts = [repr(result), result.notes, [table.to_csv() for table in all_tables(result.outcome).values()]]
+    """Return every sentence and cell that a reader would see, one to a line. The charts are not drawn."""
+    parts = [repr(result), result.notes, result.verdicts["reason"].tolist()]
     for name in builders(result.outcome):
-        parts += [block.to_json() for block in result.section(name).blocks if not isinstance(block, Figure)]
-    return json.dumps(parts)
+        blocks = result.section(name).blocks
+        parts += [[block.caption, block.alt] if isinstance(block, Figure) else block.to_json() for block in blocks]
+    return "\n".join(texts_in(parts))
+
+
+@pytest.mark.parametrize("cell", [np.nan, "nan", "(nan)", "−inf to 2", "nan%", "p = NaN.", pd.NA])
+def test_the_search_sees_an_unformatted_number_anywhere(cell):
+    assert UNFORMATTED.search("\n".join(texts_in([{"rows": [["Financial information", cell]]}])))
+    assert not UNFORMATTED.search("Financial information")
 
 
 @pytest.mark.parametrize("spec", SPECS)
-@settings(
-    max_examples=EXAMPLES, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
-)
-@given(data=tables(), drawn=st.data())
-def test_a_result_or_a_dif_error(spec, data, drawn):
-    chosen = drawn.draw(SPECS[spec])
-    try:
-        result = with_options(spec(), chosen).fit(data)
-    except dw.DIFError:
-        return
-    assert len(result.verdicts)
-    assert "nan" not in write_out(result).split()
+def test_a_result_or_a_dif_error(spec):
+    fitted = []
+
+    @settings(
+        max_examples=EXAMPLES, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
+    )
+    @given(data=tables(), chosen=SPECS[spec])
+    def fit(data, chosen):
+        try:
+            result = with_options(spec(), chosen).fit(data)
+        except dw.DIFError:
+            return
+        assert len(result.verdicts)
+        assert not [line for line in write_out(result).splitlines() if UNFORMATTED.search(line)]
+        assert as_workbook(result.outcome)
+        fitted.append(set(result.verdicts["dif"]) != {"untestable"})
+
+    fit()
+    assert len(fitted) >= FEWEST_FITS
+    assert sum(fitted) >= FEWEST_FITS / 2
+
+
+@pytest.mark.parametrize("spec", SPECS)
+@settings(max_examples=15, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
+@given(seed=st.integers(0, 1000), drawn=st.data())
+def test_a_sound_table_is_never_refused(spec, seed, drawn):
+    result = with_options(spec(), drawn.draw(SPECS[spec])).fit(sound_table(300, seed, dif=0, schools=24))
+    assert set(result.verdicts["dif"]) != {"untestable"}
 
 
 @pytest.mark.parametrize("slopes", [["group"], ["ability"], ["ability", "group"]])
