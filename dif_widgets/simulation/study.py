@@ -54,13 +54,17 @@ class Study:
     def finished(self) -> bool:
         return self.runs_done == self.planned_runs
 
-    @cached_property
+    @property
     def summary(self) -> pd.DataFrame:
-        """A row for each condition and method, with Monte Carlo standard errors.
+        """Return a copy of the table with a row for each condition and method, and Monte Carlo standard errors.
 
         `flagged` is the false-alarm rate where there is no DIF, and otherwise the power; a failed fit flags nothing.
         Bias and coverage are over the fits that worked, and only where the gap is the same at every ability.
         """
+        return self._summary.copy()
+
+    @cached_property
+    def _summary(self) -> pd.DataFrame:
         rows = []
         for (number, method), runs in self.runs.groupby(["condition", "method"], sort=False):
             design, good = self.designs[number], runs[~runs["failed"]]

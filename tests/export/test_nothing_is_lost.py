@@ -173,3 +173,10 @@ def test_editing_what_a_result_gives_changes_no_output(pupils):
         table.index = range(7, 7 + len(table))
     assert all(old.equals(new) for old, new in zip(before, given(), strict=True))
     assert result.to_excel("found.xlsx").read_bytes() == expected
+
+
+def test_editing_a_simulations_summary_changes_no_output():
+    study = dw.simulate("propensity", runs=2, n_jobs=1)
+    before, summary = repr(study), study.summary
+    summary["flagged"] = 7
+    assert repr(study) == before
