@@ -36,10 +36,15 @@ class Sample:
     groups: Ints
     scores: list[Column]  # on which relatives differ: ability or, without it, the answers
     background: list[Column]
+    units: list[Column]  # the clusters or sampling units, within which the analysis allows for likeness
 
     @cached_property
     def traits(self) -> Keys:
         return _digest([*self.scores, *self.background], self.rows)
+
+    def same_within_units(self, values: Keys) -> bool:
+        """Return whether these values, one for each row, are true of whole clusters or sampling units."""
+        return any(Ties.of(column.codes[self.rows]).mostly_share(values) for column in self.units)
 
     def ties(self, place: int) -> Ties | None:
         """None for a column that cannot hold IDs."""
@@ -72,6 +77,7 @@ def refuse_repeats(spec: Spec, data: pd.DataFrame, columns: dict[str, Column], r
         groups=groups,
         scores=[columns[name] for name in scores],
         background=[column for name, column in columns.items() if name not in (*scores, *spec.examined)],
+        units=[columns[name] for name in (*spec.named("cluster"), *spec.named("psu"))],
     )
     names = data.columns.tolist()
     used = {column.series.name for column in columns.values()}
@@ -82,9 +88,7 @@ def refuse_repeats(spec: Spec, data: pd.DataFrame, columns: dict[str, Column], r
     elif not found:
         return
     # An analysis whose clusters are the people themselves has allowed for their repeats.
-    people = found.ties.codes if found else sample.traits
-    units = (*spec.named("cluster"), *spec.named("psu"))
-    if not any(Ties.of(columns[name].codes[rows]).mostly_share(people) for name in units):
+    if not sample.same_within_units(found.ties.codes if found else _digest(sample.scores, rows)):
         raise _shown_by_identifier(sample, found) if found else _shown_by_copies(sample, copies)
 
 
@@ -128,9 +132,17 @@ def _identifier(sample: Sample, places: Sequence[int]) -> Identifier | None:
         if ties is None:
             continue
         keeps_group = named_as_people and ties.determine(sample.groups)
-        if keeps_group or (ties.mostly_share(sample.traits) and ties.determine(_digest(sample.scores, sample.rows))):
+        if keeps_group or _keeps_own_scores(sample, ties):
             return Identifier(name=str(names[place]), ties=ties)
     return None
+
+
+def _keeps_own_scores(sample: Sample, ties: Ties) -> bool:
+    """Return whether tied rows share their scores. Scores that a whole cluster shares say nothing of who is who."""
+    if not ties.mostly_share(sample.traits):
+        return False
+    scores = _digest(sample.scores, sample.rows)
+    return ties.determine(scores) and not sample.same_within_units(scores)
 
 
 def _part(sample: Sample) -> Sample:
