@@ -20,7 +20,7 @@ from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.vocabulary import Hypothesis
 from dif_widgets.workflows.crossed import CrossedModelFit
 from dif_widgets.workflows.raters.outcome import RaterOutcome
-from dif_widgets.workflows.raters.prepare import centred
+from dif_widgets.workflows.raters.tasks import centred
 from dif_widgets.workflows.series.nested import group_names
 
 from .design import PowerCurve, focal_group_named

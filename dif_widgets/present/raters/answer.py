@@ -19,12 +19,12 @@ from .marking import overall
 ON_FIRST_PAGE = 6
 THE_REST = {
     Standing.CLEAR: "{} had at most a negligible gap",
-    Standing.UNDECIDED: "for {} the marks are too few to rule out a gap that matters",
+    Standing.UNDECIDED: "for {} a gap that matters is neither shown nor ruled out",
     Standing.INCONCLUSIVE: "for {} the answer is inconclusive",
 }
 UNFLAGGED = {
     Standing.CLEAR: "Beside the other raters, this one has at most a negligible gap.",
-    Standing.UNDECIDED: "The marks are too few to flag this rater, or to rule out a gap that matters.",
+    Standing.UNDECIDED: "For this rater, a gap that matters is neither shown nor ruled out.",
 }
 BLIND_SPOT = Notice("What this cannot see", [words.SHARED_BIAS], "info")
 
@@ -63,7 +63,7 @@ def _verdict(result: RaterOutcome) -> Verdict:
 
 
 def review_table(result: RaterOutcome) -> Table:
-    """Its gaps are in marks: on average, and on weak and on strong scripts."""
+    """Its gaps are in marks: on average, and on scripts with low and with high marks."""
     flagged = [finding for finding in words.worst_first(result) if finding.flagged]
     frame = as_table(flagged, ["item", "focal", "dif", "magnitude"]).rename(columns={"item": "rater"})
     frame = frame.assign(**{f"gap_{where}": [one.gaps[where].estimate for one in flagged] for where in Where})

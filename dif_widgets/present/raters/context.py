@@ -36,7 +36,7 @@ GOES_WITH_THE_GROUP = (
     "cannot say what."
 )
 SEVERAL_TASKS = (
-    "A rater's severity and gap are taken to be the same on every task. If the groups chose different tasks, a rater "
+    "A rater's gap is taken to be the same on every task. If the groups chose different tasks, a rater "
     "who is harsh on only one of them can seem to treat the groups differently."
 )
 
@@ -62,7 +62,8 @@ def brief(result: RaterOutcome) -> list[Block]:
 
 def _gaps_vary(result: RaterOutcome) -> str:
     if (test := result.variation.gaps_vary) is None:
-        return "Whether the raters' gaps differ could not be tested, because a model did not converge."
+        why = "the second is past its limit" if result.study.past_limit else "a model did not converge"
+        return f"Whether the raters' gaps differ could not be tested, because {why}."
     varies = test.p_value < result.spec.alpha
     opening = "There is no clear sign that the raters' gaps differ"
     if varies:
@@ -105,12 +106,14 @@ def methods_paragraph(result: RaterOutcome) -> str:
         response = "a one-factor model with normal errors"
     elif study.kind == Kind.BINARY:
         response = "a two-parameter logistic model"
-    return (
+    averaged = "" if study.averaged is None else "Each rater's marks of one person's tasks were averaged. "
+    return averaged + (
         f"Raters were taken as the items of {response} fitted by marginal maximum likelihood (Bock & Aitkin, 1981). "
         "It gives each rater a severity and a slope, and so the gap between the groups that they would show without "
         "bias. The rest of each gap was estimated within scripts, with errors clustered by person, and compared with "
-        "that of anchor raters found by robust scaling (Halpin, 2024). A score test asked whether the gap changes "
-        "with the scripts' quality. A rater was flagged if a gap was significant after Holm's adjustment over all "
+        "that of anchor raters found by a method adapted from robust scaling (Halpin, 2024). A score test asked "
+        "whether the gap changes with the scripts' quality. A rater was flagged if a gap was significant after Holm's "
+        "adjustment over all "
         f"these tests, at {result.spec.alpha:g}, and at least {study.scale.bounds[0]:g} standard deviations wide. "
         "Severity was estimated in a mixed model with people and raters as crossed random effects."
     )

@@ -49,8 +49,9 @@ def funnel(result: RaterOutcome) -> list[Figure]:
     names = result.responses.groups.names
     focal = "the focal group" if several_groups(result) else f"the {quoted(names[1])} group"
     caption = (
-        f"Each rater's gap. Below zero, the rater marks {focal} lower than the other raters would; above zero, higher. "
-        "Raters with more shared marks lie to the right, where chance moves them less. By chance alone, "
+        f"Each rater's gap. Above zero, {focal} is {words.treated(result, True)} by this rater than by the "
+        "others; below zero, the reverse. Raters with more shared marks lie to the right, where chance moves them "
+        "less. By chance alone, "
         f"{confidence(result.spec.alpha)} stay inside the dashed lines, and nearly all inside the solid ones. A gap "
         "in the shaded band is negligible."
     )
@@ -88,8 +89,9 @@ def gaps(result: RaterOutcome) -> list[Block]:
         return _untested(result)
     moderate, large = (words.amount(result, bound / scale.factor) for bound in scale.bounds)
     text = (
-        "A rater's gap is how much higher they mark the focal group than the other raters do, on the same scripts and "
-        f"relative to the reference group. It is negligible below {moderate} and large from {large} "
+        f"A rater's gap is positive if the focal group is {words.treated(result, True)} by them than by the "
+        "other raters, on the same scripts and relative to the reference group. "
+        f"It is negligible below {moderate} and large from {large} "
         f"({scale.bounds[0]:g} and {scale.bounds[1]:g} standard deviations). “{words.VERDICTS[Standing.CLEAR]}” needs "
         "the whole interval to be negligible; otherwise a rater who is not flagged is undetermined."
     )
@@ -112,7 +114,7 @@ def gaps(result: RaterOutcome) -> list[Block]:
         frame=frame,
         layout=lambda rows: cells(rows.head(min(tested, MAX_ROWS))),
         note=(
-            f"In {words.unit(result)}. The change is in the gap, over one standard deviation of the scripts' quality. "
+            f"In {words.unit(result)}. The change is in the gap, over one standard deviation of the scripts' level. "
             "The p-values are adjusted for all the tests together; the intervals are not."
         ),
         text_columns=len(shown) + 1,

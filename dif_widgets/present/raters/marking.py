@@ -37,8 +37,8 @@ def severity_figure(result: RaterOutcome) -> list[Figure]:
         return []
     average = "the average rater of their own pool" if _several_pools(result) else "the average rater"
     caption = (
-        f"How much lower each rater marks than {average}, with {confidence(result.spec.alpha)} intervals. "
-        "Above zero is harsh, and below zero lenient. This is not bias: it moves both groups alike."
+        f"Each rater against {average}, with {confidence(result.spec.alpha)} intervals. Above zero, a script is "
+        f"{words.treated(result, False)} by this rater. This is not bias: it moves both groups alike."
     )
     # A count of marks would tell a reader who is behind a code.
     drawn = rows.rename(columns={"rater": "cluster", "severity": "estimate"}).assign(

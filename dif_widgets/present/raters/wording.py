@@ -3,7 +3,6 @@
 from math import inf
 
 from dif_widgets.errors import quoted
-from dif_widgets.options.kinds import Kind
 from dif_widgets.present.numbers import fixed, precise
 from dif_widgets.present.wording import Terms, focal_name, several_groups
 from dif_widgets.verdict.finding import Finding
@@ -35,18 +34,29 @@ VERDICTS = {
 }
 
 
-def passes(result: RaterOutcome) -> bool:
-    """Whether the marks are 0 and 1, so that a mean mark is a pass rate."""
-    return result.study.kind == Kind.BINARY and set(result.study.marks.points.tolist()) == {0, 1}
-
-
 def unit(result: RaterOutcome) -> str:
-    return "share passed" if passes(result) else "marks"
+    return f"share given {answer}" if (answer := result.study.answer) else "marks"
 
 
 def amount(result: RaterOutcome, size: float) -> str:
-    """Without its sign."""
-    return f"{fixed(100 * abs(size), 0)} percentage points" if passes(result) else f"{precise(abs(size))} marks"
+    """Return a size in words, without its sign."""
+    return f"{fixed(100 * abs(size), 0)} percentage points" if result.study.answer else f"{precise(abs(size))} marks"
+
+
+def direction(result: RaterOutcome, positive: bool) -> str:
+    """Return which way a gap points, in terms of the marks that were given. A high one need not be good."""
+    if answer := result.study.answer:
+        return f"{'more' if positive else 'less'} likely to get {answer}"
+    if order := result.spec.order:
+        return f"{'nearer to' if positive else 'further from'} {quoted(str(order[-1]))}"
+    return "higher" if positive else "lower"
+
+
+def treated(result: RaterOutcome, positive: bool) -> str:
+    """Return the same direction as what happens to a script, as in “marked higher”."""
+    if answer := result.study.answer:
+        return f"given {answer} {'more' if positive else 'less'} often"
+    return f"marked {direction(result, positive)}"
 
 
 def label(result: RaterOutcome, finding: Finding) -> str:
@@ -66,10 +76,11 @@ def worst_first(result: RaterOutcome) -> list[Finding]:
 def what_was_found(result: RaterOutcome, finding: Finding) -> str:
     def gap(where: Where) -> str:
         size = finding.gaps[where].estimate
-        return f"{amount(result, size)} {'higher' if size > 0 else 'lower'}"
+        return f"{amount(result, size)} {direction(result, size > 0)}"
 
     group = quoted(focal_name(result, finding))
     if finding.dif == Dif.NONUNIFORM:
         both = "but" if finding.favours == Favours.MIXED else "and"
-        return f"{group}: {gap(Where.LOW)} on weak scripts, {both} {gap(Where.HIGH)} on strong ones"
+        low, high = (f"on scripts that are generally {treated(result, end)}" for end in (False, True))
+        return f"{group}: {gap(Where.LOW)} {low}, {both} {gap(Where.HIGH)} {high}"
     return f"{group}: {gap(Where.AVERAGE)}"

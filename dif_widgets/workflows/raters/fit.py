@@ -1,19 +1,20 @@
 """The rater workflow: the crossed models, then a verdict for each rater."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from dif_widgets.data.notes import Note, Topic
-from dif_widgets.errors import counted
+from dif_widgets.errors import counted, quoted
 from dif_widgets.progress import Progress, working_on
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.loss import loss_notes
 from dif_widgets.verdict.rule import Rule
-from dif_widgets.verdict.vocabulary import Dif, Magnitude
+from dif_widgets.verdict.vocabulary import Dif, Favours, Magnitude
 
 from .calibrated import Tested, examine
 from .options import RaterSpec
@@ -52,7 +53,17 @@ def judge(study: RaterStudy) -> tuple[list[Finding], Floats]:
     by_rater = list(zip(*(examine(study, focal) for focal in study.responses.groups.focal_codes), strict=True))
     # A flag names a member of staff, so alpha is the chance of flagging any fair rater at all.
     rule = Rule(alpha=study.spec.alpha, adjustment=Adjustment.HOLM, least=Magnitude.MODERATE, found=FOUND)
-    return rule.judge([one.evidence for own in by_rater for one in own]), np.array(list(map(_scale_use, by_rater)))
+    findings = rule.judge([one.evidence for own in by_rater for one in own])
+    return [_naming_the_answer(study, finding) for finding in findings], np.array(list(map(_scale_use, by_rater)))
+
+
+def _naming_the_answer(study: RaterStudy, finding: Finding) -> Finding:
+    """Return the finding with its direction in the reason, since `favours` goes by an answer that may be a fail."""
+    if not study.answer or finding.favours not in (Favours.FOCAL, Favours.REFERENCE):
+        return finding
+    group = quoted(study.responses.groups.name_of(finding.focal))
+    often = "more often" if finding.favours == Favours.FOCAL else "less often"
+    return replace(finding, reason=f"{finding.reason} The rater gives {study.answer} {often} to the {group} group.")
 
 
 def _scale_use(tested: Sequence[Tested]) -> float:
@@ -83,8 +94,14 @@ def _notes(study: RaterStudy, variation: Variation) -> Iterator[Note]:
             "since nothing else says how good they were."
         )
         yield Note(text, Topic.DATA)
-    if study.continuous and len(study.tasks) > 1:
+    if study.rescaled and len(study.tasks) > 1:
         yield Note("The tasks were put on one scale, with the same mean and SD, to compare the raters.", Topic.DATA)
+    if study.averaged is not None:
+        text = "Where the same raters marked several of a person's tasks, the verdicts use each rater's mean of those."
+        yield Note(text, Topic.DATA)
+    if study.past_limit:
+        text = f"The model in which the raters' gaps vary was left out. {study.past_limit} The verdicts do not need it."
+        yield Note(text, Topic.MODELS)
     for name, model in variation.models.items():
         if not model.converged:
             yield Note(f"The “{name}” model did not converge, so its figures are only rough.", Topic.MODELS)

@@ -6,15 +6,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dif_widgets.data.ratings import Marks, checked_ratings, codes_of, means, names_of, pools, read_marks
+from dif_widgets.data.final_marks import refuse_final_marks
+from dif_widgets.data.ratings import Marks, checked_ratings, codes_of, names_of, pools, read_marks
 from dif_widgets.data.responses import Responses, read_responses
 from dif_widgets.errors import DataError, counted, listing, quoted
 from dif_widgets.options.kinds import Kind
-from dif_widgets.stats.arrays import Ints, banded, combine
+from dif_widgets.stats.arrays import Ints, banded
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.thresholds import PILED_UP, SCORE_BANDS
+from dif_widgets.workflows.crossed import past_limit
 
 from .options import RaterSpec
+from .tasks import centred, criteria_averaged, informative, on_one_scale, refuse_unrelated, with_one_gap
 
 MAX_RATERS = 5000  # their correlations then take 200 MB
 
@@ -28,15 +31,31 @@ class RaterStudy:
     marks: Marks  # as they were given
     compared: Marks  # as the raters are compared on them
     by_person: bool  # they are compared on different tasks of one person, for want of shared scripts
-    banded: bool  # continuous marks pile up at an end of the scale, and are modelled in bands
 
     @property
-    def continuous(self) -> bool:
+    def rescaled(self) -> bool:
+        """Return whether the marks are compared as amounts, with every task on one scale."""
         return self.by_person or self.kind == Kind.CONTINUOUS
 
     @cached_property
+    def averaged(self) -> Marks | None:
+        """Return each rater's mean over a person's criteria, if the same raters marked most of those."""
+        return criteria_averaged(informative(self.compared)) if self.compared.tasks.any() else None
+
+    @property
+    def continuous(self) -> bool:
+        return self.rescaled or self.averaged is not None
+
+    @cached_property
+    def banded(self) -> bool:
+        """Return whether continuous marks pile up at an end of the scale, and so are modelled in bands."""
+        return self.continuous and _piled_up(informative(self.marks))
+
+    @cached_property
     def modelled(self) -> Marks:
-        marks = _informative(self.compared)
+        marks = self.averaged or informative(self.compared)
+        if self.continuous and marks.tasks.any():
+            marks = with_one_gap(marks, self.pools)
         return replace(marks, points=banded(marks.points, SCORE_BANDS)) if self.banded else marks
 
     @cached_property
@@ -54,38 +73,25 @@ class RaterStudy:
     @cached_property
     def scale(self) -> EffectScale:
         """Differences between tasks are no part of the marks' spread."""
-        return EffectScale.in_sds(centred(_informative(self.compared)).points)
+        return EffectScale.in_sds(centred(informative(self.compared)).points)
+
+    @cached_property
+    def answer(self) -> str:
+        """Return the answer that counts as 1, quoted, if the marks are 0 and 1. It need not be the good one."""
+        if self.kind != Kind.BINARY or set(self.marks.points.tolist()) != {0, 1}:
+            return ""
+        named = (quoted(item.categories[-1]) for item in self.responses.items if item.varies)
+        return listing(dict.fromkeys(named), last="or")
+
+    @property
+    def past_limit(self) -> str:
+        """Return why the crossed model of varying gaps cannot be fitted, or an empty string if it can."""
+        return past_limit(int(self.marks.people.max()) + 1, len(self.raters), len(self.responses.groups.names))
 
     @cached_property
     def pools(self) -> Ints:
         """For each rater."""
         return pools(self.compared.scripts, self.compared.raters, len(self.raters))
-
-
-def centred(marks: Marks) -> Marks:
-    """Every task with the same mean."""
-    return replace(marks, points=marks.points - means(marks.points, marks.tasks)[marks.tasks] + marks.points.mean())
-
-
-def _informative(marks: Marks) -> Marks:
-    """A task on which everyone got the same mark would only dilute a rater's gap."""
-    return marks.take(pd.Series(marks.points).groupby(marks.tasks).transform("nunique").to_numpy() > 1)
-
-
-def _on_one_scale(marks: Marks) -> Marks:
-    """Every task with the same mean and SD, so that one marked out of 50 does not drown one marked out of 10."""
-    if not marks.tasks.any():
-        return marks
-    deviations = centred(marks).points - marks.points.mean()
-    sds = np.sqrt(means(deviations**2, marks.tasks))[marks.tasks]
-    return replace(marks, points=marks.points.mean() + deviations * deviations.std() / np.where(sds > 0, sds, 1))
-
-
-def _across_tasks(marks: Marks) -> Marks:
-    """Every task also gets the same gap between the groups, or a task's DIF would be put down to those who mark it."""
-    cells = combine(marks.tasks, marks.groups)
-    points = marks.points - means(marks.points, cells)[cells] + means(marks.points, marks.groups)[marks.groups]
-    return replace(marks, points=points).averaged()
 
 
 def _piled_up(marks: Marks) -> bool:
@@ -100,12 +106,13 @@ def _kind(responses: Responses, marks: Marks) -> Kind:
 
 
 def prepare(spec: RaterSpec, data: pd.DataFrame) -> RaterStudy:
-    responses = checked_ratings(read_responses(spec, data))
+    responses = read_responses(spec, data)
+    if (count := len(responses.columns[spec.rater].levels.values)) > MAX_RATERS:
+        raise DataError(f"{quoted(spec.rater)} has {count:,} raters, and the limit is {MAX_RATERS:,}.", "rater")
+    responses = checked_ratings(responses)
     marks, raters = read_marks(responses), names_of(responses, "rater")
     if not any(item.varies for item in responses.items) or np.ptp(centred(marks).points) < 1e-12:
         raise DataError(f"The marks in {listing(map(quoted, spec.examined))} do not vary.", "score")
-    if (count := len(responses.columns[spec.rater].levels.values)) > MAX_RATERS:
-        raise DataError(f"{quoted(spec.rater)} has {count:,} raters, and the limit is {MAX_RATERS:,}.", "rater")
     kind = _kind(responses, marks)
     seen_twice = np.bincount(marks.averaged().people)[marks.people] > 1
     if not seen_twice.any():
@@ -116,15 +123,17 @@ def prepare(spec: RaterSpec, data: pd.DataFrame) -> RaterStudy:
             "person",
         )
     by_person = bool(2 * marks.shared.sum() < seen_twice.sum())
-    continuous = by_person or kind == Kind.CONTINUOUS
-    compared = _on_one_scale(marks) if continuous else marks
-    return RaterStudy(
+    refuse_final_marks(responses)
+    compared = on_one_scale(marks) if by_person or kind == Kind.CONTINUOUS else marks
+    study = RaterStudy(
         spec=spec,
         responses=responses,
         raters=raters,
         kind=kind,
         marks=marks,
-        compared=_across_tasks(compared) if by_person else compared,
+        compared=with_one_gap(compared).averaged() if by_person else compared,
         by_person=by_person,
-        banded=continuous and _piled_up(_informative(marks)),
     )
+    if len(study.tasks) > 1:
+        refuse_unrelated(marks, study.tasks, "score" if len(spec.examined) > 1 else "task")
+    return study

@@ -15,7 +15,8 @@ from dif_widgets.workflows.crossed import Crossed, CrossedModel, CrossedModelFit
 from dif_widgets.workflows.series.nested import group_terms
 from dif_widgets.workflows.series.terms import Term
 
-from .prepare import RaterStudy, centred
+from .prepare import RaterStudy
+from .tasks import centred
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +24,7 @@ class Variation:
     models: dict[str, CrossedModelFit]  # of the marks as given
     # Linear, of each rater's mean mark for each person. A rater's marks of one person are not separate evidence.
     in_marks: dict[str, CrossedModelFit]
-    gaps_vary: ChiSquare | None  # None if a model did not converge
+    gaps_vary: ChiSquare | None  # None if a model did not converge, or was past its limit
     severity: Floats  # how many marks below the pool's average rater
     severity_sds: Floats
 
@@ -37,7 +38,7 @@ def _both(study: RaterStudy, marks: Marks, categorical: bool) -> dict[str, Cross
         people=marks.people, units=marks.raters, points=marks.points, categorical=categorical, role="rater"
     )
     severity = crossed.fit(terms)
-    return {"severity": severity, "varying": crossed.fit(terms, groups, severity)}
+    return {"severity": severity} | ({} if study.past_limit else {"varying": crossed.fit(terms, groups, severity)})
 
 
 def fit_variation(study: RaterStudy) -> Variation:
@@ -46,13 +47,14 @@ def fit_variation(study: RaterStudy) -> Variation:
     models = in_marks = _both(study, study.marks, categorical)
     if categorical or not one_task:
         in_marks = _both(study, centred(study.compared).averaged(), False)
-    smaller, larger = (model.crossed.fit for model in (models if one_task else in_marks).values())
+    fits = [model.crossed.fit for model in (models if one_task else in_marks).values()]
+    testable = not study.past_limit and all(fit.converged for fit in fits)
     leniency, sds = in_marks["severity"].crossed.centred_intercepts(study.pools)
     alone = np.bincount(study.pools)[study.pools] == 1
     return Variation(
         models={name: model.summary for name, model in models.items()},
         in_marks={name: model.summary for name, model in in_marks.items()},
-        gaps_vary=variance_test(smaller, larger) if smaller.converged and larger.converged else None,
+        gaps_vary=variance_test(*fits) if testable else None,
         severity=np.where(alone, np.nan, -leniency),
         severity_sds=sds,
     )
