@@ -38,7 +38,7 @@ def _separated():
 CASES = {
     "no DIF": lambda: _simulated(designs.survey, seed=2),
     "too little data": lambda: _simulated(designs.survey, clusters=8, size=25),
-    "moderate": lambda: multilevel(samples.contraception()),
+    "moderate": lambda: _simulated(designs.survey, dif=0.52),
     "negligible": lambda: dw.MultilevelDIF(**samples.SURVEY_EXAMPLE).fit(dw.datasets.health_survey()),
     "crossing": lambda: _simulated(designs.exam, tilt=-0.6),
     "measurement error": lambda: _simulated(designs.exam, seed=2, gap=0.9, reliabilities=(0.7,)),

@@ -77,7 +77,8 @@ def looks_like_an_id(name: str, rows: int, distinct: int, numbers: Floats | None
 
 
 def refuse_identifier(column: Column, rows: Ints, fix: str, as_numbers: bool = True) -> None:
-    if as_numbers and not _ID_NAME.search(column.name) and not _may_be_serial(column, rows):
+    """Refuse a serial number, or words that mostly differ, where people must share values."""
+    if as_numbers and not _may_be_serial(column, rows):
         return  # which spares sorting a million scores
     values = np.unique(column.numbers[rows]) if as_numbers else None
     distinct = column.present(rows).size if values is None else values.size

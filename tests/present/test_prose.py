@@ -15,24 +15,24 @@ PHRASES = {
         "not proof of fairness",
     ],
     "too little data": [
-        "some cannot be ruled out",
+        "Undecided: a gap that matters is neither shown nor ruled out",
         "includes gaps large enough to matter",
         "Do not take this as a clean",
     ],
     "moderate": [
         "Moderate DIF was found",
-        "The “urban = Y” group answers “Y” more readily",
+        "The “group = 1” group answers “1” more readily",
         "percentage points higher (odds ratio",
         "not proof of bias",
     ],
     "negligible": ["DIF is detectable, but negligible", "These data are simulated"],
     "crossing": [
         "Large DIF was found, and it changes with ability",
-        "favours the “group = 1” group at low ability, and the “group = 0” group at high",
+        "At low ability the “group = 1” group scores higher; at high ability the “group = 0” group does",
     ],
     "measurement error": [
         "Inconclusive: the answer turns on how reliable the ability score is.",
-        "DIF against the “group = 1” group for a reliability from 0.",
+        "the “group = 0” group scores higher for a reliability from 0.",
         "What would settle it The reliability of “score0”",
         "or the answers to the items behind it",
         "Neither clear the item nor change it",

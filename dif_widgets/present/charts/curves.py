@@ -18,8 +18,8 @@ def _named(frame: pd.DataFrame, groups: Sequence[str]) -> pd.DataFrame:
 
 def item_curves(curves: Curves, groups: Sequence[str], ability: str) -> Chart:
     item, share = curves.item, curves.item.kind == Kind.BINARY
-    answer = "Average step on the scale (0 is the lowest)" if item.categorical else item.title
-    answer = f"Share answering {quoted(item.categories[1])}" if share else answer
+    answer = f"Average step (0 is {quoted(item.categories[0])})" if item.categorical else item.title
+    answer = f"Share answering {quoted(item.categories[1])}" if len(item.categories) == 2 else answer
     return expected_scores(curves.fitted(), curves.observed(), groups, ability, answer, share)
 
 

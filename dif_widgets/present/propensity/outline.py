@@ -71,10 +71,6 @@ class Task(Subject):
     def curves_axis(self) -> str:
         return self.ability_axis if self.categorical else f"{self.ability_axis}, relative to the matched set"
 
-    @property
-    def exceeds(self) -> str:
-        return ""
-
 
 class PropensityOutline(SeriesOutline[PropensityOutcome]):
     noun = "task"

@@ -19,8 +19,8 @@ LAYOUT = columns(
 )
 SIDES = {
     "two-sided": "The test is two-sided.",
-    "less": "The test is one-sided: the focal group scores lower.",
-    "greater": "The test is one-sided: the focal group scores higher.",
+    "less": "The test is one-sided: the reference group {}.",
+    "greater": "The test is one-sided: the focal group {}.",
 }
 
 
@@ -54,7 +54,8 @@ def sensitivity(result: PropensityOutcome, part: Subject) -> list[Block]:
     bounds, spec = result.sensitivities[part.analysis.item.name], result.spec
     if bounds.unavailable:
         return [Text(bounds.unavailable)]
-    note = f"{SIDES[spec.alternative]} The raw score mixes DIF with any real gap in ability; read the adjusted column."
+    sides = SIDES[spec.alternative].format(part.exceeds)
+    note = f"{sides} The raw score mixes DIF with any real gap in ability; read the adjusted column."
     return [
         Text(
             "Matching balances only what was measured. Gamma stands for what was not: at 1, members of a set are "

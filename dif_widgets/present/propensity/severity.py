@@ -8,7 +8,7 @@ from dif_widgets.data.ratings import means
 from dif_widgets.errors import counted, quoted
 from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import p_value, precise, span
+from dif_widgets.present.numbers import fixed, p_value, precise, span
 from dif_widgets.present.series.wording import Subject
 from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.verdict.vocabulary import Hypothesis
@@ -51,10 +51,14 @@ def _luck(severity: Severity, part: Subject) -> str:
         return f"{opening} Nobody was marked twice, so matching on the rater is what takes severity out."
     reference, focal = means(task.severity[severity.raters], ratings.groups.codes)
     names = list(map(quoted, ratings.groups.names))
+    luck = f"were {precise(abs(focal - reference))} points {'harsher' if focal > reference else 'kinder'}"
+    if part.target:
+        often = "less often" if focal > reference else "more often"
+        luck = f"gave {part.target} {fixed(100 * abs(focal - reference), 1)} percentage points {often}"
     return (
         f"{opening} Their severity, measured where they marked the same people, has a standard deviation of "
-        f"{precise(task.severity[severity.raters].std())} points. On average, the raters of the {names[1]} group were "
-        f"{precise(abs(focal - reference))} points {'harsher' if focal > reference else 'kinder'} than those of the "
+        f"{precise(task.severity[severity.raters].std())} points. On average, the raters of the {names[1]} group "
+        f"{luck} than those of the "
         f"{names[0]} group. Severity, and differences in how much of the scale each rater uses, were taken out of "
         "each person's mean mark. Every result here is for the corrected marks."
     )

@@ -12,10 +12,12 @@ from dif_widgets.present.first_page import next_steps, qualified, question, sour
 from dif_widgets.present.sizes import DELTA_IN_A_CHART
 from dif_widgets.present.tables import Table
 from dif_widgets.verdict.vocabulary import Dif, Where
+from dif_widgets.workflows.series.doubts import Doubt
 from dif_widgets.workflows.series.outcome import SeriesOutcome
 
 from . import reliability
 from . import verdict_prose as prose
+from .disagreement import disagreement
 from .wording import Subject
 
 PLACES = {Where.LOW: "At low ability", Where.AVERAGE: "On average", Where.HIGH: "At high ability"}
@@ -34,7 +36,7 @@ def conclusions(result: SeriesOutcome, parts: Sequence[Subject]) -> list[Block]:
         overview = pd.DataFrame(rows, columns=["Item", "Focal group", "Verdict"])
         blocks.append(Table(name="verdicts", caption="The verdicts at a glance", frame=overview, text_columns=3))
     blocks += [qualified(result, prose.verdict(part, finding)) for part, finding in found]
-    differences = [text for part, finding in found if (text := prose.disagreement(part, finding))]
+    differences = [text for part, finding in found if (text := disagreement(part, finding))]
     return [
         *blocks,
         *cautions("Cautions", result.cautions),
@@ -57,7 +59,7 @@ def answer(result: SeriesOutcome, parts: Sequence[Subject]) -> list[Block]:
 
 
 def _turns_on_reliability(part: Subject) -> bool:
-    return any(finding.dif == Dif.INCONCLUSIVE for finding in part.analysis.findings)
+    return any(finding.dif == Dif.INCONCLUSIVE and not finding.unsettled for finding in part.analysis.findings)
 
 
 def first_page_chart(part: Subject) -> list[Figure]:
@@ -70,19 +72,23 @@ def second_chart(part: Subject) -> list[Figure]:
 
 
 def _sized(part: Subject) -> list[Figure]:
-    findings = [finding for finding in part.analysis.findings if finding.gaps]
-    rows = [
-        (PLACES[where] + part.whose(finding.focal), *finding.size(where), True)
-        for finding in findings
-        for where in (PLACES if finding.dif == Dif.NONUNIFORM else [Where.AVERAGE])
-    ]
+    """Return the chart of the gaps. Where the scores are in dispute, it shows the gap by each side of them."""
+    findings, rows = part.analysis.findings, []
+    for finding in findings:
+        whose = part.whose(finding.focal)
+        if finding.gaps and not finding.unsettled:
+            places = PLACES if finding.dif == Dif.NONUNIFORM else [Where.AVERAGE]
+            rows += [(PLACES[where] + whose, *finding.size(where), True) for where in places]
+        elif finding.doubt == Doubt.TRUST:
+            rows += [(f"By {part.measured_by(rival)}{whose}", *rival.size(), True) for rival in finding.rivals]
+            rows.append((f"By all the scores{whose}", *finding.size(), False))
     if not rows:
         return []
     frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
     focal = "the focal group" if part.several_groups else f"the {quoted(part.groups[1])} group"
     caption = (
-        f"The gap on {part.item} at equal ability, with its likely range. Left of zero, {focal} is lower than the "
-        f"{quoted(part.groups[0])} group; right of zero, higher. In the unshaded middle a gap is negligible."
+        f"The gap on {part.item} at equal ability, with its likely range. Right of zero, {focal} {part.exceeds} than "
+        f"the {quoted(part.groups[0])} group; left of zero, the reverse. In the unshaded middle a gap is negligible."
     )
     alt = "The estimated gap with its interval, against the ranges that count as negligible, moderate and large."
     draw = later(

@@ -1,8 +1,10 @@
 """What a calibrated test did, for each kind of reader."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dif_widgets.data.responses import Responses
+from dif_widgets.errors import listing, quoted
 from dif_widgets.workflows.series.calibration import Basis, Calibration
 from dif_widgets.workflows.series.correction import CorrectionMethod
 
@@ -122,6 +124,28 @@ def _survey(responses: Responses) -> Words:
     )
 
 
+def _scores(responses: Responses, calibration: Calibration) -> str:
+    """Return how the ability scores were checked, for a paper; it is empty if nothing came of that."""
+
+    def titles(names: Sequence[str]) -> str:
+        return listing(quoted(responses.columns[name].title) for name in names)
+
+    scores, sentences = calibration.scores, []
+    if vars(responses.spec)["trust_ability"]:
+        sentences.append("The ability scores were taken to be free of DIF, and were not tested for it.")
+    if scores.aside:
+        sentences.append(
+            f"Tested against the other ability scores, {titles(scores.aside)} showed DIF and had to be set aside, so "
+            f"that ability was measured by {titles(scores.ability.names)}."
+        )
+    if scores.rivals:
+        sentences.append(
+            f"{titles(scores.rivals[0].names)} showed DIF against the other ability scores, but shared variance with "
+            "the item that they did not, so conclusions had to hold with it, without it and with it alone."
+        )
+    return " ".join(sentences)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Description:
     test: str
@@ -138,8 +162,9 @@ def described(responses: Responses, calibration: Calibration) -> Description:
     fitting = ", fitted by adaptive Gauss-Hermite quadrature" if calibration.by_quadrature else ""
     paper = (
         f"Conclusions rest on {basis.paper}{fitting}; the uniform and nonuniform tests shared a level of "
-        f"{responses.spec.alpha:g} by Bonferroni's rule. {correction.paper.format(*reliabilities)}"
-    )
+        f"{responses.spec.alpha:g} by Bonferroni's rule. {correction.paper.format(*reliabilities)} "
+        f"{_scores(responses, calibration)}"
+    ).rstrip()
     return Description(
         test=basis.analyst,
         correction=correction.analyst.format(*reliabilities),

@@ -5,6 +5,7 @@ import pandas as pd
 
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import listing
+from dif_widgets.names import Level
 from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
 from dif_widgets.present.numbers import NOT_AVAILABLE, fixed, p_clause, p_value, precise, span
@@ -34,8 +35,9 @@ def _statistic(statistic: float, df: float, method: str, estimate: float, status
 
 
 def _tests(part: Subject) -> Table:
-    def adjusted(value: float, method: str) -> str:
-        return p_value(value) if part.several_groups or method == CALIBRATED else NOT_AVAILABLE
+    def adjusted(value: float, method: str, focal: Level) -> str:
+        """The other methods adjust only their contrasts of single groups, and only where there are several."""
+        return p_value(value) if method == CALIBRATED or focal != part.overall else NOT_AVAILABLE
 
     cells = columns(
         Column("effect", "Test", lambda effect, focal: HYPOTHESES[effect] + part.whose(focal), ["focal"]),
@@ -43,7 +45,7 @@ def _tests(part: Subject) -> Table:
         Column("ci_low", f"{part.level} interval", span, ["ci_high"]),
         Column("statistic", "Statistic", _statistic, ["df", "method", "estimate", "status"]),
         Column("p_value", "p", p_value),
-        Column("p_adjusted", "Adjusted p", adjusted, ["method"]),
+        Column("p_adjusted", "Adjusted p", adjusted, ["method", "focal"]),
     )
     note = (
         f"Estimates are focal minus reference, in {part.units.model}; nonuniform ones are per point of ability. Where "
@@ -53,7 +55,7 @@ def _tests(part: Subject) -> Table:
         note += (
             " A calibrated row is for the reliability that shows the effect least clearly; its interval spans them all."
         )
-    if any(np.any(effects.tilt_bias) for calibration in part.calibrations for effects in calibration.effects):
+    if any(calibration.skewed for calibration in part.calibrations):
         note += " The calibrated statistics discount what a skewed ability score could account for."
     return Table(
         name="tests",

@@ -40,18 +40,19 @@ def at_both_ends(subject: Subject, finding: SeriesFinding, curve: ReliabilityCur
 
 def what_turns(subject: Subject, finding: SeriesFinding, curve: ReliabilityCurve) -> str:
     focal, stretches = quoted(subject.focal_name(finding.focal)), curve.stretches
-    shows = {-1: f"DIF against the {focal} group", 0: "no clear DIF", 1: f"DIF in favour of the {focal} group"}
+    reference = quoted(subject.groups[0])
+    shows = {
+        -1: f"that the {reference} group {subject.exceeds}",
+        0: "no clear gap",
+        1: f"that the {focal} group {subject.exceeds}",
+    }
     parts = "; ".join(f"{shows[sign]} for a reliability {_between(low, high)}" for low, high, sign in stretches[::-1])
-    found = f"The data show {parts}." if len(stretches) > 1 else "Whether DIF is found depends on how much."
+    found = (
+        f"At equal ability, the data show {parts}."
+        if len(stretches) > 1
+        else "Whether DIF is found depends on how much."
+    )
     return f"Every score holds some error, and error in {subject.ability_columns} can create a gap or hide one. {found}"
-
-
-def reading_at(subject: Subject, finding: SeriesFinding, reliability: float) -> str:
-    """For the wizard's slider."""
-    assert finding.by_reliability
-    gap = Gap(subject, finding, gap=finding.by_reliability.at(reliability).interval(finding.interval_alpha))
-    clear = "which is beyond chance" if gap.model.low * gap.model.high > 0 else "which is within chance"
-    return f"If the reliability is {fixed(reliability)}, {gap.opening} {gap.sized}, {clear} (likely {gap.likely()})."
 
 
 def curves(subject: Subject) -> pd.DataFrame:
@@ -69,9 +70,10 @@ def figure(subject: Subject, marked: float | None = None) -> list[Figure]:
     if (table := curves(subject)).empty:
         return []
     caption = (
-        f"The gap on {subject.item} at equal ability, with its likely range, for each reliability that "
-        f"{subject.ability_columns} may have. A reliability of 1 means a score with no error. Below zero the focal "
-        f"group is lower than the {quoted(subject.groups[0])} group. In the unshaded middle a gap is negligible."
+        f"The average gap on {subject.item} at equal ability, with its likely range, for each reliability that "
+        f"{subject.ability_columns} may have. A reliability of 1 means a score with no error. Above zero the focal "
+        f"group {subject.exceeds} than the {quoted(subject.groups[0])} group. In the unshaded middle a gap is "
+        "negligible."
     )
     frame = table.assign(focal=table["focal"].map(subject.focal_name))
     bounds = subject.analysis.findings[0].scale.bounds

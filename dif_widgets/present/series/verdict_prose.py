@@ -3,42 +3,27 @@
 from dif_widgets.errors import quoted
 from dif_widgets.present.blocks import Tone, Verdict
 from dif_widgets.present.numbers import fixed, p_clause
-from dif_widgets.verdict.vocabulary import Dif, Favours, Hypothesis, Magnitude, Where
-from dif_widgets.workflows.series.disagreement import Cause
-from dif_widgets.workflows.series.findings import SeriesFinding
+from dif_widgets.verdict.vocabulary import ENDS, Dif, Favours, Hypothesis, Magnitude, Where
+from dif_widgets.workflows.series.doubts import Doubt
+from dif_widgets.workflows.series.findings import SeriesFinding, at_reliability
 
 from . import reliability
 from .gaps import Gap
 from .wording import Subject
 
 Facts = list[tuple[str, str]]
-CONCLUSIONS = {Dif.NONE: "no DIF", Dif.UNIFORM: "uniform DIF", Dif.NONUNIFORM: "nonuniform DIF"}
 TONES: dict[Magnitude, Tone] = {Magnitude.NEGLIGIBLE: "clear", Magnitude.UNDETERMINED: "unsure"}
-CAUSES = {
-    Cause.BETWEEN_SETS: "The series mixes ability differences between matched sets into the gap.",
-    Cause.BETWEEN_CLUSTERS: "The series mixes differences between clusters into the gap.",
-    Cause.MEASUREMENT: (
-        "The series takes the ability score as exact, so part of a real gap in ability leaks into its estimate."
-    ),
-    Cause.UNFAIR_SCORE: "The series uses an ability score that the verdict sets aside.",
-    Cause.VARIES: (
-        "The series assumes one gap for all clusters. Here it varies, so its average is less certain than that."
-    ),
-    Cause.FEW_CLUSTERS: (
-        "The series treats every person as fresh evidence about all clusters, which overstates its certainty."
-    ),
-    Cause.NOISY: "The series understates the uncertainty of comparing people through an imperfect ability score.",
-    Cause.SHAPE: (
-        "The series assumes a straight-line link with an exactly measured ability, which can tilt the groups' lines."
-    ),
-    Cause.TWO_TESTS: (
-        "The result is borderline: the series gives each kind of DIF the full error rate, and the verdict shares one."
-    ),
-    Cause.OMNIBUS: (
-        "The verdict first asks whether the groups differ at all, taken together, and that test is not significant."
-    ),
-    Cause.SHARPER: "The verdict's model accounts for more of the noise, and so can see a smaller gap.",
-    Cause.SURVEY: "The series ignores the survey's design.",
+INCONCLUSIVE = {
+    Doubt.RELIABILITY: "Inconclusive: the answer turns on how reliable the ability score is.",
+    Doubt.NO_MEASURE: "Inconclusive: the ability score hardly predicts this item.",
+    Doubt.NO_AGREEMENT: "Inconclusive: the ability scores hardly agree with each other.",
+    Doubt.TRUST: "Inconclusive: the answer turns on which ability scores are trusted.",
+}
+REPEAT_WITH = {
+    Doubt.RELIABILITY: "the score's reliability, or with its items",
+    Doubt.NO_MEASURE: "a score of what the item is meant to measure",
+    Doubt.NO_AGREEMENT: "scores that measure the same thing",
+    Doubt.TRUST: "the scores that subject experts hold to be the right ones for it",
 }
 
 
@@ -46,9 +31,9 @@ def headline(finding: SeriesFinding) -> str:
     if finding.dif == Dif.UNTESTABLE:
         return "These data cannot answer the question."
     if finding.dif == Dif.INCONCLUSIVE:
-        return "Inconclusive: the answer turns on how reliable the ability score is."
+        return INCONCLUSIVE[finding.doubt]
     if finding.undecided:
-        return "No DIF found, but some cannot be ruled out."
+        return "Undecided: a gap that matters is neither shown nor ruled out."
     if finding.dif == Dif.NONE and finding.detectable:
         return "A gap is detectable, but negligible, and may be measurement error."
     if finding.dif == Dif.NONE:
@@ -73,20 +58,33 @@ def verdict(subject: Subject, finding: SeriesFinding) -> Verdict:
         facts = _inconclusive(subject, finding)
     else:
         facts = _clear(subject, finding)
+    if finding.rivals and not finding.unsettled:
+        facts.append(
+            (
+                "Which scores",
+                f"The groups differ on one ability score, but the answer holds. {_by_trust(subject, finding)}",
+            )
+        )
     return Verdict(subject=about, headline=headline(finding), tone=TONES.get(finding.magnitude, "flag"), facts=facts)
 
 
-def _flagged(subject: Subject, finding: SeriesFinding) -> Facts:
-    curve = finding.by_reliability
-    if finding.dif == Dif.UNIFORM:
+def _size(subject: Subject, finding: SeriesFinding) -> str:
+    """Return the average gap in words, or for nonuniform DIF the gaps at low and at high ability."""
+    if finding.dif != Dif.NONUNIFORM:
         gap = Gap(subject, finding)
-        size, likely = f"At equal ability, {gap.opening} {gap.sized}.", gap.likely()
+        return f"At equal ability, {gap.opening} {gap.sized}."
+    low, high = (Gap(subject, finding, end) for end in ENDS)
+    return f"At low ability, {low.opening} {low.sized}; at high ability, {high.sized}."
+
+
+def _flagged(subject: Subject, finding: SeriesFinding) -> Facts:
+    curve, size = finding.by_reliability, _size(subject, finding)
+    if finding.dif == Dif.UNIFORM:
+        likely = Gap(subject, finding).likely()
         if curve and reliability.ends_differ(subject, finding, curve):
             size = reliability.at_both_ends(subject, finding, curve)
     else:
-        low = Gap(subject, finding, Where.LOW)
-        high = Gap(subject, finding, Where.HIGH)
-        size = f"At low ability, {low.opening} {low.sized}; at high ability, {high.sized}."
+        low, high = (Gap(subject, finding, end) for end in ENDS)
         likely = f"{low.likely()} at low ability, and {high.likely()} at high ability"
     p_value = finding.rows[Hypothesis(finding.dif)].p_adjusted
     sure = f"The true gap is likely to be {likely} ({subject.level} confidence, {p_clause(p_value)})."
@@ -100,7 +98,19 @@ def _flagged(subject: Subject, finding: SeriesFinding) -> Facts:
     return [("Who", _who(subject, finding)), ("How much", size), ("How sure", sure)]
 
 
+def _by_trust(subject: Subject, finding: SeriesFinding) -> str:
+    """Return the gap as each side of the ability scores measures it."""
+    return " ".join(
+        f"Among people who are equal on {subject.measured_by(rival)}, {Gap(subject, rival).opening} "
+        f"{Gap(subject, rival).sized}."
+        for rival in finding.rivals
+    )
+
+
 def _inconclusive(subject: Subject, finding: SeriesFinding) -> Facts:
+    if unsettled := finding.unsettled:
+        sizes = [("How much", _by_trust(subject, finding))] if unsettled.doubt == Doubt.TRUST else []
+        return [("Why", unsettled.why), *sizes, ("What would settle it", unsettled.remedy)]
     curve = finding.by_reliability
     assert curve
     settle = (
@@ -132,39 +142,40 @@ def _who(subject: Subject, finding: SeriesFinding) -> str:
     does = subject.exceeds
     if finding.favours == Favours.MIXED:
         low, high = (focal, reference) if finding.gaps[Where.LOW].estimate > 0 else (reference, focal)
-        if does:
-            return f"At low ability the {low} group {does}; at high ability the {high} group does."
-        return f"The item favours the {low} group at low ability, and the {high} group at high ability."
-    favoured, other = (focal, reference) if finding.favours == Favours.FOCAL else (reference, focal)
-    if does:
-        return f"The {favoured} group {does} than equally able people in the {other} group."
-    return f"The item favours the {favoured} group."
+        return f"At low ability the {low} group {does}; at high ability the {high} group does."
+    higher, other = (focal, reference) if finding.favours == Favours.FOCAL else (reference, focal)
+    return f"The {higher} group {does} than equally able people in the {other} group."
 
 
-def disagreement(subject: Subject, finding: SeriesFinding) -> str | None:
-    if not finding.disagreement:
-        return None
-    about = (
-        f" for {subject.item}, {quoted(subject.focal_name(finding.focal))}" if len(subject.result.findings) > 1 else ""
-    )
-    ours = "is inconclusive" if finding.dif == Dif.INCONCLUSIVE else f"finds {CONCLUSIONS[finding.dif]}"
-    theirs = CONCLUSIONS[finding.disagreement.published]
-    found = f"The published model series, read on its own, points to {theirs}{about}; the verdict {ours}."
-    return " ".join([found, *(CAUSES[cause] for cause in finding.disagreement.causes)])
+def if_reliability(subject: Subject, finding: SeriesFinding, reliability: float, step: float) -> str:
+    """Return the verdict to expect at this reliability, for the wizard's slider, which moves by `step`."""
+    assert finding.by_reliability
+    analysis, curve = subject.analysis, finding.by_reliability
+
+    def found_at(value: float) -> SeriesFinding:
+        every = at_reliability(
+            analysis.item, analysis.findings, subject.result.spec.alpha, min(max(value, curve.low), curve.high)
+        )
+        return next(one for one in every if one.focal == finding.focal)
+
+    found = found_at(reliability)
+    sentences = [f"If the reliability is {fixed(reliability)}: {headline(found)}", _size(subject, found)]
+    # The fits are interpolated, so a refit may fall on the other side of a boundary that is this near.
+    if any(headline(found_at(reliability + move)) != headline(found) for move in (-step, step)):
+        sentences.append("The verdict changes close to this value.")
+    return " ".join(sentences)
 
 
 def advice(finding: SeriesFinding) -> str:
     if finding.dif == Dif.UNTESTABLE:
         return "Draw no conclusion about this item until the obstacle is removed."
     if finding.dif == Dif.INCONCLUSIVE:
-        return (
-            "Neither clear the item nor change it yet. Repeat the analysis with the score's reliability, or with its "
-            "items."
-        )
+        return f"Neither clear the item nor change it yet. Repeat the analysis with {REPEAT_WITH[finding.doubt]}."
     if finding.magnitude == Magnitude.UNDETERMINED:
-        return (
-            "Do not take this as a clean bill of health. If the decision matters, repeat the analysis with more data."
-        )
+        more = "the score's reliability, or with more data" if finding.by_reliability else "more data"
+        if finding.calibration and finding.calibration.limited_by_skew(finding.focal):
+            more = "the items behind the ability score, since that score's skew widens the range, or with more data"
+        return f"Do not take this as a clean bill of health. If the decision matters, repeat the analysis with {more}."
     if finding.magnitude == Magnitude.NEGLIGIBLE:
         return "This analysis gives no reason to change the item."
     urgency = (

@@ -1,7 +1,8 @@
 """The words for one analysis's item, ability, units and models."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from dif_widgets.data.responses import Responses
@@ -12,6 +13,7 @@ from dif_widgets.present.blocks import Block
 from dif_widgets.present.numbers import confidence
 from dif_widgets.verdict.vocabulary import ALL_GROUPS
 from dif_widgets.workflows.series.calibration import Calibration
+from dif_widgets.workflows.series.findings import SeriesFinding
 from dif_widgets.workflows.series.nested import SINGLE_LEVEL, Model
 from dif_widgets.workflows.series.outcome import Analysis, SeriesOutcome
 
@@ -35,7 +37,7 @@ class Units:
     answer: str  # the unit of a gap in the expected answer
     per_answer: float = 1.0  # so many of that unit make one point or step
     does: str  # what a group does; {group} and {target} are filled in
-    exceeds: str  # what the favoured group does
+    exceeds: str  # what the group does whose gap is positive
     raised: str = ""  # what an odds ratio is the odds of
 
 
@@ -57,9 +59,9 @@ UNITS = {
         standard="ETS delta",
         bound="an ETS delta of {:g}",
         answer="scale steps",
-        does="the {group} group answers",
-        exceeds="gives higher answers",
-        raised="a higher answer",
+        does="on the scale that ends at {target}, the {group} group answers",
+        exceeds="answers nearer to {target}",
+        raised="an answer nearer to {target}",
     ),
     Kind.CONTINUOUS: Units(
         family="linear",
@@ -68,9 +70,17 @@ UNITS = {
         bound="{:g} standard deviations",
         answer="points",
         does="the {group} group scores",
-        exceeds="",
+        exceeds="scores higher",
     ),
 }
+# The mean of several raters' yes/no marks is continuous, but it is still the share of one answer.
+SHARE_OF_MARKS = replace(
+    UNITS[Kind.CONTINUOUS],
+    answer="percentage points",
+    per_answer=100,
+    does="the {group} group's share of {target} marks is",
+    exceeds="is given {target} more often",
+)
 
 
 @dataclass(frozen=True)
@@ -115,7 +125,7 @@ class Subject(ABC):
 
     @property
     def exceeds(self) -> str:
-        """What the favoured group does; empty where it is enough to say that the item favours it."""
+        """Return what the group with the positive gap does, in terms of the answers, which need not be good ones."""
         return self.units.exceeds.format(target=self.target)
 
     @property
@@ -128,7 +138,8 @@ class Subject(ABC):
 
     @property
     def units(self) -> Units:
-        return UNITS[self.analysis.item.kind]
+        item = self.analysis.item
+        return SHARE_OF_MARKS if item.categories and not item.categorical else UNITS[item.kind]
 
     @property
     def item(self) -> str:
@@ -159,15 +170,24 @@ class Subject(ABC):
 
     @property
     def target(self) -> str:
-        return quoted(self.analysis.item.categories[-1]) if self.categorical else ""
+        return quoted(self.analysis.item.categories[-1]) if self.analysis.item.categories else ""
 
     @property
     def summed(self) -> bool:
         return not isinstance(self.result.spec.ability, str)
 
+    def titles(self, names: Sequence[str]) -> str:
+        """Return these columns' titles, quoted and listed."""
+        return listing(quoted(self.responses.columns[name].title) for name in names)
+
+    def measured_by(self, finding: SeriesFinding) -> str:
+        """Return the scores that a tested finding takes as ability."""
+        assert finding.calibration
+        return self.titles(finding.calibration.ability.names)
+
     @property
     def ability_columns(self) -> str:
-        titles = listing(quoted(self.responses.columns[name].title) for name in self.analysis.ability.names)
+        titles = self.titles(self.analysis.ability.names)
         return f"{titles} without the item" if self.result.spec.includes_item else titles
 
     @property

@@ -90,6 +90,32 @@ class GroupEffects:
         tilts = dict.fromkeys(map(tilt_term, range(self.groups)), tilt)
         return replace(self, uniform=self.uniform.widened(shifts), nonuniform=self.nonuniform.widened(shifts | tilts))
 
+    def towards(self, other: "GroupEffects", share: float) -> "GroupEffects":
+        """Return the effects that lie this share of the way to another fit's, by linear interpolation."""
+
+        def mixed(first: Floats | float, second: Floats | float) -> Floats:
+            return np.asarray(first + share * (second - first))
+
+        def between(first: Estimates, second: Estimates) -> Estimates:
+            names = [name for name in first.names if name in second.names]
+            own, theirs = ([one.names.index(name) for name in names] for one in (first, second))
+            covs = zip(first.covs, second.covs, strict=True)
+            return Estimates(
+                names=names,
+                coef=mixed(first.coef[own], second.coef[theirs]),
+                covs=tuple(mixed(one[np.ix_(own, own)], two[np.ix_(theirs, theirs)]) for one, two in covs),
+                df=first.df,
+            )
+
+        none = np.zeros(self.groups)
+        return GroupEffects(
+            uniform=between(self.uniform, other.uniform),
+            nonuniform=between(self.nonuniform, other.nonuniform),
+            groups=self.groups,
+            shift_bias=mixed(none + self.shift_bias, other.shift_bias),
+            tilt_bias=mixed(none + self.tilt_bias, other.tilt_bias),
+        )
+
     def allowing_for(self, ability: TrueAbility) -> "GroupEffects":
         """With the uncertainty of the correction for measurement error, and on the scale of true ability."""
         shifts = {shift_term(group): self.slope**2 * part for group, part in enumerate(ability.shift_variance)}

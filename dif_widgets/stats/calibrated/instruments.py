@@ -7,8 +7,8 @@ from math import factorial
 
 import numpy as np
 
-from dif_widgets.stats.arrays import Floats, Ints
-from dif_widgets.stats.inference import ChiSquare
+from dif_widgets.stats.arrays import Floats, Ints, Keys
+from dif_widgets.stats.inference import ChiSquare, Effect
 
 from .effects import ABILITY, shift_term
 from .measurement import Comparison, Part
@@ -85,3 +85,28 @@ def score_tests(components: Floats, comparison: Comparison, df: int, least_f: fl
         return fit.average.joint(shifts)
 
     return [test(studied) for studied in range(len(components))]
+
+
+def own_share(
+    answers: Keys, components: Floats, studied: int, comparison: Comparison, df: int, least_f: float
+) -> Effect | None:
+    """Return what one score adds to an item beyond the trait that the other scores share, in SDs per SD.
+
+    It is zero if that trait is all that links them, whatever DIF either has. It is positive in the direction in which
+    the score predicts the item. The result is None where the other scores agree too little.
+    """
+    covariance, count = comparison.covariance(np.vstack([components, answers])), len(comparison.groups)
+    if (rest := Instruments.of(covariance[:-1, :-1], comparison.df, least_f, without=studied)) is None:
+        return None
+    left = comparison.partial([*comparison.groups, *components, answers * 1.0])
+
+    def equations(part: Part) -> Iterator[Equation]:
+        groups, scores, (response,) = np.split(left[part], [count, -1])
+        for own, other in rest.pairs(scores):
+            instruments = np.vstack([groups, scores[studied], other]) * part.weights
+            yield Equation(terms=np.vstack([groups, scores[studied], own]), instruments=instruments, response=response)
+
+    names = [*map(shift_term, range(count)), "studied", ABILITY]
+    (fit,) = two_stage(equations, rest.shares, [names], comparison, df)
+    per_sd = np.sqrt(covariance[studied, studied] / max(covariance[-1, -1], 1e-150))
+    return fit.average.effect("studied").times(float(np.sign(covariance[studied, -1]) * per_sd))

@@ -11,7 +11,7 @@ from dif_widgets.widgets.roles import GROUP, Columns
 from dif_widgets.widgets.steps import DATA, START, roles_step
 from dif_widgets.widgets.work import Work
 
-from .series import ABILITY, ABOUT_ONE_SCORE, REPORT, VALUES
+from .series import ABILITY, ABOUT_ABILITY, REPORT, VALUES
 
 
 def _sample(work: Work, progress: Progress) -> list[Block]:
@@ -76,7 +76,7 @@ ROLES = roles_step(
         holds=Holds.CLUSTERS,
         ask="Choose the column that says which cluster each person is in.",
     ),
-    *ABOUT_ONE_SCORE,
+    *ABOUT_ABILITY,
     Columns(
         option="covariates",
         label="Respondent covariates",

@@ -12,7 +12,7 @@ from dif_widgets.widgets.roles import GROUP, Columns
 from dif_widgets.widgets.steps import DATA, START, roles_step
 from dif_widgets.widgets.work import Work
 
-from .series import ABILITY, ABOUT_ONE_SCORE, REPORT, VALUES
+from .series import ABILITY, ABOUT_ABILITY, REPORT, VALUES
 
 
 def _covariates(work: Work, progress: Progress) -> list[Block]:
@@ -82,7 +82,7 @@ ROLES = roles_step(
         several=True,
         holds=Holds.BACKGROUND,
     ),
-    *ABOUT_ONE_SCORE,
+    *ABOUT_ABILITY,
     Columns(
         option="rater",
         label="Rater",

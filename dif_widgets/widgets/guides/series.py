@@ -8,7 +8,7 @@ from dif_widgets.present.blocks import Block, Figure
 from dif_widgets.progress import Progress
 from dif_widgets.widgets import blockers, steps
 from dif_widgets.widgets.advice import Holds
-from dif_widgets.widgets.inputs import Input, NumberOrRange, Question
+from dif_widgets.widgets.inputs import Input, NumberOrRange, Question, Tick
 from dif_widgets.widgets.pages import sections
 from dif_widgets.widgets.roles import Columns
 from dif_widgets.widgets.views.power import PowerPart
@@ -28,7 +28,7 @@ ABILITY = Columns(
     holds=Holds.SCORES,
     ask="Choose at least one ability score.",
 )
-ABOUT_ONE_SCORE = (
+ABOUT_ABILITY = (
     Question(
         option="includes_item",
         label="Does that score include the item?",
@@ -41,6 +41,12 @@ ABOUT_ONE_SCORE = (
         label="Reliability of the ability score",
         blank="Unknown: 0.7 to 1",
         hint="A number such as 0.85, or a range such as 0.8 to 0.9. The verdict must hold for the whole range.",
+        about="ability",
+    ),
+    Tick(
+        option="trust_ability",
+        label="Trust every ability score",
+        hint="Otherwise each is checked against the others, and one that seems unfair is set aside or doubted.",
         about="ability",
     ),
 )

@@ -80,7 +80,8 @@ class ReliabilityPart(Part):
             self._draw()
 
     def _draw(self) -> None:
-        from dif_widgets.present.series.reliability import figure, reading_at
+        from dif_widgets.present.series.reliability import figure
+        from dif_widgets.present.series.verdict_prose import if_reliability
 
         with self.state.lock:
             if not self._subjects:
@@ -89,7 +90,9 @@ class ReliabilityPart(Part):
             for part in self._subjects:
                 opening = f"{part.analysis.item.title}: " if self._subjects[1:] else ""
                 lines += [
-                    opening + reading_at(part, one, value) for one in part.analysis.findings if one.by_reliability
+                    opening + if_reliability(part, one, value, STEP)
+                    for one in part.analysis.findings
+                    if one.by_reliability
                 ]
             self.reading.value = f'<div role="status">{"".join(f"<p>{escape(line)}</p>" for line in lines)}</div>'
             self._adopt.description = f"Use {value:.2f} as the reliability"

@@ -26,7 +26,7 @@ from dif_widgets.verdict.thresholds import FEW_CLUSTERS, MIN_GROUP
 from dif_widgets.workflows.series.ability import Ability
 from dif_widgets.workflows.series.calibration import Basis, Calibration, ReferenceCurve
 from dif_widgets.workflows.series.correction import by_calibration, by_ratings
-from dif_widgets.workflows.series.fair_scores import fair_ability
+from dif_widgets.workflows.series.fair_scores import check_scores
 from dif_widgets.workflows.series.terms import design
 
 from .prepare import MultilevelStudy
@@ -97,43 +97,55 @@ def calibrate_together(
     study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool, after: Fit | None = None
 ) -> Tested:
     """Of groups that can all be compared in the same way."""
-    spec = study.spec
     levels = study.responses.groups.focal_levels
     comparison = comparison_of(study)
     df = comparison.df if study.within else max(study.clusters.count - len(levels) - 1, 1)
-    ability, notes = fair_ability(study.responses, study.item, study.ability, comparison, df)
-    correction = by_ratings(study.item, ability, comparison) or by_calibration(spec, study.item, ability, comparison)
-    effects: list[GroupEffects] = []
-    within: WithinClusters | None = None
-    by_quadrature = False
-    for assumed in correction.assumptions:
-        compared = _compare(study, assumed.ability, within or after)
-        if compared is None:
-            kept = np.flatnonzero(varied := _in_varied_clusters(study))
-            if not varied.all() and (responses := study.responses.take(kept)).groups.sizes.min() >= MIN_GROUP:
-                return calibrate_together(*part_of(study, curve, responses, kept), gated)
-            return Tested(calibrations=dict.fromkeys(levels, NOT_ESTIMABLE), notes=_cluster_notes(study))
-        if isinstance(compared, WithinClusters):
-            within = compared
-        if isinstance(compared, MixedComparison):
-            if own_curve := _curve_by_quadrature(compared, assumed.ability):
-                curve, by_quadrature = own_curve, True
-            compared = compared.effects
-        effects.append(assumed.widened(compared))
+    scores = check_scores(study.responses, study.item, study.ability, comparison, df)
+
+    def test(ability: Ability) -> tuple[Calibration, WithinClusters | None] | None:
+        correction = by_ratings(study.item, ability, comparison) or by_calibration(
+            study.spec, study.item, ability, comparison
+        )
+        effects: list[GroupEffects] = []
+        within: WithinClusters | None = None
+        own_curve: ReferenceCurve | None = None
+        for assumed in correction.assumptions:
+            if (compared := _compare(study, assumed.ability, within or after)) is None:
+                return None
+            if isinstance(compared, WithinClusters):
+                within = compared
+            if isinstance(compared, MixedComparison):
+                own_curve = _curve_by_quadrature(compared, assumed.ability) or own_curve
+                compared = compared.effects
+            effects.append(assumed.widened(compared))
+        calibration = Calibration(
+            basis=_basis(study),
+            levels=levels,
+            ability=ability,
+            scores=scores,
+            comparison=comparison,
+            correction=correction,
+            effects=effects,
+            curve=own_curve or curve,
+            gated=gated,
+            by_quadrature=own_curve is not None,
+        )
+        return calibration, within
+
+    if not (tested := test(scores.ability)):
+        kept = np.flatnonzero(varied := _in_varied_clusters(study))
+        if not varied.all() and (responses := study.responses.take(kept)).groups.sizes.min() >= MIN_GROUP:
+            return calibrate_together(*part_of(study, curve, responses, kept), gated)
+        return Tested(calibrations=dict.fromkeys(levels, NOT_ESTIMABLE), notes=_cluster_notes(study))
+    calibration, within = tested
     variations = within.variation() if within else []
-    calibration = Calibration(
-        basis=_basis(study),
-        levels=levels,
-        ability=ability,
-        comparison=comparison,
-        correction=correction,
-        effects=effects,
-        curve=curve,
-        varies=any(variation.test.p_value < spec.alpha for variation in variations),
-        gated=gated,
-        by_quadrature=by_quadrature,
+    calibration = replace(
+        calibration,
+        varies=any(variation.test.p_value < study.spec.alpha for variation in variations),
+        rivals=[rival[0] for rival in map(test, scores.rivals) if rival],
     )
-    if by_quadrature:
+    notes = [*_cluster_notes(study), *scores.notes]
+    if calibration.by_quadrature:
         notes.append(Note(BY_QUADRATURE, Topic.MODELS))
     gaps = {
         level: ClusterGaps(variation=variation, study=study, shared=np.flatnonzero(shared))
@@ -142,7 +154,7 @@ def calibrate_together(
     return Tested(
         calibrations=dict.fromkeys(levels, calibration),
         gaps=gaps,
-        notes=[*_cluster_notes(study), *notes, *correction.notes],
+        notes=notes,
         unchecked=bool(
             study.item.categorical and within and len(within.slopes) > MAX_TERMS and in_doubt(within.uniform)
         ),

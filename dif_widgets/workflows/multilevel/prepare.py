@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.data.covariates import CovariateKind, blank_notes, screen, standardise, without_redundant
-from dif_widgets.data.disclosure import shown
+from dif_widgets.data.disclosure import MIN_SHOWN, shown
 from dif_widgets.data.items import Item
 from dif_widgets.data.ledger import Loss
 from dif_widgets.data.notes import Note
@@ -176,7 +176,7 @@ def _without_foregone_answers(spec: MultilevelSpec, responses: Responses) -> Res
         levels = members if covariate.kind == CovariateKind.CATEGORICAL else np.vstack([members, ~members])
         if foregone := [level for level in levels if answers[level].max() == 0 or answers[level].min() == top]:
             kept = np.flatnonzero(~np.any(foregone, axis=0))
-            if groups.take(kept).sizes.min() < 2:
+            if groups.take(kept).sizes.min() < MIN_SHOWN:
                 raise DataError(f"{quoted(covariate.name)} predicts the answers perfectly. Leave it out.", "covariates")
             reason = f"Share a value of {quoted(covariate.name)} at which everyone gave the same answer"
             return _without_foregone_answers(spec, responses.keep(kept, Loss.FOREGONE, reason))

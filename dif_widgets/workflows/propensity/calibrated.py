@@ -1,7 +1,7 @@
 """The calibrated test of one task."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -31,7 +31,7 @@ from dif_widgets.workflows.series.ability import Ability
 from dif_widgets.workflows.series.calibration import Basis, Calibration, ReferenceCurve
 from dif_widgets.workflows.series.correction import Correction, by_calibration, by_instruments, by_ratings
 from dif_widgets.workflows.series.curves import Curves
-from dif_widgets.workflows.series.fair_scores import fair_ability
+from dif_widgets.workflows.series.fair_scores import check_scores
 
 from .options import PropensitySpec
 from .prepare import PropensityStudy
@@ -90,29 +90,41 @@ def calibrate(
     item, ability = responses.items[task], compared.abilities[task]
     if reason := obstacle(item, responses.groups, 1, ability.raw) or _too_few_sets(item, comparison):
         return Tested(calibration=reason)
-    ability, notes = fair_ability(responses, item, ability, comparison, independent_comparisons(comparison) - 1)
-    correction, fits = _compare(spec, item, ability, comparison)
-    if len(fits) < len(correction.assumptions):
-        return Tested(calibration=SEPARATED)
+    scores = check_scores(responses, item, ability, comparison, independent_comparisons(comparison) - 1)
+    curve = ReferenceCurve.of(unmatched.series, unmatched.ability[compared.places]) if item.categorical else None
     shift, tilt = added
-    effects = [
-        # A slope on true ability is that on the score, over its reliability.
-        assumed.widened(fit.effects).with_variances(shift, tilt / max(assumed.reliability, MIN_SIGNAL) ** 2)
-        for assumed, fit in zip(correction.assumptions, fits, strict=True)
-    ]
-    calibration = Calibration(
-        basis=Basis.SETS,
-        levels=responses.groups.focal_levels,
-        ability=ability,
-        comparison=comparison,
-        correction=correction,
-        effects=effects,
-        curve=ReferenceCurve.of(unmatched.series, unmatched.ability[compared.places]) if item.categorical else None,
-    )
+
+    def test(ability: Ability) -> tuple[Calibration, list[WithinSets]] | None:
+        correction, fits = _compare(spec, item, ability, comparison)
+        if len(fits) < len(correction.assumptions):
+            return None
+        effects = [
+            # A slope on true ability is that on the score, over its reliability.
+            assumed.widened(fit.effects).with_variances(shift, tilt / max(assumed.reliability, MIN_SIGNAL) ** 2)
+            for assumed, fit in zip(correction.assumptions, fits, strict=True)
+        ]
+        calibration = Calibration(
+            basis=Basis.SETS,
+            levels=responses.groups.focal_levels,
+            ability=ability,
+            scores=scores,
+            comparison=comparison,
+            correction=correction,
+            effects=effects,
+            curve=curve,
+        )
+        return calibration, fits
+
+    if not (tested := test(scores.ability)):
+        return Tested(calibration=SEPARATED)
+    calibration, fits = tested
+    rivals = [rival[0] for rival in map(test, scores.rivals) if rival]
     # Hidden bias is weighed against the reading that shows DIF least clearly.
     weakest = max(fits, key=lambda fit: fit.effects.shift(0).p_value)
     return Tested(
-        calibration=calibration, adjusted=compared.on_study(weakest.adjusted), notes=[*notes, *correction.notes]
+        calibration=replace(calibration, rivals=rivals),
+        adjusted=compared.on_study(weakest.adjusted),
+        notes=scores.notes,
     )
 
 

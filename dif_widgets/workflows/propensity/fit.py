@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.items import Item
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.responses import Responses
@@ -52,6 +53,9 @@ def fit_study(study: PropensityStudy, progress: Progress) -> PropensityOutcome:
         if (count := matched.comparison.blocks.count) < FEWEST_SETS:
             found = f"Matching gave {counted(count, 'set')}, and the models need at least {FEWEST_SETS}."
             raise MatchError(found, "covariates")
+        if (fewest := int(matched.responses.groups.sizes.min())) < MIN_SHOWN:
+            found = f"Matching kept only {counted(fewest, 'member')} of one group"
+            raise MatchError(f"{found}, and results on under {MIN_SHOWN} would expose them. Loosen it.", "covariates")
         compared = matched if matching.pooled is None else Compared.of(study, matching.pooled, pooled=True)
     analyses, sensitivities = [], {}
     for task, name in enumerate(spec.examined):

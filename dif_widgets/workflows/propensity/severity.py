@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dif_widgets.data.covariates import standardise
+from dif_widgets.data.final_marks import refuse_final_marks
 from dif_widgets.data.items import Item
 from dif_widgets.data.ledger import Loss
 from dif_widgets.data.notes import Note, Topic
@@ -51,6 +52,7 @@ class Severity:
         ratings = ratings.take(np.lexsort([codes_of(ratings, "rater"), codes_of(ratings, "person")]))
         people, raters = codes_of(ratings, "person"), codes_of(ratings, "rater")
         refuse_too_many(people, raters, 2, "rater")
+        refuse_final_marks(ratings)
         linked, tasks = pools(people, raters, int(raters.max()) + 1), {}
         for item in ratings.items:
             points = item.points.astype(float)
@@ -140,4 +142,6 @@ class Severity:
 
 
 def _scored(item: Item, values: Floats) -> Item:
-    return Item(name=item.name, title=item.title, kind=Kind.CONTINUOUS, values=values, answered=item.answered)
+    """Return the item with these mean marks. A mean of 0s and 1s keeps its answers' names, as it is one's share."""
+    categories = item.categories if item.kind == Kind.BINARY and item.worth.tolist() == [0, 1] else ()
+    return replace(item, kind=Kind.CONTINUOUS, values=values, categories=categories, worth=np.empty(0))

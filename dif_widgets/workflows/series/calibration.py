@@ -23,6 +23,7 @@ from dif_widgets.verdict.vocabulary import KINDS_OF_DIF, Hypothesis, Where
 
 from .ability import Ability
 from .correction import Correction
+from .fair_scores import CheckedScores
 from .nested import Model, Series
 
 
@@ -67,6 +68,7 @@ class Calibration:
     basis: Basis
     levels: Sequence[Level]  # of the focal groups, in the order of the effects
     ability: Ability
+    scores: CheckedScores
     comparison: Comparison
     correction: Correction
     effects: list[GroupEffects]  # under each of the correction's assumptions
@@ -74,12 +76,23 @@ class Calibration:
     varies: bool = False  # over the clusters
     gated: bool = False  # by an omnibus test
     by_quadrature: bool = False
+    rivals: Sequence["Calibration"] = ()  # the same test with each of the scores' rivals as ability
 
     @cached_property
     def omnibus(self) -> list[dict[Hypothesis, ChiSquare]]:
         return [
             dict(zip(KINDS_OF_DIF, effects.omnibus(), strict=True)) if self.gated else {} for effects in self.effects
         ]
+
+    @property
+    def skewed(self) -> bool:
+        """Return whether the tests allow for a bias from the ability score's skew."""
+        return any(np.any(effects.tilt_bias) for effects in self.effects)
+
+    def limited_by_skew(self, level: Level) -> bool:
+        """Return whether that allowance is wider than the standard error of this group's gap."""
+        gaps = (effects.shift(self.levels.index(level)) for effects in self.effects)
+        return any(gap.bias > gap.se for gap in gaps)
 
     def people(self, level: Level, where: Where) -> Bools:
         """Whom a gap is averaged over: the focal group, or the people around either end of ability."""

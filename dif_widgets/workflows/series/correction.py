@@ -7,7 +7,6 @@ import numpy as np
 
 from dif_widgets.data.covariates import standardise
 from dif_widgets.data.items import Item
-from dif_widgets.data.notes import Note, Topic
 from dif_widgets.errors import DataError, quoted
 from dif_widgets.options.fields import as_tuple
 from dif_widgets.stats.arrays import Floats
@@ -25,10 +24,6 @@ from dif_widgets.verdict.thresholds import ABILITY_ENDS, DEFAULT_RELIABILITY, MI
 
 from .ability import Ability
 from .options import SeriesSpec
-
-DISAGREEING = (
-    "The ability scores agree too little to show how reliable their sum is. They may not measure the same thing."
-)
 
 
 class CorrectionMethod(StrEnum):
@@ -61,7 +56,7 @@ class Correction:
     method: CorrectionMethod
     assumptions: tuple[Assumption, ...]  # one, or the low and the high end of a range
     variance: float = 1.0  # of the score among comparable people
-    notes: tuple[Note, ...] = ()
+    scores_disagree: bool = False  # too much to show how reliable their sum is
 
     @property
     def reliabilities(self) -> tuple[float, ...]:
@@ -121,5 +116,5 @@ def by_calibration(spec: SeriesSpec, item: Item, ability: Ability, comparison: C
         method=CorrectionMethod.RANGE if low < high else CorrectionMethod.GIVEN,
         assumptions=tuple(map(assume, sorted({low, high}))),
         variance=variance,
-        notes=(Note(DISAGREEING, Topic.ABILITY, serious=True),) if several else (),
+        scores_disagree=several,
     )

@@ -24,6 +24,9 @@ class Cause(Enum):
     SHARPER = auto()
     SHAPE = auto()
     MEASUREMENT = auto()
+    SKEW = auto()
+    RANGE = auto()
+    UNSETTLED = auto()
     UNFAIR_SCORE = auto()
     BETWEEN_SETS = auto()
     BETWEEN_CLUSTERS = auto()
@@ -40,45 +43,65 @@ class Published:
 class Disagreement:
     published: Dif  # the series' own conclusion
     causes: list[Cause]
+    missed: bool = False  # the series does not show the DIF that the verdict finds
+    opposite: bool = False  # both find uniform DIF, in different directions
 
 
-def explain(finding: Finding, calibration: Calibration, published: Published, alpha: float) -> Disagreement | None:
+def explain(
+    finding: Finding, calibration: Calibration, published: Published, alpha: float, unsettled: bool
+) -> Disagreement | None:
+    """Return how the two differ, if they do. A verdict is `unsettled` by a doubt other than the score's reliability."""
     rows = {row.effect: row for row in published.rows if row.focal == finding.focal}
     if not all(kind in rows and rows[kind].ok for kind in KINDS_OF_DIF):
         return None
     said = next((Dif(kind) for kind in KINDS_OF_DIF[::-1] if rows[kind].p_adjusted < alpha), Dif.NONE)
-    if said == finding.dif:
+    opposite = said == Dif.UNIFORM == finding.dif and rows[Hypothesis.UNIFORM].estimate * finding.size().estimate < 0
+    if said == finding.dif and not opposite:
         return None
     if finding.dif == Dif.INCONCLUSIVE:
-        return Disagreement(published=said, causes=[Cause.MEASUREMENT])
+        return Disagreement(published=said, causes=[Cause.UNSETTLED if unsettled else Cause.RANGE])
     disputed = Hypothesis.NONUNIFORM if Dif.NONUNIFORM in (said, finding.dif) else Hypothesis.UNIFORM
-    return Disagreement(
-        published=said, causes=_causes(rows[disputed], finding.rows[disputed], calibration, published, alpha)
-    )
-
-
-def _causes(theirs: Row, ours: Row, calibration: Calibration, published: Published, alpha: float) -> list[Cause]:
-    """The rows test the kind of DIF in dispute."""
-    overclaimed = theirs.p_adjusted < alpha
+    theirs, ours = rows[disputed], finding.rows[disputed]
+    missed = opposite or theirs.p_adjusted >= alpha
     level = alpha / len(published.series.terms.groups)
-    if overclaimed and ours.p_value < level:
+    cause: Cause | None
+    if calibration.basis == Basis.SURVEY and (missed or ours.p_value >= level):
+        cause = Cause.SURVEY
+    else:
+        cause = _sharper(theirs, ours, level) if missed else _overclaimed(theirs, ours, calibration, alpha, level)
+    causes = [cause] if cause else _why_estimates_differ(theirs, ours, calibration, published)
+    return Disagreement(published=said, causes=causes, missed=missed, opposite=opposite)
+
+
+def _sharper(theirs: Row, ours: Row, level: float) -> Cause | None:
+    """Return the cause if the series sees the verdict's gap too, and only lacks its precision."""
+    alike = theirs.estimate * ours.estimate > 0 and Effect(theirs.estimate, ours.se).p_value < level
+    return Cause.SHARPER if alike and ours.se < theirs.se else None
+
+
+def _overclaimed(theirs: Row, ours: Row, calibration: Calibration, alpha: float, level: float) -> Cause | None:
+    """Return the cause if the verdict sees the series' gap too, and is only less sure of it."""
+    if ours.estimate * theirs.estimate <= 0:
+        return None
+    if ours.p_value < level:
         gates = (tests[ours.effect].p_value for tests in calibration.omnibus if tests)
-        return [Cause.OMNIBUS if max(gates, default=0) * len(KINDS_OF_DIF) >= alpha else Cause.TWO_TESTS]
-    if calibration.basis == Basis.SURVEY:
-        return [Cause.SURVEY]
-    # Would the published test have kept its conclusion even with the calibrated estimate?
-    estimate = ours.estimate if ours.statistic else 0.0
-    if (Effect(estimate, theirs.se).p_value < level) == overclaimed:
-        if not overclaimed:
-            return [Cause.SHARPER]
-        if calibration.varies:
-            return [Cause.VARIES]
-        return [Cause.NOISY if calibration.basis == Basis.SETS else Cause.FEW_CLUSTERS]
+        return Cause.OMNIBUS if max(gates, default=0) * len(KINDS_OF_DIF) >= alpha else Cause.TWO_TESTS
+    if Effect(ours.estimate, theirs.se).p_value >= level:
+        return None
+    if Effect(ours.estimate, ours.se, ours.df).p_value < level:
+        return Cause.SKEW if calibration.skewed else Cause.RANGE
+    if calibration.varies:
+        return Cause.VARIES
+    return Cause.NOISY if calibration.basis == Basis.SETS else Cause.FEW_CLUSTERS
+
+
+def _why_estimates_differ(theirs: Row, ours: Row, calibration: Calibration, published: Published) -> list[Cause]:
+    """Return what moves the series' estimate from the verdict's. The rows test the kind of DIF in dispute."""
     if ours.effect == Hypothesis.NONUNIFORM:
         return [Cause.SHAPE]
     if calibration.ability.names != published.ability.names:
         return [Cause.UNFAIR_SCORE]
-    shift = theirs.estimate - estimate
+    shift = theirs.estimate - (ours.estimate if ours.statistic else 0.0)
     leak = _leak(ours, calibration, published.series)
     between = Cause.BETWEEN_SETS if calibration.basis == Basis.SETS else Cause.BETWEEN_CLUSTERS
     shares = {Cause.MEASUREMENT: leak, between: shift - leak}

@@ -12,11 +12,12 @@ from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.scales import EffectScale
-from dif_widgets.verdict.vocabulary import ALL_GROUPS, CALIBRATED, KINDS_OF_DIF, Dif, Where
+from dif_widgets.verdict.vocabulary import ALL_GROUPS, CALIBRATED, KINDS_OF_DIF, Dif, Favours, Magnitude, Where
 
 from .calibration import Calibration
-from .correction import CorrectionMethod
+from .correction import Assumption, CorrectionMethod
 from .disagreement import Disagreement, Published, explain
+from .doubts import Doubt, Unsettled, about_ability, about_trust
 from .reliability import ReliabilityCurve
 
 
@@ -25,6 +26,13 @@ class SeriesFinding(Finding):
     calibration: Calibration | None = None  # None if the item is untestable
     by_reliability: ReliabilityCurve | None = None
     disagreement: Disagreement | None = None
+    unsettled: Unsettled | None = None  # a doubt about ability that makes it inconclusive, whatever the tests show
+    rivals: Sequence["SeriesFinding"] = ()  # what is found with each of the scores' rivals as ability
+
+    @property
+    def doubt(self) -> Doubt:
+        """Return what an inconclusive finding turns on."""
+        return self.unsettled.doubt if self.unsettled else Doubt.RELIABILITY
 
     def in_answers(self, gap: Interval, where: Where = Where.AVERAGE) -> Interval:
         """What a gap on the model's scale does to the expected answer of the people there."""
@@ -40,14 +48,74 @@ def judge(
     item: Item, groups: Groups, alpha: float, tested: Mapping[Level, Calibration | str], published: Published
 ) -> tuple[list[Row], list[SeriesFinding]]:
     """`tested` has each focal group's calibrated test, or the reason why there is none."""
-    family = [
-        Evidence(item=item.name, focal=level, scale=EffectScale.of(item), obstacle=test)
+    levels, rule = groups.focal_levels, Rule(alpha=alpha)
+    calibrations = {level: test for level in levels if isinstance(test := tested[level], Calibration)}
+    family = {
+        level: Evidence(item=item.name, focal=level, scale=EffectScale.of(item), obstacle=test)
         if isinstance(test := tested[level], str)
         else test.evidence(item, level)
-        for level in groups.focal_levels
-    ]
-    findings = [_in_full(found, tested[found.focal], published, alpha) for found in Rule(alpha=alpha).judge(family)]
+        for level in levels
+    }
+
+    def judged_with(level: Level, calibration: Calibration) -> SeriesFinding:
+        found = rule.judge(list((family | {level: calibration.evidence(item, level)}).values()))[levels.index(level)]
+        return SeriesFinding(**vars(found), calibration=calibration)
+
+    rivals = {level: [judged_with(level, rival) for rival in test.rivals] for level, test in calibrations.items()}
+    doubts = {level: about_ability(test) for level, test in calibrations.items()}
+    for level, test in calibrations.items():
+        if test.rivals and len({_conclusion(one) for one in (judged_with(level, test), *rivals[level])}) > 1:
+            doubts[level] = doubts[level] or about_trust(test)
+    family |= {
+        level: replace(family[level], unsettled=f"{one.why} {one.remedy}") for level, one in doubts.items() if one
+    }
+
+    def in_full(finding: Finding) -> SeriesFinding:
+        if finding.dif == Dif.UNTESTABLE:
+            return SeriesFinding(**vars(finding))
+        calibration, unsettled = calibrations[finding.focal], doubts[finding.focal]
+        return SeriesFinding(
+            **vars(finding),
+            calibration=calibration,
+            by_reliability=None if unsettled else _by_reliability(finding, calibration),
+            disagreement=explain(finding, calibration, published, alpha, unsettled is not None),
+            unsettled=unsettled,
+            rivals=rivals[finding.focal],
+        )
+
+    findings = list(map(in_full, rule.judge(list(family.values()))))
     return [*_omnibus_rows(item, findings), *(row for found in findings for row in found.rows.values())], findings
+
+
+def _conclusion(finding: Finding) -> tuple[Favours, bool] | None:
+    """Return what a reader would act on: nothing for a negligible gap, or else whom it favours and if it matters."""
+    if finding.magnitude == Magnitude.NEGLIGIBLE:
+        return None
+    return finding.favours, finding.magnitude != Magnitude.UNDETERMINED
+
+
+def at_reliability(
+    item: Item, findings: Sequence[SeriesFinding], alpha: float, reliability: float
+) -> list[SeriesFinding]:
+    """Return about what would be found if this reliability were given, from the fits at the range's ends."""
+    calibrations = [
+        (
+            one.focal,
+            _narrowed(one.calibration, one.by_reliability, reliability) if one.by_reliability else one.calibration,
+        )
+        for one in findings
+        if one.calibration
+    ]
+    judged = Rule(alpha=alpha).judge([calibration.evidence(item, level) for level, calibration in calibrations])
+    return [SeriesFinding(**vars(found), calibration=own) for found, (_, own) in zip(judged, calibrations, strict=True)]
+
+
+def _narrowed(calibration: Calibration, curve: ReliabilityCurve, reliability: float) -> Calibration:
+    share = curve.share(reliability)
+    (low, high), (at_low, at_high) = calibration.correction.assumptions, calibration.effects
+    assumed = Assumption(reliability=reliability, ability=high.ability + share * (low.ability - high.ability))
+    correction = replace(calibration.correction, method=CorrectionMethod.GIVEN, assumptions=(assumed,))
+    return replace(calibration, correction=correction, effects=[at_high.towards(at_low, share)])
 
 
 def _omnibus_rows(item: Item, findings: Sequence[SeriesFinding]) -> list[Row]:
@@ -61,18 +129,6 @@ def _omnibus_rows(item: Item, findings: Sequence[SeriesFinding]) -> list[Row]:
         Row(item=item.name, focal=ALL_GROUPS, method=CALIBRATED, effect=kind).tested(test, len(weakest))
         for kind, test in weakest.items()
     ]
-
-
-def _in_full(finding: Finding, calibration: Calibration | str, published: Published, alpha: float) -> SeriesFinding:
-    plain = SeriesFinding(**vars(finding))
-    if isinstance(calibration, str) or finding.dif == Dif.UNTESTABLE:
-        return plain
-    return replace(
-        plain,
-        calibration=calibration,
-        by_reliability=_by_reliability(finding, calibration),
-        disagreement=explain(finding, calibration, published, alpha),
-    )
 
 
 def _by_reliability(finding: Finding, calibration: Calibration) -> ReliabilityCurve | None:

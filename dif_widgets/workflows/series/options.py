@@ -30,6 +30,7 @@ class SeriesSpec(Spec):
     ability: str | Sequence[str] = option(check.one_or_several(check.name), role=ABILITY)
     reliability: float | Sequence[float] | None = option(check.optional(_reliability), None)
     includes_item: bool = option(check.flag, False)
+    trust_ability: bool = option(check.flag, False)
     covariates: Sequence[str] = option(
         COLUMNS, (), Role(meaning="a covariate", title="Covariates", may_be_blank=True, background=True)
     )
@@ -47,6 +48,8 @@ class SeriesSpec(Spec):
         if len(as_tuple(chosen.get("ability"))) > 1:
             idle["reliability"] = "with several ability scores, whose agreement shows how reliable they are"
             idle["includes_item"] = "with several ability scores. Leave out any that holds the item"
+        if len(as_tuple(chosen.get("ability"))) < 3:
+            idle["trust_ability"] = "with fewer than three ability scores, which are never checked against each other"
         return idle
 
     @classmethod

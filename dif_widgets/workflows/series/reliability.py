@@ -27,8 +27,12 @@ class ReliabilityCurve:
     def _odds(self, reliability: float) -> float:
         return (1 - reliability) / (self.variance - (1 - reliability))
 
+    def share(self, reliability: float) -> float:
+        """Return how far this reliability's correction lies from the high end's towards the low end's."""
+        return (self._odds(reliability) - self._odds(self.high)) / (self._odds(self.low) - self._odds(self.high))
+
     def at(self, reliability: float) -> Effect:
-        share = (self._odds(reliability) - self._odds(self.high)) / (self._odds(self.low) - self._odds(self.high))
+        share = self.share(reliability)
         low, high = self.gaps
         estimate = high.estimate + share * (low.estimate - high.estimate)
         return Effect(
