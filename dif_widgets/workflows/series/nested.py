@@ -132,7 +132,7 @@ class Series:
     def rows(self, method: str, item: Item, levels: Sequence[Level], alpha: float) -> list[Row]:
         """Likelihood-ratio tests. With several focal groups those are omnibus tests, and Wald contrasts follow."""
         rows, scale, several = [], EffectScale.of(item), len(levels) > 1
-        for hypothesis in Hypothesis:
+        for hypothesis in STEPS:
             status = Status.OK if self.converged(hypothesis) else Status.NOT_CONVERGED
             overall = Row(
                 item=item.name,
