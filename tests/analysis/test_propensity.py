@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 import dif_widgets as dw
+from dif_widgets.workflows.propensity.matched_sets import Matching
 from tests import designs, samples
-from tests.helpers import assert_same_tests, propensity, row
+from tests.helpers import assert_same_tests, page_text, propensity, row
 
 SCALE_FREE = ["statistic", "df", "p_value", "magnitude", "status"]
 
@@ -187,3 +188,14 @@ def test_one_matching_serves_several_tasks():
     with pytest.raises(dw.DIFError, match=r"result\.task\('Email_Task'\)"):
         result.plot("item_curves")
     assert row(result, "single_level", item="Essay_Task").status == "ok"
+
+
+def test_a_method_that_is_only_shown_for_comparison_may_fail(monkeypatch):
+    result = propensity(samples.writing())
+
+    def past_its_limit(*_):
+        raise dw.MatchError("That needs too many distances.")
+
+    monkeypatch.setattr(Matching, "of", past_its_limit)
+    page = page_text(result.section("matching")._repr_mimebundle_()["text/html"])
+    assert "The other method of matching is not shown beside it. That needs too many distances." in page

@@ -130,6 +130,8 @@ def _balance(matching: Matching) -> Table:
 
 def matchings(matching: Matching) -> list[Block]:
     opening = [Text(_describe(matching) + _judgement(matching)), *notes_on(matching.notes, Topic.MATCHING)]
+    if matching.other and isinstance(matching.other, str):
+        opening.append(Text(f"The other method of matching is not shown beside it. {matching.other}"))
     if matching.differences.empty:
         return [*opening, _comparison(matching)]
     per_dot = ceil(matching.sets.size / MAX_DOTS)

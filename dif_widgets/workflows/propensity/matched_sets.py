@@ -57,17 +57,22 @@ class Matching:
         return f"<Matching, {self.method}: {matched}, largest standardised difference {self.worst_difference:.2f}>"
 
     @cached_property
-    def compared(self) -> list["Matching"]:
-        """Pair and full matching on the same study, for display side by side."""
+    def other(self) -> "Matching | str":
+        """Return the matching by the other method, or why there is none, which is empty for given sets."""
         if self.method == MatchingMethod.GIVEN:
-            return [self]
+            return ""
+        method = MatchingMethod.FULL if self.method == MatchingMethod.PAIR else MatchingMethod.PAIR
         try:
-            return [
-                self if method == self.method else Matching.of(self.study, method)
-                for method in (MatchingMethod.PAIR, MatchingMethod.FULL)
-            ]
-        except MatchError:
+            return Matching.of(self.study, method)
+        except MatchError as error:
+            return str(error)
+
+    @property
+    def compared(self) -> list["Matching"]:
+        """Return pair and full matching on the same study, for display side by side."""
+        if isinstance(self.other, str):
             return [self]
+        return [self, self.other] if self.method == MatchingMethod.PAIR else [self.other, self]
 
     @cached_property
     def pooled(self) -> Ints | None:
