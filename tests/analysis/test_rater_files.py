@@ -100,7 +100,12 @@ def test_the_report_names_the_answer_that_a_rater_gives_more(answers, target, wa
     result = replace(ESSAYS, target=target).fit(data)
     assert f"gives “{target}” {way} often to the “Learner”" in result.verdicts.set_index("item")["reason"]["Marker 05"]
     assert f"percentage points {way} likely to get “{target}”" in str(result)
-    assert "share passed" not in report(result)
+    assert f"Above zero, a script is given “{target}” more often by this rater" in report(result)
+    drawn = pd.concat(map(pd.DataFrame, result.plot("severity").to_dict()["datasets"].values())).dropna(
+        subset="cluster"
+    )
+    given = (data["Essay"] == target).groupby(data["Marker"]).mean()
+    assert drawn.set_index("cluster")["estimate"].corr(given) > 0.9
 
 
 def test_past_the_crossed_models_limit_the_rest_is_given(monkeypatch):

@@ -36,15 +36,19 @@ def severity_figure(result: RaterOutcome) -> list[Figure]:
     if (rows := result.raters.dropna(subset="severity")).empty:
         return []
     average = "the average rater of their own pool" if _several_pools(result) else "the average rater"
+    title, below = f"Severity ({words.unit(result)})", True
+    if answer := result.study.answer:  # whether that answer is harsh or kind, only the reader knows
+        rows = rows.assign(severity=-rows["severity"], ci_low=-rows["ci_high"], ci_high=-rows["ci_low"])
+        title, below = f"Share given {answer}, against the average", False
     caption = (
         f"Each rater against {average}, with {confidence(result.spec.alpha)} intervals. Above zero, a script is "
-        f"{words.treated(result, False)} by this rater. This is not bias: it moves both groups alike."
+        f"{words.treated(result, not below)} by this rater. This is not bias: it moves both groups alike."
     )
     # A count of marks would tell a reader who is behind a code.
     drawn = rows.rename(columns={"rater": "cluster", "severity": "estimate"}).assign(
         people=np.nan if result.coded else rows["marks"]
     )
-    draw = later("charts.effects.caterpillar", drawn, f"Severity ({words.unit(result)})", "Rater")
+    draw = later("charts.effects.caterpillar", drawn, title, "Rater")
     return [
         Figure(
             name="severity", caption=caption, alt="Each rater's severity with its interval, in rising order.", draw=draw
@@ -79,6 +83,7 @@ def _table(result: RaterOutcome) -> Table:
         frame=frame,
         layout=furthest,
         note=(
+            f"A positive severity means that a script is {words.treated(result, False)}. "
             "Use of scale is how far the rater's marks move with the quality of a script; 1 is the middle rater. "
             "Agreement is the correlation with the other raters of the same scripts, and distance the average "
             "difference from them. The code stands for the rater in the report for stakeholders."

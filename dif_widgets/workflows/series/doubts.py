@@ -59,6 +59,6 @@ def about_trust(calibration: Calibration) -> Unsettled:
         ),
         remedy=(
             "Decide what the item is meant to measure, and keep only the scores of that. If all of them belong, choose "
-            "to trust every score (`trust_ability`)."
+            "to trust every score (the option trust_ability)."
         ),
     )
