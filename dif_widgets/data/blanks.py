@@ -37,7 +37,8 @@ class Unanswered:
             found = named_booklets(answered, columns[booklet[0]].codes)
         else:  # codes for an omitted answer, where a file has them, fill out the booklets exactly
             filled = np.array([~item.blank for item in items])
-            found = inferred_booklets(filled) or inferred_booklets(answered) or one_booklet(answered)
+            found = None if np.array_equal(filled, answered) else inferred_booklets(filled)
+            found = found or inferred_booklets(answered) or one_booklet(answered)
         if found is None:
             return None
         reached = answered.copy()

@@ -64,14 +64,16 @@ def inferred_booklets(answered: Bools) -> Booklets | None:
     """
     still_working()
     takers = np.atleast_1d(answered.any(axis=0))
-    if 3 * answered.all(axis=0).sum() >= takers.sum():  # then no two other sets are commoner than the whole test
+    if answered.all(axis=0).sum() >= (1 - HANDFUL) * takers.sum():
         return None
     packed = np.packbits(answered, axis=0).T.copy()  # a row for each person, with a bit for each item
     _, first, counts = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True, return_counts=True)
-    frequent = takers[first] & (counts >= max(MIN_SHOWN, COMMON * takers.sum()))
-    sets = [int.from_bytes(packed[row].tobytes()) for row in first[frequent]]
-    common = dict(zip(sets, counts[frequent].tolist(), strict=True))
-    booklets = [row for row, own in zip(first[frequent], sets, strict=True) if _is_a_booklet(own, common)]
+    recurring = takers[first] & (counts >= MIN_SHOWN)
+    rows = {int.from_bytes(packed[row].tobytes()): row for row in first[recurring]}
+    people = dict(zip(rows, counts[recurring].tolist(), strict=True))
+    least = COMMON * takers.sum()
+    common = [items for items in people if people[items] >= least]
+    booklets = [rows[items] for items in common if _is_a_booklet(items, common, people)]
     shown, placed = np.full_like(packed, 255), np.zeros_like(takers)
     for booklet in packed[booklets]:
         still_working()
@@ -85,21 +87,19 @@ def inferred_booklets(answered: Bools) -> Booklets | None:
     return Booklets(shown=unpacked, count=len(booklets), misfits=~placed)
 
 
-def _is_a_booklet(items: int, common: dict[int, int]) -> bool:
+def _is_a_booklet(items: int, common: list[int], people: dict[int, int]) -> bool:
     """Return whether a set of items, as bits, is not just what is left of a larger one after skips."""
     larger = (other for other in common if other != items and other & items == items)
-    return all(_spans_booklets(other, items, common) for other in larger)
+    return all(any(_spans(both, items, other, people) for other in common) for both in larger)
 
 
-def _spans_booklets(larger: int, items: int, common: dict[int, int]) -> bool:
-    """Return whether the larger set is a rare one that adds items of another booklet.
+def _spans(both: int, first: int, second: int, people: dict[int, int]) -> bool:
+    """Return whether a set adds most of a second booklet to the first.
 
-    It is if people answer either `items` or that other set, and far too seldom both or neither for skips to be why.
+    They are booklets if people answer one or the other, and far too seldom both or neither for skips to be why.
     """
-    for other, count in common.items():
-        rival = other & larger & ~items and items & ~other
-        if rival and min(count, common[items]) > 2 * common[larger]:
-            neither = common.get(items & other, MIN_SHOWN)
-            if count * common[items] > EXCLUSIVE_ODDS * common[larger] * neither:
-                return True
-    return False
+    own = second & ~first
+    if not first & ~second or 2 * (own & both).bit_count() <= own.bit_count():
+        return False
+    neither = people.get(first & second, MIN_SHOWN)
+    return people[first] * people[second] > EXCLUSIVE_ODDS * people[both] * neither

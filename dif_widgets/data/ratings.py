@@ -98,6 +98,12 @@ def checked_ratings(responses: Responses) -> Responses:
     named = np.flatnonzero(~person.absent[responses.rows])
     if not named.size:
         raise DataError(f"{quoted(person.name)} is blank or missing in every row.", "person")
+    if person.absent.any() and named.size == person.present(responses.rows[named]).size:
+        raise DataError(
+            f"{quoted(person.name)} is blank or missing in {counted(int(person.absent.sum()), 'row')}, and no ID "
+            "comes twice. If it stands only on each person's first row, fill it in on their other rows too.",
+            "person",
+        )
     responses = responses.keep(named, Loss.INCOMPLETE, "Names no person")
     responses = _without_rare_tasks(responses)
     _refuse_small_groups(responses)

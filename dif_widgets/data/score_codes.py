@@ -17,6 +17,7 @@ MAX_CODES = 20
 MIN_GAP = 4
 # The second digit numbers the kinds of answer from 0 or 1, and 9 is “any other”.
 OPENING_DIGITS = (0, 1, 2, 9)
+NEVER_CODES = (6, 7, 8)  # no item has so many kinds of wrong answer
 
 
 def _codes(column: Column) -> Tally:
@@ -34,7 +35,7 @@ def holds_score_codes(column: Column) -> bool:
     tens, first = np.unique(codes.values // 10, return_index=True)
     if tens.size < 2 or (codes.values % 1).any() or not np.isin(tens, FIRST_DIGITS).all() or not {1, 2} & set(tens):
         return False
-    if not np.isin(codes.values[first] % 10, OPENING_DIGITS).all():
+    if not np.isin(codes.values[first] % 10, OPENING_DIGITS).all() or np.isin(codes.values, NEVER_CODES).any():
         return False
     steps = np.diff(codes.values).astype(int)
     if NO_CREDIT in tens:
@@ -44,8 +45,8 @@ def holds_score_codes(column: Column) -> bool:
 
 
 def points_by_first_digit(column: Column) -> dict[str, int]:
-    """Return the points that such codes customarily earn. Of the single digits, 6 to 9 are left for missing codes."""
-    codes = [int(code) for code in _codes(column).values if not 6 <= code <= 9]
+    """Return the points that such codes customarily earn. A lone 9 is left to be marked as missing."""
+    codes = [int(code) for code in _codes(column).values if code != 9]
     return {str(code): code // 10 % NO_CREDIT for code in codes}
 
 

@@ -169,7 +169,7 @@ class Coding:
 
     @property
     def listed(self) -> list[int]:
-        a_score = self.role == "item" and self.kind == Kind.CONTINUOUS
+        a_score = self.role == "item" and self.column.name != ALL_ITEMS and self.kind == Kind.CONTINUOUS
         if len(self.values) <= (MAX_LISTED_OTHER if a_score else MAX_LISTED.get(self.role, MAX_LISTED_OTHER)):
             return list(range(len(self.values)))
         return sorted(

@@ -18,6 +18,11 @@ def test_a_group_on_each_persons_first_row_only_holds_for_all_their_rows():
     assert_same_tests(spec.fit(dw.read_data("marks.sav")), spec.fit(DATA))
 
 
+def test_an_id_on_each_persons_first_row_only_is_named_as_the_cause():
+    with pytest.raises(dw.DataError, match="only on each person's first row"):
+        dw.RaterDIF(**MARKING).fit(DATA.assign(Candidate=DATA["Candidate"].mask(DATA["Candidate"].duplicated())))
+
+
 def test_a_group_is_counted_in_people_and_not_in_marks():
     few = DATA.loc[DATA["English"] == "Learner", "Candidate"].unique()[:4]
     with pytest.raises(dw.DataError, match="has 4 people"):

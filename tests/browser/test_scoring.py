@@ -1,3 +1,4 @@
+import pandas as pd
 from playwright.sync_api import expect
 
 from tests.scoring.exams import KEY, exam
@@ -23,3 +24,37 @@ def test_a_key_is_typed_and_uploaded(lab, tmp_path):
     expect(lab.wizard.get_by_text("Each item in each group")).to_be_visible()
     lab.next("Look through the items")
     expect(lab.wizard.get_by_text("the wrong option that most draws “sex = F” is “C”")).to_be_visible()
+
+
+def test_a_fixed_width_file_is_split_and_joined(lab, tmp_path):
+    data = exam(lure=1.5)
+    strings = data[list(KEY)].mask(data[list(KEY)].eq("D") & (data.index % 9 == 0)[:, None], " ").agg("".join, axis=1)
+    lines = (f"{person:05} {string}" for person, string in zip(data["id"], strings, strict=True))
+    (tmp_path / "scan.dat").write_text("\n".join(["id answers", *lines]))
+    with pd.ExcelWriter(tmp_path / "roll.xlsx") as book:
+        for sheet in ("Autumn", "Spring"):
+            data[["id", "sex", "Q1"]][7:].to_excel(book, sheet_name=sheet, index=False)
+    lab.click("Screen a whole test")
+    lab.click("Upload")
+    lab.wizard.get_by_label("Data file to upload").set_input_files(tmp_path / "scan.dat")
+    expect(lab.wizard.get_by_role("alert")).to_contain_text("string of answers")
+    lab.enter("Column with the string", "answers")
+    expect(lab.wizard.locator(".dif-preview")).to_contain_text("“answers” as 12 answers")
+    lab.click("Is the background in a second file?")
+    lab.wizard.get_by_label("Second file", exact=True).set_input_files(tmp_path / "roll.xlsx")
+    lab.wizard.get_by_label("Sheet, data frame or file (second file)").select_option("Spring")
+    lab.click("Join them")
+    expect(lab.wizard.locator(".dif-preview")).to_contain_text("1,193 found a match and 7 did not")
+    lab.next("which column")
+    lab.click("answers.1 … answers.12 (12)")
+    lab.pick("Group", "sex")
+    lab.next("values mean")
+    lab.mark("sex", "F", "Focal group")
+    lab.wizard.get_by_label("Answer key").fill(
+        "\n".join(f"{at}. {key}" for at, key in enumerate([*KEY.values(), "A"], 1))
+    )
+    lab.page.keyboard.press("Tab")
+    expect(lab.wizard.get_by_text("The key has 1 unused answer")).to_be_visible()
+    lab.next("Choose the methods")
+    lab.save()
+    lab.restart_kernel("Choose the methods")

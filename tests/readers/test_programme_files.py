@@ -106,7 +106,7 @@ def test_a_join_goes_by_id_and_counts_who_did_not_match():
     }
     book = data.attrs["dif_widgets"]
     assert book["columns"]["sex"]["values"] == [(1, "Girls"), (2, "Boys")]
-    assert "3 found a match and 2 did not. Of 4 rows in roll.sav, 2 matched nobody" in book["remarks"][0]
+    assert "3 found a match and 2 did not. Of 4 rows in roll.sav, 2 did and 2 did not" in book["remarks"][0]
     assert list(dw.read_data("x.txt", columns=["q (roll.sav)"], **options)) == ["q (roll.sav)"]
 
 

@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -66,8 +66,7 @@ def test_a_block_that_only_some_were_shown_needs_its_booklet_named():
 
 
 @pytest.mark.parametrize("design", [[(0, 1), (1, 2), (2, 3), (3, 0)], [(0, 1, 2), (0, 1, 3)]])
-@pytest.mark.parametrize("named", [True, False])
-@pytest.mark.parametrize("took_all", [1, 20, 60])
+@pytest.mark.parametrize(("named", "took_all"), [*product([True, False], [1, 20, 60]), (False, 200)])
 def test_a_handful_who_took_every_item_define_no_booklet(design, named, took_all):
     numbers, shown = booklets(design)
     shown[:took_all], numbers[:took_all] = True, 0

@@ -1,3 +1,7 @@
+from contextlib import suppress
+from itertools import product
+
+import numpy as np
 import pytest
 
 import dif_widgets as dw
@@ -30,6 +34,7 @@ KEY = dict(zip(ITEMS, "ACAD", strict=True))
         "Spring exam;;\n;;\n;Item;Key\n;Q1;A\n;Q2;C\n;Q 3;A\n;Q10;D",
         ",item,key\n0,Q1,A\n1,Q2,C\n2,Q 3,A\n3,Q10,D",
         "Spring exam\nQ1 - A\nQ2) C\nQ 3. A\nQ10=D",
+        "Details,Values,\nItem,Points,Key\n1.0,1,A\n2.0,1,C\n3.0,1,A\n10.0,1,D",
         "Q1 Q2 Q10 3\nA C D A",
         '"Q1","A"\n"Q2","C"\n"Q 3","A"\n"Q10","D"',
         "Q10: D\nq1 = A\nQ2\tC\nQ 3 A",
@@ -71,9 +76,12 @@ def test_several_marks_alternatives_and_gaps(text, key):
         ("ACA", "3 answers, for 4 items"),
         ("A C A D B", "5 answers, for 4 items"),
         ("A BC D", "3 answers, for 4 items"),
-        ("Q1: A\nQ22: C", "“Q22” is none of the items.* Did you mean “Q2”"),
-        ("1. A\n2. C\n3. A\n4. D", "numbered, and none has the number of “Q10”"),
-        ("1,2\n2,3", "numbered, and none has the number of “Q 3”"),
+        ("Q1: A\nQ22: C", "no line for “Q2”, and “Q22” is none of the items"),
+        ("1. A\n2. C\n3. A\n4. D", "no line for “Q10”, and “4” is none"),
+        ("1,2\n2,3", "no line for “Q 3”"),
+        ("Item,Points\nQ1,1\nQ2,2", "has “Points”, but no answers"),
+        ("Q1: A\nC\nQ2: B", "“C” has a line to itself"),
+        ("Item,Key\nQ1,A\n,C\nQ2,B", "“C” has a line to itself"),
         ("Item,Key,Key 2\nQ1,A,C\nQ2,B,", "answers under “Key” and “Key 2”"),
         ("Item,Key,Oder\nQ1,A,C\nQ2,B,", "answers under “Key” and “Oder”"),
         ("Item,Key,Alternative answer\nQ1,A,C\nQ2,B,D", "answers under"),
@@ -103,6 +111,29 @@ def test_a_key_that_could_be_misread_is_refused(text, message):
 )
 def test_a_numbered_line_goes_to_the_item_with_its_number(items, text):
     assert parse_key(text, items).key == dict(zip(items, "123", strict=True))
+
+
+LINES = ["{name}: {answer}", "{name} {answer}", "{name},{cell}", "{name};{answer};", "{name}\t{answer}", "{answer}"]
+LINES += ["{number}. {answer}", "{number},{cell}", "{number} {answer}", "{name},1,{cell}", "{cell},{name}"]
+
+
+@pytest.mark.parametrize("name", ["Q{}", "{}", "Item {}", "q.{}", "Part A, {}"])
+@pytest.mark.parametrize("options", ["ABCD", "1234", ["A", "B,C", "BD"], ["1", "2,3", "12"], ["New York", "Rome"]])
+def test_no_layout_is_misread_in_silence(name, options):
+    """Each is read rightly, refused, or gives answers that nobody can have given, which the analysis refuses."""
+    rng, right = np.random.default_rng(0), 0
+    for size, form, title in product([2, 3, 4, 12], LINES, ["", "Exam\n"]):
+        key = {name.format(number + 1): str(rng.choice(list(options))) for number in range(size)}
+        lines = (
+            form.format(name=item, number=number, answer=answer, cell=f'"{answer}"' if "," in answer else answer)
+            for number, (item, answer) in enumerate(key.items(), start=1)
+        )
+        text = title + "\n".join(lines)
+        with suppress(dw.ReadError):
+            found = parse_key(text, list(key)).key
+            right += found == key
+            assert found == key or not set(map(str, found.values())) <= set(options), text
+    assert right >= 20
 
 
 def test_key_files(tmp_path):

@@ -86,7 +86,7 @@ def test_every_lettered_item_is_likely_and_a_key_is_not_cut_in_silence():
     wizard = at_values(exam(300))
     wizard.state.edit(items=ITEMS[::2])
     type_key(wizard, key_as_text(KEY))
-    assert "The key has 6 more answers than you have items" in text(wizard)
+    assert "The key has 6 unused answers" in text(wizard)
     press(wizard, "Add them to the items")
     assert (list(wizard.state.spec.items), wizard.state.spec.key) == (ITEMS, KEY)
 

@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dif_widgets.data.codebook import find_column
-from dif_widgets.errors import ReadError, counted, quoted
+from dif_widgets.errors import DataError, ReadError, counted, quoted
 
+from .formats import options_for
 from .numbers import BLANKS, NumberReader
 from .request import MAX_COLUMNS, Request, Table
 
@@ -22,7 +23,7 @@ def with_strings_split(table: Table, request: Request) -> Table:
     """Return the table with `column.1`, `column.2` and so on in place of each column in `split`."""
     frame, assumed = table.frame, list(table.assumed)
     for wanted in request.split:
-        place = find_column(wanted, frame.columns, "split")
+        place = _place_of(wanted, frame, request)
         name, reader = str(frame.columns[place]), NumberReader(file=request.path.name, decimal=None, sample=())
         answers = _answers(frame.iloc[:, place], request)
         items = {
@@ -35,6 +36,15 @@ def with_strings_split(table: Table, request: Request) -> Table:
         frame = pd.concat(parts, axis=1)
         assumed.append(f"{quoted(name)} as {counted(len(items), 'answer')}")
     return replace(table, frame=frame, assumed=assumed)
+
+
+def _place_of(name: str, frame: pd.DataFrame, request: Request) -> int:
+    try:
+        return find_column(name, frame.columns)
+    except DataError as error:
+        unnamed = " If the file has fixed widths and no row of names above them, say where they lie (`positions`)."
+        is_text = "positions" in options_for(request.path.name) and not request.positions
+        raise ReadError(f"{error}{unnamed if is_text else ''}", "split") from None
 
 
 def _answers(column: pd.Series, request: Request) -> list[pa.Array]:

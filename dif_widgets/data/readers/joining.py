@@ -58,7 +58,7 @@ def joined(table: Table, other: Table, request: Request) -> Table:
     remark = (
         f"{second_file} was joined by {quoted(first_name)}. Of {counted(matches.size, 'row')} in {first_file}, "
         f"{found:,} found a match and {matches.size - found:,} did not. Of {counted(len(theirs), 'row')} in "
-        f"{second_file}, {unused:,} matched nobody."
+        f"{second_file}, {len(theirs) - unused:,} did and {unused:,} did not."
     )
     return replace(table, remarks=[*table.remarks, remark])
 

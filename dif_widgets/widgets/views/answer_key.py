@@ -49,7 +49,7 @@ class KeyControl(Control):
         uploader = Uploader(self._begin_upload, self._type, self._refuse, label="Key file to upload", accept=accept)
         ways = [Field(self.control, entry.hint), Field(stack(w.HTML("<b>Or upload it</b>"), uploader), "CSV or Excel.")]
         offers, outcome = [self._by_digit, self._ratings], [self._unused, self._add, self._meaning, self._offer]
-        self.children = [self.error, *offers, grid(ways, "wide"), *outcome]
+        self.children = [self.error, stack(*offers, grid(ways, "wide"), *outcome)]
 
     def _begin_upload(self, name: str, size: int) -> InMemory:
         key_files.check_key_file(name, size)
@@ -125,8 +125,8 @@ class KeyControl(Control):
 
     def _about_unused(self) -> str:
         names = self._passed_over
-        title = f"The key has {counted(len(names), 'more answer')} than you have items"
-        text = f"Not among the items, and so not used: {listing(map(quoted, names), 6)}."
+        title = f"The key has {counted(len(names), 'unused answer')}"
+        text = f"Not among the items: {listing(map(quoted, names), 6)}."
         return as_html([Notice(title, [text], "caution")])
 
     def _look_for_a_key_row(self) -> None:

@@ -8,14 +8,17 @@ import ipywidgets as w
 from dif_widgets.errors import DIFError, quoted
 from dif_widgets.names import fold
 from dif_widgets.options.kinds import Blanks
-from dif_widgets.widgets.controls import Field, button, grid, hint, row, show, stack, write
+from dif_widgets.present.blocks import Notice
+from dif_widgets.widgets.controls import Field, as_html, button, grid, hint, row, show, stack, write
 from dif_widgets.widgets.inputs import Control, Menu
 
 if TYPE_CHECKING:
     from dif_widgets.widgets.state import WizardState
 
-UNKNOWN = (
-    "The file's rows do not show the order of the items. Give or confirm it to leave those not reached as missing."
+UNKNOWN = Notice(
+    "First give the order of the items",
+    ["The file's rows do not show it, and “not reached” depends on it. Correct the list, or confirm it."],
+    "caution",
 )
 
 
@@ -27,7 +30,7 @@ class BlanksControl(Control):
         self._source = w.HTML()
         self._box = stack(self._source, grid([self.order], "wide"), row(button("Use this order", self._use, "primary")))
         super().__init__(state, entry, w.Dropdown(description=entry.label, options=list(entry.choices)))
-        self.children = [grid([Field(self.control, entry.hint)], "compact"), self.error, self._box]
+        self.children = [stack(grid([Field(self.control, entry.hint)], "compact"), self.error, self._box)]
 
     @property
     def _in_rows(self) -> list[str] | None:
@@ -66,7 +69,7 @@ class BlanksControl(Control):
         needed = "long" in options and (self._asking or options.get("blanks") == Blanks.WRONG_UNTIL_LAST)
         show(self._box, needed)
         if needed:
-            write(self._source, hint(UNKNOWN if self._asking else self._about(items)))
+            write(self._source, as_html([UNKNOWN]) if self._asking else hint(self._about(items)))
             if items != self._listed:
                 self._listed, self.order.control.value = items, "\n".join(items)
 

@@ -94,26 +94,24 @@ class Joining(Fold):
         if not path:
             return
         self._sheets = []
-        replace_children(self._options, [FileOptions(self._look, " (second file)")])
         self._look(Source(path=str(path), options={}))
 
     def _look(self, source: Source) -> None:
-        def read(progress: Progress) -> DataSource | DIFError:
+        def read(progress: Progress) -> DataSource:
             progress("Reading the second file")
-            try:
-                return DataSource.open(source)
-            except DIFError as error:
-                return error
+            return DataSource.open(source)
 
-        self._second = source
-        self.state.start(read, self._offer)
+        with self.state.lock:
+            self._second, self.state.problem = source, None
+            self.state.runner.start(read, self._offer, self._offer)
 
     def _offer(self, second: DataSource | DIFError) -> None:
-        failed = isinstance(second, DIFError)
         if isinstance(second, DataSource | SheetError):
             self._sheets = list(second.sheets)
-        self._options.children[0].update(self._second, self._sheets, second if failed else None)
-        show(self._by, not failed)
+        options = self._options.children[0] if self._options.children else FileOptions(self._look, " (second file)")
+        options.update(self._second, self._sheets, second if isinstance(second, DIFError) else None)
+        self._options.children = [options]
+        show(self._by, isinstance(second, DataSource))
         if isinstance(second, DIFError):
             self._fail(second)
         elif self._data:
@@ -122,7 +120,6 @@ class Joining(Fold):
             for menu, data in zip(self.ids, (self._data, second), strict=True):
                 menu.options = [("Choose…", ""), *((name, name) for name, _ in data.columns)]
                 menu.value = next((name for name, _ in data.columns if fold(name) == shared), "")
-            self.state.on_change()
 
     def _join(self) -> None:
         first, second = (menu.value for menu in self.ids)
