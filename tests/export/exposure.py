@@ -13,10 +13,10 @@ from dif_widgets.present.catalogue import all_figures, all_tables
 from dif_widgets.present.outline import builders
 from dif_widgets.present.stakeholder import in_brief
 from tests.helpers import pdf_pages
-from tests.pupils import ITEMS, multilevel, propensity, pupils, screen
+from tests.pupils import ITEMS, SCORES, multilevel, propensity, pupils, screen
 
 SECRET = "secret"
-NAMING = ("school", "region", "sex", "club", "set", "stratum", "choice")
+NAMING = ("school", "region", "sex", "club", "set", "stratum", "choice", "form", "paper")
 MARKS = {"person": "pupil", "rater": "rater", "group": "sex", "focal": "F", "reference": "M"}
 AUDIT = {"group": ["sex", "region", ["sex", "region"]], "focal": None}
 KEYED = {"items": [*ITEMS[:6], "choice"], "key": {"choice": "right"}}
@@ -31,7 +31,9 @@ SPECS = {
     ),
     "given sets": propensity(sets="set", reference="M"),
     "screen": screen(**KEYED, cluster="school", reference="M", cut_score=4),
-    "raters": dw.RaterDIF(score="mark", **MARKS),
+    "booklets": screen(booklet="form", blanks="wrong", reference="M"),
+    "raters": dw.RaterDIF(score="mark", task="paper", **MARKS),
+    "rated task": dw.PropensityDIF(item="mark", ability=SCORES, covariates=["region"], **MARKS),
     "screen audit": screen(items=ITEMS[:6], **AUDIT),
     "multilevel audit": multilevel(group=["sex", "club"], focal=None, covariates=["region"]),
     "propensity audit": propensity(group=["sex", "age"], focal=None, bands={"age": [14]}, covariates=["region"]),
@@ -49,10 +51,13 @@ def with_rare_values(sizes, spec, seed=0):
         club=rng.choice(["chess", "none"], 500),
         set="Set " + (data.index % 40).astype(str),
         stratum=np.where(data["school"] % 2, "odd", "even"),
+        form=np.where(data.index % 2, "Form A", "Form B"),
+        paper=rng.choice(["Letter", "Essay"], 500),
         choice=np.where(data["q7"], "right", rng.choice(["near", "far"], 500)),
     )
     data["sector"] = np.where(data["school"] < "School 3", "state", "church")
     data.loc[400:, "sex"] = "X"
+    data["q11"] = data["q11"].mask(data["form"] == "Form A")
     for column in NAMING:
         rows = rng.permutation(400)
         for at, size in enumerate(sizes):

@@ -1,5 +1,7 @@
 """No output names or describes fewer than five people."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,7 +22,7 @@ from tests.export.exposure import (
     with_rare_values,
 )
 from tests.helpers import page_text
-from tests.pupils import multilevel, pupils, screen
+from tests.pupils import multilevel, propensity, pupils, screen
 
 # Columns that count the people whom a row describes. Counts of who was dropped or unmatched describe nobody.
 HEADCOUNT = r"^(people|People|(focal|reference)_people|People: (Focal|Reference)|Group: .*|Answer: .*)$"
@@ -47,9 +49,22 @@ def test_no_file_names_a_rare_value(kind):
 
 
 def test_the_search_finds_a_value_that_five_people_share():
-    result = SPECS["multilevel"].fit(with_rare_values([5], SPECS["multilevel"]))
+    result = SPECS["ordinal"].fit(with_rare_values([5], SPECS["ordinal"]))
     assert SECRET in said_by(result).lower()
     assert {name for name, text in files_of(result) if SECRET in text.lower()} >= {"analyst HTML", "x.ipynb", "x.xlsx"}
+
+
+@pytest.mark.parametrize("kind", ["multilevel", "full matching", "screen", "raters", "rated task"])
+def test_a_group_of_four_people_is_not_analysed_however_many_rows_they_have(kind):
+    with pytest.raises(dw.DataError, match="under 5 people would expose them"):
+        replace(SPECS[kind], focal=f"{SECRET} 0").fit(with_rare_values([4], SPECS[kind]))
+
+
+def test_four_matched_pairs_are_not_analysed():
+    data = pupils(300)
+    data["set"] = data.groupby("sex").cumcount().where(lambda place: place < 4)
+    with pytest.raises(dw.MatchError, match="expose"):
+        propensity(sets="set").fit(data)
 
 
 def test_an_audit_lists_its_rare_groups_as_one_and_tests_the_others_as_before():
@@ -61,7 +76,7 @@ def test_an_audit_lists_its_rare_groups_as_one_and_tests_the_others_as_before():
     assert "Groups of under 5 people are neither named nor tested." in " ".join(repr(result).split())
     pd.testing.assert_frame_equal(result.grouping("sex").tests, screen(reference="M").fit(data).tests)
     named = screen(group=["sex"], focal={"sex": ["F", "a"]}, reference={"sex": "M"}).fit(data)
-    assert set(named.verdicts["focal"]) == {"F", "a"}
+    assert set(named.verdicts["focal"]) == {"F", "rare values of sex"}
     write_ins = data.head(200).assign(words=lambda rows: "w" + (rows.index % 80).astype(str))
     with pytest.raises(dw.DataError, match="Every group of “words” has under 5 people"):
         screen(group=["sex", "words"], focal=None).fit(write_ins)

@@ -120,13 +120,10 @@ def plan(responses: Responses) -> Iterator[Grouped]:
         if not reference and rest:
             reference = [rest[int(sizes[rest].argmax())]]
             _check_largest(column, responses, reference[0], sizes[reference[0]])
-        named = {*focal, *reference}
         focal = focal or [place for place in rest if place not in reference]
         if not (focal and reference):
             raise DataError(f"{quoted(column.name)} has fewer than two groups to compare. Leave it out.", "group")
-        grouped = Grouped(column=column, responses=responses, reference=reference, focal=focal)
-        kept = [place for place, size in enumerate(sizes) if size >= MIN_SHOWN or place in named]
-        yield _without_rare_names(grouped, kept)
+        yield _without_rare_names(Grouped(column=column, responses=responses, reference=reference, focal=focal))
 
 
 def _check_largest(column: GroupColumn, responses: Responses, place: int, size: int) -> None:
@@ -142,11 +139,12 @@ def _check_largest(column: GroupColumn, responses: Responses, place: int, size: 
             raise DataError(f"{opening} {error} Or name the reference group (`reference`).", error.field) from None
 
 
-def _without_rare_names(grouped: Grouped, kept: list[int]) -> Grouped:
-    """Return the grouping with every value but those `kept` merged into one last group, which is never tested.
+def _without_rare_names(grouped: Grouped) -> Grouped:
+    """Return the grouping with the values that too few people share merged into one last group, which is never tested.
 
     The values themselves go, and not only their names, since each analysis's spec lists them with their labels.
     """
+    kept = [place for place, size in enumerate(grouped.sizes()) if size >= MIN_SHOWN or place in grouped.reference]
     column, rare = grouped.column, len(kept)
     if rare == len(column.values):
         return grouped
