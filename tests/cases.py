@@ -69,7 +69,7 @@ CASES = {
     "screen": lambda: _simulated(
         designs.quiz, dif=[-0.9, 0.7], items=60, purify=True, methods=METHODS.keys() - {"multilevel"}
     ),
-    "clean screen": lambda: _simulated(designs.quiz, gap=0),
+    "clean screen": lambda: _simulated(designs.quiz, gap=0, people=20_000),
     "screen of ratings": lambda: dw.ItemScreen(items=[f"N{n}" for n in range(1, 6)], group="band", focal=[1, 2]).fit(
         samples.neuroticism()
     ),

@@ -4,10 +4,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from dif_widgets.names import Level
-from dif_widgets.stats.inference import Effect, Interval
+from dif_widgets.stats.inference import ChiSquare, Effect, Interval
 
 from .scales import EffectScale
+from .thresholds import ONE_SIDED_Z
 from .vocabulary import CALIBRATED, Hypothesis, Where
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepGaps:
+    """A rating's gap at each divide between its answers, in log odds, and the test that those are all the same."""
+
+    gaps: Mapping[str, Effect]  # by the answers above the step, as in “4” or higher
+    test: ChiSquare
+
+    @property
+    def clearest(self) -> str:
+        """Return the step whose gap is surely widest, as a rare answer's may be wide by chance."""
+        return max(self.gaps, key=lambda name: abs(self.gaps[name].estimate) - ONE_SIDED_Z * self.gaps[name].se)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,18 +30,27 @@ class Reading:
 
     gaps: Mapping[Where, Effect]  # the average, and with `change` also those at low and high ability
     change: Effect | None = None  # in the gap, per unit of ability; None where the model has no such term
+    steps: StepGaps | None = None
     # An omnibus test over several groups comes first. No adjusted p-value is smaller than its own.
     gates: Mapping[Hypothesis, float] = field(default_factory=dict)
     # For a method that tests by a statistic of its own, such as a chi-square, and not by its estimate.
     p_values: Mapping[Hypothesis, float] = field(default_factory=dict)
 
     def p_value(self, hypothesis: Hypothesis) -> float:
-        return self.p_values[hypothesis] if hypothesis in self.p_values else self.tests[hypothesis].p_value
+        return self.p_values[hypothesis] if hypothesis in self.p_values else self.statistic(hypothesis).p_value
+
+    def statistic(self, hypothesis: Hypothesis) -> Effect | ChiSquare:
+        return self.steps.test if self.steps and hypothesis == Hypothesis.STEPS else self.tests[hypothesis]
 
     @property
     def tests(self) -> dict[Hypothesis, Effect]:
-        average = {Hypothesis.UNIFORM: self.gaps[Where.AVERAGE]}
-        return average | {Hypothesis.NONUNIFORM: self.change} if self.change else average
+        """Return the estimate that goes with each hypothesis."""
+        effects = {
+            Hypothesis.UNIFORM: self.gaps[Where.AVERAGE],
+            Hypothesis.NONUNIFORM: self.change,
+            Hypothesis.STEPS: self.steps and self.steps.gaps[self.steps.clearest],
+        }
+        return {hypothesis: effect for hypothesis, effect in effects.items() if effect}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +64,7 @@ class Evidence:
     doubt: str = ""  # what the answer turns on, should they disagree
     unsettled: str = ""  # why no test can settle the answer, whatever it shows
     obstacle: str = ""  # why there is no reading
+    harm: float = 0.0  # in points, per member of the focal group: what the gaps move, either way
 
     @property
     def hypotheses(self) -> list[Hypothesis]:

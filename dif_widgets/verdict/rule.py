@@ -6,8 +6,12 @@
 | inconclusive | No test can settle it, as when the items do not agree on how far apart the groups are |
 | nonuniform | The gap changes with ability, significantly and the same way under every reading |
 | uniform | The same holds for the average gap |
+| nonuniform | A rating's steps differ. This also replaces the two above if a step's gap is of a greater magnitude. |
 | inconclusive | Some reading is significant and another is not, and a gap that matters is possible |
 | none | Otherwise |
+
+"Negligible" speaks for the whole curve. So it also needs each test of the slope or the steps to be insignificant even
+before adjustment, unless the gaps that it is about are negligible too.
 """
 
 from collections.abc import Mapping, Sequence
@@ -21,6 +25,7 @@ from .adjustment import Adjustment
 from .evidence import Evidence, spanning
 from .finding import Finding
 from .rows import Row
+from .scales import ETS_DELTA
 from .vocabulary import ENDS, KINDS_OF_DIF, Dif, Favours, Hypothesis, Magnitude, Status, Where
 
 Test = tuple[int, Hypothesis]  # the place of its evidence in the family, and what it asks
@@ -29,12 +34,19 @@ FOUND = {
     Dif.UNIFORM: "Equally able members of the groups differ",
     Dif.NONUNIFORM: "The gap between equally able members of the groups changes with ability",
 }
+STEPS_DIFFER = "Equally able members of the groups use the answers differently, in a way that their averages understate"
+MAY_VARY = {
+    Hypothesis.NONUNIFORM: "there are signs of one that changes with ability, and may matter at one end",
+    Hypothesis.STEPS: "there are signs that the groups use its answers differently, perhaps by enough to matter",
+}
+PRECEDENCE = (Hypothesis.NONUNIFORM, Hypothesis.UNIFORM, Hypothesis.STEPS)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
     alpha: float
     adjustment: Adjustment = Adjustment.BONFERRONI
+    already_adjusted: bool = False  # the readings' p-values are, so `adjustment` is none
     least: Magnitude = Magnitude.NEGLIGIBLE  # significant DIF that is smaller than this is not flagged
     found: Mapping[Dif, str] = field(default_factory=lambda: FOUND)
 
@@ -52,14 +64,15 @@ class Rule:
     def _adjusted(self, family: Sequence[Evidence], end: int) -> dict[Test, float]:
         """Every test's adjusted p-value, under the first or the last reading.
 
-        For the false discovery rate, each kind of DIF is adjusted apart, with an equal share of alpha. Together, real
-        gaps of one kind would lower the bar for chance ones of the other.
+        For the false discovery rate, the average gaps are adjusted apart from the slopes and steps, with an equal share
+        of alpha. Together, real gaps of one kind would lower the bar for chance ones of the other.
         """
         apart = self.adjustment == Adjustment.BENJAMINI_HOCHBERG
-        shares: dict[Hypothesis | None, dict[Test, float]] = {}
+        shares: dict[bool, dict[Test, float]] = {}
         for place, evidence in enumerate(family):
             for kind in evidence.hypotheses:
-                shares.setdefault(kind if apart else None, {})[place, kind] = evidence.readings[end].p_value(kind)
+                share = shares.setdefault(apart and kind == Hypothesis.UNIFORM, {})
+                share[place, kind] = evidence.readings[end].p_value(kind)
         adjusted = {}
         for tests in shares.values():
             for (place, kind), p_value in zip(tests, self.adjustment.adjust(list(tests.values())), strict=True):
@@ -70,48 +83,89 @@ class Rule:
     def _decide(self, evidence: Evidence, adjusted: dict[Hypothesis, tuple[float, float]], level: float) -> Finding:
         """`adjusted` has the p-values under the first and the last reading, and `level` is each interval's alpha."""
         rows = {hypothesis: _row(evidence, hypothesis, max(adjusted[hypothesis]), level) for hypothesis in adjusted}
-        gaps = _gaps(evidence, level)
+        gaps, steps = _gaps(evidence, level), _steps(evidence, level)
         significant = {hypothesis for hypothesis, row in rows.items() if row.p_adjusted < self.alpha}
         disputed = {hypothesis for hypothesis in rows.keys() - significant if min(adjusted[hypothesis]) < self.alpha}
-        sizes = {hypothesis: _size(evidence, hypothesis, hypothesis in significant, gaps) for hypothesis in rows}
-        flagged = {hypothesis for hypothesis in significant if sizes[hypothesis].rank >= self.least.rank}
-
-        favours, magnitude = Favours.NEITHER, sizes[Hypothesis.UNIFORM]
-        if evidence.unsettled:
-            dif, magnitude = Dif.INCONCLUSIVE, Magnitude.UNDETERMINED
-        elif Hypothesis.NONUNIFORM in flagged:
-            dif, magnitude = Dif.NONUNIFORM, sizes[Hypothesis.NONUNIFORM]
-            favours = _favours(gaps[Where.LOW], gaps[Where.HIGH])
-            widest = max((gaps[end].estimate for end in ENDS), key=abs) * evidence.scale.factor
-            rows[Hypothesis.NONUNIFORM] = replace(
-                rows[Hypothesis.NONUNIFORM],
-                effect_size=widest,
-                effect_measure=evidence.scale.measure,
-                magnitude=magnitude,
-            )
-        elif Hypothesis.UNIFORM in flagged:
-            dif, favours = Dif.UNIFORM, _favours(gaps[Where.AVERAGE])
-        elif any(sizes[hypothesis] != Magnitude.NEGLIGIBLE for hypothesis in disputed):
-            dif, magnitude = Dif.INCONCLUSIVE, Magnitude.UNDETERMINED
-        else:
-            dif = Dif.NONE
-        average = sizes[Hypothesis.UNIFORM] if dif == Dif.NONUNIFORM else magnitude
-        rows[Hypothesis.UNIFORM] = replace(rows[Hypothesis.UNIFORM], magnitude=average)
-        doubt = evidence.unsettled or evidence.doubt
-        return Finding(
+        sizes = {hypothesis: _size(evidence, hypothesis, hypothesis in significant, gaps, steps) for hypothesis in rows}
+        # The first of equals wins, and the slope always comes before the average.
+        flagged = [kind for kind in PRECEDENCE if kind in significant and sizes[kind].rank >= self.least.rank]
+        if Hypothesis.NONUNIFORM in flagged:
+            flagged = [kind for kind in flagged if kind != Hypothesis.UNIFORM]
+        deciding = max(flagged, key=lambda kind: sizes[kind].rank, default=Hypothesis.UNIFORM)
+        rows[Hypothesis.UNIFORM] = replace(rows[Hypothesis.UNIFORM], magnitude=sizes[Hypothesis.UNIFORM])
+        finding = Finding(
             item=evidence.item,
             focal=evidence.focal,
-            dif=dif,
-            magnitude=magnitude,
-            favours=favours,
+            dif=Dif.NONE,
+            magnitude=sizes[deciding],
             method=evidence.method,
-            reason=doubt if dif == Dif.INCONCLUSIVE else _reason(dif, rows, bool(significant or disputed), self.found),
+            reason="",
             scale=evidence.scale,
             detectable=bool(significant or disputed),
             gaps=gaps,
+            steps=steps,
+            harm=evidence.harm,
             interval_alpha=level,
             rows=rows,
         )
+        if evidence.unsettled or (not flagged and any(sizes[kind] != Magnitude.NEGLIGIBLE for kind in disputed)):
+            return _undetermined(replace(finding, dif=Dif.INCONCLUSIVE, reason=evidence.unsettled or evidence.doubt))
+        if flagged:
+            finding = _flagged(finding, evidence, deciding)
+        if finding.magnitude == Magnitude.NEGLIGIBLE and (doubtful := self._doubtful_shape(evidence, sizes)):
+            finding = _undetermined(replace(finding, doubtful_shape=doubtful))
+        return replace(finding, reason=self._reason(finding, deciding))
+
+    def _doubtful_shape(self, evidence: Evidence, sizes: Mapping[Hypothesis, Magnitude]) -> Hypothesis | None:
+        for kind in (Hypothesis.NONUNIFORM, Hypothesis.STEPS):
+            may_matter = sizes.get(kind, Magnitude.NEGLIGIBLE) != Magnitude.NEGLIGIBLE
+            if may_matter and any(reading.p_value(kind) < self.alpha for reading in evidence.readings):
+                return kind
+        return None
+
+    def _reason(self, finding: Finding, deciding: Hypothesis) -> str:
+        adjusted = self.already_adjusted or self.adjustment != Adjustment.NONE
+        p_value = finding.rows[deciding].p_adjusted
+        shown = "p < .001" if p_value < 0.001 else f"p = {p_value:.3f}".replace("0.", ".")
+        test = f"adjusted {shown}" if adjusted else shown
+        if finding.flagged:
+            return f"{STEPS_DIFFER if finding.step else self.found[finding.dif]} ({test})."
+        if finding.doubtful_shape:
+            return f"Undecided: the average gap is negligible, but {MAY_VARY[finding.doubtful_shape]}."
+        if finding.undecided and finding.detectable:
+            return "Undecided: a gap is detectable. Its estimate is too small to flag, but it may be enough to matter."
+        if finding.undecided:
+            return f"Undecided: no gap is clear of chance ({test}), but one that matters cannot be ruled out."
+        if finding.detectable:
+            return "A difference may be detectable, but it is too small to matter."
+        return f"{self.found[Dif.NONE]} ({test})."
+
+
+def _undetermined(finding: Finding) -> Finding:
+    """The row of the average gap shows the finding's magnitude, unless the finding is nonuniform."""
+    rows, magnitude = dict(finding.rows), Magnitude.UNDETERMINED
+    if finding.dif != Dif.NONUNIFORM:
+        rows[Hypothesis.UNIFORM] = replace(rows[Hypothesis.UNIFORM], magnitude=magnitude)
+    return replace(finding, magnitude=magnitude, rows=rows)
+
+
+def _flagged(finding: Finding, evidence: Evidence, deciding: Hypothesis) -> Finding:
+    """Give a finding its kind and direction. A nonuniform one's row shows the size that decided."""
+    if deciding == Hypothesis.UNIFORM:
+        return replace(finding, dif=Dif.UNIFORM, favours=_favours(finding.gaps[Where.AVERAGE]))
+    if deciding == Hypothesis.STEPS and (own := evidence.weakest(deciding).steps):
+        clear = (gap for gap in finding.steps.values() if gap.low * gap.high > 0)
+        finding = replace(finding, step=own.clearest, favours=_favours(finding.steps[own.clearest], *clear))
+    else:
+        finding = replace(finding, favours=_favours(*(finding.gaps[end] for end in ENDS)))
+    finding = replace(finding, dif=Dif.NONUNIFORM)
+    row = replace(
+        finding.rows[deciding],
+        effect_size=finding.widest.estimate,
+        effect_measure=finding.widest_scale.measure,
+        magnitude=finding.magnitude,
+    )
+    return replace(finding, rows={**finding.rows, deciding: row})
 
 
 def _checked(evidence: Evidence) -> Evidence:
@@ -139,10 +193,12 @@ def _untestable(evidence: Evidence) -> Finding:
 
 def _row(evidence: Evidence, hypothesis: Hypothesis, p_adjusted: float, level: float) -> Row:
     """An intersection-union test (Berger, 1982): the weakest reading speaks, and the interval spans them all."""
-    test = evidence.weakest(hypothesis).tests[hypothesis]
+    weakest = evidence.weakest(hypothesis)
+    test = weakest.tests[hypothesis]
     _, low, high = spanning(test, [reading.tests[hypothesis] for reading in evidence.readings], level)
     row = Row(item=evidence.item, focal=evidence.focal, method=evidence.method, effect=hypothesis)
-    row = replace(row.tested(test).estimated(test, level, evidence.scale), ci_low=low, ci_high=high)
+    row = row.tested(weakest.statistic(hypothesis)).estimated(test, level, evidence.scale)
+    row = replace(row, ci_low=low, ci_high=high)
     if evidence.changes_sign(hypothesis):
         return replace(row, statistic=0.0, p_value=1.0, p_adjusted=1.0)
     return replace(row, p_adjusted=p_adjusted)
@@ -156,21 +212,28 @@ def _gaps(evidence: Evidence, level: float) -> dict[Where, Interval]:
     return gaps
 
 
-def _size(evidence: Evidence, hypothesis: Hypothesis, significant: bool, gaps: dict[Where, Interval]) -> Magnitude:
-    """Nonuniform DIF is as large as the wider of its gaps at low and at high ability."""
+def _steps(evidence: Evidence, level: float) -> dict[str, Interval]:
+    """Only a screen has steps, and it has one reading."""
+    steps = evidence.readings[0].steps
+    return {name: gap.interval(level) for name, gap in steps.gaps.items()} if steps else {}
+
+
+def _size(
+    evidence: Evidence,
+    hypothesis: Hypothesis,
+    significant: bool,
+    gaps: Mapping[Where, Interval],
+    steps: Mapping[str, Interval],
+) -> Magnitude:
+    """Nonuniform DIF is as large as the wider of its gaps at low and at high ability, or as its clearest step's."""
+    reading = evidence.weakest(hypothesis)
+    if hypothesis == Hypothesis.STEPS:
+        return ETS_DELTA.grade(reading.tests[hypothesis], significant, list(steps.values()))
     places = ENDS if hypothesis == Hypothesis.NONUNIFORM else (Where.AVERAGE,)
-    widest = max((evidence.weakest(hypothesis).gaps[where] for where in places), key=lambda gap: abs(gap.estimate))
+    widest = max((reading.gaps[where] for where in places), key=lambda gap: abs(gap.estimate))
     return evidence.scale.grade(widest, significant, [gaps[where] for where in places])
 
 
 def _favours(*gaps: Interval) -> Favours:
     sides = {Favours.FOCAL if gap.estimate > 0 else Favours.REFERENCE for gap in gaps}
     return sides.pop() if len(sides) == 1 else Favours.MIXED
-
-
-def _reason(dif: Dif, rows: dict[Hypothesis, Row], detectable: bool, found: Mapping[Dif, str]) -> str:
-    p_value = rows[Hypothesis.NONUNIFORM if dif == Dif.NONUNIFORM else Hypothesis.UNIFORM].p_adjusted
-    evidence = "adjusted p < .001" if p_value < 0.001 else f"adjusted p = {p_value:.3f}".replace("0.", ".")
-    if dif == Dif.NONE and detectable:
-        return "A difference may be detectable, but its estimate is too small to flag."
-    return f"{found[dif]} ({evidence})."

@@ -49,6 +49,7 @@ class Hypothesis(StrEnum):
 
     UNIFORM = "uniform"
     NONUNIFORM = "nonuniform"
+    STEPS = "steps"  # a rating's steps have different gaps
     JOINT = "joint"
 
 
@@ -68,4 +69,5 @@ class Where(StrEnum):
 
 
 KINDS_OF_DIF = (Hypothesis.UNIFORM, Hypothesis.NONUNIFORM)
+KINDS_AND_JOINT = (*KINDS_OF_DIF, Hypothesis.JOINT)
 ENDS = (Where.LOW, Where.HIGH)

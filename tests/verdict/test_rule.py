@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from statsmodels.stats.multitest import multipletests
 
-from dif_widgets.stats.inference import Effect
+from dif_widgets.stats.inference import ChiSquare, Effect
 from dif_widgets.verdict.adjustment import Adjustment
-from dif_widgets.verdict.evidence import Evidence, Reading
+from dif_widgets.verdict.evidence import Evidence, Reading, StepGaps
 from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.scales import DELTA_BOUNDS, EffectScale
 from dif_widgets.verdict.vocabulary import Hypothesis, Magnitude, Where
@@ -18,6 +18,12 @@ DELTAS = EffectScale(measure="ets_delta", factor=1, bounds=DELTA_BOUNDS)
 def reading(gap, error=0.1, change=0.0, **more):
     ends = {Where.LOW: Effect(gap - change, error), Where.HIGH: Effect(gap + change, error)}
     return Reading(gaps={Where.AVERAGE: Effect(gap, error)} | ends, change=Effect(change, error), **more)
+
+
+def steps(*logits, p_value=1e-6):
+    return StepGaps(
+        gaps={f"step {at}": Effect(gap, 0.05) for at, gap in enumerate(logits)}, test=ChiSquare(9, 1, p_value)
+    )
 
 
 def evidence(*readings):
@@ -46,6 +52,15 @@ def decided(*readings, **rule):
         ([reading(0), reading(-1.2)], "inconclusive undetermined neither"),
         ([reading(1.2), reading(-1.2)], "inconclusive undetermined neither"),
         ([reading(0), reading(-0.5)], "none negligible neither"),
+        # The slope's p is .036, which sharing alpha takes to .071.
+        ([reading(0, error=0.35, change=0.735)], "none undetermined neither"),
+        ([reading(0, change=0.21)], "none negligible neither"),
+        ([reading(0, steps=steps(-0.2, 0.2))], "nonuniform negligible mixed"),
+        ([reading(0, steps=steps(0, -1))], "nonuniform large reference"),
+        ([reading(0, steps=steps(0, -1, p_value=0.03))], "none undetermined neither"),
+        ([reading(0, steps=steps(0, -1, p_value=0.06))], "none negligible neither"),
+        ([reading(-1.2, steps=steps(0, -1))], "nonuniform large reference"),
+        ([reading(-2, steps=steps(-0.7, -1))], "uniform large reference"),
         ([reading(-2, gates={Hypothesis.UNIFORM: 0.2})], "none undetermined neither"),
     ],
 )

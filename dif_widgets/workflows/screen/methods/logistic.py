@@ -9,7 +9,7 @@ from dif_widgets.verdict.evidence import Reading
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import R_SQUARED, EffectScale
 from dif_widgets.verdict.thresholds import ABILITY_ENDS
-from dif_widgets.verdict.vocabulary import ALL_GROUPS, Hypothesis, Where
+from dif_widgets.verdict.vocabulary import ALL_GROUPS, KINDS_AND_JOINT, Hypothesis, Where
 from dif_widgets.workflows.screen.comparators import Context, Tested, each_item, uniform
 from dif_widgets.workflows.screen.matching_score import Matched
 from dif_widgets.workflows.series.nested import STEPS, Model, Series, Terms, group_terms, intercept_names
@@ -65,4 +65,4 @@ def _omnibus(context: Context, matched: Matched, pairs: list[Matched]) -> list[R
 
 
 def run(context: Context) -> Iterator[Tested]:
-    return each_item(context, "logistic", list(Hypothesis), _test, _omnibus)
+    return each_item(context, "logistic", KINDS_AND_JOINT, _test, _omnibus)

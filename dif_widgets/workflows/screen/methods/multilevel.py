@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dif_widgets.errors import DataError
-from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis
+from dif_widgets.verdict.vocabulary import CALIBRATED, KINDS_AND_JOINT
 from dif_widgets.workflows.multilevel.fit import fit_study
 from dif_widgets.workflows.multilevel.options import MultilevelSpec
 from dif_widgets.workflows.multilevel.outcome import PUBLISHED
@@ -46,4 +46,4 @@ def _test(context: Context, pair: Matched) -> Tested | str:
 
 
 def run(context: Context) -> Iterator[Tested]:
-    return each_item(context, PUBLISHED, list(Hypothesis), _test)
+    return each_item(context, PUBLISHED, KINDS_AND_JOINT, _test)
