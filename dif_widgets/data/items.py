@@ -21,6 +21,11 @@ class Item:
     categories: tuple[str, ...] = ()
     worth: Floats = field(default_factory=lambda: np.empty(0))  # each category's points
     keyed: bool = False  # scored from an answer key
+    mirror: float | None = None  # if it was reversed: this, less its points, is the answer that was given
+
+    @property
+    def turned(self) -> bool:
+        return self.mirror is not None
 
     @property
     def categorical(self) -> bool:
@@ -56,4 +61,5 @@ class Item:
         low, high = (0, len(self.categories) - 1) if self.categorical else (given.min(), given.max())
         worth = self.worth[0] + self.worth[-1] - self.worth[::-1] if self.categorical else self.worth
         values = np.where(self.answered, low + high - self.values, 0).astype(self.values.dtype)
-        return replace(self, values=values, categories=self.categories[::-1], worth=worth)
+        mirror = float(self.worth[0] + self.worth[-1] if self.categorical else low + high)
+        return replace(self, values=values, categories=self.categories[::-1], worth=worth, mirror=mirror)

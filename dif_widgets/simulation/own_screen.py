@@ -18,9 +18,10 @@ from dif_widgets.progress import Progress
 from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.latent.model import Calibration
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
-from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis, Where
+from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis
 from dif_widgets.workflows import registry
 from dif_widgets.workflows.screen.fitted import FittedModel
+from dif_widgets.workflows.screen.measurement import per_logit
 from dif_widgets.workflows.screen.options import ScreenSpec
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.prepare import indicators
@@ -71,7 +72,7 @@ class OwnScreen(ScreenDesign):
 
     @property
     def has_one_gap(self) -> bool:
-        return not self.tilt and isclose(self.scale.factor, ETS_DELTA.factor)
+        return not self.tilt and isclose(self.scale.factor, ETS_DELTA.factor, rel_tol=1e-4)
 
     @property
     def copied(self) -> str:
@@ -120,10 +121,11 @@ def like(result: ScreenOutcome) -> PowerCurve:
     measure = statistics.mode(sorted(one.scale.measure for one in tested))
     alike = [one for one in tested if one.scale.measure == measure]
     rows = np.array([measured.rows[result.place_of(one.item)] for one in alike])
-    errors = np.array([one.rows[Hypothesis.UNIFORM].se for one in alike]) / measured.units[Where.AVERAGE][rows]
+    units = per_logit(model.comparison.fit, np.array([measured.scales[at] is ETS_DELTA for at in measured.places]))
+    errors = np.array([one.rows[Hypothesis.UNIFORM].se for one in alike]) / units[rows]
     studied = rows[studied_among(errors, len(tested))]
     scale = measured.scales[measured.places[studied[0]]]
-    scale = replace(scale, factor=float(scale.factor * measured.units[Where.AVERAGE][studied].mean()))
+    scale = replace(scale, factor=float(scale.factor * units[studied].mean()))
     margin = max(min(2 * float(np.median(errors)), MAX_MARGIN), scale.bounds[0] / scale.factor)
     design = OwnScreen(model=_own_test(result, model, studied, scale))
     return PowerCurve(design=design, gaps=(0.0 - CURVE * margin).tolist())
@@ -133,9 +135,8 @@ def _own_test(result: ScreenOutcome, model: FittedModel, studied: Ints, scale: E
     spec, responses, fit = result.spec, model.measured.responses, model.comparison.fit
     every = [indicators(responses)[place] for place in model.measured.places]
     names = [item.name for item in every]
-    own = {
-        name: value for name, value in spec.options().items() if name in (*ANALYSIS, *SAMPLING, "anchor", "irt_model")
-    }
+    kept = (*ANALYSIS, *SAMPLING, "replicate_multiplier", "anchor", "irt_model")
+    own = {name: value for name, value in spec.options().items() if name in kept}
     own |= {
         "items": [name for name in names if name in spec.items],
         "ability": [name for name in names if name not in spec.items] or None,

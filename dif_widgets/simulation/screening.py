@@ -13,7 +13,7 @@ from dif_widgets.verdict.vocabulary import Dif, Where
 
 from .design import Design, Score
 
-ANALYSIS = ("alpha", "rule", "purify", "score", "p_adjust", "rating_model")
+ANALYSIS = ("alpha", "rule", "purify", "score", "p_adjust", "rating_model", "guessing")
 STUDIED_SHARE = 0.1
 
 

@@ -3,15 +3,17 @@
 from dif_widgets.stats.latent.comparison import Criteria
 
 from . import thresholds
+from .adjustment import Adjustment
 
 CRITERIA = Criteria(
     anchor_alpha=thresholds.ANCHOR_ALPHA,
     anchor_tolerance=thresholds.ANCHOR_TOLERANCE,
+    adjust=Adjustment.BENJAMINI_HOCHBERG.adjust,
     consensus_reach=thresholds.CONSENSUS_REACH,
     majority=thresholds.MAJORITY,
     rival=thresholds.RIVAL,
-    guessing_gain=thresholds.GUESSING_GAIN,
-    partial_credit_gain=thresholds.PARTIAL_CREDIT_GAIN,
+    model_gain=thresholds.MODEL_GAIN,
     unrelated_loading=thresholds.UNRELATED_LOADING,
-    doubtful_loading=thresholds.DOUBTFUL_LOADING,
+    end_share=thresholds.END_SHARE,
+    smallest_log_odds=thresholds.DELTA_BOUNDS[0] / thresholds.DELTA_PER_LOGIT,
 )

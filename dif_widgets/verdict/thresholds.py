@@ -17,6 +17,8 @@ BETA_BOUNDS = (0.059, 0.088)
 R_SQUARED_BOUNDS = (0.035, 0.07)
 # Nonuniform DIF is sized at these quantiles of ability. Further out, a fitted curve rests on few people.
 ABILITY_ENDS = (0.1, 0.9)
+# A screen sizes it over this share of the people at each end, whose middle lies at those quantiles.
+END_SHARE = 2 * ABILITY_ENDS[0]
 
 # The least data that can be tested
 
@@ -64,13 +66,10 @@ CONSENSUS_REACH = 3.0
 # or four against three, are still a majority.
 MAJORITY = 0.55
 RIVAL = 0.8
-# What guessing must add to the penalised log likelihood: Akaike's price of one parameter, as its prior charges for the
-# rest. It is low because missing real guessing raises false alarms, while assuming it needlessly costs little power.
-GUESSING_GAIN = 1.0
-# The same for partial credit to replace the graded model, whose misfit would pass for nonuniform DIF in a large sample.
-# The two have as many parameters, and this is "very strong" evidence (Kass and Raftery, 1995).
-PARTIAL_CREDIT_GAIN = 5.0
-# An item does not measure the trait if they share under 1% of its variance, or under 4% and chance could explain it.
+# What a floor for guessing, or partial credit in place of the graded model, must add to the penalised log likelihood:
+# "very strong" evidence (Kass and Raftery, 1995). The model only predicts, so little is lost by keeping the plainer.
+MODEL_GAIN = 5.0
+# An item is weak if it shares under 1% of its variance with the trait, or under 4% and chance could explain that.
 UNRELATED_LOADING = 0.1
 DOUBTFUL_LOADING = 0.2
 # A score with more values than this is cut into so many bands of equal size. Ten keep 96% of a normal score's variance,
@@ -81,6 +80,9 @@ MIN_BAND = 20
 # equal traits correlated 0.7 give (half their variance is then shared), and this many times what chance would give.
 SECOND_TRAIT = 0.18
 SECOND_TRAIT_OVER_CHANCE = 1.5
+# The groups' blanks are compared within so many bands of ability. Five remove 90% of the bias (Cochran, 1968), and
+# twenty nearly all.
+SKIP_BANDS = 20
 # A trait needs three indicators for their errors to be told from it.
 FEWEST_INDICATORS = 3
 

@@ -49,6 +49,14 @@ class Outcome:
             for code, level in enumerate(groups.focal_levels, start=1)
         }
 
+    @cached_property
+    def reversed_items(self) -> frozenset[str]:
+        return frozenset(item.name for item in self.responses.items if item.turned)
+
+    def as_answered(self, finding: Finding) -> Finding:
+        """Return a finding with the signs of the answers that people gave, which all prose and charts speak of."""
+        return finding.mirrored() if finding.item in self.reversed_items else finding
+
     @property
     def codes(self) -> dict[str, str]:
         """What stands for each name, where staff are examined."""

@@ -3,8 +3,10 @@
 A layer that has something of its own for each workflow keeps it under the workflow's name, and finds it through `part`.
 """
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -20,7 +22,11 @@ from .screen.options import ScreenSpec
 if TYPE_CHECKING:
     import pandas as pd
 
+    from dif_widgets.data.responses import Responses
+
     from .outcome import Outcome
+
+Fitter = Callable[[Spec, "pd.DataFrame", Progress], "Outcome"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,9 +58,15 @@ def part_for(spec: Spec, module: str) -> ModuleType:
     return import_module(f"dif_widgets.{module.format('audit')}") if spec.is_audit else workflow_of(spec).part(module)
 
 
-def fit(spec: Spec, data: "pd.DataFrame", progress: Progress = quiet) -> "Outcome":
+def fit(spec: Spec, data: "pd.DataFrame", progress: Progress = quiet, **settled: Any) -> "Outcome":
     with _one_thread():
-        return part_for(spec, "workflows.{}.fit").fit(spec, data, progress)
+        return part_for(spec, "workflows.{}.fit").fit(spec, data, progress, **settled)
+
+
+def fitter(everyone: "Responses") -> Fitter:
+    """Return what fits each part of an audit, given whatever the workflow settles once for everyone."""
+    settle = getattr(workflow_of(everyone.spec).part("workflows.{}.fit"), "settled_for_all", None)
+    return partial(fit, **settle(everyone)) if settle else fit
 
 
 def prepare(spec: Spec, data: "pd.DataFrame") -> Any:

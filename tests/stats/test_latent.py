@@ -1,6 +1,7 @@
 """The marginal-likelihood engine, against brute force and against data with a known truth."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from scipy.special import expit, softmax
 from dif_widgets.stats.latent import stages
 from dif_widgets.stats.latent.answers import Answers
 from dif_widgets.stats.latent.blocks import ItemAnswers
-from dif_widgets.stats.latent.comparison import compare
+from dif_widgets.stats.latent.comparison import Sizes, compare
 from dif_widgets.stats.latent.correlations import Correlations
 from dif_widgets.stats.latent.estimates import Sampling
 from dif_widgets.stats.latent.form import Form
@@ -18,8 +19,10 @@ from dif_widgets.stats.latent.impact import ScoreCurves
 from dif_widgets.stats.latent.items import MIN_ERROR_VARIANCE, Binary, Continuous, Graded, Guessing, PartialCredit
 from dif_widgets.stats.latent.likelihood import Likelihood
 from dif_widgets.stats.latent.model import coding
+from dif_widgets.stats.latent.predictions import predict
 from dif_widgets.stats.latent.trait import Trait
 from dif_widgets.verdict.criteria import CRITERIA
+from dif_widgets.workflows.screen.measurement import per_logit
 
 MODELS = [Binary(), Guessing(), Graded(4), PartialCredit(4), Continuous()]
 
@@ -54,16 +57,28 @@ def quiz(seed, people=3000, count=15, gaps=(-0.8, -0.8), guessing=0.0, trait=Non
     return (rng.random((people, count, 1)) < chances).sum(axis=2) * 1.0, groups
 
 
-def compared(table, groups, weights=None, **options):
-    count = table.shape[1]
-    answers = Answers(items_of(table), groups, weights)
+def compared(table, groups, weights=None, anchors=None, **options):
+    """Every item is taken for a binary one, or for a rating whose gap is in points."""
+    count, answers = table.shape[1], Answers(items_of(table), groups, weights)
+    binary = answers.widths == 2
     return compare(
         answers,
+        Correlations.of(answers),
         criteria=CRITERIA,
-        smallest=lambda fit: np.full(count, 0.43),
-        comparable=np.ones(count, bool),
+        sizes=Sizes(binary=binary, smallest=np.where(binary, 0.43, 0.17), per_logit=partial(per_logit, binary=binary)),
+        voters=np.ones(count, bool) if anchors is None else anchors,
+        given_anchors=anchors is not None,
         **options,
     )
+
+
+def averages(found, what="estimate"):
+    return np.array([getattr(gaps.average, what) for gaps in found.gaps])
+
+
+def step_gaps(found):
+    """Each rating's mean over its steps, in log odds."""
+    return [np.mean([gap.estimate for gap in gaps.steps.values()]) for gaps in found.gaps]
 
 
 def test_the_likelihood_is_the_integral_of_the_textbook_models():
@@ -118,7 +133,7 @@ def test_a_large_minority_of_biased_items_is_kept_out_of_the_anchors():
     found = compared(*quiz(1, 6000, gaps=[-0.9] * 6))
     assert found.clear_majority
     assert not found.anchors[:6].any()
-    assert found.gaps.shifts == pytest.approx([-0.9] * 6 + [0] * 9, abs=0.25)
+    assert averages(found) == pytest.approx([-0.9] * 6 + [0] * 9, abs=0.25)
     assert np.diff(found.fit.means) / found.fit.sds[0] == pytest.approx(-0.8, abs=0.08)
 
 
@@ -128,7 +143,9 @@ def test_two_equal_camps_are_no_majority():
 
 @pytest.mark.parametrize("guessing", [0, 0.2])
 def test_guessing_is_found_only_where_there_is_some(guessing):
-    assert compared(*quiz(3, 4000, 25, guessing=guessing)).guessing == bool(guessing)
+    found = compared(*quiz(3, 4000, 25, guessing=guessing))
+    assert found.guessing == bool(guessing)
+    assert expit(found.fit.coded[0, found.fit.form.floors]) == pytest.approx([0.2] * 25 * bool(guessing), abs=0.04)
 
 
 def test_a_trait_with_a_floor_raises_no_false_alarms():
@@ -136,39 +153,62 @@ def test_a_trait_with_a_floor_raises_no_false_alarms():
         return np.where(rng.random(people) < 0.4, -5, rng.exponential(size=people) - 1)
 
     found = compared(*quiz(4, 20_000, 7, gaps=[-0.8], trait=floored, steps=(0, -1.5, -3)))
-    assert found.gaps.shifts == pytest.approx([-0.8] + [0] * 6, abs=0.13)
+    assert step_gaps(found) == pytest.approx([-0.8] + [0] * 6, abs=0.13)
 
 
 def test_a_category_that_one_group_never_uses():
     table, groups = quiz(5, steps=(2, 0, -2, -6))
     table[groups == 1] = np.minimum(table[groups == 1], 3)
-    assert compared(table, groups).gaps.shifts == pytest.approx([-0.8] * 2 + [0] * 13, abs=0.25)
+    assert step_gaps(compared(table, groups)) == pytest.approx([-0.8] * 2 + [0] * 13, abs=0.25)
 
 
 def test_swapping_the_groups_and_shuffling_change_only_the_sign():
     table, groups = quiz(6, 1000)
     rows, columns = np.random.default_rng(0).permutation(1000), np.arange(15)[::-1]
     first, second = compared(table, groups), compared(table[rows][:, columns], 1 - groups[rows])
-    assert second.gaps.shifts[columns] == pytest.approx(-first.gaps.shifts, abs=1e-5)
-    assert second.gaps.shift_ses[columns] == pytest.approx(first.gaps.shift_ses, rel=1e-5)
+    assert averages(second)[columns] == pytest.approx(-averages(first), abs=1e-5)
+    assert averages(second, "se")[columns] == pytest.approx(averages(first, "se"), rel=1e-5)
 
 
-def test_direction_noise_and_an_item_keyed_the_other_way_in_one_group():
+def test_an_item_keyed_the_other_way_in_one_group_has_opposite_slopes():
     table, groups = quiz(7)
-    table[:, 3:7] = 1 - table[:, 3:7]
-    table[:, 7] = np.arange(groups.size) % 2
     table[:, 8] = np.abs(table[:, 8] - groups)
     found = compared(table, groups)
-    assert [at for at in np.flatnonzero(found.directions < 0) if at not in (7, 8)] == [3, 4, 5, 6]
-    assert np.flatnonzero(found.unrelated).tolist() == [7]
-    assert found.gaps.p_values[8] < 1e-10
+    assert found.gaps[8].change.statistic < -10
+    assert not found.anchors[8]
 
 
-def test_an_anchors_score_test_agrees_with_its_wald_test():
-    table, groups = quiz(8, gaps=[-0.3])
-    tied, freed = (compared(table, groups, anchors=np.arange(15) >= first).gaps for first in (0, 1))
-    assert tied.shifts[0] == pytest.approx(freed.shifts[0], abs=0.02)
-    assert tied.shift_ses[0] == pytest.approx(freed.shift_ses[0], rel=0.05)
+def test_an_item_has_the_same_gap_whether_or_not_it_is_an_anchor():
+    table, groups = quiz(8, count=6, gaps=[-0.3])
+    tied, freed = (compared(table, groups, anchors=np.arange(6) >= first) for first in (0, 1))
+    assert averages(tied)[0] == pytest.approx(averages(freed)[0], abs=0.02)
+    assert averages(tied, "se")[0] == pytest.approx(averages(freed, "se")[0], rel=0.05)
+
+
+@pytest.mark.parametrize("anchors", [2, 12])
+def test_the_answers_give_the_models_own_estimates_and_errors_where_it_is_right(anchors):
+    found = compared(*quiz(8, 20_000), anchors=np.arange(15) >= 15 - anchors)
+    by_model = found.stage.tests
+    assert averages(found) == pytest.approx(by_model.shifts, abs=0.03)
+    assert averages(found, "se") == pytest.approx(by_model.shift_ses, rel=0.06)
+
+
+def test_a_prediction_is_the_items_curve_under_the_posterior_from_the_other_answers():
+    table, groups = quiz(2, 300, 5, steps=(1, -1))
+    table[::4, 1] = np.nan
+    stage = compared(table, groups).stage
+    fit, form = stage.fit, stage.fit.form
+    (tally,) = predict(stage.model.likelihood, fit).tallies
+    log = form.tables(fit.parameters).log
+    above = np.exp(form.tables(fit.coded[:1]).log[0, 4:6])[::-1].cumsum(axis=0)[::-1]
+    for group in (0, 1):
+        own = table[(groups == group) & ~np.isnan(table[:, 1])]
+        others = sum(log[group, 3 * item + own[:, item].astype(int)] for item in (0, 2, 3, 4))
+        posteriors = softmax(others + log[group, -1], axis=1)
+        people = tally.people[1, group]
+        assert people.sum() == pytest.approx(len(own))
+        assert tally.ability[1, group] @ people == pytest.approx((posteriors @ form.trait.nodes).sum())
+        assert tally.chances[1, :, group] @ people == pytest.approx(above @ posteriors.sum(axis=0))
 
 
 def test_copies_of_people_in_one_cluster_add_no_precision():
@@ -180,18 +220,22 @@ def test_copies_of_people_in_one_cluster_add_no_precision():
 
     anchors, sampling = np.arange(15) > 1, Sampling(covariance=covariance, df=1499)
     copied = compared(np.repeat(table, 4, axis=0), np.repeat(groups, 4), anchors=anchors, sampling=sampling)
-    assert copied.gaps.shift_ses == pytest.approx(compared(table, groups, anchors=anchors).gaps.shift_ses, rel=0.06)
+    assert averages(copied, "se") == pytest.approx(averages(compared(table, groups, anchors=anchors), "se"), rel=0.06)
 
 
+@pytest.mark.parametrize("guessing", [0, 0.2])
 @pytest.mark.parametrize("sampling", [None, Sampling(covariance=lambda rows: 3 * rows @ rows.T, df=50)])
-def test_item_by_item_tests_come_close_to_the_joint_ones(monkeypatch, sampling):
-    table, groups = quiz(10, count=60)
+def test_item_by_item_fits_come_close_to_the_joint_ones(monkeypatch, sampling, guessing):
+    table, groups = quiz(10, count=60, guessing=guessing)
     joint = compared(table, groups, sampling=sampling)
     monkeypatch.setattr(stages, "MAX_JOINT_PARAMETERS", 0)
     apart = compared(table, groups, sampling=sampling)
-    assert apart.gaps.lines.cov is None
-    assert apart.gaps.shifts == pytest.approx(joint.gaps.shifts, abs=0.04)
-    assert apart.gaps.shift_ses == pytest.approx(joint.gaps.shift_ses, rel=0.05)
+    assert (apart.stage.tests.lines.cov, apart.guessing) == (None, bool(guessing))
+    assert averages(apart) == pytest.approx(averages(joint), abs=0.04)
+    assert averages(apart, "se") == pytest.approx(averages(joint, "se"), rel=0.05)
+    if not guessing:
+        assert apart.stage.tests.shifts == pytest.approx(joint.stage.tests.shifts, abs=0.04)
+        assert apart.stage.tests.shift_ses == pytest.approx(joint.stage.tests.shift_ses, rel=0.05)
 
 
 def test_two_traits_show_in_the_residual_correlations():
@@ -206,7 +250,7 @@ def test_impact_is_what_the_same_people_would_have_scored_without_the_gaps():
     (table, groups), fair = quiz(13, 40_000, gaps=[-1, -1, 0.6]), quiz(13, 40_000, gaps=[])[0]
     table[::2, 1] = fair[::2, 1] = np.nan
     found, everything = compared(table, groups), np.ones(15, bool)
-    curves = ScoreCurves(fit=found.fit, gaps=found.gaps, differing=~found.anchors)
+    curves = ScoreCurves(fit=found.fit, gaps=found.stage.tests, differing=~found.anchors)
     impact = curves.impact(everything, cut=6.5)
     scores, fair_scores = np.nansum(table[groups == 1], axis=1), np.nansum(fair[groups == 1], axis=1)
     assert impact.signed.estimate == pytest.approx((scores - fair_scores).mean(), abs=2.5 * impact.signed.se)
@@ -251,6 +295,6 @@ def test_a_start_from_a_sample_and_smaller_tables_reach_the_same_answer(monkeypa
     assert sampled.fit.form.answers.sample
     assert (sampled.guessing, list(sampled.anchors)) == (plain.guessing, list(plain.anchors))
     # A search stops once it has less than FINE to gain, which is this many standard errors from the maximum.
-    assert np.abs((sampled.gaps.shifts - plain.gaps.shifts) / plain.gaps.shift_ses).max() < np.sqrt(2 * stages.FINE)
-    apart = compared(table[::-1], groups[::-1]).gaps.shifts - sampled.gaps.shifts
-    assert np.abs(apart / plain.gaps.shift_ses).max() < np.sqrt(2 * stages.AFTER_A_SAMPLE)
+    assert np.abs((averages(sampled) - averages(plain)) / averages(plain, "se")).max() < np.sqrt(2 * stages.FINE)
+    apart = averages(compared(table[::-1], groups[::-1])) - averages(sampled)
+    assert np.abs(apart / averages(plain, "se")).max() < np.sqrt(2 * stages.AFTER_A_SAMPLE)

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from dif_widgets.stats.arrays import Floats, Ints, number
 
-from .blocks import Block, ItemAnswers, Packer
+from .blocks import Block, ItemAnswers, Packer, runs
 
 SAMPLE_PEOPLE = 8000  # enough to find the neighbourhood of the maximum
 MAX_SAMPLE_STEP = 12  # a thinner sample saves next to nothing, and leaves the search on everyone further to go
@@ -69,6 +69,14 @@ class Answers:
         counts[starts[:-1]] = True
         values = block.values[:-1]
         return csr_array((counts * 1.0, columns, starts)) @ values, csr_array((worth, columns, starts)) @ values
+
+    def categories(self, block: Block, stored: Floats) -> Ints:
+        """Return the block's answers to its categorical items, numbered from 0 and by people, with -1 for a blank."""
+        widths = self.widths[block.items]
+        starts = np.r_[0, widths.cumsum()]
+        numbers = runs(np.ones_like(widths), widths).astype(float)
+        numbering = csr_array((numbers, np.arange(starts[-1]), starts), (widths.size, block.features.size))
+        return (numbering @ block.expansion @ stored).astype(np.int64) - 1
 
     def _coded(self, item: ItemAnswers) -> ItemAnswers:
         """The kept people's answers, as categories or standard scores. What each is worth is added to `points`."""

@@ -68,14 +68,3 @@ def reliabilities(likelihood: Likelihood, fit: Calibration) -> Floats:
         sums[block.group] += np.stack([np.ones(mean.size), mean, mean**2, nodes**2 @ posterior]) @ block.weights
     _, mean, recovered, whole = (sums / sums[:, :1]).T
     return (recovered - mean**2) / (whole - mean**2)
-
-
-def observed_scores(fit: Calibration) -> tuple[Floats, Floats]:
-    """Groups by items by nodes: the people who answered, and their points, shared out by each person's posterior."""
-    form = fit.form
-    people, points = np.zeros((2, len(fit.coded), len(form.models), form.trait.nodes.size))
-    for block, _, posterior, _ in Likelihood(form).posteriors(form.tables(fit.parameters)):
-        asked, scored = form.answers.scored(block)
-        people[block.group, block.items] += asked @ (posterior * block.weights).T
-        points[block.group, block.items] += scored @ (posterior * block.weights).T
-    return people, points

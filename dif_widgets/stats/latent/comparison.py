@@ -1,134 +1,148 @@
 """Comparing two groups on every item, with no anchors needed.
 
 1. Fit shared slopes with a free intercept gap for every item, and each group's own shape of trait.
-2. Fit again with partial credit, and with guessing, and keep each if it is better.
+2. Unless they are given, try partial credit and a floor for guessing, and keep each if it is clearly better.
 3. Take as anchors the items that agree on the groups' difference.
-4. Tie the anchors, free the others, and test every item. Repeat until the anchors settle.
+4. Tie the anchors, free the others, and test every item's answers against what the model predicts for them. Repeat
+   until the anchors settle.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
 from dif_widgets.stats.arrays import Bools, Floats
 
 from . import checks
-from .anchors import Consensus, consensus
+from .anchors import consensus
+from .answer_gaps import AnswerGaps, answer_gaps
 from .answers import Answers
-from .correlations import Correlations, majority_sign
-from .estimates import ItemGaps, Sampling
+from .correlations import Correlations
+from .estimates import Sampling
 from .form import RatingModel
 from .items import Guessing, PartialCredit
 from .model import Calibration
-from .stages import Stage, first_stage
+from .predictions import predict
+from .stages import Stage, best_first_stage
 
 MAX_ROUNDS = 6
+MIN_ANCHORS = 2  # so that each has another to be set against
 
 
 @dataclass(frozen=True, kw_only=True)
 class Criteria:
     """The choices that decide a comparison. `verdict.thresholds` gives each its value and its reason."""
 
-    anchor_alpha: float  # an item leaves the anchors if its gap is significant at this level,
+    anchor_alpha: float  # an item leaves the anchors if a gap is significant at this level,
     anchor_tolerance: float  # and is also over this share of the smallest gap that matters
+    adjust: Callable[[Sequence[float]], list[float]]  # the p-values of slopes and steps, for that test
     consensus_reach: float  # in standard errors: where an item stops supporting a difference between the groups
     majority: float  # more than this share of the items must agree,
     rival: float  # and no other difference may have this much of their support
-    guessing_gain: float  # in penalised log likelihood
-    partial_credit_gain: float = np.inf  # likewise, for it to replace the graded model
-    unrelated_loading: float  # below this correlation with the trait, an item does not measure it,
-    doubtful_loading: float  # nor below this one if chance could explain it
+    model_gain: float  # in penalised log likelihood, for guessing or partial credit to be adopted
+    unrelated_loading: float  # below this correlation with the trait, an item hardly measures it
+    end_share: float  # of the people, who count as being of low ability, and of high
+    smallest_log_odds: float  # the smallest gap that matters, in a step or a binary item
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sizes:
+    """How each item's gap is measured."""
+
+    binary: Bools  # in log odds, and otherwise in points
+    smallest: Floats  # that matters, in those units
+    per_logit: Callable[[Calibration], Floats]  # what a gap of 1 in the model's intercept is worth in them
 
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
-    fit: Calibration
-    gaps: ItemGaps  # they mean nothing if there are no anchors
+    stage: Stage
+    gaps: list[AnswerGaps]
+    ability: Floats  # each person's posterior mean
     anchors: Bools
     clear_majority: bool
-    guessing: bool
-    rating_model: RatingModel
-    directions: Floats  # 1 for an item that runs with most of the others, -1 for one that runs against them
-    unrelated: Bools  # items that do not measure the trait. They are never anchors.
-    loadings: Floats
     dimensions: checks.Dimensions
-    reliabilities: Floats
+
+    @property
+    def fit(self) -> Calibration:
+        return self.stage.fit
+
+    @property
+    def guessing(self) -> bool:
+        return Guessing in map(type, self.fit.form.models)
+
+    @property
+    def rating_model(self) -> RatingModel:
+        return "partial_credit" if PartialCredit in map(type, self.fit.form.models) else "graded"
 
 
 def compare(
     answers: Answers,
+    correlations: Correlations,
     *,
     criteria: Criteria,
-    smallest: Callable[[Calibration], Floats],
-    comparable: Bools,
-    anchors: Bools | None = None,
-    rating_model: RatingModel = "graded",
+    sizes: Sizes,
+    voters: Bools,
+    given_anchors: bool = False,
+    rating_model: RatingModel | None = None,
     guessing: bool | None = None,
     sampling: Sampling | None = None,
 ) -> Comparison:
-    """Group 0 is the reference and group 1 the focal group.
+    """Compare group 1, the focal group, with group 0 on categorical items.
 
-    `smallest` gives each item's smallest gap that matters, on its own scale. An item that is not `comparable` helps
-    to measure people, but has no say on the groups' difference. `anchors` and `guessing` are found unless given.
+    Every item helps to measure people, but only `voters` have a say on the groups' difference. With `given_anchors`
+    they are all anchors; otherwise the anchors are found among them.
     """
-    correlations = Correlations.of(answers)
-    gain = {None: criteria.guessing_gain, True: -np.inf, False: np.inf}[guessing]
-    stage = first_stage(answers, correlations, None, rating_model, gain, sampling, criteria.partial_credit_gain)
-    loadings = checks.loadings(stage.fit)
-    dimensions = checks.dimensions(stage.fit, correlations)
-    unrelated = _unrelated(stage, loadings, correlations.answered.sum(axis=0), criteria)
-    voters = (comparable if anchors is None else comparable & anchors) & ~unrelated
-    bounds = smallest(stage.fit)
-    free_gaps = stage.gaps.estimate(stage.fit.form.intercepts[:, None])
-    tolerances = criteria.anchor_tolerance * bounds
-    agreed = consensus(free_gaps, stage.fit.slopes, voters, tolerances, criteria.consensus_reach)
-    if anchors is not None:
-        anchors = voters
-        stage = stage.anchored(voters, agreed.difference)
-        clear = True
-    else:
-        anchors, stage = _settle(stage, agreed, voters, tolerances, criteria.anchor_alpha)
-        differing = (stage.tests.p_values < criteria.anchor_alpha) & (np.abs(stage.tests.shifts) >= bounds)
-        clear = (voters & ~differing).sum() > criteria.majority * voters.sum() and agreed.rival < criteria.rival
-    signs = np.where(loadings < 0, -1.0, 1.0)
+    first = best_first_stage(answers, correlations, rating_model, guessing, criteria.model_gain, sampling)
+    tolerances = criteria.anchor_tolerance * sizes.smallest / sizes.per_logit(first.fit)
+    free_gaps = first.gaps.estimate(first.fit.form.intercepts[:, None])
+    agreed = consensus(free_gaps, first.fit.slopes, voters, tolerances, criteria.consensus_reach)
+    anchors = voters if given_anchors else agreed.agreeing
+    stage = first.anchored(anchors, first.gaps.information, agreed.difference)
+    for round_number in range(1, MAX_ROUNDS + 1):
+        predictions = predict(stage.model.likelihood, stage.fit)
+        gaps = answer_gaps(predictions, anchors, sizes.binary, criteria.end_share, sampling)
+        widest = _widest_significant(gaps, sizes.smallest, criteria)
+        # Items may return to the anchors only in the early rounds, so that the rounds end.
+        eligible = voters if round_number <= MAX_ROUNDS // 2 else anchors
+        following = eligible & (widest < criteria.anchor_tolerance)
+        if following.sum() < MIN_ANCHORS:
+            following = eligible & (widest <= np.sort(widest[eligible])[:MIN_ANCHORS].max(initial=0))
+        if given_anchors or (following == anchors).all() or round_number == MAX_ROUNDS:
+            break
+        anchors, stage = following, stage.anchored(following, first.gaps.information)
+    differing = [
+        own.average.p_value < criteria.anchor_alpha and abs(own.average.estimate) >= smallest
+        for own, smallest in zip(gaps, sizes.smallest, strict=True)
+    ]
+    majority = (voters & ~np.array(differing)).sum() > criteria.majority * voters.sum()
     return Comparison(
-        fit=stage.fit,
-        gaps=stage.tests,
+        stage=stage,
+        gaps=gaps,
+        ability=predictions.ability,
         anchors=anchors,
-        clear_majority=bool(clear),
-        guessing=Guessing in map(type, stage.fit.form.models),
-        rating_model="partial_credit" if PartialCredit in map(type, stage.fit.form.models) else rating_model,
-        directions=signs * majority_sign(np.where(unrelated, 0, loadings)),
-        unrelated=unrelated,
-        loadings=loadings,
-        dimensions=dimensions,
-        reliabilities=checks.reliabilities(stage.model.likelihood, stage.fit),
+        clear_majority=given_anchors or bool(majority and agreed.rival < criteria.rival),
+        dimensions=checks.dimensions(first.fit, correlations),
     )
 
 
-def _unrelated(stage: Stage, loadings: Floats, people: Floats, criteria: Criteria) -> Bools:
-    """An item that runs one way in each group has an average slope near zero too, but that is DIF."""
-    tail = criteria.anchor_alpha / 2
-    within_chance = np.minimum(-ndtri(tail) / np.sqrt(people), criteria.doubtful_loading)
-    weak = np.abs(loadings) < np.maximum(within_chance, criteria.unrelated_loading)
-    if not weak.any():
-        return weak
-    tilts = stage.gaps.estimate(stage.fit.form.slopes[:, None])
-    return weak & ~(tilts.values[:, 0] ** 2 > ndtri(tail / weak.size) ** 2 * tilts.blocks[:, 0, 0])
+def _widest_significant(gaps: Sequence[AnswerGaps], smallest: Floats, criteria: Criteria) -> Floats:
+    """Return each item's widest gap whose test is significant, as a share of the smallest gap that matters.
 
-
-def _settle(stage: Stage, agreed: Consensus, voters: Bools, tolerances: Floats, alpha: float) -> tuple[Bools, Stage]:
-    """Refits until the anchors are those that the tests pick. Items return only after the first round, so it ends."""
-    anchors = agreed.agreeing
-    stage = stage.anchored(agreed.agreeing, agreed.difference)
-    rounds = 1
-    while True:
-        tests = stage.tests
-        following = voters & ((tests.p_values >= alpha) | (np.hypot(tests.shifts, tests.tilts) < tolerances))
-        if rounds > 1:
-            following &= anchors
-        if (following == anchors).all() or rounds == MAX_ROUNDS or following.sum() < 2:
-            return anchors, stage
-        anchors, stage, rounds = following, stage.anchored(following), rounds + 1
+    The tests of slopes and steps are adjusted, since a chance finding there would cost a good anchor for nothing.
+    """
+    widest = np.array([abs(own.average.estimate) * (own.average.p_value < criteria.anchor_alpha) for own in gaps])
+    widest /= smallest
+    shapes = []
+    for item, own in enumerate(gaps):
+        ends = max(abs(own.low.estimate), abs(own.high.estimate))
+        shapes.append((item, own.change.p_value, ends / smallest[item]))
+        if own.steps_differ:
+            steps = max(abs(step.estimate) for step in own.steps.values())
+            shapes.append((item, own.steps_differ.p_value, steps / criteria.smallest_log_odds))
+    adjusted = criteria.adjust([p_value for _, p_value, _ in shapes])
+    for (item, _, size), p_value in zip(shapes, adjusted, strict=True):
+        if p_value < criteria.anchor_alpha:
+            widest[item] = max(widest[item], size)
+    return widest

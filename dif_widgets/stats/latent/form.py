@@ -56,6 +56,7 @@ class Form:
         widths = np.r_[answers.widths, 1]
         self.starts, self.size = self.sizes.cumsum() - self.sizes, int(self.sizes.sum())
         self.slopes, self.intercepts = self.starts[:-1], self.starts[:-1] + 1
+        self.floors = self.intercepts[[isinstance(model, Guessing) for model in models]] + 1
         self.trait_positions = np.arange(self.starts[-1], self.size)
         self.item_of = np.repeat(np.arange(self.sizes.size), self.sizes)
         self.offsets = np.arange(self.size) - self.starts[self.item_of]

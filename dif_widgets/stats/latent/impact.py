@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, log_expit, ndtr
+from scipy.special import ndtr
 
 from dif_widgets.stats.arrays import Bools, Floats
 from dif_widgets.stats.inference import Effect
 
 from .estimates import ItemGaps
 from .form import Form
-from .items import Guessing
 from .likelihood import Likelihood
 from .model import Calibration
 
@@ -31,23 +30,17 @@ def _by_intercept(form: Form, parameters: Floats, traits: Floats) -> Floats:
     return (after - before) / DIFFERENCE_STEP
 
 
-def points_per_unit(fit: Calibration, traits: Floats | None = None) -> Floats:
-    """What a gap of 1 in each item's intercept is worth in points: on average over the groups, or at some traits."""
-    if traits is not None:
-        return _by_intercept(fit.form, fit.parameters, traits)
+def points_per_unit(fit: Calibration) -> Floats:
+    """Return what a gap of 1 in each item's intercept is worth in points, on average over the groups."""
     return _by_intercept(fit.form, fit.parameters, fit.form.trait.nodes) @ fit.shares.mean(axis=0)
 
 
-def log_odds_per_unit(fit: Calibration, traits: Floats) -> Floats:
-    """The same in the log odds of a right answer, as items by traits. It is 1 unless people guess.
-
-    With guessing c, those odds are (c + exp(eta)) / (1 - c).
-    """
-    form, worth = fit.form, np.ones((len(fit.form.models), traits.size))
-    items = np.flatnonzero([isinstance(model, Guessing) for model in form.models])
-    slopes, intercepts, guessing = (fit.parameters[:, form.starts[items] + at, None] for at in range(3))
-    worth[items] = expit(slopes * traits + intercepts - log_expit(guessing)).mean(axis=0)
-    return worth
+def log_odds_per_unit(fit: Calibration) -> Floats:
+    """Return the same for a binary item in the log odds of its answers. It is 1 unless people guess."""
+    nodes, shares = fit.form.trait.nodes, fit.shares.mean(axis=0)
+    variances = np.mean([fit.form.moments(own, nodes)[1] for own in fit.parameters], axis=0) @ shares
+    worth = np.array([np.ptp(points) for points in fit.form.answers.points])
+    return points_per_unit(fit) * worth / np.maximum(variances, 1e-12)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,7 +20,7 @@ MAX_JOINT_PARAMETERS = 1200  # in one group. The joint tests then take about a s
 
 
 class ItemwiseModel(Model):
-    """Blocks are padded to one width, with the trait as the last item. Slopes cannot be equal."""
+    """Blocks are padded to one width, with the trait as the last item."""
 
     def padded(self, values: Floats) -> Floats:
         """From groups by positions, to items by (groups times width)."""
@@ -62,12 +62,14 @@ class ItemwiseModel(Model):
         outer = self.block_information(parameters, 0).outer
         identity = np.eye(outer.shape[1])
         inverse = restricted_inverse(outer + identity * (DAMPING + RIDGE * outer), self.padded(self.free * 1.0) > 0)
+        members = np.bincount(self.slots)
 
         def solve(vector: Floats) -> Floats:
             gradient = np.zeros(self.free.shape)
-            gradient[self.free] = vector
+            gradient[self.free] = (vector / members)[self.slots]
             step = (inverse @ self.padded(gradient)[:, :, None]).reshape(len(inverse), len(gradient), -1)
-            return step[self.form.item_of[self.positions], self.rows, self.form.offsets[self.positions]]
+            own = step[self.form.item_of[self.positions], self.rows, self.form.offsets[self.positions]]
+            return np.bincount(self.slots, own) / members
 
         return solve
 

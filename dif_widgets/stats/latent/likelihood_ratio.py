@@ -61,7 +61,7 @@ def likelihood_ratios(
     def model(freed: Bools) -> Model:
         free = tied(form)
         free[1] |= may_differ & np.r_[freed, False][form.item_of]
-        return Model(likelihood, free, weak_priors=False, equal_slopes=irt_model == "1PL")
+        return Model(likelihood, free, weak_priors=False, equal=form.slopes if irt_model == "1PL" else None)
 
     base_model = model(~anchors)
     base = base_model.fit(correlations.start(form), TOLERANCE / 10)

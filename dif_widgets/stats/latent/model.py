@@ -97,17 +97,18 @@ def priors(form: Form, weak: bool) -> tuple[Floats, Floats]:
 
 
 class Model:
-    """Without `weak_priors` this is maximum likelihood. `equal_slopes` gives every item the same slope."""
+    """Without `weak_priors` this is maximum likelihood. The positions in `equal` share one value and one prior."""
 
-    def __init__(self, likelihood: Likelihood, free: Bools, *, weak_priors: bool, equal_slopes: bool = False) -> None:
+    def __init__(self, likelihood: Likelihood, free: Bools, *, weak_priors: bool, equal: Ints | None = None) -> None:
         self.likelihood, self.form, self.free = likelihood, likelihood.form, free
         self.coding = coding(len(free))
         self.prior_mean, self.prior_precision = priors(self.form, weak_priors)
         self.rows, self.positions = np.nonzero(free)
-        # Each free parameter has a slot in the vector that is searched. Equal slopes share one.
+        # Each free parameter has a slot in the vector that is searched. Equal ones share theirs.
         labels = np.flatnonzero(free)
-        if equal_slopes:
-            labels[np.isin(labels, self.form.slopes)] = 0
+        if equal is not None and equal.size:
+            labels[np.isin(labels, equal)] = equal[0]
+            self.prior_precision[0, equal] /= equal.size
         self.slots = np.unique(labels, return_inverse=True)[1]
 
     def evaluate(self, coded: Floats, likelihood: Likelihood | None = None) -> tuple[float, Floats]:

@@ -48,7 +48,7 @@ class RaterComparison:
 def compare_raters(marks: Scripts, *, criteria: Criteria, smallest: float, comparable: Bools) -> RaterComparison:
     """`smallest` is the least gap that matters. A rater who is not `comparable` still helps to measure the scripts."""
     answers = marks.answers()
-    stage = first_stage(answers, Correlations.of(answers), None, "graded", np.inf, None)
+    stage = first_stage(answers, Correlations.of(answers))
     fit = stage.fit
     voters = np.abs(checks.loadings(stage.fit)) >= criteria.unrelated_loading
     spreads, agree = _spreads(fit), bool((voters & comparable).sum() > 1)

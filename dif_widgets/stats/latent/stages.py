@@ -1,11 +1,11 @@
 """The fits behind a comparison of two groups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from dif_widgets.stats.arrays import Bools, Floats
+from dif_widgets.stats.arrays import Bools
 
 from .answers import Answers
 from .correlations import Correlations
@@ -13,9 +13,9 @@ from .estimates import ItemGaps, Sampling
 from .form import Form, RatingModel, item_models
 from .gaps import Gaps
 from .guessing import start_with_guessing
-from .items import Graded
+from .items import Binary, Graded, Guessing
 from .itemwise import MAX_JOINT_PARAMETERS, ItemwiseGaps, ItemwiseModel
-from .likelihood import Likelihood
+from .likelihood import Information, Likelihood
 from .model import Calibration, Model, tied
 from .trait import Trait
 
@@ -43,64 +43,75 @@ class Stage:
         lines = self.gaps.estimate(np.column_stack([self.fit.form.slopes, self.fit.form.intercepts]))
         return ItemGaps(lines=lines, trait_sd=float(np.sqrt((self.fit.sds**2).mean())))
 
-    def anchored(self, anchors: Bools, difference: float = 0) -> "Stage":
-        """Fitted again with these anchors, after moving `difference` from the items' gaps to the groups' traits."""
+    def anchored(self, anchors: Bools, guide: Information | None, difference: float = 0) -> "Stage":
+        """Fit again with these anchors, after moving `difference` from the items' gaps to the groups' traits."""
         form, start = self.fit.form, self.fit.coded.copy()
         start[1, form.intercepts] -= self.fit.slopes * difference
         start[1, form.trait_positions[0]] += difference
         start[1, form.slopes[anchors]] = start[1, form.intercepts[anchors]] = 0
         model = _model(self.model.likelihood, anchors)
-        return Stage(
-            model=model, fit=model.fit(start, _final_tolerance(form), self.gaps.information), sampling=self.sampling
-        )
+        return Stage(model=model, fit=model.fit(start, _final_tolerance(form), guide), sampling=self.sampling)
 
 
 def _final_tolerance(form: Form) -> float:
     return AFTER_A_SAMPLE if form.answers.sample else FINE
 
 
-def _model(likelihood: Likelihood, anchors: Bools | None) -> Model:
-    """Without anchors, every item's intercept gap is free and stands in for the groups' difference."""
+def _model(likelihood: Likelihood, anchors: Bools | None, fit_floor: bool = False) -> Model:
+    """Without anchors, every item's intercept gap is free and stands in for the groups' difference.
+
+    The binary items share one floor for guessing, which is held where it starts unless `fit_floor` is set. With a floor
+    each, they would use it to follow any misfit, on tests where nobody can guess.
+    """
     form, free = likelihood.form, tied(likelihood.form)
+    free[0, form.floors] = fit_floor
     if anchors is None:
         free[1, form.intercepts], free[1, form.trait_positions[0]] = True, False
     else:
         free[1:, form.slopes[~anchors]] = free[1:, form.intercepts[~anchors]] = True
-    return (Model if form.size <= MAX_JOINT_PARAMETERS else ItemwiseModel)(likelihood, free, weak_priors=True)
+    kind = Model if form.size <= MAX_JOINT_PARAMETERS else ItemwiseModel
+    return kind(likelihood, free, weak_priors=True, equal=form.floors)
 
 
 def first_stage(
     answers: Answers,
     correlations: Correlations,
-    anchors: Bools | None,
-    rating_model: RatingModel,
-    guessing_gain: float,
-    sampling: Sampling | None,
-    partial_credit_gain: float = np.inf,
+    anchors: Bools | None = None,
+    rating_model: RatingModel = "graded",
+    sampling: Sampling | None = None,
 ) -> Stage:
-    """With partial credit for graded ratings, or with guessing, if that adds its gain to the penalised likelihood."""
+    """Fit a model with no guessing, from the start that the correlations give."""
     trait = Trait(spacing=correlations.posterior_sd / NODES_PER_SD, flexible=True)
-
-    def fitted(form: Form, start: Floats, to_beat: float = -np.inf) -> Stage:
-        model = _model(Likelihood(form), anchors)
-        fit = model.fit(start, ROUGH if anchors is None else _final_tolerance(form), to_beat=to_beat)
-        return Stage(model=model, fit=fit, sampling=sampling)
-
     form = Form(answers, item_models(answers, rating_model), trait)
-    plain = fitted(form, correlations.start(form))
-    if rating_model == "graded" and partial_credit_gain < np.inf and Graded in map(type, form.models):
-        form = Form(answers, item_models(answers, "partial_credit"), trait)
-        credited = fitted(form, correlations.start(form))
-        if credited.fit.value > plain.fit.value + partial_credit_gain:
-            plain, rating_model = credited, "partial_credit"
-    if guessing_gain == np.inf or not (answers.widths == 2).any():
+    model = _model(Likelihood(form), anchors)
+    fit = model.fit(correlations.start(form), ROUGH if anchors is None else _final_tolerance(form))
+    return Stage(model=model, fit=fit, sampling=sampling)
+
+
+def best_first_stage(
+    answers: Answers,
+    correlations: Correlations,
+    rating_model: RatingModel | None,
+    guessing: bool | None,
+    gain: float,
+    sampling: Sampling | None,
+) -> Stage:
+    """Fit with no anchors. Partial credit and guessing, if not given, are used if they add `gain` to the likelihood."""
+    plain = first_stage(answers, correlations, None, rating_model or "graded", sampling)
+    if rating_model is None and Graded in map(type, plain.fit.form.models):
+        credited = first_stage(answers, correlations, None, "partial_credit", sampling)
+        if credited.fit.value > plain.fit.value + gain:
+            plain = credited
+    if guessing is False or Binary not in map(type, plain.fit.form.models):
         return plain
-    form = Form(answers, item_models(answers, rating_model, guessing=True), trait)
-    guessed = fitted(form, start_with_guessing(plain.fit, form), plain.fit.value + guessing_gain)
-    return guessed if guessed.fit.value > plain.fit.value + guessing_gain else plain
+    models = [Guessing() if isinstance(model, Binary) else model for model in plain.fit.form.models]
+    likelihood = Likelihood(Form(answers, models, plain.fit.form.trait))
+    to_beat = -np.inf if guessing else plain.fit.value + gain
+    start = start_with_guessing(plain.fit, likelihood.form)
+    guessed = _model(likelihood, None, fit_floor=True).fit(start, _final_tolerance(likelihood.form), to_beat=to_beat)
+    return replace(plain, model=_model(likelihood, None), fit=guessed) if guessed.value > to_beat else plain
 
 
 def tied_stage(answers: Answers, rating_model: RatingModel = "graded") -> Stage:
-    """To measure people: every item is the same in all groups, of which there may be any number, and nobody guesses."""
-    everything = np.ones(answers.item_count, dtype=bool)
-    return first_stage(answers, Correlations.of(answers), everything, rating_model, np.inf, None)
+    """Fit a model to measure people: every item is the same in all groups, however many, and nobody guesses."""
+    return first_stage(answers, Correlations.of(answers), np.ones(answers.item_count, dtype=bool), rating_model)

@@ -12,7 +12,7 @@ from dif_widgets.errors import DataError, MatchError, listing, quoted
 from dif_widgets.options.base import Spec
 from dif_widgets.progress import Progress, quiet, working_on
 from dif_widgets.workflows.outcome import Outcome
-from dif_widgets.workflows.registry import fit as fit_one
+from dif_widgets.workflows.registry import Fitter, fitter
 
 from .outcome import AuditOutcome, Comparison, parts_of
 from .overlap import Flags, overlaps
@@ -23,7 +23,8 @@ def fit(spec: Spec, data: pd.DataFrame, progress: Progress) -> AuditOutcome:
     with working_on(progress, "Finding the groups"):
         responses = read_responses(spec, data)
         groupings = list(plan(responses))
-    compared = _compare_all(groupings, progress)
+        fit_part = fitter(responses)
+    compared = _compare_all(groupings, fit_part, progress)
     comparisons = [one for own in compared.values() for one in own]
     if not (parts := parts_of(comparisons)):
         first = comparisons[0]
@@ -35,11 +36,11 @@ def fit(spec: Spec, data: pd.DataFrame, progress: Progress) -> AuditOutcome:
         rows=[row for part in parts.values() for row in part.rows],
         notes=_notes(parts),
         comparisons=comparisons,
-        overlaps=list(overlaps({grouped: _flags(own) for grouped, own in compared.items()}, progress)),
+        overlaps=list(overlaps({grouped: _flags(own) for grouped, own in compared.items()}, fit_part, progress)),
     )
 
 
-def _compare_all(groupings: list[Grouped], progress: Progress) -> dict[Grouped, list[Comparison]]:
+def _compare_all(groupings: list[Grouped], fit_part: Fitter, progress: Progress) -> dict[Grouped, list[Comparison]]:
     """One after another, unless `joblib.parallel_config` says otherwise."""
     found: dict[Grouped, dict[int, Outcome | str]] = {grouped: {**grouped.too_small()} for grouped in groupings}
     analyses = [
@@ -50,7 +51,7 @@ def _compare_all(groupings: list[Grouped], progress: Progress) -> dict[Grouped, 
     told = progress if effective_n_jobs(None) == 1 else quiet  # another process cannot report to this one
     outcomes = Parallel()(
         delayed(_analyse)(
-            grouped.spec(batch), grouped.column.added_to(grouped.responses.data), grouped.column.title, told
+            fit_part, grouped.spec(batch), grouped.column.added_to(grouped.responses.data), grouped.column.title, told
         )
         for grouped, batch in analyses
     )
@@ -61,10 +62,10 @@ def _compare_all(groupings: list[Grouped], progress: Progress) -> dict[Grouped, 
     }
 
 
-def _analyse(spec: Spec, data: pd.DataFrame, title: str, progress: Progress) -> Outcome | str:
+def _analyse(fit_part: Fitter, spec: Spec, data: pd.DataFrame, title: str, progress: Progress) -> Outcome | str:
     """What is wrong with this comparison alone is returned, so that it does not stop the rest."""
     try:
-        return fit_one(spec, data, lambda stage: progress(f"{title}: {stage}"))
+        return fit_part(spec, data, lambda stage: progress(f"{title}: {stage}"))
     except DataError as error:
         if isinstance(error, MatchError) or error.field in ("group", "focal", "reference"):
             return str(error)
@@ -78,7 +79,9 @@ def _comparison(grouped: Grouped, place: int, found: Outcome | str) -> Compariso
 
 
 def _flags(comparisons: list[Comparison]) -> Flags:
-    return {(item, one.place): found for one in comparisons for item, found in one.findings.items() if found.flagged}
+    """A gap in one step is left out: the parts of a sample need not have the same steps to pool."""
+    every = (((item, one.place), found) for one in comparisons for item, found in one.findings.items())
+    return {key: found for key, found in every if found.flagged and not found.step}
 
 
 def _notes(parts: Mapping[str, Outcome]) -> list[Note]:

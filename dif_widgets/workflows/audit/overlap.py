@@ -19,7 +19,7 @@ from dif_widgets.stats.inference import Effect, Interval
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.vocabulary import Hypothesis
-from dif_widgets.workflows.registry import fit
+from dif_widgets.workflows.registry import Fitter
 
 from .plan import Grouped
 
@@ -48,14 +48,14 @@ class Overlap:
         return f"{also}, and with that held equal this gap is within chance."
 
 
-def overlaps(flagged: Mapping[Grouped, Flags], progress: Progress) -> Iterator[Overlap]:
+def overlaps(flagged: Mapping[Grouped, Flags], fit: Fitter, progress: Progress) -> Iterator[Overlap]:
     for grouped, other in permutations(flagged, 2):
         if set(map(fold, grouped.column.grouping)) & set(map(fold, other.column.grouping)):
             continue  # one is part of the other, and cannot vary while that is held equal
         items = {item for item, _ in flagged[other]}
         shared = {key: finding for key, finding in flagged[grouped].items() if key[0] in items}
         if places := [place for place in sorted({place for _, place in shared}) if _related(grouped, place, other)]:
-            rows = _within(grouped, places, other, progress)
+            rows = _within(grouped, places, other, fit, progress)
             yield from (_pooled(grouped, found, other, rows) for (_, place), found in shared.items() if place in places)
 
 
@@ -71,7 +71,7 @@ def _related(grouped: Grouped, place: int, other: Grouped) -> bool:
     return bool(chdtrc(counts.shape[1] - 1, ((counts - expected) ** 2 / expected).sum()) < grouped.responses.spec.alpha)
 
 
-def _within(grouped: Grouped, places: list[int], other: Grouped, progress: Progress) -> list[Row]:
+def _within(grouped: Grouped, places: list[int], other: Grouped, fit: Fitter, progress: Progress) -> list[Row]:
     """The deciding tests in each of the other's groups. The rest stay in the table, as a survey's design needs."""
     rows: list[Row] = []
     stage = f"Telling {grouped.column.title} from {other.column.title}"

@@ -1,26 +1,29 @@
 """The calibrated test of every item, and what a reader must know beside it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
+from dif_widgets.data.items import Item
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.errors import listing, quoted
-from dif_widgets.stats.arrays import Bools
+from dif_widgets.names import Level
+from dif_widgets.stats.latent.answer_gaps import AnswerGaps
 from dif_widgets.stats.latent.comparison import Comparison
-from dif_widgets.verdict.evidence import Evidence, Reading
+from dif_widgets.verdict.adjustment import Adjustment
+from dif_widgets.verdict.evidence import Evidence, Reading, StepGaps
+from dif_widgets.verdict.finding import Finding
+from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.thresholds import FEW_CLUSTERS, FEWEST_INDICATORS, SECOND_TRAIT, SECOND_TRAIT_OVER_CHANCE
-from dif_widgets.verdict.vocabulary import Where
+from dif_widgets.verdict.vocabulary import Magnitude, Where
 
+from .directions import Directions
 from .measurement import Measurement
+from .options import ScreenSpec
 from .prepare import ScreenStudy
 
-UNRELATED = (
-    "Its answers are hardly related to what the rest measure, so it was set aside. Check that it is an item of this "
-    "test, and that it is scored rightly."
-)
 ONLY_ANCHOR = "It is the only anchor, so there is nothing to compare it with."
 NOT_CONVERGED = "The item response model did not converge."
 NO_MAJORITY = (
@@ -29,24 +32,48 @@ NO_MAJORITY = (
 )
 
 
-def evidence(measured: Measurement) -> list[Evidence]:
-    """For each item."""
-    comparison, found = measured.comparison, []
+def judge(
+    spec: ScreenSpec, measurements: Sequence[Measurement], unsettled: Mapping[tuple[str, Level], str] | None = None
+) -> list[Finding]:
+    """Return the rule's finding on each focal group and item. `unsettled` says why some can have no answer."""
+    family = [one for measured in measurements for one in _evidence(measured)]
+    if unsettled:
+        family = [replace(one, unsettled=unsettled.get((one.item, one.focal), one.unsettled)) for one in family]
+    return Rule(alpha=spec.alpha, adjustment=Adjustment(spec.p_adjust), least=Magnitude.MODERATE).judge(family)
+
+
+def _evidence(measured: Measurement) -> list[Evidence]:
+    found = []
     for place, item in enumerate(measured.responses.items):
         blank = Evidence(item=item.name, focal=measured.focal, scale=measured.scales[place])
         if reason := measured.obstacles[place] or measured.problem or _obstacle(measured, measured.rows[place]):
             found.append(replace(blank, obstacle=reason))
             continue
-        assert comparison
-        row, gaps, (low, high) = measured.rows[place], comparison.gaps, measured.ends
-        units = {where: float(own[row]) for where, own in measured.units.items()}
-        at = {Where.AVERAGE: gaps.shift(row), Where.LOW: gaps.at(row, low), Where.HIGH: gaps.at(row, high)}
+        assert measured.comparison
+        gaps = measured.gaps[place]
         reading = Reading(
-            gaps={where: gap.times(units[where]) for where, gap in at.items()},
-            change=gaps.tilt(row).times(units[Where.AVERAGE]),
+            gaps={Where.AVERAGE: gaps.average, Where.LOW: gaps.low, Where.HIGH: gaps.high},
+            change=gaps.change,
+            steps=_steps(item, gaps),
         )
-        found.append(replace(blank, readings=(reading,), unsettled="" if comparison.clear_majority else NO_MAJORITY))
+        unsettled = "" if measured.comparison.clear_majority else NO_MAJORITY
+        found.append(replace(blank, readings=(reading,), unsettled=unsettled, harm=gaps.harm))
     return found
+
+
+def _steps(item: Item, gaps: AnswerGaps) -> StepGaps | None:
+    if gaps.steps_differ is None:
+        return None
+    return StepGaps(gaps={_step_name(item, gaps, at): gap for at, gap in gaps.steps.items()}, test=gaps.steps_differ)
+
+
+def _step_name(item: Item, gaps: AnswerGaps, step: int) -> str:
+    """Name the higher answers, as people gave them, at a step. Bands of a score go by their share of the people."""
+    higher = slice(step - 1, None, -1) if item.turned else slice(step, None)
+    if item.categorical and len(item.categories) == gaps.curves.points.size:
+        lowest, *rest = item.categories[higher]
+        return f"{quoted(lowest)} or higher" if rest else quoted(lowest)
+    return f"in the top {gaps.curves.shares[higher].sum():.1%}"
 
 
 def _obstacle(measured: Measurement, row: int) -> str:
@@ -54,8 +81,6 @@ def _obstacle(measured: Measurement, row: int) -> str:
     assert comparison
     if not comparison.fit.converged:
         return NOT_CONVERGED
-    if comparison.unrelated[row]:
-        return UNRELATED
     return ONLY_ANCHOR if comparison.anchors[row] and comparison.anchors.sum() == 1 else ""
 
 
@@ -64,21 +89,21 @@ def measures_two_things(comparison: Comparison) -> bool:
     return found.strength > SECOND_TRAIT and found.over_chance > SECOND_TRAIT_OVER_CHANCE
 
 
-def notes(study: ScreenStudy, turned: Bools, measurements: Sequence[Measurement]) -> list[Note]:
-    names, count = [*study.spec.items, *study.responses.scores], len(study.items)
+def notes(study: ScreenStudy, directions: Directions, measurements: Sequence[Measurement]) -> list[Note]:
+    names, count, turned = [*study.spec.items, *study.responses.scores], len(study.items), directions.turned
     fitted = [(measured, measured.comparison) for measured in measurements if measured.comparison]
     texts = []
     if turned[:count].any():
         texts.append(
-            "These items run against the rest, so their scoring was reversed, and a higher score on them now means a "
-            f"lower answer: {_named(compress(names, turned))}. That is right for an item worded the other way round; "
-            "otherwise, check its key."
+            f"These items run against the rest, so a lower answer to them adds more to the total: "
+            f"{_named(compress(names, turned))}. That is right for an item worded the other way round; otherwise, "
+            "check its key."
         )
     if turned[count:].any():
         texts.append(
             f"These ability scores run against the others, and were reversed: {_named(compress(names, turned))}."
         )
-    if (idle := unrelated(measurements)[count:]).any():
+    if (idle := directions.unrelated[count:]).any():
         which = _named(compress(names[count:], idle))
         texts.append(f"These ability scores are hardly related to the items, and were set aside: {which}.")
     if split := [(measured, found) for measured, found in fitted if measures_two_things(found)]:
@@ -88,15 +113,16 @@ def notes(study: ScreenStudy, turned: Bools, measurements: Sequence[Measurement]
             "The items and scores are too few to show how reliable they are. If they are noisy and the groups differ "
             "in ability, that alone can look like DIF."
         )
-    if any(found.gaps.lines.df < FEW_CLUSTERS - 1 for _, found in fitted):
+    if any(found.gaps[0].average.df < FEW_CLUSTERS - 1 for _, found in fitted):
         texts.append("There are so few clusters or sampling units that only very clear DIF can be detected.")
-    return [Note(text, Topic.MEASUREMENT, serious=True) for text in texts]
-
-
-def unrelated(measurements: Sequence[Measurement]) -> Bools:
-    """For each place: it was set aside in every model that held it."""
-    kept = [measured.by_place(~measured.comparison.unrelated) for measured in measurements if measured.comparison]
-    return np.any([measured.unrelated for measured in measurements], axis=0) & ~np.any(kept, axis=0)
+    found = [Note(text, Topic.MEASUREMENT, serious=True) for text in texts]
+    if (weak := directions.weak & ~directions.unrelated).any():
+        text = (
+            f"Over everyone, these items are only weakly related to the rest: {_named(compress(names, weak))}. They "
+            "were tested like any other, but are not anchors."
+        )
+        found.append(Note(text, Topic.MEASUREMENT))
+    return found
 
 
 def _named(names: Iterable[str], most: int = 20) -> str:

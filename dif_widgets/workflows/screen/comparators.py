@@ -37,7 +37,7 @@ class Context:
     anchors: Bools  # for the IRT methods
     set_aside: Mapping[int, str]  # by place: why a column is no item
     models: IrtModels
-    random_items: RandomItems | None  # if a method needs them
+    random_items: RandomItems | str | None  # if a method needs them; or why they cannot be had
     progress: Progress
 
     @property
@@ -124,7 +124,7 @@ def adjusted(results: Sequence[Tested], adjustment: Adjustment, alpha: float) ->
     return [replace(tested, rows=[finished(row, tested) for row in tested.rows]) for tested in results]
 
 
-def judged(method: str, results: Sequence[Tested], alpha: float, use_adjusted: bool = True) -> list[Finding]:
+def judged(method: str, results: Sequence[Tested], alpha: float, use_adjusted: bool) -> list[Finding]:
     """What the rule says on this method's evidence alone. A hypothesis with no row of its own has the joint test."""
     family = []
     for tested in (tested for tested in results if tested.reading or tested.obstacle):
@@ -143,4 +143,5 @@ def judged(method: str, results: Sequence[Tested], alpha: float, use_adjusted: b
                 obstacle=tested.obstacle,
             )
         )
-    return Rule(alpha=alpha, adjustment=Adjustment.NONE, least=Magnitude.MODERATE).judge(family)
+    rule = Rule(alpha=alpha, adjustment=Adjustment.NONE, already_adjusted=use_adjusted, least=Magnitude.MODERATE)
+    return rule.judge(family)

@@ -1,35 +1,40 @@
 """Running a screen: the calibrated test of every item, the classical methods beside it, and the chosen rule."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
+from dif_widgets.data.responses import Responses
+from dif_widgets.errors import DataError
 from dif_widgets.progress import Progress, working_on
 from dif_widgets.stats.arrays import Bools, Floats
 from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import Row
-from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.thresholds import ETS_ALPHA
-from dif_widgets.verdict.vocabulary import CALIBRATED, Magnitude
+from dif_widgets.verdict.vocabulary import CALIBRATED
+from dif_widgets.workflows.crossed import past_limit
 
 from . import calibrated
 from .comparators import Context, Tested, adjusted, judged
+from .directions import Directions
 from .impact import check_cut_score
-from .irt_models import IrtModels
+from .irt_models import MAX_IRT_ITEMS, IrtModels
 from .matching_score import MatchingScore
-from .measurement import Measurement, measure_all
+from .measurement import UNRELATED, directions_of, measure_all, measure_groups
 from .method_notes import method_notes
 from .options import ETS, ScreenSpec, deciding_method
 from .outcome import ScreenOutcome
 from .prepare import IS_THE_TOTAL, ScreenStudy, prepare
 from .purification import purify
-from .random_items import fit_random_items
+from .random_items import RandomItems, fit_random_items
 from .registry import Method
+from .skipping import examine_blanks
 
 About = TypeVar("About", Row, Finding)
 
@@ -47,6 +52,10 @@ class _Screen:
         spec = context.study.spec
         return adjusted(list(method.module.run(context)), Adjustment(spec.p_adjust), spec.alpha)
 
+    def judged(self, method: str, results: list[Tested]) -> list[Finding]:
+        spec = self.context.study.spec
+        return judged(method, results, spec.alpha, use_adjusted=spec.p_adjust != Adjustment.NONE)
+
     def verdicts(self, results: dict[str, list[Tested]]) -> list[Finding]:
         """`results` must hold those of the deciding method."""
         spec = self.context.study.spec
@@ -54,7 +63,7 @@ class _Screen:
             return self.calibrated
         if spec.rule == ETS:
             return judged(decider.name, results[decider.name], ETS_ALPHA, use_adjusted=False)
-        return judged(decider.name, results[decider.name], spec.alpha)
+        return self.judged(decider.name, results[decider.name])
 
     def badness(self, anchors: Bools) -> Floats:
         """For each item, by the chosen rule; 0 unless it is flagged."""
@@ -67,16 +76,28 @@ class _Screen:
         return np.array(list(worst.values()))
 
 
-def fit(spec: ScreenSpec, data: pd.DataFrame, progress: Progress) -> ScreenOutcome:
+def settled_for_all(responses: Responses) -> dict[str, Directions]:
+    """Return what an audit gives to the fit of every grouping, so that each reads the items the same way."""
+    assert isinstance(responses.spec, ScreenSpec)
+    return {"directions": directions_of(ScreenStudy(spec=responses.spec, responses=responses, notes=()))}
+
+
+def fit(
+    spec: ScreenSpec, data: pd.DataFrame, progress: Progress, directions: Directions | None = None
+) -> ScreenOutcome:
     with working_on(progress, "Scoring the items"):
         study = prepare(spec, data)
         check_cut_score(study)
+        _check_limits(study)
     with working_on(progress, "Fitting the item response model"):
-        study, turned, measurements = measure_all(study)
-    rule = Rule(alpha=spec.alpha, adjustment=Adjustment(spec.p_adjust), least=Magnitude.MODERATE)
-    findings = rule.judge([evidence for measured in measurements for evidence in calibrated.evidence(measured)])
+        study, directions, measurements = measure_all(study, directions)
+        judge = partial(calibrated.judge, spec)
+        findings = judge(measurements)
+        skipping = examine_blanks(study, measurements, findings, partial(measure_groups, directions=directions), judge)
+    if skipping.unsettled:
+        findings = calibrated.judge(spec, measurements, skipping.unsettled)
 
-    screen = _Screen(context=_context(study, measurements, progress), calibrated=findings)
+    screen = _Screen(context=_context(study, directions, progress), calibrated=findings)
     purification = purify(screen.context.anchors, screen.badness) if spec.purify else None
     context = screen.matching_on(purification.anchors) if purification else screen.context
     results = {method.name: screen.run(method, context) for method in spec.comparators}
@@ -84,7 +105,7 @@ def fit(spec: ScreenSpec, data: pd.DataFrame, progress: Progress) -> ScreenOutco
     verdicts = screen.verdicts(results)
     rows = [row for finding in findings for row in finding.rows.values()]
     rows += [row for own in results.values() for tested in own for row in tested.rows]
-    by_method = {CALIBRATED: findings} | {name: judged(name, own, spec.alpha) for name, own in results.items()}
+    by_method = {CALIBRATED: findings} | {name: screen.judged(name, own) for name, own in results.items()}
     return ScreenOutcome(
         spec=spec,
         responses=study.responses,
@@ -92,7 +113,7 @@ def fit(spec: ScreenSpec, data: pd.DataFrame, progress: Progress) -> ScreenOutco
         rows=_by_item(spec, rows),
         notes=[
             *study.notes,
-            *calibrated.notes(study, turned, measurements),
+            *calibrated.notes(study, directions, measurements),
             *method_notes(context, results, verdicts, purification),
         ],
         measurements=measurements,
@@ -100,23 +121,37 @@ def fit(spec: ScreenSpec, data: pd.DataFrame, progress: Progress) -> ScreenOutco
         score=context.score,
         by_method={name: _by_item(spec, own) for name, own in by_method.items()},
         purification=purification,
-        random_items=context.random_items,
+        random_items=None if isinstance(context.random_items, str) else context.random_items,
+        unrelated=directions.unrelated,
+        skipping=skipping,
     )
 
 
-def _context(study: ScreenStudy, measurements: Sequence[Measurement], progress: Progress) -> Context:
-    """A weak item stays in the total, as in R. An unrelated column of wider range, such as an ID, does not."""
-    count, unrelated = len(study.items), calibrated.unrelated(measurements)
-    ranges = np.array([np.ptp(item.points[item.answered]) if item.varies else 0 for item in study.items])
-    foreign = unrelated[:count] & (ranges > ranges[study.usable & ~unrelated[:count]].max(initial=0))
+def _check_limits(study: ScreenStudy) -> None:
+    """Stop before any work if the deciding method is past its limit. Any other method only says so in its place."""
+    if (decider := deciding_method(study.spec.rule)) is None:
+        return
+    count, responses, reason = int(study.usable.sum()), study.responses, ""
+    if decider.irt and count > MAX_IRT_ITEMS:
+        reason = f"{decider.title} takes at most {MAX_IRT_ITEMS} items, and there are {count:,}."
+    elif decider.random_items:
+        reason = past_limit(responses.size, count, len(responses.groups.names))
+    if reason:
+        raise DataError(f"{reason} Choose another `rule`.", "rule")
+
+
+def _context(study: ScreenStudy, directions: Directions, progress: Progress) -> Context:
+    """A weak item stays in the total, as in R."""
+    count, unrelated = len(study.items), directions.unrelated
+    foreign = unrelated[:count]
     set_aside = {
         place: IS_THE_TOTAL for place, item in enumerate(study.items) if item.varies and not study.usable[place]
     }
-    set_aside |= dict.fromkeys(np.flatnonzero(foreign).tolist(), calibrated.UNRELATED)
+    set_aside |= dict.fromkeys(np.flatnonzero(foreign).tolist(), UNRELATED)
     included = study.usable & ~foreign
     anchors = included if study.given_anchors is None else included & study.given_anchors
     scores = list(compress(study.responses.scores, ~unrelated[count:]))
-    random_items = None
+    random_items: RandomItems | str | None = None
     if any(method.random_items for method in study.spec.comparators):
         with working_on(progress, "Fitting the crossed models"):
             random_items = fit_random_items(study, included)

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from dif_widgets.data.disclosure import MIN_SHOWN
+from dif_widgets.data.disclosure import shown
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats
-from dif_widgets.stats.latent.checks import observed_scores
+from dif_widgets.stats.latent.checks import reliabilities
 from dif_widgets.stats.latent.comparison import Comparison
 from dif_widgets.stats.latent.impact import ScoreCurves
 from dif_widgets.stats.latent.items import Binary, Graded, Guessing, PartialCredit
@@ -24,13 +24,31 @@ from .prepare import indicators
 
 MODEL_NAMES = {Binary: "2PL", Guessing: "3PL", Graded: "graded", PartialCredit: "partial credit"}
 SHOWN_RANGE = (0.02, 0.98)
+PEOPLE_PER_POINT = 40
+
+
+def _inhabited(ability: Floats, people: Floats) -> Floats:
+    """Return evenly spaced abilities that span all but the outermost of these people."""
+    filled = people > 0
+    below = (people.cumsum() - people / 2)[filled] / people.sum()
+    low, high = np.interp(SHOWN_RANGE, below, ability[filled])
+    return np.linspace(low, high, GRID)
 
 
 @dataclass(frozen=True, kw_only=True)
 class FittedModel:
     measured: Measurement
     comparison: Comparison
-    curves: ScoreCurves
+    differing: Bools  # the model's items whose gaps count towards the effect on scores
+
+    @cached_property
+    def curves(self) -> ScoreCurves:
+        gaps = replace(self.comparison.stage).tests  # on a copy, so that the result keeps no information matrix
+        return ScoreCurves(fit=self.comparison.fit, gaps=gaps, differing=self.differing)
+
+    @cached_property
+    def reliabilities(self) -> Floats:
+        return reliabilities(self.comparison.stage.model.likelihood, self.comparison.fit)
 
     def standardised(self, traits: Floats) -> Floats:
         fit = self.comparison.fit
@@ -40,15 +58,11 @@ class FittedModel:
     def ability_gap(self) -> float:
         return float(self.standardised(self.comparison.fit.means)[1])
 
-    @cached_property
-    def _grid(self) -> Floats:
-        low, high = self.comparison.fit.quantiles(SHOWN_RANGE)
-        return np.linspace(low, high, GRID)
-
     def _by_group(self, ability: Floats, **columns: Floats) -> pd.DataFrame:
-        """Each column is groups by abilities."""
+        """Lay out columns that are groups by abilities. The groups may share one row of `ability`."""
+        ability = np.broadcast_to(ability, (2, ability.shape[-1]))
         flat = {name: values.ravel() for name, values in columns.items()}
-        return pd.DataFrame({"group": np.repeat([0, 1], ability.size), "ability": np.tile(ability, 2)} | flat)
+        return pd.DataFrame({"group": np.repeat([0, 1], ability.shape[1]), "ability": ability.ravel()} | flat)
 
     @property
     def distributions(self) -> pd.DataFrame:
@@ -58,58 +72,59 @@ class FittedModel:
         below = np.array([np.interp(edges, nodes, shares.cumsum() - shares / 2) for shares in fit.shares])
         return self._by_group(edges[1:] - 0.25, share=np.diff(below)).rename(columns={"ability": "score"})
 
-    def _per_answer(self, place: int, points: Floats) -> Floats:
-        """A binary item's points as a share."""
+    def _as_answered(self, place: int, points: Floats) -> Floats:
+        """Turn an item's points into the answers that people gave, as a share if it is binary."""
         item = self.measured.responses.items[place]
+        points = points if item.mirror is None else item.mirror - points
         return (points - item.worth[0]) / np.ptp(item.worth) if item.kind == Kind.BINARY else points
 
-    @cached_property
-    def _every_item(self) -> ScoreCurves:
-        """With the anchors' own gaps too."""
-        return replace(self.curves, differing=np.ones_like(self.curves.differing))
-
     def item_curves(self, place: int) -> pd.DataFrame:
-        expected = self._every_item.expected(self._grid)[:, self.measured.rows[place]]
-        return self._by_group(self.standardised(self._grid), expected=self._per_answer(place, expected))
+        """Return the curves that the item's test fitted, each over the abilities at which its group has people."""
+        own = self.measured.gaps[place].curves
+        grids = np.array([_inhabited(*group) for group in zip(own.own_ability, own.people, strict=True)])
+        filled = own.people.sum(axis=0) > 0
+        chances = [
+            [expit(np.interp(grid, own.ability[filled], step[group, filled])) for step in own.log_odds]
+            for group, grid in enumerate(grids)
+        ]
+        expected = own.points[0] + np.diff(own.points) @ np.array(chances)
+        return self._by_group(self.standardised(grids), expected=self._as_answered(place, expected))
 
-    @cached_property
-    def average_gaps(self) -> dict[int, float]:
-        """By place: focal minus reference expected answer, averaged over the focal group."""
-        fit, count = self.comparison.fit, len(self.measured.obstacles)
-        expected = self._every_item.expected(fit.form.trait.nodes) @ fit.shares[1]
-        rows = ((place, row) for place, row in self.measured.rows.items() if place < count)
-        return {place: float(np.diff(self._per_answer(place, expected[:, row]))[0]) for place, row in rows}
-
-    @cached_property
-    def _observed(self) -> tuple[Floats, Floats]:
-        return observed_scores(self.comparison.fit)
+    def average_gap(self, place: int) -> float:
+        """Return how much higher the focal group's answers to an item are than those of their equals."""
+        return float(np.diff(self._as_answered(place, np.array([0, self.measured.gaps[place].net])))[0])
 
     def observed(self, place: int) -> pd.DataFrame:
-        """Average answers in bands of ability, with each person shared out by their posterior."""
-        nodes, parts = self.comparison.fit.form.trait.nodes, []
-        for group in (0, 1):
-            people, points = (own[group, self.measured.rows[place]] for own in self._observed)
-            count = np.clip(people.sum() // 40, 3, 10)
+        """Return average answers in wider bands of the ability that the other items show."""
+        own, parts = self.measured.gaps[place].curves, []
+        for group, people in enumerate(own.people):
+            count = np.clip(people.sum() // PEOPLE_PER_POINT, 3, 10)
             bands = ((people.cumsum() - people / 2) / people.sum() * count).astype(int)
-            sizes, ability, answers = (np.bincount(bands, own) for own in (people, people * nodes, points))
-            shown = sizes >= MIN_SHOWN
+            sums = (people, people * own.own_ability[group], own.observed[group])
+            sizes, ability, answers = (np.bincount(bands, values) for values in sums)
+            alone = shown(sizes.round().astype(int))
             part = {
                 "group": group,
-                "ability": self.standardised(ability[shown] / sizes[shown]),
-                "observed": self._per_answer(place, answers[shown] / sizes[shown]),
-                "people": sizes[shown].round(),
+                "ability": self.standardised(ability[alone] / sizes[alone]),
+                "observed": self._as_answered(place, answers[alone] / sizes[alone]),
+                "people": sizes[alone].round(),
             }
             parts.append(pd.DataFrame(part))
         return pd.concat(parts, ignore_index=True)
 
     def test_curves(self, counted: Bools, alpha: float) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Expected totals, and their gap with an interval. An item counts by how much of the focal group took it."""
-        answered = self._observed[0][1].sum(axis=1) / self.comparison.fit.form.answers.totals[1, -1]
-        weights = answered * np.isin(self.measured.places, np.flatnonzero(counted))
-        ability = self.standardised(self._grid)
-        gaps = [gap.interval(alpha) for gap in self.curves.total_gaps(weights, self._grid)]
-        totals = self._by_group(ability, expected=weights @ self.curves.expected(self._grid))
-        return totals, pd.DataFrame(gaps).assign(ability=ability)
+        """Return expected totals where each group has people, and their gap where the focal group has.
+
+        An item counts by how much of the focal group took it.
+        """
+        fit = self.comparison.fit
+        answered = np.array([own.curves.people[1].sum() for own in self.comparison.gaps])
+        weights = answered / fit.form.answers.totals[1, -1] * np.isin(self.measured.places, np.flatnonzero(counted))
+        grids = np.array([_inhabited(fit.form.trait.nodes, shares) for shares in fit.shares])
+        expected = np.array([weights @ self.curves.expected(grid)[group] for group, grid in enumerate(grids)])
+        gaps = [gap.interval(alpha) for gap in self.curves.total_gaps(weights, grids[1])]
+        ability = self.standardised(grids)
+        return self._by_group(ability, expected=expected), pd.DataFrame(gaps).assign(ability=ability[1])
 
     @property
     def item_parameters(self) -> pd.DataFrame:

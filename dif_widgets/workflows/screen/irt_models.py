@@ -18,7 +18,7 @@ from dif_widgets.stats.latent.linking import OwnScale, calibrate_apart
 from .measurement import given_answers
 from .prepare import ScreenStudy
 
-MAX_ITEMS = 200
+MAX_IRT_ITEMS = 200
 NO_SHARED_ANSWERS = "The groups share fewer than two of its answers."
 
 
@@ -38,9 +38,10 @@ class IrtPair:
 
     @property
     def problem(self) -> str:
-        if (fewest := 2 if self.irt_model == "1PL" else 3) <= len(self.items) <= MAX_ITEMS:
+        if (fewest := 2 if self.irt_model == "1PL" else 3) <= len(self.items) <= MAX_IRT_ITEMS:
             return ""
-        return f"The {self.irt_model} model needs {fewest} to {MAX_ITEMS} testable items, and has {len(self.items):,}."
+        needed = f"{fewest} to {MAX_IRT_ITEMS} testable items"
+        return f"The {self.irt_model} model needs {needed}, and has {len(self.items):,}."
 
     @cached_property
     def together(self) -> Answers:
@@ -76,5 +77,5 @@ class IrtModels:
             items=items,
             obstacles=obstacles,
             irt_model=cast(IrtModel, spec.irt_model),
-            rating_model=cast(RatingModel, spec.rating_model),
+            rating_model=cast(RatingModel, spec.rating_model or "graded"),
         )

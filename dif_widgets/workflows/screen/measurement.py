@@ -1,7 +1,8 @@
 """The item response model of the reference group and one focal group, on which the verdict rests."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import cast
 
 import numpy as np
 
@@ -11,20 +12,26 @@ from dif_widgets.names import Level
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats, Ints, banded, combine, number
 from dif_widgets.stats.calibrated.survey import SurveyDesign
+from dif_widgets.stats.latent.answer_gaps import AnswerGaps
 from dif_widgets.stats.latent.answers import Answers
 from dif_widgets.stats.latent.blocks import ItemAnswers
-from dif_widgets.stats.latent.comparison import Comparison, compare
+from dif_widgets.stats.latent.comparison import Comparison, Sizes, compare
+from dif_widgets.stats.latent.correlations import Correlations
 from dif_widgets.stats.latent.estimates import Sampling
 from dif_widgets.stats.latent.form import RatingModel
 from dif_widgets.stats.latent.impact import log_odds_per_unit, points_per_unit
 from dif_widgets.stats.latent.model import Calibration
 from dif_widgets.verdict.criteria import CRITERIA
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
-from dif_widgets.verdict.thresholds import ABILITY_ENDS, MIN_BAND, SCORE_BANDS
-from dif_widgets.verdict.vocabulary import Where
+from dif_widgets.verdict.thresholds import MIN_BAND, SCORE_BANDS
 
-from .prepare import ScreenStudy, indicators
+from .directions import Directions
+from .prepare import ScreenStudy, indicators, point_ranges
 
+UNRELATED = (
+    "Its values are hardly related to what the rest measure, and are unlike the items' answers, so it was set aside. "
+    "Check that it is an item of this test."
+)
 NO_LINK = "No item that measures the trait could be compared in both groups, so their scales cannot be linked."
 TOO_FEW_UNITS = "The design has too few clusters or sampling units to estimate a standard error."
 
@@ -52,34 +59,15 @@ class Measurement:
     def anchors(self) -> Bools:
         return self.by_place(self.comparison.anchors if self.comparison else self.places < 0)
 
-    @property
-    def unrelated(self) -> Bools:
-        return self.by_place(self.comparison.unrelated if self.comparison else self.places < 0)
-
     @cached_property
-    def ends(self) -> Floats:
-        """Low and high ability."""
-        assert self.comparison
-        return self.comparison.fit.quantiles(ABILITY_ENDS)
-
-    @cached_property
-    def units(self) -> dict[Where, Floats]:
-        """For each row: what turns a gap in the model's logits into one in log odds or points.
-
-        At low ability most right answers may be guesses, and a wide gap in logits then changes next to nothing.
-        """
-        assert self.comparison
-        fit = self.comparison.fit
-        log_odds = np.column_stack([np.ones(self.places.size), log_odds_per_unit(fit, self.ends)])
-        points = np.column_stack([points_per_unit(fit), points_per_unit(fit, self.ends)])
-        units = np.where([[self.scales[place] is ETS_DELTA] for place in self.places], log_odds, points)
-        return dict(zip((Where.AVERAGE, Where.LOW, Where.HIGH), np.maximum(units.T, 1e-12), strict=True))
+    def gaps(self) -> dict[int, AnswerGaps]:
+        """Return the gaps of the items in the model, by place."""
+        return dict(zip(self.places.tolist(), self.comparison.gaps, strict=True)) if self.comparison else {}
 
 
-def _smallest_gaps(fit: Calibration, scales: list[EffectScale]) -> Floats:
-    """That matter, in the model's logits."""
-    units = np.where([scale is ETS_DELTA for scale in scales], 1, np.maximum(points_per_unit(fit), 1e-12))
-    return np.array([scale.bounds[0] / scale.factor for scale in scales]) / units
+def per_logit(fit: Calibration, binary: Bools) -> Floats:
+    """Return what a gap of 1 in each item's intercept is worth on average: in log odds if binary, or else in points."""
+    return np.maximum(np.where(binary, log_odds_per_unit(fit), points_per_unit(fit)), 1e-12)
 
 
 def scale_of(item: Item) -> EffectScale:
@@ -94,7 +82,7 @@ def given_answers(item: Item) -> ItemAnswers:
     return ItemAnswers(people=people, points=points, continuous=not item.categorical)
 
 
-def _as_rating(item: Item) -> ItemAnswers:
+def as_rating(item: Item) -> ItemAnswers:
     given = given_answers(item)
     few = item.categorical and len(item.categories) <= SCORE_BANDS
     count = int(np.clip(given.points.size // MIN_BAND, 3, SCORE_BANDS))
@@ -116,69 +104,94 @@ def sampling_design(responses: Responses) -> SurveyDesign | None:
     return SurveyDesign(weights=weights, units=units, stratum_of_unit=stratum_of_unit)
 
 
-def measure(study: ScreenStudy, focal: int) -> Measurement:
-    responses = study.pair(focal)
-    every = indicators(responses)
-    obstacles = study.obstacles(responses)
-    design = sampling_design(responses)
-    is_score = np.arange(len(every)) >= len(obstacles)
-    varies = [item.answered.any() and np.ptp(item.values[item.answered]) > 0 for item in every]
-    places = np.flatnonzero(np.pad(study.usable, (0, is_score.sum()), constant_values=True) & varies)
-    comparable = np.pad([not reason for reason in obstacles], (0, is_score.sum()), constant_values=True)[places]
-    anchors = is_score[places] if is_score.any() else None
-    if study.given_anchors is not None:
-        anchors = (np.pad(study.given_anchors, (0, is_score.sum())) | is_score)[places] & comparable
+class _Indicators:
+    """The items and ability scores that can enter a model of these people."""
+
+    def __init__(self, responses: Responses, allowed: Bools) -> None:
+        self.responses, self.every, self.design = responses, indicators(responses), sampling_design(responses)
+        self.places = np.flatnonzero(allowed & (point_ranges(self.every) > 0))
+
+    @cached_property
+    def answers(self) -> Answers:
+        weights = self.design.weights if self.design else None
+        return Answers([as_rating(self.every[at]) for at in self.places], self.responses.groups.codes, weights)
+
+    @cached_property
+    def correlations(self) -> Correlations:
+        return Correlations.of(self.answers)
+
+    @property
+    def directions(self) -> Directions:
+        if self.places.size < 2:
+            return Directions.none(len(self.every))
+        return Directions.of(self.responses, self.places, self.correlations)
+
+
+def _indicators(study: ScreenStudy, responses: Responses, unrelated: Bools | None = None) -> _Indicators:
+    usable = np.pad(study.usable, (0, len(responses.scores)), constant_values=True)
+    return _Indicators(responses, usable if unrelated is None else usable & ~unrelated)
+
+
+def directions_of(study: ScreenStudy) -> Directions:
+    """Read the items' directions from all the study's people."""
+    return _indicators(study, study.responses).directions
+
+
+def _measure(study: ScreenStudy, given: _Indicators, directions: Directions) -> Measurement:
+    responses, places, design, spec = given.responses, given.places, given.design, study.spec
+    obstacles = [
+        reason or (UNRELATED if directions.unrelated[place] else "")
+        for place, reason in enumerate(study.obstacles(responses))
+    ]
+    is_score = np.arange(len(given.every)) >= len(obstacles)
+    voters = np.r_[[not reason for reason in obstacles], is_score[is_score]] & ~directions.weak
+    if given_anchors := bool(is_score.any() or study.given_anchors is not None):
+        voters[~is_score] &= False if study.given_anchors is None else study.given_anchors
     unfitted = Measurement(
         focal=responses.groups.focal_levels[0],
         responses=responses,
         obstacles=obstacles,
-        scales=[scale_of(item) for item in every],
+        scales=[scale_of(item) for item in given.every],
         places=places,
         comparison=None,
     )
-    if places.size < 2 or all(obstacles) or (anchors is not None and not anchors.any()):
+    if places.size < 2 or all(obstacles) or not voters[places].any():
         return replace(unfitted, problem=NO_LINK)
     if design and design.df < 1:
         return replace(unfitted, problem=TOO_FEW_UNITS)
     scales = [unfitted.scales[place] for place in places]
-    rating_model: RatingModel = "graded" if study.spec.rating_model == "graded" else "partial_credit"
+    binary = np.array([scale is ETS_DELTA for scale in scales])
+    smallest = np.array([scale.bounds[0] / scale.factor for scale in scales])
     comparison = compare(
-        Answers([_as_rating(every[at]) for at in places], responses.groups.codes, design.weights if design else None),
+        given.answers,
+        given.correlations,
         criteria=CRITERIA,
-        smallest=lambda fit: _smallest_gaps(fit, scales),
-        comparable=comparable,
-        anchors=anchors,
-        rating_model=rating_model,
-        sampling=Sampling(covariance=lambda rows: design.variance(rows, design.units), df=design.df)
-        if design
-        else None,
+        sizes=Sizes(binary=binary, smallest=smallest, per_logit=partial(per_logit, binary=binary)),
+        voters=voters[places],
+        given_anchors=given_anchors,
+        rating_model=cast(RatingModel | None, spec.rating_model),
+        guessing=spec.guessing,
+        sampling=sampling_of(design),
     )
-    if not comparison.anchors.any():
-        return replace(unfitted, problem=NO_LINK)
-    return replace(unfitted, comparison=comparison)
+    return replace(unfitted, comparison=comparison) if comparison.anchors.any() else replace(unfitted, problem=NO_LINK)
 
 
-def to_reverse(measured: Measurement) -> Bools:
-    """The items that run against the rest in both groups. With ability scores, it is those that run against the others.
-
-    Ability scores that are evenly split follow the items.
-    """
-    if not (comparison := measured.comparison):
-        return measured.by_place(measured.places < 0)
-    reference, focal = comparison.fit.parameters[:, comparison.fit.form.slopes]
-    directions = comparison.directions * (~comparison.unrelated & (reference * focal > 0))
-    if (is_score := measured.places >= len(measured.obstacles)).any():
-        directions = directions * is_score * (-1 if directions[is_score].sum() < 0 else 1)
-    keyed = np.array([item.keyed for item in indicators(measured.responses)])  # a key says which way is up
-    return measured.by_place(directions < 0) & ~keyed
+def sampling_of(design: SurveyDesign | None) -> Sampling | None:
+    return Sampling(covariance=partial(design.variance, units=design.units), df=design.df) if design else None
 
 
-def measure_all(study: ScreenStudy) -> tuple[ScreenStudy, Bools, list[Measurement]]:
-    """The study with everything scored one way, what was reversed for that, and each focal group's model."""
-    groups = study.responses.groups
-    largest = 1 + int(groups.sizes[1:].argmax())
-    first = measure(study, largest)
-    if (turned := to_reverse(first)).any():
-        study = study.reversing(turned)
-        first = measure(study, largest)
-    return study, turned, [first if code == largest else measure(study, code) for code in groups.focal_codes]
+def measure_groups(study: ScreenStudy, directions: Directions) -> list[Measurement]:
+    """Return each focal group's model, for a study that is already scored one way."""
+    pairs = map(study.pair, study.responses.groups.focal_codes)
+    return [_measure(study, _indicators(study, pair, directions.unrelated), directions) for pair in pairs]
+
+
+def measure_all(study: ScreenStudy, directions: Directions | None) -> tuple[ScreenStudy, Directions, list[Measurement]]:
+    """Return the study with everything scored one way, the directions behind that, and each focal group's model."""
+    if directions is None:
+        everyone = _indicators(study, study.responses)
+        directions = everyone.directions
+        if len(study.responses.groups.names) == 2 and not (directions.turned | directions.unrelated).any():
+            return study, directions, [_measure(study, everyone, directions)]  # spares packing the answers again
+    study = study.reversing(directions.turned) if directions.turned.any() else study
+    return study, directions, measure_groups(study, directions)

@@ -1,5 +1,6 @@
 """What a reader must know about the classical methods of a screen."""
 
+import statistics
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import compress
@@ -42,6 +43,11 @@ def method_notes(
         if len({one.item for one in verdicts if one.flagged} & parts) > UNFAIR_SCORE * len(parts):
             notes.append(Note(UNFAIR_TOTAL, Topic.COMPARATORS, serious=True))
     ran = [method for method in methods if any(tested.reading for tested in results[method.name])]
+    for method in methods:
+        reasons = [tested.obstacle for tested in results[method.name] if tested.obstacle]
+        if method not in ran and reasons and not (method.on_totals and context.score.problem):
+            text = f"No item could be tested by {quoted(method.title)}. {statistics.mode(reasons)}"
+            notes += about([method], [Note(text, Topic.COMPARATORS)])
     if context.study.responses.survey:
         notes += ignoring(ran, "The survey design is")
     if spec.cluster:

@@ -47,7 +47,8 @@ class ScreenSpec(ScoringSpec, SurveySpec):
     purify: bool = option(check.flag, False)
     p_adjust: str = option(check.one_of("fdr_bh", "holm", "none"), "fdr_bh")
     irt_model: str = option(check.one_of("2PL", "1PL", "3PL"), "2PL")
-    rating_model: str = option(check.one_of("graded", "partial_credit"), "graded")
+    rating_model: str | None = option(check.optional(check.one_of("graded", "partial_credit")), None)
+    guessing: bool | None = option(check.optional(check.flag), None)
     item_traits: Traits = option(checked_traits, {})
     cut_score: float | None = option(check.optional(check.number(isfinite, "a number")), None)
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,6 @@ import pandas as pd
 from dif_widgets.errors import SpecError, did_you_mean, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.stats.arrays import Bools
-from dif_widgets.stats.latent.impact import ScoreCurves
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import CALIBRATED
 from dif_widgets.workflows.crossed import CrossedModelFit
@@ -25,6 +25,7 @@ from .measurement import Measurement
 from .options import ScreenSpec
 from .purification import Purification
 from .random_items import RandomItems
+from .skipping import Skipping
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -36,6 +37,8 @@ class ScreenOutcome(Outcome):
     by_method: Mapping[str, Sequence[Finding]]  # what the rule says on each method's evidence, the calibrated first
     purification: Purification | None
     random_items: RandomItems | None
+    unrelated: Bools  # the items, and after them the ability scores, that were set aside
+    skipping: Skipping
 
     @property
     def models(self) -> dict[str, CrossedModelFit]:
@@ -43,7 +46,13 @@ class ScreenOutcome(Outcome):
 
     @cached_property
     def worst_first(self) -> list[Finding]:
-        return sorted(self.findings, key=lambda finding: finding.concern, reverse=True)
+        """Return the findings, with the signs of the answers given, from the most harmful down."""
+        return sorted(map(self.as_answered, self.findings), key=lambda finding: finding.concern, reverse=True)
+
+    @property
+    def used_scores(self) -> list[str]:
+        """Return the names of the ability scores that were not set aside."""
+        return list(compress(self.responses.scores, ~self.unrelated[len(self.spec.items) :]))
 
     def flagged_items(self, focal: Level | None = None) -> list[str]:
         """For one focal group, or for any."""
@@ -68,8 +77,7 @@ class ScreenOutcome(Outcome):
         for measured in self.measurements:
             if (found := measured.comparison) and found.fit.converged:
                 differing = np.array([(names[place], measured.focal) in real for place in measured.places])
-                curves = ScoreCurves(fit=found.fit, gaps=found.gaps, differing=differing)
-                models[measured.focal] = FittedModel(measured=measured, comparison=found, curves=curves)
+                models[measured.focal] = FittedModel(measured=measured, comparison=found, differing=differing)
         return models
 
     @cached_property

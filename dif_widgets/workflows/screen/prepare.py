@@ -14,7 +14,7 @@ from dif_widgets.data.responses import Responses, read_responses
 from dif_widgets.errors import DataError, counted
 from dif_widgets.names import fold
 from dif_widgets.options.kinds import Kind
-from dif_widgets.stats.arrays import Bools, Keys
+from dif_widgets.stats.arrays import Bools, Floats, Keys
 from dif_widgets.verdict.loss import loss_notes
 from dif_widgets.verdict.obstacles import obstacle
 
@@ -81,6 +81,11 @@ def indicators(responses: Responses) -> list[Item]:
     return [*responses.items, *scores]
 
 
+def point_ranges(items: Sequence[Item]) -> Floats:
+    """Return how far apart each item's lowest and highest given points lie."""
+    return np.array([np.ptp(item.points[item.answered]) if item.answered.any() else 0 for item in items], dtype=float)
+
+
 def total(items: Sequence[Item], included: Bools) -> Keys:
     """Each person's points on the included items that they answered."""
     return sum((item.points for item in compress(items, included)), start=np.zeros(items[0].values.size, np.int32))
@@ -92,6 +97,10 @@ def prepare(spec: ScreenSpec, data: pd.DataFrame) -> ScreenStudy:
     responses = read_responses(spec, data)
     notes = [*responses.notes, *loss_notes(responses), *key_cautions(responses)]
     study = ScreenStudy(spec=spec, responses=responses, notes=notes)
+    if spec.guessing and not any(len(item.categories) == 2 for item in responses.items):
+        raise DataError(
+            "`guessing` is for items that are right or wrong, and there are none. Leave it out.", "guessing"
+        )
     if spec.ability is None and study.usable.sum() < 2:
         varying = counted(int(study.usable.sum()), "item")
         raise DataError(f"The answers differ on only {varying}, which is too few to compare people on.", "items")

@@ -13,7 +13,7 @@ from dif_widgets.names import fold
 from dif_widgets.stats.arrays import Bools, Floats, Ints, dummies, number
 from dif_widgets.stats.inference import ChiSquare, likelihood_ratio, variance_test
 from dif_widgets.stats.regression.linear import independent
-from dif_widgets.workflows.crossed import Crossed, CrossedModel
+from dif_widgets.workflows.crossed import Crossed, CrossedModel, past_limit
 from dif_widgets.workflows.series.nested import group_terms
 from dif_widgets.workflows.series.terms import Term, design
 
@@ -97,10 +97,13 @@ def _points(items: list[Item]) -> tuple[list[Floats], bool, bool]:
     return points, items[0].categorical and np.unique(np.concatenate(points)).size <= MAX_DECLARED_ORDINAL, False
 
 
-def fit_random_items(study: ScreenStudy, included: Bools) -> RandomItems:
+def fit_random_items(study: ScreenStudy, included: Bools) -> RandomItems | str:
+    """Fit the crossed models, or say why they cannot be fitted."""
     places, groups = np.flatnonzero(included), study.responses.groups
     if places.size < SPARE_ITEMS:
-        raise DataError(f"The crossed model needs at least {SPARE_ITEMS} items whose answers differ.", "methods")
+        return f"The crossed model needs at least {SPARE_ITEMS} items whose answers differ."
+    if reason := past_limit(study.responses.size, places.size, len(groups.names)):
+        return reason
     items = [study.items[place] for place in places]
     people = np.concatenate([np.flatnonzero(item.answered) for item in items])
     units = np.repeat(np.arange(places.size), [item.answered.sum() for item in items])

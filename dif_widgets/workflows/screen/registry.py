@@ -13,6 +13,7 @@ class Method:
     name: str
     title: str
     citation: str  # for a paper. A source in brackets is listed if `present.references` has it.
+    for_ratings: str = ""  # the citation of its form for items with more than two answers, if that is another
     irt: bool = False  # it fits an item response model, and needs no matching score
     random_items: bool = False  # it fits a crossed model, and needs none either
     sees_nonuniform: bool = True
@@ -24,6 +25,12 @@ class Method:
     def on_totals(self) -> bool:
         return not (self.irt or self.random_items)
 
+    def cited_for(self, binary: bool, ratings: bool) -> str:
+        """Return the citation of the forms that a test with these kinds of item needs."""
+        if not (ratings and self.for_ratings):
+            return self.citation
+        return f"{self.citation} or, for ratings, {self.for_ratings}" if binary else self.for_ratings
+
     @property
     def module(self) -> ModuleType:
         return import_module(f"{__package__}.methods.{self.name}")
@@ -34,14 +41,21 @@ _METHODS = (
         name="mh",
         title="Mantel-Haenszel",
         citation="the Mantel-Haenszel procedure (Mantel & Haenszel, 1959) as applied to DIF (Holland & Thayer, 1988)",
+        for_ratings="Mantel's test (Mantel, 1963) as applied to DIF (Zwick, Donoghue & Grima, 1993)",
         sees_nonuniform=False,
         uses_clusters=True,
     ),
-    Method(name="logistic", title="Logistic regression", citation="logistic regression (Swaminathan & Rogers, 1990)"),
+    Method(
+        name="logistic",
+        title="Logistic regression",
+        citation="logistic regression (Swaminathan & Rogers, 1990)",
+        for_ratings="cumulative logit regression (Zumbo, 1999), or linear regression of a continuous score",
+    ),
     Method(
         name="standardization",
         title="Standardization",
         citation="standardization (Dorans & Kulick, 1986)",
+        for_ratings="the standardized mean difference (Dorans & Schmitt, 1991)",
         sees_nonuniform=False,
     ),
     Method(
@@ -51,6 +65,7 @@ _METHODS = (
             "SIBTEST (Shealy & Stout, 1993) with its crossing form (Li & Stout, 1996) in the improved version "
             "(Chalmers, 2018)"
         ),
+        for_ratings="polytomous SIBTEST (Chang, Mazzeo & Roussos, 1996) with its crossing form (Chalmers, 2018)",
         takes_ability=False,
     ),
     Method(name="lord", title="Lord's test", citation="Lord's chi-square (Lord, 1980)", irt=True),

@@ -18,6 +18,10 @@ NO_VARIATION = "The crossed model finds no variation in DIF over the items, so i
 def run(context: Context) -> Iterator[Tested]:
     model, study = context.random_items, context.study
     assert model
+    if isinstance(model, str):
+        for level in study.responses.groups.focal_levels:
+            yield from (untestable(NAME, [Hypothesis.UNIFORM], item.name, level, model) for item in study.items)
+        return
     effects = model.varying.crossed.units
     rows = {place: row for row, place in enumerate(model.places.tolist())}
     for code, level in enumerate(study.responses.groups.focal_levels, start=1):

@@ -1,4 +1,8 @@
-"""SIBTEST and crossing SIBTEST, which always match on the rest score."""
+"""SIBTEST and crossing SIBTEST, which always match on the rest score.
+
+The crossing statistic adds up the squared gaps on both sides of a point. A plain shift raises it too, so it is a joint
+test.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +18,7 @@ from dif_widgets.stats.reliability import coefficient_alpha
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import BETA
 from dif_widgets.verdict.thresholds import MIN_MATCHING_ITEMS
-from dif_widgets.verdict.vocabulary import KINDS_OF_DIF, Hypothesis
+from dif_widgets.verdict.vocabulary import Hypothesis
 from dif_widgets.workflows.screen.comparators import Context, Tested, answers_scale, crossing, each_item
 from dif_widgets.workflows.screen.matching_score import Matched
 
@@ -37,16 +41,16 @@ def _test(context: Context, pair: Matched) -> Tested | str:
     return Tested(
         rows=[
             row.tested(found.beta.chi_square).estimated(found.beta, context.alpha, scale),
-            replace(row, effect=Hypothesis.NONUNIFORM).tested(found.crossing),
+            replace(row, effect=Hypothesis.JOINT).tested(found.crossing),
         ],
         reading=crossing(found.beta, found.unsigned, found.rising),
         scale=scale,
         sizes={
             Hypothesis.UNIFORM: (found.beta, scale),
-            Hypothesis.NONUNIFORM: (Effect(found.unsigned, found.beta.se), scale),
+            Hypothesis.JOINT: (Effect(found.unsigned, found.beta.se), scale),
         },
     )
 
 
 def run(context: Context) -> Iterator[Tested]:
-    return each_item(context, "sibtest", KINDS_OF_DIF, _test)
+    return each_item(context, "sibtest", (Hypothesis.UNIFORM, Hypothesis.JOINT), _test)

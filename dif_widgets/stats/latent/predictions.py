@@ -1,0 +1,115 @@
+"""What the model predicts for each answer from the person's other answers, tallied beside the answers given.
+
+Dividing an item's term out of a person's posterior leaves what their other answers, and their group's distribution, say
+about their trait. The mean of that is their ability estimate for the item. People with much the same estimate form a
+band, so that whatever is done with the tally costs nothing more for a larger sample.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from dif_widgets.stats.arrays import Floats, Ints, Keys
+
+from .form import Batch
+from .likelihood import Likelihood
+from .model import Calibration
+
+# In SDs of the trait. The variance within a band is then under 0.01, which is small beside any test's error variance.
+BAND_WIDTH = 1 / 3
+BANDS = 25
+BAND_CENTRES = (np.arange(BANDS) - BANDS // 2) * BAND_WIDTH
+MIN_LOG_CHANCE = -30.0  # a posterior is kept down to e^-40, so dividing by less would only magnify its floor
+TINY = 1e-12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tally:
+    """Items that have the same model. A step is the divide between one answer and the next.
+
+    Arrays run over items, steps, groups, bands and answers, in that order, as far as they have those.
+    """
+
+    items: Ints
+    points: Floats  # items by answers
+    counts: Floats  # weighted people who gave each answer
+    ability: Floats  # their mean estimate
+    chances: Floats  # the predicted chance of passing each step, if the item has no DIF
+    # The share of a gap in log odds between equally able people that still shows when ability is only estimated.
+    attenuation: Floats
+
+    @cached_property
+    def people(self) -> Floats:
+        return self.counts.sum(axis=-1)
+
+    @cached_property
+    def passes(self) -> Floats:
+        """Return, as steps by answers, whether an answer lies above a step."""
+        answers = self.counts.shape[-1]
+        return np.triu(np.ones((answers - 1, answers)), 1)
+
+    @cached_property
+    def passed(self) -> Floats:
+        return np.einsum("igbk,sk->isgb", self.counts, self.passes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Predictions:
+    tallies: list[Tally]
+    cells: Keys  # items by people: the position of each answer in its item's flattened counts, or -1 for a blank
+    weights: Floats
+    ability: Floats  # each person's posterior mean, from all their answers
+
+
+def predict(likelihood: Likelihood, fit: Calibration) -> Predictions:
+    """Tally two groups' answers to categorical items by the ability that their other answers show."""
+    form, answers, nodes = fit.form, fit.form.answers, fit.form.trait.nodes
+    tables = form.tables(fit.parameters)
+    reciprocals = np.exp(-np.maximum(tables.log[:, :-1], MIN_LOG_CHANCE))
+    masses = np.zeros((2, answers.feature_count - 1, BANDS, nodes.size))
+    cells = np.full((answers.item_count, answers.groups.size), -1, dtype=np.int16)
+    ability = np.zeros(answers.groups.size)
+    for block, stored, posterior, _ in likelihood.posteriors(tables):
+        features, widths = block.features[:-1], answers.widths[block.items, None]
+        given = answers.categories(block, stored)
+        chosen = widths.cumsum()[:, None] - widths + np.maximum(given, 0)
+        own = reciprocals[block.group, features]
+        total, moment = (np.take_along_axis(rows @ posterior, chosen, 0) for rows in (own, own * nodes))
+        band = np.clip(np.rint(moment / total / BAND_WIDTH).astype(int) + BANDS // 2, 0, BANDS - 1)
+        shares = (given >= 0) * block.weights / total
+        starts = np.arange(0, shares.size + 1, len(shares))
+        into_bands = csc_array(
+            (shares.T.ravel(), (chosen * BANDS + band).T.ravel(), starts), (features.size * BANDS, block.people.size)
+        )
+        masses[block.group, features] += (into_bands @ posterior.T).reshape(-1, BANDS, nodes.size)
+        cells[np.ix_(block.items, block.people)] = np.where(
+            given >= 0, (block.group * BANDS + band) * widths + given, -1
+        )
+        ability[block.people] = nodes @ posterior
+    masses *= reciprocals[:, :, None]
+    tallies = [_tally(batch, masses[:, batch.features], fit) for batch in form.batches]
+    return Predictions(tallies=tallies, cells=cells, weights=answers.weights, ability=ability)
+
+
+def _tally(batch: Batch, masses: Floats, fit: Calibration) -> Tally:
+    """`masses` are the people's summed posteriors, as groups by items by answers by bands by nodes."""
+    nodes, common = fit.form.trait.nodes, fit.coded[0, batch.positions]
+    by_answer = np.exp(batch.model.log_likelihood(common[:, :1] * nodes + common[:, 1:2], common[:, 2:])[0])
+    curves = by_answer[:, ::-1].cumsum(axis=1)[:, -2::-1]
+    counts = masses.sum(axis=-1).transpose(1, 0, 3, 2)
+    # An empty band is given the node at its centre, so that everything stays finite.
+    at_centre = np.eye(nodes.size)[np.abs(nodes - BAND_CENTRES[:, None]).argmin(axis=1)]
+    posteriors = masses.sum(axis=2).transpose(1, 0, 2, 3) + TINY * at_centre
+    posteriors /= posteriors.sum(axis=-1, keepdims=True)
+    chances, variances = ((own[:, None] @ posteriors.mT).swapaxes(1, 2) for own in (curves, curves * (1 - curves)))
+    chances = chances.clip(1e-6, 1 - 1e-6)
+    return Tally(
+        items=batch.items,
+        points=batch.points,
+        counts=counts,
+        ability=posteriors @ nodes,
+        chances=chances,
+        attenuation=(variances / (chances * (1 - chances))).clip(0.05, 1),
+    )

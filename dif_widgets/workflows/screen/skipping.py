@@ -1,0 +1,136 @@
+"""Items that equally able people leave blank at different rates, and the verdicts that turn on that.
+
+A blank may say nothing, or stand for an answer that would have been wrong, and the data cannot tell which. So where the
+groups skip differently, the test is screened with blanks read the other way too.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from dif_widgets.data.blanks import Unanswered
+from dif_widgets.data.items import Item
+from dif_widgets.names import Level
+from dif_widgets.options.kinds import Blanks
+from dif_widgets.stats.arrays import Bools, banded, number
+from dif_widgets.stats.inference import Effect
+from dif_widgets.stats.latent.skips import skip_gap
+from dif_widgets.verdict.adjustment import Adjustment
+from dif_widgets.verdict.finding import Finding
+from dif_widgets.verdict.thresholds import CHANCE_BOUNDS, MIN_GROUP, SKIP_BANDS
+from dif_widgets.verdict.vocabulary import Dif, Favours
+
+from .measurement import Measurement, sampling_design, sampling_of
+from .prepare import ScreenStudy
+
+Judge = Callable[[Sequence[Measurement]], list[Finding]]
+Measure = Callable[[ScreenStudy], list[Measurement]]
+TURNS_ON_BLANKS = (
+    "Equally able members of the groups leave items blank at different rates, and the verdict turns on what a blank "
+    "means. {}. Find out why people left them blank; if some were not shown them, give the `booklet`."
+)
+HOW = {
+    (False, True): "The item is flagged if blanks count as wrong, but not if they are left out",
+    (True, False): "The item is flagged if blanks are left out, but not if they count as wrong",
+    (True, True): "The gap runs one way if blanks are left out, and the other way if they count as wrong",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SkipGap:
+    item: str
+    focal: Level
+    gap: Effect  # in the share that left it blank
+    p_adjusted: float
+    significant: bool
+
+    @property
+    def matters(self) -> bool:
+        return self.significant and abs(self.gap.estimate) >= CHANCE_BOUNDS[0]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Skipping:
+    gaps: Sequence[SkipGap] = ()  # of the items that enough people left blank
+    unsettled: dict[tuple[str, Level], str] = field(default_factory=dict)  # why a finding turns on blanks
+
+
+def examine_blanks(
+    study: ScreenStudy, measurements: list[Measurement], findings: list[Finding], measure: Measure, judge: Judge
+) -> Skipping:
+    """Compare the groups' skipping, and `findings` with those that the other reading of blanks gives."""
+    spec, responses = study.spec, study.responses
+    left_out = spec.blanks == Blanks.MISSING
+    if left_out and all(item.answered.all() for item in study.items):
+        return Skipping()
+    if (unanswered := Unanswered.of(spec, responses.columns)) is None:
+        return Skipping()
+    blank = (unanswered.skipped | unanswered.not_reached)[:, responses.rows]
+    if blank.sum(axis=1).max() < MIN_GROUP:
+        return Skipping()
+
+    # Ability is always taken from the answers given, or skipping would explain itself.
+    without = measurements if left_out else measure(_rescored(study, blank, _left_out))
+    gaps = _gaps(study, without, blank)
+    if not (differing := {(one.item, one.focal) for one in gaps if one.significant}):
+        return Skipping(gaps=gaps)
+    # A wide difference on some items also moves the ability on which all the others are compared.
+    widely = {one.focal for one in gaps if one.matters}
+    others = judge(measure(_rescored(study, blank, _counted_wrong)) if left_out else without)
+    unsettled = {}
+    for own, other in zip(findings, others, strict=True):
+        if ((own.item, own.focal) in differing or own.focal in widely) and _conflict(own, other):
+            flags = (own.flagged, other.flagged) if left_out else (other.flagged, own.flagged)
+            unsettled[own.item, own.focal] = TURNS_ON_BLANKS.format(HOW[flags])
+    return Skipping(gaps=gaps, unsettled=unsettled)
+
+
+def _conflict(own: Finding, other: Finding) -> bool:
+    """Say whether only one of the two flags the item, or they flag it in opposite directions."""
+    if Dif.UNTESTABLE in (own.dif, other.dif) or own.dif == Dif.INCONCLUSIVE:
+        return False
+    return own.flagged != other.flagged or {own.favours, other.favours} == {Favours.FOCAL, Favours.REFERENCE}
+
+
+def _left_out(item: Item, blank: Bools) -> Item:
+    return replace(item, answered=item.answered & ~blank, values=item.values * ~blank)
+
+
+def _counted_wrong(item: Item, blank: Bools) -> Item:
+    """Give the blanks the lowest score that anyone earned."""
+    if not item.answered.any():
+        return item
+    lowest = item.values[item.answered].min()
+    return replace(item, answered=item.answered | blank, values=np.where(blank, lowest, item.values))
+
+
+def _rescored(study: ScreenStudy, blank: Bools, rescore: Callable[[Item, Bools], Item]) -> ScreenStudy:
+    items = tuple(rescore(item, own) for item, own in zip(study.items, blank, strict=True))
+    return replace(study, responses=replace(study.responses, items=items))
+
+
+def _gaps(study: ScreenStudy, measurements: Sequence[Measurement], blank: Bools) -> list[SkipGap]:
+    """The tests share alpha as the screen's do."""
+    codes, spec = study.responses.groups.codes, study.spec
+    found = [
+        (item, measured.focal, gap)
+        for code, measured in enumerate(measurements, start=1)
+        for item, gap in _item_gaps(measured, blank[:, (codes == 0) | (codes == code)])
+    ]
+    adjusted = Adjustment(spec.p_adjust).adjust([gap.p_value for _, _, gap in found])
+    return [
+        SkipGap(item=item, focal=focal, gap=gap, p_adjusted=p_value, significant=p_value < spec.alpha)
+        for (item, focal, gap), p_value in zip(found, adjusted, strict=True)
+    ]
+
+
+def _item_gaps(measured: Measurement, blank: Bools) -> Iterator[tuple[str, Effect]]:
+    if measured.comparison is None:
+        return
+    responses, design = measured.responses, sampling_design(measured.responses)
+    cells = 2 * number(banded(measured.comparison.ability, SKIP_BANDS)) + responses.groups.codes
+    weights = design.weights if design else np.ones(responses.size)
+    for item, own, obstacle in zip(responses.items, blank, measured.obstacles, strict=True):
+        if own.sum() >= MIN_GROUP and not obstacle:
+            yield item.name, skip_gap(own, cells, weights * (own | item.answered), sampling_of(design))
