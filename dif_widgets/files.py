@@ -90,10 +90,6 @@ def write_output(path: PathLike, content: bytes, endings: Sequence[str], read: I
     return expanded(path)
 
 
-def write_whole(path: PathLike, content: bytes, _: object) -> Path:
-    return write_output(path, content, [".json"])
-
-
 def _set_aside(file: Path) -> None:
     """Move a file to the folder of replaced ones, with the time at which it was last changed in its name."""
     folder = file.with_name(REPLACED_FOLDER)

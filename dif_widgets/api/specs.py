@@ -60,6 +60,7 @@ class PropensityDIF(PropensitySpec, PublicSpec):
         ability: One score, or a list of them to add up as z-scores.
         reliability: Of a single ability score: one number, or [low, high]. By default [0.7, 1].
         includes_item: The one ability score is a total that holds the item, which is then taken out.
+        trust_ability: Take three or more ability scores all to be fair, without testing each against the others.
         covariates: The background columns to match on.
         categorical, quantities: Covariates whose numbers are only codes, and labelled ones whose numbers are amounts.
         rater: With `person`: the data have a row for each rating, and the raters' severity is taken out.
@@ -112,6 +113,7 @@ class MultilevelDIF(MultilevelSpec, PublicSpec):
         ability: One score, or a list of them to add up as z-scores.
         reliability: Of a single ability score: one number, or [low, high]. By default [0.7, 1].
         includes_item: The one ability score is a total that holds the item, which is then taken out.
+        trust_ability: Take three or more ability scores all to be fair, without testing each against the others.
         cluster: The column that says which cluster, such as a school or a region, each person is in.
         covariates: Traits of people to hold equal as well.
         cluster_covariates: Traits of the clusters that may explain DIF.
@@ -119,6 +121,7 @@ class MultilevelDIF(MultilevelSpec, PublicSpec):
         random_slopes: Of "ability" and "group", the effects that may differ by cluster in the published series.
         weights, strata, psu: The survey's weights, strata and sampling units.
         replicates: The columns of replicate weights, in place of `strata` and `psu`.
+        replicate_multiplier: What the replicates' summed squared deviations are multiplied by. By default, implied.
     """
 
 
@@ -151,11 +154,13 @@ class ItemScreen(ScreenSpec, PublicSpec):
             "irt_lr", "multilevel" and "crossed".
         anchor: Items that are trusted to be fair. By default they are found.
         ability: A fair external score, or a list of them, to anchor and to match on.
-        rating_model: "graded" or "partial_credit".
+        rating_model: "graded" or "partial_credit". By default the data choose.
+        guessing: Whether the model gives binary items a floor for guessing. By default the data choose.
         p_adjust: The adjustment for many items: "fdr_bh", "holm" or "none".
         cut_score: The lowest total that passes, for the effect of DIF on pass rates.
         weights, strata, psu: The survey's weights, strata and sampling units.
         replicates: The columns of replicate weights, in place of `strata` and `psu`.
+        replicate_multiplier: What the replicates' summed squared deviations are multiplied by. By default, implied.
         cluster: The column that says which cluster each person is in.
         score: The classical methods match on the "total", or on the "rest" without the studied item.
         purify: Take flagged items out of the classical methods' matching score.

@@ -7,18 +7,13 @@ from typing import Any
 
 from dif_widgets.data.codebook import Source
 from dif_widgets.errors import ReadError, listing, quoted
-from dif_widgets.files import PathLike, write_whole
+from dif_widgets.files import PathLike, write_output
 
 from .registry import WORKFLOWS, Workflow
 
 FORMAT = "dif-widgets spec"
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 5_000_000
-
-
-def _is_spec_file(file: Path) -> bool:
-    with file.open("rb") as stream:
-        return f'"{FORMAT}"'.encode() in stream.read(MAX_BYTES)
 
 
 @dataclass(frozen=True)
@@ -37,7 +32,7 @@ class SpecFile:
         return (json.dumps(self.content, indent=2, ensure_ascii=False) + "\n").encode()
 
     def save(self, path: PathLike) -> Path:
-        return write_whole(path, self.encode(), _is_spec_file)
+        return write_output(path, self.encode(), [".json"])
 
     @classmethod
     def load(cls, path: PathLike) -> "SpecFile":
@@ -67,6 +62,8 @@ class SpecFile:
             raise ReadError(f'In {name}, "options", "source" and "wizard" must be JSON objects.')
         if content["version"] == 1:
             content = _from_version_1(content)
+        if content["version"] == 2:
+            content = _from_version_2(content)
         workflow = workflows[content["workflow"]]
         return cls(workflow, content["options"], content.get("source", {}), content.get("wizard", {}))
 
@@ -74,3 +71,9 @@ class SpecFile:
 def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
     """It had no "wizard", and opened on the Data step."""
     return content | {"version": 2, "wizard": {"step": "data"}}
+
+
+def _from_version_2(content: dict[str, Any]) -> dict[str, Any]:
+    """Its default `rating_model` was "graded", which let the data choose. Leaving that option out now does the same."""
+    options = {name: value for name, value in content["options"].items() if (name, value) != ("rating_model", "graded")}
+    return content | {"version": 3, "options": options}

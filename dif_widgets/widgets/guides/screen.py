@@ -74,8 +74,9 @@ CHOICES = Step(
     key="methods",
     label="Methods",
     title="Choose the methods and the rule",
-    why="An item response model finds the items that agree on the groups' ability, and tests every item against them. "
-    "Everyone counts, on the items that they answered. Classical methods can be shown beside this calibrated test.",
+    why="An item response model predicts each answer from the person's other answers, and the calibrated test asks "
+    "whether a group does better or worse than predicted. Everyone counts, on the items that they answered. Classical "
+    "methods can be shown beside it.",
     inputs=[
         Menu(
             option="rule",
@@ -105,7 +106,13 @@ CHOICES = Step(
         Menu(
             option="rating_model",
             label="Model for ratings",
-            choices={"Graded response": "graded", "Generalised partial credit": "partial_credit"},
+            choices={"As the data show": None, "Graded response": "graded", "Partial credit": "partial_credit"},
+            folded=True,
+        ),
+        Menu(
+            option="guessing",
+            label="Guessing",
+            choices={"As the data show": None, "People can guess": True, "Nobody guesses": False},
             folded=True,
         ),
         Menu(
