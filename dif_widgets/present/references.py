@@ -17,6 +17,10 @@ REFERENCES = {
         "Chalmers, R. P. (2018). Improving the crossing-SIBTEST statistic for detecting non-uniform DIF. "
         "Psychometrika, 83, 376–386."
     ),
+    "Chang, Mazzeo & Roussos, 1996": (
+        "Chang, H.-H., Mazzeo, J., & Roussos, L. (1996). Detecting DIF for polytomously scored items: An adaptation "
+        "of the SIBTEST procedure. Journal of Educational Measurement, 33, 333–353."
+    ),
     "Chen, Liu & Zumbo, 2020": (
         "Chen, M. Y., Liu, Y., & Zumbo, B. D. (2020). A propensity score method for investigating differential item "
         "functioning in performance assessment. Educational and Psychological Measurement, 80, 476–498."
@@ -30,6 +34,10 @@ REFERENCES = {
         "Dorans, N. J., & Kulick, E. (1986). Demonstrating the utility of the standardization approach to assessing "
         "unexpected differential item performance on the Scholastic Aptitude Test. Journal of Educational "
         "Measurement, 23, 355–368."
+    ),
+    "Dorans & Schmitt, 1991": (
+        "Dorans, N. J., & Schmitt, A. P. (1991). Constructed response and differential item functioning: A pragmatic "
+        "approach (Research Report RR-91-47). Educational Testing Service."
     ),
     "Halpin, 2024": (
         "Halpin, P. F. (2024). Differential item functioning via robust scaling. Psychometrika, 89, 796–821."
@@ -50,6 +58,10 @@ REFERENCES = {
         "Li, H.-H., & Stout, W. (1996). A new procedure for detection of crossing DIF. Psychometrika, 61, 647–677."
     ),
     "Lord, 1980": ("Lord, F. M. (1980). Applications of item response theory to practical testing problems. Erlbaum."),
+    "Mantel, 1963": (
+        "Mantel, N. (1963). Chi-square tests with one degree of freedom: Extensions of the Mantel-Haenszel procedure. "
+        "Journal of the American Statistical Association, 58, 690–700."
+    ),
     "Mantel & Haenszel, 1959": (
         "Mantel, N., & Haenszel, W. (1959). Statistical aspects of the analysis of data from retrospective studies of "
         "disease. Journal of the National Cancer Institute, 22, 719–748."
@@ -61,6 +73,10 @@ REFERENCES = {
     "Nakagawa & Schielzeth, 2013": (
         "Nakagawa, S., & Schielzeth, H. (2013). A general and simple method for obtaining R² from generalized linear "
         "mixed-effects models. Methods in Ecology and Evolution, 4, 133–142."
+    ),
+    "Penfield, 2007": (
+        "Penfield, R. D. (2007). Assessing differential step functioning in polytomous items using a common odds "
+        "ratio estimator. Journal of Educational Measurement, 44, 187–210."
     ),
     "Raju, 1988": ("Raju, N. S. (1988). The area between two item characteristic curves. Psychometrika, 53, 495–502."),
     "Raju, 1990": (
@@ -100,6 +116,14 @@ REFERENCES = {
     "Van den Noortgate & De Boeck, 2005": (
         "Van den Noortgate, W., & De Boeck, P. (2005). Assessing and explaining differential item functioning using "
         "logistic mixed models. Journal of Educational and Behavioral Statistics, 30, 443–464."
+    ),
+    "Zumbo, 1999": (
+        "Zumbo, B. D. (1999). A handbook on the theory and methods of differential item functioning (DIF). Directorate "
+        "of Human Resources Research and Evaluation, Department of National Defense."
+    ),
+    "Zwick, Donoghue & Grima, 1993": (
+        "Zwick, R., Donoghue, J. R., & Grima, A. (1993). Assessment of differential item functioning for performance "
+        "tasks. Journal of Educational Measurement, 30, 233–251."
     ),
     "Zwick, 2012": (
         "Zwick, R. (2012). A review of ETS differential item functioning assessment procedures: Flagging rules, "

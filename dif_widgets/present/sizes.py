@@ -26,7 +26,7 @@ Bounds = Mapping[str, tuple[float, float]]
 
 
 def bounds_of(findings: Iterable[Finding]) -> Bounds:
-    return {finding.scale.measure: finding.scale.bounds for finding in findings}
+    return {scale.measure: scale.bounds for one in findings for scale in (one.scale, one.widest_scale)}
 
 
 def size_text(size: float, measure: str) -> str:
@@ -45,5 +45,5 @@ def size_label(bounds: Bounds, magnitude: str, size: float, measure: str) -> str
 def review_note(bounds: Bounds, peers: str) -> str:
     """For a table of who scores lower, and by how much."""
     scales = "; ".join(f"{low:g} and {high:g} {UNITS[measure]}" for measure, (low, high) in bounds.items())
-    note = f"Lower means lower than {peers} in the other group. Moderate and large begin at {scales}."
+    note = f"Each group is set against {peers} in the other group. Moderate and large begin at {scales}."
     return f"{note} {DELTA_IN_A_TABLE}" if ETS_DELTA.measure in bounds else note

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from dif_widgets.data.items import Item
 from dif_widgets.errors import listing, quoted
 from dif_widgets.verdict.finding import Finding
-from dif_widgets.verdict.vocabulary import Dif, Favours, Where
 from dif_widgets.workflows.outcome import Outcome
 
 
@@ -65,20 +64,3 @@ def by_reason(reasons_and_names: Iterable[tuple[str, str]]) -> dict[str, list[st
     for reason, name in reasons_and_names:
         names.setdefault(reason, []).append(quoted(name))
     return names
-
-
-def who_scores_lower(result: Outcome, finding: Finding, trait: str = "ability") -> str:
-    """Than their equals in the other group, and where on the scale. Only a gap that matters is named."""
-
-    def lower(where: Where) -> str:
-        return focal_name(result, finding) if finding.gaps[where].estimate < 0 else result.responses.groups.names[0]
-
-    if finding.dif != Dif.NONUNIFORM:
-        return lower(Where.AVERAGE)
-    most = finding.widest_at
-    least = Where.LOW if most == Where.HIGH else Where.HIGH
-    if abs(finding.size(least).estimate) < finding.scale.bounds[0]:
-        return f"{lower(most)}, at {most} {trait}"
-    if finding.favours == Favours.MIXED:
-        return f"{lower(Where.LOW)} at low {trait}; {lower(Where.HIGH)} at high {trait}"
-    return f"{lower(most)}, most at {most} {trait}"

@@ -47,13 +47,22 @@ def test_tests_agree_with_verdicts_and_negligible_needs_the_whole_interval():
     plain = verdicts["dif"] != "nonuniform"
     assert verdicts["magnitude"][plain].tolist() == tests["magnitude"][plain].tolist()
     within = 2.35 * tests[["ci_low", "ci_high"]].abs().max(axis=1) < 1
-    assert (tests["magnitude"] == "negligible").tolist() == within.tolist()
+    slopes = result.tests.query("method == 'calibrated' and effect == 'nonuniform'").set_index("item")
+    assert (tests["magnitude"] == "negligible").tolist() == (within & (slopes["p_value"] >= 0.05)).tolist()
+    assert (within & (slopes["p_value"] < 0.05)).any()
     assert {"negligible", "undetermined", "large"} <= set(tests["magnitude"])
 
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"guessing": 0.2}, {"ratings": True, "skewed": True}, {"booklets": 4}, {"dif": [-0.8] * 8}],
+    # Guessing dilutes a gap in the model's logits. In the answers, which delta measures, 1.3 is about 0.9.
+    [
+        {},
+        {"guessing": 0.2, "dif": [-1.3, 1.3]},
+        {"ratings": True, "skewed": True},
+        {"booklets": 4},
+        {"dif": [-0.8] * 8},
+    ],
 )
 def test_few_fair_items_go_to_review(settings):
     fair, biased = share_flagged(10, seed=0, methods=[], **{"dif": [-0.9, 0.9]} | settings)
@@ -83,7 +92,7 @@ def test_items_worded_the_other_way_round_give_the_same_result(ratings):
     data.loc[:1999, "Q1"] = np.nan
     turned = spec.fit(data.assign(**{name: data[name].max() - data[name] for name in ("Q1", "Q3", "Q4")}))
     assert_same_tests(turned, spec.fit(data))
-    assert "lower answer: “Q1”, “Q3” and “Q4”" in turned.notes[0]
+    assert "adds more to the total: “Q1”, “Q3” and “Q4”" in turned.notes[0]
 
 
 def test_an_item_keyed_the_other_way_for_one_group_is_flagged(answers):

@@ -54,7 +54,7 @@ def _verdict(result: AuditOutcome, cells: list[Cell], noun: str) -> Verdict:
         tone, headline = "clear", "Nothing needs review."
     if clear := count - len(flagged) - len(unsure):
         where = "every comparison" if _all_tested(result) else "every comparison that could be tested"
-        rest.append(f"{counted(clear, noun)} had at most a negligible average gap in {where}")
+        rest.append(f"{counted(clear, noun)} had at most a negligible gap in {where}")
     if unsure:
         rest.append(f"{counted(len(unsure), noun)} could be neither flagged nor cleared in some comparison")
     if rest:

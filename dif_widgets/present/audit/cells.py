@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from dif_widgets.errors import quoted
+from dif_widgets.present.direction import who_scores_lower
 from dif_widgets.present.outline import Outline, outline_of
-from dif_widgets.present.wording import name_and_title, who_scores_lower
+from dif_widgets.present.wording import name_and_title
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Magnitude
 from dif_widgets.workflows.audit.outcome import AuditOutcome, Comparison
@@ -20,7 +21,7 @@ from dif_widgets.workflows.outcome import Outcome
 class Cell:
     comparison: Comparison
     part: Outcome
-    finding: Finding
+    finding: Finding  # with the signs of the answers given
     explained_by: list[str]  # the groupings that carry this gap
 
     @property
@@ -35,9 +36,14 @@ class Cell:
         return reference, focal
 
 
+def any_part(result: AuditOutcome) -> Outcome:
+    """Return one of the analyses, for what they all share."""
+    return next(iter(result.parts.values()))
+
+
 def workflow_outline(result: AuditOutcome) -> Outline[Any]:
     """For the words of the workflow, which all the analyses share."""
-    return outline_of(next(iter(result.parts.values())))
+    return outline_of(any_part(result))
 
 
 def cells_of(result: AuditOutcome) -> list[Cell]:
@@ -50,7 +56,7 @@ def cells_of(result: AuditOutcome) -> list[Cell]:
         Cell(
             comparison=one,
             part=one.outcome,
-            finding=one.findings[item],
+            finding=one.outcome.as_answered(one.findings[item]),
             explained_by=explained.get((item, one.group, one.focal), []),
         )
         for item in result.items
@@ -64,7 +70,7 @@ def as_frame(result: AuditOutcome, cells: list[Cell]) -> pd.DataFrame:
     rows, trait = [], workflow_outline(result).terms.trait
     for cell in cells:
         found = cell.finding
-        size, low, high = found.size(found.widest_at) if found.gaps else (nan, nan, nan)
+        size, low, high = found.widest if found.gaps else (nan, nan, nan)
         reference_people, focal_people = cell.answered
         rows.append(
             {
@@ -78,7 +84,7 @@ def as_frame(result: AuditOutcome, cells: list[Cell]) -> pd.DataFrame:
                 "size": size,
                 "low": low,
                 "high": high,
-                "measure": found.scale.measure,
+                "measure": found.widest_scale.measure,
                 "reference_people": reference_people,
                 "focal_people": focal_people,
             }

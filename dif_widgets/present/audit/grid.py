@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from dif_widgets.errors import counted
+from dif_widgets.present.direction import below_zero
 from dif_widgets.present.numbers import fixed
 from dif_widgets.present.sizes import DELTA_IN_A_TABLE, UNITS, bounds_of
 from dif_widgets.present.tables import Table
@@ -16,7 +17,7 @@ from dif_widgets.verdict.scales import ETS_DELTA
 from dif_widgets.verdict.vocabulary import Dif, Favours, Magnitude
 from dif_widgets.workflows.audit.outcome import AuditOutcome, Comparison
 
-from .cells import Cell, anchors, as_frame, item_titles, verdict_word, workflow_outline
+from .cells import Cell, anchors, any_part, as_frame, item_titles, verdict_word, workflow_outline
 
 MAX_COLUMNS = 7  # that fit a page
 MAX_ROWS = 40  # beyond this, only the items with something to show have a row
@@ -24,10 +25,10 @@ ARROWS = {Favours.REFERENCE: "▼", Favours.FOCAL: "▲", Favours.MIXED: "◆"}
 QUIET = {"Negligible": "·", "Not tested": "–"}
 # By the sign that calls for it. The workflow's terms fill in the blanks.
 LEGEND = {
-    "▼": "▼ The column's group scores lower than {peers} in the reference group.",
-    "▲": "▲ It scores higher.",
-    "◆": "◆ It scores lower at one end of {trait} and higher at the other.",
-    "(": "“High” or “low” says at which end of {trait} the gap is widest.",
+    "▼": "▼ The column's group {lower} than {peers} in the reference group.",
+    "▲": "▲ The reverse.",
+    "◆": "◆ The gap runs both ways.",
+    "(": "“High” or “low” says at which end of {trait} the gap is widest, and “step” that it lies in some answers.",
     "†": "† Another grouping carries this gap.",
     "·": "· No gap, or a negligible one.",
     "–": "– Not tested.",
@@ -76,7 +77,7 @@ def _mark(cell: Cell | None) -> str:
         return f"{fixed(found.size().estimate, 1 if found.scale == ETS_DELTA else 2)}?"
     if not found.flagged:
         return QUIET.get(word, word)
-    where = f" ({found.widest_at})" if found.dif == Dif.NONUNIFORM else ""
+    where = f" ({'step' if found.step else found.widest_at})" if found.dif == Dif.NONUNIFORM else ""
     return f"{ARROWS[found.favours]} {word}{where}{' †' if cell.explained_by else ''}"
 
 
@@ -86,17 +87,18 @@ def _tone(cell: Cell | None) -> str:
     return "info" if cell and cell.finding.dif == Dif.INCONCLUSIVE else ""
 
 
-def _legend(cells: list[Cell | None], terms: Terms) -> list[str]:
+def _legend(cells: list[Cell | None], terms: Terms, lower: str) -> list[str]:
     """Only for the signs in use."""
     marks = "".join(map(_mark, cells))
     if "▲" in marks or "◆" in marks:
         marks += "▼"  # their entries lean on its words
-    notes = [text.format(peers=terms.peers, trait=terms.trait) for sign, text in LEGEND.items() if sign in marks]
+    words = {"peers": terms.peers, "trait": terms.trait, "lower": lower}
+    notes = [text.format(**words) for sign, text in LEGEND.items() if sign in marks]
     bounds = bounds_of(cell.finding for cell in cells if cell and cell.finding.undecided)
     if limits := " or ".join(sorted(f"{moderate:g} {UNITS[measure]}" for measure, (moderate, _) in bounds.items())):
         notes.append(
-            "A number with “?” is a gap that the data are too few to flag or to clear. Below zero it is against "
-            f"the column's group, and from {limits} it would matter."
+            "A number with “?” is an average gap where nothing could be either flagged or cleared. Below zero "
+            f"the column's group {lower}, and from {limits} it would matter."
         )
     if ETS_DELTA.measure in bounds:
         notes.append(DELTA_IN_A_TABLE)
@@ -119,7 +121,7 @@ def grids(result: AuditOutcome, cells: list[Cell]) -> list[Grid]:
         if not rows:
             continue
         shown = [cell for row in rows.values() for cell in row]
-        notes = _legend(shown, words.terms)
+        notes = _legend(shown, words.terms, below_zero(any_part(result)))
         if hidden := len(result.items) - len(rows):
             notes.append(f"Not shown: {counted(hidden, words.noun)} with nothing to review in these comparisons.")
         caption = f"Gaps at equal {words.terms.trait}, by group"

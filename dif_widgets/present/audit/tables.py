@@ -6,6 +6,7 @@ from math import isnan, nan
 
 import pandas as pd
 
+from dif_widgets.present.direction import below_zero, direction_heading
 from dif_widgets.present.numbers import NOT_AVAILABLE, confidence, fixed, p_value, percent, precise, span, whole
 from dif_widgets.present.outline import outline_of
 from dif_widgets.present.sizes import bounds_of, review_note, size_label, size_text
@@ -13,7 +14,7 @@ from dif_widgets.present.tables import Column, Table, columns, with_subheads
 from dif_widgets.verdict.thresholds import MIN_GROUP
 from dif_widgets.workflows.audit.outcome import AuditOutcome
 
-from .cells import Cell, as_frame, grouping_titles, item_titles, verdict_word, workflow_outline
+from .cells import Cell, any_part, as_frame, grouping_titles, item_titles, verdict_word, workflow_outline
 
 OVERLAP_COLUMNS = (
     "item",
@@ -43,7 +44,7 @@ def review(result: AuditOutcome, cells: list[Cell]) -> Table:
     layout = columns(
         Column("item", words.noun.capitalize(), item_titles(result).__getitem__),
         COMPARISON,
-        Column("scores_lower", "Who scores lower"),
+        Column("scores_lower", direction_heading(any_part(result))),
         Column("magnitude", "Gap", partial(size_label, bounds), ["size", "measure"]),
         Column("size", "Size", lambda size, measure: size_text(abs(size), measure), ["measure"]),
         *([people] if _have_counts(flagged) else []),
@@ -81,7 +82,10 @@ def gaps(result: AuditOutcome, cells: list[Cell], caption: str, anchors: Mapping
         caption=caption,
         frame=as_frame(result, cells),
         layout=layout if anchors is None else by_item,
-        note=f"A gap below zero is against the first group. One that changes with {trait} is given where it is widest.",
+        note=(
+            f"Below zero, the first group {below_zero(any_part(result))}. A gap that changes with {trait} is given "
+            "where it is widest."
+        ),
         text_columns=2,
         anchors={titles[item]: anchor for item, anchor in (anchors or {}).items()},
     )
@@ -115,8 +119,8 @@ def impact(result: AuditOutcome) -> Table | None:
         *(passing if "pass_rate" in frame else []),
     )
     note = (
-        "In points per person, over the items that they answered. Below zero, the first group loses. Only gaps that "
-        "are clear of chance count as DIF here."
+        "In points per person, over the items that they answered. Below zero, the first group totals less. Only gaps "
+        "that are clear of chance count as DIF here."
     )
     return Table(name="impact", caption="What DIF does to each group's total", frame=frame, layout=layout, note=note)
 

@@ -3,43 +3,48 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
+from math import nan
 
 import pandas as pd
 
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present.blocks import Block, Figure, Tone, Verdict, cautions
+from dif_widgets.present.direction import direction_heading, who_scores_lower
 from dif_widgets.present.first_page import next_steps, qualified, question, source_notice, tally, the_rest
-from dif_widgets.present.numbers import whole
+from dif_widgets.present.numbers import precise, whole
 from dif_widgets.present.sizes import bounds_of, review_note, size_label, size_text
 from dif_widgets.present.tables import Column, Table, columns
-from dif_widgets.present.wording import EQUAL_ABILITY, by_reason, focal_name, several_groups, who_scores_lower
+from dif_widgets.present.wording import EQUAL_ABILITY, by_reason, focal_name, several_groups
 from dif_widgets.verdict.finding import Finding
-from dif_widgets.verdict.vocabulary import Dif, Standing
+from dif_widgets.verdict.vocabulary import CALIBRATED, Dif, Standing
+from dif_widgets.workflows.screen.calibrated import NO_MAJORITY
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from . import impact
+from .methods import disagreements
 from .overview import gap_charts
+from .skipping import skipping_in_brief
 from .wording import item_title, label, rule_in_brief
 
 # The first page has room for a chart of this many items, if no more than half as many are in its table.
 ITEMS_ON_FIRST_PAGE = 6
 MAX_NAMED = 24
 FURTHEST_NAMED = 3
+BY_HARM = " Points orders the list: how far the gap moves the score of an average member of the focal group."
 THE_REST = {
-    Standing.CLEAR: "{} had at most a negligible average gap",
+    Standing.CLEAR: "{} had at most a negligible gap",
     Standing.INCONCLUSIVE: "for {} the result is inconclusive",
-    Standing.UNDECIDED: "for {} the data are too few to rule out a gap that matters",
+    Standing.UNDECIDED: "for {} a gap that matters can be neither shown nor ruled out",
 }
 STEPS = {
     Standing.FLAGGED: (
         "Have subject experts review the listed items, from the top, for anything that they should not measure."
     ),
-    Standing.INCONCLUSIVE: (
-        "Have subject experts name some items that they trust, and screen again with those as anchors."
-    ),
     Standing.UNDECIDED: "Screen the undecided items again when there are more data.",
     Standing.UNTESTED: "Look directly at the items that could not be tested.",
 }
+NAME_ANCHORS = "Have subject experts name some items that they trust, and screen again with those as anchors."
+EXPLAIN_BLANKS = "Find out why one group left some items blank more often, and have experts look at those items."
 
 
 def _verdict(result: ScreenOutcome) -> Verdict:
@@ -52,7 +57,7 @@ def _verdict(result: ScreenOutcome) -> Verdict:
         headline = f"{flagged} of {counted(count, 'item')} should be reviewed."
         if effect := impact.in_brief(result):
             facts.append(("Effect", effect))
-    elif counts[Standing.INCONCLUSIVE]:
+    elif _without_majority(result):
         headline = "The data cannot show which items are fair."
     elif counts[Standing.CLEAR] < count:
         headline = "No item was flagged, but DIF cannot be ruled out for all of them."
@@ -60,6 +65,8 @@ def _verdict(result: ScreenOutcome) -> Verdict:
         tone, headline = "clear", "No item needs review."
     facts += the_rest(result, "item", THE_REST)
     facts += [("Why", reason) for reason in _inconclusive(result)]
+    facts += [("Blanks", text) for text in [skipping_in_brief(result)] if text]
+    facts += [("Other methods", " ".join(texts)) for texts in [disagreements(result)] if texts]
     facts.append(("Rule", rule_in_brief(result)))
     return qualified(result, Verdict(headline=headline, tone=tone, facts=facts))
 
@@ -75,10 +82,18 @@ def _by_group(result: ScreenOutcome, chosen: Callable[[Finding], bool]) -> dict[
     return {opening.format(quoted(groups.name_of(level))): own for level, own in found.items() if own}
 
 
+def _without_majority(result: ScreenOutcome) -> bool:
+    return any(finding.reason == NO_MAJORITY for finding in result.findings)
+
+
 def _inconclusive(result: ScreenOutcome) -> Iterator[str]:
     for opening, findings in _by_group(result, lambda finding: finding.dif == Dif.INCONCLUSIVE).items():
-        furthest = listing(quoted(finding.item) for finding in findings[:FURTHEST_NAMED])
-        yield f"{opening}{findings[0].reason} Furthest from the largest set of items that agree: {furthest}."
+        for reason, items in by_reason((one.reason, one.item) for one in findings).items():
+            if reason == NO_MAJORITY:
+                furthest = listing(items[:FURTHEST_NAMED])
+                yield f"{opening}{reason} Furthest from the largest set of items that agree: {furthest}."
+            else:
+                yield f"{opening}{listing(items, MAX_NAMED)}: {reason}"
 
 
 def review_table(result: ScreenOutcome) -> Table:
@@ -91,18 +106,20 @@ def review_table(result: ScreenOutcome) -> Table:
             "scores_lower": [who_scores_lower(result, found) for found in flagged],
             "dif": [found.dif.value for found in flagged],
             "magnitude": [found.magnitude.value for found in flagged],
-            "size": [abs(found.size(found.widest_at).estimate) for found in flagged],
-            "measure": [found.scale.measure for found in flagged],
+            "size": [abs(found.widest.estimate) for found in flagged],
+            "measure": [found.widest_scale.measure for found in flagged],
+            "harm": [found.harm or nan for found in flagged],
             "answered": [result.answered[found.focal][found.item].sum() for found in flagged],
         }
     )
-    bounds = bounds_of(flagged)
+    bounds, by_harm = bounds_of(flagged), result.spec.rule == CALIBRATED
     layout = columns(
         Column("item", "Item"),
         *([Column("focal", "Focal group")] if several_groups(result) else []),
-        Column("scores_lower", "Who scores lower"),
+        Column("scores_lower", direction_heading(result)),
         Column("magnitude", "Gap", partial(size_label, bounds), ["size", "measure"]),
         Column("size", "Size", size_text, ["measure"]),
+        *([Column("harm", "Points", lambda harm: precise(harm, 0.1))] if by_harm else []),
         Column("answered", "People", whole),
     )
     return Table(
@@ -110,7 +127,7 @@ def review_table(result: ScreenOutcome) -> Table:
         caption="Items to review",
         frame=frame,
         layout=layout,
-        note=review_note(bounds, EQUAL_ABILITY.peers),
+        note=review_note(bounds, EQUAL_ABILITY.peers) + (BY_HARM if by_harm else ""),
         text_columns=4 if several_groups(result) else 3,
     )
 
@@ -146,6 +163,8 @@ def widest_gaps(result: ScreenOutcome) -> list[Figure]:
 def answer(result: ScreenOutcome) -> list[Block]:
     standings = Counter(finding.standing for finding in result.findings)
     steps = [step for standing, step in STEPS.items() if standings[standing]]
+    steps += [NAME_ANCHORS] if _without_majority(result) else []
+    steps += [EXPLAIN_BLANKS] if standings[Standing.INCONCLUSIVE] and result.skipping.unsettled else []
     flagged = standings[Standing.FLAGGED]
     return [
         *conclusions(result),

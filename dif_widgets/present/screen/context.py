@@ -20,6 +20,15 @@ from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .wording import RATING_MODELS, has_blanks, rule, score_name
 
+FLOORS = {False: "with no guessing", True: "with one floor for guessing"}
+STEPS = (
+    "A rating had such a regression for each cumulative step (Penfield, 2007), and a test that their gaps are equal."
+)
+BOTH_WAYS = (
+    "Equally able people left some items blank at different rates, so the analysis was run with blanks both left out "
+    "and counted as wrong, and a verdict that differed was called inconclusive."
+)
+
 
 def data(result: ScreenOutcome) -> list[Block]:
     items, responses = result.responses.items, result.responses
@@ -31,19 +40,24 @@ def data(result: ScreenOutcome) -> list[Block]:
     return [*people(responses), Text(summary), *notes_on(result.notes, Topic.DATA)]
 
 
-def _item_models(result: ScreenOutcome) -> str:
+def _kinds(result: ScreenOutcome) -> tuple[bool, bool]:
+    """Return whether the test has binary items, and whether it has any others."""
     kinds = {item.kind for item in result.responses.items if item.varies}
-    parts = []
-    if Kind.BINARY in kinds:
-        guessing = {model.comparison.guessing for model in result.fitted.values()}
-        names = listing(("three-parameter" if found else "two-parameter" for found in sorted(guessing)), last="or")
-        parts.append(f"Binary items followed the {names} logistic model, as the data favoured.")
-    if kinds - {Kind.BINARY}:
-        used = sorted({model.comparison.rating_model for model in result.fitted.values()})
-        why = "" if used == [result.spec.rating_model] else ", as the data clearly favoured"
-        models = listing((RATING_MODELS[name] for name in used), last="or")
-        parts.append(f"Items with more than two answers followed {models}{why}.")
-    if Kind.CONTINUOUS in kinds or result.spec.ability:
+    return Kind.BINARY in kinds, bool(kinds - {Kind.BINARY})
+
+
+def _item_models(result: ScreenOutcome) -> str:
+    spec, models, parts = result.spec, [model.comparison for model in result.fitted.values()], []
+    binary, ratings = _kinds(result)
+    if binary:
+        floors = (FLOORS[found] for found in sorted({model.guessing for model in models}))
+        why = "as chosen" if spec.guessing is not None else "as the data favoured"
+        parts.append(f"Binary items followed the two-parameter logistic model {listing(floors, last='or')}, {why}.")
+    if ratings:
+        used = listing((RATING_MODELS[name] for name in sorted({model.rating_model for model in models})), last="or")
+        why = "as chosen" if spec.rating_model else "as the data favoured"
+        parts.append(f"Items with more than two answers followed {used}, {why}.")
+    if result.used_scores or any(item.kind == Kind.CONTINUOUS for item in result.responses.items):
         parts.append(f"Scores with many values entered as ratings, in up to {SCORE_BANDS} bands of equal size.")
     return " ".join(parts)
 
@@ -69,17 +83,25 @@ def calibrated_method(result: ScreenOutcome) -> str:
     if not result.fitted:
         return ""
     spec = result.spec
-    anchors = "The anchors were found by robust scaling (Halpin, 2024)."
+    anchors = "The anchors were found by a procedure adapted from robust scaling (Halpin, 2024)."
     if spec.ability or spec.anchor:
-        sources = {"the ability scores": spec.ability, "the chosen items": spec.anchor}
-        anchors = f"The anchors were {listing(name for name, given in sources.items() if given)}."
+        given = [*map(quoted, result.used_scores), *(["the chosen items"] if spec.anchor else [])]
+        anchors = f"The groups were anchored on {listing(given)}."
+    idle = listing(map(quoted, compress([*spec.items, *result.responses.scores], result.unrelated)), 10)
+    turned = listing((quoted(item) for item in spec.items if item in result.reversed_items), 20)
     sentences = [
         "For the calibrated test, an item response model was fitted by marginal maximum likelihood (Bock & Aitkin, "
         "1981), with weak priors and with the shape of each group's ability estimated.",
         "Each focal group was fitted with the reference group alone." if several_groups(result) else "",
         _item_models(result),
+        f"Reverse scoring was applied to {turned}." if turned else "",
+        f"Being unrelated to the trait, {idle} took no part." if idle else "",
         anchors,
-        "Each item's gaps in intercept and slope had Wald tests, or score tests if it was an anchor.",
+        "The model served only to predict each answer from the person's other answers. The answers were then "
+        "regressed on the group and its interaction with ability, with that prediction as an offset, and the gaps had "
+        "Wald tests that allow for error in linking the groups.",
+        STEPS if _kinds(result)[1] else "",
+        BOTH_WAYS if any(one.significant for one in result.skipping.gaps) else "",
         _design(result),
     ]
     return " ".join(filter(None, sentences))
@@ -90,11 +112,16 @@ def comparators(result: ScreenOutcome, cited: bool) -> str:
     working = {row.method for row in result.rows if row.status != Status.UNTESTABLE}
     if not (ran := [method for method in result.spec.comparators if method.name in working]):
         return ""
-    text = f"The items were also tested by {listing(one.citation if cited else quoted(one.title) for one in ran)}."
+    binary, ratings = _kinds(result)
+    named = (one.cited_for(binary, ratings) if cited else quoted(one.title) for one in ran)
+    text = f"The items were also tested by {listing(named)}."
     if any(method.on_totals for method in ran):
         text += f" Where these match people on a score, it was {score_name(result)}."
     if any(method.irt for method in ran):
-        text += f" The IRT methods used the {result.spec.irt_model} model, with a normal trait."
+        models = [f"the {result.spec.irt_model} model"] * binary
+        models += [RATING_MODELS[result.spec.rating_model or "graded"]] * ratings
+        equal = " and equal slopes" if ratings and result.spec.irt_model == "1PL" else ""
+        text += f" The IRT methods used {listing(models)}, with a normal trait{equal}."
     return text
 
 
@@ -146,8 +173,8 @@ def limits(result: ScreenOutcome) -> list[Block]:
         )
     elif has_blanks(result):
         points.append(
-            "A blank says nothing about a person here. If people skip the items that they would get wrong, and one "
-            "group does so more, that can look like DIF."
+            "A blank says nothing about a person here. If the groups skip for different reasons, even equally often, "
+            "that can look like DIF."
         )
     if not spec.weights:
         points.append("No survey weights were used, so the results describe this sample.")

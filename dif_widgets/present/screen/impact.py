@@ -26,15 +26,18 @@ def _sentence(result: ScreenOutcome, row: Any) -> str:
     )
     if row.net_low <= 0 <= row.net_high:
         text = (
-            f"For {name}, the gaps come to no clear gain or loss overall: {span(row.net_low, row.net_high)} points "
+            f"For {name}, the gaps come to no clear change in the total: {span(row.net_low, row.net_high)} points "
             f"{took}."
         )
     else:
         least, most = sorted([abs(row.net_low), abs(row.net_high)])
-        text = (
-            f"DIF {'costs' if row.net < 0 else 'gives'} a person in {name} about {fixed(abs(row.net))} points "
-            f"({span(least, most)}) {took}."
-        )
+        amount = f"about {fixed(abs(row.net))} points ({span(least, most)}) {took}"
+        text = f"DIF {'costs' if row.net < 0 else 'gives'} a person in {name} {amount}."
+        if result.spec.target is not None:  # which may be a fail, so that more is no gain
+            text = (
+                f"DIF {'lowers' if row.net < 0 else 'raises'} the total of a person in {name} by {amount}. "
+                "The total counts answers of interest."
+            )
     if result.spec.cut_score is None:
         return text
     return f"{text} {percent(row.pass_rate)} of them pass; without DIF, {percent(row.fair_pass_rate)} would."
@@ -95,9 +98,9 @@ def curves(result: ScreenOutcome, focal: Level) -> list[Figure]:
         ),
         Figure(
             name="test_gap",
-            caption=f"The gap between those lines, with its interval. Below zero, {quoted(names[1])} loses points.",
+            caption=f"The gap between those lines, with its interval. Below zero, {quoted(names[1])} totals less.",
             alt="The gap in the expected total against ability, as a line within a band.",
-            draw=later("charts.curves.gap_by_ability", gaps, ABILITY_AXIS, "Points gained or lost"),
+            draw=later("charts.curves.gap_by_ability", gaps, ABILITY_AXIS, "Gap in the expected total"),
         ),
     ]
 
@@ -132,11 +135,11 @@ def _left(result: ScreenOutcome, before: Any, after: Any) -> str:
     was = f"Before, it came to {fixed(before.net)} ({span(before.net_low, before.net_high)})."
     if not after.unsigned > 0:
         return f"For {name}, no gap that is clear of chance is left. {was}"
-    side = "a gain" if after.net > 0 else "a loss"
-    clear = side if after.net_low * after.net_high > 0 else "no clear gain or loss"
+    side = "raises the total" if after.net > 0 else "lowers the total"
+    clear = side if after.net_low * after.net_high > 0 else "is no clear change"
     return (
         f"For {name}, the DIF that is left comes to {fixed(after.net)} points "
-        f"({span(after.net_low, after.net_high)}), which is {clear}. {was}"
+        f"({span(after.net_low, after.net_high)}), which {clear}. {was}"
     )
 
 

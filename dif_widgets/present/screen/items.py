@@ -8,16 +8,19 @@ import pandas as pd
 from dif_widgets.errors import quoted
 from dif_widgets.options.kinds import Kind
 from dif_widgets.present.blocks import Block, Figure, Heading, Text
-from dif_widgets.present.numbers import fixed, precise
+from dif_widgets.present.charts import later
+from dif_widgets.present.direction import answer_of_interest, direction_heading, names_answers, who_scores_lower
+from dif_widgets.present.numbers import confidence, fixed, precise
 from dif_widgets.present.sizes import size_text
-from dif_widgets.present.wording import focal_name, several_groups, who_scores_lower
+from dif_widgets.present.wording import focal_name, several_groups
 from dif_widgets.verdict.finding import Finding
-from dif_widgets.verdict.vocabulary import Dif, Where
+from dif_widgets.verdict.scales import ETS_DELTA
+from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis, Where
 from dif_widgets.workflows.screen.fitted import FittedModel
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .distractors import wrong_options
-from .wording import ABILITY_AXIS, item_title, status
+from .wording import ABILITY_AXIS, item_title, method_title, status
 
 if TYPE_CHECKING:
     from dif_widgets.present.charts.style import Chart
@@ -28,22 +31,49 @@ MAX_GROUPS_DRAWN = 8
 
 def _described(result: ScreenOutcome, finding: Finding) -> str:
     reference, focal = result.answered[finding.focal][finding.item]
-    name = quoted(focal_name(result, finding))
+    name, others = quoted(focal_name(result, finding)), quoted(result.responses.groups.names[0])
+    sentences = [
+        f"{name}: {finding.reason}" if several_groups(result) else finding.reason,
+        *([_sized(result, finding)] if finding.flagged else []),
+        f"It was answered by {focal:,} people in {name} and {reference:,} in {others}.",
+    ]
+    return " ".join(sentences)
+
+
+def _sized(result: ScreenOutcome, finding: Finding) -> str:
+    """Give a flagged item's gap by the method that flagged it."""
+    name, measure = quoted(focal_name(result, finding)), finding.widest_scale.measure
+    direction = f"{direction_heading(result)}: {who_scores_lower(result, finding)}."
+    if finding.changes_with_ability:
+        low, high = (size_text(finding.size(end).estimate, measure) for end in (Where.LOW, Where.HIGH))
+        return f"For {name} it runs from {low} at low ability to {high} at high ability. {direction}"
+    size = size_text(abs(finding.widest.estimate), measure)
+    if finding.step:
+        often = "more" if finding.widest.estimate > 0 else "less"
+        return f"The clearest gap is {size}: the answers of {name} are {often} often {finding.step}."
+    if finding.method != CALIBRATED:
+        return f"By {quoted(method_title(finding.method))}, the gap is {size}. {direction}"
     place = result.place_of(finding.item)
-    sentences = [f"{name}: {finding.reason}" if several_groups(result) else finding.reason]
-    if finding.dif == Dif.NONUNIFORM:
-        low, high = (size_text(finding.size(end).estimate, finding.scale.measure) for end in (Where.LOW, Where.HIGH))
-        sentences.append(
-            f"For {name} it runs from {low} at low ability to {high} at high ability. Who scores lower: "
-            f"{who_scores_lower(result, finding)}."
-        )
-    elif finding.flagged and finding.focal in result.fitted:
-        gap = result.fitted[finding.focal].average_gaps[place]
-        binary = result.responses.items[place].kind == Kind.BINARY
-        amount = f"{fixed(100 * abs(gap), 1)} percentage points" if binary else f"{precise(abs(gap), 0.1)} points"
-        sentences.append(f"On average, {name} scores {amount} {'higher' if gap > 0 else 'lower'} on it as a result.")
-    others = quoted(result.responses.groups.names[0])
-    return " ".join([*sentences, f"It was answered by {focal:,} people in {name} and {reference:,} in {others}."])
+    gap = result.fitted[finding.focal].average_gap(place)
+    if result.responses.items[place].kind != Kind.BINARY:
+        verb = "answers" if names_answers(result) else "scores"
+        return f"On average, {name} {verb} {precise(abs(gap), 0.1)} points {'higher' if gap > 0 else 'lower'} on it."
+    amount = f"{fixed(100 * abs(gap), 1)} percentage points"
+    if answer := answer_of_interest(result, finding):
+        return f"On average, {name} answers {answer} {'more' if gap > 0 else 'less'} often, by {amount}."
+    return f"On average, {name} scores {amount} {'higher' if gap > 0 else 'lower'} on it as a result."
+
+
+def _steps_chart(result: ScreenOutcome, finding: Finding) -> Figure:
+    """An item's curves show only its average answer, in which gaps at its steps can cancel."""
+    rows = [(name, *gap.times(ETS_DELTA.factor), name == finding.step) for name, gap in finding.steps.items()]
+    frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
+    caption = (
+        f"{quoted(finding.item)} at each step of its scale, with {confidence(result.spec.alpha)} intervals. Left of "
+        f"zero, {quoted(focal_name(result, finding))} gives those answers less often than equally able people."
+    )
+    draw = later("charts.effects.against_bands", frame, "Gap at equal ability (ETS delta)", ETS_DELTA.bounds)
+    return Figure(name="item_steps", caption=caption, alt="The gap at each step, with its interval.", draw=draw)
 
 
 def one_reference(first: pd.DataFrame, each: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -74,24 +104,40 @@ def curves_of(result: ScreenOutcome, name: str) -> Figure | None:
 
         names = [groups.names[0], *(groups.name_of(model.measured.focal) for model in in_order)]
         binary = item.kind == Kind.BINARY
-        answer = f"Share answering {quoted(item.categories[1])}" if binary else "Average points"
+        answer = f"Share answering {quoted(item.categories[not item.turned])}" if binary else "Average points"
         fitted = together(FittedModel.item_curves)
         observed = together(FittedModel.observed)
         return expected_scores(fitted, observed, names, ABILITY_AXIS, answer, share=binary)
 
-    caption = f"{quoted(item.title)} by ability in each group. Lines are the model, and points are average answers."
+    caption = (
+        f"{quoted(item.title)} by the ability that the other answers show. Lines are fitted where each group has "
+        "people, and points are average answers."
+    )
     alt = "One fitted line for each group against ability, with average answers as points."
     return Figure(name="item_curves", caption=caption, alt=alt, draw=draw)
 
 
+def steps_of(result: ScreenOutcome, name: str) -> Figure | None:
+    """Return the chart of a rating's steps, for the focal group of most concern."""
+    name = result.spec.items[result.place_of(name)]
+    return next((_steps_chart(result, one) for one in result.worst_first if one.item == name and one.steps), None)
+
+
+def telling_chart(result: ScreenOutcome, name: str) -> Figure | None:
+    """Return the one chart that best shows why an item is flagged."""
+    worst = next(one for one in result.worst_first if one.item == name)
+    return steps_of(result, name) if worst.step else curves_of(result, name)
+
+
 def item_view(result: ScreenOutcome, name: str) -> list[Block]:
-    own = [finding for finding in result.findings if finding.item == name]
-    texts = [Text(_described(result, finding)) for finding in [one for one in own if one.flagged] or own]
+    own = [result.as_answered(finding) for finding in result.findings if finding.item == name]
+    shown = [one for one in own if one.flagged] or own
     figure = curves_of(result, name)
     return [
         Heading(item_title(result, name)),
-        *texts,
+        *(Text(_described(result, finding)) for finding in shown),
         *([figure] if figure else []),
+        *(_steps_chart(result, one) for one in shown if one.step or one.doubtful_shape == Hypothesis.STEPS),
         *wrong_options(result, name),
     ]
 

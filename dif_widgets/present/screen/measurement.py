@@ -54,8 +54,8 @@ def _checks(result: ScreenOutcome) -> Table:
             "ability_gap": model.ability_gap,
             "anchors": int(model.comparison.anchors.sum()),
             "guessing": model.comparison.guessing,
-            "reference_reliability": model.comparison.reliabilities[0],
-            "focal_reliability": model.comparison.reliabilities[1],
+            "reference_reliability": model.reliabilities[0],
+            "focal_reliability": model.reliabilities[1],
             "second_trait": model.comparison.dimensions.strength,
             "one_trait": not measures_two_things(model.comparison),
         }
@@ -114,12 +114,15 @@ def _flagged_parameters(result: ScreenOutcome) -> list[Block]:
         Column("difficulty", "Difficulty", fixed),
         *([Column("guessing", "Guessing", fixed)] if frame["guessing"][shown].notna().any() else []),
     )
+    note = "Slopes are in logits per SD of the reference group's ability. The workbook has every item's parameters."
+    if result.reversed_items:
+        note += " A reversed item's are for its reversed scoring."
     table = Table(
         name="item_parameters",
         caption="The parameters of the items to review",
         frame=frame,
         layout=lambda every: layout(every[shown]),
-        note="Slopes are in logits per SD of the reference group's ability. The workbook has every item's parameters.",
+        note=note,
         text_columns=3,
     )
     return [table]

@@ -14,12 +14,13 @@ from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import TEST_COLUMNS, Row, as_table
 from dif_widgets.verdict.scales import ETS_LETTERS
 from dif_widgets.verdict.thresholds import SD_BOUNDS
-from dif_widgets.verdict.vocabulary import ALL_GROUPS, CALIBRATED, Dif, Magnitude, Status
+from dif_widgets.verdict.vocabulary import ALL_GROUPS, CALIBRATED, Dif, Magnitude, Standing, Status
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.registry import METHODS
 
 from .wording import label, method_title
 
+MAX_NAMED = 5
 RAISED = [Magnitude.MODERATE.value, Magnitude.LARGE.value]
 ETS_CLASSES = {letter * times for letter in ETS_LETTERS.values() for times in (1, 2)}
 
@@ -40,6 +41,29 @@ def agreement_table(result: ScreenOutcome) -> pd.DataFrame:
     return pd.DataFrame({"Item": [label(result, found) for found in result.findings]} | words)
 
 
+def _conflict(verdict: Finding, other: Finding) -> str:
+    """Say how a method clearly contradicts the verdict. A gap that is merely near a threshold does not count."""
+    if other.flagged and verdict.dif == Dif.NONE:
+        unseen = other.magnitude == Magnitude.LARGE and not verdict.detectable
+        return "flags" if unseen or verdict.standing == Standing.CLEAR else ""
+    if verdict.dif != Dif.UNIFORM:
+        return ""
+    if other.dif == Dif.UNIFORM and other.favours != verdict.favours:
+        return "finds the opposite gap in"
+    return "clears" if other.standing == Standing.CLEAR and not other.detectable else ""
+
+
+def disagreements(result: ScreenOutcome) -> list[str]:
+    """Return a sentence for each way in which another method clearly disagrees with the verdict."""
+    items: dict[tuple[str, str], list[str]] = {}
+    for name, own in result.by_method.items():
+        for verdict, other in zip(result.findings, own, strict=True):
+            if how := _conflict(verdict, other):
+                items.setdefault((method_title(name), how), []).append(quoted(label(result, verdict)))
+    texts = [f"{title} {how} {listing(names, MAX_NAMED)}." for (title, how), names in items.items()]
+    return ["Some clearly disagree with this verdict.", *texts] if texts else []
+
+
 def _causes(result: ScreenOutcome, others: dict[str, Sequence[Finding]]) -> list[str]:
     """What holds in these data that can part a classical method from the calibrated test."""
     own = result.by_method[CALIBRATED]
@@ -56,15 +80,17 @@ def _causes(result: ScreenOutcome, others: dict[str, Sequence[Finding]]) -> list
             "The groups differ in ability, and an observed score is noisy. People with the same score are then not "
             "quite equally able, and fair items can show a gap."
         )
-    if any(model.comparison.guessing for model in models) and result.spec.irt_model != "3PL":
-        causes.append("People guess on this test, and only the calibrated test allows for that.")
+    if any(METHODS[name].irt for name in others):
+        causes.append("The IRT methods test a model's curves, and any misfit in those can look like a gap.")
     if on_totals and not result.score.complete.all():
         causes.append("The methods that need a total left out the people who skipped an item.")
     if result.responses.survey:
         causes.append("Only the calibrated test follows the survey design.")
     blind = [METHODS[name].title for name in others if not METHODS[name].sees_nonuniform]
-    if blind and any(one.dif == Dif.NONUNIFORM for one in own):
+    if blind and any(one.changes_with_ability for one in own):
         causes.append(f"{listing(blind)} cannot see a gap that changes direction with ability.")
+    if any(one.step for one in own):
+        causes.append("Only the calibrated test looks at each step of a rating.")
     return [
         *causes,
         "An item near a threshold can fall on either side of it, as each method sizes gaps in its own way.",
@@ -85,9 +111,8 @@ def agreement(result: ScreenOutcome) -> list[Block]:
         "use the same data, so their agreement is not independent evidence."
     )
     shown = frame.loc[by_any, ["Item", *titles]]
-    note = (
-        "Each method flags a gap that is significant after adjustment and at least moderate. Other items are left out."
-    )
+    significant = "significant" if result.spec.p_adjust == "none" else "significant after adjustment"
+    note = f"Each method flags a gap that is {significant} and at least moderate. Other items are left out."
     if (shown == "n/a").any(axis=None):
         note += " n/a: this method could not decide."
     table = Table(
@@ -107,6 +132,7 @@ def agreement(result: ScreenOutcome) -> list[Block]:
 def _layout(result: ScreenOutcome, rows: list[Row]) -> Layout:
     """A line for each item and focal group, with its tests side by side."""
     mixed = len({row.effect_measure for row in rows if row.effect == rows[0].effect} - {""}) > 1
+    p_title = "p" if result.spec.p_adjust == "none" else "Adj. p"
 
     def layout(frame: pd.DataFrame) -> pd.DataFrame:
         lines: dict[str, dict[str, str]] = {}
@@ -116,14 +142,14 @@ def _layout(result: ScreenOutcome, rows: list[Row]) -> Layout:
             cells = {
                 "Size": f"{size} SD" if mixed and row.effect_measure == "sd_units" else size,
                 "Statistic": fixed(row.statistic),
-                "Adj. p": p_value(row.p_adjusted) if row.status == Status.OK else row.status,
+                p_title: p_value(row.p_adjusted) if row.status == Status.OK else row.status,
             }
             if row.magnitude in ETS_CLASSES:
                 cells |= {"p": p_value(row.p_value), "Class": row.magnitude}
             line = lines.setdefault(f"{row.item}: {whom}" if several_groups(result) else row.item, {})
             line |= {f"{row.effect.capitalize()}: {name}": text for name, text in cells.items()}
         page = pd.DataFrame.from_dict(lines, orient="index").fillna(NOT_AVAILABLE)
-        filled = (page != NOT_AVAILABLE).any() | page.columns.str.endswith("Adj. p")
+        filled = (page != NOT_AVAILABLE).any() | page.columns.str.endswith(f": {p_title}")
         return page.loc[:, filled].rename_axis("Item").reset_index()
 
     return layout
@@ -155,6 +181,8 @@ def tests(result: ScreenOutcome) -> list[Block]:
     grouped = _rows_by_method(result)
     working = {name: rows for name, rows in grouped.items() if any(row.status != Status.UNTESTABLE for row in rows)}
     text = "Where a size has a sign, a positive one favours the focal group."
+    if result.reversed_items:
+        text += " In these tables that refers to the total, to which a reversed item's lower answers add more."
     if idle := [quoted(method_title(name)) for name in grouped if name not in working]:
         text += f" {listing(idle)} could not test any item."
     return [Text(text), *(_method_table(result, method, rows) for method, rows in working.items())]

@@ -12,7 +12,13 @@ from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from . import answer, context, distractors, impact, item_analysis, items, measurement, methods, overview
 from .random_items import random_items
+from .skipping import skipping, skipping_frame
 from .wording import rule
+
+ITEM_CHARTS = {
+    "item_curves": (items.curves_of, "could not be tested, so it has no curves"),
+    "item_steps": (items.steps_of, "is no rating whose steps were tested"),
+}
 
 
 class ScreenOutline(Outline[ScreenOutcome]):
@@ -27,6 +33,7 @@ class ScreenOutline(Outline[ScreenOutcome]):
             "crossed": ("Why items show DIF", random_items),
             "data": ("Data", context.data),
             "item_analysis": ("Item analysis", item_analysis.item_analysis),
+            "skipping": ("Blanks", skipping),
             "scores": ("The groups' ability", measurement.scores),
             "model": ("Anchors and measurement", measurement.model),
             "method": ("Method", context.method),
@@ -36,6 +43,8 @@ class ScreenOutline(Outline[ScreenOutcome]):
         }
         if len(methods.ran(self.result)) < 2:
             del sections["agreement"]
+        if not self.result.skipping.gaps:
+            del sections["skipping"]
         if not self.result.random_items:
             del sections["crossed"]
         return {name: (title, partial(build, self.result)) for name, (title, build) in sections.items()}
@@ -50,7 +59,7 @@ class ScreenOutline(Outline[ScreenOutcome]):
         return self.result.impact
 
     def brief(self, charts: int) -> Brief:
-        figures = {name: items.curves_of(self.result, name) for name in items.worst_items(self.result)[:charts]}
+        figures = {name: items.telling_chart(self.result, name) for name in items.worst_items(self.result)[:charts]}
         how = "On each item, people were compared with members of the other group who were equally able overall."
         details = {name: distractors.wrong_options(self.result, name) for name in items.worst_items(self.result)}
         return Brief(how=how, curves={name: figure for name, figure in figures.items() if figure}, details=details)
@@ -67,6 +76,8 @@ class ScreenOutline(Outline[ScreenOutcome]):
         return {
             "review": answer.review_table(self.result).frame,
             "impact": self.result.impact,
+            "steps": overview.steps_frame(self.result),
+            "skipping": skipping_frame(self.result),
             "item_parameters": measurement.item_parameters(self.result),
             "agreement": methods.agreement_table(self.result),
             "item_analysis": self.result.item_analysis.items,
@@ -74,14 +85,15 @@ class ScreenOutline(Outline[ScreenOutcome]):
         } | methods.method_frames(self.result)
 
     def chart(self, name: str, item: str | None) -> Figure:
-        if (name == "item_curves") != (item is not None):
+        if (name in ITEM_CHARTS) != (item is not None):
             raise SpecError(
                 'In a screen, `item` goes with the chart of that item, as in plot("item_curves", item="Q1").'
             )
         if item is not None:
-            if figure := items.curves_of(self.result, item):
+            draw, why_not = ITEM_CHARTS[name]
+            if figure := draw(self.result, item):
                 return figure
-            raise SpecError(f"{quoted(item)} could not be tested, so it has no curves.")
+            raise SpecError(f"{quoted(item)} {why_not}.")
         if name == "verdict" and (figures := answer.widest_gaps(self.result)):
             return figures[0]
         return find_block(self.result, Figure, name)

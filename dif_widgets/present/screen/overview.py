@@ -9,13 +9,14 @@ import pandas as pd
 from dif_widgets.errors import quoted
 from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
+from dif_widgets.present.direction import below_zero
 from dif_widgets.present.numbers import confidence, span, whole
 from dif_widgets.present.sizes import DELTA_IN_A_CHART, MEASURES, size_text
 from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.present.wording import focal_name, several_groups
 from dif_widgets.verdict.finding import Finding
-from dif_widgets.verdict.scales import ETS_LETTERS
-from dif_widgets.verdict.vocabulary import Dif
+from dif_widgets.verdict.scales import ETS_DELTA, ETS_LETTERS
+from dif_widgets.verdict.vocabulary import CALIBRATED
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .wording import label, status
@@ -28,14 +29,14 @@ def gap_charts(result: ScreenOutcome, findings: Sequence[Finding], name: str) ->
     """One for each measure of size, split so that it fits a page."""
     by_measure: dict[str, list[Finding]] = {}
     for finding in findings:
-        by_measure.setdefault(finding.scale.measure, []).append(finding)
+        by_measure.setdefault(finding.widest_scale.measure, []).append(finding)
     figures: list[Figure] = []
     for measure, same in by_measure.items():
-        scale, lettered = same[0].scale, measure in ("ets_delta", "sd_units")
+        scale, lettered = same[0].widest_scale, measure in ("ets_delta", "sd_units")
         bands = [f"{scale.letter(band)}: {band}" if lettered else str(band) for band in ETS_LETTERS]
         for places in np.array_split(np.arange(len(same)), ceil(len(same) / ITEMS_PER_CHART)):
             part = [same[at] for at in places]
-            rows = [(_chart_label(result, found), *found.size(found.widest_at), found.flagged) for found in part]
+            rows = [(_chart_label(result, found), *found.widest, found.flagged) for found in part]
             frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
             frame["item"] = [found.item for found in part]  # for a click in the wizard
             title = f"Gap at equal ability ({MEASURES[measure]})"
@@ -47,26 +48,28 @@ def gap_charts(result: ScreenOutcome, findings: Sequence[Finding], name: str) ->
 
 def _chart_label(result: ScreenOutcome, finding: Finding) -> str:
     name = label(result, finding)
-    return f"{name}, at {finding.widest_at} ability" if finding.dif == Dif.NONUNIFORM else name
+    if finding.step:
+        return f"{name}, {finding.step}"
+    return f"{name}, at {finding.widest_at} ability" if finding.changes_with_ability else name
 
 
 def _caption(result: ScreenOutcome, findings: Sequence[Finding], widest_only: bool) -> str:
+    focal = "the focal group" if several_groups(result) else quoted(focal_name(result, findings[0]))
     text = (
-        f"{'The clearest gaps' if widest_only else 'The gaps'} between equally able people, with "
-        f"{confidence(result.spec.alpha)} intervals. Left of zero favours "
-        f"{quoted(result.responses.groups.names[0])}."
+        f"{'The gaps of most concern' if widest_only else 'The gaps'} between equally able people, with "
+        f"{confidence(result.spec.alpha)} intervals. Left of zero, {focal} {below_zero(result)}."
     )
     if any(finding.flagged for finding in findings):
         text += " Items to review are in colour."
     if any(not one.detectable and one.size().low * one.size().high > 0 for one in findings):
         text += " Among many items, some intervals miss zero by chance."
-    return text + DELTA_IN_A_CHART if findings[0].scale.measure == "ets_delta" else text
+    return text + DELTA_IN_A_CHART if findings[0].widest_scale.measure == "ets_delta" else text
 
 
 def summary_table(result: ScreenOutcome) -> Table:
     anchors = {measured.focal: measured.anchors for measured in result.measurements}
     rows = []
-    for found in result.findings:
+    for found in map(result.as_answered, result.findings):
         reference_people, focal_people = result.answered[found.focal][found.item]
         size, low, high = found.size() if found.gaps else (nan, nan, nan)
         rows.append(
@@ -98,11 +101,20 @@ def summary_table(result: ScreenOutcome) -> Table:
         caption="Every item's verdict",
         frame=pd.DataFrame(rows),
         layout=layout,
-        note="A positive gap favours the focal group. The anchors put the groups on one scale in the calibrated test.",
+        note=f"Below zero, the focal group {below_zero(result)}. The anchors put the groups on one scale.",
         text_columns=4 if several_groups(result) else 3,
     )
 
 
+def steps_frame(result: ScreenOutcome) -> pd.DataFrame:
+    """Return the gap at every step of every rating, in ETS delta."""
+    findings = map(result.as_answered, result.by_method[CALIBRATED])
+    rows = [
+        (one.item, one.focal, name, *gap.times(ETS_DELTA.factor)) for one in findings for name, gap in one.steps.items()
+    ]
+    return pd.DataFrame(rows, columns=["item", "focal", "step", "estimate", "ci_low", "ci_high"])
+
+
 def overview(result: ScreenOutcome) -> list[Block]:
-    charts = gap_charts(result, [finding for finding in result.findings if finding.gaps], "overview")
+    charts = gap_charts(result, [result.as_answered(one) for one in result.findings if one.gaps], "overview")
     return [*charts, summary_table(result)] if charts else [Text("No item could be tested.")]

@@ -1,6 +1,6 @@
 """Names and phrases for a screen."""
 
-from dif_widgets.errors import quoted
+from dif_widgets.errors import listing, quoted
 from dif_widgets.present.wording import focal_name, name_and_title, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.thresholds import ETS_ALPHA
@@ -56,10 +56,8 @@ def status(finding: Finding) -> str:
 def score_name(result: ScreenOutcome) -> str:
     """What the classical methods match people on."""
     spec, parts = result.spec, int(result.score.parts.sum())
-    if isinstance(spec.ability, str):
-        return quoted(result.responses.columns[spec.ability].title)
-    if spec.ability is not None:
-        return "the sum of the ability scores, as z-scores"
+    if scores := [quoted(result.responses.columns[name].title) for name in result.used_scores]:
+        return scores[0] if len(scores) == 1 else f"the sum of {listing(scores, 6)}, as z-scores"
     if spec.score == "rest":
         return f"the total of {parts} items, without the one under study"
     return "the total score" if parts == result.scored.sum() else f"the total of {parts} items and the one under study"
@@ -80,7 +78,11 @@ def rule(result: ScreenOutcome) -> str:
             f"An item was listed for review if it was in ETS class B or C (Zwick, 2012): its Mantel-Haenszel test was "
             f"significant at {ETS_ALPHA:g} without adjustment, and its gap was at least moderate."
         )
-    test = f"its test by “{decider.title}”" if decider else "its calibrated test of a constant or a changing gap"
+    test = (
+        f"its test by “{decider.title}”"
+        if decider
+        else "its calibrated test of its average gap, or of how that varies,"
+    )
     return (
         f"An item was listed for review if {test} was significant at {spec.alpha:g} {ADJUSTMENTS[spec.p_adjust]}, and "
         "its gap was at least moderate."

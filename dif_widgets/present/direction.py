@@ -1,0 +1,60 @@
+"""Which way a gap runs, always in terms of the answers that people gave.
+
+Findings here come from `Outcome.as_answered`. "Scores lower" would mislead for a reversed item, or where the answer of
+interest is "Fail", so such a result names the answers instead.
+"""
+
+from dif_widgets.errors import quoted
+from dif_widgets.options.kinds import Kind
+from dif_widgets.verdict.finding import Finding
+from dif_widgets.verdict.vocabulary import Favours, Where
+from dif_widgets.workflows.outcome import Outcome
+
+from .wording import focal_name
+
+
+def names_answers(result: Outcome) -> bool:
+    return result.spec.target is not None or bool(result.reversed_items)
+
+
+def direction_heading(result: Outcome) -> str:
+    return "Who answers differently" if names_answers(result) else "Who scores lower"
+
+
+def answer_of_interest(result: Outcome, finding: Finding) -> str:
+    """Return the answer that a positive gap means more of, in quotes. It is empty unless the item has two answers."""
+    items = result.responses.items
+    item = next((one for one in items if one.name == finding.item), items[0])  # a rater's marks are the only item
+    if item.kind != Kind.BINARY or item.keyed or not names_answers(result):
+        return ""
+    return quoted(item.categories[0 if item.turned else -1])
+
+
+def who_scores_lower(result: Outcome, finding: Finding, trait: str = "ability") -> str:
+    """Say who differs from their equals in the other group, and where on the scale. Only a gap that matters counts."""
+    groups = [result.responses.groups.names[0], focal_name(result, finding)]
+
+    def who(where: Where) -> str:
+        lower = finding.gaps[where].estimate < 0
+        if answer := answer_of_interest(result, finding):
+            return f"{groups[not lower]}: {answer} more often"
+        return f"{groups[lower]}: lower" if names_answers(result) else groups[lower]
+
+    if finding.step:
+        return f"{groups[finding.steps[finding.step].estimate < 0]}, less often {finding.step}"
+    if not finding.changes_with_ability:
+        return who(Where.AVERAGE)
+    most = finding.widest_at
+    least = Where.LOW if most == Where.HIGH else Where.HIGH
+    if abs(finding.size(least).estimate) < finding.scale.bounds[0]:
+        return f"{who(most)}, at {most} {trait}"
+    if finding.favours == Favours.MIXED:
+        return f"{who(Where.LOW)} at low {trait}; {who(Where.HIGH)} at high {trait}"
+    return f"{who(most)}, most at {most} {trait}"
+
+
+def below_zero(result: Outcome) -> str:
+    """Return what a group does if its gap is negative, to follow the group's name."""
+    if result.spec.target is not None:
+        return "gives the answer of interest less often"
+    return "gives lower answers" if result.reversed_items else "scores lower"

@@ -1,0 +1,71 @@
+"""The items that equally able people leave blank at different rates."""
+
+import pandas as pd
+
+from dif_widgets.errors import listing, quoted
+from dif_widgets.present.blocks import Block, Text
+from dif_widgets.present.numbers import fixed, p_value, span
+from dif_widgets.present.tables import Column, Table, columns
+from dif_widgets.present.wording import several_groups
+from dif_widgets.workflows.screen.outcome import ScreenOutcome
+
+COLUMNS = ["item", "focal", "estimate", "ci_low", "ci_high", "p_adjusted", "differs", "verdict_turns"]
+MAX_NAMED = 6
+
+
+def skipping_frame(result: ScreenOutcome) -> pd.DataFrame:
+    unsettled, alpha = result.skipping.unsettled, result.spec.alpha
+    rows = [
+        (
+            one.item,
+            one.focal,
+            *one.gap.interval(alpha),
+            one.p_adjusted,
+            one.significant,
+            (one.item, one.focal) in unsettled,
+        )
+        for one in result.skipping.gaps
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def skipping_in_brief(result: ScreenOutcome) -> str:
+    """Name the groups that leave some items blank much more often than their equals. It is empty if none does."""
+    groups = result.responses.groups
+    items: dict[tuple[str, str], list[str]] = {}
+    for one in sorted(result.skipping.gaps, key=lambda one: -abs(one.gap.estimate)):
+        if one.matters:
+            pair = quoted(groups.name_of(one.focal)), quoted(groups.names[0])
+            items.setdefault(pair if one.gap.estimate > 0 else pair[::-1], []).append(quoted(one.item))
+    return " ".join(
+        f"People in {more} leave {listing(names, MAX_NAMED)} blank more often than equally able people in {less}."
+        for (more, less), names in items.items()
+    )
+
+
+def skipping(result: ScreenOutcome) -> list[Block]:
+    frame = skipping_frame(result)
+    if not frame["differs"].any():
+        return [Text("No item is left blank clearly more often by one group than by equally able people in the other.")]
+    layout = columns(
+        Column("item", "Item"),
+        *([Column("focal", "Focal group", result.responses.groups.name_of)] if several_groups(result) else []),
+        Column("verdict_turns", "Verdict turns on it", lambda turns: "yes" if turns else "no"),
+        Column("estimate", "Gap in blanks: Size", lambda share: fixed(100 * share, 1)),
+        Column("ci_low", "Gap in blanks: Interval", lambda low, high: span(100 * low, 100 * high), ["ci_high"]),
+        Column("p_adjusted", "p" if result.spec.p_adjust == "none" else "Adj. p", p_value),
+    )
+    text = (
+        "Equally able people leave these items blank at different rates. A blank may say nothing, or stand for an "
+        "answer that would have been wrong, so the test was screened both ways. The calibrated test is inconclusive "
+        "where the two disagree."
+    )
+    table = Table(
+        name="skipping",
+        caption="Items that the groups leave blank at different rates",
+        frame=frame,
+        layout=lambda every: layout(every[every["differs"]]),
+        note="In percentage points, focal minus reference. Items that were not reached count as blank.",
+        text_columns=3 if several_groups(result) else 2,
+    )
+    return [Text(text), table]
