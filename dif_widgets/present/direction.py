@@ -5,7 +5,6 @@ interest is "Fail", so such a result names the answers instead.
 """
 
 from dif_widgets.errors import quoted
-from dif_widgets.options.kinds import Kind
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Favours, Where
 from dif_widgets.workflows.outcome import Outcome
@@ -25,7 +24,7 @@ def answer_of_interest(result: Outcome, finding: Finding) -> str:
     """Return the answer that a positive gap means more of, in quotes. It is empty unless the item has two answers."""
     items = result.responses.items
     item = next((one for one in items if one.name == finding.item), items[0])  # a rater's marks are the only item
-    if item.kind != Kind.BINARY or item.keyed or not names_answers(result):
+    if len(item.categories) != 2 or item.keyed or not names_answers(result):
         return ""
     return quoted(item.categories[0 if item.turned else -1])
 

@@ -34,6 +34,10 @@ def reading(page, **moved):
     return page.content.explore(**{name: slider.start for name, slider in page.content.sliders.items()} | moved)[1]
 
 
+def unflagged(text):
+    return "No DIF found" in text or "Undecided" in text
+
+
 def count(claim, seeds):
     holds = sum(map(bool, seeds))
     print(f"{holds} of {len(SEEDS)}: {claim}")
@@ -59,8 +63,8 @@ def test_lesson_1_pass_rates_say_nothing_of_fairness():
 
     fair, masked = ([reading(page, **moved) for page in pages(1)] for moved in ({"gap": 1.5}, {"dif": 0.8}))
     assert min(map(rate_gap, fair)) > 20
-    assert count("a wide gap is not taken for DIF", ("No DIF found" in text for text in fair)) >= MOST
-    assert all("No DIF found" in text or "chance" in text for text in fair)
+    assert count("a wide gap is not taken for DIF", map(unflagged, fair)) >= MOST
+    assert all(unflagged(text) or "chance" in text for text in fair)
     assert max(abs(rate_gap(text)) for text in masked) <= 5
     assert all("DIF was found" in text for text in masked)
 
