@@ -65,7 +65,9 @@ def test_final_marks_are_no_rater(how, shape):
 def test_final_marks_can_be_left_out_or_vouched_for():
     spec, data = panel(people=400)
     final = with_final_marks(data)
-    assert_same_tests(replace(spec, missing={"rater": ["Final"]}).fit(final), spec.fit(data))
+    without = replace(spec, missing={"rater": ["Final"]}).fit(final)
+    assert_same_tests(without, spec.fit(data))
+    assert without.outcome.cautions == []
     assert "Final" in replace(spec, valid={"rater": ["Final"]}).fit(final).verdicts["item"].tolist()
 
 

@@ -15,7 +15,12 @@ def test_a_user_may_trust_every_score(lab, tmp_path_factory):
     lab.click("Analyse a yes/no answer")
     lab.upload(desktop / "pupils.csv")
     lab.next("which column")
-    for role, columns in {"Question": ["task"], "Group": ["group"], "Ability": spec.ability, "Cluster": ["school"]}.items():
+    for role, columns in {
+        "Question": ["task"],
+        "Group": ["group"],
+        "Ability": spec.ability,
+        "Cluster": ["school"],
+    }.items():
         lab.pick(role, *columns)
     lab.wizard.get_by_label("Trust every ability score").check()
     lab.next("values mean")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dif_widgets.data.covariates import standardise
-from dif_widgets.data.final_marks import refuse_final_marks
+from dif_widgets.data.final_marks import without_final_marks
 from dif_widgets.data.items import Item
 from dif_widgets.data.ledger import Loss
 from dif_widgets.data.notes import Note, Topic
@@ -48,11 +48,10 @@ class Severity:
 
     @classmethod
     def of(cls, responses: Responses) -> "Severity":
-        ratings = checked_ratings(responses)
+        ratings = without_final_marks(checked_ratings(responses))
         ratings = ratings.take(np.lexsort([codes_of(ratings, "rater"), codes_of(ratings, "person")]))
         people, raters = codes_of(ratings, "person"), codes_of(ratings, "rater")
         refuse_too_many(people, raters, 2, "rater")
-        refuse_final_marks(ratings)
         linked, tasks = pools(people, raters, int(raters.max()) + 1), {}
         for item in ratings.items:
             points = item.points.astype(float)

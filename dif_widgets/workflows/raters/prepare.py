@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dif_widgets.data.final_marks import refuse_final_marks
+from dif_widgets.data.final_marks import without_final_marks
 from dif_widgets.data.ratings import Marks, checked_ratings, codes_of, names_of, pools, read_marks
 from dif_widgets.data.responses import Responses, read_responses
 from dif_widgets.errors import DataError, counted, listing, quoted
@@ -109,7 +109,7 @@ def prepare(spec: RaterSpec, data: pd.DataFrame) -> RaterStudy:
     responses = read_responses(spec, data)
     if (count := len(responses.columns[spec.rater].levels.values)) > MAX_RATERS:
         raise DataError(f"{quoted(spec.rater)} has {count:,} raters, and the limit is {MAX_RATERS:,}.", "rater")
-    responses = checked_ratings(responses)
+    responses = without_final_marks(checked_ratings(responses))
     marks, raters = read_marks(responses), names_of(responses, "rater")
     if not any(item.varies for item in responses.items) or np.ptp(centred(marks).points) < 1e-12:
         raise DataError(f"The marks in {listing(map(quoted, spec.examined))} do not vary.", "score")
@@ -123,7 +123,6 @@ def prepare(spec: RaterSpec, data: pd.DataFrame) -> RaterStudy:
             "person",
         )
     by_person = bool(2 * marks.shared.sum() < seen_twice.sum())
-    refuse_final_marks(responses)
     compared = on_one_scale(marks) if by_person or kind == Kind.CONTINUOUS else marks
     study = RaterStudy(
         spec=spec,
