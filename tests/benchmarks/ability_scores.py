@@ -71,13 +71,13 @@ DESIGNS = {
 
 
 if __name__ == "__main__":
-    print("| Design | Flagged | Moderate or large | Inconclusive |\n|---|--:|--:|--:|")
+    print("| Design | Flagged | Inconclusive | Negligible |\n|---|--:|--:|--:|")
     for seed, (name, (design, settings)) in enumerate(DESIGNS.items()):
-        studies = (design(rng, **settings) for rng in np.random.default_rng(seed).spawn(int([*sys.argv, 200][1])))
+        studies = (design(rng, **settings) for rng in np.random.default_rng(seed).spawn(int([*sys.argv, 100][1])))
         verdicts = pd.concat(spec.fit(data).verdicts for spec, data in studies)
         found = (
             verdicts["dif"].isin(["uniform", "nonuniform"]),
-            verdicts["magnitude"].isin(["moderate", "large"]),
             verdicts["dif"] == "inconclusive",
+            verdicts["magnitude"] == "negligible",
         )
         print(f"| {name} | {' | '.join(f'{one.mean():.1%}' for one in found)} |", flush=True)

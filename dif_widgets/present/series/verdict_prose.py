@@ -78,11 +78,6 @@ def _size(subject: Subject, finding: SeriesFinding) -> str:
     return f"At low ability, {low.opening} {low.sized}; at high ability, {high.sized}."
 
 
-def _only_its_shape_is_open(finding: SeriesFinding) -> bool:
-    """Return whether an undetermined finding would be negligible, but for a hint that its gap changes with ability."""
-    return finding.dif != Dif.NONUNIFORM and not finding.scale.may_matter(finding.gaps[Where.AVERAGE])
-
-
 def _flagged(subject: Subject, finding: SeriesFinding) -> Facts:
     curve, size = finding.by_reliability, _size(subject, finding)
     if finding.dif == Dif.UNIFORM:
@@ -97,7 +92,7 @@ def _flagged(subject: Subject, finding: SeriesFinding) -> Facts:
     if finding.magnitude in (Magnitude.NEGLIGIBLE, Magnitude.UNDETERMINED):
         size += f" Gaps below {subject.units.bound.format(finding.scale.bounds[0])} count as negligible."
     if finding.magnitude == Magnitude.UNDETERMINED:
-        sure += f" {MAY_CHANGE}" if _only_its_shape_is_open(finding) else " The far end of that range would matter."
+        sure += f" {MAY_CHANGE}" if finding.doubtful_shape else " The far end of that range would matter."
     sure += reliability.holds_throughout(subject, finding)
     if finding.dif == Dif.UNIFORM and curve and curve.tipping:
         sure += f" Error alone would explain the gap only if that were {fixed(curve.tipping)} or less."
@@ -138,7 +133,7 @@ def _clear(subject: Subject, finding: SeriesFinding) -> Facts:
     meaning = "Only a gap outside that range can be ruled out, and it includes gaps large enough to matter."
     if finding.magnitude == Magnitude.NEGLIGIBLE:
         meaning = "Anything in that range is negligible, and a wider gap can be ruled out."
-    elif _only_its_shape_is_open(finding):
+    elif finding.doubtful_shape:
         meaning = MAY_CHANGE
     sure = f"The true average gap is likely to lie between {gap.likely('and')} ({subject.level} confidence). {meaning}"
     return [("How much", size), ("How sure", sure + reliability.holds_throughout(subject, finding))]
