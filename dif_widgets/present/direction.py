@@ -17,7 +17,7 @@ def names_answers(result: Outcome) -> bool:
 
 
 def direction_heading(result: Outcome) -> str:
-    return "Who answers differently" if names_answers(result) else "Who scores lower"
+    return "The difference" if names_answers(result) else "Who scores lower"
 
 
 def answer_of_interest(result: Outcome, finding: Finding) -> str:
@@ -36,8 +36,8 @@ def who_scores_lower(result: Outcome, finding: Finding, trait: str = "ability") 
     def who(where: Where) -> str:
         lower = finding.gaps[where].estimate < 0
         if answer := answer_of_interest(result, finding):
-            return f"{groups[not lower]}: {answer} more often"
-        return f"{groups[lower]}: lower" if names_answers(result) else groups[lower]
+            return f"more {answer} for {groups[not lower]}"
+        return f"lower answers for {groups[lower]}" if names_answers(result) else groups[lower]
 
     if finding.step:
         return f"{groups[finding.steps[finding.step].estimate < 0]}, less often {finding.step}"

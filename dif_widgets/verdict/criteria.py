@@ -1,5 +1,6 @@
 """The thresholds that the item response engine is given."""
 
+from dif_widgets.stats.latent.answer_gaps import Ends
 from dif_widgets.stats.latent.comparison import Criteria
 
 from . import thresholds
@@ -14,6 +15,6 @@ CRITERIA = Criteria(
     rival=thresholds.RIVAL,
     model_gain=thresholds.MODEL_GAIN,
     unrelated_loading=thresholds.UNRELATED_LOADING,
-    end_share=thresholds.END_SHARE,
+    ends=Ends(share=thresholds.END_SHARE, rare=thresholds.RARE_AT_AN_END),
     smallest_log_odds=thresholds.DELTA_BOUNDS[0] / thresholds.DELTA_PER_LOGIT,
 )

@@ -19,6 +19,9 @@ R_SQUARED_BOUNDS = (0.035, 0.07)
 ABILITY_ENDS = (0.1, 0.9)
 # A screen sizes it over this share of the people at each end, whose middle lies at those quantiles.
 END_SHARE = 2 * ABILITY_ENDS[0]
+# There, a binary item's gap is sized as if each answer were at least this common, unless it is rarer overall. A
+# moderate gap then moves at least two answers in a hundred, and one that doubles a chance of 1% is negligible.
+RARE_AT_AN_END = 0.05
 
 # The least data that can be tested
 

@@ -149,6 +149,18 @@ def test_gaps_are_ranked_by_harm_and_drawn_where_the_people_are():
     assert ranges["max"][1] < 0.3 < 1.5 < ranges["max"][0]
 
 
+def test_odds_that_change_where_nobody_answers_right_are_no_large_gap():
+    """Among the weakest fifth the focal group's odds are over twice as high, and its chance is still about 1%."""
+    rng = np.random.default_rng(0)
+    group, ability = rng.integers(2, size=60_000), rng.normal(size=60_000)
+    level = 1.5 * (ability[:, None] - np.linspace(-1.5, 1.5, 15))
+    level[:, 0] = 2.5 * (ability - 1) - 0.4 * group * (ability - 1)
+    data = pd.DataFrame(1 * (rng.random(level.shape) < expit(level))).add_prefix("Q")
+    result = screened(data.assign(group=group), methods=[])
+    assert row(result, "calibrated", "nonuniform", item="Q0").p_adjusted < 0.001
+    assert flagged(result) == []
+
+
 def test_a_weak_item_is_tested():
     spec, data = quiz(np.random.default_rng(0), items=12)
     data["Q1"] = 1 * (np.random.default_rng(1).random(len(data)) < expit(0.1 * data["Q2"] - 0.8 * data["group"]))
@@ -199,7 +211,7 @@ def test_a_reversed_item_is_described_by_the_answers_given(group):
     focal = "Women" if group == "gender" else {"gender": "Women"}
     result = dw.ItemScreen(items=SCALE, group=group, focal=focal).fit(data)
     assert verdict(result, "N5")["favours"] == "reference"  # in the total
-    assert result.table("review")["scores_lower"].tolist() == ["Men: lower"]
+    assert result.table("review")["scores_lower"].tolist() == ["lower answers for Men"]
     assert "“Women” answers 0.6" in text_of(result, "items")
     assert "points higher on it" in text_of(result, "items")
     (model,) = next(iter(result.outcome.parts.values())).fitted.values()
@@ -213,7 +225,7 @@ def test_a_fail_as_the_answer_of_interest_is_named(group):
     spec, data = quiz(np.random.default_rng(0), items=10, dif=[-1])
     data[list(spec.items)] = np.where(data[list(spec.items)], "Pass", "Fail")
     result = replace(spec, target="Fail", group=group, focal=1 if group == "group" else {"group": 1}).fit(data)
-    assert result.table("review")["scores_lower"].tolist() == ["group = 1: “Fail” more often"]
+    assert result.table("review")["scores_lower"].tolist() == ["more “Fail” for group = 1"]
     assert not [phrase for phrase in ("scores lower", "costs", "gives a person") if phrase in str(result)]
 
 

@@ -22,6 +22,14 @@ MIN_EXPECTED = 5  # Cochran's rule: the fewest people of each group between two 
 
 
 @dataclass(frozen=True, kw_only=True)
+class Ends:
+    """Where a gap that changes with ability is sized."""
+
+    share: float  # of the people, at each end of ability
+    rare: float  # an answer that is rarer than this at an end counts as being this common
+
+
+@dataclass(frozen=True, kw_only=True)
 class AnswerCurves:
     """One item by bands of ability."""
 
@@ -50,14 +58,14 @@ class AnswerGaps:
 
 
 def answer_gaps(
-    predictions: Predictions, anchors: Bools, binary: Bools, end_share: float, sampling: Sampling | None
+    predictions: Predictions, anchors: Bools, binary: Bools, ends: Ends, sampling: Sampling | None
 ) -> list[AnswerGaps]:
-    """Return every item's gaps. Low and high ability are the outer `end_share` of the people at each end."""
+    """Return every item's gaps."""
     regressions = [StepRegressions.fit(tally) for tally in predictions.tallies]
     found: dict[int, AnswerGaps] = {}
     for own in anchored(regressions, predictions, anchors, sampling):
         items = own.regressions.tally.items
-        gaps = _summarised(own, binary[items], end_share, sampling.df if sampling else np.inf)
+        gaps = _summarised(own, binary[items], ends, sampling.df if sampling else np.inf)
         found |= zip(items.tolist(), gaps, strict=True)
     return [found[item] for item in range(len(found))]
 
@@ -71,7 +79,7 @@ def _overlap(people: Floats, end_share: float) -> Floats:
     return np.stack([shares, *ends], axis=1)
 
 
-def _summarised(own: AnchoredLines, binary: Bools, end_share: float, df: float) -> Iterator[AnswerGaps]:
+def _summarised(own: AnchoredLines, binary: Bools, ends: Ends, df: float) -> Iterator[AnswerGaps]:
     fit, tally = own.regressions, own.regressions.tally
     items, steps = fit.slopes.shape
     attenuation, basis = fit.pooled(tally.attenuation), np.stack([np.ones_like(fit.ability), fit.ability], axis=-1)
@@ -82,9 +90,10 @@ def _summarised(own: AnchoredLines, binary: Bools, end_share: float, df: float) 
     per_logit = attenuation * ((chances * (1 - chances)).sum(axis=2) + 4 * middle * (1 - middle)) / 6 + TINY
 
     # Every quantity is a weighted sum of the lines. These arrays are items by places by steps, and then by 2.
-    overlap, worth = _overlap(tally.people, end_share), np.diff(tally.points)
+    overlap, worth = _overlap(tally.people, ends.share), np.diff(tally.points)
     sums = np.einsum("ipb,isb,iba->ipsa", overlap, per_logit, basis)
-    in_log_odds = sums / sums[..., :1]
+    # Where next to nobody gives an answer, its odds can double and change next to nothing.
+    in_log_odds = sums / np.maximum(sums[..., :1], np.minimum(sums[:, :1, :, :1], ends.rare * (1 - ends.rare)))
     sized = np.where(binary[:, None, None, None], in_log_odds, sums * worth[:, None, :, None])
     precisions = 1 / fit.inverse[..., -1, -1]
     tilts = precisions / precisions.sum(axis=1, keepdims=True) * sized[:, 0, :, 0].sum(axis=1, keepdims=True)

@@ -16,7 +16,7 @@ from dif_widgets.stats.arrays import Bools, Floats
 
 from . import checks
 from .anchors import consensus
-from .answer_gaps import AnswerGaps, answer_gaps
+from .answer_gaps import AnswerGaps, Ends, answer_gaps
 from .answers import Answers
 from .correlations import Correlations
 from .estimates import Sampling
@@ -42,7 +42,7 @@ class Criteria:
     rival: float  # and no other difference may have this much of their support
     model_gain: float  # in penalised log likelihood, for guessing or partial credit to be adopted
     unrelated_loading: float  # below this correlation with the trait, an item hardly measures it
-    end_share: float  # of the people, who count as being of low ability, and of high
+    ends: Ends
     smallest_log_odds: float  # the smallest gap that matters, in a step or a binary item
 
 
@@ -102,7 +102,7 @@ def compare(
     stage = first.anchored(anchors, first.gaps.information, agreed.difference)
     for round_number in range(1, MAX_ROUNDS + 1):
         predictions = predict(stage.model.likelihood, stage.fit)
-        gaps = answer_gaps(predictions, anchors, sizes.binary, criteria.end_share, sampling)
+        gaps = answer_gaps(predictions, anchors, sizes.binary, criteria.ends, sampling)
         widest = _widest_significant(gaps, sizes.smallest, criteria)
         # Items may return to the anchors only in the early rounds, so that the rounds end.
         eligible = voters if round_number <= MAX_ROUNDS // 2 else anchors

@@ -28,7 +28,7 @@ Judge = Callable[[Sequence[Measurement]], list[Finding]]
 Measure = Callable[[ScreenStudy], list[Measurement]]
 TURNS_ON_BLANKS = (
     "Equally able members of the groups leave items blank at different rates, and the verdict turns on what a blank "
-    "means. {}. Find out why people left them blank; if some were not shown them, give the `booklet`."
+    "means. {}. If some people were not shown the item, say which booklet each had."
 )
 HOW = {
     (False, True): "The item is flagged if blanks count as wrong, but not if they are left out",
