@@ -10,6 +10,7 @@ import numpy as np
 from dif_widgets.api.specs import PublicSpec
 from dif_widgets.data import coding
 from dif_widgets.data.columns import Column
+from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.marks import Options, is_a_set
 from dif_widgets.data.strays import no_options
 from dif_widgets.data.suspects import AMOUNTS, suspects
@@ -211,8 +212,10 @@ class Coding:
 
     def _usual_sides(self, marks: dict[int, str]) -> dict[int, str]:
         """As in the analysis: unless they are named, the largest group is the reference and the rest are focal."""
-        left = [place for place in marks if not marks[place]]
+        # A rarer value must not enter the spec, which the report prints.
+        left = [place for place in marks if not marks[place] and self.counts[place] >= MIN_SHOWN]
         usual = {} if "focal" in marks.values() else dict.fromkeys(left, "focal")
-        if left and "reference" not in marks.values():
-            usual[left[int(self.counts[left].argmax())]] = "reference"
+        real = [place for place in left if place not in self.undecided]  # a missing code is never the reference
+        if real and "reference" not in marks.values():
+            usual[real[int(self.counts[real].argmax())]] = "reference"
         return usual

@@ -24,6 +24,7 @@ def load(work: Work, progress: Progress) -> list[Block]:
     with working_on(progress, "Loading the chosen columns"):
         for column in map(work.column, work.to_mark):
             _ = column.level_numbers, column.tally
+        _ = work.score_codes
     for name in names_in(work.options.get("group")):
         _check_group(work.column(name))
     return []

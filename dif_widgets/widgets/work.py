@@ -1,5 +1,6 @@
 """Everything that follows from one set of choices. A change of choices starts afresh, so nothing stale can show."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -7,6 +8,7 @@ import pandas as pd
 from dif_widgets.api.specs import PublicSpec
 from dif_widgets.data.codebook import Source, attach
 from dif_widgets.data.columns import Column
+from dif_widgets.data.score_codes import holds_score_codes, points_by_first_digit
 from dif_widgets.names import fold
 from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.progress import Progress, quiet
@@ -71,6 +73,14 @@ class Work:
         labels = items[0].entry.get("values", [])
         shared = all(item.entry.get("values", []) == labels for item in items)
         return Column(attach(stacked, {ALL_ITEMS: {"values": labels if shared else []}}, Source()), ALL_ITEMS, "item")
+
+    @cached_property
+    def score_codes(self) -> dict[str, dict[str, int]]:
+        """Return the customary points for those of a screen's items that hold two-digit score codes."""
+        if "items" not in self.options or self.column(ALL_ITEMS).tally.values.max(initial=0) < 10:
+            return {}
+        items = (self.column(name) for name, role in self.columns.items() if role == "items")
+        return {column.name: points_by_first_digit(column) for column in filter(holds_score_codes, items)}
 
     def marked_column(self, name: str) -> Column:
         """Without the values that are marked as missing."""

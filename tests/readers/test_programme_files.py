@@ -8,6 +8,7 @@ import pyreadstat
 import pytest
 
 import dif_widgets as dw
+from dif_widgets.cli import main
 from tests.export.test_same_everywhere import rerun
 from tests.helpers import assert_same_tests
 from tests.pupils import ITEMS, pupils, screen
@@ -141,6 +142,19 @@ def test_two_sheets_and_a_string_give_the_plain_files_result_and_rerun():
     notebook = result.to_notebook("rerun.ipynb")
     assert 'join=\\"book.xlsx\\"' in notebook.read_text()
     pd.testing.assert_frame_equal(rerun(notebook), result.tests)
+
+
+def test_the_command_line_splits_and_joins(capsys):
+    data = pupils(600, -1)
+    strings = data[ITEMS].astype(str).agg("".join, axis=1)
+    Path("scan.dat").write_text("".join(f"{row:04}{string}\n" for row, string in strings.items()))
+    data[["sex"]].to_csv("roll.csv", index_label="pupil")
+    items = [f"q.{place + 1}" for place in range(len(ITEMS))]
+    reading = ["--positions", "id 1-4, q 5-16", "--split", "q", "--join", "roll.csv", "--on", "id", "--on", "pupil"]
+    assert main(["run", str(screen(items=items).save("spec.json")), "scan.dat", *reading, "--tests", "t.csv"]) == 0
+    assert "600 found a match" in " ".join(capsys.readouterr().out.split())
+    expected = screen().fit(data).tests["statistic"].tolist()
+    assert pd.read_csv("t.csv")["statistic"].tolist() == pytest.approx(expected, nan_ok=True)
 
 
 def test_columns_that_share_a_heading_are_numbered():

@@ -126,3 +126,15 @@ def test_a_decision_covers_every_grouping():
     assert [(row["item"], row["found"]) for row in view(wizard).table.rows] == [("q3", "sex – Large, uniform")]
     view(wizard).decide("q3", decision="drop")
     assert text(wizard).count("the total rests on 11 items") == 1
+
+
+def test_neither_a_missing_code_nor_a_rare_value_is_proposed_as_a_side():
+    data = pupils(900).assign(origin=lambda rows: (rows.index % 2 + 1).where(rows.index % 5 > 1, -9))
+    data.loc[0, "sex"] = "OWNWORDS"
+    wizard = at_roles(data, dw.ItemScreen)
+    wizard.state.edit(items=ITEMS, group=["origin", "sex"])
+    assert go(wizard, "report") == "values"
+    mark(wizard, "origin", -9, "missing")
+    mark(wizard, "sex", "F", "reference")
+    assert go(wizard, "report") == "report"
+    assert "OWNWORDS" not in str(wizard.state.spec.options())

@@ -89,6 +89,7 @@ def test_every_lettered_item_is_likely_and_a_key_is_not_cut_in_silence():
     assert "The key has 6 unused answers" in text(wizard)
     press(wizard, "Add them to the items")
     assert (list(wizard.state.spec.items), wizard.state.spec.key) == (ITEMS, KEY)
+    assert set(view(wizard).other.options) == set(ITEMS)
 
 
 def test_a_key_files_error_ends_with_the_next_file():

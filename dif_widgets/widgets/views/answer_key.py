@@ -13,7 +13,6 @@ from dif_widgets.data.columns import Column
 from dif_widgets.data.key_answers import answer_as_text, key_as_text, read_answer
 from dif_widgets.data.key_rows import answers_in_row, says_key
 from dif_widgets.data.key_text import parse_key
-from dif_widgets.data.score_codes import holds_score_codes, points_by_first_digit
 from dif_widgets.errors import DIFError, counted, listing, quoted
 from dif_widgets.names import fold
 from dif_widgets.present.blocks import Notice
@@ -85,6 +84,8 @@ class KeyControl(Control):
         data = self.state.columns_source
         assert data
         self.state.edit(items=data.with_added(self.state.draft.named("items"), self._spare_columns))
+        self._points = None
+        self.state.go(self.state.step)  # which loads them
 
     @property
     def _unscored(self) -> dict[str, Any]:
@@ -140,8 +141,7 @@ class KeyControl(Control):
     def _look_for_score_codes(self) -> None:
         if self._points is not None or not ((work := self.state.work) and work.loaded and self.state.page is not None):
             return
-        coded = filter(holds_score_codes, map(work.column, self.state.draft.named("items")))
-        self._points = {column.name: points_by_first_digit(column) for column in coded}
+        self._points = work.score_codes
         rule = "In TIMSS, PIRLS and PISA the first digit is the points, and a code in the 70s earns none."
         text = f"Found in {listing(map(quoted, self._points), 4)}. {rule}"
         write(self._codes, as_html([Notice("These look like two-digit score codes", [text], "info")]))

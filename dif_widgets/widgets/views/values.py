@@ -16,7 +16,7 @@ class ValuesView(View):
         self._problem_seen: DIFError | None = None
         self._main = grid([], "wide")
         self._opened = grid([], "wide")
-        self._built = False
+        self._filled_for: set[str] = set()  # the columns; a key can add items on this step
         self.other = watch(w.Dropdown(description="Show the values of"), self._show_other)
         self._more = Fold("Other columns", stack(row(Field(self.other)), self._opened))
         return [self._main]
@@ -45,14 +45,15 @@ class ValuesView(View):
             urgent = role in ("group", "item") or name == self.state.choices.get("ability")
             suspects = Coding(workflow=workflow, choices={}, column=work.column(name)).suspects
             (first if urgent or suspects else rest).append(name)
-        self._main.children = [self._card(name) for name in first]
+        replace_children(self._main, [self._card(name) for name in first])
         self.other.options = [*rest, *self.state.draft.named("items")]
-        self._built = True
+        self._filled_for = set(work.columns)
 
     def update(self) -> None:
-        if self.state.page is not None and not self._built:
+        work = self.state.work
+        if self.state.page is not None and work and work.loaded and set(work.columns) != self._filled_for:
             self._fill()
-        if self._built and self.state.problem is not self._problem_seen:
+        if self._filled_for and self.state.problem is not self._problem_seen:
             self._problem_seen = self.state.problem
             self._open_the_column_at_fault()
         self.fields = {control.entry.option: control for control in self.controls}
