@@ -36,8 +36,8 @@ FOUND = {
 }
 STEPS_DIFFER = "Equally able members of the groups use the answers differently, in a way that their averages understate"
 MAY_VARY = {
-    Hypothesis.NONUNIFORM: "there are signs of one that changes with ability, and may matter at one end",
-    Hypothesis.STEPS: "there are signs that the groups use its answers differently, perhaps by enough to matter",
+    Hypothesis.NONUNIFORM: "it may change with ability by enough to matter at one end",
+    Hypothesis.STEPS: "the groups may use its answers differently, by enough to matter",
 }
 PRECEDENCE = (Hypothesis.NONUNIFORM, Hypothesis.UNIFORM, Hypothesis.STEPS)
 
@@ -118,8 +118,11 @@ class Rule:
 
     def _doubtful_shape(self, evidence: Evidence, sizes: Mapping[Hypothesis, Magnitude]) -> Hypothesis | None:
         for kind in (Hypothesis.NONUNIFORM, Hypothesis.STEPS):
-            may_matter = sizes.get(kind, Magnitude.NEGLIGIBLE) != Magnitude.NEGLIGIBLE
-            if may_matter and any(reading.p_value(kind) < self.alpha for reading in evidence.readings):
+            if sizes.get(kind, Magnitude.NEGLIGIBLE) == Magnitude.NEGLIGIBLE:
+                continue
+            # A test that must allow for a bias wider than its own error cannot speak for "no difference".
+            tests = ((reading.p_value(kind), reading.tests[kind]) for reading in evidence.readings)
+            if any(p_value < self.alpha or test.bias > test.se for p_value, test in tests):
                 return kind
         return None
 

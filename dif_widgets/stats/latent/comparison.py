@@ -27,7 +27,6 @@ from .predictions import predict
 from .stages import Stage, best_first_stage
 
 MAX_ROUNDS = 6
-MIN_ANCHORS = 2  # so that each has another to be set against
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,9 +105,9 @@ def compare(
         widest = _widest_significant(gaps, sizes.smallest, criteria)
         # Items may return to the anchors only in the early rounds, so that the rounds end.
         eligible = voters if round_number <= MAX_ROUNDS // 2 else anchors
-        following = eligible & (widest < criteria.anchor_tolerance)
-        if following.sum() < MIN_ANCHORS:
-            following = eligible & (widest <= np.sort(widest[eligible])[:MIN_ANCHORS].max(initial=0))
+        # Most items are assumed fair, so the closer half always stays. A smaller camp would make the rest look worse.
+        closer_half = np.sort(widest[eligible])[: voters.sum() // 2 + 1].max(initial=0)
+        following = eligible & ((widest < criteria.anchor_tolerance) | (widest <= closer_half))
         if given_anchors or (following == anchors).all() or round_number == MAX_ROUNDS:
             break
         anchors, stage = following, stage.anchored(following, first.gaps.information)
