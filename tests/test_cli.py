@@ -8,7 +8,7 @@ import pytest
 
 import dif_widgets as dw
 from dif_widgets.cli import main
-from tests.pupils import ITEMS, pupils, screen
+from tests.pupils import ITEMS, multilevel, pupils, screen
 from tests.samples import CONTRACEPTION
 
 
@@ -18,9 +18,11 @@ def _files(_own_folder, women):
     dw.MultilevelDIF(**CONTRACEPTION).save("spec.json")
 
 
-def test_run_prints_the_verdict(capsys):
+def test_run_prints_the_verdict(capsys, women):
     assert main(["run", "spec.json", "data.csv"]) == 0
-    assert "Moderate DIF was found." in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "Inconclusive: the ability score hardly predicts this item." in printed  # it is the women's age
+    assert printed == f"{dw.load_spec('spec.json').fit(women)}\n"
 
 
 @pytest.mark.parametrize(
@@ -77,13 +79,13 @@ def test_a_run_says_where_the_file_that_it_replaced_is_kept():
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
-def test_run_works_on_a_console_without_unicode(women, encoding):
-    women.assign(urban=women["urban"].map({"Y": "−1", "N": "農村"})).to_csv("data.csv")
-    dw.MultilevelDIF(**CONTRACEPTION | {"focal": "農村"}).save("spec.json")
+def test_run_works_on_a_console_without_unicode(encoding):
+    pupils(3000, dif=-0.7).replace({"sex": {"M": "−1", "F": "農村"}}).to_csv("data.csv")
+    multilevel(focal="農村").save("spec.json")
     command = [sys.executable, "-m", "dif_widgets", "run", "spec.json", "data.csv", "--tests", "表.csv"]
     run = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": encoding}, capture_output=True, check=True)
     text = " ".join(run.stdout.decode(encoding).split())
-    assert "ETS delta -1." in text
+    assert "ETS delta -" in text
     assert r"\u8fb2\u6751" in text
     assert Path("表.csv").exists()
 

@@ -80,9 +80,9 @@ def test_the_multilevel_workflow(lab, desktop, women):
     lab.wizard.locator(".dif-chart .mark-symbol.role-mark path").last.hover()
     expect(lab.page.locator("#vg-tooltip-element")).to_contain_text("Average ability")
     lab.next("Compare the estimates")
-    lab.charts_drawn(4)
+    lab.charts_drawn(3)
     lab.next("The verdict")
-    check_downloads(lab, desktop, dw.MultilevelDIF(**samples.CONTRACEPTION).fit(women), "Moderate DIF was found.")
+    check_downloads(lab, desktop, dw.MultilevelDIF(**samples.CONTRACEPTION).fit(women), "hardly predicts this item")
 
 
 def test_saved_choices_come_back_and_saving_asks_before_it_replaces(lab):
