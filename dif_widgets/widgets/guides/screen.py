@@ -149,7 +149,7 @@ ITEMS = Step(
     title="Look through the items",
     why="An item needs review only if its gap is both significant and large enough to matter. "
     "Click a row or a point to see an item's curves, and record what to do with it. The report prints your decisions.",
-    page=sections("overview", "impact", "crossed", "agreement", "tests"),
+    page=sections("overview", "impact", "skipping", "crossed", "agreement", "tests"),
     view=ReviewView,
 )
 GUIDE = Guide(
