@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Ints
@@ -67,20 +68,24 @@ def inferred_booklets(answered: Bools) -> Booklets | None:
     if answered.all(axis=0).sum() >= (1 - HANDFUL) * takers.sum():
         return None
     packed = np.packbits(answered, axis=0).T.copy()  # a row for each person, with a bit for each item
-    _, first, counts = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True, return_counts=True)
-    recurring = takers[first] & (counts >= MIN_SHOWN)
-    rows = {int.from_bytes(packed[row].tobytes()): row for row in first[recurring]}
-    people = dict(zip(rows, counts[recurring].tolist(), strict=True))
+    words = np.pad(packed[takers], [(0, 0), (0, -packed.shape[1] % 8)]).view(np.uint64)
+    sets = pd.DataFrame(words).groupby(list(range(words.shape[1])), sort=False).ngroup().to_numpy()
+    counts, member = np.bincount(sets), np.empty(sets.max() + 1, dtype=np.int64)
+    member[sets] = np.flatnonzero(takers)
+    rows = {int.from_bytes(packed[row].tobytes()): row for row in member[counts >= MIN_SHOWN]}
+    people = dict(zip(rows, counts[counts >= MIN_SHOWN].tolist(), strict=True))
     least = COMMON * takers.sum()
     common = [items for items in people if people[items] >= least]
     booklets = [rows[items] for items in common if _is_a_booklet(items, common, people)]
+    if len(booklets) < 2:
+        return None
     shown, placed = np.full_like(packed, 255), np.zeros_like(takers)
     for booklet in packed[booklets]:
         still_working()
         fits = ~(packed & ~booklet).any(axis=1)
         shown[fits] &= booklet
         placed |= fits
-    if len(booklets) < 2 or placed[takers].mean() < 1 - HANDFUL:
+    if placed[takers].mean() < 1 - HANDFUL:
         return None
     shown[~placed] = 0
     unpacked = np.unpackbits(shown.T, axis=0, count=len(answered)).astype(bool)

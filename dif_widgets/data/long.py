@@ -191,23 +191,20 @@ def _by_number(name: str) -> str:
 
 def _with_traits_filled(spec: Spec, person: str, data: pd.DataFrame) -> pd.DataFrame:
     """Return ratings in which what one of a person's rows says about them, such as their group, is on all."""
-    people, filled = Column(data, person, "person", spec.codes("missing", person)).codes, {}
-    for name, role in spec.columns.items():
-        column = Column(data, name, role)
-        if role in ("person", "rater", "task") or name in spec.examined or not column.blank.any():
-            continue
+    names = [name for name, role in spec.columns.items() if role not in ("person", "rater", "task")]
+    traits = (Column(data, name, spec.columns[name]) for name in names if name not in spec.examined)
+    if not (with_blanks := [column for column in traits if column.blank.any()]):
+        return data
+    people, filled = Column(data, person, "person", spec.codes("missing", person)).codes, data.copy(deep=False)
+    for column in with_blanks:
         given = np.flatnonzero(~column.blank & (people != BLANK))[::-1]  # of several assignments, the last stands
         first = np.full(int(people.max()) + 2, ABSENT)
         first[people[given]] = given
         rows = np.where(column.blank & (first[people] != ABSENT), first[people], np.arange(len(data)))
         filled[column.series.name] = column.series.array.take(rows)
-    if not filled:
-        return data
-    entries = {str(name): entry_of(data, str(name)) for name in data.columns if fold(name) in map(fold, spec.columns)}
-    data = data.copy(deep=False)
-    for name, values in filled.items():
-        data[name] = values
-    return attach(data, entries, source_of(data), remarks_of(data))
+    used = set(map(fold, spec.columns))
+    entries = {str(name): entry_of(data, str(name)) for name in data.columns if fold(name) in used}
+    return attach(filled, entries, source_of(data), remarks_of(data))
 
 
 def one_row_each(spec: Spec, data: pd.DataFrame) -> pd.DataFrame:

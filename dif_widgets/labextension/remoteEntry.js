@@ -5,7 +5,7 @@
   const ANALYSE_FILE = "dif-widgets:analyse-file";
   const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke-width="2" stroke-linecap="round">
     <path d="M2 19C11 19 8 4 22 4" stroke="#1876b8"/><path d="M2 22C16 22 13 8 22 8" stroke="#d55e00" stroke-dasharray="3 3"/></svg>`;
-  const DATA_FILE = /\.(csv|tsv|txt|tab|dat|xlsx|xlsm|xls|ods|sav|zsav|dta|sas7bdat|xpt|rdata|rda|rds|parquet|gz|bz2|xz|zip)$/i;
+  const DATA_FILE = /\.(csv|tsv|txt|tab|dat|prn|xlsx|xlsm|xls|ods|sav|zsav|dta|sas7bdat|xpt|rdata|rda|rds|parquet|gz|bz2|xz|zip)$/i;
   const STYLE = '.jp-RenderedSVG img[src*="dif-chart"] { height: auto; max-width: 100%; }';
   // With no live wizard above it, a notice takes the place of "model not found". It waits for one that is only slow.
   const GONE = ".jp-OutputArea:not(:has(.dif-guided:not(.jupyter-widgets-disconnected)))";
