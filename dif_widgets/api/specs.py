@@ -145,7 +145,8 @@ class ItemScreen(ScreenSpec, PublicSpec):
         labels: By column: its wording, {value: wording}, or a list of the two.
         distinct_people: Insist that every row is a different person, although some look like repeats.
         alpha: The false-alarm rate.
-        key: By item: the right answer, such as "B" or the marks "BCD", or a list of answers that are each right.
+        key: By item: the right answer, such as "B" or the marks "BCD"; a list of answers that are each right; or points
+            for each answer, such as {20: 2, 10: 1}.
         key_row: The row of the data, counted from 1, that holds the key and is no person.
         blanks: "missing", "wrong", or "wrong_until_last", which leaves those after a person's last answer as missing.
         booklet: The column that says which set of items each person was shown. By default the answers show it.

@@ -14,6 +14,7 @@
 before adjustment, unless the gaps that it is about are negligible too.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -78,7 +79,22 @@ class Rule:
             for (place, kind), p_value in zip(tests, self.adjustment.adjust(list(tests.values())), strict=True):
                 gate = family[place].readings[end].gates.get(kind, 0)
                 adjusted[place, kind] = max(min(p_value * len(shares), 1.0), gate)
-        return adjusted
+        return self._with_follow_ups(adjusted, shares.get(False, {})) if apart else adjusted
+
+    def _with_follow_ups(self, adjusted: dict[Test, float], shapes: Mapping[Test, float]) -> dict[Test, float]:
+        """Let the slope and steps of an item whose average gap is a discovery be tested as follow-ups to it.
+
+        With R discoveries among m items, those tests need only R / m of their share of alpha (Benjamini and Bogomolov,
+        2014). A gap that is small on average and wide at one end is then found more readily.
+        """
+        averages = {place: p_value for (place, kind), p_value in adjusted.items() if kind == Hypothesis.UNIFORM}
+        found = {place for place, p_value in averages.items() if p_value < self.alpha}
+        tests_of = Counter(place for place, _ in shapes)
+        return adjusted | {
+            (place, kind): min(adjusted[place, kind], 2 * p_value * tests_of[place] * len(averages) / len(found))
+            for (place, kind), p_value in shapes.items()
+            if place in found
+        }
 
     def _decide(self, evidence: Evidence, adjusted: dict[Hypothesis, tuple[float, float]], level: float) -> Finding:
         """`adjusted` has the p-values under the first and the last reading, and `level` is each interval's alpha."""

@@ -108,3 +108,12 @@ def test_adjusted_p_values_are_statsmodels_own(adjustment):
     assert adjustment.adjust(p_values) == pytest.approx(multipletests(p_values, method=adjustment.value)[1], rel=1e-12)
     assert Adjustment.NONE.adjust(p_values) == p_values
     assert adjustment.adjust([]) == []
+
+
+def test_the_slope_of_an_item_with_a_real_gap_is_a_follow_up_test():
+    """The first item's slope has p = .0019 either way. The second has a real gap, and the other 18 have none."""
+    rule = Rule(alpha=0.05, adjustment=Adjustment.BENJAMINI_HOCHBERG, least=Magnitude.MODERATE)
+    for gap, dif, p_adjusted in ((0.9, "nonuniform", 0.0387), (0, "none", 0.0774)):
+        family = [reading(gap, 0.2, change=0.62), reading(-2), *[reading(0)] * 18]
+        finding = rule.judge([evidence(one) for one in family])[0]
+        assert (finding.dif, finding.rows["nonuniform"].p_adjusted) == (dif, pytest.approx(p_adjusted, abs=1e-4))

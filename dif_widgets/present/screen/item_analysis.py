@@ -40,7 +40,8 @@ def scoring(result: ScreenOutcome) -> str:
             "The items were" if keyed == len(spec.items) else f"{keyed} of the {counted(len(spec.items), 'item')} were"
         )
         source = f"the key in row {spec.key_row:,} of the data" if spec.key_row else "the key"
-        sentences.append(f"{which} scored as right or wrong by {source}.")
+        with_points = any(set(key.answers.values()) - {0, 1} for key in result.responses.keys.values())
+        sentences.append(f"{which} {'given points' if with_points else 'scored as right or wrong'} by {source}.")
     if (keyed or spec.blanks != Blanks.MISSING) and _has_omissions(result):
         sentences.append(BLANKS[Blanks(spec.blanks)])
     return " ".join(sentences)
