@@ -269,3 +269,10 @@ def test_a_score_may_be_named_like_an_id():
     renamed = data.rename(columns={"score0": "word_id", "background0": "letter_id"})
     result = changed(spec, ability="word_id", covariates=["letter_id", *spec.covariates[1:]]).fit(renamed)
     assert row(result, "calibrated").estimate == pytest.approx(row(spec.fit(data), "calibrated").estimate, abs=0.02)
+
+
+def test_a_slope_that_skew_cancels_is_not_cleared():
+    spec, data = skewed_trait(np.random.default_rng(0), tilt=-0.5)
+    result = spec.fit(data)
+    assert result.verdicts.loc[0, ["dif", "magnitude"]].tolist() == ["none", "undetermined"]
+    assert "the gap may change with ability" in first_page(result)

@@ -90,8 +90,9 @@ class Calibration:
         return any(np.any(effects.tilt_bias) for effects in self.effects)
 
     def limited_by_skew(self, level: Level) -> bool:
-        """Return whether that allowance is wider than the standard error of this group's gap."""
-        gaps = (effects.shift(self.levels.index(level)) for effects in self.effects)
+        """Return whether that allowance is wider than the standard error of this group's gap, or of its slope."""
+        group = self.levels.index(level)
+        gaps = (gap for effects in self.effects for gap in (effects.shift(group), effects.tilt(group)))
         return any(gap.bias > gap.se for gap in gaps)
 
     def people(self, level: Level, where: Where) -> Bools:
