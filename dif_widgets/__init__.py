@@ -10,8 +10,8 @@ from .version import __version__
 if TYPE_CHECKING:
     from . import datasets
     from .api.simulation import simulate
-    from .data.key_files import read_key
     from .data.readers import read_data
+    from .data.scoring.key_files import read_key
     from .widgets.lessons import lesson
     from .widgets.shell import wizard
 

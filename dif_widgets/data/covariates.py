@@ -13,14 +13,14 @@ from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, number
 from dif_widgets.stats.regression.linear import independent
 
-from .amounts import holds_amounts
-from .columns import Column
+from .checks.suspects import refuse_undeclared
+from .columns.amounts import holds_amounts
+from .columns.column import Column
+from .columns.identifiers import refuse_identifier
+from .columns.value_counts import Tally
 from .disclosure import MIN_SHOWN, shown
-from .identifiers import refuse_identifier
 from .notes import Note, Topic
 from .responses import Responses
-from .suspects import refuse_undeclared
-from .tally import Tally
 
 MAX_TERMS = 300
 MAX_NAMED = 6

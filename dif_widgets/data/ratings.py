@@ -10,11 +10,11 @@ from scipy.sparse.csgraph import connected_components
 from dif_widgets.errors import DataError, counted, quoted
 from dif_widgets.stats.arrays import Bools, Floats, Ints, combine, number
 
-from .columns import Column
+from .columns.column import Column
 from .disclosure import MIN_SHOWN
-from .ledger import Loss
-from .persons import first_rows
+from .people.ledger import Loss
 from .responses import Responses
+from .shapes.persons import first_rows
 
 
 @dataclass(frozen=True, kw_only=True)

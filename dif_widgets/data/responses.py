@@ -15,24 +15,24 @@ from dif_widgets.options.base import Spec
 from dif_widgets.stats.arrays import Floats, Ints
 from dif_widgets.stats.calibrated.survey import SurveyDesign
 
-from .codebook import remarks_of
-from .columns import Column
+from .checks.repeats import refuse_repeats
+from .checks.score_codes import refuse_score_codes
+from .checks.suspects import refuse_suspects
+from .checks.totals import refuse_totals
+from .columns.codebook import remarks_of
+from .columns.column import Column
+from .columns.levels import BLANK
 from .disclosure import MIN_SHOWN, shown
-from .groups import Groups, code_groups
-from .items import Item
-from .key_rows import key_row, without_key_row
-from .keys import Key, key_notes, read_keys
-from .ledger import Drop, Loss, complete_rows, ledger
-from .levels import BLANK
-from .long import one_row_each
 from .notes import Note, Topic
+from .people.groups import Groups, code_groups
+from .people.ledger import Drop, Loss, complete_rows, ledger
+from .people.survey import survey_design, survey_notes
 from .readers.frames import as_pandas
-from .repeats import refuse_repeats
-from .score_codes import refuse_score_codes
-from .scoring import score_items
-from .survey import survey_design, survey_notes
-from .suspects import refuse_suspects
-from .totals import refuse_totals
+from .scoring.items import Item
+from .scoring.key_rows import key_row, without_key_row
+from .scoring.keys import Key, key_notes, read_keys
+from .scoring.scored_items import score_items
+from .shapes.long import one_row_each
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dif_widgets.data.codebook import Entry, attach
+from dif_widgets.data.columns.codebook import Entry, attach
 from dif_widgets.errors import ReadError
 
 

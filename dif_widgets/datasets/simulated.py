@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from dif_widgets.data.codebook import Entry, attach
+from dif_widgets.data.columns.codebook import Entry, attach
 from dif_widgets.names import Level
 from dif_widgets.simulation.answers import respond
 from dif_widgets.stats.arrays import Floats

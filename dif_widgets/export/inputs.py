@@ -1,6 +1,6 @@
 """The data files behind an analysis, which no output may replace."""
 
-from dif_widgets.data.codebook import Source, source_of
+from dif_widgets.data.columns.codebook import Source, source_of
 from dif_widgets.workflows.outcome import Outcome
 
 

@@ -11,10 +11,10 @@ import pandas as pd
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 from send2trash import send2trash
 
-from dif_widgets.data.codebook import Source, attach, source_of
-from dif_widgets.data.long import one_row_each
+from dif_widgets.data.columns.codebook import Source, attach, source_of
 from dif_widgets.data.readers import read_data
 from dif_widgets.data.responses import fingerprint, read_columns
+from dif_widgets.data.shapes.long import one_row_each
 from dif_widgets.datasets import EXAMPLES
 from dif_widgets.errors import DIFError
 from dif_widgets.files import PathLike, check_output, expanded, same_file, write_output

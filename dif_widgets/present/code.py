@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from dif_widgets.data.codebook import Source, credit_of, relocated
+from dif_widgets.data.columns.codebook import Source, credit_of, relocated
 from dif_widgets.options.base import Spec
 from dif_widgets.workflows.registry import workflow_of
 

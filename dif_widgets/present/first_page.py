@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from dif_widgets.data.codebook import credit_of, is_simulated, source_of
+from dif_widgets.data.columns.codebook import credit_of, is_simulated, source_of
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Standing

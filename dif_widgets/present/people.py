@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from dif_widgets.data.items import Item
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.responses import Responses
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.options.kinds import Kind
 

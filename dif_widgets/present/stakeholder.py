@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from dif_widgets.data.ledger import Loss, causes
+from dif_widgets.data.people.ledger import Loss, causes
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import counted, quoted
 from dif_widgets.workflows.outcome import Outcome

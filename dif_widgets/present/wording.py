@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from dif_widgets.data.items import Item
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.workflows.outcome import Outcome

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from dif_widgets.data.items import Item
 from dif_widgets.data.responses import Responses
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import SpecError, quoted
 from dif_widgets.names import fold
 from dif_widgets.options import checks as check

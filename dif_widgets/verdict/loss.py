@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dif_widgets.data.ledger import Loss, causes
 from dif_widgets.data.notes import Note, Topic
+from dif_widgets.data.people.ledger import Loss, causes
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import listing, quoted
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dif_widgets.data.groups import Groups
-from dif_widgets.data.items import Item
+from dif_widgets.data.people.groups import Groups
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import counted, quoted
 from dif_widgets.stats.arrays import Floats, Keys
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dif_widgets.data.items import Item
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.stats.arrays import Keys
 from dif_widgets.stats.inference import Effect, Interval
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from dif_widgets.data.coding import MAX_DECLARED_ORDINAL, MAX_ORDINAL
-from dif_widgets.data.identifiers import names_a_person
+from dif_widgets.data.columns.identifiers import names_a_person
+from dif_widgets.data.scoring.coding import MAX_DECLARED_ORDINAL, MAX_ORDINAL
 
 from .profiles import Profile
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from dif_widgets.api.specs import PublicSpec
-from dif_widgets.data import coding
-from dif_widgets.data.columns import Column
+from dif_widgets.data.checks.stray_answers import no_options
+from dif_widgets.data.checks.suspects import AMOUNTS, suspects
+from dif_widgets.data.columns.column import Column
 from dif_widgets.data.disclosure import MIN_SHOWN
-from dif_widgets.data.marks import Options, is_a_set
-from dif_widgets.data.strays import no_options
-from dif_widgets.data.suspects import AMOUNTS, suspects
-from dif_widgets.data.word_scales import usual_order
+from dif_widgets.data.scoring import coding
+from dif_widgets.data.scoring.multiple_marks import Options, is_a_set
+from dif_widgets.data.scoring.word_scales import usual_order
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.options.fields import as_tuple

@@ -7,11 +7,11 @@ from functools import cached_property, partial
 import pandas as pd
 from IPython.core.getipython import get_ipython
 
-from dif_widgets.data.codebook import Source, is_simulated, label_of, source_of
-from dif_widgets.data.long import LongTable
+from dif_widgets.data.columns.codebook import Source, is_simulated, label_of, source_of
 from dif_widgets.data.readers import labelled_frame, locate, read_for_analysis, read_table, request_for, size_of
 from dif_widgets.data.readers.formats import PACKED
 from dif_widgets.data.readers.frames import as_pandas, is_table
+from dif_widgets.data.shapes.long import LongTable
 from dif_widgets.errors import DIFError, ReadError, quoted
 from dif_widgets.names import fold
 

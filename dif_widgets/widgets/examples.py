@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from dif_widgets.api.specs import PublicSpec
-from dif_widgets.data.codebook import Source, credit_of
+from dif_widgets.data.columns.codebook import Source, credit_of
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dif_widgets.api.specs import public_class
-from dif_widgets.data.codebook import Source, relocated
+from dif_widgets.data.columns.codebook import Source, relocated
 from dif_widgets.errors import DIFError, ReadError, quoted
 from dif_widgets.files import PathLike
 from dif_widgets.present import code

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dif_widgets.api.specs import PublicSpec
-from dif_widgets.data.codebook import Source
+from dif_widgets.data.columns.codebook import Source
 from dif_widgets.progress import Progress
 
 from . import warm_up

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dif_widgets.data.columns import Column
-from dif_widgets.data.identifiers import refuse_identifier
+from dif_widgets.data.columns.column import Column
+from dif_widgets.data.columns.identifiers import refuse_identifier
 from dif_widgets.options.fields import names_in
 from dif_widgets.options.groupings import is_audit
 from dif_widgets.present.blocks import Block, Heading

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dif_widgets.data.codebook import label_of
-from dif_widgets.data.identifiers import looks_like_an_id
-from dif_widgets.data.marks import ticked
-from dif_widgets.data.written_scores import as_score
+from dif_widgets.data.columns.codebook import label_of
+from dif_widgets.data.columns.identifiers import looks_like_an_id
+from dif_widgets.data.columns.written_scores import as_score
+from dif_widgets.data.scoring.multiple_marks import ticked
 from dif_widgets.stats.arrays import Floats, Ints
 
 MAX_CELLS = 5_000_000  # past these, an even selection of the rows is described

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from dif_widgets.data.columns import Column
-from dif_widgets.data.unkeyed import holds_letters
+from dif_widgets.data.checks.unkeyed import holds_letters
+from dif_widgets.data.columns.column import Column
 from dif_widgets.errors import DIFError
 from dif_widgets.options.kinds import Blanks
 

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pandas as pd
 
-from dif_widgets.data.identifiers import names_a_person, names_an_occasion
+from dif_widgets.data.columns.identifiers import names_a_person, names_an_occasion
 
 MAX_ROWS, MAX_COLUMNS = 200_000, 30
 MIN_ITEMS = 3

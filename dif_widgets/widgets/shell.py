@@ -10,7 +10,7 @@ import pandas as pd
 from IPython.display import display
 
 from dif_widgets.api.specs import PublicSpec, load_spec
-from dif_widgets.data.codebook import Source
+from dif_widgets.data.columns.codebook import Source
 from dif_widgets.data.readers import locate
 from dif_widgets.errors import DIFError, ReadError, SpecError
 from dif_widgets.files import PathLike

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 from dif_widgets.api.specs import PublicSpec
-from dif_widgets.data.codebook import Source
+from dif_widgets.data.columns.codebook import Source
 from dif_widgets.errors import DIFError
 from dif_widgets.present.blocks import Block
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets as w
 import traitlets as t
 
-from dif_widgets.data.columns import Column
+from dif_widgets.data.columns.column import Column
 from dif_widgets.data.readers import SUFFIXES, read_data
 from dif_widgets.errors import DataError, DIFError, listing, quoted
 from dif_widgets.names import Level, fold

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from dif_widgets.api.specs import PublicSpec
-from dif_widgets.data.codebook import Source, attach
-from dif_widgets.data.columns import Column
-from dif_widgets.data.score_codes import holds_score_codes, points_by_first_digit
+from dif_widgets.data.checks.score_codes import holds_score_codes, points_by_first_digit
+from dif_widgets.data.columns.codebook import Source, attach
+from dif_widgets.data.columns.column import Column
 from dif_widgets.names import fold
 from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.progress import Progress, quiet

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from dif_widgets.data.codebook import Source
+from dif_widgets.data.columns.codebook import Source
 from dif_widgets.errors import ReadError, listing, quoted
 from dif_widgets.files import PathLike, write_output
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dif_widgets.data import levels
-from dif_widgets.data.columns import Column
+from dif_widgets.data.columns import levels
+from dif_widgets.data.columns.column import Column
 from dif_widgets.data.responses import read_responses
 from dif_widgets.progress import working_on
 from dif_widgets.workflows.screen.options import ScreenSpec

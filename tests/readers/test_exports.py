@@ -11,7 +11,7 @@ import pyreadstat
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.data.codebook import entry_of
+from dif_widgets.data.columns.codebook import entry_of
 from dif_widgets.data.readers import archives
 from dif_widgets.widgets import data_source
 from dif_widgets.widgets.data_source import DataSource

@@ -8,7 +8,7 @@ import pytest
 import rdata
 
 import dif_widgets as dw
-from dif_widgets.data.codebook import entry_of
+from dif_widgets.data.columns.codebook import entry_of
 from tests.helpers import assert_same_tests, multilevel, page_text
 
 WRITERS = {

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.data.codebook import entry_of
+from dif_widgets.data.columns.codebook import entry_of
 from dif_widgets.data.readers import r_files, r_objects, read_table
 from dif_widgets.data.readers.request import Request
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dif_widgets as dw
-from dif_widgets.data.codebook import attach, entry_of
+from dif_widgets.data.columns.codebook import attach, entry_of
 
 AREAS = {1: "City", 2: "Town", 3: "Village", 9: "Refused"}
 

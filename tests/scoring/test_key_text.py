@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.data.key_answers import key_as_text
-from dif_widgets.data.key_text import ParsedKey, parse_key
+from dif_widgets.data.scoring.key_answers import key_as_text
+from dif_widgets.data.scoring.key_text import ParsedKey, parse_key
 
 ITEMS = ["Q1", "Q2", "Q 3", "Q10"]
 KEY = dict(zip(ITEMS, "ACAD", strict=True))

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.data.columns import Column
-from dif_widgets.data.groupings import group_column
-from dif_widgets.data.word_scales import usual_order
+from dif_widgets.data.columns.column import Column
+from dif_widgets.data.people.groupings import group_column
+from dif_widgets.data.scoring.word_scales import usual_order
 from tests.helpers import assert_same_tests
 
 from .exams import ITEMS, by_hand, exam, scores, screen

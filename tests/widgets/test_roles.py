@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.data.codebook import Source, attach
+from dif_widgets.data.columns.codebook import Source, attach
 from dif_widgets.widgets import data_source
 from dif_widgets.widgets.inputs import NumberOrRange
 from dif_widgets.widgets.profiles import profiles

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.data.key_answers import key_as_text
+from dif_widgets.data.scoring.key_answers import key_as_text
 from dif_widgets.widgets import memory, opening
 from dif_widgets.widgets.advice import proposed_test
 from dif_widgets.widgets.browser import Uploader

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.data.columns import Column
+from dif_widgets.data.columns.column import Column
 from dif_widgets.widgets import data_source, memory, opening
 from dif_widgets.widgets.coding_edits import with_kind, with_mark
 from dif_widgets.widgets.data_source import DataSource

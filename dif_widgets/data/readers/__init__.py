@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from dif_widgets.data.codebook import Source, attach, find_column
+from dif_widgets.data.columns.codebook import Source, attach, find_column
 from dif_widgets.errors import DIFError, ReadError, listing, quoted
 from dif_widgets.files import PathLike, expanded
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dif_widgets.data.codebook import find_column
+from dif_widgets.data.columns.codebook import find_column
 from dif_widgets.errors import DataError, ReadError, counted, quoted
 
 from .formats import options_for

@@ -9,7 +9,7 @@ from itertools import pairwise
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from dif_widgets.data.codebook import Entry
+from dif_widgets.data.columns.codebook import Entry
 from dif_widgets.errors import ReadError, listing
 from dif_widgets.names import fold
 

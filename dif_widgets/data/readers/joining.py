@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from dif_widgets.data.codebook import find_column
-from dif_widgets.data.columns import Column, row_numbers
+from dif_widgets.data.columns.codebook import find_column
+from dif_widgets.data.columns.column import Column, row_numbers
 from dif_widgets.errors import DataError, ReadError, counted, quoted
 from dif_widgets.names import fold
 from dif_widgets.stats.arrays import Ints

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from dif_widgets.data.codebook import Entry
-from dif_widgets.data.levels import plain
+from dif_widgets.data.columns.codebook import Entry
+from dif_widgets.data.columns.levels import plain
 
 
 def describe(

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
-from dif_widgets.data.levels import EXACT
+from dif_widgets.data.columns.levels import EXACT
 from dif_widgets.errors import ReadError, listing, quoted
 
 SPREADSHEET_ERRORS = ("#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!")

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from rdata.parser import RObject, RObjectType
 
-from dif_widgets.data.codebook import Entry
-from dif_widgets.data.levels import EXACT
+from dif_widgets.data.columns.codebook import Entry
+from dif_widgets.data.columns.levels import EXACT
 from dif_widgets.errors import listing, quoted
 
 from .labelled import describe

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from dif_widgets.data.codebook import Entry, find_column
-from dif_widgets.data.identifiers import possible_identifiers
+from dif_widgets.data.columns.codebook import Entry, find_column
+from dif_widgets.data.columns.identifiers import possible_identifiers
 from dif_widgets.errors import ReadError, did_you_mean, listing, quoted
 from dif_widgets.names import fold
 

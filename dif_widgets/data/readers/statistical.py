@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pyreadstat
 
-from dif_widgets.data.codebook import entry_of
+from dif_widgets.data.columns.codebook import entry_of
 from dif_widgets.errors import quoted
 
 from .labelled import describe

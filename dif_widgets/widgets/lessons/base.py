@@ -9,7 +9,7 @@ import numpy as np
 
 from dif_widgets.api.results import Result
 from dif_widgets.api.specs import public_class
-from dif_widgets.data.codebook import Entry, Source, attach
+from dif_widgets.data.columns.codebook import Entry, Source, attach
 from dif_widgets.present.blocks import Block, Figure
 from dif_widgets.present.charts.style import Chart
 from dif_widgets.present.outline import find_block, outline_of

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets as w
 import numpy as np
 
-from dif_widgets.data import key_files
-from dif_widgets.data.columns import Column
-from dif_widgets.data.key_answers import answer_as_text, key_as_text, read_answer
-from dif_widgets.data.key_rows import answers_in_row, says_key
-from dif_widgets.data.key_text import parse_key
+from dif_widgets.data.columns.column import Column
+from dif_widgets.data.scoring import key_files
+from dif_widgets.data.scoring.key_answers import answer_as_text, key_as_text, read_answer
+from dif_widgets.data.scoring.key_rows import answers_in_row, says_key
+from dif_widgets.data.scoring.key_text import parse_key
 from dif_widgets.errors import DIFError, counted, listing, quoted
 from dif_widgets.names import fold
 from dif_widgets.present.blocks import Notice

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets as w
 import numpy as np
 
-from dif_widgets.data.columns import Column
+from dif_widgets.data.columns.column import Column
 from dif_widgets.errors import DIFError, counted, listing, quoted
 from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.widgets.browser import ValueTable

@@ -7,7 +7,7 @@ from pathlib import Path
 import ipywidgets as w
 from IPython.core.getipython import get_ipython
 
-from dif_widgets.data.codebook import Source
+from dif_widgets.data.columns.codebook import Source
 from dif_widgets.data.readers import SUFFIXES, locate
 from dif_widgets.data.readers.request import MAX_BYTES, SheetError
 from dif_widgets.errors import DIFError, ReadError, quoted

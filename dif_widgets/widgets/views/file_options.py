@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets as w
 
-from dif_widgets.data.codebook import Source
+from dif_widgets.data.columns.codebook import Source
 from dif_widgets.data.readers.formats import options_for
 from dif_widgets.errors import DIFError
 from dif_widgets.names import fold

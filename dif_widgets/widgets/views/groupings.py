@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import ipywidgets as w
 
-from dif_widgets.data.groupings import group_column
+from dif_widgets.data.people.groupings import group_column
 from dif_widgets.errors import DIFError
 from dif_widgets.options.fields import names_in
 from dif_widgets.options.groupings import Grouping, groupings_in, name_of, said_of

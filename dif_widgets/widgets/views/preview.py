@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from dif_widgets.data.codebook import remarks_of
+from dif_widgets.data.columns.codebook import remarks_of
 from dif_widgets.errors import counted
 from dif_widgets.present import html
 from dif_widgets.present.tables import Table

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets as w
 import numpy as np
 
-from dif_widgets.data.amounts import codes_are_labelled, may_be_codes
-from dif_widgets.data.columns import Column
+from dif_widgets.data.columns.amounts import codes_are_labelled, may_be_codes
+from dif_widgets.data.columns.column import Column
 from dif_widgets.errors import DIFError, listing, quoted
 from dif_widgets.names import fold
 from dif_widgets.widgets.browser import ValueTable

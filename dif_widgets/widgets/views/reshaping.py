@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import ipywidgets as w
 
-from dif_widgets.data.codebook import Source
+from dif_widgets.data.columns.codebook import Source
 from dif_widgets.data.readers import SUFFIXES
 from dif_widgets.data.readers.request import SheetError
 from dif_widgets.errors import DIFError, listing, quoted

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from dif_widgets.data.levels import BLANK
+from dif_widgets.data.columns.levels import BLANK
 from dif_widgets.errors import DataError, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.progress import Progress

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from dif_widgets.data.columns import Column
+from dif_widgets.data.checks.suspects import refuse_undeclared
+from dif_widgets.data.columns.column import Column
+from dif_widgets.data.columns.levels import BLANK
 from dif_widgets.data.disclosure import MIN_SHOWN
-from dif_widgets.data.groupings import GroupColumn, group_column
-from dif_widgets.data.levels import BLANK
+from dif_widgets.data.people.groupings import GroupColumn, group_column
 from dif_widgets.data.ratings import first_ratings
 from dif_widgets.data.responses import Responses
-from dif_widgets.data.suspects import refuse_undeclared
 from dif_widgets.errors import DataError, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Spec

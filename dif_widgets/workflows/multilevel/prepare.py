@@ -9,10 +9,10 @@ import pandas as pd
 
 from dif_widgets.data.covariates import CovariateKind, blank_notes, screen, standardise, without_redundant
 from dif_widgets.data.disclosure import MIN_SHOWN, shown
-from dif_widgets.data.items import Item
-from dif_widgets.data.ledger import Loss
 from dif_widgets.data.notes import Note
+from dif_widgets.data.people.ledger import Loss
 from dif_widgets.data.responses import Responses
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Blocks, Bools, Floats, Ints

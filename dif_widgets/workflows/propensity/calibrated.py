@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from dif_widgets.data.items import Item
-from dif_widgets.data.ledger import Loss
 from dif_widgets.data.notes import Note
+from dif_widgets.data.people.ledger import Loss
 from dif_widgets.data.responses import Responses
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import counted
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Blocks, Floats, Ints, stable_order

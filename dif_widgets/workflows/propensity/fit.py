@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.data.disclosure import MIN_SHOWN
-from dif_widgets.data.items import Item
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.responses import Responses
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import DataError, MatchError, counted, listing, quoted
 from dif_widgets.progress import Progress, working_on
 from dif_widgets.stats.arrays import Blocks, Floats

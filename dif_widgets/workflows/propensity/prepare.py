@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from dif_widgets.data.columns.levels import BLANK
 from dif_widgets.data.covariates import Covariate, CovariateKind, blank_notes, screen, standardise, without_redundant
-from dif_widgets.data.levels import BLANK
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import DataError, MatchError, counted, listing, quoted

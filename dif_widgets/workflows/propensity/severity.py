@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dif_widgets.data.checks.final_marks import without_final_marks
 from dif_widgets.data.covariates import standardise
-from dif_widgets.data.final_marks import without_final_marks
-from dif_widgets.data.items import Item
-from dif_widgets.data.ledger import Loss
 from dif_widgets.data.notes import Note, Topic
+from dif_widgets.data.people.ledger import Loss
 from dif_widgets.data.ratings import checked_ratings, codes_of, column_of, first_ratings, means, names_of, pools
 from dif_widgets.data.responses import Responses
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import counted
 from dif_widgets.names import fold
 from dif_widgets.options.kinds import Kind

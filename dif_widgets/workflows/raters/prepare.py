@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dif_widgets.data.final_marks import without_final_marks
+from dif_widgets.data.checks.final_marks import without_final_marks
 from dif_widgets.data.ratings import Marks, checked_ratings, codes_of, names_of, pools, read_marks
 from dif_widgets.data.responses import Responses, read_responses
 from dif_widgets.errors import DataError, counted, listing, quoted

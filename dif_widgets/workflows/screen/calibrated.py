@@ -6,8 +6,8 @@ from itertools import compress
 
 import numpy as np
 
-from dif_widgets.data.items import Item
 from dif_widgets.data.notes import Note, Topic
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
 from dif_widgets.names import Level
 from dif_widgets.stats.latent.answer_gaps import AnswerGaps

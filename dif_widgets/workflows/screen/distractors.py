@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from dif_widgets.data.columns.levels import BLANK
 from dif_widgets.data.disclosure import MIN_SHOWN, shown
-from dif_widgets.data.keys import chosen
-from dif_widgets.data.levels import BLANK
 from dif_widgets.data.responses import Responses
+from dif_widgets.data.scoring.keys import chosen
 from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.latent.likelihood import Likelihood
 

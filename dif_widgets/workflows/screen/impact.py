@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dif_widgets.data.disclosure import MIN_SHOWN
-from dif_widgets.data.items import Item
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import DataError
 from dif_widgets.stats.arrays import Bools
 from dif_widgets.stats.latent.impact import ScoreCurves

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dif_widgets.data.blanks import Unanswered
 from dif_widgets.data.disclosure import MIN_SHOWN
-from dif_widgets.data.items import Item
 from dif_widgets.data.responses import Responses
+from dif_widgets.data.scoring.blanks import Unanswered
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats, Keys
 from dif_widgets.stats.classical.item_analysis import ItemScores, correlation, mean

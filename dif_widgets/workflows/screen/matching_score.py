@@ -6,9 +6,9 @@ from itertools import compress
 
 import numpy as np
 
-from dif_widgets.data.groups import Groups
-from dif_widgets.data.items import Item
 from dif_widgets.data.notes import Note, Topic
+from dif_widgets.data.people.groups import Groups
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
 from dif_widgets.names import Level
 from dif_widgets.options.kinds import Kind

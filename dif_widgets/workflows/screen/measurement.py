@@ -6,8 +6,8 @@ from typing import cast
 
 import numpy as np
 
-from dif_widgets.data.items import Item
 from dif_widgets.data.responses import Responses
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.names import Level
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats, Ints, banded, combine, number

@@ -4,11 +4,11 @@ from itertools import compress
 
 import numpy as np
 
+from dif_widgets.data.columns.levels import BLANK
 from dif_widgets.data.disclosure import MIN_SHOWN
-from dif_widgets.data.keys import Key, chosen
-from dif_widgets.data.levels import BLANK
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.responses import Responses
+from dif_widgets.data.scoring.keys import Key, chosen
 from dif_widgets.errors import listing, quoted
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.classical.item_analysis import correlation, effective_size

@@ -8,9 +8,9 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from dif_widgets.data.items import Item
 from dif_widgets.data.notes import Note
 from dif_widgets.data.responses import Responses, read_responses
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import DataError, counted
 from dif_widgets.names import fold
 from dif_widgets.options.kinds import Kind

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from dif_widgets.data.coding import MAX_DECLARED_ORDINAL
-from dif_widgets.data.items import Item
-from dif_widgets.data.levels import as_number
+from dif_widgets.data.columns.levels import as_number
+from dif_widgets.data.scoring.coding import MAX_DECLARED_ORDINAL
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import DataError, quoted
 from dif_widgets.names import fold
 from dif_widgets.stats.arrays import Bools, Floats, Ints, dummies, number

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from dif_widgets.data.blanks import Unanswered
-from dif_widgets.data.items import Item
+from dif_widgets.data.scoring.blanks import Unanswered
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.names import Level
 from dif_widgets.options.kinds import Blanks
 from dif_widgets.stats.arrays import Bools, banded, number

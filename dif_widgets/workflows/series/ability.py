@@ -7,10 +7,10 @@ from itertools import compress
 
 import numpy as np
 
-from dif_widgets.data.coding import MAX_ORDINAL
-from dif_widgets.data.items import Item
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.responses import Responses
+from dif_widgets.data.scoring.coding import MAX_ORDINAL
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.names import fold
 from dif_widgets.progress import still_working

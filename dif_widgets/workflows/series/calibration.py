@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
 
-from dif_widgets.data.items import Item
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
 from dif_widgets.names import Level
 from dif_widgets.stats.arrays import Bools, Floats

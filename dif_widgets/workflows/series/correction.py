@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from dif_widgets.data.covariates import standardise
-from dif_widgets.data.items import Item
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import DataError, quoted
 from dif_widgets.options.fields import as_tuple
 from dif_widgets.stats.arrays import Floats

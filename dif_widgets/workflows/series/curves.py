@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from dif_widgets.data.disclosure import MIN_SHOWN
-from dif_widgets.data.items import Item
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.stats.arrays import Floats, Ints
 from dif_widgets.stats.classical.strata import quantile_bins
 from dif_widgets.stats.regression.logit import category_chances

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dif_widgets.data.items import Item
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.responses import Responses
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
 from dif_widgets.stats.arrays import Blocks
 from dif_widgets.stats.calibrated.instruments import own_share, score_tests

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from dif_widgets.data.groups import Groups
-from dif_widgets.data.items import Item
+from dif_widgets.data.people.groups import Groups
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.names import Level
 from dif_widgets.stats.inference import Interval
 from dif_widgets.verdict.evidence import Evidence

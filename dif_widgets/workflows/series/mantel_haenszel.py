@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from dif_widgets.data.items import Item
 from dif_widgets.data.notes import Note, Topic
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.names import Level
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Ints

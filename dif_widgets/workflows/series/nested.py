@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from dif_widgets.data.items import Item
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.names import Level
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.fit import Fit

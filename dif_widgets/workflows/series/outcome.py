@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from dif_widgets.data.items import Item
 from dif_widgets.data.notes import Note
+from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import SpecError, did_you_mean, listing, quoted
 from dif_widgets.verdict.rows import Row
 from dif_widgets.workflows.outcome import Outcome

@@ -1,0 +1,1 @@
+"""The checks that stop an analysis where the user's file may not be what it seems."""

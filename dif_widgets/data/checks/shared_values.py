@@ -1,0 +1,78 @@
+"""Rows that share a value, and whether different people could share so much by chance."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc, gammaincinv
+
+from dif_widgets.data.shapes.persons import first_rows
+from dif_widgets.stats.arrays import Bools, Ints, Keys
+
+# How often clean data may be stopped by any one test here.
+BY_CHANCE = 1e-6
+# Repeats multiply a variance by Kish's design effect. Under this, a standard error is out by less than 5%.
+HARMLESS_DESIGN_EFFECT = 1.1
+# The share of repeated IDs whose rows must agree. The rest is room for slips and for stand-ins such as 0.
+NEARLY_ALL = 0.9
+
+
+@dataclass(frozen=True)
+class Ties:
+    """Rows that share a value."""
+
+    codes: Ints
+
+    @classmethod
+    def of(cls, values: Keys | pd.Series) -> "Ties":
+        codes = pd.factorize(values)[0]
+        return cls(np.where(codes < 0, codes.max() + 1 + np.arange(codes.size), codes))  # blanks tie with nothing
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.bincount(self.codes)
+
+    @cached_property
+    def first(self) -> Ints:
+        return first_rows(self.codes)
+
+    def agreeing(self, values: Keys) -> Bools:
+        """Which ties have several rows, all with one of these values."""
+        return (self.sizes > 1) & (np.bincount(self.codes, values != values[self.first]) == 0)
+
+    def mostly_share(self, values: Keys) -> bool:
+        return bool(self.agreeing(values).sum() >= max(NEARLY_ALL * (self.sizes > 1).sum(), 1))
+
+    def determine(self, values: Keys) -> bool:
+        """Whether tied rows share these values nearly always, beyond chance, and in numbers that matter."""
+        if not self.mostly_share(values):
+            return False
+        agreeing = self.sizes[self.agreeing(values)]
+        repeated = self.sizes[self.sizes > 1]
+        shares = Ties.of(values).sizes / values.size
+        # k rows agree by chance with probability sum(p^k), which is at most sum(p^2) * max(p)^(k - 2).
+        chance = (shares @ shares) * np.mean(shares.max() ** (repeated - 2.0))
+        design_effect = 1 + agreeing @ (agreeing - 1) / values.size
+        return bool(
+            design_effect > HARMLESS_DESIGN_EFFECT and bdtrc(agreeing.size - 1, repeated.size, chance) < BY_CHANCE
+        )
+
+
+def unnatural_size(sizes: Ints) -> int:
+    """A number of copies that is too common among these counts of each pattern of values; 0 if there is none.
+
+    Whatever the population, different people give each pattern a Poisson count. So at most half of the counts are
+    multiples of any number, and the number f(k) of patterns seen k times obeys f(k)^2 <= (1 + 1/k) f(k-1) f(k+1), by
+    the Cauchy-Schwarz inequality (as in Chao, 1987). Each f is taken at its confidence limit.
+    """
+    if np.gcd.reduce(sizes) > 1 and 0.5**sizes.size < BY_CHANCE:
+        return int(sizes.min())
+    seen = np.r_[np.bincount(sizes), 0]
+    k = np.flatnonzero(seen[2:]) + 2
+    tail = BY_CHANCE ** (1 / 2)  # chance must both swell f(k) and shrink its neighbours
+    below = gammaincinv(seen[k - 1] + 1, 1 - tail)
+    above = gammaincinv(seen[k + 1] + 1, 1 - tail)
+    unnatural = k[gammaincinv(seen[k], tail) ** 2 > (1 + 1 / k) * below * above]
+    design_effect = 1 + (unnatural * (unnatural - 1)) @ seen[unnatural] / sizes.sum()
+    return int(unnatural[0]) if design_effect > HARMLESS_DESIGN_EFFECT else 0

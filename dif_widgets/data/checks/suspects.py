@@ -1,0 +1,130 @@
+"""The values of a column that may not be real. The analysis stops on them, and the wizard lists them."""
+
+from collections.abc import Callable, Container, Sequence
+from enum import Enum, auto
+
+import numpy as np
+
+from dif_widgets.data.columns.column import Column, row_numbers
+from dif_widgets.data.columns.levels import plain
+from dif_widgets.data.columns.value_counts import Tally
+from dif_widgets.errors import DataError, counted, listing, quoted
+from dif_widgets.names import Level
+from dif_widgets.options.base import Spec
+from dif_widgets.options.fields import as_tuple
+from dif_widgets.options.kinds import Kind
+from dif_widgets.progress import still_working
+from dif_widgets.stats.arrays import Floats, Ints
+
+from .missing_codes import codes_among_amounts, codes_among_names, says_no_answer
+from .wild_values import MAX_ROWS_OF_FEW, between_steps, wild_top, wild_values
+
+ANSWERS = ("item", "items", "score")
+AMOUNTS = (*ANSWERS, "ability", "weights", "covariates", "cluster_covariates")
+# In the other columns that name things, such as `exact`, a code is a level of its own, just as a blank would be.
+UNITS = ("cluster", "strata", "psu", "sets", "rater")
+MAX_WORDS = 2000
+
+
+class Doubt(Enum):
+    CODE = auto()
+    WILD = auto()
+    FRACTION = auto()
+
+
+def suspects(column: Column, missing: Sequence[Level] = ()) -> dict[Level, Doubt]:
+    """Judged by the column's role, over all its rows but those with the `missing` values."""
+    found: dict[Level, Doubt] = dict.fromkeys(_worded_codes(column), Doubt.CODE)
+    tally = _tally(column, [*missing, *found])
+    # One stray value can hide another, so the search starts again without it.
+    while strays := _strays(column, tally):
+        found |= {plain(value): doubt for value, doubt in strays.items()}
+        tally = tally.without(np.array(list(strays)))
+    return found
+
+
+def _worded_codes(column: Column) -> list[Level]:
+    labelled = [value for value, label in column.entry.get("values", []) if says_no_answer(label)]
+    if column.stored_as_numbers:
+        return [plain(value) for value in labelled]
+    # Of very many names, only the commonest are read.
+    commonest = np.sort(np.argsort(-column.levels.counts, kind="stable")[:MAX_WORDS])
+    return [*labelled, *filter(says_no_answer, (column.levels.values[place] for place in commonest))]
+
+
+def _tally(column: Column, aside: Sequence[Level]) -> Tally:
+    """Without these values."""
+    if not aside:
+        return column.tally
+    if column.continuous:
+        return column.tally.without(column.numbers[column.holds(aside)])
+    return column.tally.without(column.level_numbers[[place for value in aside for place in column.places(value)]])
+
+
+def _strays(column: Column, tally: Tally) -> dict[float, Doubt]:
+    searches: list[tuple[Doubt, Callable[[Tally], Floats]]]
+    if column.field in (*AMOUNTS, "group"):
+        searches = [(Doubt.CODE, codes_among_amounts)]
+    else:
+        words = 0 if column.stored_as_numbers else int(np.isnan(column.level_numbers).sum())
+        searches = [(Doubt.CODE, lambda tally: codes_among_names(tally, words))]
+    if column.field in AMOUNTS:
+        searches.append((Doubt.WILD, _wild_weights if column.field == "weights" else wild_values))
+    if column.field in ANSWERS:
+        searches.append((Doubt.FRACTION, between_steps))
+    for doubt, search in searches:
+        if (values := search(tally)).size:
+            return dict.fromkeys(values.tolist(), doubt)
+    return {}
+
+
+def _wild_weights(tally: Tally) -> Floats:
+    """A stratum's members share one weight, however large. A small one has too little say to do harm."""
+    return tally.values[np.isin(tally.values, wild_top(tally)) & (tally.counts <= MAX_ROWS_OF_FEW)]
+
+
+def refuse_suspects(spec: Spec, columns: dict[str, Column], rows: Ints, keyed: Container[str] = ()) -> None:
+    """Covariates are left until it is known which of them are amounts, and `keyed` items until they are scored."""
+    unkeyed = [name for name in spec.examined if name not in keyed]
+    others = [name for role in ("ability", "weights", *UNITS) for name in spec.named(role)]
+    for name in dict.fromkeys([*unkeyed, *others]):
+        refuse_undeclared(spec, columns[name], rows)
+
+
+def refuse_undeclared(spec: Spec, column: Column, rows: Ints) -> None:
+    still_working()
+    real = spec.codes("valid", column.name)
+    if column.name in spec.examined:
+        real += (*as_tuple(spec.target), *spec.other, *spec.order)
+    if not (found := suspects(column, column.missing)):
+        return
+    undecided = rows[~(column.absent | column.holds(real))[rows]]
+    for doubt in Doubt:
+        values = [value for value in found if found[value] == doubt]
+        if not values or (doubt == Doubt.FRACTION and spec.kind == Kind.CONTINUOUS):
+            continue
+        held = column.holds(values)[undecided]
+        if held.any():
+            unsuspected = undecided[~column.holds(found)[undecided]]
+            raise DataError(_message(column, doubt, np.sort(undecided[held]), unsuspected), "missing")
+
+
+def _message(column: Column, doubt: Doubt, rows: Ints, others: Ints) -> str:
+    places = column.present(rows)
+    values = listing((column.describe(column.levels.values[place]) for place in places), 6)
+    one, several = {
+        Doubt.CODE: ("looks like a code for a missing answer", "look like codes for a missing answer"),
+        Doubt.WILD: ("lies far from all the other values", "lie far from all the other values"),
+        Doubt.FRACTION: ("lies between the steps of the scale", "lie between the steps of the scale"),
+    }[doubt]
+    where = row_numbers(rows)
+    if rows.size > 3:
+        where = f"{counted(rows.size, 'row')}: {where.removeprefix('rows ')}"
+    sentences = [f"In {quoted(column.name)}, {values} {several if places.size > 1 else one} ({where})."]
+    if (rest := column.numbers[others]).size and np.isfinite(rest).all():
+        sentences.append(f"The other values run from {rest.min():.10g} to {rest.max():.10g}.")
+    if doubt != Doubt.CODE:
+        sentences.append("Correct any slip in typing, and remove any row of totals or averages.")
+    opening = "Mark" if doubt == Doubt.CODE else "Otherwise mark"
+    sentences.append(f"{opening} each as missing (`missing`) or as a real value (`valid`).")
+    return " ".join(sentences)

@@ -1,0 +1,1 @@
+"""One column of the user's table: its values, labels and codes."""

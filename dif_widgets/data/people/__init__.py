@@ -1,0 +1,1 @@
+"""Who is analysed: the groups, the dropped rows and the survey design."""

@@ -1,0 +1,106 @@
+"""Who is in the reference group, and who in each focal group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dif_widgets.data.columns.column import Column
+from dif_widgets.errors import DataError, listing, quoted
+from dif_widgets.names import Level, fold
+from dif_widgets.options.base import Spec
+from dif_widgets.options.fields import as_tuple
+from dif_widgets.stats.arrays import Bools, Floats, Ints, dummies
+
+EXCLUDED = -1
+FIRST_IDEOGRAPH = 0x2E80  # from here on, one character can be a word
+
+
+@dataclass(frozen=True, kw_only=True)
+class Groups:
+    column: str
+    codes: Ints  # 0 is the reference group, and 1 the first focal group
+    names: tuple[str, ...]
+    focal_levels: tuple[Level, ...]
+
+    @property
+    def indicators(self) -> Floats:
+        return dummies(self.codes, len(self.focal_levels))
+
+    @property
+    def focal(self) -> Bools:
+        return self.codes > 0
+
+    @property
+    def focal_codes(self) -> range:
+        return range(1, len(self.names))
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.names))
+
+    def name_of(self, level: Level) -> str:
+        return self.names[1 + self.focal_levels.index(level)]
+
+    def take(self, rows: Ints | slice) -> "Groups":
+        return replace(self, codes=self.codes[rows])
+
+    def only(self, codes: Sequence[int]) -> "Groups":
+        """With these as the focal groups. Members of any other are EXCLUDED."""
+        renumbered = np.full(len(self.names), EXCLUDED)
+        renumbered[[0, *codes]] = np.arange(len(codes) + 1)
+        return replace(
+            self,
+            codes=renumbered[self.codes],
+            names=tuple(self.names[code] for code in (0, *codes)),
+            focal_levels=tuple(self.focal_levels[code - 1] for code in codes),
+        )
+
+
+def code_groups(spec: Spec, columns: dict[str, Column]) -> Groups:
+    """Over all the rows of the data, with EXCLUDED for those in no group. In an audit, everyone is in one."""
+    column = columns[spec.named("group")[0]]
+    if spec.is_audit:
+        return Groups(
+            column="", codes=np.zeros(len(column.series), dtype=np.int64), names=("everyone",), focal_levels=()
+        )
+    answered, focal = ~column.absent, as_tuple(spec.focal)
+    if not answered.any():
+        raise DataError(f"{quoted(column.name)} is blank or missing in every row.", "group")
+    if len(focal) > spec.max_focal_groups:
+        raise DataError(f"At most {spec.max_focal_groups} focal groups can be compared at once.", "focal")
+    members = [column.require(level, answered, "focal") for level in focal]
+    chosen = [place for places in members for place in places]
+    reference = [place for level in as_tuple(spec.reference) for place in column.require(level, answered, "reference")]
+    if len({*chosen, *reference}) < len(chosen) + len(reference):
+        raise DataError(f"A value of {quoted(column.name)} can belong to only one group.", "reference")
+    members.insert(0, reference or _only_other_level(column, chosen))
+    code = np.full(len(column.levels.values) + 1, EXCLUDED)
+    for number, places in enumerate(members):
+        code[places] = number
+    names = [group_name(column, places, use_labels=True) for places in members]
+    if len(set(names)) < len(names):
+        names = [group_name(column, places, use_labels=False) for places in members]
+    return Groups(column=column.name, codes=code[column.levels.codes], names=tuple(names), focal_levels=focal)
+
+
+def _only_other_level(column: Column, chosen: list[int]) -> list[int]:
+    others = [int(place) for place in column.present(~column.absent) if place not in chosen]
+    if len(others) != 1:
+        fix = "Say which is the reference group (`reference`)." if others else "None is left to compare with."
+        raise DataError(f"{quoted(column.name)} has the values {column.found(~column.absent)}. {fix}", "reference")
+    return others
+
+
+def group_name(column: Column, places: list[int], use_labels: bool = True) -> str:
+    """A value that says little by itself, such as 1 or “yes”, is shown with its column."""
+    values = [column.levels.values[place] for place in places]
+    names = [(column.label(value) if use_labels else None) or str(value) for value in values]
+    name = listing(names, 3, "or")
+    return name if all(map(_is_a_word, names)) else f"{column.name} = {name}"
+
+
+def _is_a_word(name: str) -> bool:
+    letters = [character for character in name if character.isalpha()]
+    long_enough = len(letters) > 1 or any(ord(letter) > FIRST_IDEOGRAPH for letter in letters)
+    return long_enough and fold(name) not in ("yes", "no", "true", "false")

@@ -1,0 +1,217 @@
+"""Turning a row for each answer into a row for each person."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from dif_widgets.data.columns.codebook import Entry, attach, entry_of, remarks_of, source_of
+from dif_widgets.data.columns.column import Column, row_numbers
+from dif_widgets.data.columns.levels import BLANK, batches, count_codes
+from dif_widgets.errors import DataError, counted, did_you_mean, listing, quoted
+from dif_widgets.names import Level, fold
+from dif_widgets.options.base import Spec
+from dif_widgets.progress import still_working
+from dif_widgets.stats.arrays import Ints
+
+from .long_items import order_of_rows, spellings_of_items
+
+ABSENT = -1  # as a row's position
+MAX_CELLS = 600_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class LongTable:
+    """The wide table has its people in the order of their IDs, so the order of the rows never matters."""
+
+    data: pd.DataFrame
+    person: Column
+    item: Column
+    response: Column
+
+    @classmethod
+    def of(cls, data: pd.DataFrame, person: str, long: Mapping[str, str], missing: Sequence[Level] = ()) -> "LongTable":
+        """`missing` are IDs that stand for nobody."""
+        if len({fold(name) for name in (person, *long.values())}) < 3:
+            raise DataError("The person, the item and the response need three different columns.", "long")
+        item, response = (Column(data, long[part], "long") for part in ("item", "response"))
+        table = cls(data=data, person=Column(data, person, "person", missing), item=item, response=response)
+        for column in (table.person, item):
+            still_working()
+            if (rows := np.flatnonzero(column.absent & ~response.blank)).size:
+                raise DataError(
+                    f"{quoted(column.name)} is blank or missing in {row_numbers(rows)}, so those answers cannot be "
+                    "placed. Fill it in, or remove the rows.",
+                    column.field,
+                )
+        return table
+
+    @property
+    def items(self) -> list[str]:
+        """Return the items' names, each in its commonest spelling."""
+        return [str(self.item.levels.values[places[0]]) for places in self._spellings]
+
+    @cached_property
+    def _spellings(self) -> list[list[int]]:
+        return spellings_of_items(self.item.levels, lambda place: self._people[np.concatenate(self._by_item[place])])
+
+    @cached_property
+    def _spellings_of(self) -> dict[int, list[int]]:
+        return {place: places for places in self._spellings for place in places}
+
+    @cached_property
+    def items_in_order(self) -> list[str] | None:
+        """Return the items in the order of each person's rows, or None if that differs or is just alphabetical."""
+        item_of = np.empty(len(self.item.levels.values), dtype=np.int64)
+        for number, places in enumerate(self._spellings):
+            item_of[places] = number
+        rows = np.flatnonzero(~(self.person.absent | self.item.absent))
+        return order_of_rows(self.items, item_of[self.item.codes[rows]], self._people[rows])
+
+    @cached_property
+    def _people(self) -> Ints:
+        """For every row, its person's place in the wide table, or BLANK."""
+        nobody = self.person.marked_missing
+        if not nobody.any():
+            return self.person.levels.codes
+        return np.append(np.where(nobody, BLANK, np.cumsum(~nobody) - 1), BLANK).take(self.person.levels.codes)
+
+    @cached_property
+    def _by_item(self) -> list[list[Ints]]:
+        """Each item's rows that hold an answer, in batches."""
+        by_item: list[list[Ints]] = [[] for _ in self.item.levels.values]
+        for rows in self._filled(self.response):
+            codes = self.item.codes[rows]
+            ends = np.cumsum(count_codes(codes, len(by_item)))
+            for own, part in zip(by_item, np.split(rows[np.argsort(codes, kind="stable")], ends), strict=False):
+                own.append(part)
+        return by_item
+
+    @cached_property
+    def size(self) -> int:
+        return int(np.count_nonzero(~self.person.marked_missing))
+
+    def _one_each(self, column: Column, parts: Iterable[Ints]) -> tuple[Ints, Ints]:
+        """The first of these rows for each person, and the rows that contradict it."""
+        chosen, others, values = np.full(self.size, ABSENT), [], column.comparable
+        for rows in parts:
+            still_working()
+            people = self._people[rows]
+            new = np.flatnonzero(chosen[people] == ABSENT)[::-1]  # of several assignments, the last stands
+            chosen[people[new]] = rows[new]
+            others.append(rows[values[rows] != values[chosen[people]]])
+        return chosen, np.concatenate(others)
+
+    def _filled(self, column: Column) -> Iterator[Ints]:
+        """The rows that name a person and have a value, in batches."""
+        filled = ~(self.person.absent | column.blank)
+        for batch in batches(filled.size):
+            yield batch.start + np.flatnonzero(filled[batch])
+
+    def _contradiction(self, chosen: Ints, row: int) -> str:
+        return f"By {quoted(self.person.name)}, rows {chosen[self._people[row]] + 1:,} and {row + 1:,} are one person"
+
+    def is_trait(self, column: Column) -> bool:
+        """Whether it says the same on all of a person's rows."""
+        return not self._one_each(column, self._filled(column))[1].size
+
+    def _trait(self, column: Column) -> Ints:
+        chosen, others = self._one_each(column, self._filled(column))
+        if others.size:
+            raise DataError(
+                f"{self._contradiction(chosen, others[0])}, but they differ in {quoted(column.name)}. Only the item "
+                "and the response may change between a person's rows.",
+                column.field,
+            )
+        return chosen
+
+    def _answers(self, name: str, role: str) -> tuple[Ints, Entry]:
+        if not (places := self.item.places(name)):
+            hint = did_you_mean(name, [*self.items, *map(str, self.data.columns)])
+            found = hint or f" Its values are {listing(map(quoted, self.items))}."
+            raise DataError(f"{quoted(name)} is no column, and no value of {quoted(self.item.name)}.{found}", role)
+        places = list(dict.fromkeys(spelling for place in places for spelling in self._spellings_of[place]))
+        chosen, others = self._one_each(self.response, (rows for place in places for rows in self._by_item[place]))
+        if others.size:
+            raise DataError(
+                f"{self._contradiction(chosen, others[0])}, with different answers to {quoted(name)}; that happens "
+                f"{counted(others.size, 'time')}. Keep one answer for each person and item, such as the first attempt.",
+                "long",
+            )
+        entry = self.response.entry.copy()
+        entry["label"] = self.item.label(self.item.levels.values[places[0]]) or ""
+        return chosen, entry
+
+    def whole(self) -> pd.DataFrame:
+        """With every item, and every column that says the same on all of a person's rows."""
+        own = {fold(column.name) for column in (self.item, self.response)}
+        names = [str(name) for name in self.data.columns if fold(name) not in own]
+        traits = [name for name in names if self.is_trait(Column(self.data, name))]
+        items = self.items_in_order or sorted(self.items, key=_by_number)
+        return self.wide(dict.fromkeys([*traits, *items], "long"), items)
+
+    def wide(self, columns: Mapping[str, str], answers: Iterable[str] = ()) -> pd.DataFrame:
+        """`columns` has a role for each name. The `answers` are items; any other is an item unless it is a column."""
+        if self.size * len(columns) > MAX_CELLS:
+            raise DataError(f"{self.size:,} people by {len(columns):,} columns is over {MAX_CELLS:,} cells.", "long")
+        in_file = set(map(fold, self.data.columns)) - {fold(name) for name in answers if self.item.places(name)}
+        values, entries, used = {}, {}, set()
+        for name, role in columns.items():
+            if fold(name) in in_file:
+                column = Column(self.data, name, role)
+                rows, entries[name] = self._trait(column), column.entry
+            else:
+                column = self.response
+                rows, entries[name] = self._answers(name, role)
+                used.update(self.item.places(name))
+            taken = pd.api.extensions.take(column.series.array, rows, allow_fill=True)
+            values[name] = pd.Series(taken).infer_objects()
+        remarks = [*remarks_of(self.data), *self._spelling_remarks(used)]
+        return attach(pd.DataFrame(values, copy=False), entries, source_of(self.data), remarks)
+
+    def _spelling_remarks(self, used: set[int]) -> list[str]:
+        names = self.item.levels.values
+        merged = [places for places in self._spellings if used.intersection(places)]
+        pairs = [f"{quoted(names[other])} as {quoted(names[usual])}" for usual, *others in merged for other in others]
+        if twice := next((places for places in merged if len(used.intersection(places)) > 1), None):
+            both = listing(quoted(names[place]) for place in twice)
+            raise DataError(f"{both} are read as one item, since nobody answered both. Name only one of them.", "items")
+        return (
+            [f"In {quoted(self.item.name)}, spellings were merged, which reads {listing(pairs, 4)}."] if pairs else []
+        )
+
+
+def _by_number(name: str) -> str:
+    """Return a key that sorts Q2 before Q10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), fold(name))
+
+
+def _with_traits_filled(spec: Spec, person: str, data: pd.DataFrame) -> pd.DataFrame:
+    """Return ratings in which what one of a person's rows says about them, such as their group, is on all."""
+    names = [name for name, role in spec.columns.items() if role not in ("person", "rater", "task")]
+    traits = (Column(data, name, spec.columns[name]) for name in names if name not in spec.examined)
+    if not (with_blanks := [column for column in traits if column.blank.any()]):
+        return data
+    people, filled = Column(data, person, "person", spec.codes("missing", person)).codes, data.copy(deep=False)
+    for column in with_blanks:
+        given = np.flatnonzero(~column.blank & (people != BLANK))[::-1]  # of several assignments, the last stands
+        first = np.full(int(people.max()) + 2, ABSENT)
+        first[people[given]] = given
+        rows = np.where(column.blank & (first[people] != ABSENT), first[people], np.arange(len(data)))
+        filled[column.series.name] = column.series.array.take(rows)
+    used = set(map(fold, spec.columns))
+    entries = {str(name): entry_of(data, str(name)) for name in data.columns if fold(name) in used}
+    return attach(filled, entries, source_of(data), remarks_of(data))
+
+
+def one_row_each(spec: Spec, data: pd.DataFrame) -> pd.DataFrame:
+    """Return a long file with a row for each person, or ratings with each person's traits on all their rows."""
+    if spec.person and spec.named("rater"):
+        return _with_traits_filled(spec, spec.person, data)
+    if not (spec.long and spec.person):
+        return data
+    table = LongTable.of(data, spec.person, spec.long, spec.codes("missing", spec.person))
+    return table.wide(spec.columns, spec.examined)
