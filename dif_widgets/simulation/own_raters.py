@@ -15,7 +15,7 @@ from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import option
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Blocks, Floats, Ints
-from dif_widgets.stats.latent.blocks import runs
+from dif_widgets.stats.latent.irt.blocks import runs
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.vocabulary import Hypothesis
 from dif_widgets.workflows.crossed import CrossedModelFit

@@ -16,7 +16,7 @@ from dif_widgets.options.drafts import applicable
 from dif_widgets.options.fields import option
 from dif_widgets.progress import Progress
 from dif_widgets.stats.arrays import Bools, Floats, Ints
-from dif_widgets.stats.latent.model import Calibration
+from dif_widgets.stats.latent.irt.model import Calibration
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis
 from dif_widgets.workflows import registry

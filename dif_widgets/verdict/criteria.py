@@ -1,7 +1,7 @@
 """The thresholds that the item response engine is given."""
 
-from dif_widgets.stats.latent.answer_gaps import Ends
-from dif_widgets.stats.latent.comparison import Criteria
+from dif_widgets.stats.latent.dif.answer_gaps import Ends
+from dif_widgets.stats.latent.dif.comparison import Criteria
 
 from . import thresholds
 from .adjustment import Adjustment

@@ -8,10 +8,10 @@ import numpy as np
 
 from dif_widgets.errors import DataError
 from dif_widgets.stats.arrays import Floats, Ints, number
-from dif_widgets.stats.mixed.crossed_fit import CrossedFit
-from dif_widgets.stats.mixed.crossed_linear import fit_crossed_linear
-from dif_widgets.stats.mixed.crossed_links import Crossing
-from dif_widgets.stats.mixed.crossed_logit import fit_crossed_logit
+from dif_widgets.stats.mixed.crossed.fit import CrossedFit
+from dif_widgets.stats.mixed.crossed.linear import fit_crossed_linear
+from dif_widgets.stats.mixed.crossed.links import Crossing
+from dif_widgets.stats.mixed.crossed.logit import fit_crossed_logit
 from dif_widgets.stats.regression.linear import independent
 from dif_widgets.stats.regression.logit import expand
 

@@ -7,12 +7,12 @@ import pytest
 from scipy import stats
 from scipy.linalg import null_space
 
-from dif_widgets.stats.latent.scripts import Scripts, levels
-from dif_widgets.stats.mixed import crossed_links
-from dif_widgets.stats.mixed.crossed_linear import _Profile, fit_crossed_linear
-from dif_widgets.stats.mixed.crossed_links import Crossing
-from dif_widgets.stats.mixed.crossed_logit import _Laplace
-from dif_widgets.stats.mixed.crossed_within import fit_within_people
+from dif_widgets.stats.latent.raters.scripts import Scripts, levels
+from dif_widgets.stats.mixed.crossed import links as crossed_links
+from dif_widgets.stats.mixed.crossed.linear import _Profile, fit_crossed_linear
+from dif_widgets.stats.mixed.crossed.links import Crossing
+from dif_widgets.stats.mixed.crossed.logit import _Laplace
+from dif_widgets.stats.mixed.crossed.within import fit_within_people
 from dif_widgets.stats.regression.logit import expand
 
 ROOTS = np.array([0.9, 0.6, -0.2, 0.4])

@@ -8,19 +8,19 @@ import pytest
 from scipy import integrate, stats
 from scipy.special import expit, softmax
 
-from dif_widgets.stats.latent import stages
-from dif_widgets.stats.latent.answers import Answers
-from dif_widgets.stats.latent.blocks import ItemAnswers
-from dif_widgets.stats.latent.comparison import Sizes, compare
-from dif_widgets.stats.latent.correlations import Correlations
-from dif_widgets.stats.latent.estimates import Sampling
-from dif_widgets.stats.latent.form import Form
-from dif_widgets.stats.latent.impact import ScoreCurves
-from dif_widgets.stats.latent.items import MIN_ERROR_VARIANCE, Binary, Continuous, Graded, Guessing, PartialCredit
-from dif_widgets.stats.latent.likelihood import Likelihood
-from dif_widgets.stats.latent.model import coding
-from dif_widgets.stats.latent.predictions import predict
-from dif_widgets.stats.latent.trait import Trait
+from dif_widgets.stats.latent.dif import stages
+from dif_widgets.stats.latent.dif.comparison import Sizes, compare
+from dif_widgets.stats.latent.dif.estimates import Sampling
+from dif_widgets.stats.latent.dif.impact import ScoreCurves
+from dif_widgets.stats.latent.dif.predictions import predict
+from dif_widgets.stats.latent.irt.answers import Answers
+from dif_widgets.stats.latent.irt.blocks import ItemAnswers
+from dif_widgets.stats.latent.irt.correlations import Correlations
+from dif_widgets.stats.latent.irt.form import Form
+from dif_widgets.stats.latent.irt.items import MIN_ERROR_VARIANCE, Binary, Continuous, Graded, Guessing, PartialCredit
+from dif_widgets.stats.latent.irt.likelihood import Likelihood
+from dif_widgets.stats.latent.irt.model import coding
+from dif_widgets.stats.latent.irt.trait import Trait
 from dif_widgets.verdict.criteria import CRITERIA
 from dif_widgets.workflows.screen.measurement import per_logit
 

@@ -11,10 +11,10 @@ from scipy.special import expit, logit
 
 from dif_widgets.stats.arrays import Floats, Ints, Keys
 from dif_widgets.stats.inference import ChiSquare
-from dif_widgets.stats.latent.answers import Answers
-from dif_widgets.stats.latent.background import Traits
-from dif_widgets.stats.latent.blocks import ItemAnswers
-from dif_widgets.stats.latent.stages import tied_stage
+from dif_widgets.stats.latent.dif.stages import tied_stage
+from dif_widgets.stats.latent.irt.answers import Answers
+from dif_widgets.stats.latent.irt.background import Traits
+from dif_widgets.stats.latent.irt.blocks import ItemAnswers
 from dif_widgets.stats.mixed.cells import collapse
 from dif_widgets.stats.regression.linear import independent, least_squares
 

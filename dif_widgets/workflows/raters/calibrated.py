@@ -11,8 +11,8 @@ from dif_widgets.data.ratings import Marks, means, pools
 from dif_widgets.errors import counted, quoted
 from dif_widgets.stats.arrays import Ints, number
 from dif_widgets.stats.inference import Effect
-from dif_widgets.stats.latent.raters import RaterGap, compare_raters
-from dif_widgets.stats.latent.scripts import Scripts
+from dif_widgets.stats.latent.raters.comparison import RaterGap, compare_raters
+from dif_widgets.stats.latent.raters.scripts import Scripts
 from dif_widgets.verdict.criteria import CRITERIA
 from dif_widgets.verdict.evidence import Evidence, Reading
 from dif_widgets.verdict.thresholds import ABILITY_ENDS, MIN_GROUP

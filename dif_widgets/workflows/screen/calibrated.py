@@ -10,8 +10,8 @@ from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
 from dif_widgets.names import Level
-from dif_widgets.stats.latent.answer_gaps import AnswerGaps
-from dif_widgets.stats.latent.comparison import Comparison
+from dif_widgets.stats.latent.dif.answer_gaps import AnswerGaps
+from dif_widgets.stats.latent.dif.comparison import Comparison
 from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.evidence import Evidence, Reading, StepGaps
 from dif_widgets.verdict.finding import Finding

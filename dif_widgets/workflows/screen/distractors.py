@@ -17,7 +17,7 @@ from dif_widgets.data.disclosure import MIN_SHOWN, shown
 from dif_widgets.data.responses import Responses
 from dif_widgets.data.scoring.keys import chosen
 from dif_widgets.stats.arrays import Bools, Floats, Ints
-from dif_widgets.stats.latent.likelihood import Likelihood
+from dif_widgets.stats.latent.irt.likelihood import Likelihood
 
 from .fitted import FittedModel
 

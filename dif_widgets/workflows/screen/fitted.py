@@ -13,10 +13,10 @@ from scipy.special import expit
 from dif_widgets.data.disclosure import shown
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats
-from dif_widgets.stats.latent.checks import reliabilities
-from dif_widgets.stats.latent.comparison import Comparison
-from dif_widgets.stats.latent.impact import ScoreCurves
-from dif_widgets.stats.latent.items import Binary, Graded, Guessing, PartialCredit
+from dif_widgets.stats.latent.dif.comparison import Comparison
+from dif_widgets.stats.latent.dif.impact import ScoreCurves
+from dif_widgets.stats.latent.irt.diagnostics import reliabilities
+from dif_widgets.stats.latent.irt.items import Binary, Graded, Guessing, PartialCredit
 from dif_widgets.workflows.series.curves import GRID
 
 from .measurement import Measurement

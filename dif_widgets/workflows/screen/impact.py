@@ -8,7 +8,7 @@ from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import DataError
 from dif_widgets.stats.arrays import Bools
-from dif_widgets.stats.latent.impact import ScoreCurves
+from dif_widgets.stats.latent.dif.impact import ScoreCurves
 
 from .measurement import Measurement
 from .prepare import ScreenStudy, total

@@ -9,11 +9,11 @@ import numpy as np
 from dif_widgets.data.responses import Responses
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Ints
-from dif_widgets.stats.latent.answers import Answers
-from dif_widgets.stats.latent.blocks import ItemAnswers
-from dif_widgets.stats.latent.form import RatingModel
-from dif_widgets.stats.latent.likelihood_ratio import IrtModel, with_shared_categories
-from dif_widgets.stats.latent.linking import OwnScale, calibrate_apart
+from dif_widgets.stats.latent.classical.likelihood_ratio import IrtModel, with_shared_categories
+from dif_widgets.stats.latent.classical.linking import OwnScale, calibrate_apart
+from dif_widgets.stats.latent.irt.answers import Answers
+from dif_widgets.stats.latent.irt.blocks import ItemAnswers
+from dif_widgets.stats.latent.irt.form import RatingModel
 
 from .measurement import given_answers
 from .prepare import ScreenStudy

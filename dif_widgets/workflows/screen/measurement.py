@@ -12,15 +12,15 @@ from dif_widgets.names import Level
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats, Ints, banded, combine, number
 from dif_widgets.stats.calibrated.survey import SurveyDesign
-from dif_widgets.stats.latent.answer_gaps import AnswerGaps
-from dif_widgets.stats.latent.answers import Answers
-from dif_widgets.stats.latent.blocks import ItemAnswers
-from dif_widgets.stats.latent.comparison import Comparison, Sizes, compare
-from dif_widgets.stats.latent.correlations import Correlations
-from dif_widgets.stats.latent.estimates import Sampling
-from dif_widgets.stats.latent.form import RatingModel
-from dif_widgets.stats.latent.impact import log_odds_per_unit, points_per_unit
-from dif_widgets.stats.latent.model import Calibration
+from dif_widgets.stats.latent.dif.answer_gaps import AnswerGaps
+from dif_widgets.stats.latent.dif.comparison import Comparison, Sizes, compare
+from dif_widgets.stats.latent.dif.estimates import Sampling
+from dif_widgets.stats.latent.dif.impact import log_odds_per_unit, points_per_unit
+from dif_widgets.stats.latent.irt.answers import Answers
+from dif_widgets.stats.latent.irt.blocks import ItemAnswers
+from dif_widgets.stats.latent.irt.correlations import Correlations
+from dif_widgets.stats.latent.irt.form import RatingModel
+from dif_widgets.stats.latent.irt.model import Calibration
 from dif_widgets.verdict.criteria import CRITERIA
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.verdict.thresholds import MIN_BAND, SCORE_BANDS

@@ -6,8 +6,8 @@ from typing import TypeVar
 from dif_widgets.progress import working_on
 from dif_widgets.stats.arrays import Bools
 from dif_widgets.stats.inference import ChiSquare
-from dif_widgets.stats.latent.curves import CurvePair
-from dif_widgets.stats.latent.linking import link
+from dif_widgets.stats.latent.classical.curves import CurvePair
+from dif_widgets.stats.latent.classical.linking import link
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.vocabulary import Hypothesis

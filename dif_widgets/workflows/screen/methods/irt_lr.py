@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from dif_widgets.stats.arrays import Bools
 from dif_widgets.stats.inference import ChiSquare
-from dif_widgets.stats.latent.curves import CurvePair
-from dif_widgets.stats.latent.likelihood_ratio import likelihood_ratios
+from dif_widgets.stats.latent.classical.curves import CurvePair
+from dif_widgets.stats.latent.classical.likelihood_ratio import likelihood_ratios
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.vocabulary import Hypothesis

@@ -7,11 +7,11 @@ alone set free, which gives the score test. So no item needs a fit of its own.
 import numpy as np
 
 from dif_widgets.stats.arrays import Floats, Ints
+from dif_widgets.stats.latent.irt.ascent import solver
+from dif_widgets.stats.latent.irt.likelihood import DEGREE, Information
+from dif_widgets.stats.latent.irt.model import Calibration, Model
 
-from .ascent import solver
 from .estimates import Estimated, Sampling, at_least, own_blocks, with_blocks
-from .likelihood import DEGREE, Information
-from .model import Calibration, Model
 
 
 class Gaps:

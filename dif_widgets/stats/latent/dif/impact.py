@@ -13,11 +13,11 @@ from scipy.special import ndtr
 
 from dif_widgets.stats.arrays import Bools, Floats
 from dif_widgets.stats.inference import Effect
+from dif_widgets.stats.latent.irt.form import Form
+from dif_widgets.stats.latent.irt.likelihood import Likelihood
+from dif_widgets.stats.latent.irt.model import Calibration
 
 from .estimates import ItemGaps
-from .form import Form
-from .likelihood import Likelihood
-from .model import Calibration
 
 DIFFERENCE_STEP = 1e-6
 

@@ -11,7 +11,7 @@ from scipy.linalg.lapack import dpotrf, dpotri, dpotrs
 
 from dif_widgets.stats.arrays import Floats, invert
 
-from .crossed_links import Crossing, Factor
+from .links import Crossing, Factor
 
 Pair = tuple[Floats, Floats]  # one array for the people and one for the units
 

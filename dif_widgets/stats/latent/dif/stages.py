@@ -6,18 +6,18 @@ from functools import cached_property
 import numpy as np
 
 from dif_widgets.stats.arrays import Bools
+from dif_widgets.stats.latent.irt.answers import Answers
+from dif_widgets.stats.latent.irt.correlations import Correlations
+from dif_widgets.stats.latent.irt.form import Form, RatingModel, item_models
+from dif_widgets.stats.latent.irt.guessing import start_with_guessing
+from dif_widgets.stats.latent.irt.items import Binary, Graded, Guessing
+from dif_widgets.stats.latent.irt.likelihood import Information, Likelihood
+from dif_widgets.stats.latent.irt.model import Calibration, Model, tied
+from dif_widgets.stats.latent.irt.trait import Trait
 
-from .answers import Answers
-from .correlations import Correlations
 from .estimates import ItemGaps, Sampling
-from .form import Form, RatingModel, item_models
-from .gaps import Gaps
-from .guessing import start_with_guessing
-from .items import Binary, Graded, Guessing
 from .itemwise import MAX_JOINT_PARAMETERS, ItemwiseGaps, ItemwiseModel
-from .likelihood import Information, Likelihood
-from .model import Calibration, Model, tied
-from .trait import Trait
+from .parameter_gaps import Gaps
 
 # In log likelihood. The tests take one more Newton step, so the search can stop early.
 ROUGH, FINE = 0.1, 0.02

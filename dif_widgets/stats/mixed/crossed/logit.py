@@ -9,13 +9,13 @@ from scipy.sparse import csr_array
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.fit import LOGIT_VARIANCE, Fit
+from dif_widgets.stats.mixed.laplace import EXACT_MODES, INFEASIBLE, MAX_MODE_STEPS
 from dif_widgets.stats.optimise import minimise, snapped
 from dif_widgets.stats.regression.logit import Trials, fit_logit
 
-from .crossed_fit import SAME_LIKELIHOOD, SMALL, CrossedFit, random_effects, starting_roots
-from .crossed_links import Crossing
-from .crossed_posterior import Pair, Posterior, roots_of
-from .laplace import EXACT_MODES, INFEASIBLE, MAX_MODE_STEPS
+from .fit import SAME_LIKELIHOOD, SMALL, CrossedFit, random_effects, starting_roots
+from .links import Crossing
+from .posterior import Pair, Posterior, roots_of
 
 STARTING_SDS = (1.5, 0.7)
 NEAR = 0.1  # in logits: a shorter move changes the weights so little that the same factorisation serves again

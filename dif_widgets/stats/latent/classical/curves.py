@@ -8,8 +8,7 @@ from scipy.special import chdtrc
 
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.inference import ChiSquare, Effect
-
-from .items import ItemModel
+from dif_widgets.stats.latent.irt.items import ItemModel
 
 # Past these, a slope has run off towards a step or a flat line, and its standard error means nothing.
 SLOPE_RANGE = (0.05, 8.0)

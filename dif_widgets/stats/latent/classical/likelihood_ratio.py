@@ -9,16 +9,16 @@ from scipy.special import chdtrc
 
 from dif_widgets.stats.arrays import Bools, Ints, number
 from dif_widgets.stats.inference import ChiSquare
+from dif_widgets.stats.latent.irt.answers import Answers
+from dif_widgets.stats.latent.irt.blocks import ItemAnswers
+from dif_widgets.stats.latent.irt.correlations import Correlations
+from dif_widgets.stats.latent.irt.form import Form, RatingModel, item_models
+from dif_widgets.stats.latent.irt.items import Guessing
+from dif_widgets.stats.latent.irt.likelihood import DEGREE, Likelihood
+from dif_widgets.stats.latent.irt.model import Model, tied
+from dif_widgets.stats.latent.irt.trait import Trait
 
-from .answers import Answers
-from .blocks import ItemAnswers
-from .correlations import Correlations
 from .curves import CurvePair, stable
-from .form import Form, RatingModel, item_models
-from .items import Guessing
-from .likelihood import DEGREE, Likelihood
-from .model import Model, tied
-from .trait import Trait
 
 IrtModel = Literal["1PL", "2PL", "3PL"]
 TOLERANCE = 1e-3  # in log likelihood, nearly all of which the last step's expected gain makes up

@@ -12,8 +12,8 @@ import numpy as np
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints
 
-from .crossed_links import Crossing
-from .crossed_posterior import Posterior
+from .links import Crossing
+from .posterior import Posterior
 
 # In residual SDs. Levels are shrunk by a millionth at most, and the people take the common level of linked raters.
 PEOPLE_SD, LEVEL_SD = 1e5, 1e3

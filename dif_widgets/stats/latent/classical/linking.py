@@ -7,16 +7,16 @@ from scipy.linalg import block_diag
 from scipy.optimize import least_squares
 
 from dif_widgets.stats.arrays import Bools, Floats
+from dif_widgets.stats.latent.irt.answers import Answers
+from dif_widgets.stats.latent.irt.correlations import Correlations
+from dif_widgets.stats.latent.irt.form import Form, RatingModel, item_models
+from dif_widgets.stats.latent.irt.items import Guessing
+from dif_widgets.stats.latent.irt.likelihood import Likelihood
+from dif_widgets.stats.latent.irt.model import Calibration, Model, tied
+from dif_widgets.stats.latent.irt.trait import Trait
 
-from .answers import Answers
-from .correlations import Correlations
 from .curves import CurvePair, stable
-from .form import Form, RatingModel, item_models
-from .items import Guessing
-from .likelihood import Likelihood
 from .likelihood_ratio import TOLERANCE, IrtModel
-from .model import Calibration, Model, tied
-from .trait import Trait
 
 # A Wald test needs the maximum and its information more exactly than a likelihood ratio does.
 WALD_TOLERANCE = 1e-9

@@ -15,14 +15,14 @@ from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Floats, Ints, combine
 from dif_widgets.stats.fit import LOGIT_VARIANCE
 from dif_widgets.stats.inference import Effect
+from dif_widgets.stats.latent.dif.comparison import Criteria
+from dif_widgets.stats.latent.dif.stages import ROUGH, Stage, first_stage
+from dif_widgets.stats.latent.irt import diagnostics as checks
+from dif_widgets.stats.latent.irt.correlations import Correlations, majority_sign
+from dif_widgets.stats.latent.irt.model import Calibration
 
-from . import checks
-from .comparison import Criteria
-from .correlations import Correlations, majority_sign
-from .model import Calibration
-from .rater_contrasts import Contrasts
+from .contrasts import Contrasts
 from .scripts import Levels, Scripts, levels
-from .stages import ROUGH, Stage, first_stage
 
 DIFFERENCE_STEP = 1e-4
 MOST_FREED = 5  # of the raters whose slope differs by group

@@ -15,8 +15,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from dif_widgets.stats.arrays import Floats
+from dif_widgets.stats.latent.irt.model import INTERCEPT_GAP_SD, INTERCEPT_SD, SLOPE_GAP_SD, SLOPE_SD
 
-from .model import INTERCEPT_GAP_SD, INTERCEPT_SD, SLOPE_GAP_SD, SLOPE_SD
 from .predictions import TINY, Tally
 
 # Normal priors about 0, in logits. A bend of this SD is what guessing of a fifth leaves a model that has none.

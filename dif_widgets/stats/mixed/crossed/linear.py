@@ -12,9 +12,9 @@ from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.optimise import minimise, snapped
 from dif_widgets.stats.regression.linear import profiled_likelihood
 
-from .crossed_fit import SAME_LIKELIHOOD, SMALL, CrossedFit, random_effects, starting_roots
-from .crossed_links import Crossing
-from .crossed_posterior import Posterior, Spread, roots_of
+from .fit import SAME_LIKELIHOOD, SMALL, CrossedFit, random_effects, starting_roots
+from .links import Crossing
+from .posterior import Posterior, Spread, roots_of
 
 SCORING_STEPS = 8
 REMAINING_GAIN = 1e-4  # in log likelihood

@@ -12,10 +12,9 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from dif_widgets.stats.arrays import Floats, Ints, Keys
-
-from .form import Batch
-from .likelihood import Likelihood
-from .model import Calibration
+from dif_widgets.stats.latent.irt.form import Batch
+from dif_widgets.stats.latent.irt.likelihood import Likelihood
+from dif_widgets.stats.latent.irt.model import Calibration
 
 # In SDs of the trait. The variance within a band is then under 0.01, which is small beside any test's error variance.
 BAND_WIDTH = 1 / 3

@@ -7,8 +7,8 @@ import numpy as np
 from dif_widgets.stats.arrays import Floats, Ints, transform
 from dif_widgets.stats.fit import Fit, RandomEffects
 
-from .crossed_links import Crossing
-from .crossed_posterior import Posterior, Spread, entries
+from .links import Crossing
+from .posterior import Posterior, Spread, entries
 
 CLEAR_OF_ZERO = 0.1  # a search must not start on the saddle point that every variance has at zero
 SMALL, SAME_LIKELIHOOD = 0.02, 1e-5  # for setting a root's entries to zero

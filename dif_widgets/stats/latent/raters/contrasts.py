@@ -4,10 +4,10 @@ import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.inference import Effect
+from dif_widgets.stats.latent.dif.comparison import MAX_ROUNDS, Criteria
+from dif_widgets.stats.latent.dif.consensus import consensus
+from dif_widgets.stats.latent.dif.estimates import Estimated
 
-from .anchors import consensus
-from .comparison import MAX_ROUNDS, Criteria
-from .estimates import Estimated
 from .scripts import Levels
 
 

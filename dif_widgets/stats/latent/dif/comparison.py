@@ -13,16 +13,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats
+from dif_widgets.stats.latent.irt import diagnostics as checks
+from dif_widgets.stats.latent.irt.answers import Answers
+from dif_widgets.stats.latent.irt.correlations import Correlations
+from dif_widgets.stats.latent.irt.form import RatingModel
+from dif_widgets.stats.latent.irt.items import Guessing, PartialCredit
+from dif_widgets.stats.latent.irt.model import Calibration
 
-from . import checks
-from .anchors import consensus
 from .answer_gaps import AnswerGaps, Ends, answer_gaps
-from .answers import Answers
-from .correlations import Correlations
+from .consensus import consensus
 from .estimates import Sampling
-from .form import RatingModel
-from .items import Guessing, PartialCredit
-from .model import Calibration
 from .predictions import predict
 from .stages import Stage, best_first_stage
 

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats, Ints
+from dif_widgets.stats.latent.irt.ascent import Solver
+from dif_widgets.stats.latent.irt.blocks import Block
+from dif_widgets.stats.latent.irt.likelihood import DEGREE, Information
+from dif_widgets.stats.latent.irt.model import DAMPING, RIDGE, Calibration, Model
 
-from .ascent import Solver
-from .blocks import Block
 from .estimates import Estimated, Sampling, at_least, own_blocks
-from .likelihood import DEGREE, Information
-from .model import DAMPING, RIDGE, Calibration, Model
 
 MAX_JOINT_PARAMETERS = 1200  # in one group. The joint tests then take about a second.
 

@@ -12,9 +12,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from dif_widgets.stats.arrays import Blocks, Bools, Floats, Ints, number
-
-from .answers import Answers
-from .blocks import ItemAnswers
+from dif_widgets.stats.latent.irt.answers import Answers
+from dif_widgets.stats.latent.irt.blocks import ItemAnswers
 
 RIDGE = 1e-8  # fixes the common level of linked raters, which no contrast between them depends on
 

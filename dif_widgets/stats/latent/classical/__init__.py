@@ -1,0 +1,1 @@
+"""The classical IRT tests of DIF: Lord's, Raju's and the likelihood ratio."""

@@ -1,0 +1,1 @@
+"""The calibrated test of every item. `comparison` runs it, from the anchors to the gaps."""

@@ -1,0 +1,1 @@
+"""Mixed models in which people are crossed with raters or items."""
