@@ -20,11 +20,11 @@ from dif_widgets.workflows.series.outcome import SeriesOutcome
 
 if TYPE_CHECKING:
     from dif_widgets.present.charts.style import Chart
-    from dif_widgets.workflows.crossed import CrossedModelFit
+    from dif_widgets.workflows.models.crossed import CrossedModelFit
+    from dif_widgets.workflows.models.terms import ModelFit
     from dif_widgets.workflows.propensity.matched_sets import Matching
     from dif_widgets.workflows.raters.outcome import RaterOutcome
     from dif_widgets.workflows.screen.outcome import ScreenOutcome
-    from dif_widgets.workflows.series.terms import ModelFit
 
 Own = TypeVar("Own", bound=Outcome)
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from dif_widgets.workflows.crossed import CrossedModelFit
-from dif_widgets.workflows.series.terms import INTERCEPT
+from dif_widgets.workflows.models.crossed import CrossedModelFit
+from dif_widgets.workflows.models.terms import INTERCEPT
 
 from .numbers import NOT_AVAILABLE, fixed, precise
 from .tables import Table

@@ -21,7 +21,7 @@ from dif_widgets.workflows.multilevel.outcome import MultilevelOutcome
 
 from .answers import respond
 from .design import NUMBER, PROPER_SHARE, SHARE, PowerCurve
-from .own import power_curve
+from .own.series import power_curve
 from .series import InventedSeries
 
 CLUSTER_SD = 0.5  # unless `icc` is given

@@ -20,7 +20,7 @@ from dif_widgets.workflows.propensity.outcome import PropensityOutcome
 
 from .answers import respond
 from .design import NUMBER, POSITIVE, PROPER_SHARE, PowerCurve
-from .own import power_curve
+from .own.series import power_curve
 from .series import InventedSeries, reliabilities
 
 TRAITS = 5  # of background

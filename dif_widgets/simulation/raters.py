@@ -17,7 +17,7 @@ from dif_widgets.verdict.scales import EffectScale
 
 from .design import NUMBER, POSITIVE, PROPER_SHARE, SHARE
 from .marking import RaterDesign
-from .own_raters import like
+from .own.raters import like
 
 __all__ = ["DESIGN", "Panel", "like"]
 

@@ -19,7 +19,7 @@ from dif_widgets.workflows.screen.options import ScreenSpec
 
 from .answers import respond
 from .design import NUMBER, PROPER_SHARE, SHARE, Score
-from .own_screen import like
+from .own.screen import like
 from .screening import ScreenDesign
 
 __all__ = ["DESIGN", "Quiz", "like"]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.workflows import crossed
+from dif_widgets.workflows.models import crossed
 from tests import samples
 from tests.analysis.test_raters import flagged, panel
 from tests.benchmarks.raters import criteria

@@ -270,7 +270,7 @@ def test_the_methods_paragraph_names_what_was_done_to_ratings():
 
 
 def test_a_method_past_its_limit_leaves_the_rest(monkeypatch):
-    monkeypatch.setattr("dif_widgets.workflows.crossed.MAX_KEPT_EFFECTS", 10)
+    monkeypatch.setattr("dif_widgets.workflows.models.crossed.MAX_KEPT_EFFECTS", 10)
     spec, data = quiz(np.random.default_rng(0), 1500, dif=[-1], methods=["mh", "crossed"])
     result = spec.fit(data)
     assert flagged(result) == ["Q1"]

@@ -9,7 +9,7 @@ from statsmodels.stats.multitest import multipletests
 
 import dif_widgets as dw
 from dif_widgets.verdict.thresholds import MAX_PURIFICATIONS
-from dif_widgets.workflows.screen.purification import purify
+from dif_widgets.workflows.screen.classical.purification import purify
 from dif_widgets.workflows.screen.registry import METHODS
 from tests import samples
 from tests.analysis.test_screen import ITEMS, flagged, screen

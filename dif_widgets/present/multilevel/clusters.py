@@ -10,9 +10,9 @@ from dif_widgets.present.numbers import fixed, p_clause, p_value, precise, span
 from dif_widgets.present.series.wording import Subject
 from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.stats.inference import ChiSquare
+from dif_widgets.workflows.models.nested import Model
 from dif_widgets.workflows.multilevel.clusters import ClusterDetails
 from dif_widgets.workflows.series.calibration import Basis
-from dif_widgets.workflows.series.nested import Model
 
 MAX_ROWS = 25
 WITHOUT_GAPS = {Basis.SURVEY: "The design-based test", Basis.BETWEEN: "A comparison between clusters"}

@@ -11,8 +11,8 @@ from dif_widgets.present.numbers import chi_square
 from dif_widgets.present.outline import Builders
 from dif_widgets.present.series.outline import SeriesOutline
 from dif_widgets.present.series.wording import Subject
+from dif_widgets.workflows.models.nested import SINGLE_LEVEL, Model
 from dif_widgets.workflows.multilevel.outcome import PUBLISHED, MultilevelOutcome
-from dif_widgets.workflows.series.nested import SINGLE_LEVEL, Model
 
 from .clusters import clusters
 from .sample import sample

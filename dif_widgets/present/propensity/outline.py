@@ -14,9 +14,9 @@ from dif_widgets.present.outline import Brief, Builders
 from dif_widgets.present.people import notes_on, people
 from dif_widgets.present.series.outline import SeriesOutline
 from dif_widgets.present.series.wording import Subject
+from dif_widgets.workflows.models.nested import Model
 from dif_widgets.workflows.propensity.options import MatchingMethod
 from dif_widgets.workflows.propensity.outcome import PUBLISHED, PropensityOutcome
-from dif_widgets.workflows.series.nested import Model
 
 from . import severity, stage_one
 from .sensitivity import sensitivity

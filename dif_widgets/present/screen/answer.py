@@ -17,7 +17,7 @@ from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.present.wording import EQUAL_ABILITY, by_reason, focal_name, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import CALIBRATED, Dif, Standing
-from dif_widgets.workflows.screen.calibrated import NO_MAJORITY
+from dif_widgets.workflows.screen.calibrated.evidence import NO_MAJORITY
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from . import impact

@@ -16,7 +16,7 @@ from dif_widgets.present.wording import focal_name, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.scales import ETS_DELTA
 from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis, Where
-from dif_widgets.workflows.screen.fitted import FittedModel
+from dif_widgets.workflows.screen.calibrated.fitted import FittedModel
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .distractors import wrong_options

@@ -13,8 +13,8 @@ from dif_widgets.present.people import notes_on
 from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.present.wording import several_groups
 from dif_widgets.verdict.thresholds import SECOND_TRAIT
-from dif_widgets.workflows.screen.calibrated import measures_two_things
-from dif_widgets.workflows.screen.fitted import FittedModel
+from dif_widgets.workflows.screen.calibrated.evidence import measures_two_things
+from dif_widgets.workflows.screen.calibrated.fitted import FittedModel
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .items import MAX_GROUPS_DRAWN, one_reference

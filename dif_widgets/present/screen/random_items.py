@@ -10,9 +10,9 @@ from dif_widgets.present.numbers import chi_square, confidence, fixed, p_value, 
 from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.present.wording import several_groups
 from dif_widgets.stats.inference import ChiSquare, Effect
+from dif_widgets.workflows.models.nested import group_names
+from dif_widgets.workflows.screen.classical.random_items import RandomItems
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
-from dif_widgets.workflows.screen.random_items import RandomItems
-from dif_widgets.workflows.series.nested import group_names
 
 OPENING = (
     "A mixed model takes both people and items as random, and lets the gap between the groups vary from item to item "

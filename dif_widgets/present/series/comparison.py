@@ -13,7 +13,7 @@ from dif_widgets.present.people import notes_on
 from dif_widgets.present.tables import Column, Table, columns, with_subheads
 from dif_widgets.stats.inference import Effect
 from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis, Status
-from dif_widgets.workflows.series.nested import SINGLE_LEVEL, Model
+from dif_widgets.workflows.models.nested import SINGLE_LEVEL, Model
 
 from . import answer
 from .calibrations import described

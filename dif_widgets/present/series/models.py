@@ -12,7 +12,7 @@ from dif_widgets.present.people import notes_on
 from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.stats.inference import Effect
 from dif_widgets.verdict.vocabulary import Hypothesis
-from dif_widgets.workflows.series.nested import STEPS, Model, group_names, intercept_names
+from dif_widgets.workflows.models.nested import STEPS, Model, group_names, intercept_names
 
 from .model_table import model_table, term_title
 from .wording import Subject

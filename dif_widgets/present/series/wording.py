@@ -12,9 +12,9 @@ from dif_widgets.options.kinds import Kind
 from dif_widgets.present.blocks import Block
 from dif_widgets.present.numbers import confidence
 from dif_widgets.verdict.vocabulary import ALL_GROUPS
+from dif_widgets.workflows.models.nested import SINGLE_LEVEL, Model
 from dif_widgets.workflows.series.calibration import Calibration
 from dif_widgets.workflows.series.findings import SeriesFinding
-from dif_widgets.workflows.series.nested import SINGLE_LEVEL, Model
 from dif_widgets.workflows.series.outcome import Analysis, SeriesOutcome
 
 MODEL_TITLES: dict[str, str] = {

@@ -23,11 +23,11 @@ from dif_widgets.stats.calibrated.within_clusters import (
 from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.mixed.quadrature import MAX_TERMS, in_doubt
 from dif_widgets.verdict.thresholds import FEW_CLUSTERS, MIN_GROUP
+from dif_widgets.workflows.models.terms import design
 from dif_widgets.workflows.series.ability import Ability
 from dif_widgets.workflows.series.calibration import Basis, Calibration, ReferenceCurve
 from dif_widgets.workflows.series.correction import by_calibration, by_ratings
 from dif_widgets.workflows.series.fair_scores import check_scores
-from dif_widgets.workflows.series.terms import design
 
 from .prepare import MultilevelStudy
 from .survey import compare_in_survey

@@ -13,7 +13,7 @@ from dif_widgets.names import Level
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.inference import ChiSquare
 from dif_widgets.verdict.scales import EffectScale
-from dif_widgets.workflows.series.nested import Model, Series
+from dif_widgets.workflows.models.nested import Model, Series
 
 from .calibrated import ClusterGaps
 from .prepare import MultilevelStudy

@@ -11,14 +11,14 @@ from dif_widgets.stats.inference import ChiSquare, likelihood_ratio
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import ETS_DELTA
 from dif_widgets.verdict.vocabulary import Hypothesis
+from dif_widgets.workflows.models.mantel_haenszel import banding_note, mh_row
+from dif_widgets.workflows.models.nested import SINGLE_LEVEL, Model, Series, intercept_names
+from dif_widgets.workflows.models.terms import ModelFit, Term, design
 from dif_widgets.workflows.series.calibration import ReferenceCurve
 from dif_widgets.workflows.series.curves import Curves
 from dif_widgets.workflows.series.disagreement import Published
 from dif_widgets.workflows.series.findings import judge
-from dif_widgets.workflows.series.mantel_haenszel import banding_note, mh_row
-from dif_widgets.workflows.series.nested import SINGLE_LEVEL, Model, Series, intercept_names
 from dif_widgets.workflows.series.outcome import Analysis
-from dif_widgets.workflows.series.terms import ModelFit, Term, design
 
 from .clusters import ClusterDetails
 from .options import MultilevelSpec

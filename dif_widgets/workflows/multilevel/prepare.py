@@ -20,10 +20,10 @@ from dif_widgets.stats.mixed.cells import Cells, collapse
 from dif_widgets.stats.regression.linear import independent
 from dif_widgets.verdict.loss import loss_notes
 from dif_widgets.verdict.thresholds import SHARED_CLUSTERS
+from dif_widgets.workflows.models.nested import Terms, group_terms
+from dif_widgets.workflows.models.terms import Term
 from dif_widgets.workflows.series.ability import Ability
-from dif_widgets.workflows.series.nested import Terms, group_terms
 from dif_widgets.workflows.series.prepare import varying_responses
-from dif_widgets.workflows.series.terms import Term
 
 from .options import MultilevelSpec
 

@@ -23,8 +23,8 @@ from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.thresholds import MIN_FIXED_EFFECT_SIZE, SPLINE_MATTERS
 from dif_widgets.verdict.vocabulary import KINDS_OF_DIF, Hypothesis, Status
-from dif_widgets.workflows.series.nested import Model
-from dif_widgets.workflows.series.terms import ModelFit, summarise
+from dif_widgets.workflows.models.nested import Model
+from dif_widgets.workflows.models.terms import ModelFit, summarise
 
 from .prepare import MultilevelStudy
 

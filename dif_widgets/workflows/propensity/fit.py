@@ -21,13 +21,13 @@ from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.loss import loss_notes
 from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.scales import EffectScale
+from dif_widgets.workflows.models.nested import SINGLE_LEVEL, Model, Series, Terms, group_terms
+from dif_widgets.workflows.models.terms import INTERCEPT, Term
 from dif_widgets.workflows.series.ability import Ability
 from dif_widgets.workflows.series.curves import Curves
 from dif_widgets.workflows.series.disagreement import Published
 from dif_widgets.workflows.series.findings import judge
-from dif_widgets.workflows.series.nested import SINGLE_LEVEL, Model, Series, Terms, group_terms
 from dif_widgets.workflows.series.outcome import Analysis
-from dif_widgets.workflows.series.terms import INTERCEPT, Term
 
 from .calibrated import Compared, calibrate
 from .matched_sets import Matching

@@ -22,7 +22,7 @@ from dif_widgets.stats.arrays import Floats, Ints
 from dif_widgets.stats.calibrated.measurement import Comparison
 from dif_widgets.stats.mixed.crossed.within import WithinPeople, fit_within_people
 from dif_widgets.stats.regression.linear import least_squares
-from dif_widgets.workflows.crossed import refuse_too_many
+from dif_widgets.workflows.models.crossed import refuse_too_many
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.data.responses import fingerprint
-from dif_widgets.workflows.crossed import CrossedModelFit
+from dif_widgets.workflows.models.crossed import CrossedModelFit
 from dif_widgets.workflows.outcome import Outcome
 
 from .options import RaterSpec

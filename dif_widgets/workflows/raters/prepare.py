@@ -14,7 +14,7 @@ from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Ints, banded
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.thresholds import PILED_UP, SCORE_BANDS
-from dif_widgets.workflows.crossed import past_limit
+from dif_widgets.workflows.models.crossed import past_limit
 
 from .options import RaterSpec
 from .tasks import centred, criteria_averaged, informative, on_one_scale, refuse_unrelated, with_one_gap

@@ -19,7 +19,7 @@ from dif_widgets.data.scoring.keys import chosen
 from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.latent.irt.likelihood import Likelihood
 
-from .fitted import FittedModel
+from .calibrated.fitted import FittedModel
 
 COLUMNS = [
     "item",

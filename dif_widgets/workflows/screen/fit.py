@@ -18,23 +18,23 @@ from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.thresholds import ETS_ALPHA
 from dif_widgets.verdict.vocabulary import CALIBRATED
-from dif_widgets.workflows.crossed import past_limit
+from dif_widgets.workflows.models.crossed import past_limit
 
-from . import calibrated
-from .comparators import Context, Tested, adjusted, judged
-from .directions import Directions
-from .impact import check_cut_score
-from .irt_models import MAX_IRT_ITEMS, IrtModels
-from .matching_score import MatchingScore
-from .measurement import UNRELATED, directions_of, measure_all, measure_groups
-from .method_notes import method_notes
+from .calibrated import evidence as calibrated
+from .calibrated.directions import Directions
+from .calibrated.impact import check_cut_score
+from .calibrated.measurement import UNRELATED, directions_of, measure_all, measure_groups
+from .calibrated.skipping import examine_blanks
+from .classical.comparators import Context, Tested, adjusted, judged
+from .classical.irt_models import MAX_IRT_ITEMS, IrtModels
+from .classical.matching_score import MatchingScore
+from .classical.notes import method_notes
+from .classical.purification import purify
+from .classical.random_items import RandomItems, fit_random_items
 from .options import ETS, ScreenSpec, deciding_method
 from .outcome import ScreenOutcome
 from .prepare import IS_THE_TOTAL, ScreenStudy, prepare
-from .purification import purify
-from .random_items import RandomItems, fit_random_items
 from .registry import Method
-from .skipping import examine_blanks
 
 About = TypeVar("About", Row, Finding)
 

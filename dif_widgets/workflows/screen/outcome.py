@@ -13,19 +13,19 @@ from dif_widgets.names import Level, fold
 from dif_widgets.stats.arrays import Bools
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import CALIBRATED
-from dif_widgets.workflows.crossed import CrossedModelFit
+from dif_widgets.workflows.models.crossed import CrossedModelFit
 from dif_widgets.workflows.outcome import Outcome
 
+from .calibrated.fitted import FittedModel
+from .calibrated.impact import COLUMNS, PASS_COLUMNS, impact_row
+from .calibrated.measurement import Measurement
+from .calibrated.skipping import Skipping
+from .classical.matching_score import MatchingScore
+from .classical.purification import Purification
+from .classical.random_items import RandomItems
 from .distractors import option_table
-from .fitted import FittedModel
-from .impact import COLUMNS, PASS_COLUMNS, impact_row
 from .item_analysis import ItemAnalysis
-from .matching_score import MatchingScore
-from .measurement import Measurement
 from .options import ScreenSpec
-from .purification import Purification
-from .random_items import RandomItems
-from .skipping import Skipping
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

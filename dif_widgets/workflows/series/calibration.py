@@ -20,11 +20,11 @@ from dif_widgets.verdict.evidence import Evidence, Reading
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.thresholds import ABILITY_ENDS
 from dif_widgets.verdict.vocabulary import KINDS_OF_DIF, Hypothesis, Where
+from dif_widgets.workflows.models.nested import Model, Series
 
 from .ability import Ability
 from .correction import Correction
 from .fair_scores import CheckedScores
-from .nested import Model, Series
 
 
 class Basis(StrEnum):

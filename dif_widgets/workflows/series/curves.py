@@ -12,9 +12,8 @@ from dif_widgets.stats.arrays import Floats, Ints
 from dif_widgets.stats.classical.strata import quantile_bins
 from dif_widgets.stats.regression.logit import category_chances
 from dif_widgets.verdict.vocabulary import Hypothesis
-
-from .nested import Model, Series
-from .terms import INTERCEPT
+from dif_widgets.workflows.models.nested import Model, Series
+from dif_widgets.workflows.models.terms import INTERCEPT
 
 GRID = 41
 QUANTILES = (np.arange(25) + 0.5) / 25

@@ -8,10 +8,10 @@ from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.thresholds import WORTH_NAMING
 from dif_widgets.verdict.vocabulary import KINDS_OF_DIF, Dif, Hypothesis
+from dif_widgets.workflows.models.nested import Model, Series
 
 from .ability import Ability
 from .calibration import Basis, Calibration
-from .nested import Model, Series
 
 
 class Cause(Enum):

@@ -7,13 +7,13 @@ from dif_widgets.data.notes import Note
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import SpecError, did_you_mean, listing, quoted
 from dif_widgets.verdict.rows import Row
+from dif_widgets.workflows.models.terms import ModelFit
 from dif_widgets.workflows.outcome import Outcome
 
 from .ability import Ability
 from .curves import Curves
 from .findings import SeriesFinding
 from .options import SeriesSpec
-from .terms import ModelFit
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ from dif_widgets.stats.inference import Effect
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.verdict.vocabulary import Hypothesis
-from dif_widgets.workflows.screen.comparators import Context, Tested, answers_scale, uniform, untestable
+from dif_widgets.workflows.screen.classical.comparators import Context, Tested, answers_scale, uniform, untestable
 
 NAME = "crossed"
 NOT_CONVERGED = "The crossed model did not converge."

@@ -11,8 +11,8 @@ from dif_widgets.stats.latent.classical.linking import link
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.vocabulary import Hypothesis
-from dif_widgets.workflows.screen.comparators import Context, Tested, answers_scale, crossing, untestable
-from dif_widgets.workflows.screen.irt_models import IrtPair
+from dif_widgets.workflows.screen.classical.comparators import Context, Tested, answers_scale, crossing, untestable
+from dif_widgets.workflows.screen.classical.irt_models import IrtPair
 
 UNSTABLE = "The item response model did not converge for this item: its slope runs to zero or to infinity."
 NO_ANCHOR = "No anchor can be tested in both groups, so their scales cannot be linked."

@@ -9,8 +9,8 @@ from dif_widgets.stats.latent.classical.likelihood_ratio import likelihood_ratio
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.vocabulary import Hypothesis
-from dif_widgets.workflows.screen.comparators import Context, Tested
-from dif_widgets.workflows.screen.irt_models import IrtPair
+from dif_widgets.workflows.screen.classical.comparators import Context, Tested
+from dif_widgets.workflows.screen.classical.irt_models import IrtPair
 
 from .irt import each_modelled_item, joint_test
 

@@ -10,10 +10,10 @@ from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import R_SQUARED, EffectScale
 from dif_widgets.verdict.thresholds import ABILITY_ENDS
 from dif_widgets.verdict.vocabulary import ALL_GROUPS, KINDS_AND_JOINT, Hypothesis, Where
-from dif_widgets.workflows.screen.comparators import Context, Tested, each_item, uniform
-from dif_widgets.workflows.screen.matching_score import Matched
-from dif_widgets.workflows.series.nested import STEPS, Model, Series, Terms, group_terms, intercept_names
-from dif_widgets.workflows.series.terms import Term
+from dif_widgets.workflows.models.nested import STEPS, Model, Series, Terms, group_terms, intercept_names
+from dif_widgets.workflows.models.terms import Term
+from dif_widgets.workflows.screen.classical.comparators import Context, Tested, each_item, uniform
+from dif_widgets.workflows.screen.classical.matching_score import Matched
 
 
 def _fit(matched: Matched) -> Series:

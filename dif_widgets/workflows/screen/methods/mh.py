@@ -6,9 +6,16 @@ from dif_widgets.stats.classical.strata import Clustering, mantel
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import ETS_DELTA
 from dif_widgets.verdict.vocabulary import ALL_GROUPS, Hypothesis, Status
-from dif_widgets.workflows.screen.comparators import NO_OVERLAP, Context, Tested, answers_scale, each_item, uniform
-from dif_widgets.workflows.screen.matching_score import Matched
-from dif_widgets.workflows.series.mantel_haenszel import banding_note, mh_row
+from dif_widgets.workflows.models.mantel_haenszel import banding_note, mh_row
+from dif_widgets.workflows.screen.classical.comparators import (
+    NO_OVERLAP,
+    Context,
+    Tested,
+    answers_scale,
+    each_item,
+    uniform,
+)
+from dif_widgets.workflows.screen.classical.matching_score import Matched
 
 SEPARATED = "Separation: at every matching score, the answers of one group never lie below the other's."
 

@@ -11,8 +11,8 @@ from dif_widgets.workflows.multilevel.fit import fit_study
 from dif_widgets.workflows.multilevel.options import MultilevelSpec
 from dif_widgets.workflows.multilevel.outcome import PUBLISHED
 from dif_widgets.workflows.multilevel.prepare import study_of
-from dif_widgets.workflows.screen.comparators import Context, Tested, each_item
-from dif_widgets.workflows.screen.matching_score import Matched
+from dif_widgets.workflows.screen.classical.comparators import Context, Tested, each_item
+from dif_widgets.workflows.screen.classical.matching_score import Matched
 
 SCORE = "matching score"
 # The screen's own verdict has the plain name.

@@ -7,7 +7,7 @@ from dif_widgets.stats.latent.classical.curves import CurvePair
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.vocabulary import Hypothesis
-from dif_widgets.workflows.screen.comparators import Context, Tested, crossing
+from dif_widgets.workflows.screen.classical.comparators import Context, Tested, crossing
 
 from .irt import each_modelled_item, linked
 

@@ -19,8 +19,8 @@ from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import BETA
 from dif_widgets.verdict.thresholds import MIN_MATCHING_ITEMS
 from dif_widgets.verdict.vocabulary import Hypothesis
-from dif_widgets.workflows.screen.comparators import Context, Tested, answers_scale, crossing, each_item
-from dif_widgets.workflows.screen.matching_score import Matched
+from dif_widgets.workflows.screen.classical.comparators import Context, Tested, answers_scale, crossing, each_item
+from dif_widgets.workflows.screen.classical.matching_score import Matched
 
 TOO_THIN = (
     f"SIBTEST needs a reliable matching score, and at one of its values {MIN_PEOPLE} people of each group whose "

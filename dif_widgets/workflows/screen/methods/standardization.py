@@ -5,9 +5,16 @@ from collections.abc import Iterator
 from dif_widgets.stats.classical.strata import standardised_difference
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.vocabulary import Hypothesis
-from dif_widgets.workflows.screen.comparators import NO_OVERLAP, Context, Tested, answers_scale, each_item, uniform
-from dif_widgets.workflows.screen.matching_score import Matched
-from dif_widgets.workflows.series.mantel_haenszel import banding_note
+from dif_widgets.workflows.models.mantel_haenszel import banding_note
+from dif_widgets.workflows.screen.classical.comparators import (
+    NO_OVERLAP,
+    Context,
+    Tested,
+    answers_scale,
+    each_item,
+    uniform,
+)
+from dif_widgets.workflows.screen.classical.matching_score import Matched
 
 
 def _test(context: Context, pair: Matched) -> Tested | str:

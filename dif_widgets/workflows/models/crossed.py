@@ -15,7 +15,7 @@ from dif_widgets.stats.mixed.crossed.logit import fit_crossed_logit
 from dif_widgets.stats.regression.linear import independent
 from dif_widgets.stats.regression.logit import expand
 
-from .series.terms import INTERCEPT, ModelFit, Term, design, summarise
+from .terms import INTERCEPT, ModelFit, Term, design, summarise
 
 MAX_KEPT_EFFECTS = 6000  # of the smaller factor. Its three dense matrices then take 0.9 GB.
 

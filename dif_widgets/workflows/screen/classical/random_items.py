@@ -13,12 +13,11 @@ from dif_widgets.names import fold
 from dif_widgets.stats.arrays import Bools, Floats, Ints, dummies, number
 from dif_widgets.stats.inference import ChiSquare, likelihood_ratio, variance_test
 from dif_widgets.stats.regression.linear import independent
-from dif_widgets.workflows.crossed import Crossed, CrossedModel, past_limit
-from dif_widgets.workflows.series.nested import group_terms
-from dif_widgets.workflows.series.terms import Term, design
-
-from .prepare import ScreenStudy
-from .traits import values_of
+from dif_widgets.workflows.models.crossed import Crossed, CrossedModel, past_limit
+from dif_widgets.workflows.models.nested import group_terms
+from dif_widgets.workflows.models.terms import Term, design
+from dif_widgets.workflows.screen.prepare import ScreenStudy
+from dif_widgets.workflows.screen.traits import values_of
 
 SPARE_ITEMS = 3  # beyond the traits' terms: one for the mean, and two for a variance
 

@@ -17,10 +17,10 @@ from dif_widgets.stats.latent.dif.comparison import Comparison
 from dif_widgets.stats.latent.dif.impact import ScoreCurves
 from dif_widgets.stats.latent.irt.diagnostics import reliabilities
 from dif_widgets.stats.latent.irt.items import Binary, Graded, Guessing, PartialCredit
+from dif_widgets.workflows.screen.prepare import indicators
 from dif_widgets.workflows.series.curves import GRID
 
 from .measurement import Measurement
-from .prepare import indicators
 
 MODEL_NAMES = {Binary: "2PL", Guessing: "3PL", Graded: "graded", PartialCredit: "partial credit"}
 SHOWN_RANGE = (0.02, 0.98)

@@ -19,6 +19,8 @@ from dif_widgets.options import checks as check
 from dif_widgets.options.base import Spec
 from dif_widgets.options.drafts import applicable
 from dif_widgets.options.fields import option
+from dif_widgets.simulation.design import PowerCurve, focal_group_named
+from dif_widgets.simulation.series import SeriesDesign
 from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, number
 from dif_widgets.stats.calibrated.effects import ABILITY, matrix, numbered, without_redundant
 from dif_widgets.stats.calibrated.measurement import Comparison, group_variances
@@ -30,9 +32,6 @@ from dif_widgets.workflows.registry import fit
 from dif_widgets.workflows.series.ability import Ability
 from dif_widgets.workflows.series.correction import Correction, CorrectionMethod, by_calibration
 from dif_widgets.workflows.series.outcome import SeriesOutcome
-
-from .design import PowerCurve, focal_group_named
-from .series import SeriesDesign
 
 # The sizes on a power curve, as multiples of the user's own margin of error.
 CURVE = (0.0, 0.5, 1.0, 1.5, 2.0)

@@ -24,9 +24,9 @@ from dif_widgets.stats.latent.irt.model import Calibration
 from dif_widgets.verdict.criteria import CRITERIA
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.verdict.thresholds import MIN_BAND, SCORE_BANDS
+from dif_widgets.workflows.screen.prepare import ScreenStudy, indicators, point_ranges
 
 from .directions import Directions
-from .prepare import ScreenStudy, indicators, point_ranges
 
 UNRELATED = (
     "Its values are hardly related to what the rest measure, and are unlike the items' answers, so it was set aside. "

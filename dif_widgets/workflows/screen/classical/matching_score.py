@@ -17,8 +17,7 @@ from dif_widgets.stats.classical.strata import Strata, stratify
 from dif_widgets.stats.mixed.cells import Cells, collapse
 from dif_widgets.verdict.obstacles import obstacle
 from dif_widgets.verdict.thresholds import MAX_UNANSWERED, MAX_UNANSWERED_IN_GROUP, MIN_COMPLETE, MIN_MATCHING_ITEMS
-
-from .prepare import ScreenStudy, total
+from dif_widgets.workflows.screen.prepare import ScreenStudy, total
 
 NO_TOTALS = (
     "Too few people answered the same items for their totals to be compared, as happens when a test is split into "

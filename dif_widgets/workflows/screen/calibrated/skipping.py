@@ -20,9 +20,9 @@ from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.thresholds import CHANCE_BOUNDS, MIN_GROUP, SKIP_BANDS
 from dif_widgets.verdict.vocabulary import Dif, Favours
+from dif_widgets.workflows.screen.prepare import ScreenStudy
 
 from .measurement import Measurement, sampling_design, sampling_of
-from .prepare import ScreenStudy
 
 Judge = Callable[[Sequence[Measurement]], list[Finding]]
 Measure = Callable[[ScreenStudy], list[Measurement]]

@@ -18,11 +18,11 @@ from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.thresholds import FEW_CLUSTERS, FEWEST_INDICATORS, SECOND_TRAIT, SECOND_TRAIT_OVER_CHANCE
 from dif_widgets.verdict.vocabulary import Magnitude, Where
+from dif_widgets.workflows.screen.options import ScreenSpec
+from dif_widgets.workflows.screen.prepare import ScreenStudy
 
 from .directions import Directions
 from .measurement import Measurement
-from .options import ScreenSpec
-from .prepare import ScreenStudy
 
 ONLY_ANCHOR = "It is the only anchor, so there is nothing to compare it with."
 NOT_CONVERGED = "The item response model did not converge."

@@ -9,11 +9,11 @@ from dif_widgets.data.notes import Note, Topic
 from dif_widgets.errors import listing, quoted
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.thresholds import UNFAIR_SCORE
+from dif_widgets.workflows.screen.options import deciding_method
+from dif_widgets.workflows.screen.registry import Method
 
 from .comparators import Context, Tested
-from .options import deciding_method
 from .purification import Purification
-from .registry import Method
 
 UNFAIR_TOTAL = (
     "Over a quarter of the items in the matching score are flagged, so the score itself may be unfair and make good "

@@ -21,10 +21,10 @@ from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.scales import CHANCE, EffectScale
 from dif_widgets.verdict.thresholds import CANCELLING
 from dif_widgets.verdict.vocabulary import ALL_GROUPS, Hypothesis, Magnitude, Status, Where
+from dif_widgets.workflows.screen.prepare import ScreenStudy
 
 from .irt_models import IrtModels
 from .matching_score import Matched, MatchingScore
-from .prepare import ScreenStudy
 from .random_items import RandomItems
 
 NO_OVERLAP = "No matching score has members of both groups whose answers differ."

@@ -9,9 +9,9 @@ from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import DataError
 from dif_widgets.stats.arrays import Bools
 from dif_widgets.stats.latent.dif.impact import ScoreCurves
+from dif_widgets.workflows.screen.prepare import ScreenStudy, total
 
 from .measurement import Measurement
-from .prepare import ScreenStudy, total
 
 COLUMNS = (
     *("focal", "score_gap", "flagged", "against", "in_favour", "net", "net_low", "net_high"),

@@ -14,9 +14,8 @@ from dif_widgets.stats.latent.classical.linking import OwnScale, calibrate_apart
 from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.blocks import ItemAnswers
 from dif_widgets.stats.latent.irt.form import RatingModel
-
-from .measurement import given_answers
-from .prepare import ScreenStudy
+from dif_widgets.workflows.screen.calibrated.measurement import given_answers
+from dif_widgets.workflows.screen.prepare import ScreenStudy
 
 MAX_IRT_ITEMS = 200
 NO_SHARED_ANSWERS = "The groups share fewer than two of its answers."

@@ -14,18 +14,17 @@ from dif_widgets.options import checks as check
 from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import option
 from dif_widgets.options.kinds import Kind
+from dif_widgets.simulation.design import PowerCurve, focal_group_named
+from dif_widgets.simulation.marking import RaterDesign
+from dif_widgets.simulation.screening import studied_among
 from dif_widgets.stats.arrays import Blocks, Floats, Ints
 from dif_widgets.stats.latent.irt.blocks import runs
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.vocabulary import Hypothesis
-from dif_widgets.workflows.crossed import CrossedModelFit
+from dif_widgets.workflows.models.crossed import CrossedModelFit
+from dif_widgets.workflows.models.nested import group_names
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 from dif_widgets.workflows.raters.tasks import centred
-from dif_widgets.workflows.series.nested import group_names
-
-from .design import PowerCurve, focal_group_named
-from .marking import RaterDesign
-from .screening import studied_among
 
 # A power curve runs to this many of the typical rater's standard errors. Adjusted tests need about four.
 CURVE = np.linspace(0, 6, 5)

@@ -15,19 +15,18 @@ from dif_widgets.options.base import ALL_ITEMS, Spec
 from dif_widgets.options.drafts import applicable
 from dif_widgets.options.fields import option
 from dif_widgets.progress import Progress
+from dif_widgets.simulation.design import PowerCurve, Score, focal_group_named
+from dif_widgets.simulation.screening import ANALYSIS, ScreenDesign, studied_among
 from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.latent.irt.model import Calibration
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis
 from dif_widgets.workflows import registry
-from dif_widgets.workflows.screen.fitted import FittedModel
-from dif_widgets.workflows.screen.measurement import per_logit
+from dif_widgets.workflows.screen.calibrated.fitted import FittedModel
+from dif_widgets.workflows.screen.calibrated.measurement import per_logit
 from dif_widgets.workflows.screen.options import ScreenSpec
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.prepare import indicators
-
-from .design import PowerCurve, Score, focal_group_named
-from .screening import ANALYSIS, ScreenDesign, studied_among
 
 # A power curve runs to this many of the typical item's margins of error, or of the smallest gaps that matter.
 CURVE = np.linspace(0, 2.5, 5)

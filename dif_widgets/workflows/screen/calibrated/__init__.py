@@ -1,0 +1,1 @@
+"""The calibrated test of a screen: its model, its evidence and its effect on scores."""
