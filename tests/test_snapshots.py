@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from dif_widgets.present.blocks import Figure
+from dif_widgets.present.document.blocks import Figure
 from dif_widgets.present.outline import outline
 from tests.cases import case
 

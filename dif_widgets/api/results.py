@@ -12,7 +12,7 @@ from dif_widgets.files import REPORT_ENDINGS, PathLike
 from dif_widgets.names import Level
 from dif_widgets.options.base import Spec
 from dif_widgets.present import catalogue, summary
-from dif_widgets.present.blocks import Section
+from dif_widgets.present.document.blocks import Section
 from dif_widgets.workflows.audit.outcome import AuditOutcome
 from dif_widgets.workflows.outcome import Outcome
 from dif_widgets.workflows.propensity.outcome import PropensityOutcome

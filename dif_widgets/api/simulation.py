@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from dif_widgets.present import simulation as present
-from dif_widgets.present.blocks import Section
+from dif_widgets.present.document.blocks import Section
+from dif_widgets.present.sections import simulation as present
 from dif_widgets.progress import Progress, quiet
 from dif_widgets.simulation.run import Replications
 from dif_widgets.simulation.study import Study

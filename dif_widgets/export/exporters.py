@@ -11,8 +11,8 @@ from nbformat import NotebookNode
 from traitlets import default
 
 from dif_widgets.files import shipped
-from dif_widgets.present import html
-from dif_widgets.present.blocks import MIME_TYPE, Json, Notice
+from dif_widgets.present.document import html
+from dif_widgets.present.document.blocks import MIME_TYPE, Json, Notice
 
 from . import pdf
 

@@ -18,11 +18,11 @@ from dif_widgets.data.shapes.long import one_row_each
 from dif_widgets.datasets import EXAMPLES
 from dif_widgets.errors import DIFError
 from dif_widgets.files import PathLike, check_output, expanded, same_file, write_output
-from dif_widgets.present import code
-from dif_widgets.present.blocks import MIME_TYPE, Json, as_bundle
 from dif_widgets.present.charts import renderer
+from dif_widgets.present.document.blocks import MIME_TYPE, Json, as_bundle
 from dif_widgets.present.outline import builders, title_of
 from dif_widgets.present.report import ReportOptions, drawn_sections, report_content
+from dif_widgets.present.sections import code
 from dif_widgets.workflows.outcome import Outcome
 
 from .inputs import files_read

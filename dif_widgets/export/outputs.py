@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from dif_widgets.files import PathLike, check_output, write_output
-from dif_widgets.present.blocks import pictures
 from dif_widgets.present.catalogue import all_figures, find_table
 from dif_widgets.present.charts import renderer
+from dif_widgets.present.document.blocks import pictures
 from dif_widgets.present.report import ReportOptions
 from dif_widgets.workflows.outcome import Outcome
 

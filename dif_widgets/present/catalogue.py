@@ -7,9 +7,9 @@ import pandas as pd
 
 from dif_widgets.workflows.outcome import Outcome
 
-from .blocks import Figure, Section
+from .document.blocks import Figure, Section
+from .document.tables import Table
 from .outline import Named, blocks_of, builders, find_block, outline_of, unknown
-from .tables import Table
 
 if TYPE_CHECKING:
     from .charts.style import Chart

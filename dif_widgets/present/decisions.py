@@ -12,9 +12,9 @@ from dif_widgets.names import fold
 from dif_widgets.options import checks as check
 from dif_widgets.workflows.outcome import Outcome
 
-from .blocks import Block, Heading, Section, Text
+from .document.blocks import Block, Heading, Section, Text
+from .document.tables import Column, Table, columns
 from .outline import outline_of
-from .tables import Column, Table, columns
 
 FORM = '`decisions` must look like {"Q4": "drop", "Q7": {"decision": "revise", "comment": "Simplify the wording."}}.'
 UNDECIDED = "not decided yet"

@@ -12,10 +12,10 @@ from dif_widgets.errors import SpecError, counted, did_you_mean, listing, quoted
 from dif_widgets.workflows.outcome import Outcome
 from dif_widgets.workflows.registry import part_for
 
-from .blocks import Block, Figure, Section
-from .citations import for_a_paper, reproduce
-from .tables import Table
-from .wording import EQUAL_ABILITY, Terms
+from .document.blocks import Block, Figure, Section
+from .document.tables import Table
+from .sections.citations import for_a_paper, reproduce
+from .wording.terms import EQUAL_ABILITY, Terms
 
 # By name: each section's title, and what makes its blocks.
 Builders = dict[str, tuple[str, Callable[[], list[Block]]]]

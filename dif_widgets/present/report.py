@@ -14,10 +14,10 @@ from dif_widgets.simulation.study import Study
 from dif_widgets.workflows.outcome import Outcome
 
 from . import decisions
-from .blocks import Json, Section, Text, as_json
 from .catalogue import find_section
+from .document.blocks import Json, Section, Text, as_json
 from .outline import builders, title_of
-from .simulation import section as simulation_section
+from .sections.simulation import section as simulation_section
 from .stakeholder import in_brief
 
 MAX_LOGO_BYTES = 2_000_000

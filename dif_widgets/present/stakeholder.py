@@ -7,9 +7,9 @@ from dif_widgets.data.responses import Responses
 from dif_widgets.errors import counted, quoted
 from dif_widgets.workflows.outcome import Outcome
 
-from .blocks import Block, Section, Text
+from .document.blocks import Block, Section, Text
 from .outline import outline_of
-from .wording import EQUAL_ABILITY, group_sizes
+from .wording.terms import EQUAL_ABILITY, group_sizes
 
 MAX_CHARTS = 2
 TITLE = "How this was checked"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from dif_widgets.workflows.outcome import Outcome
 
-from .blocks import Json, Notice, Section, Text, Verdict, cautions
+from .document.blocks import Json, Notice, Section, Text, Verdict, cautions
+from .document.tables import Table
 from .outline import outline_of, title_of
-from .tables import Table
 
 WIDTH = 100
 

@@ -9,7 +9,7 @@ import anywidget
 import traitlets as t
 
 from dif_widgets.errors import DIFError
-from dif_widgets.present.html import stylesheet
+from dif_widgets.present.document.html import stylesheet
 
 from .uploads import Receiver
 from .warm_up import vega_bundle

@@ -9,8 +9,8 @@ from typing import Any
 import ipywidgets as w
 
 from dif_widgets.errors import DIFError, quoted
-from dif_widgets.present import html
-from dif_widgets.present.blocks import Block, Figure
+from dif_widgets.present.document import html
+from dif_widgets.present.document.blocks import Block, Figure
 
 from .browser import ChartView
 

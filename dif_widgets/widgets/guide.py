@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from dif_widgets.errors import DIFError
 from dif_widgets.options.base import Spec
-from dif_widgets.present.blocks import Block
+from dif_widgets.present.document.blocks import Block
 from dif_widgets.progress import Progress
 from dif_widgets.workflows.registry import workflow_of
 

@@ -10,7 +10,7 @@ from dif_widgets.api.specs import public_class
 from dif_widgets.data.columns.codebook import Source, relocated
 from dif_widgets.errors import DIFError, ReadError, quoted
 from dif_widgets.files import PathLike
-from dif_widgets.present import code
+from dif_widgets.present.sections import code
 from dif_widgets.progress import Progress
 from dif_widgets.workflows.registry import workflow_of
 from dif_widgets.workflows.spec_file import SpecFile

@@ -6,7 +6,7 @@ from dif_widgets.data.columns.column import Column
 from dif_widgets.data.columns.identifiers import refuse_identifier
 from dif_widgets.options.fields import names_in
 from dif_widgets.options.groupings import is_audit
-from dif_widgets.present.blocks import Block, Heading
+from dif_widgets.present.document.blocks import Block, Heading
 from dif_widgets.progress import Progress, working_on
 
 from .guide import Page

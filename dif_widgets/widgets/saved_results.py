@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from IPython.display import display
 
 from dif_widgets.errors import DIFError
-from dif_widgets.present.blocks import Notice, Section, as_bundle
+from dif_widgets.present.document.blocks import Notice, Section, as_bundle
 
 from .faults import logged
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dif_widgets.present import code
+from dif_widgets.present.sections import code
 
 from .state import WizardState
 

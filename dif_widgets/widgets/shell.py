@@ -14,7 +14,7 @@ from dif_widgets.data.columns.codebook import Source
 from dif_widgets.data.readers import locate
 from dif_widgets.errors import DIFError, ReadError, SpecError
 from dif_widgets.files import PathLike
-from dif_widgets.present import html
+from dif_widgets.present.document import html
 from dif_widgets.progress import Progress
 
 from .browser import FaultDetails, FocusKeeper, Frame

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from dif_widgets.api.specs import PublicSpec
 from dif_widgets.data.columns.codebook import Source
 from dif_widgets.errors import DIFError
-from dif_widgets.present.blocks import Block
+from dif_widgets.present.document.blocks import Block
 
 from . import route
 from .data_source import DataSource

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import dif_widgets as dw
 from dif_widgets.export.spreadsheet import as_workbook
 from dif_widgets.options.drafts import applicable
-from dif_widgets.present.blocks import Figure
+from dif_widgets.present.document.blocks import Figure
 from dif_widgets.present.outline import builders
 from tests.pupils import ITEMS, SCORES, multilevel, propensity, pupils, screen
 

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 
 import dif_widgets as dw
 from dif_widgets.present.audit.merging import merged
-from dif_widgets.present.blocks import Heading, Text
+from dif_widgets.present.document.blocks import Heading, Text
 from tests import samples
 from tests.helpers import assert_same_tests, page_text, pdf_pages
 from tests.pupils import ITEMS, SCORES, multilevel, pupils, screen

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 import dif_widgets as dw
-from dif_widgets.present.blocks import Figure
 from dif_widgets.present.catalogue import all_figures, all_tables
+from dif_widgets.present.document.blocks import Figure
 from dif_widgets.present.outline import builders
 from dif_widgets.present.stakeholder import in_brief
 from tests.helpers import pdf_pages

@@ -16,7 +16,7 @@ import vl_convert
 
 import dif_widgets as dw
 from dif_widgets.export.exporters import HTMLReport, PDFReport
-from dif_widgets.present.blocks import Verdict
+from dif_widgets.present.document.blocks import Verdict
 from tests import designs
 from tests.cases import AWKWARD, AWKWARD_LEVELS, CASES, case
 from tests.helpers import page_text, pdf_pages

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.present.numbers import fixed, p_clause, precise
+from dif_widgets.present.document.numbers import fixed, p_clause, precise
 from tests import designs
 from tests.cases import case
 from tests.helpers import page_text, row

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.present.blocks import Figure
+from dif_widgets.present.document.blocks import Figure
+from dif_widgets.present.document.tables import Table
 from dif_widgets.present.outline import find_block, outline
-from dif_widgets.present.tables import Table
 from tests import designs
 from tests.cases import CASES, case
 from tests.helpers import row

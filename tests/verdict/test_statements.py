@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.present.numbers import NOT_AVAILABLE
+from dif_widgets.present.document.numbers import NOT_AVAILABLE
 from dif_widgets.present.outline import outline_of
 from dif_widgets.present.series.verdict_prose import headline, if_reliability
 from dif_widgets.workflows.series.disagreement import Cause

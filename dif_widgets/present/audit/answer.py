@@ -3,9 +3,9 @@
 from collections import Counter
 
 from dif_widgets.errors import counted, listing, quoted
-from dif_widgets.present.blocks import Block, Text, Tone, Verdict, cautions
-from dif_widgets.present.first_page import next_steps, qualified, source_notice
-from dif_widgets.present.wording import by_reason
+from dif_widgets.present.document.blocks import Block, Text, Tone, Verdict, cautions
+from dif_widgets.present.sections.first_page import next_steps, qualified, source_notice
+from dif_widgets.present.wording.terms import by_reason
 from dif_widgets.verdict.vocabulary import Dif, Standing
 from dif_widgets.workflows.audit.outcome import AuditOutcome
 

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from dif_widgets.errors import quoted
-from dif_widgets.present.direction import who_scores_lower
 from dif_widgets.present.outline import Outline, outline_of
-from dif_widgets.present.wording import name_and_title
+from dif_widgets.present.wording.direction import who_scores_lower
+from dif_widgets.present.wording.terms import name_and_title
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Magnitude
 from dif_widgets.workflows.audit.outcome import AuditOutcome, Comparison

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from dif_widgets.errors import counted
-from dif_widgets.present.direction import below_zero
-from dif_widgets.present.numbers import fixed
-from dif_widgets.present.sizes import DELTA_IN_A_TABLE, UNITS, bounds_of
-from dif_widgets.present.tables import Table
-from dif_widgets.present.wording import Terms
+from dif_widgets.present.document.numbers import fixed
+from dif_widgets.present.document.tables import Table
+from dif_widgets.present.wording.direction import below_zero
+from dif_widgets.present.wording.sizes import DELTA_IN_A_TABLE, UNITS, bounds_of
+from dif_widgets.present.wording.terms import Terms
 from dif_widgets.verdict.scales import ETS_DELTA
 from dif_widgets.verdict.vocabulary import Dif, Favours, Magnitude
 from dif_widgets.workflows.audit.outcome import AuditOutcome, Comparison

@@ -6,8 +6,8 @@ from itertools import takewhile
 
 import pandas as pd
 
-from dif_widgets.present.blocks import Block, Figure, Heading, Text, Verdict
-from dif_widgets.present.tables import Table
+from dif_widgets.present.document.blocks import Block, Figure, Heading, Text, Verdict
+from dif_widgets.present.document.tables import Table
 
 
 def merged(built: dict[str, list[Block]]) -> list[Block]:

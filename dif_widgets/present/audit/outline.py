@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 import pandas as pd
 
 from dif_widgets.errors import SpecError, listing, quoted
-from dif_widgets.present.blocks import Block, Figure, Heading, Points, Text
 from dif_widgets.present.catalogue import all_tables
+from dif_widgets.present.document.blocks import Block, Figure, Heading, Points, Text
 from dif_widgets.present.outline import Brief, Builders, Outline, outline_of
 from dif_widgets.verdict.vocabulary import Dif
 from dif_widgets.workflows.audit.outcome import AuditOutcome

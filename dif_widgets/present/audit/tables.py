@@ -6,11 +6,20 @@ from math import isnan, nan
 
 import pandas as pd
 
-from dif_widgets.present.direction import below_zero, direction_heading
-from dif_widgets.present.numbers import NOT_AVAILABLE, confidence, fixed, p_value, percent, precise, span, whole
+from dif_widgets.present.document.numbers import (
+    NOT_AVAILABLE,
+    confidence,
+    fixed,
+    p_value,
+    percent,
+    precise,
+    span,
+    whole,
+)
+from dif_widgets.present.document.tables import Column, Table, columns, with_subheads
 from dif_widgets.present.outline import outline_of
-from dif_widgets.present.sizes import bounds_of, review_note, size_label, size_text
-from dif_widgets.present.tables import Column, Table, columns, with_subheads
+from dif_widgets.present.wording.direction import below_zero, direction_heading
+from dif_widgets.present.wording.sizes import bounds_of, review_note, size_label, size_text
 from dif_widgets.verdict.thresholds import MIN_GROUP
 from dif_widgets.workflows.audit.outcome import AuditOutcome
 

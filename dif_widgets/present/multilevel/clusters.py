@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.data.disclosure import MIN_SHOWN
-from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import fixed, p_clause, p_value, precise, span
+from dif_widgets.present.document.blocks import Block, Figure, Text
+from dif_widgets.present.document.numbers import fixed, p_clause, p_value, precise, span
+from dif_widgets.present.document.tables import Column, Table, columns
 from dif_widgets.present.series.wording import Subject
-from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.stats.inference import ChiSquare
 from dif_widgets.workflows.models.nested import Model
 from dif_widgets.workflows.multilevel.clusters import ClusterDetails

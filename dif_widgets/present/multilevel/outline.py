@@ -6,8 +6,8 @@ from typing import ClassVar
 
 import pandas as pd
 
-from dif_widgets.present.blocks import Block, Text
-from dif_widgets.present.numbers import chi_square
+from dif_widgets.present.document.blocks import Block, Text
+from dif_widgets.present.document.numbers import chi_square
 from dif_widgets.present.outline import Builders
 from dif_widgets.present.series.outline import SeriesOutline
 from dif_widgets.present.series.wording import Subject

@@ -7,10 +7,10 @@ import pandas as pd
 from dif_widgets.data.disclosure import MIN_SHOWN, breakdowns_shown, pooled_counts
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.errors import counted, quoted
-from dif_widgets.present.blocks import Block, Text
-from dif_widgets.present.numbers import NOT_AVAILABLE, whole
-from dif_widgets.present.people import notes_on, people
-from dif_widgets.present.tables import Table, formatted
+from dif_widgets.present.document.blocks import Block, Text
+from dif_widgets.present.document.numbers import NOT_AVAILABLE, whole
+from dif_widgets.present.document.tables import Table, formatted
+from dif_widgets.present.sections.people import notes_on, people
 from dif_widgets.workflows.multilevel.prepare import MultilevelStudy
 
 MAX_ROWS = 25

@@ -9,9 +9,9 @@ import pandas as pd
 
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import listing
-from dif_widgets.present.blocks import Block
+from dif_widgets.present.document.blocks import Block
 from dif_widgets.present.outline import Brief, Builders
-from dif_widgets.present.people import notes_on, people
+from dif_widgets.present.sections.people import notes_on, people
 from dif_widgets.present.series.outline import SeriesOutline
 from dif_widgets.present.series.wording import Subject
 from dif_widgets.workflows.models.nested import Model

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import fixed, p_value, tenths
+from dif_widgets.present.document.blocks import Block, Figure, Text
+from dif_widgets.present.document.numbers import fixed, p_value, tenths
+from dif_widgets.present.document.tables import Column, Table, columns
 from dif_widgets.present.series.wording import Subject
-from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.stats.matching.rosenbaum import MAX_GAMMA
 from dif_widgets.workflows.propensity.outcome import PropensityOutcome
 from dif_widgets.workflows.propensity.sensitivity import Sensitivity

@@ -6,11 +6,11 @@ import pandas as pd
 from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.ratings import means
 from dif_widgets.errors import counted, quoted
-from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import fixed, p_value, precise, span
+from dif_widgets.present.document.blocks import Block, Figure, Text
+from dif_widgets.present.document.numbers import fixed, p_value, precise, span
+from dif_widgets.present.document.tables import Column, Table, columns
 from dif_widgets.present.series.wording import Subject
-from dif_widgets.present.tables import Column, Table, columns
 from dif_widgets.verdict.vocabulary import Hypothesis
 from dif_widgets.workflows.propensity.outcome import PropensityOutcome
 from dif_widgets.workflows.propensity.severity import Severity

@@ -8,11 +8,11 @@ import pandas as pd
 from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import counted, listing, quoted
-from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import LARGEST_EXPONENT, fixed, p_value, tenths, thousandths
-from dif_widgets.present.people import notes_on
-from dif_widgets.present.tables import Table, formatted
+from dif_widgets.present.document.blocks import Block, Figure, Text
+from dif_widgets.present.document.numbers import LARGEST_EXPONENT, fixed, p_value, tenths, thousandths
+from dif_widgets.present.document.tables import Table, formatted
+from dif_widgets.present.sections.people import notes_on
 from dif_widgets.stats.matching.sets import UNMATCHED, set_counts
 from dif_widgets.verdict.thresholds import GOOD_BALANCE
 from dif_widgets.workflows.propensity.matched_sets import Matching

@@ -5,9 +5,9 @@ from collections import Counter
 import pandas as pd
 
 from dif_widgets.errors import counted, listing, quoted
-from dif_widgets.present.blocks import Block, Notice, Text, Tone, Verdict, cautions
-from dif_widgets.present.first_page import next_steps, qualified, source_notice, tally, the_rest
-from dif_widgets.present.tables import Table
+from dif_widgets.present.document.blocks import Block, Notice, Text, Tone, Verdict, cautions
+from dif_widgets.present.document.tables import Table
+from dif_widgets.present.sections.first_page import next_steps, qualified, source_notice, tally, the_rest
 from dif_widgets.verdict.rows import as_table
 from dif_widgets.verdict.vocabulary import Standing, Where
 from dif_widgets.workflows.raters.outcome import RaterOutcome

@@ -5,12 +5,12 @@ import numpy as np
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import listing, quoted
 from dif_widgets.options.kinds import Kind
-from dif_widgets.present.blocks import Block, Points, Text
-from dif_widgets.present.crossed import model_table
-from dif_widgets.present.first_page import DROPPED
-from dif_widgets.present.numbers import fixed, p_clause
-from dif_widgets.present.people import notes_on, people
-from dif_widgets.present.wording import group_sizes, several_groups
+from dif_widgets.present.document.blocks import Block, Points, Text
+from dif_widgets.present.document.numbers import fixed, p_clause
+from dif_widgets.present.sections.crossed import model_table
+from dif_widgets.present.sections.first_page import DROPPED
+from dif_widgets.present.sections.people import notes_on, people
+from dif_widgets.present.wording.terms import group_sizes, several_groups
 from dif_widgets.verdict.thresholds import SCORE_BANDS
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 

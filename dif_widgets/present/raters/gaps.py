@@ -5,11 +5,11 @@ from functools import partial
 import pandas as pd
 
 from dif_widgets.errors import listing, quoted
-from dif_widgets.present.blocks import Block, Figure, Text, cautions
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import confidence, p_value, precise, span
-from dif_widgets.present.tables import Column, Table, columns
-from dif_widgets.present.wording import by_reason, several_groups
+from dif_widgets.present.document.blocks import Block, Figure, Text, cautions
+from dif_widgets.present.document.numbers import confidence, p_value, precise, span
+from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.wording.terms import by_reason, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Hypothesis, Standing
 from dif_widgets.workflows.raters.outcome import RaterOutcome

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.errors import listing, quoted
-from dif_widgets.present.blocks import Block, Figure, Text, cautions
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import confidence, fixed, precise, span
-from dif_widgets.present.tables import Column, Table, columns
+from dif_widgets.present.document.blocks import Block, Figure, Text, cautions
+from dif_widgets.present.document.numbers import confidence, fixed, precise, span
+from dif_widgets.present.document.tables import Column, Table, columns
 from dif_widgets.verdict.thresholds import NARROW_SCALE, POOR_AGREEMENT
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 

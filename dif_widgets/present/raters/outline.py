@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 
 from dif_widgets.errors import SpecError, listing
-from dif_widgets.present.blocks import Block, Figure
+from dif_widgets.present.document.blocks import Block, Figure
 from dif_widgets.present.outline import Brief, Builders, Outline, find_block
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 

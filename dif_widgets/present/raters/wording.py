@@ -3,8 +3,8 @@
 from math import inf
 
 from dif_widgets.errors import quoted
-from dif_widgets.present.numbers import fixed, precise
-from dif_widgets.present.wording import Terms, focal_name, several_groups
+from dif_widgets.present.document.numbers import fixed, precise
+from dif_widgets.present.wording.terms import Terms, focal_name, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Favours, Standing, Where
 from dif_widgets.workflows.raters.outcome import RaterOutcome

@@ -8,13 +8,13 @@ from math import nan
 import pandas as pd
 
 from dif_widgets.errors import counted, listing, quoted
-from dif_widgets.present.blocks import Block, Figure, Tone, Verdict, cautions
-from dif_widgets.present.direction import direction_heading, who_scores_lower
-from dif_widgets.present.first_page import next_steps, qualified, question, source_notice, tally, the_rest
-from dif_widgets.present.numbers import precise, whole
-from dif_widgets.present.sizes import bounds_of, review_note, size_label, size_text
-from dif_widgets.present.tables import Column, Table, columns
-from dif_widgets.present.wording import EQUAL_ABILITY, by_reason, focal_name, several_groups
+from dif_widgets.present.document.blocks import Block, Figure, Tone, Verdict, cautions
+from dif_widgets.present.document.numbers import precise, whole
+from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.sections.first_page import next_steps, qualified, question, source_notice, tally, the_rest
+from dif_widgets.present.wording.direction import direction_heading, who_scores_lower
+from dif_widgets.present.wording.sizes import bounds_of, review_note, size_label, size_text
+from dif_widgets.present.wording.terms import EQUAL_ABILITY, by_reason, focal_name, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import CALIBRATED, Dif, Standing
 from dif_widgets.workflows.screen.calibrated.evidence import NO_MAJORITY

@@ -8,12 +8,12 @@ import pandas as pd
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.options.kinds import Blanks, Kind
-from dif_widgets.present.blocks import Block, Points, Text
-from dif_widgets.present.first_page import DROPPED
-from dif_widgets.present.people import notes_on, people
-from dif_widgets.present.sizes import MEASURES, bounds_of
-from dif_widgets.present.tables import Column, Table, columns
-from dif_widgets.present.wording import several_groups
+from dif_widgets.present.document.blocks import Block, Points, Text
+from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.sections.first_page import DROPPED
+from dif_widgets.present.sections.people import notes_on, people
+from dif_widgets.present.wording.sizes import MEASURES, bounds_of
+from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.verdict.thresholds import SCORE_BANDS
 from dif_widgets.verdict.vocabulary import Status
 from dif_widgets.workflows.screen.outcome import ScreenOutcome

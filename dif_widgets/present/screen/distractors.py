@@ -3,10 +3,10 @@
 import pandas as pd
 
 from dif_widgets.errors import quoted
-from dif_widgets.present.blocks import Block, Text
-from dif_widgets.present.numbers import fixed, percent
-from dif_widgets.present.tables import Column, Table, columns
-from dif_widgets.present.wording import focal_name
+from dif_widgets.present.document.blocks import Block, Text
+from dif_widgets.present.document.numbers import fixed, percent
+from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.wording.terms import focal_name
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.thresholds import CHANCE_BOUNDS
 from dif_widgets.verdict.vocabulary import Dif

@@ -7,11 +7,11 @@ import pandas as pd
 
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.names import Level
-from dif_widgets.present.blocks import Block, Figure, Points, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import confidence, fixed, percent, span
-from dif_widgets.present.tables import Column, Table, columns
-from dif_widgets.present.wording import several_groups
+from dif_widgets.present.document.blocks import Block, Figure, Points, Text
+from dif_widgets.present.document.numbers import confidence, fixed, percent, span
+from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .wording import ABILITY_AXIS, has_blanks

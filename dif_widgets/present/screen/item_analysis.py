@@ -5,10 +5,10 @@ import pandas as pd
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import counted, quoted
 from dif_widgets.options.kinds import Blanks
-from dif_widgets.present.blocks import Block, Text
-from dif_widgets.present.numbers import fixed, percent, tenths, whole
-from dif_widgets.present.people import notes_on
-from dif_widgets.present.tables import Column, Table, columns
+from dif_widgets.present.document.blocks import Block, Text
+from dif_widgets.present.document.numbers import fixed, percent, tenths, whole
+from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.sections.people import notes_on
 from dif_widgets.workflows.screen.item_analysis import SHARE
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 

@@ -7,12 +7,12 @@ import pandas as pd
 
 from dif_widgets.errors import quoted
 from dif_widgets.options.kinds import Kind
-from dif_widgets.present.blocks import Block, Figure, Heading, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.direction import answer_of_interest, direction_heading, names_answers, who_scores_lower
-from dif_widgets.present.numbers import confidence, fixed, precise
-from dif_widgets.present.sizes import size_text
-from dif_widgets.present.wording import focal_name, several_groups
+from dif_widgets.present.document.blocks import Block, Figure, Heading, Text
+from dif_widgets.present.document.numbers import confidence, fixed, precise
+from dif_widgets.present.wording.direction import answer_of_interest, direction_heading, names_answers, who_scores_lower
+from dif_widgets.present.wording.sizes import size_text
+from dif_widgets.present.wording.terms import focal_name, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.scales import ETS_DELTA
 from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis, Where

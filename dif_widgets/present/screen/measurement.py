@@ -6,12 +6,12 @@ import pandas as pd
 
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import listing, quoted
-from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import fixed
-from dif_widgets.present.people import notes_on
-from dif_widgets.present.tables import Column, Table, columns
-from dif_widgets.present.wording import several_groups
+from dif_widgets.present.document.blocks import Block, Figure, Text
+from dif_widgets.present.document.numbers import fixed
+from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.sections.people import notes_on
+from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.verdict.thresholds import SECOND_TRAIT
 from dif_widgets.workflows.screen.calibrated.evidence import measures_two_things
 from dif_widgets.workflows.screen.calibrated.fitted import FittedModel

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import pandas as pd
 
 from dif_widgets.errors import counted, listing, quoted
-from dif_widgets.present.blocks import Block, Points, Text
-from dif_widgets.present.numbers import NOT_AVAILABLE, fixed, p_value, precise
-from dif_widgets.present.sizes import MEASURES
-from dif_widgets.present.tables import Layout, Table
-from dif_widgets.present.wording import several_groups
+from dif_widgets.present.document.blocks import Block, Points, Text
+from dif_widgets.present.document.numbers import NOT_AVAILABLE, fixed, p_value, precise
+from dif_widgets.present.document.tables import Layout, Table
+from dif_widgets.present.wording.sizes import MEASURES
+from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import TEST_COLUMNS, Row, as_table
 from dif_widgets.verdict.scales import ETS_LETTERS

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.errors import quoted
-from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.direction import below_zero
-from dif_widgets.present.numbers import confidence, span, whole
-from dif_widgets.present.sizes import DELTA_IN_A_CHART, MEASURES, size_text
-from dif_widgets.present.tables import Column, Table, columns
-from dif_widgets.present.wording import focal_name, several_groups
+from dif_widgets.present.document.blocks import Block, Figure, Text
+from dif_widgets.present.document.numbers import confidence, span, whole
+from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.wording.direction import below_zero
+from dif_widgets.present.wording.sizes import DELTA_IN_A_CHART, MEASURES, size_text
+from dif_widgets.present.wording.terms import focal_name, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.scales import ETS_DELTA, ETS_LETTERS
 from dif_widgets.verdict.vocabulary import CALIBRATED

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.errors import listing, quoted
-from dif_widgets.present.blocks import Block, Text
-from dif_widgets.present.crossed import model_table
-from dif_widgets.present.numbers import chi_square, confidence, fixed, p_value, precise, span
-from dif_widgets.present.tables import Column, Table, columns
-from dif_widgets.present.wording import several_groups
+from dif_widgets.present.document.blocks import Block, Text
+from dif_widgets.present.document.numbers import chi_square, confidence, fixed, p_value, precise, span
+from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.sections.crossed import model_table
+from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.stats.inference import ChiSquare, Effect
 from dif_widgets.workflows.models.nested import group_names
 from dif_widgets.workflows.screen.classical.random_items import RandomItems

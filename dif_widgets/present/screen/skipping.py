@@ -3,10 +3,10 @@
 import pandas as pd
 
 from dif_widgets.errors import listing, quoted
-from dif_widgets.present.blocks import Block, Text
-from dif_widgets.present.numbers import fixed, p_value, span
-from dif_widgets.present.tables import Column, Table, columns
-from dif_widgets.present.wording import several_groups
+from dif_widgets.present.document.blocks import Block, Text
+from dif_widgets.present.document.numbers import fixed, p_value, span
+from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 COLUMNS = ["item", "focal", "estimate", "ci_low", "ci_high", "p_adjusted", "differs", "verdict_turns"]

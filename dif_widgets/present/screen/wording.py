@@ -1,7 +1,7 @@
 """Names and phrases for a screen."""
 
 from dif_widgets.errors import listing, quoted
-from dif_widgets.present.wording import focal_name, name_and_title, several_groups
+from dif_widgets.present.wording.terms import focal_name, name_and_title, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.thresholds import ETS_ALPHA
 from dif_widgets.verdict.vocabulary import CALIBRATED, Standing

@@ -6,11 +6,11 @@ import pandas as pd
 
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import listing, quoted
-from dif_widgets.present.blocks import Block, Figure, cautions
 from dif_widgets.present.charts import later
-from dif_widgets.present.first_page import next_steps, qualified, question, source_notice
-from dif_widgets.present.sizes import DELTA_IN_A_CHART
-from dif_widgets.present.tables import Table
+from dif_widgets.present.document.blocks import Block, Figure, cautions
+from dif_widgets.present.document.tables import Table
+from dif_widgets.present.sections.first_page import next_steps, qualified, question, source_notice
+from dif_widgets.present.wording.sizes import DELTA_IN_A_CHART
 from dif_widgets.verdict.vocabulary import Dif, Where
 from dif_widgets.workflows.series.doubts import Doubt
 from dif_widgets.workflows.series.outcome import SeriesOutcome

@@ -6,11 +6,11 @@ import pandas as pd
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import listing
 from dif_widgets.names import Level
-from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import NOT_AVAILABLE, fixed, p_clause, p_value, precise, span
-from dif_widgets.present.people import notes_on
-from dif_widgets.present.tables import Column, Table, columns, with_subheads
+from dif_widgets.present.document.blocks import Block, Figure, Text
+from dif_widgets.present.document.numbers import NOT_AVAILABLE, fixed, p_clause, p_value, precise, span
+from dif_widgets.present.document.tables import Column, Table, columns, with_subheads
+from dif_widgets.present.sections.people import notes_on
 from dif_widgets.stats.inference import Effect
 from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis, Status
 from dif_widgets.workflows.models.nested import SINGLE_LEVEL, Model

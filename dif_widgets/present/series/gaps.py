@@ -3,7 +3,7 @@
 import numpy as np
 
 from dif_widgets.errors import quoted
-from dif_widgets.present.numbers import fixed, precise
+from dif_widgets.present.document.numbers import fixed, precise
 from dif_widgets.stats.inference import Interval
 from dif_widgets.verdict.vocabulary import Where
 from dif_widgets.workflows.series.findings import SeriesFinding

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.options.kinds import Kind
-from dif_widgets.present.numbers import fixed, p_value, precise, stars, tenths, thousandths, whole
-from dif_widgets.present.tables import Table, with_subheads
+from dif_widgets.present.document.numbers import fixed, p_value, precise, stars, tenths, thousandths, whole
+from dif_widgets.present.document.tables import Table, with_subheads
 from dif_widgets.workflows.models.nested import Model, group_names
 from dif_widgets.workflows.models.terms import INTERCEPT, ModelFit
 

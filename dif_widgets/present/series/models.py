@@ -5,11 +5,11 @@ import pandas as pd
 
 from dif_widgets.data.notes import Topic
 from dif_widgets.options.kinds import Kind
-from dif_widgets.present.blocks import Block, Figure, Text
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import LARGEST_EXPONENT, chi_square, p_value, precise, span, thousandths
-from dif_widgets.present.people import notes_on
-from dif_widgets.present.tables import Column, Table, columns
+from dif_widgets.present.document.blocks import Block, Figure, Text
+from dif_widgets.present.document.numbers import LARGEST_EXPONENT, chi_square, p_value, precise, span, thousandths
+from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.sections.people import notes_on
 from dif_widgets.stats.inference import Effect
 from dif_widgets.verdict.vocabulary import Hypothesis
 from dif_widgets.workflows.models.nested import STEPS, Model, group_names, intercept_names

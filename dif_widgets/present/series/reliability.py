@@ -3,9 +3,9 @@
 import pandas as pd
 
 from dif_widgets.errors import quoted
-from dif_widgets.present.blocks import Figure
 from dif_widgets.present.charts import later
-from dif_widgets.present.numbers import fixed
+from dif_widgets.present.document.blocks import Figure
+from dif_widgets.present.document.numbers import fixed
 from dif_widgets.workflows.series.findings import SeriesFinding
 from dif_widgets.workflows.series.reliability import ReliabilityCurve
 

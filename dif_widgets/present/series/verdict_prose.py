@@ -1,8 +1,8 @@
 """A finding in plain language."""
 
 from dif_widgets.errors import quoted
-from dif_widgets.present.blocks import Tone, Verdict
-from dif_widgets.present.numbers import fixed, p_clause
+from dif_widgets.present.document.blocks import Tone, Verdict
+from dif_widgets.present.document.numbers import fixed, p_clause
 from dif_widgets.verdict.vocabulary import ENDS, Dif, Favours, Hypothesis, Magnitude, Where
 from dif_widgets.workflows.series.doubts import Doubt
 from dif_widgets.workflows.series.findings import SeriesFinding, at_reliability

@@ -9,8 +9,8 @@ from dif_widgets.data.responses import Responses
 from dif_widgets.errors import listing, quoted
 from dif_widgets.names import Level
 from dif_widgets.options.kinds import Kind
-from dif_widgets.present.blocks import Block
-from dif_widgets.present.numbers import confidence
+from dif_widgets.present.document.blocks import Block
+from dif_widgets.present.document.numbers import confidence
 from dif_widgets.verdict.vocabulary import ALL_GROUPS
 from dif_widgets.workflows.models.nested import SINGLE_LEVEL, Model
 from dif_widgets.workflows.series.calibration import Calibration

@@ -1,6 +1,6 @@
 """The multilevel workflow in the wizard."""
 
-from dif_widgets.present.blocks import Block
+from dif_widgets.present.document.blocks import Block
 from dif_widgets.progress import Progress, working_on
 from dif_widgets.widgets.advice import Holds
 from dif_widgets.widgets.examples import Example

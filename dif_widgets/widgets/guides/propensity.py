@@ -1,7 +1,7 @@
 """The propensity workflow in the wizard."""
 
 from dif_widgets.data.notes import Topic
-from dif_widgets.present.blocks import Block, Heading
+from dif_widgets.present.document.blocks import Block, Heading
 from dif_widgets.progress import Progress, working_on
 from dif_widgets.widgets.advice import Holds
 from dif_widgets.widgets.examples import Example
@@ -16,8 +16,8 @@ from .series import ABILITY, ABOUT_ABILITY, REPORT, VALUES
 
 
 def _covariates(work: Work, progress: Progress) -> list[Block]:
-    from dif_widgets.present.people import notes_on, people
     from dif_widgets.present.propensity.stage_one import covariates
+    from dif_widgets.present.sections.people import notes_on, people
 
     with working_on(progress, "Screening the covariates"):
         study = work.prepared()

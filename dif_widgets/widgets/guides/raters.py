@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from dif_widgets.present.blocks import Block, Figure
+from dif_widgets.present.document.blocks import Block, Figure
 from dif_widgets.progress import Progress
 from dif_widgets.widgets import steps
 from dif_widgets.widgets.advice import Holds

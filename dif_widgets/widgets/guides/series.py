@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dif_widgets.errors import DIFError
-from dif_widgets.present.blocks import Block, Figure
+from dif_widgets.present.document.blocks import Block, Figure
 from dif_widgets.progress import Progress
 from dif_widgets.widgets import blockers, steps
 from dif_widgets.widgets.advice import Holds

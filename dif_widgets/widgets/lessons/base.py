@@ -10,10 +10,10 @@ import numpy as np
 from dif_widgets.api.results import Result
 from dif_widgets.api.specs import public_class
 from dif_widgets.data.columns.codebook import Entry, Source, attach
-from dif_widgets.present.blocks import Block, Figure
 from dif_widgets.present.charts.style import Chart
+from dif_widgets.present.document.blocks import Block, Figure
+from dif_widgets.present.document.tables import Table
 from dif_widgets.present.outline import find_block, outline_of
-from dif_widgets.present.tables import Table
 from dif_widgets.simulation.multilevel import Survey
 from dif_widgets.simulation.propensity import Exam
 from dif_widgets.verdict.rows import Row

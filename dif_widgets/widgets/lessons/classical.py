@@ -8,9 +8,9 @@ import numpy as np
 from dif_widgets.api.results import Result
 from dif_widgets.api.specs import ItemScreen
 from dif_widgets.datasets import verbal_aggression
-from dif_widgets.present.blocks import Block
 from dif_widgets.present.charts.style import Chart
-from dif_widgets.present.numbers import fixed, p_clause
+from dif_widgets.present.document.blocks import Block
+from dif_widgets.present.document.numbers import fixed, p_clause
 from dif_widgets.verdict.thresholds import DELTA_PER_LOGIT
 
 from .base import Lesson, Slider, row_of

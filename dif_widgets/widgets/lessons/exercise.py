@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-from dif_widgets.present.numbers import fixed
+from dif_widgets.present.document.numbers import fixed
 
 SIGNS = str.maketrans({",": ".", "−": "-", "–": "-", " ": None})
 

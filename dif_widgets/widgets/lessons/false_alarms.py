@@ -3,9 +3,9 @@
 from functools import cached_property
 from typing import ClassVar
 
-from dif_widgets.present.blocks import Block
 from dif_widgets.present.charts.style import Chart
-from dif_widgets.present.numbers import fixed, p_clause
+from dif_widgets.present.document.blocks import Block
+from dif_widgets.present.document.numbers import fixed, p_clause
 from dif_widgets.simulation.multilevel import Survey
 
 from .base import Lesson, Slider, fitted, row_of

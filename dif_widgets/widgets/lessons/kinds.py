@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import ClassVar
 
 from dif_widgets.api.results import Result
-from dif_widgets.present.blocks import Block
 from dif_widgets.present.charts.style import Chart
+from dif_widgets.present.document.blocks import Block
 from dif_widgets.present.series.verdict_prose import headline
 from dif_widgets.simulation.multilevel import Survey
 from dif_widgets.workflows.series.findings import SeriesFinding

@@ -15,7 +15,7 @@ from dif_widgets.data.scoring.key_rows import answers_in_row, says_key
 from dif_widgets.data.scoring.key_text import parse_key
 from dif_widgets.errors import DIFError, counted, listing, quoted
 from dif_widgets.names import fold
-from dif_widgets.present.blocks import Notice
+from dif_widgets.present.document.blocks import Notice
 from dif_widgets.widgets.browser import Uploader
 from dif_widgets.widgets.controls import Field, as_html, button, grid, hint, row, sentence, show, stack, write
 from dif_widgets.widgets.inputs import Control, Input

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import ipywidgets as w
 
 from dif_widgets.errors import DIFError
-from dif_widgets.present.blocks import Block
+from dif_widgets.present.document.blocks import Block
 from dif_widgets.widgets.controls import (
     Field,
     Fold,

@@ -8,7 +8,7 @@ import ipywidgets as w
 from dif_widgets.errors import DIFError, quoted
 from dif_widgets.names import fold
 from dif_widgets.options.kinds import Blanks
-from dif_widgets.present.blocks import Notice
+from dif_widgets.present.document.blocks import Notice
 from dif_widgets.widgets.controls import Field, as_html, button, grid, hint, row, show, stack, write
 from dif_widgets.widgets.inputs import Control, Menu
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import ipywidgets as w
 
 from dif_widgets.errors import DIFError, counted, quoted
-from dif_widgets.present.blocks import Notice
+from dif_widgets.present.document.blocks import Notice
 from dif_widgets.progress import Progress
 from dif_widgets.widgets.controls import Field, Fold, as_html, button, grid, hint, row, show, stack, watch, write
 from dif_widgets.widgets.data_source import DataSource

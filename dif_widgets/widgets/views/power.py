@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import ipywidgets as w
 
 from dif_widgets.errors import quoted
-from dif_widgets.present.blocks import Figure
+from dif_widgets.present.document.blocks import Figure
 from dif_widgets.widgets.controls import (
     Field,
     Fold,
@@ -91,7 +91,7 @@ class PowerPart(Part):
             self._draw(power.simulation)
 
     def _draw(self, study: "Study | None") -> None:
-        from dif_widgets.present.simulation import section
+        from dif_widgets.present.sections.simulation import section
 
         if study is None:
             replace_children(self._curve, [])

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import ipywidgets as w
 
-from dif_widgets.present.blocks import Heading
+from dif_widgets.present.document.blocks import Heading
 from dif_widgets.widgets.browser import ReviewTable
 from dif_widgets.widgets.controls import Field, panel, replace_children, row, show, stack, styled, watch
 

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Iterable, Mapping
 
+from dif_widgets.present.document.numbers import NOT_AVAILABLE, fixed
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.scales import ETS_DELTA
 from dif_widgets.verdict.vocabulary import Magnitude
-
-from .numbers import NOT_AVAILABLE, fixed
 
 MEASURES = {
     "ets_delta": "ETS delta",

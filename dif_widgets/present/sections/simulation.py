@@ -8,16 +8,15 @@ import pandas as pd
 
 from dif_widgets.errors import counted, listing
 from dif_widgets.options import checks as check
+from dif_widgets.present.charts import later
+from dif_widgets.present.document.blocks import Block, Figure, Notice, Section, Text
+from dif_widgets.present.document.numbers import NOT_AVAILABLE, fixed, precise
+from dif_widgets.present.document.tables import Column, Table, columns
 from dif_widgets.simulation.study import ENOUGH_POWER, Study
 from dif_widgets.verdict.vocabulary import CALIBRATED
 
-from .blocks import Block, Figure, Notice, Section, Text
-from .charts import later
-from .numbers import NOT_AVAILABLE, fixed, precise
-from .tables import Column, Table, columns
-
 if TYPE_CHECKING:
-    from .charts.style import Chart
+    from dif_widgets.present.charts.style import Chart
 
 MANY_FAILED = 0.05
 MISSED = "Even the largest DIF tried would be missed more than one time in five."
@@ -170,7 +169,7 @@ def section(study: Study, plain: bool = False) -> Section:
 
 
 def chart(study: Study, name: str) -> "Chart":
-    from .charts.style import show_offline
+    from dif_widgets.present.charts.style import show_offline
 
     show_offline()
     return _figure(study, check.one_of(*MEASURES)("name", name)).draw()

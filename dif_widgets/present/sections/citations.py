@@ -2,11 +2,11 @@
 
 from importlib.metadata import version
 
+from dif_widgets.present.document.blocks import Block, Code, Points, Text
 from dif_widgets.version import __version__
 from dif_widgets.workflows.outcome import Outcome
 
 from . import code
-from .blocks import Block, Code, Points, Text
 from .references import REFERENCES
 
 

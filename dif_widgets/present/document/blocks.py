@@ -8,7 +8,7 @@ from . import html
 from .tables import Table
 
 if TYPE_CHECKING:
-    from .charts.style import Chart
+    from dif_widgets.present.charts.style import Chart
 
 # Notebooks store sections under this type. Its version must rise, with a migration, if the JSON changes.
 MIME_TYPE = "application/vnd.dif-widgets.sections.v1+json"
@@ -74,7 +74,7 @@ def pictures(figures: Sequence[Figure]) -> list[str]:
     """As SVG. Many are drawn faster together than one by one."""
     if not figures:
         return []
-    from .charts.style import as_svgs
+    from dif_widgets.present.charts.style import as_svgs
 
     return as_svgs(figure.draw() for figure in figures)
 

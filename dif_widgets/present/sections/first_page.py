@@ -6,12 +6,11 @@ from dataclasses import replace
 
 from dif_widgets.data.columns.codebook import credit_of, is_simulated, source_of
 from dif_widgets.errors import counted, listing, quoted
+from dif_widgets.present.document.blocks import Block, Heading, Notice, Points, Text, Verdict
+from dif_widgets.present.wording.terms import EQUAL_ABILITY, Terms, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Standing
 from dif_widgets.workflows.outcome import Outcome
-
-from .blocks import Block, Heading, Notice, Points, Text, Verdict
-from .wording import EQUAL_ABILITY, Terms, several_groups
 
 DROPPED = "Dropped rows were left out entirely. If those people differ from the rest, the result may not hold for them."
 

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from dif_widgets.present.document.numbers import NOT_AVAILABLE, fixed, precise
+from dif_widgets.present.document.tables import Table
 from dif_widgets.workflows.models.crossed import CrossedModelFit
 from dif_widgets.workflows.models.terms import INTERCEPT
-
-from .numbers import NOT_AVAILABLE, fixed, precise
-from .tables import Table
 
 MAX_TERMS = 24
 

@@ -9,7 +9,7 @@ from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Favours, Where
 from dif_widgets.workflows.outcome import Outcome
 
-from .wording import focal_name
+from .terms import focal_name
 
 
 def names_answers(result: Outcome) -> bool:

@@ -9,11 +9,10 @@ from dif_widgets.data.responses import Responses
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.options.kinds import Kind
-
-from .blocks import Block, Text, cautions
-from .numbers import whole
-from .tables import Column, Table, columns
-from .wording import group_sizes
+from dif_widgets.present.document.blocks import Block, Text, cautions
+from dif_widgets.present.document.numbers import whole
+from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.wording.terms import group_sizes
 
 LEDGER = columns(
     Column("reason", "Step"),

@@ -1,0 +1,1 @@
+"""Sections that several workflows' reports share."""

@@ -1,0 +1,1 @@
+"""Names and phrases that several workflows share."""
