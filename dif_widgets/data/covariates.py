@@ -17,7 +17,7 @@ from .checks.suspects import refuse_undeclared
 from .columns.amounts import holds_amounts
 from .columns.column import Column
 from .columns.identifiers import refuse_identifier
-from .columns.value_counts import Tally
+from .columns.value_counts import ValueCounts
 from .disclosure import MIN_SHOWN, shown
 from .notes import Note, Topic
 from .responses import Responses
@@ -128,7 +128,7 @@ def _numeric(responses: Responses, column: Column, blank: Bools, min_share: floa
     name, rows = column.name, responses.rows[~blank]
     numbers = column.measure(rows)
     whole_column = rows.size == len(column.series)
-    tally = column.tally if whole_column else Tally(*np.unique(numbers, return_counts=True))
+    tally = column.tally if whole_column else ValueCounts(*np.unique(numbers, return_counts=True))
     distinct, counts = tally.values, tally.counts
     refuse_identifier(column, rows, NOT_A_COVARIATE)
     refuse_undeclared(responses.spec, column, rows)

@@ -13,7 +13,7 @@ from dif_widgets.options import checks as check
 from dif_widgets.workflows.outcome import Outcome
 
 from .document.blocks import Block, Heading, Section, Text
-from .document.tables import Column, Table, columns
+from .document.tables import Table, TableColumn, columns
 from .outline import outline_of
 
 FORM = '`decisions` must look like {"Q4": "drop", "Q7": {"decision": "revise", "comment": "Simplify the wording."}}.'
@@ -82,12 +82,12 @@ def section(result: Outcome, given: Any, anonymous: bool = False) -> Section:
     flagged = {finding.item for finding in result.findings if finding.flagged}
     rows = [(item, item in flagged, str(one.action or UNDECIDED), one.comment) for item, one in decisions.items()]
     shown = [
-        Column("item", outline.noun.capitalize()),
-        Column("flagged", "Flagged", lambda is_flagged: "yes" if is_flagged else "no"),
-        Column("decision", "Decision", str.capitalize),
+        TableColumn("item", outline.noun.capitalize()),
+        TableColumn("flagged", "Flagged", lambda is_flagged: "yes" if is_flagged else "no"),
+        TableColumn("decision", "Decision", str.capitalize),
     ]
     if any(one.comment for one in decisions.values()):
-        shown.append(Column("comment", "Comment"))
+        shown.append(TableColumn("comment", "Comment"))
     table = Table(
         name="decisions",
         caption="The decisions",

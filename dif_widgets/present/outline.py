@@ -15,7 +15,7 @@ from dif_widgets.workflows.registry import part_for
 from .document.blocks import Block, Figure, Section
 from .document.tables import Table
 from .sections.citations import for_a_paper, reproduce
-from .wording.terms import EQUAL_ABILITY, Terms
+from .wording.terms import EQUAL_ABILITY, Vocabulary
 
 # By name: each section's title, and what makes its blocks.
 Builders = dict[str, tuple[str, Callable[[], list[Block]]]]
@@ -35,7 +35,7 @@ class Brief:
 
 class Outline(ABC, Generic[Own]):
     noun: str  # for one of the things examined
-    terms: Terms = EQUAL_ABILITY
+    terms: Vocabulary = EQUAL_ABILITY
 
     def __init__(self, result: Own) -> None:
         self.result = result

@@ -13,7 +13,7 @@ from dif_widgets.options import checks as check
 from dif_widgets.options.fields import option
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Blocks
-from dif_widgets.stats.calibrated.measurement import Comparison
+from dif_widgets.stats.calibrated.measurement import ComparedPeople
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.workflows.propensity.options import PropensitySpec
 from dif_widgets.workflows.propensity.outcome import PropensityOutcome
@@ -83,7 +83,7 @@ def like(result: PropensityOutcome) -> PowerCurve:
     """Everyone is matched again in each run, as the user's own spec says."""
     study = result.matching.study
     size = study.responses.size
-    comparison = Comparison(
+    comparison = ComparedPeople(
         groups=study.responses.groups.indicators,
         controls=study.terms,
         blocks=Blocks(np.zeros(size, dtype=np.int64)),

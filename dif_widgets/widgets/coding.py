@@ -33,7 +33,7 @@ MISSING = {"missing": "Missing"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Coding:
+class ValueMarks:
     workflow: type[PublicSpec]
     choices: Mapping[str, Any]
     column: Column

@@ -5,14 +5,14 @@ from typing import Any
 from dif_widgets.names import Level, fold
 from dif_widgets.options.groupings import is_audit
 
-from .coding import Coding
+from .coding import ValueMarks
 from .groupings import one_or_list, with_sides
 
 Changes = dict[str, Any]
 OPPOSITE = {"focal": "reference", "reference": "focal", "target": "other", "other": "target"}
 
 
-def with_mark(coding: Coding, places: list[int], mark: str) -> Changes:
+def with_mark(coding: ValueMarks, places: list[int], mark: str) -> Changes:
     """The changes that give these values the mark."""
     marks = coding.marked | _displaced(coding, places, mark) | dict.fromkeys(places, mark)
 
@@ -39,7 +39,7 @@ def with_mark(coding: Coding, places: list[int], mark: str) -> Changes:
     return changes
 
 
-def _displaced(coding: Coding, places: list[int], mark: str) -> dict[int, str]:
+def _displaced(coding: ValueMarks, places: list[int], mark: str) -> dict[int, str]:
     """The new marks of other values, where only one can have this mark."""
     if mark not in OPPOSITE:
         return {}
@@ -51,7 +51,7 @@ def _displaced(coding: Coding, places: list[int], mark: str) -> dict[int, str]:
     return dict.fromkeys(holders, "") if mark == "focal" and coding.workflow.max_focal_groups == 1 else {}
 
 
-def _by_column(coding: Coding, option: str, codes: list[Level]) -> dict[str, Any]:
+def _by_column(coding: ValueMarks, option: str, codes: list[Level]) -> dict[str, Any]:
     name = coding.column.name
     others = {other: kept for other, kept in coding.choices.get(option, {}).items() if fold(other) != fold(name)}
     return others | {name: codes}
@@ -61,5 +61,5 @@ def with_kind(kind: str) -> Changes:
     return {"kind": kind, "target": None, "other": None, "order": None}
 
 
-def with_order_confirmed(coding: Coding) -> Changes:
+def with_order_confirmed(coding: ValueMarks) -> Changes:
     return {"order": [coding.values[place] for place in coding.order]}

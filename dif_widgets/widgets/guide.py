@@ -13,7 +13,7 @@ from dif_widgets.workflows.registry import workflow_of
 
 from .examples import Example
 from .inputs import Input
-from .views.base import Part, View
+from .views.base import StepPart, View
 from .work import Work
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Step:
     page: Page | None = None  # what it shows; made in the background
     follows_edits: bool = True  # the page is made again after each change of a choice
     blocker: Callable[["WizardState"], DIFError | None] | None = None  # what keeps the later steps closed
-    parts: Sequence[type[Part]] = ()  # shown after the page
+    parts: Sequence[type[StepPart]] = ()  # shown after the page
     view: type[View] = View
 
     @cached_property

@@ -11,7 +11,7 @@ from dif_widgets.data.checks.suspects import suspects
 from dif_widgets.data.columns.codebook import Source, attach
 from dif_widgets.data.columns.column import Column
 from dif_widgets.data.responses import read_responses
-from dif_widgets.widgets.coding import Coding
+from dif_widgets.widgets.coding import ValueMarks
 from tests.helpers import assert_same_tests
 from tests.pupils import ITEMS, SPECS, multilevel, propensity, pupils, screen
 
@@ -144,7 +144,7 @@ def test_a_suspect_stops_in_every_role_until_it_is_declared(data, spec, options,
     with pytest.raises(dw.DataError, match=rf"In “{column}”, {value} .*\(rows 1, 2 and 3\)") as caught:
         spec(**options).fit(coded)
     assert caught.value.field == "missing"
-    card = Coding(workflow=type(spec()), choices={}, column=Column(coded, column, spec(**options).columns[column]))
+    card = ValueMarks(workflow=type(spec()), choices={}, column=Column(coded, column, spec(**options).columns[column]))
     assert [card.values[place] for place in card.undecided] == [value]
     blank = with_first(data, column, [np.nan] * 3)
     assert_same_tests(spec(**options, missing={column: [value]}).fit(coded), spec(**options).fit(blank))

@@ -9,7 +9,7 @@ from scipy.linalg import null_space
 
 from dif_widgets.stats.latent.raters.scripts import Scripts, levels
 from dif_widgets.stats.mixed.crossed import links as crossed_links
-from dif_widgets.stats.mixed.crossed.linear import _Profile, fit_crossed_linear
+from dif_widgets.stats.mixed.crossed.linear import _CrossedProfile, fit_crossed_linear
 from dif_widgets.stats.mixed.crossed.links import Crossing
 from dif_widgets.stats.mixed.crossed.logit import _Laplace
 from dif_widgets.stats.mixed.crossed.within import fit_within_people
@@ -68,7 +68,9 @@ def test_the_linear_fit_is_a_multivariate_normals(shape):
 def test_gradients_are_the_likelihoods_derivatives(shape):
     person, unit, group, response = marks(*shape)
     crossing = Crossing(person, unit, group[None])
-    assert_gradient(_Profile(crossing, np.vstack([group[person], np.ones(person.size), response])).objective, ROOTS)
+    assert_gradient(
+        _CrossedProfile(crossing, np.vstack([group[person], np.ones(person.size), response])).objective, ROOTS
+    )
     for cuts in ([0], [-1, 0.2, 1]):
         trials = expand(np.eye(len(cuts) + 1)[:, np.digitize(response, cuts)]).with_terms(group[None, person])
         assert_gradient(_Laplace(crossing, trials).objective, np.r_[trials.start + 0.1, ROOTS])

@@ -3,7 +3,7 @@
 import dif_widgets as dw
 from dif_widgets.api.specs import public_class
 from dif_widgets.widgets import opening
-from dif_widgets.widgets.coding import Coding
+from dif_widgets.widgets.coding import ValueMarks
 from dif_widgets.widgets.coding_edits import with_mark
 from dif_widgets.workflows.registry import WORKFLOWS
 
@@ -41,7 +41,7 @@ def at_roles(data, workflow):
 
 
 def coding_of(state, column):
-    return Coding(workflow=state.workflow, choices=state.choices, column=column)
+    return ValueMarks(workflow=state.workflow, choices=state.choices, column=column)
 
 
 def mark(wizard, column, value, meaning):

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from dif_widgets.data.columns.value_counts import DOUBTFUL, NONE, UNLIKELY, Tally
+from dif_widgets.data.columns.value_counts import DOUBTFUL, NONE, UNLIKELY, ValueCounts
 from dif_widgets.names import fold
 from dif_widgets.stats.arrays import Floats
 
@@ -42,25 +42,25 @@ def says_no_answer(text: object) -> bool:
     return bool(first and _NO_ANSWER.fullmatch(first[0].strip()))
 
 
-def codes_among_amounts(tally: Tally) -> Floats:
+def codes_among_amounts(tally: ValueCounts) -> Floats:
     """Customary codes that lie beyond the other values and do not continue them, as 99 out of 100 would."""
     low = _negative_codes(tally)
     return low if low.size else _high_codes(tally)
 
 
-def _cuts(tally: Tally, customary: frozenset[float]) -> range:
+def _cuts(tally: ValueCounts, customary: frozenset[float]) -> range:
     """The positions from which on every value is customary, leaving at least one other."""
     run = len(list(takewhile(customary.__contains__, tally.values[::-1][:MAX_CODES].tolist())))
     return range(max(tally.size - run, 1), tally.size)
 
 
-def _far(tally: Tally, cut: int) -> bool:
+def _far(tally: ValueCounts, cut: int) -> bool:
     """A real score seldom lands on a nine, or twice on one number; others must lie twice as far out."""
     telling = np.isin(tally.values[cut:], NINES).any() or tally.counts[cut:].max() > 1
     return tally.gap(cut) > max(tally.extent(cut) / (2 if telling else 1), 2 * tally.steps(cut).max())
 
 
-def _high_codes(tally: Tally) -> Floats:
+def _high_codes(tally: ValueCounts) -> Floats:
     for cut in _cuts(tally, ANY_CODE):
         top = tally.values[cut:]
         stands_apart = _beside_a_short_scale if top[0] in SHORT_CODES else _beside_scores
@@ -69,7 +69,7 @@ def _high_codes(tally: Tally) -> Floats:
     return NONE
 
 
-def _beside_a_short_scale(tally: Tally, cut: int) -> bool:
+def _beside_a_short_scale(tally: ValueCounts, cut: int) -> bool:
     """A scale of answers starts at 0 or 1, though nobody may choose that. One answer alone shows no scale.
 
     More evidence is needed beside counts, which start at 0 and trail off with gaps, and for a stray 6 or 7, which may
@@ -81,7 +81,7 @@ def _beside_a_short_scale(tally: Tally, cut: int) -> bool:
     return bool(plausible and tally.gap(cut) >= 2 and tally.skips_steps(cut, level))
 
 
-def _beside_scores(tally: Tally, cut: int) -> bool:
+def _beside_scores(tally: ValueCounts, cut: int) -> bool:
     """Percentiles pile up at 99 too, but within two of their own steps."""
     top = tally.values[cut:]
     if not np.isin(top, HIGH_CODES).any() or (cut == 1 and tally.values[0] > top[0] / 2):
@@ -90,7 +90,7 @@ def _beside_scores(tally: Tally, cut: int) -> bool:
     return bool(piled_up or _far(tally, cut))
 
 
-def _negative_codes(tally: Tally) -> Floats:
+def _negative_codes(tally: ValueCounts) -> Floats:
     if not tally.size or tally.values[0] >= 0:
         return NONE
     if np.array_equal(tally.values, [-1, 0, 1]):  # a balanced scale, or right and wrong with a few codes
@@ -110,7 +110,7 @@ def _negative_codes(tally: Tally) -> Floats:
     return NONE
 
 
-def _below_a_scale(mirrored: Tally, cut: int) -> bool:
+def _below_a_scale(mirrored: ValueCounts, cut: int) -> bool:
     """Real values below zero belong to a balanced scale, or else to a tail that thins out, as gains and losses do."""
     lowest, highest = -mirrored.values[-1], -mirrored.values[0]
     telling = mirrored.counts[cut:].max() > 1 or (mirrored.values % 1).any() or _far(mirrored, cut)
@@ -121,7 +121,7 @@ def _below_a_scale(mirrored: Tally, cut: int) -> bool:
     return bool(-lowest < highest and (mirrored.ends_abruptly or (bounded and lowest == -1)))
 
 
-def codes_among_names(tally: Tally, words: int) -> Floats:
+def codes_among_names(tally: ValueCounts, words: int) -> Floats:
     """Among the numbers of clusters, strata or sets, beside so many that are named in words.
 
     Their counts say nothing, and any number may be skipped. That leaves a negative code, or nines far above the rest.

@@ -28,7 +28,7 @@ INSIST = "If the rows are all different people, say so (`distinct_people`)."
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sample:
+class SuspectRows:
     """Rows under suspicion, with their columns sorted by what they say of a person."""
 
     data: pd.DataFrame
@@ -71,7 +71,7 @@ def refuse_repeats(spec: Spec, data: pd.DataFrame, columns: dict[str, Column], r
     if any(map(names_an_item, spec.named("cluster"))):
         return
     scores = spec.named("ability") or spec.examined
-    sample = Sample(
+    sample = SuspectRows(
         data=data,
         rows=rows,
         groups=groups,
@@ -92,7 +92,7 @@ def refuse_repeats(spec: Spec, data: pd.DataFrame, columns: dict[str, Column], r
         raise _shown_by_identifier(sample, found) if found else _shown_by_copies(sample, copies)
 
 
-def _shown_by_copies(sample: Sample, copies: Ints) -> DataError:
+def _shown_by_copies(sample: SuspectRows, copies: Ints) -> DataError:
     return DataError(
         f"The same people seem to fill several rows, such as {row_numbers(copies)}: far more rows are copies of "
         f"each other in {listing((quoted(column.name) for column in sample.scores), 4)} than different people would "
@@ -102,7 +102,7 @@ def _shown_by_copies(sample: Sample, copies: Ints) -> DataError:
     )
 
 
-def _shown_by_identifier(sample: Sample, identifier: Identifier) -> DataError:
+def _shown_by_identifier(sample: SuspectRows, identifier: Identifier) -> DataError:
     name, ties = identifier.name, identifier.ties
     example = sample.rows[ties.codes == np.argmax(ties.agreeing(sample.groups))]
     return DataError(
@@ -115,7 +115,7 @@ def _shown_by_identifier(sample: Sample, identifier: Identifier) -> DataError:
     )
 
 
-def _identifier(sample: Sample, places: Sequence[int]) -> Identifier | None:
+def _identifier(sample: SuspectRows, places: Sequence[int]) -> Identifier | None:
     """A column whose repeats keep their group, and either their scores too or a name that says they are people.
 
     A family's or a school's ID may keep its group, but not its scores. Nor does a person's from one rater to the next,
@@ -137,7 +137,7 @@ def _identifier(sample: Sample, places: Sequence[int]) -> Identifier | None:
     return None
 
 
-def _keeps_own_scores(sample: Sample, ties: Ties) -> bool:
+def _keeps_own_scores(sample: SuspectRows, ties: Ties) -> bool:
     """Return whether tied rows share their scores. Scores that a whole cluster shares say nothing of who is who."""
     if not ties.mostly_share(sample.traits):
         return False
@@ -145,7 +145,7 @@ def _keeps_own_scores(sample: Sample, ties: Ties) -> bool:
     return ties.determine(scores) and not sample.same_within_units(scores)
 
 
-def _part(sample: Sample) -> Sample:
+def _part(sample: SuspectRows) -> SuspectRows:
     """Among 30 sqrt(n) random rows, the least harmful number of repeats is expected to leave 45 pairs."""
     size = sample.rows.size
     if size <= FEW_ROWS:
@@ -163,7 +163,7 @@ def _once_each(people: Ties, occasions: Ties | None) -> bool:
     return bool(pairs - first_rows > NEARLY_ALL * (people.codes.size - first_rows))
 
 
-def _copies(sample: Sample, used: list[Column]) -> Ints:
+def _copies(sample: SuspectRows, used: list[Column]) -> Ints:
     """Some rows of one person, if the used columns alone show that people repeat; otherwise none."""
     traits = [*sample.scores, *sample.background]
     for columns in (traits, used) if len(used) > len(traits) else (used,):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dif_widgets.data.columns.column import Column
-from dif_widgets.data.columns.value_counts import Tally
+from dif_widgets.data.columns.value_counts import ValueCounts
 from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.options.base import Spec
 
@@ -19,7 +19,7 @@ OPENING_DIGITS = (0, 1, 2, 9)
 NEVER_CODES = (6, 7, 8)  # no item has so many kinds of wrong answer
 
 
-def _codes(column: Column) -> Tally:
+def _codes(column: Column) -> ValueCounts:
     """Return the column's numbers without missing codes. A wrong answer's code counts even if marked as missing."""
     marked = column.level_numbers[column.marked_missing]
     tally = column.tally.without(marked[marked // 10 != NO_CREDIT])

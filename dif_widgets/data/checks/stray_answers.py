@@ -17,7 +17,7 @@ from dif_widgets.options.base import Spec
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Ints
 
-from .suspects import Doubt, suspects
+from .suspects import Suspicion, suspects
 
 FIRST_OPTIONS = {0, 1, 2, 3}
 _WITH_NO_WORDS = re.compile(r"\W*\d[\W\d]*")  # such as “1, 3” or “2/3”
@@ -30,7 +30,7 @@ def no_options(options: Options, every_answer: Iterable[Level]) -> list[int]:
     and 2 together may be written 12.
     """
     column = options.column
-    codes = [value for value, doubt in suspects(column, column.missing).items() if doubt == Doubt.CODE]
+    codes = [value for value, doubt in suspects(column, column.missing).items() if doubt == Suspicion.CODE]
     found = {place for value in codes for place in column.places(value)}
     keyed = {mark for answer in every_answer for mark in ticked(answer)}
     letters = _letters_on_offer(options, keyed)

@@ -7,7 +7,7 @@ import numpy as np
 
 from dif_widgets.data.columns.column import Column, row_numbers
 from dif_widgets.data.columns.levels import plain
-from dif_widgets.data.columns.value_counts import Tally
+from dif_widgets.data.columns.value_counts import ValueCounts
 from dif_widgets.errors import DataError, counted, listing, quoted
 from dif_widgets.names import Level
 from dif_widgets.options.base import Spec
@@ -26,15 +26,15 @@ UNITS = ("cluster", "strata", "psu", "sets", "rater")
 MAX_WORDS = 2000
 
 
-class Doubt(Enum):
+class Suspicion(Enum):
     CODE = auto()
     WILD = auto()
     FRACTION = auto()
 
 
-def suspects(column: Column, missing: Sequence[Level] = ()) -> dict[Level, Doubt]:
+def suspects(column: Column, missing: Sequence[Level] = ()) -> dict[Level, Suspicion]:
     """Judged by the column's role, over all its rows but those with the `missing` values."""
-    found: dict[Level, Doubt] = dict.fromkeys(_worded_codes(column), Doubt.CODE)
+    found: dict[Level, Suspicion] = dict.fromkeys(_worded_codes(column), Suspicion.CODE)
     tally = _tally(column, [*missing, *found])
     # One stray value can hide another, so the search starts again without it.
     while strays := _strays(column, tally):
@@ -52,7 +52,7 @@ def _worded_codes(column: Column) -> list[Level]:
     return [*labelled, *filter(says_no_answer, (column.levels.values[place] for place in commonest))]
 
 
-def _tally(column: Column, aside: Sequence[Level]) -> Tally:
+def _tally(column: Column, aside: Sequence[Level]) -> ValueCounts:
     """Without these values."""
     if not aside:
         return column.tally
@@ -61,24 +61,24 @@ def _tally(column: Column, aside: Sequence[Level]) -> Tally:
     return column.tally.without(column.level_numbers[[place for value in aside for place in column.places(value)]])
 
 
-def _strays(column: Column, tally: Tally) -> dict[float, Doubt]:
-    searches: list[tuple[Doubt, Callable[[Tally], Floats]]]
+def _strays(column: Column, tally: ValueCounts) -> dict[float, Suspicion]:
+    searches: list[tuple[Suspicion, Callable[[ValueCounts], Floats]]]
     if column.field in (*AMOUNTS, "group"):
-        searches = [(Doubt.CODE, codes_among_amounts)]
+        searches = [(Suspicion.CODE, codes_among_amounts)]
     else:
         words = 0 if column.stored_as_numbers else int(np.isnan(column.level_numbers).sum())
-        searches = [(Doubt.CODE, lambda tally: codes_among_names(tally, words))]
+        searches = [(Suspicion.CODE, lambda tally: codes_among_names(tally, words))]
     if column.field in AMOUNTS:
-        searches.append((Doubt.WILD, _wild_weights if column.field == "weights" else wild_values))
+        searches.append((Suspicion.WILD, _wild_weights if column.field == "weights" else wild_values))
     if column.field in ANSWERS:
-        searches.append((Doubt.FRACTION, between_steps))
+        searches.append((Suspicion.FRACTION, between_steps))
     for doubt, search in searches:
         if (values := search(tally)).size:
             return dict.fromkeys(values.tolist(), doubt)
     return {}
 
 
-def _wild_weights(tally: Tally) -> Floats:
+def _wild_weights(tally: ValueCounts) -> Floats:
     """A stratum's members share one weight, however large. A small one has too little say to do harm."""
     return tally.values[np.isin(tally.values, wild_top(tally)) & (tally.counts <= MAX_ROWS_OF_FEW)]
 
@@ -99,9 +99,9 @@ def refuse_undeclared(spec: Spec, column: Column, rows: Ints) -> None:
     if not (found := suspects(column, column.missing)):
         return
     undecided = rows[~(column.absent | column.holds(real))[rows]]
-    for doubt in Doubt:
+    for doubt in Suspicion:
         values = [value for value in found if found[value] == doubt]
-        if not values or (doubt == Doubt.FRACTION and spec.kind == Kind.CONTINUOUS):
+        if not values or (doubt == Suspicion.FRACTION and spec.kind == Kind.CONTINUOUS):
             continue
         held = column.holds(values)[undecided]
         if held.any():
@@ -109,13 +109,13 @@ def refuse_undeclared(spec: Spec, column: Column, rows: Ints) -> None:
             raise DataError(_message(column, doubt, np.sort(undecided[held]), unsuspected), "missing")
 
 
-def _message(column: Column, doubt: Doubt, rows: Ints, others: Ints) -> str:
+def _message(column: Column, doubt: Suspicion, rows: Ints, others: Ints) -> str:
     places = column.present(rows)
     values = listing((column.describe(column.levels.values[place]) for place in places), 6)
     one, several = {
-        Doubt.CODE: ("looks like a code for a missing answer", "look like codes for a missing answer"),
-        Doubt.WILD: ("lies far from all the other values", "lie far from all the other values"),
-        Doubt.FRACTION: ("lies between the steps of the scale", "lie between the steps of the scale"),
+        Suspicion.CODE: ("looks like a code for a missing answer", "look like codes for a missing answer"),
+        Suspicion.WILD: ("lies far from all the other values", "lie far from all the other values"),
+        Suspicion.FRACTION: ("lies between the steps of the scale", "lie between the steps of the scale"),
     }[doubt]
     where = row_numbers(rows)
     if rows.size > 3:
@@ -123,8 +123,8 @@ def _message(column: Column, doubt: Doubt, rows: Ints, others: Ints) -> str:
     sentences = [f"In {quoted(column.name)}, {values} {several if places.size > 1 else one} ({where})."]
     if (rest := column.numbers[others]).size and np.isfinite(rest).all():
         sentences.append(f"The other values run from {rest.min():.10g} to {rest.max():.10g}.")
-    if doubt != Doubt.CODE:
+    if doubt != Suspicion.CODE:
         sentences.append("Correct any slip in typing, and remove any row of totals or averages.")
-    opening = "Mark" if doubt == Doubt.CODE else "Otherwise mark"
+    opening = "Mark" if doubt == Suspicion.CODE else "Otherwise mark"
     sentences.append(f"{opening} each as missing (`missing`) or as a real value (`valid`).")
     return " ".join(sentences)

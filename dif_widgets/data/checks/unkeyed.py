@@ -13,7 +13,7 @@ from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.options.base import Spec
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.classical.item_analysis import ItemScores
-from dif_widgets.stats.classical.nominal import Readings, readings
+from dif_widgets.stats.classical.nominal import ItemRestCorrelations, readings
 
 MIN_OPTIONS = 3
 MAX_PEOPLE = 5000  # more would tell nothing new
@@ -67,7 +67,7 @@ def refuse_option_numbers(spec: Spec, items: Sequence[Item]) -> None:
         )
 
 
-def better_as_options(items: Sequence[Item]) -> Readings | None:
+def better_as_options(items: Sequence[Item]) -> ItemRestCorrelations | None:
     some = slice(None, None, math.ceil(items[0].values.size / MAX_PEOPLE))
     items = [item.take(some) for item in items if item.categorical and item.varies]
     answers = ItemScores(
@@ -78,6 +78,6 @@ def better_as_options(items: Sequence[Item]) -> Readings | None:
     return next(filter(_favours_options, readings(answers)), None)
 
 
-def _favours_options(found: Readings) -> bool:
+def _favours_options(found: ItemRestCorrelations) -> bool:
     like_a_key = found.telling >= MIN_TELLING and found.same_key <= MAX_SAME_KEY
     return like_a_key and found.z > BEYOND_CHANCE and found.as_options > found.as_ratings

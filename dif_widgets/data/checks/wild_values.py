@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dif_widgets.data.columns.value_counts import NEIGHBOURS, NONE, UNLIKELY, Tally
+from dif_widgets.data.columns.value_counts import NEIGHBOURS, NONE, UNLIKELY, ValueCounts
 from dif_widgets.stats.arrays import Floats
 
 # Slips and rows of totals are a small part of a file. More rows than this are a part of the distribution.
@@ -13,17 +13,17 @@ MAX_STEPS = 11  # a scale from 0 to 10
 ROUNDING = 0.005  # a third is written 0.33
 
 
-def wild_values(tally: Tally) -> Floats:
+def wild_values(tally: ValueCounts) -> Floats:
     """A few values that lie further from the rest than the rest's whole range, where no long tail leads up to them."""
     high = wild_top(tally)
     return high if high.size else -wild_top(tally.mirrored)
 
 
-def _most_slips(tally: Tally) -> float:
+def _most_slips(tally: ValueCounts) -> float:
     return max(MAX_SHARE * tally.counts.sum(), MAX_ROWS_OF_FEW)
 
 
-def wild_top(tally: Tally) -> Floats:
+def wild_top(tally: ValueCounts) -> Floats:
     values = tally.values
     if tally.size < 3:
         return NONE
@@ -39,7 +39,7 @@ def wild_top(tally: Tally) -> Floats:
     return NONE
 
 
-def _scale_has_ended(tally: Tally, cut: int) -> bool:
+def _scale_has_ended(tally: ValueCounts, cut: int) -> bool:
     """Even steps that stop while still well filled. Points may skip one step, as in 0, 1, 3."""
     steps, beyond = tally.steps(cut), tally.counts[cut:].sum()
     if tally.gap(cut) <= 2 * steps.max() and beyond > MAX_ROWS_OF_FEW:
@@ -62,7 +62,7 @@ def _chance_in_a_long_tail(values: Floats, cut: int) -> float:
     return float((1 + gaps[0] / (gaps[1:] @ np.arange(1, k + 1))) ** -k)
 
 
-def between_steps(tally: Tally) -> Floats:
+def between_steps(tally: ValueCounts) -> Floats:
     """A few odd fractions among the whole answers of a short scale, as a row of averages leaves."""
     values, whole = tally.values, tally.values % 1 == 0
     steps = np.count_nonzero(whole)

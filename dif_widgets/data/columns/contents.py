@@ -10,7 +10,7 @@ from dif_widgets.errors import DataError, quoted
 from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys
 
 from .levels import BLANK, Levels, as_number, count_codes, number_levels, text_levels, whole_levels
-from .value_counts import Tally
+from .value_counts import ValueCounts
 from .written_scores import SCORE_ROLES, as_score
 
 
@@ -88,20 +88,20 @@ class Contents:
         return self.numbers if self.continuous else self.levels.codes
 
     @cached_property
-    def tally(self) -> Tally:
+    def tally(self) -> ValueCounts:
         """Of the finite numbers in all the rows."""
         if self.continuous:
             values, counts = np.unique(self.numbers, return_counts=True)
             if values.size == len(self.series):
                 counts = np.broadcast_to(np.int64(1), values.size)  # which takes no memory
             finite = np.isfinite(values)
-            return Tally(values, counts) if finite.all() else Tally(values[finite], counts[finite])
+            return ValueCounts(values, counts) if finite.all() else ValueCounts(values[finite], counts[finite])
         finite = np.isfinite(self.level_numbers)
         values, counts = self.level_numbers[finite], self.levels.counts[finite]
         if not self.stored_as_numbers:  # “1” and “01” are two levels, and one number
             values, places = np.unique(values, return_inverse=True)
             counts = np.bincount(places, counts).astype(np.int64)
-        return Tally(values, counts)
+        return ValueCounts(values, counts)
 
     @property
     def storable(self) -> pd.api.extensions.ExtensionArray:

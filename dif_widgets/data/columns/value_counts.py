@@ -14,7 +14,7 @@ NONE: Floats = np.empty(0)  # what a search gives that finds no value
 
 
 @dataclass(frozen=True)
-class Tally:
+class ValueCounts:
     """The methods judge the top values, from position `cut` on, against the rest. For the bottom, use `mirrored`."""
 
     values: Floats  # rising
@@ -25,12 +25,12 @@ class Tally:
         return self.values.size
 
     @property
-    def mirrored(self) -> "Tally":
-        return Tally(-self.values[::-1], self.counts[::-1])
+    def mirrored(self) -> "ValueCounts":
+        return ValueCounts(-self.values[::-1], self.counts[::-1])
 
-    def without(self, values: Floats) -> "Tally":
+    def without(self, values: Floats) -> "ValueCounts":
         kept = ~np.isin(self.values, values)
-        return Tally(self.values[kept], self.counts[kept])
+        return ValueCounts(self.values[kept], self.counts[kept])
 
     def gap(self, cut: int) -> float:
         return float(self.values[cut] - self.values[cut - 1])

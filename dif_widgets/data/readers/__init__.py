@@ -15,7 +15,7 @@ from dif_widgets.files import PathLike, expanded
 from .answer_strings import with_strings_split
 from .formats import FORMATS
 from .joining import id_columns, joined
-from .request import MAX_BYTES, OPTIONS, Request, Table
+from .request import MAX_BYTES, OPTIONS, FileTable, Request
 
 SUFFIXES = tuple(FORMATS)
 
@@ -77,7 +77,7 @@ def _read(request: Request) -> pd.DataFrame:
     return labelled_frame(read_table(request), request)
 
 
-def labelled_frame(table: Table, request: Request) -> pd.DataFrame:
+def labelled_frame(table: FileTable, request: Request) -> pd.DataFrame:
     """Return the table's frame, carrying its labels, its remarks and the way to read it again."""
     source = Source(path=str(request.path.resolve()), options=request.options)
     return attach(table.frame, table.entries, source, table.remarks)
@@ -112,7 +112,7 @@ def size_of(path: Path) -> int:
     raise ReadError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
 
 
-def read_table(request: Request) -> Table:
+def read_table(request: Request) -> FileTable:
     """Return the file's table, with its strings of answers split and the second file joined."""
     if not (request.split or request.join):
         return _read_file(request)
@@ -127,7 +127,7 @@ def read_table(request: Request) -> Table:
     return table if request.identifiers else replace(table, frame=table.frame.iloc[:, places])
 
 
-def _reshaped(request: Request) -> Table:
+def _reshaped(request: Request) -> FileTable:
     other = _second_file(request) if request.join else None
     # Of a name that both files have, the first file's column is loaded too, so that the second's is always renamed.
     needed = [*request.split, *((id_columns(request)[0], *map(str, other.frame.columns)) if other else ())]
@@ -136,7 +136,7 @@ def _reshaped(request: Request) -> Table:
     return joined(table, other, request) if other else table
 
 
-def _second_file(request: Request) -> Table:
+def _second_file(request: Request) -> FileTable:
     options = request.join_options or {}
     if not isinstance(options, Mapping) or not set(options) <= set(OPTIONS):
         raise ReadError(f"`join_options` is a dictionary of {listing(map(quoted, OPTIONS), last='or')}.", "join")
@@ -147,7 +147,7 @@ def _second_file(request: Request) -> Table:
         raise ReadError(f"{error}{where}", "join") from None
 
 
-def _read_file(request: Request) -> Table:
+def _read_file(request: Request) -> FileTable:
     path = request.path
     size = size_of(path)
     check_file(path.name, size)

@@ -13,13 +13,13 @@ from dif_widgets.errors import DataError, ReadError, counted, quoted
 
 from .formats import options_for
 from .numbers import BLANKS, NumberReader
-from .request import MAX_COLUMNS, Request, Table
+from .request import MAX_COLUMNS, FileTable, Request
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 _AS_TEXT = "Export it again with that column as text"
 
 
-def with_strings_split(table: Table, request: Request) -> Table:
+def with_strings_split(table: FileTable, request: Request) -> FileTable:
     """Return the table with `column.1`, `column.2` and so on in place of each column in `split`."""
     frame, assumed = table.frame, list(table.assumed)
     for wanted in request.split:

@@ -14,7 +14,7 @@ from typing import IO, Any
 from dif_widgets.errors import ReadError, quoted
 
 from .formats import FORMATS, PACKED
-from .request import MAX_BYTES, Request, SheetError, Table
+from .request import MAX_BYTES, FileTable, Request, SheetError
 
 OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 PIECE_BYTES = 1 << 22
@@ -28,14 +28,14 @@ def unpack(source: IO[bytes], target: IO[bytes], name: str, limit: int) -> None:
     target.flush()
 
 
-def read_compressed(request: Request) -> Table:
+def read_compressed(request: Request) -> FileTable:
     inner = Path(request.path.stem)
     name = inner.name if _is_readable(inner.name) else f"{inner.name}.txt"
     with OPENERS[request.path.suffix.lower()](request.path) as source, _unpacked(source, name) as path:
         return _read(replace(request, path=path))
 
 
-def read_zip(request: Request) -> Table:
+def read_zip(request: Request) -> FileTable:
     """Among several data files, `sheet` picks one. With only one, it is passed on to that file's reader."""
     with zipfile.ZipFile(request.path) as archive:
         # A Windows path may have either kind of slash, as the paths in an archive may.
@@ -69,5 +69,5 @@ def _unpacked(source: IO[bytes], name: str) -> Iterator[Path]:
         yield path
 
 
-def _read(request: Request) -> Table:
+def _read(request: Request) -> FileTable:
     return FORMATS[request.path.suffix.lower()].read(request)

@@ -18,7 +18,7 @@ from dif_widgets.errors import ReadError, counted
 from .fixed_width import cut_at_gaps, cut_at_positions
 from .header import SAMPLE_ROWS, column_names, find_header
 from .numbers import NumberReader, all_numbers, columns_of, is_number
-from .request import Request, Table
+from .request import FileTable, Request
 
 # In order of preference: a comma inside a tab- or semicolon-separated file is usually a decimal mark.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
@@ -32,7 +32,7 @@ FIXED_WIDTH = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sample:
+class FirstRows:
     """The first rows under one separator, and where in the text each ends."""
 
     separator: str
@@ -55,7 +55,7 @@ class Sample:
         return len(rows)
 
 
-def read_delimited(request: Request) -> Table:
+def read_delimited(request: Request) -> FileTable:
     text, encoding = decode(request.path.read_bytes(), request.codec)
     head = text[:HEAD_CHARACTERS]
     if "\0" in head:
@@ -117,7 +117,7 @@ def _tidy(text: str, separator: str) -> str:
     return text
 
 
-def _best_sample(head: str) -> Sample:
+def _best_sample(head: str) -> FirstRows:
     """Under the separator that gives most rows the same width."""
     samples = []
     for separator in SEPARATORS:
@@ -127,7 +127,7 @@ def _best_sample(head: str) -> Sample:
     return max(samples, key=lambda sample: sample.fit)
 
 
-def _sample(head: str, separator: str) -> Sample:
+def _sample(head: str, separator: str) -> FirstRows:
     stream, rows, ends = io.StringIO(_tidy(head, separator)), [], []
     try:
         for row in islice(csv.reader(iter(stream.readline, ""), delimiter=separator), SAMPLE_ROWS):
@@ -137,10 +137,10 @@ def _sample(head: str, separator: str) -> Sample:
         pass
     if len(head) == HEAD_CHARACTERS and 2 < len(rows) < SAMPLE_ROWS:  # the last row may be cut short
         del rows[-1], ends[-1]
-    return Sample(separator=separator, rows=rows, ends=ends)
+    return FirstRows(separator=separator, rows=rows, ends=ends)
 
 
-def _is_prose(sample: Sample) -> bool:
+def _is_prose(sample: FirstRows) -> bool:
     """Lines of several words, with no columns; or columns that hold only phrases, none of which comes twice."""
     cells = [cell.strip() for row in sample.rows for cell in row if cell.strip()]
     mostly_phrases = 2 * sum(" " in cell for cell in cells) > len(cells)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from .request import OPTIONS, Request, Table
+from .request import OPTIONS, FileTable, Request
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Format:
     function: str
     options: tuple[str, ...] = ()
 
-    def read(self, request: Request) -> Table:
+    def read(self, request: Request) -> FileTable:
         request.check(self.options)
         return getattr(import_module(f".{self.module}", __package__), self.function)(request)
 

@@ -14,7 +14,7 @@ from dif_widgets.errors import ReadError, listing
 from dif_widgets.names import fold
 
 from .numbers import SPACES, all_numbers, columns_of, filled, is_number
-from .request import Request, Table
+from .request import FileTable, Request
 
 SAMPLE_ROWS = 200
 Rows = Sequence[Sequence[str]]
@@ -41,13 +41,13 @@ class Header:
         """The first row of data."""
         return self.row + 1 + self.extra_rows
 
-    def table(self, names: Sequence[str], columns: Sequence[ArrayLike], assumed: Sequence[str]) -> Table:
+    def table(self, names: Sequence[str], columns: Sequence[ArrayLike], assumed: Sequence[str]) -> FileTable:
         frame = pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(names, axis=1)
         entries = {name: Entry(label=self.wording[name]) for name in names if self.wording.get(name, name) != name}
         layout = [f"column names in row {self.row + 1}"]
         if extra := [str(row + 1) for row in range(self.row + 1, self.end)]:
             layout.append(f"{'rows' if extra[1:] else 'row'} {listing(extra)} as {self.extra_kind}, not as data")
-        return Table(frame, entries, assumed=[*assumed, *layout])
+        return FileTable(frame, entries, assumed=[*assumed, *layout])
 
 
 def column_names(cells: Sequence[str]) -> list[str]:

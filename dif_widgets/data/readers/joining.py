@@ -13,7 +13,7 @@ from dif_widgets.errors import DataError, ReadError, counted, quoted
 from dif_widgets.names import fold
 from dif_widgets.stats.arrays import Ints
 
-from .request import Request, Table
+from .request import FileTable, Request
 
 
 def id_columns(request: Request) -> tuple[str, str]:
@@ -29,7 +29,7 @@ def id_columns(request: Request) -> tuple[str, str]:
     return str(first), str(second)
 
 
-def joined(table: Table, other: Table, request: Request) -> Table:
+def joined(table: FileTable, other: FileTable, request: Request) -> FileTable:
     """Return every row of `table`, with blanks in the added columns where `other` lacks its ID."""
     first_file, second_file = request.path.name, Path(request.join or "").name
     first_name, second_name = id_columns(request)
@@ -63,7 +63,7 @@ def joined(table: Table, other: Table, request: Request) -> Table:
     return replace(table, remarks=[*table.remarks, remark])
 
 
-def _ids(table: Table, name: str, file: str) -> pd.Series:
+def _ids(table: FileTable, name: str, file: str) -> pd.Series:
     """Return each row's ID in one spelling, so that 7 in one file is “007” in the other."""
     try:
         levels = Column(table.frame, name).levels

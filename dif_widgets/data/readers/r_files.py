@@ -17,7 +17,7 @@ from dif_widgets.errors import listing, quoted
 from .labelled import describe
 from .numbers import compact
 from .r_objects import attribute, is_vector, load, pairs, values
-from .request import Request, Table
+from .request import FileTable, Request
 
 NA_INTEGER64 = -(2**63)
 # A larger table is not converted whole for a preview.
@@ -35,7 +35,7 @@ class Stored:
     label: str | None = None
 
 
-def read_r(request: Request) -> Table:
+def read_r(request: Request) -> FileTable:
     objects = load(request.path)
     tables = _by_short_name(dict(found for name, node in objects.items() for found in _tables(name, node)))
     # A matrix, or a model's copy of its data, does not make the choice ambiguous.
@@ -54,7 +54,7 @@ def read_r(request: Request) -> Table:
     assumed = [f"data frame {quoted(chosen)}"]
     if lists := [quoted(column.name) for column in everything if not is_vector(column.node)]:
         assumed.append(f"without {listing(lists, 3)}, whose cells are not single numbers or words")
-    return Table(frame, entries, whole=whole, sheets=list(tables), assumed=assumed)
+    return FileTable(frame, entries, whole=whole, sheets=list(tables), assumed=assumed)
 
 
 def _is_frame(node: RObject) -> bool:

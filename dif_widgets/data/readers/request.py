@@ -32,7 +32,7 @@ class SheetError(ReadError):
 
 
 @dataclass(frozen=True)
-class Table:
+class FileTable:
     frame: pd.DataFrame
     entries: dict[str, Entry]
     _: KW_ONLY

@@ -16,7 +16,7 @@ from dif_widgets.data.columns.codebook import entry_of
 from dif_widgets.errors import quoted
 
 from .labelled import describe
-from .request import Request, Table
+from .request import FileTable, Request
 
 MILLISECONDS_A_DAY = 86_400_000
 STATA_BATCH_BYTES = 1 << 27
@@ -37,7 +37,7 @@ _READERS: dict[str, tuple[Callable[..., Any], dict[str, tuple[str, str]]]] = {
 }
 
 
-def read_statistical(request: Request) -> Table:
+def read_statistical(request: Request) -> FileTable:
     reader, date_formats = _READERS[request.path.suffix.lower()]
     read = partial(reader, str(request.path), encoding=_iconv_name(request.codec), disable_datetime_conversion=True)
     try:
@@ -66,7 +66,7 @@ def read_statistical(request: Request) -> Table:
                 columns[name] = dates
             else:
                 assumed.append(f"{quoted(name)} as numbers, because one of its dates is out of range")
-    return Table(pd.DataFrame({name: columns[name] for name in names}, copy=False), entries, assumed=assumed)
+    return FileTable(pd.DataFrame({name: columns[name] for name in names}, copy=False), entries, assumed=assumed)
 
 
 def _stata_numbers(request: Request, about: Any, names: list[str]) -> dict[str, pd.Series]:
@@ -106,7 +106,7 @@ def _dates(counts: pd.Series, origin: str, unit: str) -> pd.Series | None:
     return dates if (elapsed % MILLISECONDS_A_DAY).any() else dates.dt.date
 
 
-def read_parquet(request: Request) -> Table:
+def read_parquet(request: Request) -> FileTable:
     with pyarrow.parquet.ParquetFile(request.path) as file:
         names = file.schema_arrow.names
         wanted = [names[at] for at in request.select(names, file.metadata.num_rows)]
@@ -117,4 +117,4 @@ def read_parquet(request: Request) -> Table:
     frame = table.to_pandas()
     # A named index is data, such as a cluster; an unnamed one is only the row numbers.
     frame = frame.reset_index(drop=not any(name in wanted for name in frame.index.names))
-    return Table(frame, {name: entry_of(frame, name) for name in frame.columns})
+    return FileTable(frame, {name: entry_of(frame, name) for name in frame.columns})

@@ -12,14 +12,14 @@ from dif_widgets.errors import ReadError, quoted
 
 from .header import SAMPLE_ROWS, column_names, find_header
 from .numbers import NumberReader, as_text, compact
-from .request import Request, Table
+from .request import FileTable, Request
 
 # A workbook is compressed, and is unpacked whole.
 MAX_WORKBOOK_BYTES = 200_000_000
 MIN_TABLE_WIDTH = 3
 
 
-def read_workbook(request: Request) -> Table:
+def read_workbook(request: Request) -> FileTable:
     if (size := request.path.stat().st_size) > MAX_WORKBOOK_BYTES:
         limit = f"the limit for a workbook is {MAX_WORKBOOK_BYTES / 1e6:g} MB"
         raise ReadError(f"{request.path.name} is {size / 1e6:.0f} MB; {limit}. Save the sheet as CSV.")

@@ -13,13 +13,13 @@ from dif_widgets.present.wording.direction import who_scores_lower
 from dif_widgets.present.wording.terms import name_and_title
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Magnitude
-from dif_widgets.workflows.audit.outcome import AuditOutcome, Comparison
+from dif_widgets.workflows.audit.outcome import AuditOutcome, GroupComparison
 from dif_widgets.workflows.outcome import Outcome
 
 
 @dataclass(frozen=True, kw_only=True)
 class Cell:
-    comparison: Comparison
+    comparison: GroupComparison
     part: Outcome
     finding: Finding  # with the signs of the answers given
     explained_by: list[str]  # the groupings that carry this gap

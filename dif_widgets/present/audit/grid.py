@@ -12,10 +12,10 @@ from dif_widgets.present.document.numbers import fixed
 from dif_widgets.present.document.tables import Table
 from dif_widgets.present.wording.direction import below_zero
 from dif_widgets.present.wording.sizes import DELTA_IN_A_TABLE, UNITS, bounds_of
-from dif_widgets.present.wording.terms import Terms
+from dif_widgets.present.wording.terms import Vocabulary
 from dif_widgets.verdict.scales import ETS_DELTA
 from dif_widgets.verdict.vocabulary import Dif, Favours, Magnitude
-from dif_widgets.workflows.audit.outcome import AuditOutcome, Comparison
+from dif_widgets.workflows.audit.outcome import AuditOutcome, GroupComparison
 
 from .cells import Cell, anchors, any_part, as_frame, item_titles, verdict_word, workflow_outline
 
@@ -39,7 +39,7 @@ LEGEND = {
 class Grid(Table):
     """Its frame has a row for each cell."""
 
-    comparisons: list[Comparison]
+    comparisons: list[GroupComparison]
     rows: list[list[str]]
     tones: list[list[str]]
     links: list[str]
@@ -63,7 +63,7 @@ class Grid(Table):
         }
 
 
-def _against(one: Comparison) -> str:
+def _against(one: GroupComparison) -> str:
     title, reference = one.grouped.column.title, one.reference_name
     return f"Against {reference}" if reference.startswith(title) else f"{title}, against {reference}"
 
@@ -87,7 +87,7 @@ def _tone(cell: Cell | None) -> str:
     return "info" if cell and cell.finding.dif == Dif.INCONCLUSIVE else ""
 
 
-def _legend(cells: list[Cell | None], terms: Terms, lower: str) -> list[str]:
+def _legend(cells: list[Cell | None], terms: Vocabulary, lower: str) -> list[str]:
     """Only for the signs in use."""
     marks = "".join(map(_mark, cells))
     if "▲" in marks or "◆" in marks:

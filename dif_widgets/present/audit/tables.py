@@ -16,7 +16,7 @@ from dif_widgets.present.document.numbers import (
     span,
     whole,
 )
-from dif_widgets.present.document.tables import Column, Table, columns, with_subheads
+from dif_widgets.present.document.tables import Table, TableColumn, columns, with_subheads
 from dif_widgets.present.outline import outline_of
 from dif_widgets.present.wording.direction import below_zero, direction_heading
 from dif_widgets.present.wording.sizes import bounds_of, review_note, size_label, size_text
@@ -38,7 +38,7 @@ OVERLAP_COLUMNS = (
     "p_value",
     "remains",
 )
-COMPARISON = Column("focal", "Comparison", "{} against {}".format, ["reference"])
+COMPARISON = TableColumn("focal", "Comparison", "{} against {}".format, ["reference"])
 
 
 def _have_counts(cells: list[Cell]) -> bool:
@@ -49,13 +49,13 @@ def review(result: AuditOutcome, cells: list[Cell]) -> Table:
     flagged = sorted((cell for cell in cells if cell.to_review), key=lambda cell: cell.finding.concern, reverse=True)
     bounds = bounds_of(cell.finding for cell in flagged)
     words = workflow_outline(result)
-    people = Column("focal_people", "People", lambda focal, others: whole(focal + others), ["reference_people"])
+    people = TableColumn("focal_people", "People", lambda focal, others: whole(focal + others), ["reference_people"])
     layout = columns(
-        Column("item", words.noun.capitalize(), item_titles(result).__getitem__),
+        TableColumn("item", words.noun.capitalize(), item_titles(result).__getitem__),
         COMPARISON,
-        Column("scores_lower", direction_heading(any_part(result))),
-        Column("magnitude", "Gap", partial(size_label, bounds), ["size", "measure"]),
-        Column("size", "Size", lambda size, measure: size_text(abs(size), measure), ["measure"]),
+        TableColumn("scores_lower", direction_heading(any_part(result))),
+        TableColumn("magnitude", "Gap", partial(size_label, bounds), ["size", "measure"]),
+        TableColumn("size", "Size", lambda size, measure: size_text(abs(size), measure), ["measure"]),
         *([people] if _have_counts(flagged) else []),
     )
     return Table(
@@ -71,14 +71,14 @@ def review(result: AuditOutcome, cells: list[Cell]) -> Table:
 def gaps(result: AuditOutcome, cells: list[Cell], caption: str, anchors: Mapping[str, str] | None = None) -> Table:
     """With `anchors`, of several items under subheads that a link can reach."""
     people = [
-        Column("reference_people", "Answered: Reference", whole),
-        Column("focal_people", "Answered: Group", whole),
+        TableColumn("reference_people", "Answered: Reference", whole),
+        TableColumn("focal_people", "Answered: Group", whole),
     ]
     layout = columns(
         COMPARISON,
-        Column("dif", "Verdict", verdict_word, ["magnitude"]),
-        Column("size", "Gap", size_text, ["measure"]),
-        Column("low", f"{confidence(result.spec.alpha)} interval", span, ["high"]),
+        TableColumn("dif", "Verdict", verdict_word, ["magnitude"]),
+        TableColumn("size", "Gap", size_text, ["measure"]),
+        TableColumn("low", f"{confidence(result.spec.alpha)} interval", span, ["high"]),
         *(people if _have_counts(cells) else []),
     )
     titles, trait = item_titles(result), workflow_outline(result).terms.trait
@@ -111,15 +111,17 @@ def impact(result: AuditOutcome) -> Table | None:
         return None
     frame = pd.DataFrame(rows)
     passing = [
-        Column("pass_rate", "Passing: Now", percent),
-        Column("fair_pass_rate", "Passing: Without DIF", percent),
+        TableColumn("pass_rate", "Passing: Now", percent),
+        TableColumn("fair_pass_rate", "Passing: Without DIF", percent),
     ]
     layout = columns(
         COMPARISON,
-        Column("flagged", "Items flagged", whole),
-        Column("score_gap", "Gap in scores", fixed),
-        Column("net", "From DIF: Points", lambda net, size: "none found" if size == 0 else fixed(net), ["unsigned"]),
-        Column(
+        TableColumn("flagged", "Items flagged", whole),
+        TableColumn("score_gap", "Gap in scores", fixed),
+        TableColumn(
+            "net", "From DIF: Points", lambda net, size: "none found" if size == 0 else fixed(net), ["unsigned"]
+        ),
+        TableColumn(
             "net_low",
             "From DIF: Likely range",
             lambda low, high: f"{fixed(low)} to {fixed(high)}" if low < high else NOT_AVAILABLE,
@@ -144,9 +146,9 @@ def groups(result: AuditOutcome) -> Table:
         roles += [(one.focal_name, "focal" if one.outcome else "not tested", sizes[one.place]) for one in own]
         rows += [(column.name, name, role, size if size >= MIN_GROUP else nan) for name, role, size in roles]
     layout = columns(
-        Column("name", "Group"),
-        Column("role", "Role"),
-        Column("people", "People", lambda size: f"under {MIN_GROUP}" if isnan(size) else whole(size)),
+        TableColumn("name", "Group"),
+        TableColumn("role", "Role"),
+        TableColumn("people", "People", lambda size: f"under {MIN_GROUP}" if isnan(size) else whole(size)),
     )
     titles = grouping_titles(result)
     return Table(
@@ -171,14 +173,14 @@ def overlap(result: AuditOutcome) -> Table:
         )
     frame = pd.DataFrame(rows, columns=OVERLAP_COLUMNS)
     layout = columns(
-        Column("item", workflow_outline(result).noun.capitalize()),
-        Column("focal", "Group"),
-        Column("given", "Held equal", grouping_titles(result).__getitem__),
-        Column("effect", "Effect"),
-        Column("alone", "Alone", precise),
-        Column("estimate", "With it held equal: Estimate", precise),
-        Column("ci_low", "With it held equal: Interval", span, ["ci_high"]),
-        Column("p_value", "With it held equal: p", p_value),
+        TableColumn("item", workflow_outline(result).noun.capitalize()),
+        TableColumn("focal", "Group"),
+        TableColumn("given", "Held equal", grouping_titles(result).__getitem__),
+        TableColumn("effect", "Effect"),
+        TableColumn("alone", "Alone", precise),
+        TableColumn("estimate", "With it held equal: Estimate", precise),
+        TableColumn("ci_low", "With it held equal: Interval", span, ["ci_high"]),
+        TableColumn("p_value", "With it held equal: p", p_value),
     )
     note = (
         "On the scale of each model. The analysis was repeated within each group held equal, and the estimates pooled."

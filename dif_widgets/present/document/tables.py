@@ -20,7 +20,7 @@ def _plain(value: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     """One column on the page. Its format is given the values under `key` and under each of `beside`."""
 
     key: str
@@ -32,13 +32,13 @@ class Column:
         return list(map(self.format, *(frame[key].tolist() for key in (self.key, *self.beside))))
 
 
-def columns(*shown: Column) -> Layout:
+def columns(*shown: TableColumn) -> Layout:
     return lambda frame: pd.DataFrame({column.title or column.key: column.cells(frame) for column in shown})
 
 
 def formatted(**formats: Callable[[Any], str]) -> Layout:
     """Every column under its own name."""
-    return lambda frame: columns(*(Column(key, format=formats.get(key, _plain)) for key in frame.columns))(frame)
+    return lambda frame: columns(*(TableColumn(key, format=formats.get(key, _plain)) for key in frame.columns))(frame)
 
 
 def with_subheads(page: pd.DataFrame, titles: Sequence[str]) -> pd.DataFrame:

@@ -7,8 +7,8 @@ from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.present.charts import later
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import fixed, p_clause, p_value, precise, span
-from dif_widgets.present.document.tables import Column, Table, columns
-from dif_widgets.present.series.wording import Subject
+from dif_widgets.present.document.tables import Table, TableColumn, columns
+from dif_widgets.present.series.wording import SeriesWording
 from dif_widgets.stats.inference import ChiSquare
 from dif_widgets.workflows.models.nested import Model
 from dif_widgets.workflows.multilevel.clusters import ClusterDetails
@@ -24,7 +24,7 @@ def _left_out(shown: int, of: int, need: str) -> str:
     return f" So that nobody is singled out, only {shown:,} of {of:,} are shown, each with at least {MIN_SHOWN} {need}."
 
 
-def _levels(part: Subject, details: ClusterDetails) -> list[Block]:
+def _levels(part: SeriesWording, details: ClusterDetails) -> list[Block]:
     if (table := details.levels).empty:
         return []
     figure = Figure(
@@ -38,7 +38,7 @@ def _levels(part: Subject, details: ClusterDetails) -> list[Block]:
     return [figure]
 
 
-def _variation(part: Subject, details: ClusterDetails, test: ChiSquare) -> str:
+def _variation(part: SeriesWording, details: ClusterDetails, test: ChiSquare) -> str:
     spreads = ", ".join(
         precise(gaps.variation.spread, 0.1 if part.categorical else None) + part.whose(level, " for “{}”")
         for level, gaps in details.gaps.items()
@@ -56,7 +56,7 @@ def _variation(part: Subject, details: ClusterDetails, test: ChiSquare) -> str:
     )
 
 
-def _moderators(part: Subject, details: ClusterDetails) -> list[Block]:
+def _moderators(part: SeriesWording, details: ClusterDetails) -> list[Block]:
     if (table := details.moderators).empty:
         return []
     shares = []
@@ -64,11 +64,11 @@ def _moderators(part: Subject, details: ClusterDetails) -> list[Block]:
         share, whose = gaps.variation.explained, part.whose(level, " for “{}”")
         shares.append(f"{share:.0%}{whose}" if np.isfinite(share) else f"none{whose}, as there is none to explain")
     layout = columns(
-        Column("covariate", "Cluster covariate"),
-        Column("focal", "Focal group", part.focal_name),
-        Column("estimate", "Change in the gap"),
-        Column("ci_low", f"{part.level} interval", span, ["ci_high"]),
-        Column("p_value", "p", p_value),
+        TableColumn("covariate", "Cluster covariate"),
+        TableColumn("focal", "Focal group", part.focal_name),
+        TableColumn("estimate", "Change in the gap"),
+        TableColumn("ci_low", f"{part.level} interval", span, ["ci_high"]),
+        TableColumn("p_value", "p", p_value),
     )
     return [
         Text(f"Of the variance of DIF over clusters, the cluster covariates explain {', '.join(shares)}."),
@@ -83,11 +83,11 @@ def _moderators(part: Subject, details: ClusterDetails) -> list[Block]:
     ]
 
 
-def _per_cluster(part: Subject, details: ClusterDetails) -> list[Block]:
+def _per_cluster(part: SeriesWording, details: ClusterDetails) -> list[Block]:
     table = details.dif
     if table.empty:
         return [Text(f"No cluster's own gap is shown, because each must rest on {MIN_SHOWN} people of each group.")]
-    name = Column("cluster", "Cluster", lambda cluster, level: cluster + part.whose(level), ["focal"])
+    name = TableColumn("cluster", "Cluster", lambda cluster, level: cluster + part.whose(level), ["focal"])
     figure = Figure(
         name="cluster_dif",
         caption=f"The gap within each cluster, with {part.level} intervals. Estimates are drawn towards the "
@@ -102,9 +102,9 @@ def _per_cluster(part: Subject, details: ClusterDetails) -> list[Block]:
     )
     cells = columns(
         name,
-        Column("people", "People"),
-        Column("estimate", "Gap"),
-        Column("ci_low", f"{part.level} interval", span, ["ci_high"]),
+        TableColumn("people", "People"),
+        TableColumn("estimate", "Gap"),
+        TableColumn("ci_low", f"{part.level} interval", span, ["ci_high"]),
     )
 
     def widest(gaps: pd.DataFrame) -> pd.DataFrame:
@@ -115,7 +115,7 @@ def _per_cluster(part: Subject, details: ClusterDetails) -> list[Block]:
     return [figure, listed] if details.varies or details.study.cluster_covariates else [figure]
 
 
-def clusters(details: ClusterDetails, part: Subject) -> list[Block]:
+def clusters(details: ClusterDetails, part: SeriesWording) -> list[Block]:
     levels = _levels(part, details) if part.analysis.models[Model.UNIFORM].converged else []
     if (test := details.test) is None:
         what = next((WITHOUT_GAPS[one.basis] for one in part.calibrations), "An analysis without a verdict")

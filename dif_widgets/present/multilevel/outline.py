@@ -10,7 +10,7 @@ from dif_widgets.present.document.blocks import Block, Text
 from dif_widgets.present.document.numbers import chi_square
 from dif_widgets.present.outline import Builders
 from dif_widgets.present.series.outline import SeriesOutline
-from dif_widgets.present.series.wording import Subject
+from dif_widgets.present.series.wording import SeriesWording
 from dif_widgets.workflows.models.nested import SINGLE_LEVEL, Model
 from dif_widgets.workflows.multilevel.outcome import PUBLISHED, MultilevelOutcome
 
@@ -29,7 +29,7 @@ UNWEIGHTED = "No survey weights were used, so the results describe this sample a
 
 
 @dataclass(frozen=True)
-class Question(Subject):
+class SurveyQuestion(SeriesWording):
     result: MultilevelOutcome
 
     published_method = PUBLISHED
@@ -84,7 +84,7 @@ class Question(Subject):
 
 class MultilevelOutline(SeriesOutline[MultilevelOutcome]):
     noun = "item"
-    subject = Question
+    subject = SurveyQuestion
     method = METHOD
 
     def data(self) -> list[Block]:

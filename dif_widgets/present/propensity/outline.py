@@ -13,7 +13,7 @@ from dif_widgets.present.document.blocks import Block
 from dif_widgets.present.outline import Brief, Builders
 from dif_widgets.present.sections.people import notes_on, people
 from dif_widgets.present.series.outline import SeriesOutline
-from dif_widgets.present.series.wording import Subject
+from dif_widgets.present.series.wording import SeriesWording
 from dif_widgets.workflows.models.nested import Model
 from dif_widgets.workflows.propensity.options import MatchingMethod
 from dif_widgets.workflows.propensity.outcome import PUBLISHED, PropensityOutcome
@@ -36,7 +36,7 @@ MATCHED = {
 
 
 @dataclass(frozen=True)
-class Task(Subject):
+class Task(SeriesWording):
     published_method = PUBLISHED
     model_numbers: ClassVar = {Model.NULL: 1, Model.BASELINE: 2, Model.UNIFORM: 3, Model.NONUNIFORM: 4}
     blocks = "sets"

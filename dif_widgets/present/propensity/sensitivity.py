@@ -5,17 +5,17 @@ import pandas as pd
 from dif_widgets.present.charts import later
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import fixed, p_value, tenths
-from dif_widgets.present.document.tables import Column, Table, columns
-from dif_widgets.present.series.wording import Subject
+from dif_widgets.present.document.tables import Table, TableColumn, columns
+from dif_widgets.present.series.wording import SeriesWording
 from dif_widgets.stats.matching.rosenbaum import MAX_GAMMA
 from dif_widgets.workflows.propensity.outcome import PropensityOutcome
 from dif_widgets.workflows.propensity.sensitivity import Sensitivity
 
 MAX_ROWS = 16
 LAYOUT = columns(
-    Column("gamma", "Gamma", tenths),
-    Column("p_value", "Largest possible p: Adjusted for ability", p_value),
-    Column("p_value_raw", "Largest possible p: Raw score", p_value),
+    TableColumn("gamma", "Gamma", tenths),
+    TableColumn("p_value", "Largest possible p: Adjusted for ability", p_value),
+    TableColumn("p_value_raw", "Largest possible p: Raw score", p_value),
 )
 SIDES = {
     "two-sided": "The test is two-sided.",
@@ -24,7 +24,7 @@ SIDES = {
 }
 
 
-def _reading(part: Subject, bounds: Sensitivity) -> str:
+def _reading(part: SeriesWording, bounds: Sensitivity) -> str:
     gamma, flagged = bounds.critical_gamma, part.analysis.findings[0].flagged
     if gamma is None:
         nonuniform = " It looks only at the average gap, not at one that changes with ability." if flagged else ""
@@ -50,7 +50,7 @@ def _steps(frame: pd.DataFrame, critical_gamma: float | None) -> pd.DataFrame:
     return LAYOUT(frame[(frame.index % step == 0) | ((frame["gamma"] - (critical_gamma or 0)).abs() < 0.1)])
 
 
-def sensitivity(result: PropensityOutcome, part: Subject) -> list[Block]:
+def sensitivity(result: PropensityOutcome, part: SeriesWording) -> list[Block]:
     bounds, spec = result.sensitivities[part.analysis.item.name], result.spec
     if bounds.unavailable:
         return [Text(bounds.unavailable)]

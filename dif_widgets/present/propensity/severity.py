@@ -9,8 +9,8 @@ from dif_widgets.errors import counted, quoted
 from dif_widgets.present.charts import later
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import fixed, p_value, precise, span
-from dif_widgets.present.document.tables import Column, Table, columns
-from dif_widgets.present.series.wording import Subject
+from dif_widgets.present.document.tables import Table, TableColumn, columns
+from dif_widgets.present.series.wording import SeriesWording
 from dif_widgets.verdict.vocabulary import Hypothesis
 from dif_widgets.workflows.propensity.outcome import PropensityOutcome
 from dif_widgets.workflows.propensity.severity import Severity
@@ -44,7 +44,7 @@ def rater_table(severity: Severity) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
-def _luck(severity: Severity, part: Subject) -> str:
+def _luck(severity: Severity, part: SeriesWording) -> str:
     ratings, task = severity.ratings, severity.tasks[part.analysis.item.name]
     opening = f"The {ratings.size:,} marks came from {counted(len(severity.names), 'rater')}."
     if severity.pool_count == len(severity.names):
@@ -64,7 +64,7 @@ def _luck(severity: Severity, part: Subject) -> str:
     )
 
 
-def with_and_without(result: PropensityOutcome, part: Subject) -> list[Block]:
+def with_and_without(result: PropensityOutcome, part: SeriesWording) -> list[Block]:
     severity, name = result.matching.study.severity, part.analysis.item.name
     assert severity
     findings = {
@@ -77,10 +77,10 @@ def with_and_without(result: PropensityOutcome, part: Subject) -> list[Block]:
         columns=["marks", "estimate", "se", "ci_low", "ci_high", "p_adjusted"],
     )
     layout = columns(
-        Column("marks", "Marks"),
-        Column("estimate", "Gap", precise, ["se"]),
-        Column("ci_low", f"{part.level} interval", span, ["ci_high"]),
-        Column("p_adjusted", "Adjusted p", p_value),
+        TableColumn("marks", "Marks"),
+        TableColumn("estimate", "Gap", precise, ["se"]),
+        TableColumn("ci_low", f"{part.level} interval", span, ["ci_high"]),
+        TableColumn("p_adjusted", "Adjusted p", p_value),
     )
     note = f"Focal minus reference at equal ability, in {part.units.model}, by the same test on the same matched sets."
     table = Table(

@@ -8,7 +8,7 @@ from dif_widgets.errors import listing, quoted
 from dif_widgets.present.charts import later
 from dif_widgets.present.document.blocks import Block, Figure, Text, cautions
 from dif_widgets.present.document.numbers import confidence, p_value, precise, span
-from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.wording.terms import by_reason, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Hypothesis, Standing
@@ -96,17 +96,17 @@ def gaps(result: RaterOutcome) -> list[Block]:
         "the whole interval to be negligible; otherwise a rater who is not flagged is undetermined."
     )
     usual_error = float(frame["se"].median())
-    shown = [Column("rater", "Rater")]
+    shown = [TableColumn("rater", "Rater")]
     if several_groups(result):
-        shown.append(Column("focal", "Focal group", result.responses.groups.name_of))
+        shown.append(TableColumn("focal", "Focal group", result.responses.groups.name_of))
     cells = columns(
         *shown,
-        Column("verdict", "Verdict"),
-        Column("estimate", "Average: Gap", partial(precise, guide=usual_error)),
-        Column("ci_low", f"Average: {confidence(result.spec.alpha)} interval", span, ["ci_high"]),
-        Column("p_adjusted", "Average: Adjusted p", p_value),
-        Column("change", "With quality: Change", partial(precise, guide=usual_error)),
-        Column("change_p_adjusted", "With quality: Adjusted p", p_value),
+        TableColumn("verdict", "Verdict"),
+        TableColumn("estimate", "Average: Gap", partial(precise, guide=usual_error)),
+        TableColumn("ci_low", f"Average: {confidence(result.spec.alpha)} interval", span, ["ci_high"]),
+        TableColumn("p_adjusted", "Average: Adjusted p", p_value),
+        TableColumn("change", "With quality: Change", partial(precise, guide=usual_error)),
+        TableColumn("change_p_adjusted", "With quality: Adjusted p", p_value),
     )
     table = Table(
         name="gaps",

@@ -7,7 +7,7 @@ from dif_widgets.errors import listing, quoted
 from dif_widgets.present.charts import later
 from dif_widgets.present.document.blocks import Block, Figure, Text, cautions
 from dif_widgets.present.document.numbers import confidence, fixed, precise, span
-from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.verdict.thresholds import NARROW_SCALE, POOR_AGREEMENT
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 
@@ -57,17 +57,17 @@ def severity_figure(result: RaterOutcome) -> list[Figure]:
 
 
 def _table(result: RaterOutcome) -> Table:
-    shown = [Column("rater", "Rater"), Column("code", "Code")]
+    shown = [TableColumn("rater", "Rater"), TableColumn("code", "Code")]
     if _several_pools(result):
-        shown.append(Column("pool", "Pool"))
+        shown.append(TableColumn("pool", "Pool"))
     cells = columns(
         *shown,
-        Column("marks", "Marks"),
-        Column("severity", "Severity", lambda value, high: precise(value, high - value), ["ci_high"]),
-        Column("ci_low", f"{confidence(result.spec.alpha)} interval", span, ["ci_high"]),
-        Column("scale_use", "Use of scale", fixed),
-        Column("agreement", "Agreement", fixed),
-        Column("distance", "Distance"),
+        TableColumn("marks", "Marks"),
+        TableColumn("severity", "Severity", lambda value, high: precise(value, high - value), ["ci_high"]),
+        TableColumn("ci_low", f"{confidence(result.spec.alpha)} interval", span, ["ci_high"]),
+        TableColumn("scale_use", "Use of scale", fixed),
+        TableColumn("agreement", "Agreement", fixed),
+        TableColumn("distance", "Distance"),
     )
 
     def furthest(rows: pd.DataFrame) -> pd.DataFrame:

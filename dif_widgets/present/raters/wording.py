@@ -4,7 +4,7 @@ from math import inf
 
 from dif_widgets.errors import quoted
 from dif_widgets.present.document.numbers import fixed, precise
-from dif_widgets.present.wording.terms import Terms, focal_name, several_groups
+from dif_widgets.present.wording.terms import Vocabulary, focal_name, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Favours, Standing, Where
 from dif_widgets.workflows.raters.outcome import RaterOutcome
@@ -14,7 +14,7 @@ SHARED_BIAS = (
     "one in the task itself. To look for that, compare the marks with other measures of ability in the propensity "
     "workflow, which takes these same rows."
 )
-TERMS = Terms(
+TERMS = Vocabulary(
     trait="quality",
     treat_differently="mark equally good work differently",
     peers="people with equally good work",

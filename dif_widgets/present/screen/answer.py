@@ -10,7 +10,7 @@ import pandas as pd
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present.document.blocks import Block, Figure, Tone, Verdict, cautions
 from dif_widgets.present.document.numbers import precise, whole
-from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.sections.first_page import next_steps, qualified, question, source_notice, tally, the_rest
 from dif_widgets.present.wording.direction import direction_heading, who_scores_lower
 from dif_widgets.present.wording.sizes import bounds_of, review_note, size_label, size_text
@@ -114,13 +114,13 @@ def review_table(result: ScreenOutcome) -> Table:
     )
     bounds, by_harm = bounds_of(flagged), result.spec.rule == CALIBRATED
     layout = columns(
-        Column("item", "Item"),
-        *([Column("focal", "Focal group")] if several_groups(result) else []),
-        Column("scores_lower", direction_heading(result)),
-        Column("magnitude", "Gap", partial(size_label, bounds), ["size", "measure"]),
-        Column("size", "Size", size_text, ["measure"]),
-        *([Column("harm", "Points", lambda harm: precise(harm, 0.1))] if by_harm else []),
-        Column("answered", "People", whole),
+        TableColumn("item", "Item"),
+        *([TableColumn("focal", "Focal group")] if several_groups(result) else []),
+        TableColumn("scores_lower", direction_heading(result)),
+        TableColumn("magnitude", "Gap", partial(size_label, bounds), ["size", "measure"]),
+        TableColumn("size", "Size", size_text, ["measure"]),
+        *([TableColumn("harm", "Points", lambda harm: precise(harm, 0.1))] if by_harm else []),
+        TableColumn("answered", "People", whole),
     )
     return Table(
         name="review",

@@ -9,7 +9,7 @@ from dif_widgets.data.notes import Topic
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.options.kinds import Blanks, Kind
 from dif_widgets.present.document.blocks import Block, Points, Text
-from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.sections.first_page import DROPPED
 from dif_widgets.present.sections.people import notes_on, people
 from dif_widgets.present.wording.sizes import MEASURES, bounds_of
@@ -141,7 +141,7 @@ def _purification(result: ScreenOutcome) -> list[Block]:
         name="purification",
         caption="Purification, round by round",
         frame=pd.DataFrame(rows, columns=["Round", "Anchors", "Flagged"]),
-        layout=columns(Column("Round"), Column("Anchors", "Items in the score"), Column("Flagged")),
+        layout=columns(TableColumn("Round"), TableColumn("Anchors", "Items in the score"), TableColumn("Flagged")),
         text_columns=3,
     )
     return [Text(text), *notes_on(result.notes, Topic.PURIFICATION), table]

@@ -5,7 +5,7 @@ import pandas as pd
 from dif_widgets.errors import quoted
 from dif_widgets.present.document.blocks import Block, Text
 from dif_widgets.present.document.numbers import fixed, percent
-from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.wording.terms import focal_name
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.thresholds import CHANCE_BOUNDS
@@ -47,10 +47,10 @@ def _sentence(options: pd.DataFrame, finding: Finding, focal: str, reference: st
 
 def _table(options: pd.DataFrame, item: str, focal: str, reference: str) -> Table:
     layout = columns(
-        Column("option", "Option", lambda name, role: f"{name} (right)" if role == RIGHT else name, ["role"]),
-        Column("focal_share", f"Chosen by: {focal}", percent),
-        Column("reference_matched", f"Chosen by: {reference}, equally able", percent),
-        Column("gap", "Gap in percentage points", lambda gap: fixed(100 * gap, 1)),
+        TableColumn("option", "Option", lambda name, role: f"{name} (right)" if role == RIGHT else name, ["role"]),
+        TableColumn("focal_share", f"Chosen by: {focal}", percent),
+        TableColumn("reference_matched", f"Chosen by: {reference}, equally able", percent),
+        TableColumn("gap", "Gap in percentage points", lambda gap: fixed(100 * gap, 1)),
     )
     return Table(
         name="options", caption=f"The answers to {quoted(item)}, at equal ability", frame=options, layout=layout

@@ -10,7 +10,7 @@ from dif_widgets.names import Level
 from dif_widgets.present.charts import later
 from dif_widgets.present.document.blocks import Block, Figure, Points, Text
 from dif_widgets.present.document.numbers import confidence, fixed, percent, span
-from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
@@ -50,12 +50,12 @@ def in_brief(result: ScreenOutcome) -> str:
 
 def _table(result: ScreenOutcome) -> Table:
     layout = columns(
-        Column("focal", "Group", result.responses.groups.name_of),
-        Column("score_gap", "Gap in scores", fixed),
-        Column("net", "From DIF: Net", fixed),
-        Column("net_low", "From DIF: Interval", span, ["net_high"]),
-        Column("unsigned", "Either way: Size", fixed),
-        Column("unsigned_low", "Either way: Interval", span, ["unsigned_high"]),
+        TableColumn("focal", "Group", result.responses.groups.name_of),
+        TableColumn("score_gap", "Gap in scores", fixed),
+        TableColumn("net", "From DIF: Net", fixed),
+        TableColumn("net_low", "From DIF: Interval", span, ["net_high"]),
+        TableColumn("unsigned", "Either way: Size", fixed),
+        TableColumn("unsigned_low", "Either way: Interval", span, ["unsigned_high"]),
     )
     note = (
         f"In points per person, focal minus reference, with {confidence(result.spec.alpha)} intervals. “Either way” "
@@ -66,12 +66,12 @@ def _table(result: ScreenOutcome) -> Table:
 
 def _pass_rates(result: ScreenOutcome) -> Table:
     layout = columns(
-        Column("focal", "Group", result.responses.groups.name_of),
-        Column("reference_pass_rate", "Passing: Reference", percent),
-        Column("pass_rate", "Passing: Focal", percent),
-        Column("fair_pass_rate", "Passing: Focal, without DIF", percent),
-        Column("pass_change", "Percentage points from DIF: Change", lambda change: fixed(100 * change, 1)),
-        Column(
+        TableColumn("focal", "Group", result.responses.groups.name_of),
+        TableColumn("reference_pass_rate", "Passing: Reference", percent),
+        TableColumn("pass_rate", "Passing: Focal", percent),
+        TableColumn("fair_pass_rate", "Passing: Focal, without DIF", percent),
+        TableColumn("pass_change", "Percentage points from DIF: Change", lambda change: fixed(100 * change, 1)),
+        TableColumn(
             "pass_change_low",
             "Percentage points from DIF: Interval",
             lambda low, high: span(100 * low, 100 * high),

@@ -7,7 +7,7 @@ from dif_widgets.errors import counted, quoted
 from dif_widgets.options.kinds import Blanks
 from dif_widgets.present.document.blocks import Block, Text
 from dif_widgets.present.document.numbers import fixed, percent, tenths, whole
-from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.sections.people import notes_on
 from dif_widgets.workflows.screen.item_analysis import SHARE
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
@@ -60,8 +60,8 @@ def _booklets(result: ScreenOutcome) -> str:
     return text
 
 
-def _blank_columns(result: ScreenOutcome) -> list[Column]:
-    both = [Column("skipped", "Skipped", percent), Column("not_reached", "Not reached", percent)]
+def _blank_columns(result: ScreenOutcome) -> list[TableColumn]:
+    both = [TableColumn("skipped", "Skipped", percent), TableColumn("not_reached", "Not reached", percent)]
     return both if _has_omissions(result) else []
 
 
@@ -69,12 +69,12 @@ def _groups(result: ScreenOutcome) -> Table:
     frame = result.item_analysis.groups
     partial = has_blanks(result)
     layout = columns(
-        Column("level", "Group"),
-        Column("people", "People", whole),
-        *([Column("items_each", "Items scored", tenths)] if partial else []),
-        Column("mean_total", "Mean total", tenths),
+        TableColumn("level", "Group"),
+        TableColumn("people", "People", whole),
+        *([TableColumn("items_each", "Items scored", tenths)] if partial else []),
+        TableColumn("mean_total", "Mean total", tenths),
         *_blank_columns(result),
-        Column("reliability", "Reliability (alpha)", fixed),
+        TableColumn("reliability", "Reliability (alpha)", fixed),
     )
     note = "Alpha is for a test as long as the average person's." if partial else ""
     return Table(name="group_analysis", caption="The test in each group", frame=frame, layout=layout, note=note)
@@ -90,11 +90,11 @@ def _items(result: ScreenOutcome) -> Table:
     average = "Mean"
     if shares.all():
         average = "Correct" if frame["key"].ne("").all() else "Share"
-    about = [Column("item", "Item"), *([Column("key", "Key")] if result.responses.keys else [])]
+    about = [TableColumn("item", "Item"), *([TableColumn("key", "Key")] if result.responses.keys else [])]
     numbers = [
-        Column("people", "People", whole),
-        Column("mean", average, _average, ["measure"]),
-        Column("item_rest", "Item-rest", fixed),
+        TableColumn("people", "People", whole),
+        TableColumn("mean", average, _average, ["measure"]),
+        TableColumn("item_rest", "Item-rest", fixed),
         *_blank_columns(result),
     ]
     # Two groups fit side by side, unless their blanks need columns too.
@@ -106,7 +106,7 @@ def _items(result: ScreenOutcome) -> Table:
                 columns(*numbers)(every[every["level"] == name]).add_prefix(f"{_heading(name)}: ") for name in names
             ]
             return pd.concat([columns(*about)(every[every["level"] == names[0]]), *halves], axis=1)
-        page = columns(*about, Column("level", "Group"), *numbers)(every)
+        page = columns(*about, TableColumn("level", "Group"), *numbers)(every)
         page.loc[every["item"].duplicated().to_numpy(), [column.title for column in about]] = ""
         return page
 

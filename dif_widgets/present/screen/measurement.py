@@ -9,7 +9,7 @@ from dif_widgets.errors import listing, quoted
 from dif_widgets.present.charts import later
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import fixed
-from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.sections.people import notes_on
 from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.verdict.thresholds import SECOND_TRAIT
@@ -62,13 +62,13 @@ def _checks(result: ScreenOutcome) -> Table:
         for focal, model in result.fitted.items()
     ]
     layout = columns(
-        Column("focal", "Focal group"),
-        Column("anchors", "Anchors"),
-        Column("guessing", "Guessing", lambda found: "yes" if found else "no"),
-        Column("reference_reliability", "Reliability: Reference", fixed),
-        Column("focal_reliability", "Reliability: Focal", fixed),
-        Column("second_trait", "Second trait: Strength", fixed),
-        Column("one_trait", "Second trait: Plain", lambda one: "no" if one else "yes"),
+        TableColumn("focal", "Focal group"),
+        TableColumn("anchors", "Anchors"),
+        TableColumn("guessing", "Guessing", lambda found: "yes" if found else "no"),
+        TableColumn("reference_reliability", "Reliability: Reference", fixed),
+        TableColumn("focal_reliability", "Reliability: Focal", fixed),
+        TableColumn("second_trait", "Second trait: Strength", fixed),
+        TableColumn("one_trait", "Second trait: Plain", lambda one: "no" if one else "yes"),
     )
     note = (
         "Reliability is the share of the variance in ability that a person's answers recover. A second trait's "
@@ -107,12 +107,12 @@ def _flagged_parameters(result: ScreenOutcome) -> list[Block]:
     if not any(shown):
         return []
     layout = columns(
-        Column("item", "Item"),
-        Column("level", "Group"),
-        Column("model", "Model"),
-        Column("slope", "Slope", fixed),
-        Column("difficulty", "Difficulty", fixed),
-        *([Column("guessing", "Guessing", fixed)] if frame["guessing"][shown].notna().any() else []),
+        TableColumn("item", "Item"),
+        TableColumn("level", "Group"),
+        TableColumn("model", "Model"),
+        TableColumn("slope", "Slope", fixed),
+        TableColumn("difficulty", "Difficulty", fixed),
+        *([TableColumn("guessing", "Guessing", fixed)] if frame["guessing"][shown].notna().any() else []),
     )
     note = "Slopes are in logits per SD of the reference group's ability. The workbook has every item's parameters."
     if result.reversed_items:

@@ -10,7 +10,7 @@ from dif_widgets.errors import quoted
 from dif_widgets.present.charts import later
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import confidence, span, whole
-from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.wording.direction import below_zero
 from dif_widgets.present.wording.sizes import DELTA_IN_A_CHART, MEASURES, size_text
 from dif_widgets.present.wording.terms import focal_name, several_groups
@@ -87,14 +87,14 @@ def summary_table(result: ScreenOutcome) -> Table:
             }
         )
     layout = columns(
-        Column("item", "Item"),
-        *([Column("focal", "Focal group")] if several_groups(result) else []),
-        Column("verdict", "Verdict"),
-        Column("anchor", "Anchor", lambda anchor: "yes" if anchor else ""),
-        Column("reference_people", "Answered: Reference", whole),
-        Column("focal_people", "Answered: Focal", whole),
-        Column("size", "Average gap: Size", size_text, ["measure"]),
-        Column("low", "Average gap: Interval", span, ["high"]),
+        TableColumn("item", "Item"),
+        *([TableColumn("focal", "Focal group")] if several_groups(result) else []),
+        TableColumn("verdict", "Verdict"),
+        TableColumn("anchor", "Anchor", lambda anchor: "yes" if anchor else ""),
+        TableColumn("reference_people", "Answered: Reference", whole),
+        TableColumn("focal_people", "Answered: Focal", whole),
+        TableColumn("size", "Average gap: Size", size_text, ["measure"]),
+        TableColumn("low", "Average gap: Interval", span, ["high"]),
     )
     return Table(
         name="items",

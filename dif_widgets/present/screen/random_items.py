@@ -6,7 +6,7 @@ import pandas as pd
 from dif_widgets.errors import listing, quoted
 from dif_widgets.present.document.blocks import Block, Text
 from dif_widgets.present.document.numbers import chi_square, confidence, fixed, p_value, precise, span
-from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.sections.crossed import model_table
 from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.stats.inference import ChiSquare, Effect
@@ -72,11 +72,11 @@ def _trait_table(result: ScreenOutcome, model: RandomItems) -> Table:
             effect = Effect(fitted.params[f"{gap}:{trait}"], fitted.bse[f"{gap}:{trait}"])
             rows.append((trait, level, *effect.interval(result.spec.alpha), effect.p_value))
     layout = columns(
-        Column("trait", "Trait"),
-        Column("focal", "Focal group", groups.name_of),
-        Column("estimate", "Change in the gap", precise),
-        Column("ci_low", f"{confidence(result.spec.alpha)} interval", span, ["ci_high"]),
-        Column("p_value", "p", p_value),
+        TableColumn("trait", "Trait"),
+        TableColumn("focal", "Focal group", groups.name_of),
+        TableColumn("estimate", "Change in the gap", precise),
+        TableColumn("ci_low", f"{confidence(result.spec.alpha)} interval", span, ["ci_high"]),
+        TableColumn("p_value", "p", p_value),
     )
     note = (
         f"In {_unit(model)}, per unit of a number, or against the first item's category. A positive change favours the "

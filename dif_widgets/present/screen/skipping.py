@@ -5,7 +5,7 @@ import pandas as pd
 from dif_widgets.errors import listing, quoted
 from dif_widgets.present.document.blocks import Block, Text
 from dif_widgets.present.document.numbers import fixed, p_value, span
-from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
@@ -48,12 +48,12 @@ def skipping(result: ScreenOutcome) -> list[Block]:
     if not frame["differs"].any():
         return [Text("No item is left blank clearly more often by one group than by equally able people in the other.")]
     layout = columns(
-        Column("item", "Item"),
-        *([Column("focal", "Focal group", result.responses.groups.name_of)] if several_groups(result) else []),
-        Column("verdict_turns", "Verdict turns on it", lambda turns: "yes" if turns else "no"),
-        Column("estimate", "Gap in blanks: Size", lambda share: fixed(100 * share, 1)),
-        Column("ci_low", "Gap in blanks: Interval", lambda low, high: span(100 * low, 100 * high), ["ci_high"]),
-        Column("p_adjusted", "p" if result.spec.p_adjust == "none" else "Adj. p", p_value),
+        TableColumn("item", "Item"),
+        *([TableColumn("focal", "Focal group", result.responses.groups.name_of)] if several_groups(result) else []),
+        TableColumn("verdict_turns", "Verdict turns on it", lambda turns: "yes" if turns else "no"),
+        TableColumn("estimate", "Gap in blanks: Size", lambda share: fixed(100 * share, 1)),
+        TableColumn("ci_low", "Gap in blanks: Interval", lambda low, high: span(100 * low, 100 * high), ["ci_high"]),
+        TableColumn("p_adjusted", "p" if result.spec.p_adjust == "none" else "Adj. p", p_value),
     )
     text = (
         "Equally able people leave these items blank at different rates. A blank may say nothing, or stand for an "

@@ -11,14 +11,14 @@ from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.options.kinds import Kind
 from dif_widgets.present.document.blocks import Block, Text, cautions
 from dif_widgets.present.document.numbers import whole
-from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.wording.terms import group_sizes
 
 LEDGER = columns(
-    Column("reason", "Step"),
-    Column("column", "Column"),
-    Column("dropped", "Dropped", lambda count: whole(count) if count else ""),
-    Column("rows", "Rows left"),
+    TableColumn("reason", "Step"),
+    TableColumn("column", "Column"),
+    TableColumn("dropped", "Dropped", lambda count: whole(count) if count else ""),
+    TableColumn("rows", "Rows left"),
 )
 
 

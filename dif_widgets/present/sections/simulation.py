@@ -11,7 +11,7 @@ from dif_widgets.options import checks as check
 from dif_widgets.present.charts import later
 from dif_widgets.present.document.blocks import Block, Figure, Notice, Section, Text
 from dif_widgets.present.document.numbers import NOT_AVAILABLE, fixed, precise
-from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.simulation.study import ENOUGH_POWER, Study
 from dif_widgets.verdict.vocabulary import CALIBRATED
 
@@ -135,11 +135,11 @@ def _table(study: Study) -> Table:
     for name in [*shares, "coverage"]:
         limits[f"{name}_low"], limits[f"{name}_high"] = study.interval(name)
     measures = columns(
-        Column("method", "Method", study.designs[0].methods.__getitem__),
-        *(Column(name, name.capitalize(), _share, [f"{name}_low", f"{name}_high"]) for name in shares),
-        Column("bias", "Bias", _amount, ["bias_se"]),
-        Column("coverage", "Coverage", _share, ["coverage_low", "coverage_high"]),
-        Column("failed", "Failed"),
+        TableColumn("method", "Method", study.designs[0].methods.__getitem__),
+        *(TableColumn(name, name.capitalize(), _share, [f"{name}_low", f"{name}_high"]) for name in shares),
+        TableColumn("bias", "Bias", _amount, ["bias_se"]),
+        TableColumn("coverage", "Coverage", _share, ["coverage_low", "coverage_high"]),
+        TableColumn("failed", "Failed"),
     )
     note = (
         "In brackets: a share's 95% Monte Carlo interval, and the bias's standard error. A failed fit counts as not "

@@ -18,7 +18,7 @@ from dif_widgets.workflows.series.outcome import SeriesOutcome
 from . import reliability
 from . import verdict_prose as prose
 from .disagreement import disagreement
-from .wording import Subject
+from .wording import SeriesWording
 
 PLACES = {Where.LOW: "At low ability", Where.AVERAGE: "On average", Where.HIGH: "At high ability"}
 LOOK_AT_CLUSTERS = (
@@ -26,7 +26,7 @@ LOOK_AT_CLUSTERS = (
 )
 
 
-def conclusions(result: SeriesOutcome, parts: Sequence[Subject]) -> list[Block]:
+def conclusions(result: SeriesOutcome, parts: Sequence[SeriesWording]) -> list[Block]:
     """The verdicts, with everything that must be read beside them."""
     found = [(part, finding) for part in parts for finding in part.analysis.findings]
     opening = f"{'Do' if len(parts) > 1 else 'Does'} {listing(part.item for part in parts)}"
@@ -44,7 +44,7 @@ def conclusions(result: SeriesOutcome, parts: Sequence[Subject]) -> list[Block]:
     ]
 
 
-def answer(result: SeriesOutcome, parts: Sequence[Subject]) -> list[Block]:
+def answer(result: SeriesOutcome, parts: Sequence[SeriesWording]) -> list[Block]:
     steps: dict[str, list[str]] = {}
     for part in parts:
         for finding in part.analysis.findings:
@@ -58,20 +58,20 @@ def answer(result: SeriesOutcome, parts: Sequence[Subject]) -> list[Block]:
     return [*conclusions(result, parts), *figures, *next_steps(advice, flagged)]
 
 
-def _turns_on_reliability(part: Subject) -> bool:
+def _turns_on_reliability(part: SeriesWording) -> bool:
     return any(finding.dif == Dif.INCONCLUSIVE and not finding.unsettled for finding in part.analysis.findings)
 
 
-def first_page_chart(part: Subject) -> list[Figure]:
+def first_page_chart(part: SeriesWording) -> list[Figure]:
     return reliability.figure(part) if _turns_on_reliability(part) else _sized(part)
 
 
-def second_chart(part: Subject) -> list[Figure]:
+def second_chart(part: SeriesWording) -> list[Figure]:
     """The one that the first page does not show."""
     return _sized(part) if _turns_on_reliability(part) else reliability.figure(part)
 
 
-def _sized(part: Subject) -> list[Figure]:
+def _sized(part: SeriesWording) -> list[Figure]:
     """Return the chart of the gaps. Where the scores are in dispute, it shows the gap by each side of them."""
     findings, rows = part.analysis.findings, []
     for finding in findings:

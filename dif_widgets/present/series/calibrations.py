@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import listing, quoted
-from dif_widgets.workflows.series.calibration import Basis, Calibration
+from dif_widgets.workflows.series.calibration import Basis, CalibratedTest
 from dif_widgets.workflows.series.correction import CorrectionMethod
 
 INDEPENDENT_ERRORS = (
@@ -124,7 +124,7 @@ def _survey(responses: Responses) -> Words:
     )
 
 
-def _scores(responses: Responses, calibration: Calibration) -> str:
+def _scores(responses: Responses, calibration: CalibratedTest) -> str:
     """Return how the ability scores were checked, for a paper; it is empty if nothing came of that."""
 
     def titles(names: Sequence[str]) -> str:
@@ -155,7 +155,7 @@ class Description:
     limits: list[str]
 
 
-def described(responses: Responses, calibration: Calibration) -> Description:
+def described(responses: Responses, calibration: CalibratedTest) -> Description:
     basis = _survey(responses) if calibration.basis == Basis.SURVEY else BASES[calibration.basis]
     correction = CORRECTIONS[calibration.correction.method]
     reliabilities = calibration.correction.reliabilities

@@ -9,7 +9,7 @@ from dif_widgets.names import Level
 from dif_widgets.present.charts import later
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import NOT_AVAILABLE, fixed, p_clause, p_value, precise, span
-from dif_widgets.present.document.tables import Column, Table, columns, with_subheads
+from dif_widgets.present.document.tables import Table, TableColumn, columns, with_subheads
 from dif_widgets.present.sections.people import notes_on
 from dif_widgets.stats.inference import Effect
 from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis, Status
@@ -17,13 +17,13 @@ from dif_widgets.workflows.models.nested import SINGLE_LEVEL, Model
 
 from . import answer
 from .calibrations import described
-from .wording import Subject
+from .wording import SeriesWording
 
 METHOD_TITLES = {CALIBRATED: "Calibrated (the verdict)", "survey": "Survey design", "mh": "Mantel-Haenszel"}
 HYPOTHESES = {Hypothesis.UNIFORM: "Uniform", Hypothesis.NONUNIFORM: "Nonuniform", Hypothesis.JOINT: "Both together"}
 
 
-def _method_title(part: Subject, method: str) -> str:
+def _method_title(part: SeriesWording, method: str) -> str:
     return (METHOD_TITLES | {SINGLE_LEVEL: part.comparator, part.published_method: "Published series"})[method]
 
 
@@ -34,18 +34,18 @@ def _statistic(statistic: float, df: float, method: str, estimate: float, status
     return f"{symbol}({df:,g}) = {fixed(statistic)}" + ("" if status == Status.OK else f", {status}")
 
 
-def _tests(part: Subject) -> Table:
+def _tests(part: SeriesWording) -> Table:
     def adjusted(value: float, method: str, focal: Level) -> str:
         """The other methods adjust only their contrasts of single groups, and only where there are several."""
         return p_value(value) if method == CALIBRATED or focal != part.overall else NOT_AVAILABLE
 
     cells = columns(
-        Column("effect", "Test", lambda effect, focal: HYPOTHESES[effect] + part.whose(focal), ["focal"]),
-        Column("estimate", "Estimate", precise, ["se"]),
-        Column("ci_low", f"{part.level} interval", span, ["ci_high"]),
-        Column("statistic", "Statistic", _statistic, ["df", "method", "estimate", "status"]),
-        Column("p_value", "p", p_value),
-        Column("p_adjusted", "Adjusted p", adjusted, ["method", "focal"]),
+        TableColumn("effect", "Test", lambda effect, focal: HYPOTHESES[effect] + part.whose(focal), ["focal"]),
+        TableColumn("estimate", "Estimate", precise, ["se"]),
+        TableColumn("ci_low", f"{part.level} interval", span, ["ci_high"]),
+        TableColumn("statistic", "Statistic", _statistic, ["df", "method", "estimate", "status"]),
+        TableColumn("p_value", "p", p_value),
+        TableColumn("p_adjusted", "Adjusted p", adjusted, ["method", "focal"]),
     )
     note = (
         f"Estimates are focal minus reference, in {part.units.model}; nonuniform ones are per point of ability. Where "
@@ -66,7 +66,7 @@ def _tests(part: Subject) -> Table:
     )
 
 
-def _comparators(part: Subject) -> list[Block]:
+def _comparators(part: SeriesWording) -> list[Block]:
     sentences = []
     for level in part.responses.groups.focal_levels:
         whom = part.whose(level, " for {}")
@@ -88,7 +88,7 @@ def _comparators(part: Subject) -> list[Block]:
     return [Text(" ".join(sentences))] if sentences else []
 
 
-def _forest(part: Subject) -> list[Block]:
+def _forest(part: SeriesWording) -> list[Block]:
     rows = []
     for row in part.analysis.rows:
         if row.effect == Hypothesis.UNIFORM and np.isfinite(row.ci_low):
@@ -108,7 +108,7 @@ def _forest(part: Subject) -> list[Block]:
     return [Figure(name="group_effect", caption=caption, alt=alt, draw=draw)] if rows else []
 
 
-def _opening(part: Subject) -> str:
+def _opening(part: SeriesWording) -> str:
     if not (calibrations := part.calibrations):
         return f"The calibrated test could not be run. {part.analysis.findings[0].reason}"
     sentences = [
@@ -122,6 +122,6 @@ def _opening(part: Subject) -> str:
     return " ".join(sentences)
 
 
-def comparison(part: Subject) -> list[Block]:
+def comparison(part: SeriesWording) -> list[Block]:
     notes = notes_on(part.result.task(part.analysis.item.name).notes, Topic.COMPARATORS)
     return [Text(_opening(part)), *_comparators(part), *notes, *_forest(part), *answer.second_chart(part), _tests(part)]

@@ -5,7 +5,7 @@ from dif_widgets.verdict.vocabulary import Dif, Standing
 from dif_widgets.workflows.series.disagreement import Cause
 from dif_widgets.workflows.series.findings import SeriesFinding
 
-from .wording import Subject
+from .wording import SeriesWording
 
 CONCLUSIONS = {Dif.NONE: "no DIF", Dif.UNIFORM: "uniform DIF", Dif.NONUNIFORM: "nonuniform DIF"}
 OPEN = {Standing.INCONCLUSIVE: "is inconclusive", Standing.UNDECIDED: "is undecided"}
@@ -50,7 +50,7 @@ HIDING = {
 }
 
 
-def disagreement(subject: Subject, finding: SeriesFinding) -> str | None:
+def disagreement(subject: SeriesWording, finding: SeriesFinding) -> str | None:
     """Return both conclusions and the reason why they differ, if they do."""
     if not (differs := finding.disagreement):
         return None

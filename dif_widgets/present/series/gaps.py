@@ -8,12 +8,12 @@ from dif_widgets.stats.inference import Interval
 from dif_widgets.verdict.vocabulary import Where
 from dif_widgets.workflows.series.findings import SeriesFinding
 
-from .wording import Subject
+from .wording import SeriesWording
 
 
 class Gap:
     def __init__(
-        self, subject: Subject, finding: SeriesFinding, where: Where = Where.AVERAGE, gap: Interval | None = None
+        self, subject: SeriesWording, finding: SeriesFinding, where: Where = Where.AVERAGE, gap: Interval | None = None
     ) -> None:
         """The finding's own gap, unless another is given."""
         self.subject, self.finding, self.units = subject, finding, subject.units

@@ -12,7 +12,7 @@ from dif_widgets.present.document.tables import Table, with_subheads
 from dif_widgets.workflows.models.nested import Model, group_names
 from dif_widgets.workflows.models.terms import INTERCEPT, ModelFit
 
-from .wording import MODEL_TITLES, Subject
+from .wording import MODEL_TITLES, SeriesWording
 
 FIXED, VARIANCES, EXPLAINED, FIT, TEST = (
     "Fixed effects: coefficient (standard error)",
@@ -31,7 +31,7 @@ FORMATS: dict[str, Callable[[float], str]] = {
 }
 
 
-def term_title(part: Subject, term: str) -> str:
+def term_title(part: SeriesWording, term: str) -> str:
     names = part.groups[1:] if part.several_groups else ["Group"]
     known = {INTERCEPT: "Intercept", "ability": "Ability"}
     known |= dict(zip(group_names(part.responses.groups.focal_levels), names, strict=True))
@@ -42,7 +42,7 @@ def term_title(part: Subject, term: str) -> str:
     return known.get(term, f"Threshold {term}" if part.analysis.item.kind == Kind.ORDINAL and "|" in term else term)
 
 
-def _figures(part: Subject, name: str, model: ModelFit) -> Iterator[tuple[str, str, float]]:
+def _figures(part: SeriesWording, name: str, model: ModelFit) -> Iterator[tuple[str, str, float]]:
     """Everything but the coefficients: its part of the table, its label and its value."""
     if random := list(model.cov_re.index):
         yield VARIANCES, f"Between {part.blocks}, τ²", model.cov_re.loc[INTERCEPT, INTERCEPT]
@@ -63,7 +63,7 @@ def _figures(part: Subject, name: str, model: ModelFit) -> Iterator[tuple[str, s
         yield from ((TEST, "χ²", test.statistic), (TEST, "df", test.df), (TEST, "p", test.p_value))
 
 
-def _numbers(part: Subject) -> pd.DataFrame:
+def _numbers(part: SeriesWording) -> pd.DataFrame:
     """A row for each model and figure."""
     rows = []
     for name in part.model_numbers:
@@ -76,7 +76,7 @@ def _numbers(part: Subject) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", "part", "term", "value", "se", "p_value"])
 
 
-def _side_by_side(part: Subject, numbers: pd.DataFrame) -> pd.DataFrame:
+def _side_by_side(part: SeriesWording, numbers: pd.DataFrame) -> pd.DataFrame:
     cells: dict[tuple[str, str], dict[str, str]] = {}
     # The widest model has every row, and so sets their order.
     for row in numbers.sort_values("model", key=lambda names: names != Model.NONUNIFORM, kind="stable").itertuples():
@@ -91,7 +91,7 @@ def _side_by_side(part: Subject, numbers: pd.DataFrame) -> pd.DataFrame:
     return with_subheads(page, [title for title, _ in cells])
 
 
-def model_table(part: Subject) -> Table:
+def model_table(part: SeriesWording) -> Table:
     return Table(
         name="models",
         caption=f"The model series for {part.item}",

@@ -8,24 +8,24 @@ from dif_widgets.options.kinds import Kind
 from dif_widgets.present.charts import later
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import LARGEST_EXPONENT, chi_square, p_value, precise, span, thousandths
-from dif_widgets.present.document.tables import Column, Table, columns
+from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.sections.people import notes_on
 from dif_widgets.stats.inference import Effect
 from dif_widgets.verdict.vocabulary import Hypothesis
 from dif_widgets.workflows.models.nested import STEPS, Model, group_names, intercept_names
 
 from .model_table import model_table, term_title
-from .wording import Subject
+from .wording import SeriesWording
 
 ADDING = {Hypothesis.UNIFORM: "Adding the group", Hypothesis.NONUNIFORM: "Letting the gap change with ability"}
 
 
-def _introduction(part: Subject) -> str:
+def _introduction(part: SeriesWording) -> str:
     ability = f"the sum of the z-scores of {part.ability_columns}" if part.summed else part.ability_columns
     return f"Ability is {ability}{part.series_described}"
 
 
-def _reading(part: Subject) -> str:
+def _reading(part: SeriesWording) -> str:
     sentences = []
     for hypothesis, step in ADDING.items():
         row = part.analysis.row(part.published_method, hypothesis, part.overall)
@@ -44,7 +44,7 @@ def _reading(part: Subject) -> str:
     return " ".join([*sentences, "These tests are shown as published; the verdict rests on the calibrated test."])
 
 
-def _odds_ratios(part: Subject) -> list[Block]:
+def _odds_ratios(part: SeriesWording) -> list[Block]:
     model = part.analysis.models[Model.UNIFORM]
     levels = part.responses.groups.focal_levels
     if not (part.categorical and model.converged):
@@ -60,10 +60,12 @@ def _odds_ratios(part: Subject) -> list[Block]:
         ratio, low, high = np.exp(np.clip(effect.interval(part.result.spec.alpha), -LARGEST_EXPONENT, LARGEST_EXPONENT))
         rows.append({"Term": term_title(part, term), "Odds ratio": ratio, "From": low, "To": high, "p": effect.p_value})
     layout = columns(
-        Column("Term"),
-        Column("Odds ratio", format=lambda ratio, low, high: precise(ratio, (high - low) / 2), beside=["From", "To"]),
-        Column("From", f"{part.level} interval", span, ["To"]),
-        Column("p", format=p_value),
+        TableColumn("Term"),
+        TableColumn(
+            "Odds ratio", format=lambda ratio, low, high: precise(ratio, (high - low) / 2), beside=["From", "To"]
+        ),
+        TableColumn("From", f"{part.level} interval", span, ["To"]),
+        TableColumn("p", format=p_value),
     )
     note = (
         f"How the odds of {part.units.raised.format(target=part.target)} multiply for one more point of ability, or "
@@ -75,7 +77,7 @@ def _odds_ratios(part: Subject) -> list[Block]:
     return [Table(name="odds_ratios", caption=caption, frame=pd.DataFrame(rows), layout=layout, note=note)]
 
 
-def curve_figures(part: Subject) -> list[Figure]:
+def curve_figures(part: SeriesWording) -> list[Figure]:
     curves, axis = part.analysis.curves, part.curves_axis
     figures = [
         Figure(
@@ -102,7 +104,7 @@ def curve_figures(part: Subject) -> list[Figure]:
     return figures
 
 
-def models(part: Subject) -> list[Block]:
+def models(part: SeriesWording) -> list[Block]:
     return [
         Text(_introduction(part)),
         Text(_reading(part)),

@@ -18,7 +18,7 @@ from .calibrations import Description, described
 from .comparison import comparison
 from .models import curve_figures, models
 from .verdict_prose import verdict
-from .wording import Subject
+from .wording import SeriesWording
 
 Own = TypeVar("Own", bound=SeriesOutcome)
 KINDS = (
@@ -39,7 +39,7 @@ EACH_ITEM = "The false-alarm rate applies to each item on its own: among many it
 
 
 class SeriesOutline(Outline[Own]):
-    subject: ClassVar[type[Subject]]
+    subject: ClassVar[type[SeriesWording]]
     method: ClassVar[str]
 
     @abstractmethod
@@ -58,14 +58,14 @@ class SeriesOutline(Outline[Own]):
         return []
 
     @cached_property
-    def subjects(self) -> list[Subject]:
+    def subjects(self) -> list[SeriesWording]:
         return [self.subject(self.result, analysis) for analysis in self.result.analyses]
 
     @property
     def _descriptions(self) -> list[Description]:
         return [described(part.responses, calibration) for part in self.subjects for calibration in part.calibrations]
 
-    def each_item(self, build: Callable[[Subject], list[Block]]) -> Callable[[], list[Block]]:
+    def each_item(self, build: Callable[[SeriesWording], list[Block]]) -> Callable[[], list[Block]]:
         if len(self.subjects) == 1:
             return lambda: build(self.subjects[0])
         return lambda: [block for part in self.subjects for block in (Heading(part.analysis.item.title), *build(part))]

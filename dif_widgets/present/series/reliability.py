@@ -10,27 +10,27 @@ from dif_widgets.workflows.series.findings import SeriesFinding
 from dif_widgets.workflows.series.reliability import ReliabilityCurve
 
 from .gaps import Gap
-from .wording import Subject
+from .wording import SeriesWording
 
 
 def _between(low: float, high: float) -> str:
     return f"of {fixed(low)}" if low == high else f"from {fixed(low)} to {fixed(high)}"
 
 
-def holds_throughout(subject: Subject, finding: SeriesFinding) -> str:
+def holds_throughout(subject: SeriesWording, finding: SeriesFinding) -> str:
     """For the end of a statement of certainty; empty where the reliability is known."""
     if (curve := finding.by_reliability) is None:
         return ""
     return f" This holds for any reliability of {subject.ability_columns} {_between(curve.low, curve.high)}."
 
 
-def ends_differ(subject: Subject, finding: SeriesFinding, curve: ReliabilityCurve) -> bool:
+def ends_differ(subject: SeriesWording, finding: SeriesFinding, curve: ReliabilityCurve) -> bool:
     """Whether the gap reads differently at the lowest and at the highest reliability."""
     low, high = (Gap(subject, finding, gap=gap.interval(curve.alpha)) for gap in curve.gaps)
     return low.amount != high.amount
 
 
-def at_both_ends(subject: Subject, finding: SeriesFinding, curve: ReliabilityCurve) -> str:
+def at_both_ends(subject: SeriesWording, finding: SeriesFinding, curve: ReliabilityCurve) -> str:
     low, high = (Gap(subject, finding, gap=gap.interval(curve.alpha)) for gap in curve.gaps)
     return (
         f"At equal ability, {high.opening} {high.sized} if the reliability is {fixed(curve.high)}, and {low.sized} "
@@ -38,7 +38,7 @@ def at_both_ends(subject: Subject, finding: SeriesFinding, curve: ReliabilityCur
     )
 
 
-def what_turns(subject: Subject, finding: SeriesFinding, curve: ReliabilityCurve) -> str:
+def what_turns(subject: SeriesWording, finding: SeriesFinding, curve: ReliabilityCurve) -> str:
     focal, stretches = quoted(subject.focal_name(finding.focal)), curve.stretches
     reference = quoted(subject.groups[0])
     shows = {
@@ -55,7 +55,7 @@ def what_turns(subject: Subject, finding: SeriesFinding, curve: ReliabilityCurve
     return f"Every score holds some error, and error in {subject.ability_columns} can create a gap or hide one. {found}"
 
 
-def curves(subject: Subject) -> pd.DataFrame:
+def curves(subject: SeriesWording) -> pd.DataFrame:
     """In standard units."""
     tables = [
         (one.by_reliability.table.set_index("reliability") * one.scale.factor).reset_index().assign(focal=one.focal)
@@ -65,7 +65,7 @@ def curves(subject: Subject) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
-def figure(subject: Subject, marked: float | None = None) -> list[Figure]:
+def figure(subject: SeriesWording, marked: float | None = None) -> list[Figure]:
     """Empty where the reliability is known."""
     if (table := curves(subject)).empty:
         return []

@@ -9,7 +9,7 @@ from dif_widgets.workflows.series.findings import SeriesFinding, at_reliability
 
 from . import reliability
 from .gaps import Gap
-from .wording import Subject
+from .wording import SeriesWording
 
 Facts = list[tuple[str, str]]
 TONES: dict[Magnitude, Tone] = {Magnitude.NEGLIGIBLE: "clear", Magnitude.UNDETERMINED: "unsure"}
@@ -47,7 +47,7 @@ def headline(finding: SeriesFinding) -> str:
     return f"{finding.magnitude.capitalize()} DIF was found{changing}."
 
 
-def verdict(subject: Subject, finding: SeriesFinding) -> Verdict:
+def verdict(subject: SeriesWording, finding: SeriesFinding) -> Verdict:
     about = ""
     if len(subject.result.findings) > 1:
         about = f"{subject.item}: {quoted(subject.focal_name(finding.focal))} against {quoted(subject.groups[0])}"
@@ -69,7 +69,7 @@ def verdict(subject: Subject, finding: SeriesFinding) -> Verdict:
     return Verdict(subject=about, headline=headline(finding), tone=TONES.get(finding.magnitude, "flag"), facts=facts)
 
 
-def _size(subject: Subject, finding: SeriesFinding) -> str:
+def _size(subject: SeriesWording, finding: SeriesFinding) -> str:
     """Return the average gap in words, or for nonuniform DIF the gaps at low and at high ability."""
     if finding.dif != Dif.NONUNIFORM:
         gap = Gap(subject, finding)
@@ -78,7 +78,7 @@ def _size(subject: Subject, finding: SeriesFinding) -> str:
     return f"At low ability, {low.opening} {low.sized}; at high ability, {high.sized}."
 
 
-def _flagged(subject: Subject, finding: SeriesFinding) -> Facts:
+def _flagged(subject: SeriesWording, finding: SeriesFinding) -> Facts:
     curve, size = finding.by_reliability, _size(subject, finding)
     if finding.dif == Dif.UNIFORM:
         likely = Gap(subject, finding).likely()
@@ -99,7 +99,7 @@ def _flagged(subject: Subject, finding: SeriesFinding) -> Facts:
     return [("Who", _who(subject, finding)), ("How much", size), ("How sure", sure)]
 
 
-def _by_trust(subject: Subject, finding: SeriesFinding) -> str:
+def _by_trust(subject: SeriesWording, finding: SeriesFinding) -> str:
     """Return the gap as each side of the ability scores measures it."""
     return " ".join(
         f"Among people who are equal on {subject.measured_by(rival)}, {Gap(subject, rival).opening} "
@@ -108,7 +108,7 @@ def _by_trust(subject: Subject, finding: SeriesFinding) -> str:
     )
 
 
-def _inconclusive(subject: Subject, finding: SeriesFinding) -> Facts:
+def _inconclusive(subject: SeriesWording, finding: SeriesFinding) -> Facts:
     if unsettled := finding.unsettled:
         sizes = [("How much", _by_trust(subject, finding))] if unsettled.doubt == Doubt.TRUST else []
         return [("Why", unsettled.why), *sizes, ("What would settle it", unsettled.remedy)]
@@ -125,7 +125,7 @@ def _inconclusive(subject: Subject, finding: SeriesFinding) -> Facts:
     ]
 
 
-def _clear(subject: Subject, finding: SeriesFinding) -> Facts:
+def _clear(subject: SeriesWording, finding: SeriesFinding) -> Facts:
     gap, curve = Gap(subject, finding), finding.by_reliability
     size = f"At equal ability, {gap.opening} {gap.sized}, which is within chance."
     if curve and finding.detectable:
@@ -139,7 +139,7 @@ def _clear(subject: Subject, finding: SeriesFinding) -> Facts:
     return [("How much", size), ("How sure", sure + reliability.holds_throughout(subject, finding))]
 
 
-def _who(subject: Subject, finding: SeriesFinding) -> str:
+def _who(subject: SeriesWording, finding: SeriesFinding) -> str:
     focal = quoted(subject.focal_name(finding.focal))
     reference = quoted(subject.groups[0])
     does = subject.exceeds
@@ -150,7 +150,7 @@ def _who(subject: Subject, finding: SeriesFinding) -> str:
     return f"The {higher} group {does} than equally able people in the {other} group."
 
 
-def if_reliability(subject: Subject, finding: SeriesFinding, reliability: float, step: float) -> str:
+def if_reliability(subject: SeriesWording, finding: SeriesFinding, reliability: float, step: float) -> str:
     """Return the verdict to expect at this reliability, for the wizard's slider, which moves by `step`."""
     assert finding.by_reliability
     analysis, curve = subject.analysis, finding.by_reliability

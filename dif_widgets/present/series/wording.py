@@ -13,7 +13,7 @@ from dif_widgets.present.document.blocks import Block
 from dif_widgets.present.document.numbers import confidence
 from dif_widgets.verdict.vocabulary import ALL_GROUPS
 from dif_widgets.workflows.models.nested import SINGLE_LEVEL, Model
-from dif_widgets.workflows.series.calibration import Calibration
+from dif_widgets.workflows.series.calibration import CalibratedTest
 from dif_widgets.workflows.series.findings import SeriesFinding
 from dif_widgets.workflows.series.outcome import Analysis, SeriesOutcome
 
@@ -84,7 +84,7 @@ SHARE_OF_MARKS = replace(
 
 
 @dataclass(frozen=True)
-class Subject(ABC):
+class SeriesWording(ABC):
     """One item of a result. Each workflow's subclass has its paper's own words."""
 
     result: SeriesOutcome
@@ -159,7 +159,7 @@ class Subject(ABC):
         return ALL_GROUPS if self.several_groups else self.responses.groups.focal_levels[0]
 
     @property
-    def calibrations(self) -> list[Calibration]:
+    def calibrations(self) -> list[CalibratedTest]:
         """Empty if the item is untestable, and two if some groups are compared within clusters and some between."""
         distinct = {id(one.calibration): one.calibration for one in self.analysis.findings if one.calibration}
         return list(distinct.values())

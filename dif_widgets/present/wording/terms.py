@@ -10,7 +10,7 @@ from dif_widgets.workflows.outcome import Outcome
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class Vocabulary:
     """How a workflow speaks of what it holds equal. An audit borrows its workflow's."""
 
     trait: str  # as in “at low ability”
@@ -22,7 +22,7 @@ class Terms:
     not_proof_of_fairness: str = ""  # where nothing is
 
 
-EQUAL_ABILITY = Terms(
+EQUAL_ABILITY = Vocabulary(
     trait="ability",
     treat_differently="treat equally able people differently",
     peers="equally able people",

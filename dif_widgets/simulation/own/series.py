@@ -23,7 +23,7 @@ from dif_widgets.simulation.design import PowerCurve, focal_group_named
 from dif_widgets.simulation.series import SeriesDesign
 from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, number
 from dif_widgets.stats.calibrated.effects import ABILITY, matrix, numbered, without_redundant
-from dif_widgets.stats.calibrated.measurement import Comparison, group_variances
+from dif_widgets.stats.calibrated.measurement import ComparedPeople, group_variances
 from dif_widgets.stats.calibrated.survey import SurveyDesign
 from dif_widgets.stats.mixed.cells import collapse
 from dif_widgets.verdict.scales import EffectScale
@@ -113,7 +113,7 @@ class OwnSeries(SeriesDesign):
 
 
 def power_curve(
-    result: SeriesOutcome, responses: Responses, comparison: Comparison, dif_spread: float = 0.0
+    result: SeriesOutcome, responses: Responses, comparison: ComparedPeople, dif_spread: float = 0.0
 ) -> PowerCurve:
     """For the result's first task and focal group. `comparison` follows `responses`."""
     finding = result.findings[0]
@@ -175,7 +175,7 @@ def _ability_model(ability: Ability, correction: Correction) -> AbilityModel:
     )
 
 
-def _answer_model(responses: Responses, item: Item, ability: AbilityModel, comparison: Comparison) -> AnswerModel:
+def _answer_model(responses: Responses, item: Item, ability: AbilityModel, comparison: ComparedPeople) -> AnswerModel:
     """Fitted with the groups' terms, which are then left out."""
     size, controls = responses.size, numbered("control", comparison.controls)
     design = without_redundant({ABILITY: ability.expected} | numbered("group", comparison.groups) | controls)

@@ -11,7 +11,7 @@ from dif_widgets.stats.arrays import Floats, Ints, Keys
 from dif_widgets.stats.inference import ChiSquare, Effect
 
 from .effects import ABILITY, shift_term
-from .measurement import Comparison, Part
+from .measurement import ComparedPeople, PeopleBatch
 from .two_stage import Equation, two_stage
 
 MAX_POWER = 4
@@ -66,13 +66,13 @@ def _distinct(values: Floats, enough: int) -> int:
     return count if (count := np.unique(values[:100]).size) >= enough else np.unique(values).size
 
 
-def score_tests(components: Floats, comparison: Comparison, df: int, least_f: float) -> list[ChiSquare | None]:
+def score_tests(components: Floats, comparison: ComparedPeople, df: int, least_f: float) -> list[ChiSquare | None]:
     """Tests each score for a uniform gap as if it were the item, on the rest. None where they agree too little."""
     covariance, count = comparison.covariance(components), len(comparison.groups)
     left = comparison.partial([*comparison.groups, *components])
     shifts = [shift_term(group) for group in range(count)]
 
-    def equations(studied: int, rest: Instruments, part: Part) -> Iterator[Equation]:
+    def equations(studied: int, rest: Instruments, part: PeopleBatch) -> Iterator[Equation]:
         groups, scores = np.split(left[part], [count])
         for own, other in rest.pairs(scores):
             instruments = np.vstack([groups, other]) * part.weights
@@ -88,7 +88,7 @@ def score_tests(components: Floats, comparison: Comparison, df: int, least_f: fl
 
 
 def own_share(
-    answers: Keys, components: Floats, studied: int, comparison: Comparison, df: int, least_f: float
+    answers: Keys, components: Floats, studied: int, comparison: ComparedPeople, df: int, least_f: float
 ) -> Effect | None:
     """Return what one score adds to an item beyond the trait that the other scores share, in SDs per SD.
 
@@ -100,7 +100,7 @@ def own_share(
         return None
     left = comparison.partial([*comparison.groups, *components, answers * 1.0])
 
-    def equations(part: Part) -> Iterator[Equation]:
+    def equations(part: PeopleBatch) -> Iterator[Equation]:
         groups, scores, (response,) = np.split(left[part], [count, -1])
         for own, other in rest.pairs(scores):
             instruments = np.vstack([groups, scores[studied], other]) * part.weights

@@ -17,7 +17,7 @@ from dif_widgets.stats.reliability import coefficient_alpha
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Part:
+class PeopleBatch:
     """Some neighbouring people of a comparison, with their own blocks and units."""
 
     people: slice
@@ -31,7 +31,7 @@ class Part:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class ComparedPeople:
     """Who is compared with whom: members of one block, given the controls. Observations are sorted by block."""
 
     groups: Floats
@@ -56,7 +56,7 @@ class Comparison:
         explained = np.linalg.lstsq(products[:known, :known], products[:known, known:], rcond=None)[0]
         return (products[known:, known:] - products[known:, :known] @ explained) / self.weights.mean() / self.df
 
-    def partial(self, values: list[Floats]) -> dict[Part, Floats]:
+    def partial(self, values: list[Floats]) -> dict[PeopleBatch, Floats]:
         """What the blocks and the controls leave of the values, in each part."""
         rows, known = [*self.controls, *values], len(self.controls)
         products = self._products(rows)
@@ -70,13 +70,13 @@ class Comparison:
         )
 
     @cached_property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[PeopleBatch]:
         """Batches of people that cut through no block and no unit."""
         size, blocks, units = self.weights.size, self.blocks.codes, self.units.codes
         allowed = np.append(np.flatnonzero(np.logical_and(np.diff(blocks), np.diff(units))) + 1, size)
         ends = np.unique(allowed[np.searchsorted(allowed, [batch.stop for batch in batches(size)])])
         return [
-            Part(
+            PeopleBatch(
                 people=people, blocks=Blocks(blocks[people]), units=Blocks(units[people]), weights=self.weights[people]
             )
             for people in starmap(slice, pairwise([0, *ends]))
@@ -108,21 +108,21 @@ class TrueAbility:
     tilt_bias: Floats | float = 0.0
 
 
-def error_variance(components: Floats, comparison: Comparison) -> float:
+def error_variance(components: Floats, comparison: ComparedPeople) -> float:
     """The error variance of the components' sum, by coefficient alpha among comparable people."""
     covariance = comparison.covariance(components)
     total = covariance.sum()
     return max(float(total * (1 - coefficient_alpha(np.diag(covariance), total))), 0.0) if total > 0 else 0.0
 
 
-def true_ability(ability: Floats, error: float, variances: Floats, comparison: Comparison) -> TrueAbility:
+def true_ability(ability: Floats, error: float, variances: Floats, comparison: ComparedPeople) -> TrueAbility:
     """Regression calibration (Carroll and others, 2006), given each group's variance from `group_variances`."""
     noise = error / variances
     gaps, deviations = own_deviations(ability, variances, comparison)
     return allowing_for_error(ability - noise @ comparison.members * deviations, gaps, noise, variances, comparison)
 
 
-def own_deviations(ability: Floats, variances: Floats, comparison: Comparison) -> tuple[Floats, Floats]:
+def own_deviations(ability: Floats, variances: Floats, comparison: ComparedPeople) -> tuple[Floats, Floats]:
     """Return the groups' gaps in a score, and how far each person lies from the true mean of comparable people."""
     precision = 1 / (variances @ comparison.members)
     gaps, residuals = comparison.regress(ability, precision)
@@ -130,7 +130,7 @@ def own_deviations(ability: Floats, variances: Floats, comparison: Comparison) -
 
 
 def allowing_for_error(
-    values: Floats, gaps: Floats, noise: Floats, variances: Floats, comparison: Comparison
+    values: Floats, gaps: Floats, noise: Floats, variances: Floats, comparison: ComparedPeople
 ) -> TrueAbility:
     """By the delta method. `noise` is each group's share of error in `variances`, and `gaps` their gaps in ability."""
     members, odds = comparison.members, noise / (1 - noise)
@@ -142,7 +142,7 @@ def allowing_for_error(
     return TrueAbility(values=values, shift_variance=shifts, tilt_variance=slopes[0] + slopes[1:])
 
 
-def _chance_in_block_means(ability: Floats, precision: Floats, comparison: Comparison) -> Floats:
+def _chance_in_block_means(ability: Floats, precision: Floats, comparison: ComparedPeople) -> Floats:
     """The part of a block's mean that comes from who happens to be in it.
 
     It holds error like any other residual. Left in, it would tilt the groups' slopes apart where blocks are small.
@@ -157,7 +157,7 @@ def _chance_in_block_means(ability: Floats, precision: Floats, comparison: Compa
     return unexplained * sampling / (between + sampling)
 
 
-def group_variances(ability: Floats, comparison: Comparison) -> Floats:
+def group_variances(ability: Floats, comparison: ComparedPeople) -> Floats:
     """Each group's variance among comparable people.
 
     Centring within small blocks would blur the groups' spreads together, so their ratio is taken

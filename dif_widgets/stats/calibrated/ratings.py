@@ -18,7 +18,7 @@ from dif_widgets.stats.latent.irt.blocks import ItemAnswers
 from dif_widgets.stats.mixed.cells import collapse
 from dif_widgets.stats.regression.linear import independent, least_squares
 
-from .measurement import Comparison, TrueAbility, allowing_for_error
+from .measurement import ComparedPeople, TrueAbility, allowing_for_error
 
 # Each round refits the item's curve on the abilities from the last. The slope moves by under 2% in the third.
 ROUNDS = 3
@@ -35,11 +35,11 @@ def _answers(ratings: Floats, groups: Ints, weights: Floats) -> Answers:
     return Answers([ItemAnswers(points=rating) for rating in ratings], groups, weights)
 
 
-def _codes(comparison: Comparison) -> Ints:
+def _codes(comparison: ComparedPeople) -> Ints:
     return comparison.members.argmax(axis=0)
 
 
-def rating_tests(ratings: Floats, comparison: Comparison) -> list[ChiSquare | None]:
+def rating_tests(ratings: Floats, comparison: ComparedPeople) -> list[ChiSquare | None]:
     """Tests each rating for DIF, with the rest as anchors. Of several focal groups, the worst counts, by Bonferroni."""
     codes, by_group = _codes(comparison), []
     for focal in range(1, len(comparison.members)):
@@ -54,7 +54,7 @@ def rating_tests(ratings: Floats, comparison: Comparison) -> list[ChiSquare | No
     return tests
 
 
-def _background(traits: Traits, comparison: Comparison) -> Floats:
+def _background(traits: Traits, comparison: ComparedPeople) -> Floats:
     """Whatever the test compares people on must also inform their ability, or its share of the error would remain."""
     blocks = comparison.blocks
     known = np.vstack([comparison.groups, comparison.controls])
@@ -70,7 +70,7 @@ def _background(traits: Traits, comparison: Comparison) -> Floats:
 
 
 def _on_the_items_scale(
-    traits: Traits, tilts: Floats, ability: Floats, answers: Keys, comparison: Comparison
+    traits: Traits, tilts: Floats, ability: Floats, answers: Keys, comparison: ComparedPeople
 ) -> tuple[Floats, float]:
     """For a logit model: the ability whose log odds are those of each person's expected chance.
 
@@ -94,7 +94,7 @@ def _on_the_items_scale(
     return ability, shown
 
 
-def from_ratings(ratings: Floats, answers: Keys | None, comparison: Comparison) -> Rated | None:
+def from_ratings(ratings: Floats, answers: Keys | None, comparison: ComparedPeople) -> Rated | None:
     """`answers` are a categorical item's. None if the model does not converge.
 
     Ability has the direction and about the scale of the ratings' standardised sum.

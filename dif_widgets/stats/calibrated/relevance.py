@@ -7,7 +7,7 @@ from scipy.special import fdtrc, ndtri
 
 from dif_widgets.stats.arrays import Floats, Keys
 
-from .measurement import Comparison
+from .measurement import ComparedPeople
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +18,7 @@ class Relevance:
     p_value: float
 
 
-def relevance(answers: Keys, categorical: bool, ability: Floats, comparison: Comparison) -> Relevance:
+def relevance(answers: Keys, categorical: bool, ability: Floats, comparison: ComparedPeople) -> Relevance:
     """Return how well a standardised ability predicts the answers among comparable people.
 
     Each group has a slope of its own, so that curves which cross do not cancel.

@@ -13,14 +13,19 @@ from dif_widgets.stats.arrays import Floats, Keys, average
 from dif_widgets.stats.regression.logit import category_chances, expand, fit_logit
 
 from .effects import spline_terms
-from .measurement import Comparison, TrueAbility, own_deviations
+from .measurement import ComparedPeople, TrueAbility, own_deviations
 
 CHANCE_ERRORS = 3  # of the skewness, which is ignored up to so many standard errors
 KNOTS = (0.05, 0.275, 0.5, 0.725, 0.95)  # Harrell's
 
 
 def allowing_for_skew(
-    truth: TrueAbility, scores: Floats, error: float, variances: Floats, answers: Keys | None, comparison: Comparison
+    truth: TrueAbility,
+    scores: Floats,
+    error: float,
+    variances: Floats,
+    answers: Keys | None,
+    comparison: ComparedPeople,
 ) -> TrueAbility:
     """Return `truth` with the false gap and the false slope that skew could cause, per unit of the item's slope.
 
@@ -76,7 +81,7 @@ def _information(answers: Keys, ability: Floats) -> Floats:
 
 
 def _false_effects(
-    expected: Floats, corrected: Floats, information: Floats | float, comparison: Comparison
+    expected: Floats, corrected: Floats, information: Floats | float, comparison: ComparedPeople
 ) -> tuple[Floats, Floats]:
     """Return each focal group's gap and slope on a fair item that follows `expected`, when tested on `corrected`."""
     groups = comparison.groups

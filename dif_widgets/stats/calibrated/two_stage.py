@@ -8,7 +8,7 @@ import numpy as np
 from dif_widgets.stats.arrays import Blocks, Floats
 from dif_widgets.stats.inference import Estimates
 
-from .measurement import Comparison, Part
+from .measurement import ComparedPeople, PeopleBatch
 
 # The exact jackknife holds a matrix for every unit. With more, each unit's leverage stands in for that matrix.
 EXACT_JACKKNIFE_UNITS = 3000
@@ -30,10 +30,10 @@ class TwoStageFit:
 
 
 def two_stage(
-    equations: Callable[[Part], Iterable[Equation]],
+    equations: Callable[[PeopleBatch], Iterable[Equation]],
     shares: Floats,
     models: Sequence[Sequence[str]],
-    comparison: Comparison,
+    comparison: ComparedPeople,
     df: int,
 ) -> list[TwoStageFit]:
     """Each model names some leading terms of the equations. `shares` weigh the equations, and add up to 1."""

@@ -54,7 +54,7 @@ class Predictors:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Variation:
+class ClusterVariation:
     """How one group's effect differs over clusters."""
 
     test: ChiSquare  # of all the groups' slopes together
@@ -90,7 +90,7 @@ class WithinClusters(MixedComparison):
     slopes: Floats  # the random terms, of which the last are the groups'
     nonuniform: Fit
 
-    def variation(self) -> list[Variation]:
+    def variation(self) -> list[ClusterVariation]:
         """For each group."""
         cells, given, count = self.cells, self.given, len(self.given.groups)
         level = self.slopes[:-count]
@@ -101,7 +101,7 @@ class WithinClusters(MixedComparison):
             unexplained = cells.fit_for_sandwich(matrix(plain), self.slopes, self.uniform, len(level))
         return [self._variation(group, test, unexplained) for group in range(count)]
 
-    def _variation(self, group: int, test: ChiSquare, unexplained: Fit) -> Variation:
+    def _variation(self, group: int, test: ChiSquare, unexplained: Fit) -> ClusterVariation:
         assert self.uniform.random
         assert unexplained.random
         random, slope = self.uniform.random, group - len(self.given.groups)
@@ -110,7 +110,7 @@ class WithinClusters(MixedComparison):
         profile = np.vstack([np.ones(self.cells.blocks.count), self.given.traits[:, self.cells.blocks.starts]])
         uncertainty = np.einsum("aj,ab,bj->j", profile, self.uniform.cov[np.ix_(where, where)], profile)
         total, left = unexplained.random.cov[slope, slope], random.cov[slope, slope]
-        return Variation(
+        return ClusterVariation(
             test=test,
             spread=float(np.sqrt(total)),
             effects=self.uniform.coef[where] @ profile + random.modes[:, slope],

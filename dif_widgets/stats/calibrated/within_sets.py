@@ -23,7 +23,7 @@ from .effects import (
     without_redundant,
 )
 from .instruments import Instruments
-from .measurement import Comparison, Part
+from .measurement import ComparedPeople, PeopleBatch
 from .two_stage import Equation, two_stage
 
 # Centring takes about 1/m of each member's variance in a set of m. The errors allow for that, to within 1/m².
@@ -47,7 +47,7 @@ def independent_units(sets: Blocks, focal: Floats) -> Blocks:
     return Blocks(np.where(split, -1 - np.arange(focal.size), sets.codes))
 
 
-def independent_comparisons(comparison: Comparison, informative: Keys | bool = True) -> int:
+def independent_comparisons(comparison: ComparedPeople, informative: Keys | bool = True) -> int:
     """A set that is one unit counts once. One whose members are units counts for each member of its smaller group."""
     sets = comparison.blocks
     focal = sets.sum(comparison.groups[0])
@@ -55,13 +55,13 @@ def independent_comparisons(comparison: Comparison, informative: Keys | bool = T
     return int((counts * informative).sum())
 
 
-def _designs(curve: Curve, comparison: Comparison, people: slice = EVERYONE) -> tuple[Design, Design]:
+def _designs(curve: Curve, comparison: ComparedPeople, people: slice = EVERYONE) -> tuple[Design, Design]:
     """`curve` is for those people alone."""
     controls = numbered("spline", curve[1:]) | numbered("control", comparison.controls[:, people])
     return nested_designs(comparison.groups[:, people], curve[0], controls)
 
 
-def _curve(ability: Floats, comparison: Comparison) -> Floats:
+def _curve(ability: Floats, comparison: ComparedPeople) -> Floats:
     """Ability, with the spline terms that vary within the sets."""
     curve = numbered("spline", spline_terms(ability, comparison.weights))
     kept = without_redundant(_designs(ability[None], comparison)[0] | curve, comparison.blocks)
@@ -69,13 +69,13 @@ def _curve(ability: Floats, comparison: Comparison) -> Floats:
 
 
 def _linear(
-    response: Keys, curves: Callable[[slice], list[tuple[Curve, Curve]]], shares: Floats, comparison: Comparison
+    response: Keys, curves: Callable[[slice], list[tuple[Curve, Curve]]], shares: Floats, comparison: ComparedPeople
 ) -> WithinSets:
     """`curves` gives some people's ability measures, each with its instruments. Their estimates are averaged."""
     uniform, nonuniform = _designs(curves(NOBODY)[0][0], comparison, NOBODY)  # for their names alone
     names = list(uniform | nonuniform)  # the tilt goes last, so that the uniform model's terms lead
 
-    def equations(part: Part) -> Iterator[Equation]:
+    def equations(part: PeopleBatch) -> Iterator[Equation]:
         def centred(curve: Curve) -> Floats:
             design = _designs(curve, comparison, part.people)[1]
             return part.blocks.centre(np.array([design[name] for name in names]))
@@ -98,7 +98,7 @@ def _linear(
     return WithinSets(effects=effects, adjusted=adjusted)
 
 
-def compare_scores(response: Keys, ability: Floats, comparison: Comparison) -> WithinSets:
+def compare_scores(response: Keys, ability: Floats, comparison: ComparedPeople) -> WithinSets:
     """For a continuous item, taking ability as it is."""
     curve = _curve(ability, comparison)
 
@@ -110,7 +110,7 @@ def compare_scores(response: Keys, ability: Floats, comparison: Comparison) -> W
 
 
 def compare_instrumented(
-    response: Floats, scores: Floats, instruments: Instruments, degree: int, comparison: Comparison
+    response: Floats, scores: Floats, instruments: Instruments, degree: int, comparison: ComparedPeople
 ) -> WithinSets:
     """For a continuous item and several scores. Slopes are per unit of the scores' mean."""
 
@@ -123,7 +123,7 @@ def compare_instrumented(
     return _linear(response, curves, instruments.shares, comparison)
 
 
-def compare_answers(response: Keys, ability: Floats, comparison: Comparison) -> WithinSets | None:
+def compare_answers(response: Keys, ability: Floats, comparison: ComparedPeople) -> WithinSets | None:
     """For a binary item, by conditional logistic regression. None if a fit does not converge."""
     sets = comparison.blocks
     designs = _designs(_curve(ability, comparison), comparison)

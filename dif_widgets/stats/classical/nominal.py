@@ -18,7 +18,7 @@ ROUNDS = 4
 
 
 @dataclass(frozen=True, kw_only=True)
-class Readings:
+class ItemRestCorrelations:
     """Mean item-rest correlations of the items that can tell."""
 
     as_options: float
@@ -28,7 +28,7 @@ class Readings:
     same_key: float  # the largest share of items that have the same right answer, of those with three or more answers
 
 
-def readings(answers: ItemScores) -> Iterator[Readings]:
+def readings(answers: ItemScores) -> Iterator[ItemRestCorrelations]:
     """`answers` are categories numbered from 0. The key is guessed in two ways, and each gives a pair of readings.
 
     It is the commonest answer, unless the test is hard. Then it is the one that able people give, and that search is
@@ -48,7 +48,7 @@ def readings(answers: ItemScores) -> Iterator[Readings]:
             both = replace(_scored(answers, key), weights=judges), replace(ratings, weights=judges)
             first, second = (np.nan_to_num([own.item_rest(item) for item in telling]) for own in both)
             sizes = np.array([answers.answered[item] @ judges for item in telling]) + TINY
-            yield Readings(
+            yield ItemRestCorrelations(
                 as_options=float(np.average(first, weights=sizes)),
                 as_ratings=float(np.average(np.abs(second), weights=sizes)),
                 z=float(first @ np.sqrt(sizes / sizes.size)),

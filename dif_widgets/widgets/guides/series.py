@@ -12,7 +12,7 @@ from dif_widgets.widgets.inputs import Input, NumberOrRange, Question, Tick
 from dif_widgets.widgets.pages import sections
 from dif_widgets.widgets.roles import Columns
 from dif_widgets.widgets.views.power import PowerPart
-from dif_widgets.widgets.views.readings import Readings, unanswered
+from dif_widgets.widgets.views.readings import CovariateKinds, unanswered
 from dif_widgets.widgets.views.reliability import ReliabilityPart
 from dif_widgets.widgets.work import Work
 
@@ -67,7 +67,7 @@ VALUES = replace(
     steps.VALUES,
     inputs=[
         *steps.VALUES.inputs,
-        Readings(option="categorical", label="Categories"),
+        CovariateKinds(option="categorical", label="Categories"),
         Input(option="quantities", label="Amounts"),
     ],
     blocker=_values_blocker,

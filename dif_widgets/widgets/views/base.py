@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from dif_widgets.widgets.state import WizardState
 
 
-class Part(w.VBox):
+class StepPart(w.VBox):
     """A piece of a step that looks after itself. `update` is called after every change of the state."""
 
     def __init__(self, state: "WizardState") -> None:

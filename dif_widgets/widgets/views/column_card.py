@@ -10,7 +10,7 @@ from dif_widgets.data.columns.column import Column
 from dif_widgets.errors import DIFError, counted, listing, quoted
 from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.widgets.browser import ValueTable
-from dif_widgets.widgets.coding import Coding
+from dif_widgets.widgets.coding import ValueMarks
 from dif_widgets.widgets.coding_edits import with_kind, with_mark, with_order_confirmed
 from dif_widgets.widgets.controls import Field, button, hint, row, show, stack, styled, watch, write
 
@@ -31,7 +31,7 @@ TITLES = {
 class ColumnCard(Field):
     def __init__(self, state: "WizardState", column: Column) -> None:
         self.state, self.column, self._quiet = state, column, False
-        self._coding: Coding | None = None
+        self._coding: ValueMarks | None = None
         self._usual = self.coding.usual_order  # kept, so that the rows hold still once it is confirmed
         self._about, self._table = w.HTML(), ValueTable(content=self._content())
         self._table.on_msg(lambda _, message, buffers: self.mark([message["place"]], message["mark"]))
@@ -53,10 +53,10 @@ class ColumnCard(Field):
         styled(self, "cell")
 
     @property
-    def coding(self) -> Coding:
+    def coding(self) -> ValueMarks:
         assert self.state.workflow
         if self._coding is None or self._coding.choices is not self.state.choices:
-            self._coding = Coding(workflow=self.state.workflow, choices=self.state.choices, column=self.column)
+            self._coding = ValueMarks(workflow=self.state.workflow, choices=self.state.choices, column=self.column)
         return self._coding
 
     def mark(self, places: list[int], mark: str) -> None:

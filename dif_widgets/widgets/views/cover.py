@@ -10,7 +10,7 @@ from dif_widgets.widgets.browser import Uploader
 from dif_widgets.widgets.controls import Field, Fold, button, grid, hint, row, show, stack, styled, watch, write
 from dif_widgets.widgets.uploads import InMemory
 
-from .base import Part
+from .base import StepPart
 
 if TYPE_CHECKING:
     from dif_widgets.widgets.state import WizardState
@@ -41,7 +41,7 @@ class ReportField(Field):
         self.control.value = str(self._value)
 
 
-class RemarksInUse(Part):
+class RemarksInUse(StepPart):
     """Says which of the user's own words the report will hold, and offers those written for another analysis."""
 
     def __init__(self, state: "WizardState") -> None:
@@ -64,7 +64,7 @@ class RemarksInUse(Part):
         show(self, written)
 
 
-class Cover(Part):
+class Cover(StepPart):
     def __init__(self, state: "WizardState") -> None:
         super().__init__(state)
         controls = {name: w.Text(description=label, continuous_update=False) for name, label in TEXTS.items()}

@@ -24,7 +24,7 @@ from dif_widgets.widgets.controls import (
 )
 from dif_widgets.widgets.power import Target
 
-from .base import Part
+from .base import StepPart
 
 if TYPE_CHECKING:
     from dif_widgets.simulation.study import Study
@@ -51,7 +51,7 @@ def _offer(menu: Field, options: tuple[str, ...], chosen: str) -> None:
     show(menu, len(options) > 1)
 
 
-class PowerPart(Part):
+class PowerPart(StepPart):
     def __init__(self, state: "WizardState") -> None:
         super().__init__(state)
         self._task, self._grouping = (Field(w.Dropdown(description=label)) for label in ("Task", "Grouping"))

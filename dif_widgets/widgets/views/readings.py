@@ -102,7 +102,7 @@ class ReadingsControl(Control):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Readings(Input):
+class CovariateKinds(Input):
     wide = True
 
     def control(self, state: "WizardState") -> Control:

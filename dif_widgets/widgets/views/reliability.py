@@ -18,21 +18,21 @@ from dif_widgets.widgets.controls import (
     watch,
 )
 
-from .base import Part
+from .base import StepPart
 
 if TYPE_CHECKING:
-    from dif_widgets.present.series.wording import Subject
+    from dif_widgets.present.series.wording import SeriesWording
     from dif_widgets.widgets.state import WizardState
 
 STEP = 0.01
 CAUTION = "Take the value from the score's manual or from a study of it, not from the verdict that it gives."
 
 
-class ReliabilityPart(Part):
+class ReliabilityPart(StepPart):
     def __init__(self, state: "WizardState") -> None:
         super().__init__(state)
         self._fitted: object = None
-        self._subjects: list[Subject] = []
+        self._subjects: list[SeriesWording] = []
         self.slider = w.FloatSlider(1, description="Reliability of the ability score", min=0, max=1, step=STEP)
         self.reading, self._charts = w.HTML(), stack()
         self._adopt, self._known = button("", self.adopt), w.HTML()

@@ -4,7 +4,7 @@ import ipywidgets as w
 
 from dif_widgets.errors import DIFError, quoted
 from dif_widgets.options.base import ALL_ITEMS
-from dif_widgets.widgets.coding import Coding
+from dif_widgets.widgets.coding import ValueMarks
 from dif_widgets.widgets.controls import Field, Fold, grid, replace_children, row, show, stack, watch
 
 from .base import View
@@ -43,7 +43,7 @@ class ValuesView(View):
         assert workflow
         for name, role in sorted(work.to_mark.items(), key=lambda pair: pair[1] != "group"):
             urgent = role in ("group", "item") or name == self.state.choices.get("ability")
-            suspects = Coding(workflow=workflow, choices={}, column=work.column(name)).suspects
+            suspects = ValueMarks(workflow=workflow, choices={}, column=work.column(name)).suspects
             (first if urgent or suspects else rest).append(name)
         replace_children(self._main, [self._card(name) for name in first])
         self.other.options = [*rest, *self.state.draft.named("items")]

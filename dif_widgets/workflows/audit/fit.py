@@ -14,7 +14,7 @@ from dif_widgets.progress import Progress, quiet, working_on
 from dif_widgets.workflows.outcome import Outcome
 from dif_widgets.workflows.registry import Fitter, fitter
 
-from .outcome import AuditOutcome, Comparison, parts_of
+from .outcome import AuditOutcome, GroupComparison, parts_of
 from .overlap import Flags, overlaps
 from .plan import Grouped, plan
 
@@ -40,7 +40,9 @@ def fit(spec: Spec, data: pd.DataFrame, progress: Progress) -> AuditOutcome:
     )
 
 
-def _compare_all(groupings: list[Grouped], fit_part: Fitter, progress: Progress) -> dict[Grouped, list[Comparison]]:
+def _compare_all(
+    groupings: list[Grouped], fit_part: Fitter, progress: Progress
+) -> dict[Grouped, list[GroupComparison]]:
     """One after another, unless `joblib.parallel_config` says otherwise."""
     found: dict[Grouped, dict[int, Outcome | str]] = {grouped: {**grouped.too_small()} for grouped in groupings}
     analyses = [
@@ -72,13 +74,13 @@ def _analyse(fit_part: Fitter, spec: Spec, data: pd.DataFrame, title: str, progr
         raise DataError(f"In the comparison by {quoted(title)}: {error}", error.field) from error
 
 
-def _comparison(grouped: Grouped, place: int, found: Outcome | str) -> Comparison:
+def _comparison(grouped: Grouped, place: int, found: Outcome | str) -> GroupComparison:
     if isinstance(found, str):
-        return Comparison(grouped=grouped, place=place, obstacle=found)
-    return Comparison(grouped=grouped, place=place, outcome=found)
+        return GroupComparison(grouped=grouped, place=place, obstacle=found)
+    return GroupComparison(grouped=grouped, place=place, outcome=found)
 
 
-def _flags(comparisons: list[Comparison]) -> Flags:
+def _flags(comparisons: list[GroupComparison]) -> Flags:
     """A gap in one step is left out: the parts of a sample need not have the same steps to pool."""
     every = (((item, one.place), found) for one in comparisons for item, found in one.findings.items())
     return {key: found for key, found in every if found.flagged and not found.step}

@@ -22,7 +22,7 @@ UNTESTED = {"dif": Dif.UNTESTABLE.value, "magnitude": Magnitude.UNDETERMINED.val
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Comparison:
+class GroupComparison:
     """One focal group against its reference."""
 
     grouped: Grouped
@@ -52,7 +52,7 @@ class Comparison:
         return {one.item: one for one in self.outcome.findings if one.focal == self.focal} if self.outcome else {}
 
 
-def parts_of(comparisons: Sequence[Comparison]) -> dict[str, Outcome]:
+def parts_of(comparisons: Sequence[GroupComparison]) -> dict[str, Outcome]:
     """The analyses, each under its grouping's title, and its focal groups' too if that has several."""
     parts = list(dict.fromkeys(one.outcome for one in comparisons if one.outcome))
     columns = [part.responses.columns[part.responses.groups.column] for part in parts]
@@ -70,7 +70,7 @@ def parts_of(comparisons: Sequence[Comparison]) -> dict[str, Outcome]:
 class AuditOutcome(Outcome):
     """Its own responses are everyone's, in one group."""
 
-    comparisons: Sequence[Comparison]
+    comparisons: Sequence[GroupComparison]
     overlaps: Sequence[Overlap]
 
     @cached_property

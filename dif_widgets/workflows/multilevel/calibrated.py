@@ -11,11 +11,11 @@ from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.names import Level
 from dif_widgets.stats.arrays import Blocks, Bools, Floats, Ints
 from dif_widgets.stats.calibrated.effects import GroupEffects
-from dif_widgets.stats.calibrated.measurement import Comparison
+from dif_widgets.stats.calibrated.measurement import ComparedPeople
 from dif_widgets.stats.calibrated.within_clusters import (
+    ClusterVariation,
     MixedComparison,
     Predictors,
-    Variation,
     WithinClusters,
     compare_between,
     compare_within,
@@ -25,7 +25,7 @@ from dif_widgets.stats.mixed.quadrature import MAX_TERMS, in_doubt
 from dif_widgets.verdict.thresholds import FEW_CLUSTERS, MIN_GROUP
 from dif_widgets.workflows.models.terms import design
 from dif_widgets.workflows.series.ability import Ability
-from dif_widgets.workflows.series.calibration import Basis, Calibration, ReferenceCurve
+from dif_widgets.workflows.series.calibration import Basis, CalibratedTest, ReferenceCurve
 from dif_widgets.workflows.series.correction import by_calibration, by_ratings
 from dif_widgets.workflows.series.fair_scores import check_scores
 
@@ -49,19 +49,19 @@ BY_QUADRATURE = (
 class ClusterGaps:
     """One focal group's gap in the clusters that it shares with the reference group."""
 
-    variation: Variation
+    variation: ClusterVariation
     study: MultilevelStudy  # whose clusters the variation's arrays follow
     shared: Ints
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tested:
-    calibrations: dict[Level, Calibration | str]  # for each focal group, or why there is none
+class QuestionTests:
+    calibrations: dict[Level, CalibratedTest | str]  # for each focal group, or why there is none
     gaps: dict[Level, ClusterGaps] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
     unchecked: bool = False  # by quadrature, although the approximation is in doubt
 
-    def add(self, other: "Tested") -> None:
+    def add(self, other: "QuestionTests") -> None:
         self.calibrations.update(other.calibrations)
         self.gaps.update(other.gaps)
         self.notes.extend(other.notes)
@@ -95,14 +95,14 @@ def _in_varied_clusters(study: MultilevelStudy) -> Bools:
 
 def calibrate_together(
     study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool, after: Fit | None = None
-) -> Tested:
+) -> QuestionTests:
     """Of groups that can all be compared in the same way."""
     levels = study.responses.groups.focal_levels
     comparison = comparison_of(study)
     df = comparison.df if study.within else max(study.clusters.count - len(levels) - 1, 1)
     scores = check_scores(study.responses, study.item, study.ability, comparison, df)
 
-    def test(ability: Ability) -> tuple[Calibration, WithinClusters | None] | None:
+    def test(ability: Ability) -> tuple[CalibratedTest, WithinClusters | None] | None:
         correction = by_ratings(study.item, ability, comparison) or by_calibration(
             study.spec, study.item, ability, comparison
         )
@@ -118,7 +118,7 @@ def calibrate_together(
                 own_curve = _curve_by_quadrature(compared, assumed.ability) or own_curve
                 compared = compared.effects
             effects.append(assumed.widened(compared))
-        calibration = Calibration(
+        calibration = CalibratedTest(
             basis=_basis(study),
             levels=levels,
             ability=ability,
@@ -136,7 +136,7 @@ def calibrate_together(
         kept = np.flatnonzero(varied := _in_varied_clusters(study))
         if not varied.all() and (responses := study.responses.take(kept)).groups.sizes.min() >= MIN_GROUP:
             return calibrate_together(*part_of(study, curve, responses, kept), gated)
-        return Tested(calibrations=dict.fromkeys(levels, NOT_ESTIMABLE), notes=_cluster_notes(study))
+        return QuestionTests(calibrations=dict.fromkeys(levels, NOT_ESTIMABLE), notes=_cluster_notes(study))
     calibration, within = tested
     variations = within.variation() if within else []
     calibration = replace(
@@ -151,7 +151,7 @@ def calibrate_together(
         level: ClusterGaps(variation=variation, study=study, shared=np.flatnonzero(shared))
         for level, variation, shared in zip(levels, variations, study.shared, strict=False)
     }
-    return Tested(
+    return QuestionTests(
         calibrations=dict.fromkeys(levels, calibration),
         gaps=gaps,
         notes=notes,
@@ -178,11 +178,11 @@ def _basis(study: MultilevelStudy) -> Basis:
     return Basis.CLUSTERS if study.within else Basis.BETWEEN
 
 
-def comparison_of(study: MultilevelStudy) -> Comparison:
+def comparison_of(study: MultilevelStudy) -> ComparedPeople:
     size, survey = study.responses.size, study.responses.survey
     everyone = Blocks(np.zeros(size, dtype=np.int64))
     each_person = Blocks(np.arange(size))
-    return Comparison(
+    return ComparedPeople(
         groups=study.responses.groups.indicators,
         controls=standardise(np.array(list(study.covariates.values())).reshape(-1, size)),
         blocks=study.clusters if study.within else everyone,

@@ -2,20 +2,22 @@
 
 from dif_widgets.stats.fit import Fit
 from dif_widgets.verdict.obstacles import obstacle
-from dif_widgets.workflows.series.calibration import Calibration, ReferenceCurve
+from dif_widgets.workflows.series.calibration import CalibratedTest, ReferenceCurve
 
-from .calibrated import Tested, calibrate_together, part_of
+from .calibrated import QuestionTests, calibrate_together, part_of
 from .prepare import MultilevelStudy
 
 
-def calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, after: Fit | None = None) -> Tested:
+def calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, after: Fit | None = None) -> QuestionTests:
     """Groups that share clusters with the reference have one model, and those that live apart another.
 
     `after` is the published uniform model, to start from.
     """
     groups = study.responses.groups
     reasons = {code: obstacle(study.item, groups, code, study.ability.raw) for code in groups.focal_codes}
-    tested = Tested(calibrations={groups.focal_levels[code - 1]: reason for code, reason in reasons.items() if reason})
+    tested = QuestionTests(
+        calibrations={groups.focal_levels[code - 1]: reason for code, reason in reasons.items() if reason}
+    )
     for within in (True, False):
         codes = [code for code, reason in reasons.items() if not reason and study.comparable_within[code - 1] == within]
         if len(codes) == len(reasons):
@@ -27,10 +29,10 @@ def calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, after: Fit |
 
 def _together_if_possible(
     study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool, after: Fit | None = None
-) -> Tested:
+) -> QuestionTests:
     """Quadrature can take only a few groups at once. Where more of them need it, each gets a model of its own."""
-    together, apart = calibrate_together(study, curve, gated, after), Tested(calibrations={})
+    together, apart = calibrate_together(study, curve, gated, after), QuestionTests(calibrations={})
     for code in study.responses.groups.focal_codes if together.unchecked else ():
         apart.add(calibrate_together(*part_of(study, curve, *study.responses.of_groups([code])), gated=False))
-    needed = any(isinstance(test, Calibration) and test.by_quadrature for test in apart.calibrations.values())
+    needed = any(isinstance(test, CalibratedTest) and test.by_quadrature for test in apart.calibrations.values())
     return apart if needed else together

@@ -14,7 +14,7 @@ from dif_widgets.errors import counted
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Blocks, Floats, Ints, stable_order
 from dif_widgets.stats.calibrated.instruments import Instruments
-from dif_widgets.stats.calibrated.measurement import Comparison
+from dif_widgets.stats.calibrated.measurement import ComparedPeople
 from dif_widgets.stats.calibrated.within_sets import (
     WithinSets,
     compare_answers,
@@ -28,7 +28,7 @@ from dif_widgets.stats.regression.linear import independent
 from dif_widgets.verdict.obstacles import obstacle
 from dif_widgets.verdict.thresholds import MIN_FIRST_STAGE_F, MIN_SETS, MIN_SIGNAL
 from dif_widgets.workflows.series.ability import Ability
-from dif_widgets.workflows.series.calibration import Basis, Calibration, ReferenceCurve
+from dif_widgets.workflows.series.calibration import Basis, CalibratedTest, ReferenceCurve
 from dif_widgets.workflows.series.correction import Correction, by_calibration, by_instruments, by_ratings
 from dif_widgets.workflows.series.curves import Curves
 from dif_widgets.workflows.series.fair_scores import check_scores
@@ -44,7 +44,7 @@ class Compared:
     """The people who have a set, sorted by it."""
 
     responses: Responses
-    comparison: Comparison
+    comparison: ComparedPeople
     places: Ints  # among the study's rows
     study_size: int
 
@@ -61,7 +61,9 @@ class Compared:
         adds = independent([sets.centre(groups[0]), within])[1] and within.std() > 1e-3
         controls = logit / within.std() if adds else logit[:0]
         units = independent_units(sets, groups[0]) if pooled else sets
-        comparison = Comparison(groups=groups, controls=controls, blocks=sets, weights=np.ones(order.size), units=units)
+        comparison = ComparedPeople(
+            groups=groups, controls=controls, blocks=sets, weights=np.ones(order.size), units=units
+        )
         return cls(responses=responses, comparison=comparison, places=order, study_size=labels.size)
 
     @cached_property
@@ -76,25 +78,25 @@ class Compared:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tested:
-    calibration: Calibration | str  # or why there is none
+class TaskTest:
+    calibration: CalibratedTest | str  # or why there is none
     adjusted: Floats | None = None  # the task's score less what ability accounts for, on the study's rows
     notes: Sequence[Note] = ()
 
 
 def calibrate(
     spec: PropensitySpec, compared: Compared, task: int, unmatched: Curves, added: tuple[float, float] = (0.0, 0.0)
-) -> Tested:
+) -> TaskTest:
     """`added` are variances from elsewhere: of the gap, and of its change per SD of the ability score."""
     responses, comparison = compared.responses, compared.comparison
     item, ability = responses.items[task], compared.abilities[task]
     if reason := obstacle(item, responses.groups, 1, ability.raw) or _too_few_sets(item, comparison):
-        return Tested(calibration=reason)
+        return TaskTest(calibration=reason)
     scores = check_scores(responses, item, ability, comparison, independent_comparisons(comparison) - 1)
     curve = ReferenceCurve.of(unmatched.series, unmatched.ability[compared.places]) if item.categorical else None
     shift, tilt = added
 
-    def test(ability: Ability) -> tuple[Calibration, list[WithinSets]] | None:
+    def test(ability: Ability) -> tuple[CalibratedTest, list[WithinSets]] | None:
         correction, fits = _compare(spec, item, ability, comparison)
         if len(fits) < len(correction.assumptions):
             return None
@@ -103,7 +105,7 @@ def calibrate(
             assumed.widened(fit.effects).with_variances(shift, tilt / max(assumed.reliability, MIN_SIGNAL) ** 2)
             for assumed, fit in zip(correction.assumptions, fits, strict=True)
         ]
-        calibration = Calibration(
+        calibration = CalibratedTest(
             basis=Basis.SETS,
             levels=responses.groups.focal_levels,
             ability=ability,
@@ -116,19 +118,19 @@ def calibrate(
         return calibration, fits
 
     if not (tested := test(scores.ability)):
-        return Tested(calibration=SEPARATED)
+        return TaskTest(calibration=SEPARATED)
     calibration, fits = tested
     rivals = [rival[0] for rival in map(test, scores.rivals) if rival]
     # Hidden bias is weighed against the reading that shows DIF least clearly.
     weakest = max(fits, key=lambda fit: fit.effects.shift(0).p_value)
-    return Tested(
+    return TaskTest(
         calibration=replace(calibration, rivals=rivals),
         adjusted=compared.on_study(weakest.adjusted),
         notes=scores.notes,
     )
 
 
-def _too_few_sets(item: Item, comparison: Comparison) -> str:
+def _too_few_sets(item: Item, comparison: ComparedPeople) -> str:
     sets = comparison.blocks
     count = independent_comparisons(comparison, sets.sum(np.abs(sets.centre(item.values))) > 0)
     return (
@@ -139,7 +141,7 @@ def _too_few_sets(item: Item, comparison: Comparison) -> str:
 
 
 def _compare(
-    spec: PropensitySpec, item: Item, ability: Ability, comparison: Comparison
+    spec: PropensitySpec, item: Item, ability: Ability, comparison: ComparedPeople
 ) -> tuple[Correction, list[WithinSets]]:
     """A fit for each of the correction's assumptions, less any that did not converge."""
     rated = by_ratings(item, ability, comparison)

@@ -19,7 +19,7 @@ from dif_widgets.errors import counted
 from dif_widgets.names import fold
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Floats, Ints
-from dif_widgets.stats.calibrated.measurement import Comparison
+from dif_widgets.stats.calibrated.measurement import ComparedPeople
 from dif_widgets.stats.mixed.crossed.within import WithinPeople, fit_within_people
 from dif_widgets.stats.regression.linear import least_squares
 from dif_widgets.workflows.models.crossed import refuse_too_many
@@ -106,7 +106,7 @@ class Severity:
             responses, items=items, scores={name: given.get(name, own) for name, own in responses.scores.items()}
         )
 
-    def added_variances(self, responses: Responses, comparison: Comparison, task: str) -> tuple[float, float]:
+    def added_variances(self, responses: Responses, comparison: ComparedPeople, task: str) -> tuple[float, float]:
         """What the correction's errors add to the variance of the gap, and of its change per SD of ability.
 
         Each is a weighted sum of people's marks, so it inherits a weighted sum of the errors in the raters' effects.

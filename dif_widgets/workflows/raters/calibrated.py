@@ -31,7 +31,7 @@ NO_MAJORITY = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tested:
+class RaterTest:
     """One rater and one focal group."""
 
     evidence: Evidence
@@ -57,14 +57,14 @@ def headcounts(marks: Marks, raters: int, groups: int) -> Ints:
     return np.bincount(pairs.raters * groups + pairs.groups, minlength=raters * groups).reshape(raters, groups)
 
 
-def examine(study: RaterStudy, focal: int) -> list[Tested]:
+def examine(study: RaterStudy, focal: int) -> list[RaterTest]:
     """For every rater, with the focal group of this code."""
     groups, count = study.responses.groups, len(study.raters)
     marks = study.modelled.take(np.isin(study.modelled.groups, [0, focal]))
     marks = replace(marks, groups=np.minimum(marks.groups, 1))
     shared, usable = marks.take(marks.shared), _usable(marks)
     counts = headcounts(usable, count, 2)
-    found: dict[int, Tested] = {}
+    found: dict[int, RaterTest] = {}
     if usable.size:
         linked = pools(usable.scripts, usable.raters, count)
         for pool in np.unique(linked[usable.raters]):
@@ -74,7 +74,7 @@ def examine(study: RaterStudy, focal: int) -> list[Tested]:
     tested = []
     for rater, (name, own_counts) in enumerate(zip(study.raters, headcounts(shared, count, 2), strict=True)):
         evidence = Evidence(item=name, focal=groups.focal_levels[focal - 1], scale=study.scale, obstacle=NO_PARTNER)
-        one = found.get(rater, Tested(evidence=evidence))
+        one = found.get(rater, RaterTest(evidence=evidence))
         if (fewest := own_counts.min()) < MIN_GROUP:
             group = quoted(groups.names[focal if own_counts[1] == fewest else 0])
             some = f"only {counted(fewest, 'member')}" if fewest else "no member"
@@ -86,12 +86,12 @@ def examine(study: RaterStudy, focal: int) -> list[Tested]:
     return tested
 
 
-def _test_pool(study: RaterStudy, focal: int, marks: Marks, counts: Ints) -> Iterator[Tested]:
+def _test_pool(study: RaterStudy, focal: int, marks: Marks, counts: Ints) -> Iterator[RaterTest]:
     level = study.responses.groups.focal_levels[focal - 1]
     comparable = counts.min(axis=1) >= MIN_GROUP
     blanks = [Evidence(item=study.raters[at], focal=level, scale=study.scale) for at in np.unique(marks.raters)]
     if comparable.sum() < 2:
-        yield from (Tested(evidence=replace(blank, obstacle=NO_PARTNER)) for blank in blanks)
+        yield from (RaterTest(evidence=replace(blank, obstacle=NO_PARTNER)) for blank in blanks)
         return
     scripts = Scripts(
         scripts=marks.scripts,
@@ -115,7 +115,7 @@ def _test_pool(study: RaterStudy, focal: int, marks: Marks, counts: Ints) -> Ite
         evidence = replace(blank, obstacle=obstacle)
         if gap := comparison.gaps.get(place):
             evidence = replace(blank, readings=(_reading(gap),), unsettled=NO_MAJORITY if gap.disputed else "")
-        yield Tested(evidence=evidence, scale_use=comparison.spreads[place] / usual)
+        yield RaterTest(evidence=evidence, scale_use=comparison.spreads[place] / usual)
 
 
 def _reading(gap: RaterGap) -> Reading:

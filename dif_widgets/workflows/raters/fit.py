@@ -16,11 +16,11 @@ from dif_widgets.verdict.loss import loss_notes
 from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.vocabulary import Dif, Favours, Magnitude
 
-from .calibrated import Tested, examine
+from .calibrated import RaterTest, examine
 from .options import RaterSpec
 from .outcome import RaterOutcome
 from .prepare import RaterStudy, prepare
-from .variation import Variation, fit_variation, profiles
+from .variation import RaterVariation, fit_variation, profiles
 
 FOUND = {
     Dif.NONE: "The rater was not found to treat the groups differently from the other raters",
@@ -66,12 +66,12 @@ def _naming_the_answer(study: RaterStudy, finding: Finding) -> Finding:
     return replace(finding, reason=f"{finding.reason} The rater gives {study.answer} {often} to the {group} group.")
 
 
-def _scale_use(tested: Sequence[Tested]) -> float:
+def _scale_use(tested: Sequence[RaterTest]) -> float:
     known = [one.scale_use for one in tested if np.isfinite(one.scale_use)]
     return float(np.mean(known)) if known else np.nan
 
 
-def _notes(study: RaterStudy, variation: Variation) -> Iterator[Note]:
+def _notes(study: RaterStudy, variation: RaterVariation) -> Iterator[Note]:
     sizes = np.bincount(study.pools)
     if (count := int((sizes > 1).sum())) > 1:
         text = (

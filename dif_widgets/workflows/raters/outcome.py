@@ -14,7 +14,7 @@ from dif_widgets.workflows.outcome import Outcome
 
 from .options import RaterSpec
 from .prepare import RaterStudy
-from .variation import Variation
+from .variation import RaterVariation
 
 # A code such as K4T cannot be taken for someone's initials or staff number. These give 5,184 codes.
 LETTERS, DIGITS = "ABCDEFGHJKLMNPQRSTUVWXYZ", "123456789"
@@ -26,7 +26,7 @@ class RaterOutcome(Outcome):
 
     spec: RaterSpec
     study: RaterStudy
-    variation: Variation
+    variation: RaterVariation
     raters: pd.DataFrame
     coded: bool = False
 

@@ -20,7 +20,7 @@ from .tasks import centred
 
 
 @dataclass(frozen=True, kw_only=True)
-class Variation:
+class RaterVariation:
     models: dict[str, CrossedModelFit]  # of the marks as given
     # Linear, of each rater's mean mark for each person. A rater's marks of one person are not separate evidence.
     in_marks: dict[str, CrossedModelFit]
@@ -41,7 +41,7 @@ def _both(study: RaterStudy, marks: Marks, categorical: bool) -> dict[str, Cross
     return {"severity": severity} | ({} if study.past_limit else {"varying": crossed.fit(terms, groups, severity)})
 
 
-def fit_variation(study: RaterStudy) -> Variation:
+def fit_variation(study: RaterStudy) -> RaterVariation:
     categorical = all(item.categorical for item in study.responses.items)
     one_task = len(study.tasks) == 1
     models = in_marks = _both(study, study.marks, categorical)
@@ -51,7 +51,7 @@ def fit_variation(study: RaterStudy) -> Variation:
     testable = not study.past_limit and all(fit.converged for fit in fits)
     leniency, sds = in_marks["severity"].crossed.centred_intercepts(study.pools)
     alone = np.bincount(study.pools)[study.pools] == 1
-    return Variation(
+    return RaterVariation(
         models={name: model.summary for name, model in models.items()},
         in_marks={name: model.summary for name, model in in_marks.items()},
         gaps_vary=variance_test(*fits) if testable else None,
@@ -85,7 +85,7 @@ def _agreement(study: RaterStudy, severity: Floats) -> dict[str, Keys]:
     }
 
 
-def profiles(study: RaterStudy, variation: Variation, scale_use: Floats) -> pd.DataFrame:
+def profiles(study: RaterStudy, variation: RaterVariation, scale_use: Floats) -> pd.DataFrame:
     """A row for each rater. Figures that would describe only a few people's marks are left out."""
     margin = ndtri(1 - study.spec.alpha / 2) * variation.severity_sds
     agreement = _agreement(study, variation.severity)

@@ -25,7 +25,7 @@ from .calibrated.directions import Directions
 from .calibrated.impact import check_cut_score
 from .calibrated.measurement import UNRELATED, directions_of, measure_all, measure_groups
 from .calibrated.skipping import examine_blanks
-from .classical.comparators import Context, Tested, adjusted, judged
+from .classical.comparators import Context, ItemTest, adjusted, judged
 from .classical.irt_models import MAX_IRT_ITEMS, IrtModels
 from .classical.matching_score import MatchingScore
 from .classical.notes import method_notes
@@ -48,15 +48,15 @@ class _Screen:
         score = self.context.score
         return replace(self.context, anchors=anchors, score=replace(score, parts=score.parts & anchors))
 
-    def run(self, method: Method, context: Context) -> list[Tested]:
+    def run(self, method: Method, context: Context) -> list[ItemTest]:
         spec = context.study.spec
         return adjusted(list(method.module.run(context)), Adjustment(spec.p_adjust), spec.alpha)
 
-    def judged(self, method: str, results: list[Tested]) -> list[Finding]:
+    def judged(self, method: str, results: list[ItemTest]) -> list[Finding]:
         spec = self.context.study.spec
         return judged(method, results, spec.alpha, use_adjusted=spec.p_adjust != Adjustment.NONE)
 
-    def verdicts(self, results: dict[str, list[Tested]]) -> list[Finding]:
+    def verdicts(self, results: dict[str, list[ItemTest]]) -> list[Finding]:
         """`results` must hold those of the deciding method."""
         spec = self.context.study.spec
         if (decider := deciding_method(spec.rule)) is None:

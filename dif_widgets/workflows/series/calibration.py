@@ -13,7 +13,7 @@ from dif_widgets.errors import listing, quoted
 from dif_widgets.names import Level
 from dif_widgets.stats.arrays import Bools, Floats
 from dif_widgets.stats.calibrated.effects import GroupEffects
-from dif_widgets.stats.calibrated.measurement import Comparison
+from dif_widgets.stats.calibrated.measurement import ComparedPeople
 from dif_widgets.stats.inference import ChiSquare
 from dif_widgets.stats.regression.logit import category_chances
 from dif_widgets.verdict.evidence import Evidence, Reading
@@ -62,21 +62,21 @@ class ReferenceCurve:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Calibration:
+class CalibratedTest:
     """Of one or more focal groups together. Arrays follow `comparison`."""
 
     basis: Basis
     levels: Sequence[Level]  # of the focal groups, in the order of the effects
     ability: Ability
     scores: CheckedScores
-    comparison: Comparison
+    comparison: ComparedPeople
     correction: Correction
     effects: list[GroupEffects]  # under each of the correction's assumptions
     curve: ReferenceCurve | None = None  # for a categorical item
     varies: bool = False  # over the clusters
     gated: bool = False  # by an omnibus test
     by_quadrature: bool = False
-    rivals: Sequence["Calibration"] = ()  # the same test with each of the scores' rivals as ability
+    rivals: Sequence["CalibratedTest"] = ()  # the same test with each of the scores' rivals as ability
 
     @cached_property
     def omnibus(self) -> list[dict[Hypothesis, ChiSquare]]:

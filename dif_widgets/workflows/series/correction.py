@@ -12,7 +12,7 @@ from dif_widgets.options.fields import as_tuple
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.calibrated.effects import GroupEffects
 from dif_widgets.stats.calibrated.measurement import (
-    Comparison,
+    ComparedPeople,
     TrueAbility,
     error_variance,
     group_variances,
@@ -63,16 +63,16 @@ class Correction:
         return tuple(assumption.reliability for assumption in self.assumptions)
 
 
-def estimated_reliability(ability: Ability, comparison: Comparison) -> float:
+def estimated_reliability(ability: Ability, comparison: ComparedPeople) -> float:
     return 1 - error_variance(ability.components, comparison) / len(ability.components) ** 2
 
 
-def by_instruments(ability: Ability, comparison: Comparison) -> Correction:
+def by_instruments(ability: Ability, comparison: ComparedPeople) -> Correction:
     assumption = Assumption(reliability=estimated_reliability(ability, comparison), ability=ability.scaled)
     return Correction(method=CorrectionMethod.INSTRUMENTS, assumptions=(assumption,))
 
 
-def by_ratings(item: Item, ability: Ability, comparison: Comparison) -> Correction | None:
+def by_ratings(item: Item, ability: Ability, comparison: ComparedPeople) -> Correction | None:
     """None unless ability is a set of ratings that agree well enough to be modelled."""
     found = (
         from_ratings(ability.components, item.values if item.categorical else None, comparison)
@@ -85,7 +85,7 @@ def by_ratings(item: Item, ability: Ability, comparison: Comparison) -> Correcti
     return Correction(method=CorrectionMethod.RATINGS, assumptions=(assumption,))
 
 
-def by_calibration(spec: SeriesSpec, item: Item, ability: Ability, comparison: Comparison) -> Correction:
+def by_calibration(spec: SeriesSpec, item: Item, ability: Ability, comparison: ComparedPeople) -> Correction:
     """Arrays follow `comparison`. Scores that hardly agree are treated like one score of unknown reliability."""
     scaled = ability.scaled
     variances = group_variances(scaled, comparison)

@@ -11,7 +11,7 @@ from dif_widgets.verdict.vocabulary import KINDS_OF_DIF, Dif, Hypothesis
 from dif_widgets.workflows.models.nested import Model, Series
 
 from .ability import Ability
-from .calibration import Basis, Calibration
+from .calibration import Basis, CalibratedTest
 
 
 class Cause(Enum):
@@ -48,7 +48,7 @@ class Disagreement:
 
 
 def explain(
-    finding: Finding, calibration: Calibration, published: Published, alpha: float, unsettled: bool
+    finding: Finding, calibration: CalibratedTest, published: Published, alpha: float, unsettled: bool
 ) -> Disagreement | None:
     """Return how the two differ, if they do. A verdict is `unsettled` by a doubt other than the score's reliability."""
     rows = {row.effect: row for row in published.rows if row.focal == finding.focal}
@@ -79,7 +79,7 @@ def _sharper(theirs: Row, ours: Row, level: float) -> Cause | None:
     return Cause.SHARPER if alike and ours.se < theirs.se else None
 
 
-def _overclaimed(theirs: Row, ours: Row, calibration: Calibration, alpha: float, level: float) -> Cause | None:
+def _overclaimed(theirs: Row, ours: Row, calibration: CalibratedTest, alpha: float, level: float) -> Cause | None:
     """Return the cause if the verdict sees the series' gap too, and is only less sure of it."""
     if ours.estimate * theirs.estimate <= 0:
         return None
@@ -95,7 +95,7 @@ def _overclaimed(theirs: Row, ours: Row, calibration: Calibration, alpha: float,
     return Cause.NOISY if calibration.basis == Basis.SETS else Cause.FEW_CLUSTERS
 
 
-def _why_estimates_differ(theirs: Row, ours: Row, calibration: Calibration, published: Published) -> list[Cause]:
+def _why_estimates_differ(theirs: Row, ours: Row, calibration: CalibratedTest, published: Published) -> list[Cause]:
     """Return what moves the series' estimate from the verdict's. The rows test the kind of DIF in dispute."""
     if ours.effect == Hypothesis.NONUNIFORM:
         return [Cause.SHAPE]
@@ -108,7 +108,7 @@ def _why_estimates_differ(theirs: Row, ours: Row, calibration: Calibration, publ
     return [cause for cause, part in shares.items() if part * shift >= WORTH_NAMING * shift**2]
 
 
-def _leak(ours: Row, calibration: Calibration, series: Series) -> float:
+def _leak(ours: Row, calibration: CalibratedTest, series: Series) -> float:
     """What error adds to the published estimate: the slope that it takes away, times the groups' gap in ability."""
     group, ability = calibration.levels.index(ours.focal), calibration.ability
     if calibration.correction.reliabilities == (1.0,):

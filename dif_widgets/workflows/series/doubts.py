@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from dif_widgets.errors import listing, quoted
 
-from .calibration import Calibration
+from .calibration import CalibratedTest
 
 
 class Doubt(Enum):
@@ -26,7 +26,7 @@ class Unsettled:
     remedy: str
 
 
-def about_ability(calibration: Calibration) -> Unsettled | None:
+def about_ability(calibration: CalibratedTest) -> Unsettled | None:
     """Return what is wrong with the ability measure, if it can support no verdict at all."""
     scores, which = calibration.scores, listing(map(quoted, calibration.ability.names))
     if not scores.predicts:
@@ -48,7 +48,7 @@ def about_ability(calibration: Calibration) -> Unsettled | None:
     return None
 
 
-def about_trust(calibration: Calibration) -> Unsettled:
+def about_trust(calibration: CalibratedTest) -> Unsettled:
     """Return the doubt about a verdict that changes with the scores that are trusted."""
     disputed, others = (listing(map(quoted, ability.names)) for ability in calibration.scores.rivals)
     return Unsettled(

@@ -14,7 +14,7 @@ from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
 from dif_widgets.stats.arrays import Blocks
 from dif_widgets.stats.calibrated.instruments import own_share, score_tests
-from dif_widgets.stats.calibrated.measurement import Comparison
+from dif_widgets.stats.calibrated.measurement import ComparedPeople
 from dif_widgets.stats.calibrated.ratings import rating_tests
 from dif_widgets.stats.calibrated.relevance import Relevance, relevance
 from dif_widgets.verdict.thresholds import FEWEST_SCORES_TO_CHECK, MIN_FIRST_STAGE_F
@@ -42,7 +42,9 @@ class CheckedScores:
     notes: tuple[Note, ...] = ()
 
 
-def check_scores(responses: Responses, item: Item, ability: Ability, comparison: Comparison, df: int) -> CheckedScores:
+def check_scores(
+    responses: Responses, item: Item, ability: Ability, comparison: ComparedPeople, df: int
+) -> CheckedScores:
     """Set aside each score that is the odd one out, as long as most of them remain, and judge what is left."""
     given, trusted = len(ability.names), vars(responses.spec)["trust_ability"]
     aside: list[str] = []
@@ -70,7 +72,7 @@ def check_scores(responses: Responses, item: Item, ability: Ability, comparison:
     )
 
 
-def _suspect(ability: Ability, comparison: Comparison, df: int, alpha: float) -> str | None:
+def _suspect(ability: Ability, comparison: ComparedPeople, df: int, alpha: float) -> str | None:
     """Return the score with the clearest DIF against the rest, if that is significant after Bonferroni's rule."""
     scores = ability.components
     found = (
@@ -81,7 +83,7 @@ def _suspect(ability: Ability, comparison: Comparison, df: int, alpha: float) ->
     return worst if p_value * len(ability.names) < alpha else None
 
 
-def _ignoring_background(responses: Responses, comparison: Comparison) -> Comparison:
+def _ignoring_background(responses: Responses, comparison: ComparedPeople) -> ComparedPeople:
     """Return the comparison without covariates or matched sets, since a score is no worse for going with those."""
     everyone = Blocks(np.zeros(responses.size, dtype=np.int64))
     blocks = everyone if responses.clusters is None else comparison.blocks

@@ -14,7 +14,7 @@ from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.vocabulary import ALL_GROUPS, CALIBRATED, KINDS_OF_DIF, Dif, Favours, Magnitude, Where
 
-from .calibration import Calibration
+from .calibration import CalibratedTest
 from .correction import Assumption, CorrectionMethod
 from .disagreement import Disagreement, Published, explain
 from .doubts import Doubt, Unsettled, about_ability, about_trust
@@ -23,7 +23,7 @@ from .reliability import ReliabilityCurve
 
 @dataclass(frozen=True, kw_only=True)
 class SeriesFinding(Finding):
-    calibration: Calibration | None = None  # None if the item is untestable
+    calibration: CalibratedTest | None = None  # None if the item is untestable
     by_reliability: ReliabilityCurve | None = None
     disagreement: Disagreement | None = None
     unsettled: Unsettled | None = None  # a doubt about ability that makes it inconclusive, whatever the tests show
@@ -45,11 +45,11 @@ class SeriesFinding(Finding):
 
 
 def judge(
-    item: Item, groups: Groups, alpha: float, tested: Mapping[Level, Calibration | str], published: Published
+    item: Item, groups: Groups, alpha: float, tested: Mapping[Level, CalibratedTest | str], published: Published
 ) -> tuple[list[Row], list[SeriesFinding]]:
     """`tested` has each focal group's calibrated test, or the reason why there is none."""
     levels, rule = groups.focal_levels, Rule(alpha=alpha)
-    calibrations = {level: test for level in levels if isinstance(test := tested[level], Calibration)}
+    calibrations = {level: test for level in levels if isinstance(test := tested[level], CalibratedTest)}
     family = {
         level: Evidence(item=item.name, focal=level, scale=EffectScale.of(item), obstacle=test)
         if isinstance(test := tested[level], str)
@@ -57,7 +57,7 @@ def judge(
         for level in levels
     }
 
-    def judged_with(level: Level, calibration: Calibration) -> SeriesFinding:
+    def judged_with(level: Level, calibration: CalibratedTest) -> SeriesFinding:
         found = rule.judge(list((family | {level: calibration.evidence(item, level)}).values()))[levels.index(level)]
         return SeriesFinding(**vars(found), calibration=calibration)
 
@@ -110,7 +110,7 @@ def at_reliability(
     return [SeriesFinding(**vars(found), calibration=own) for found, (_, own) in zip(judged, calibrations, strict=True)]
 
 
-def _narrowed(calibration: Calibration, curve: ReliabilityCurve, reliability: float) -> Calibration:
+def _narrowed(calibration: CalibratedTest, curve: ReliabilityCurve, reliability: float) -> CalibratedTest:
     share = curve.share(reliability)
     (low, high), (at_low, at_high) = calibration.correction.assumptions, calibration.effects
     assumed = Assumption(reliability=reliability, ability=high.ability + share * (low.ability - high.ability))
@@ -131,7 +131,7 @@ def _omnibus_rows(item: Item, findings: Sequence[SeriesFinding]) -> list[Row]:
     ]
 
 
-def _by_reliability(finding: Finding, calibration: Calibration) -> ReliabilityCurve | None:
+def _by_reliability(finding: Finding, calibration: CalibratedTest) -> ReliabilityCurve | None:
     correction = calibration.correction
     if correction.method != CorrectionMethod.RANGE:
         return None

@@ -15,7 +15,7 @@ from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import Form, RatingModel, item_models
 from dif_widgets.stats.latent.irt.items import Guessing
 from dif_widgets.stats.latent.irt.likelihood import DEGREE, Likelihood
-from dif_widgets.stats.latent.irt.model import Model, tied
+from dif_widgets.stats.latent.irt.model import IrtFitter, tied
 from dif_widgets.stats.latent.irt.trait import Trait
 
 from .curves import CurvePair, stable
@@ -58,10 +58,10 @@ def likelihood_ratios(
     may_differ[form.slopes] = irt_model != "1PL"
     may_differ[form.intercepts[[isinstance(model, Guessing) for model in form.models]] + 1] = False
 
-    def model(freed: Bools) -> Model:
+    def model(freed: Bools) -> IrtFitter:
         free = tied(form)
         free[1] |= may_differ & np.r_[freed, False][form.item_of]
-        return Model(likelihood, free, weak_priors=False, equal=form.slopes if irt_model == "1PL" else None)
+        return IrtFitter(likelihood, free, weak_priors=False, equal=form.slopes if irt_model == "1PL" else None)
 
     base_model = model(~anchors)
     base = base_model.fit(correlations.start(form), TOLERANCE / 10)

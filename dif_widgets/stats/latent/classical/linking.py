@@ -12,7 +12,7 @@ from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import Form, RatingModel, item_models
 from dif_widgets.stats.latent.irt.items import Guessing
 from dif_widgets.stats.latent.irt.likelihood import Likelihood
-from dif_widgets.stats.latent.irt.model import Calibration, Model, tied
+from dif_widgets.stats.latent.irt.model import Calibration, IrtFitter, tied
 from dif_widgets.stats.latent.irt.trait import Trait
 
 from .curves import CurvePair, stable
@@ -42,7 +42,7 @@ def calibrate_apart(
     guesses = form.intercepts[[isinstance(model, Guessing) for model in models]] + 1
     held = np.empty(0)
     if guesses.size:
-        together = Model(Likelihood(form), tied(form), weak_priors=False)
+        together = IrtFitter(Likelihood(form), tied(form), weak_priors=False)
         held = together.fit(Correlations.of(pair).start(form), TOLERANCE).coded[0, guesses]
     scales = []
     for answers in groups:
@@ -51,7 +51,7 @@ def calibrate_apart(
         free[0, guesses], start[0, guesses] = False, held
         if irt_model == "1PL":
             free[0, form.slopes], start[0, form.slopes] = False, 1
-        model = Model(Likelihood(form), free, weak_priors=False)
+        model = IrtFitter(Likelihood(form), free, weak_priors=False)
         fit = model.fit(start, WALD_TOLERANCE)
         cov = model.covariance(model.likelihood.information(fit.parameters, WALD_DEGREE), np.arange(form.size))
         own = (form.positions(item) for item in range(len(models)))

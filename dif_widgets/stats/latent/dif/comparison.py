@@ -55,7 +55,7 @@ class Sizes:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class ItemComparison:
     stage: Stage
     gaps: list[AnswerGaps]
     ability: Floats  # each person's posterior mean
@@ -87,7 +87,7 @@ def compare(
     rating_model: RatingModel | None = None,
     guessing: bool | None = None,
     sampling: Sampling | None = None,
-) -> Comparison:
+) -> ItemComparison:
     """Compare group 1, the focal group, with group 0 on categorical items.
 
     Every item helps to measure people, but only `voters` have a say on the groups' difference. With `given_anchors`
@@ -116,7 +116,7 @@ def compare(
         for own, smallest in zip(gaps, sizes.smallest, strict=True)
     ]
     majority = (voters & ~np.array(differing)).sum() > criteria.majority * voters.sum()
-    return Comparison(
+    return ItemComparison(
         stage=stage,
         gaps=gaps,
         ability=predictions.ability,

@@ -12,14 +12,14 @@ from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.latent.irt.ascent import Solver
 from dif_widgets.stats.latent.irt.blocks import Block
 from dif_widgets.stats.latent.irt.likelihood import DEGREE, Information
-from dif_widgets.stats.latent.irt.model import DAMPING, RIDGE, Calibration, Model
+from dif_widgets.stats.latent.irt.model import DAMPING, RIDGE, Calibration, IrtFitter
 
 from .estimates import Estimated, Sampling, at_least, own_blocks
 
 MAX_JOINT_PARAMETERS = 1200  # in one group. The joint tests then take about a second.
 
 
-class ItemwiseModel(Model):
+class ItemwiseFitter(IrtFitter):
     """Blocks are padded to one width, with the trait as the last item."""
 
     def padded(self, values: Floats) -> Floats:
@@ -85,7 +85,7 @@ class ItemwiseGaps:
 
     information = None  # it cannot guide a later search
 
-    def __init__(self, model: ItemwiseModel, fit: Calibration, sampling: Sampling | None) -> None:
+    def __init__(self, model: ItemwiseFitter, fit: Calibration, sampling: Sampling | None) -> None:
         self.model, self.fit, self.sampling = model, fit, sampling
         self._blocks = model.block_information(fit.parameters, DEGREE)
         self._gradient = model.padded(model.evaluate(fit.coded)[1])[:-1, :, None]

@@ -9,18 +9,18 @@ import numpy as np
 from dif_widgets.stats.arrays import Floats, Ints
 from dif_widgets.stats.latent.irt.ascent import solver
 from dif_widgets.stats.latent.irt.likelihood import DEGREE, Information
-from dif_widgets.stats.latent.irt.model import Calibration, Model
+from dif_widgets.stats.latent.irt.model import Calibration, IrtFitter
 
 from .estimates import Estimated, Sampling, at_least, own_blocks, with_blocks
 
 
 class Gaps:
-    def __init__(self, model: Model, fit: Calibration, sampling: Sampling | None) -> None:
+    def __init__(self, model: IrtFitter, fit: Calibration, sampling: Sampling | None) -> None:
         self.fit, self.sampling, form = fit, sampling, fit.form
         self.information: Information = model.likelihood.information(fit.parameters, DEGREE)
         wide = model.free.copy()
         wide[1, form.slopes] = wide[1, form.intercepts] = True
-        self._wide = Model(model.likelihood, wide, weak_priors=True)
+        self._wide = IrtFitter(model.likelihood, wide, weak_priors=True)
         self._curvature = self._wide.curvature(self.information.observed)
         self._gradient = self._wide.evaluate(fit.coded)[1][wide]
         self._slot = wide.cumsum().reshape(wide.shape) - 1

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from dif_widgets.stats.arrays import Floats, Ints, Keys
-from dif_widgets.stats.latent.irt.form import Batch
+from dif_widgets.stats.latent.irt.form import ItemBatch
 from dif_widgets.stats.latent.irt.likelihood import Likelihood
 from dif_widgets.stats.latent.irt.model import Calibration
 
@@ -25,7 +25,7 @@ TINY = 1e-12
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tally:
+class BandCounts:
     """Items that have the same model. A step is the divide between one answer and the next.
 
     Arrays run over items, steps, groups, bands and answers, in that order, as far as they have those.
@@ -56,7 +56,7 @@ class Tally:
 
 @dataclass(frozen=True, kw_only=True)
 class Predictions:
-    tallies: list[Tally]
+    tallies: list[BandCounts]
     cells: Keys  # items by people: the position of each answer in its item's flattened counts, or -1 for a blank
     weights: Floats
     ability: Floats  # each person's posterior mean, from all their answers
@@ -92,7 +92,7 @@ def predict(likelihood: Likelihood, fit: Calibration) -> Predictions:
     return Predictions(tallies=tallies, cells=cells, weights=answers.weights, ability=ability)
 
 
-def _tally(batch: Batch, masses: Floats, fit: Calibration) -> Tally:
+def _tally(batch: ItemBatch, masses: Floats, fit: Calibration) -> BandCounts:
     """`masses` are the people's summed posteriors, as groups by items by answers by bands by nodes."""
     nodes, common = fit.form.trait.nodes, fit.coded[0, batch.positions]
     by_answer = np.exp(batch.model.log_likelihood(common[:, :1] * nodes + common[:, 1:2], common[:, 2:])[0])
@@ -104,7 +104,7 @@ def _tally(batch: Batch, masses: Floats, fit: Calibration) -> Tally:
     posteriors /= posteriors.sum(axis=-1, keepdims=True)
     chances, variances = ((own[:, None] @ posteriors.mT).swapaxes(1, 2) for own in (curves, curves * (1 - curves)))
     chances = chances.clip(1e-6, 1 - 1e-6)
-    return Tally(
+    return BandCounts(
         items=batch.items,
         points=batch.points,
         counts=counts,

@@ -12,11 +12,11 @@ from dif_widgets.stats.latent.irt.form import Form, RatingModel, item_models
 from dif_widgets.stats.latent.irt.guessing import start_with_guessing
 from dif_widgets.stats.latent.irt.items import Binary, Graded, Guessing
 from dif_widgets.stats.latent.irt.likelihood import Information, Likelihood
-from dif_widgets.stats.latent.irt.model import Calibration, Model, tied
+from dif_widgets.stats.latent.irt.model import Calibration, IrtFitter, tied
 from dif_widgets.stats.latent.irt.trait import Trait
 
 from .estimates import ItemGaps, Sampling
-from .itemwise import MAX_JOINT_PARAMETERS, ItemwiseGaps, ItemwiseModel
+from .itemwise import MAX_JOINT_PARAMETERS, ItemwiseFitter, ItemwiseGaps
 from .parameter_gaps import Gaps
 
 # In log likelihood. The tests take one more Newton step, so the search can stop early.
@@ -28,13 +28,13 @@ NODES_PER_SD = 0.8
 
 @dataclass(frozen=True, kw_only=True)
 class Stage:
-    model: Model
+    model: IrtFitter
     fit: Calibration
     sampling: Sampling | None
 
     @cached_property
     def gaps(self) -> Gaps | ItemwiseGaps:
-        if isinstance(self.model, ItemwiseModel):
+        if isinstance(self.model, ItemwiseFitter):
             return ItemwiseGaps(self.model, self.fit, self.sampling)
         return Gaps(self.model, self.fit, self.sampling)
 
@@ -57,7 +57,7 @@ def _final_tolerance(form: Form) -> float:
     return AFTER_A_SAMPLE if form.answers.sample else FINE
 
 
-def _model(likelihood: Likelihood, anchors: Bools | None, fit_floor: bool = False) -> Model:
+def _model(likelihood: Likelihood, anchors: Bools | None, fit_floor: bool = False) -> IrtFitter:
     """Without anchors, every item's intercept gap is free and stands in for the groups' difference.
 
     The binary items share one floor for guessing, which is held where it starts unless `fit_floor` is set. With a floor
@@ -69,7 +69,7 @@ def _model(likelihood: Likelihood, anchors: Bools | None, fit_floor: bool = Fals
         free[1, form.intercepts], free[1, form.trait_positions[0]] = True, False
     else:
         free[1:, form.slopes[~anchors]] = free[1:, form.intercepts[~anchors]] = True
-    kind = Model if form.size <= MAX_JOINT_PARAMETERS else ItemwiseModel
+    kind = IrtFitter if form.size <= MAX_JOINT_PARAMETERS else ItemwiseFitter
     return kind(likelihood, free, weak_priors=True, equal=form.floors)
 
 

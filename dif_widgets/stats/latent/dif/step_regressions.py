@@ -17,7 +17,7 @@ from scipy.special import expit, logit
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.latent.irt.model import INTERCEPT_GAP_SD, INTERCEPT_SD, SLOPE_GAP_SD, SLOPE_SD
 
-from .predictions import TINY, Tally
+from .predictions import TINY, BandCounts
 
 # Normal priors about 0, in logits. A bend of this SD is what guessing of a fifth leaves a model that has none.
 BEND_SD = 0.25
@@ -39,14 +39,14 @@ def _hermite(ability: Floats) -> Floats:
 class StepRegressions:
     """Arrays begin with items by steps. A line is a step's gap and tilt; an item's lines are flattened in pairs."""
 
-    tally: Tally
+    tally: BandCounts
     terms: Floats  # by groups and bands, flattened, and by terms
     coef: Floats
     fitted: Floats  # by groups by bands: the chance of passing the step
     inverse: Floats  # of the information, with the priors
 
     @classmethod
-    def fit(cls, tally: Tally) -> "StepRegressions":
+    def fit(cls, tally: BandCounts) -> "StepRegressions":
         """Fit every step at once, by Newton's method."""
         shape = tally.chances.shape
         cubic = np.broadcast_to(_hermite(tally.ability)[:, None], (*shape, 4))

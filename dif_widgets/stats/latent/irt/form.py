@@ -31,7 +31,7 @@ def item_models(answers: Answers, rating_model: RatingModel = "graded", guessing
 
 
 @dataclass(frozen=True, kw_only=True)
-class Batch:
+class ItemBatch:
     """Items with the same model, which are worked out together. Each array has a row for each item."""
 
     model: ItemModel
@@ -69,11 +69,11 @@ class Form:
     def positions(self, item: int) -> Ints:
         return self.starts[item] + np.arange(self.sizes[item])
 
-    def _batches(self) -> Iterator[Batch]:
+    def _batches(self) -> Iterator[ItemBatch]:
         for model in dict.fromkeys(self.models):
             items = np.flatnonzero([own == model for own in self.models])
             positions = self.starts[items, None] + np.arange(2 + model.extras)
-            yield Batch(
+            yield ItemBatch(
                 model=model,
                 items=items,
                 features=self.answers.first_feature[items, None] + np.arange(model.features),

@@ -96,7 +96,7 @@ def priors(form: Form, weak: bool) -> tuple[Floats, Floats]:
     return mean, sd**-2.0
 
 
-class Model:
+class IrtFitter:
     """Without `weak_priors` this is maximum likelihood. The positions in `equal` share one value and one prior."""
 
     def __init__(self, likelihood: Likelihood, free: Bools, *, weak_priors: bool, equal: Ints | None = None) -> None:

@@ -22,7 +22,7 @@ from dif_widgets.stats.latent.irt.correlations import Correlations, majority_sig
 from dif_widgets.stats.latent.irt.model import Calibration
 
 from .contrasts import Contrasts
-from .scripts import Levels, Scripts, levels
+from .scripts import RaterLevels, Scripts, levels
 
 DIFFERENCE_STEP = 1e-4
 MOST_FREED = 5  # of the raters whose slope differs by group
@@ -119,7 +119,7 @@ def _loading_covariance(stage: Stage, worth: Floats, continuous: bool) -> Floats
     return cov * min(1, bound**2 / (by_loading @ cov @ by_loading))
 
 
-def _trends(marks: Scripts, pair: list[Levels], loadings: Floats, comparable: Bools) -> list[Levels]:
+def _trends(marks: Scripts, pair: list[RaterLevels], loadings: Floats, comparable: Bools) -> list[RaterLevels]:
     """For each group: how each rater's departure from the others goes with the scripts' quality."""
     products = np.empty(marks.points.size)
     for group, own in enumerate(pair):

@@ -8,13 +8,13 @@ from dif_widgets.stats.latent.dif.comparison import MAX_ROUNDS, Criteria
 from dif_widgets.stats.latent.dif.consensus import consensus
 from dif_widgets.stats.latent.dif.estimates import Estimated
 
-from .scripts import Levels
+from .scripts import RaterLevels
 
 
 class Contrasts:
     """Among raters who are linked within both groups."""
 
-    def __init__(self, pair: list[Levels], curves: Floats, members: Ints, loadings: Floats) -> None:
+    def __init__(self, pair: list[RaterLevels], curves: Floats, members: Ints, loadings: Floats) -> None:
         both = np.ix_(members, members)
         self.gaps = (pair[1].values - pair[0].values)[members]
         self.loadings = loadings

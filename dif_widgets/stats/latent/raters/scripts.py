@@ -40,7 +40,7 @@ class Scripts:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Levels:
+class RaterLevels:
     """How high some raters mark one group. Only contrasts within a pool that cancel the loadings mean anything."""
 
     values: Floats
@@ -51,7 +51,7 @@ class Levels:
     trends: Floats  # for each of the group's marks: its residual times its script's quality
 
 
-def levels(marks: Scripts, group: int, expected: Floats, loadings: Floats, wanted: Bools) -> Levels:
+def levels(marks: Scripts, group: int, expected: Floats, loadings: Floats, wanted: Bools) -> RaterLevels:
     """Least squares for: mark = the rater's expected mark + their level + their loading times the script's quality."""
     own, count = marks.groups == group, loadings.size
     raters = marks.raters[own]
@@ -86,7 +86,7 @@ def levels(marks: Scripts, group: int, expected: Floats, loadings: Floats, wante
     # Each level is a mean over its rater's people, whose residuals are too small by that one degree of freedom.
     widened = residuals * np.sqrt(headcounts / np.maximum(headcounts - 1, 1))[raters]
     scores = csr_array((widened, (people, raters)), (people.max() + 1, count))
-    return Levels(
+    return RaterLevels(
         values=values[wanted],
         pools=pools[wanted],
         by_model=inverse[wanted] * (residuals @ residuals / max(free, 1)),

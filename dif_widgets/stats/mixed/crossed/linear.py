@@ -23,7 +23,7 @@ MAX_ROOT = 1e4  # in residual SDs. Marks that agree exactly would send the varia
 
 
 @dataclass(frozen=True, kw_only=True)
-class _State:
+class _CrossedLinearState:
     point: Floats
     posterior: Posterior
     llf: float
@@ -53,7 +53,7 @@ class _State:
         return whole - taken + RIDGE * np.eye(self.point.size)
 
 
-class _Profile:
+class _CrossedProfile:
     """The likelihood with the coefficients and the residual variance solved out. It needs only sums by link."""
 
     def __init__(self, crossing: Crossing, columns: Floats) -> None:
@@ -61,14 +61,14 @@ class _Profile:
         self.gram = columns @ columns.T
         self.weights = np.bincount(crossing.link_of_mark).astype(float)
         self.sums = csr_array((np.ones(self.count), (crossing.link_of_mark, np.arange(self.count)))) @ columns.T
-        self._last: _State | None = None
+        self._last: _CrossedLinearState | None = None
 
-    def state(self, point: Floats) -> _State:
+    def state(self, point: Floats) -> _CrossedLinearState:
         if self._last is None or not np.array_equal(self._last.point, point):
             self._last = self._evaluate(point)
         return self._last
 
-    def _evaluate(self, point: Floats) -> _State:
+    def _evaluate(self, point: Floats) -> _CrossedLinearState:
         still_working()
         posterior = Posterior(self.crossing, roots_of(self.crossing, point.clip(-MAX_ROOT, MAX_ROOT)), self.weights)
         totals = posterior.totals(self.sums)
@@ -78,7 +78,7 @@ class _Profile:
         squares = max(float(gram[-1, -1] - gram[-1, :-1] @ coef), 1e-12)
         contrast = np.append(-coef, 1)
         modes = solved @ contrast
-        return _State(
+        return _CrossedLinearState(
             point=point,
             posterior=posterior,
             llf=profiled_likelihood(squares, self.count) - posterior.log_det / 2,
@@ -126,7 +126,7 @@ def fit_crossed_linear(
     """Terms are given per mark, without an intercept. Standard errors are the usual generalised least squares ones."""
     centre, sd = response.mean(), response.std()
     columns = np.vstack([terms, np.ones(response.size), (response - centre) / sd])
-    model = _Profile(crossing, columns)
+    model = _CrossedProfile(crossing, columns)
     point, converged = model.maximise(starting_roots(crossing, _rough_sds(crossing, columns[-1]), after))
     state = model.state(snapped(point, lambda trial: model.state(trial).llf, SMALL, SAME_LIKELIHOOD))
     coef, variance = state.coef * sd, state.variance * sd**2

@@ -58,7 +58,7 @@ class Factor:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Batch:
+class LinkBatch:
     """Eliminated levels that have the same number of links. Its arrays are levels by own terms by `effects`."""
 
     links: slice
@@ -130,10 +130,10 @@ class Crossing:
         self.eliminated, self.kept = self.factors if self.eliminates_people else self.factors[::-1]
         self.batches = list(self._batches())
 
-    def _batches(self) -> Iterator[Batch]:
+    def _batches(self) -> Iterator[LinkBatch]:
         for _, links in Blocks(self.eliminated.levels).by_size():
             width = links.shape[1] * self.kept.width
             entries = self.kept.size if width >= DENSE_SHARE * self.kept.size else width**2
             for part in np.array_split(links, min(-(-len(links) * entries // BATCH_ENTRIES), len(links))):
                 own = slice(part[0, 0], part[-1, -1] + 1)
-                yield Batch(links=own, effects=self.kept.effects[own].reshape(len(part), -1), size=self.kept.size)
+                yield LinkBatch(links=own, effects=self.kept.effects[own].reshape(len(part), -1), size=self.kept.size)

@@ -23,7 +23,7 @@ MAX_ROOT = 100.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class _State:
+class _CrossedLogitState:
     """The likelihood's pieces at the modes, by trial."""
 
     llf: float
@@ -46,7 +46,7 @@ class _Laplace:
         by_link = roots[0][0, 0] * self.modes[people.levels] + np.einsum("ja,ja->j", units.terms, effects[units.levels])
         return by_link[self.links]
 
-    def state(self, coef: Floats, roots: Pair) -> _State:
+    def state(self, coef: Floats, roots: Pair) -> _CrossedLogitState:
         """Newton's method finds the modes, and ends on a factorisation made at them."""
         eta = coef @ self.trials.terms + self._random_part(roots)
         posterior = None
@@ -66,7 +66,9 @@ class _Laplace:
             self.modes, eta = self.modes + length * step, eta + length * move
         assert posterior is not None
         llf = self.trials.log_likelihood(eta) - (self.modes @ self.modes + posterior.log_det) / 2
-        return _State(llf=float(llf), posterior=posterior, chance=chance, residuals=residuals, weights=weights)
+        return _CrossedLogitState(
+            llf=float(llf), posterior=posterior, chance=chance, residuals=residuals, weights=weights
+        )
 
     def _safe_length(self, eta: Floats, step: Floats, move: Floats) -> float:
         def density(length: float) -> float:

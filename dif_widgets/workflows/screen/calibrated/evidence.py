@@ -11,7 +11,7 @@ from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
 from dif_widgets.names import Level
 from dif_widgets.stats.latent.dif.answer_gaps import AnswerGaps
-from dif_widgets.stats.latent.dif.comparison import Comparison
+from dif_widgets.stats.latent.dif.comparison import ItemComparison
 from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.evidence import Evidence, Reading, StepGaps
 from dif_widgets.verdict.finding import Finding
@@ -84,7 +84,7 @@ def _obstacle(measured: Measurement, row: int) -> str:
     return ONLY_ANCHOR if comparison.anchors[row] and comparison.anchors.sum() == 1 else ""
 
 
-def measures_two_things(comparison: Comparison) -> bool:
+def measures_two_things(comparison: ItemComparison) -> bool:
     found = comparison.dimensions
     return found.strength > SECOND_TRAIT and found.over_chance > SECOND_TRAIT_OVER_CHANCE
 
@@ -129,7 +129,7 @@ def _named(names: Iterable[str], most: int = 20) -> str:
     return listing(map(quoted, names), most)
 
 
-def _two_things(names: Sequence[str], measured: Measurement, comparison: Comparison) -> str:
+def _two_things(names: Sequence[str], measured: Measurement, comparison: ItemComparison) -> str:
     """The items at the pattern's stronger pole are named, the most typical first."""
     pattern = comparison.dimensions.pattern * np.sign((comparison.dimensions.pattern**3).sum())
     rows = [row for row in np.argsort(-pattern) if pattern[row] > pattern.max() / 2]

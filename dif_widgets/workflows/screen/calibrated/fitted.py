@@ -13,7 +13,7 @@ from scipy.special import expit
 from dif_widgets.data.disclosure import shown
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats
-from dif_widgets.stats.latent.dif.comparison import Comparison
+from dif_widgets.stats.latent.dif.comparison import ItemComparison
 from dif_widgets.stats.latent.dif.impact import ScoreCurves
 from dif_widgets.stats.latent.irt.diagnostics import reliabilities
 from dif_widgets.stats.latent.irt.items import Binary, Graded, Guessing, PartialCredit
@@ -38,7 +38,7 @@ def _inhabited(ability: Floats, people: Floats) -> Floats:
 @dataclass(frozen=True, kw_only=True)
 class FittedModel:
     measured: Measurement
-    comparison: Comparison
+    comparison: ItemComparison
     differing: Bools  # the model's items whose gaps count towards the effect on scores
 
     @cached_property

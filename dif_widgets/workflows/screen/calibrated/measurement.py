@@ -13,7 +13,7 @@ from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats, Ints, banded, combine, number
 from dif_widgets.stats.calibrated.survey import SurveyDesign
 from dif_widgets.stats.latent.dif.answer_gaps import AnswerGaps
-from dif_widgets.stats.latent.dif.comparison import Comparison, Sizes, compare
+from dif_widgets.stats.latent.dif.comparison import ItemComparison, Sizes, compare
 from dif_widgets.stats.latent.dif.estimates import Sampling
 from dif_widgets.stats.latent.dif.impact import log_odds_per_unit, points_per_unit
 from dif_widgets.stats.latent.irt.answers import Answers
@@ -45,7 +45,7 @@ class Measurement:
     obstacles: list[str]  # for each item
     scales: list[EffectScale]  # for each place
     places: Ints  # of each row
-    comparison: Comparison | None
+    comparison: ItemComparison | None
     problem: str = ""  # why there is no comparison
 
     @cached_property

@@ -46,7 +46,7 @@ class Context:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tested:
+class ItemTest:
     """One method on one item and one focal group; or, without a reading or an obstacle, on all the groups."""
 
     rows: Sequence[Row]
@@ -58,9 +58,9 @@ class Tested:
     notes: Sequence[Note] = ()
 
 
-def untestable(method: str, effects: Sequence[Hypothesis], item: str, focal: Level, obstacle: str) -> Tested:
+def untestable(method: str, effects: Sequence[Hypothesis], item: str, focal: Level, obstacle: str) -> ItemTest:
     rows = [Row(item=item, focal=focal, method=method, effect=effect, status=Status.UNTESTABLE) for effect in effects]
-    return Tested(rows=rows, obstacle=obstacle)
+    return ItemTest(rows=rows, obstacle=obstacle)
 
 
 def answers_scale(item: Item, binary: EffectScale = CHANCE) -> EffectScale:
@@ -84,9 +84,9 @@ def each_item(
     context: Context,
     method: str,
     effects: Sequence[Hypothesis],
-    test: Callable[[Context, Matched], Tested | str],
+    test: Callable[[Context, Matched], ItemTest | str],
     omnibus: Callable[[Context, Matched, list[Matched]], list[Row]] | None = None,
-) -> Iterator[Tested]:
+) -> Iterator[ItemTest]:
     """For a method that matches on the observed score. `test` takes two groups, and may say why it cannot test them."""
     groups = context.study.responses.groups
     for place, item in enumerate(context.study.items):
@@ -99,11 +99,11 @@ def each_item(
         results = [pair.obstacle or test(context, pair) for pair in pairs]
         for level, result in zip(groups.focal_levels, results, strict=True):
             yield untestable(method, effects, item.name, level, result) if isinstance(result, str) else result
-        if omnibus and len(pairs) > 1 and all(isinstance(result, Tested) and result.reading for result in results):
-            yield Tested(rows=omnibus(context, matched, pairs))
+        if omnibus and len(pairs) > 1 and all(isinstance(result, ItemTest) and result.reading for result in results):
+            yield ItemTest(rows=omnibus(context, matched, pairs))
 
 
-def adjusted(results: Sequence[Tested], adjustment: Adjustment, alpha: float) -> list[Tested]:
+def adjusted(results: Sequence[ItemTest], adjustment: Adjustment, alpha: float) -> list[ItemTest]:
     """Each kind of test is adjusted over the items and focal groups, and its size is then graded."""
     families: dict[tuple[str, Hypothesis, bool], list[Row]] = defaultdict(list)
     for row in (row for tested in results for row in tested.rows if np.isfinite(row.p_value)):
@@ -112,7 +112,7 @@ def adjusted(results: Sequence[Tested], adjustment: Adjustment, alpha: float) ->
     for rows in families.values():
         p_values |= zip(map(id, rows), adjustment.adjust([row.p_value for row in rows]), strict=True)
 
-    def finished(row: Row, tested: Tested) -> Row:
+    def finished(row: Row, tested: ItemTest) -> Row:
         p_adjusted = p_values.get(id(row), np.nan)
         if not (row.ok and row.effect in tested.sizes):
             return replace(row, p_adjusted=p_adjusted)
@@ -124,7 +124,7 @@ def adjusted(results: Sequence[Tested], adjustment: Adjustment, alpha: float) ->
     return [replace(tested, rows=[finished(row, tested) for row in tested.rows]) for tested in results]
 
 
-def judged(method: str, results: Sequence[Tested], alpha: float, use_adjusted: bool) -> list[Finding]:
+def judged(method: str, results: Sequence[ItemTest], alpha: float, use_adjusted: bool) -> list[Finding]:
     """What the rule says on this method's evidence alone. A hypothesis with no row of its own has the joint test."""
     family = []
     for tested in (tested for tested in results if tested.reading or tested.obstacle):

@@ -12,7 +12,7 @@ from dif_widgets.verdict.thresholds import UNFAIR_SCORE
 from dif_widgets.workflows.screen.options import deciding_method
 from dif_widgets.workflows.screen.registry import Method
 
-from .comparators import Context, Tested
+from .comparators import Context, ItemTest
 from .purification import Purification
 
 UNFAIR_TOTAL = (
@@ -22,7 +22,7 @@ UNFAIR_TOTAL = (
 
 
 def method_notes(
-    context: Context, results: dict[str, list[Tested]], verdicts: list[Finding], purified: Purification | None
+    context: Context, results: dict[str, list[ItemTest]], verdicts: list[Finding], purified: Purification | None
 ) -> list[Note]:
     """A note about the method that decides is serious."""
     spec = context.study.spec

@@ -8,14 +8,14 @@ from dif_widgets.stats.inference import Effect
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.verdict.vocabulary import Hypothesis
-from dif_widgets.workflows.screen.classical.comparators import Context, Tested, answers_scale, uniform, untestable
+from dif_widgets.workflows.screen.classical.comparators import Context, ItemTest, answers_scale, uniform, untestable
 
 NAME = "crossed"
 NOT_CONVERGED = "The crossed model did not converge."
 NO_VARIATION = "The crossed model finds no variation in DIF over the items, so it has no estimate for any one."
 
 
-def run(context: Context) -> Iterator[Tested]:
+def run(context: Context) -> Iterator[ItemTest]:
     model, study = context.random_items, context.study
     assert model
     if isinstance(model, str):
@@ -40,7 +40,7 @@ def run(context: Context) -> Iterator[Tested]:
                 float(effects.modes[rows[place], code]), float(np.sqrt(effects.mode_covs[rows[place], code, code]))
             )
             row = Row(item=item.name, focal=level, method=NAME, effect=Hypothesis.UNIFORM)
-            yield Tested(
+            yield ItemTest(
                 rows=[row.tested(gap).estimated(gap, context.alpha, scale)],
                 reading=uniform(gap),
                 scale=scale,

@@ -11,7 +11,7 @@ from dif_widgets.stats.latent.classical.linking import link
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.vocabulary import Hypothesis
-from dif_widgets.workflows.screen.classical.comparators import Context, Tested, answers_scale, crossing, untestable
+from dif_widgets.workflows.screen.classical.comparators import Context, ItemTest, answers_scale, crossing, untestable
 from dif_widgets.workflows.screen.classical.irt_models import IrtPair
 
 UNSTABLE = "The item response model did not converge for this item: its slope runs to zero or to infinity."
@@ -24,8 +24,8 @@ def each_modelled_item(
     method: str,
     effects: Sequence[Hypothesis],
     fit: Callable[[IrtPair, Bools], Iterable[Fitted | None]],
-    test: Callable[[Context, Row, Fitted, EffectScale], Tested],
-) -> Iterator[Tested]:
+    test: Callable[[Context, Row, Fitted, EffectScale], ItemTest],
+) -> Iterator[ItemTest]:
     """`fit` takes a pair of groups and the anchors among its items. `test` fills in one item's blank joint row."""
     for pair in context.models.pairs:
         level = pair.responses.groups.focal_levels[0]
@@ -50,10 +50,10 @@ def linked(pair: IrtPair, anchors: Bools) -> list[CurvePair | None]:
     return link(reference, focal, anchors, pair.irt_model)
 
 
-def joint_test(context: Context, row: Row, test: ChiSquare, curves: CurvePair, scale: EffectScale) -> Tested:
+def joint_test(context: Context, row: Row, test: ChiSquare, curves: CurvePair, scale: EffectScale) -> ItemTest:
     """One test of both kinds of DIF, sized by the average gap in expected points."""
     gap = curves.signed_gap
-    return Tested(
+    return ItemTest(
         rows=[row.tested(test).estimated(gap, context.alpha, scale)],
         reading=crossing(gap, curves.unsigned_gap, curves.rising),
         scale=scale,

@@ -12,7 +12,7 @@ from dif_widgets.verdict.thresholds import ABILITY_ENDS
 from dif_widgets.verdict.vocabulary import ALL_GROUPS, KINDS_AND_JOINT, Hypothesis, Where
 from dif_widgets.workflows.models.nested import STEPS, Model, Series, Terms, group_terms, intercept_names
 from dif_widgets.workflows.models.terms import Term
-from dif_widgets.workflows.screen.classical.comparators import Context, Tested, each_item, uniform
+from dif_widgets.workflows.screen.classical.comparators import Context, ItemTest, each_item, uniform
 from dif_widgets.workflows.screen.classical.matching_score import Matched
 
 
@@ -44,7 +44,7 @@ def _reading(series: Series) -> Reading:
     return Reading(gaps=gaps, change=series.effect(Hypothesis.NONUNIFORM, 0))
 
 
-def _test(context: Context, pair: Matched) -> Tested | str:
+def _test(context: Context, pair: Matched) -> ItemTest | str:
     scores = pair.score[pair.cells.rows]
     codes = pair.groups.codes[pair.cells.rows]
     if any(not np.ptp(scores[codes == code]) for code in (0, 1)):
@@ -52,11 +52,11 @@ def _test(context: Context, pair: Matched) -> Tested | str:
     series, sizes = _fit(pair), {}
     rows = series.rows("logistic", pair.item, [pair.level], context.alpha)
     if not series.converged(Hypothesis.UNIFORM):
-        return Tested(rows=rows, obstacle="The model did not converge: score and group separate the answers.")
+        return ItemTest(rows=rows, obstacle="The model did not converge: score and group separate the answers.")
     for hypothesis, models in STEPS.items():
         before, after = (_explained(series, model, pair.item.categorical) for model in models)
         sizes[hypothesis] = Effect(after - before, np.nan), R_SQUARED
-    return Tested(rows=rows, reading=_reading(series), scale=EffectScale.of(pair.item), sizes=sizes)
+    return ItemTest(rows=rows, reading=_reading(series), scale=EffectScale.of(pair.item), sizes=sizes)
 
 
 def _omnibus(context: Context, matched: Matched, pairs: list[Matched]) -> list[Row]:
@@ -64,5 +64,5 @@ def _omnibus(context: Context, matched: Matched, pairs: list[Matched]) -> list[R
     return [row for row in rows if row.focal == ALL_GROUPS]
 
 
-def run(context: Context) -> Iterator[Tested]:
+def run(context: Context) -> Iterator[ItemTest]:
     return each_item(context, "logistic", KINDS_AND_JOINT, _test, _omnibus)

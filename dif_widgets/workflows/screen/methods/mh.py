@@ -10,7 +10,7 @@ from dif_widgets.workflows.models.mantel_haenszel import banding_note, mh_row
 from dif_widgets.workflows.screen.classical.comparators import (
     NO_OVERLAP,
     Context,
-    Tested,
+    ItemTest,
     answers_scale,
     each_item,
     uniform,
@@ -26,12 +26,12 @@ def _clustering(context: Context, pair: Matched) -> Clustering | None:
     return Clustering.of(pair.item.points, pair.groups.focal, pair.strata[0], clusters[pair.people])
 
 
-def _test(context: Context, pair: Matched) -> Tested:
+def _test(context: Context, pair: Matched) -> ItemTest:
     scale, (strata, banded) = answers_scale(pair.item, ETS_DELTA), pair.strata
     row, gap = mh_row(pair.table.pair(1), pair.item, pair.level, scale, context.alpha, 1, _clustering(context, pair))
     if gap is None:
-        return Tested(rows=[row], obstacle=SEPARATED if row.status == Status.SEPARATION else NO_OVERLAP)
-    return Tested(rows=[row], reading=uniform(gap), scale=scale, notes=[banding_note(strata)] if banded else [])
+        return ItemTest(rows=[row], obstacle=SEPARATED if row.status == Status.SEPARATION else NO_OVERLAP)
+    return ItemTest(rows=[row], reading=uniform(gap), scale=scale, notes=[banding_note(strata)] if banded else [])
 
 
 def _omnibus(context: Context, matched: Matched, pairs: list[Matched]) -> list[Row]:
@@ -42,5 +42,5 @@ def _omnibus(context: Context, matched: Matched, pairs: list[Matched]) -> list[R
     return [Row(item=matched.item.name, focal=ALL_GROUPS, method="mh", effect=Hypothesis.UNIFORM).tested(test)]
 
 
-def run(context: Context) -> Iterator[Tested]:
+def run(context: Context) -> Iterator[ItemTest]:
     return each_item(context, "mh", [Hypothesis.UNIFORM], _test, _omnibus)

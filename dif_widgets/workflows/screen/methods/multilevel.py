@@ -11,7 +11,7 @@ from dif_widgets.workflows.multilevel.fit import fit_study
 from dif_widgets.workflows.multilevel.options import MultilevelSpec
 from dif_widgets.workflows.multilevel.outcome import PUBLISHED
 from dif_widgets.workflows.multilevel.prepare import study_of
-from dif_widgets.workflows.screen.classical.comparators import Context, Tested, each_item
+from dif_widgets.workflows.screen.classical.comparators import Context, ItemTest, each_item
 from dif_widgets.workflows.screen.classical.matching_score import Matched
 
 SCORE = "matching score"
@@ -19,7 +19,7 @@ SCORE = "matching score"
 NAMES = {CALIBRATED: f"{PUBLISHED}_{CALIBRATED}", PUBLISHED: PUBLISHED}
 
 
-def _test(context: Context, pair: Matched) -> Tested | str:
+def _test(context: Context, pair: Matched) -> ItemTest | str:
     screen, responses = context.study.spec, context.study.responses
     assert screen.cluster
     spec = MultilevelSpec(
@@ -40,10 +40,10 @@ def _test(context: Context, pair: Matched) -> Tested | str:
     rows = [replace(row, method=NAMES[row.method]) for row in analysis.rows if row.method in NAMES]
     (finding,) = analysis.findings
     if finding.calibration is None:
-        return Tested(rows=rows, obstacle=finding.reason)
+        return ItemTest(rows=rows, obstacle=finding.reason)
     (reading,) = finding.calibration.evidence(pair.item, pair.level).readings
-    return Tested(rows=rows, reading=reading, scale=finding.scale)
+    return ItemTest(rows=rows, reading=reading, scale=finding.scale)
 
 
-def run(context: Context) -> Iterator[Tested]:
+def run(context: Context) -> Iterator[ItemTest]:
     return each_item(context, PUBLISHED, KINDS_AND_JOINT, _test)

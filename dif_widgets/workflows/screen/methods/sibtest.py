@@ -19,7 +19,7 @@ from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import BETA
 from dif_widgets.verdict.thresholds import MIN_MATCHING_ITEMS
 from dif_widgets.verdict.vocabulary import Hypothesis
-from dif_widgets.workflows.screen.classical.comparators import Context, Tested, answers_scale, crossing, each_item
+from dif_widgets.workflows.screen.classical.comparators import Context, ItemTest, answers_scale, crossing, each_item
 from dif_widgets.workflows.screen.classical.matching_score import Matched
 
 TOO_THIN = (
@@ -28,7 +28,7 @@ TOO_THIN = (
 )
 
 
-def _test(context: Context, pair: Matched) -> Tested | str:
+def _test(context: Context, pair: Matched) -> ItemTest | str:
     parts, codes, item = context.score.parts, pair.groups.codes, pair.item
     others = parts & (np.arange(parts.size) != pair.place)
     spread = np.array([pair.rest[codes == code].var() for code in (0, 1)])
@@ -38,7 +38,7 @@ def _test(context: Context, pair: Matched) -> Tested | str:
         return TOO_THIN
     row = Row(item=item.name, focal=pair.level, method="sibtest", effect=Hypothesis.UNIFORM)
     scale = answers_scale(item, BETA)
-    return Tested(
+    return ItemTest(
         rows=[
             row.tested(found.beta.chi_square).estimated(found.beta, context.alpha, scale),
             replace(row, effect=Hypothesis.JOINT).tested(found.crossing),
@@ -52,5 +52,5 @@ def _test(context: Context, pair: Matched) -> Tested | str:
     )
 
 
-def run(context: Context) -> Iterator[Tested]:
+def run(context: Context) -> Iterator[ItemTest]:
     return each_item(context, "sibtest", (Hypothesis.UNIFORM, Hypothesis.JOINT), _test)

@@ -9,7 +9,7 @@ from dif_widgets.workflows.models.mantel_haenszel import banding_note
 from dif_widgets.workflows.screen.classical.comparators import (
     NO_OVERLAP,
     Context,
-    Tested,
+    ItemTest,
     answers_scale,
     each_item,
     uniform,
@@ -17,14 +17,14 @@ from dif_widgets.workflows.screen.classical.comparators import (
 from dif_widgets.workflows.screen.classical.matching_score import Matched
 
 
-def _test(context: Context, pair: Matched) -> Tested | str:
+def _test(context: Context, pair: Matched) -> ItemTest | str:
     table = pair.table.pair(1)
     scale = answers_scale(pair.item)
     strata, banded = pair.strata
     if not table.people.size or not (gap := standardised_difference(table)).se > 0:
         return NO_OVERLAP
     row = Row(item=pair.item.name, focal=pair.level, method="standardization", effect=Hypothesis.UNIFORM)
-    return Tested(
+    return ItemTest(
         rows=[row.tested(gap).estimated(gap, context.alpha, scale)],
         reading=uniform(gap),
         scale=scale,
@@ -33,5 +33,5 @@ def _test(context: Context, pair: Matched) -> Tested | str:
     )
 
 
-def run(context: Context) -> Iterator[Tested]:
+def run(context: Context) -> Iterator[ItemTest]:
     return each_item(context, "standardization", [Hypothesis.UNIFORM], _test)
