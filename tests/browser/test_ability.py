@@ -4,8 +4,8 @@ import numpy as np
 from playwright.sync_api import expect
 
 import dif_widgets as dw
-from tests.analysis.test_rater_files import with_final_marks
 from tests.benchmarks.ability_scores import reading_task
+from tests.workflows.raters.test_rater_files import with_final_marks
 
 
 def test_a_user_may_trust_every_score(lab, tmp_path_factory):

@@ -1,7 +1,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.scoring.exams import KEY, exam
+from tests.data.scoring.exams import KEY, exam
 
 
 def test_a_key_is_typed_and_uploaded(lab, tmp_path):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import dif_widgets as dw
 from tests import cases, samples
-from tests.audit.test_long_files import melted
+from tests.data.shapes.test_long_files import melted
 from tests.helpers import page_text, pdf_pages
 
 

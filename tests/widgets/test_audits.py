@@ -10,7 +10,7 @@ from dif_widgets.widgets import data_source
 from dif_widgets.widgets.script import script
 from dif_widgets.widgets.shapes import long_shape
 from tests import samples
-from tests.audit.test_long_files import LONG, WIDE, melted
+from tests.data.shapes.test_long_files import LONG, WIDE, melted
 from tests.helpers import assert_same_tests
 from tests.pupils import ITEMS, SPECS, multilevel, pupils, screen
 

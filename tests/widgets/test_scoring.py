@@ -12,8 +12,8 @@ from dif_widgets.widgets.browser import Uploader
 from dif_widgets.widgets.chooser import Chooser
 from dif_widgets.widgets.profiles import profiles
 from dif_widgets.widgets.script import script
+from tests.data.scoring.exams import ITEMS, KEY, by_hand, exam, numbered, screen
 from tests.helpers import assert_same_tests
-from tests.scoring.exams import ITEMS, KEY, by_hand, exam, numbered, screen
 
 from .moves import at_roles, descendants, go, mark, press, text, view
 

@@ -9,7 +9,7 @@ from dif_widgets.data.columns.codebook import entry_of
 from dif_widgets.data.readers import r_files, r_objects, read_table
 from dif_widgets.data.readers.request import Request
 
-FROM_R = Path(__file__).parents[1] / "reference"
+FROM_R = Path(__file__).parents[2] / "reference"
 
 
 def cells(data):

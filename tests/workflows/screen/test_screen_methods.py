@@ -12,9 +12,9 @@ from dif_widgets.verdict.thresholds import MAX_PURIFICATIONS
 from dif_widgets.workflows.screen.classical.purification import purify
 from dif_widgets.workflows.screen.registry import METHODS
 from tests import samples
-from tests.analysis.test_screen import ITEMS, flagged, screen
 from tests.designs import quiz
 from tests.helpers import assert_same_tests, row
+from tests.workflows.screen.test_screen import ITEMS, flagged, screen
 
 UNCLUSTERED = [name for name, method in METHODS.items() if not method.needs_clusters]
 

@@ -9,9 +9,9 @@ import pytest
 import dif_widgets as dw
 from dif_widgets.workflows.models import crossed
 from tests import samples
-from tests.analysis.test_raters import flagged, panel
 from tests.benchmarks.raters import criteria
 from tests.helpers import assert_same_tests, page_text
+from tests.workflows.raters.test_raters import flagged, panel
 
 ESSAYS = dw.RaterDIF(**samples.MARKED_ESSAYS)
 FINAL_MARKS = {

@@ -2,9 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.data.scoring.exams import ITEMS, KEY, by_hand, exam, screen
 from tests.helpers import pdf_pages
-
-from .exams import ITEMS, KEY, by_hand, exam, screen
 
 NUMBERS = ["mean", "item_rest", "skipped", "not_reached"]
 
