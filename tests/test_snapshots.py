@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from dif_widgets.present.document.blocks import Figure
-from dif_widgets.present.outline import outline
+from dif_widgets.present.outlines import outline_of
 from tests.cases import case
 
 FOLDER = Path(__file__).with_name("snapshots")
@@ -39,7 +39,9 @@ def _lines(content):
 
 def snapshot(result):
     lines = [table.to_csv(index=False, float_format="%.4f") for table in (result.verdicts, result.tests)]
-    for section in (section for section in outline(result.outcome) if section.name not in ("paper", "reproduce")):
+    for section in (
+        section for section in outline_of(result.outcome).built() if section.name not in ("paper", "reproduce")
+    ):
         lines.append(f"\n# {section.title}")
         for block in section.blocks:
             lines += [block.caption] if isinstance(block, Figure) else _lines(block.to_json())

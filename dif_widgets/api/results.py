@@ -13,6 +13,7 @@ from dif_widgets.names import Level
 from dif_widgets.options.base import Spec
 from dif_widgets.present import catalogue, summary
 from dif_widgets.present.document.blocks import Section
+from dif_widgets.present.outlines import outline_of
 from dif_widgets.workflows.audit.outcome import AuditOutcome
 from dif_widgets.workflows.outcome import Outcome
 from dif_widgets.workflows.propensity.outcome import PropensityOutcome
@@ -108,15 +109,15 @@ class Result:
 
     def table(self, name: str) -> pd.DataFrame:
         """One of the report's tables, as numbers. An unknown name lists the ones there are."""
-        return catalogue.find_table(self.outcome, name)
+        return catalogue.find_table(outline_of(self.outcome), name)
 
     def plot(self, name: str, item: str | None = None) -> "Chart":
         """One of the report's charts, as an Altair chart. An unknown name lists the ones there are."""
-        return catalogue.find_chart(self.outcome, name, item)
+        return catalogue.find_chart(outline_of(self.outcome), name, item)
 
     def section(self, name: str) -> Section:
         """One section of the report. It shows itself in a notebook."""
-        return catalogue.find_section(self.outcome, name)
+        return catalogue.find_section(outline_of(self.outcome), name)
 
     def to_report(self, path: PathLike, **options: Any) -> Path:
         """Write the report as .html or .pdf.

@@ -11,7 +11,7 @@ from dif_widgets.progress import Progress, quiet
 from dif_widgets.workflows.multilevel.options import MultilevelSpec
 from dif_widgets.workflows.propensity.options import PropensitySpec
 from dif_widgets.workflows.raters.options import RaterSpec
-from dif_widgets.workflows.registry import Workflow, fit, workflow_of
+from dif_widgets.workflows.registry import Workflow, workflow_of
 from dif_widgets.workflows.screen.options import ScreenSpec
 from dif_widgets.workflows.spec_file import SpecFile
 
@@ -29,9 +29,11 @@ class PublicSpec(Spec):
 
         `progress` is called with the name of each stage as it starts, and may raise to stop the work.
         """
+        from dif_widgets.workflows.analysis import analyse
+
         from .results import Result
 
-        return Result(fit(self, data, progress))
+        return Result(analyse(self, data, progress))
 
     def save(self, path: PathLike) -> Path:
         """Write the spec as JSON, for `load_spec` and `dif-widgets run`. It holds no data."""
@@ -78,6 +80,7 @@ class PropensityDIF(PropensitySpec, PublicSpec):
 
     def match(self, data: "pd.DataFrame") -> "Matching":
         """Stage 1 alone: the matching that `fit` would use."""
+        from dif_widgets.data.checks.stage import checked_responses
         from dif_widgets.stats.threads import one_thread
         from dif_widgets.workflows.propensity.matched_sets import Matching
         from dif_widgets.workflows.propensity.prepare import prepare
@@ -87,7 +90,7 @@ class PropensityDIF(PropensitySpec, PublicSpec):
                 "Each comparison has a matching of its own. Fit them, and use `result.grouping(name).matching`."
             )
         with one_thread():
-            return Matching.of(prepare(self, data))
+            return Matching.of(prepare(self, checked_responses(self, data)))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

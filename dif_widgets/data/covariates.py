@@ -13,8 +13,7 @@ from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, number
 from dif_widgets.stats.regression.linear import independent
 
-from .checks.suspects import refuse_undeclared
-from .columns.amounts import holds_amounts
+from .columns.amounts import is_an_amount
 from .columns.column import Column
 from .columns.identifiers import refuse_identifier
 from .columns.value_counts import ValueCounts
@@ -102,8 +101,7 @@ def _encode(responses: Responses, column: Column, min_share: float) -> list[Cova
     rows = responses.rows[~blank]
     if not rows.size:
         return [_without_terms(name, CovariateKind.NUMERIC, blank.size).set_aside("it is blank for everyone")]
-    categorical, quantity = (fold(name) in map(fold, spec.named(option)) for option in ("categorical", "quantities"))
-    if quantity or (not categorical and holds_amounts(column, rows)):
+    if is_an_amount(spec, column, rows):
         return _numeric(responses, column, blank, min_share)
     places = np.where(blank, len(column.levels.values), column.levels.codes[responses.rows])
     present, codes = np.flatnonzero(np.bincount(places)), number(places)
@@ -131,7 +129,6 @@ def _numeric(responses: Responses, column: Column, blank: Bools, min_share: floa
     tally = column.tally if whole_column else ValueCounts(*np.unique(numbers, return_counts=True))
     distinct, counts = tally.values, tally.counts
     refuse_identifier(column, rows, NOT_A_COVARIATE)
-    refuse_undeclared(responses.spec, column, rows)
     # Of two values the commoner stands in for a blank, so that the covariate stays two-valued.
     filled = numbers
     if blank.any():

@@ -92,8 +92,8 @@ def names_of(responses: Responses, role: str) -> list[str]:
     return column.names_of(column.present(responses.rows))
 
 
-def checked_ratings(responses: Responses) -> Responses:
-    """Without the rows that name nobody or only repeat another. Refuses rows that contradict each other."""
+def consistent_ratings(responses: Responses) -> Responses:
+    """Drop the rows that name nobody or only repeat another, and refuse rows that contradict each other."""
     person, rater = column_of(responses, "person"), column_of(responses, "rater")
     named = np.flatnonzero(~person.absent[responses.rows])
     if not named.size:
@@ -121,7 +121,18 @@ def checked_ratings(responses: Responses) -> Responses:
         if differing.size:
             raise _marked_twice(responses, item.name, first[differing[0]], differing[0])
     once = np.flatnonzero(first == np.arange(first.size))
-    return responses.keep(once, Loss.REPEAT, "Repeats an earlier row of the same person and rater")
+    responses = responses.keep(once, Loss.REPEAT, "Repeats an earlier row of the same person and rater")
+    return _with_spare_raters_as_repeats(responses, person, rater)
+
+
+def _with_spare_raters_as_repeats(ratings: Responses, person: Column, rater: Column) -> Responses:
+    """A “rater” who is marked as missing, such as a row of final marks, is no loss of people who have other rows."""
+    if rater.blank.any() or not rater.absent.any():
+        return ratings
+    if not np.isin(person.codes[rater.absent], person.codes[~rater.absent]).all():
+        return ratings
+    drops = (replace(drop, cause=Loss.REPEAT) if drop.column == rater.name else drop for drop in ratings.drops)
+    return replace(ratings, drops=tuple(drops))
 
 
 def _without_rare_tasks(responses: Responses) -> Responses:

@@ -20,7 +20,7 @@ from dif_widgets.errors import DIFError
 from dif_widgets.files import PathLike, check_output, expanded, same_file, write_output
 from dif_widgets.present.charts import renderer
 from dif_widgets.present.document.blocks import MIME_TYPE, Json, as_bundle
-from dif_widgets.present.outline import builders, title_of
+from dif_widgets.present.outlines import outline_of
 from dif_widgets.present.report import ReportOptions, drawn_sections, report_content
 from dif_widgets.present.sections import code
 from dif_widgets.workflows.outcome import Outcome
@@ -45,11 +45,11 @@ def report_notebook(result: Outcome, options: ReportOptions) -> nbformat.Noteboo
 def rerun_notebook(result: Outcome, loading: str) -> bytes:
     spec = code.describing(type(result.spec), result.spec.options())
     cells = [new_code_cell(f"import dif_widgets as dw\n\n{loading}\n{spec}\nresult = spec.fit(data)")]
-    for section in drawn_sections(result, builders(result)):
+    for section in drawn_sections(result, outline_of(result).builders()):
         cells.append(_cell(f"result.section({code.literal(section['name'])})", as_bundle({"sections": [section]})))
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"  # in place of a random one, so that a rerun gives the same file
-    notebook = new_notebook(cells=cells, metadata={"title": title_of(result), "kernelspec": KERNEL})
+    notebook = new_notebook(cells=cells, metadata={"title": outline_of(result).title, "kernelspec": KERNEL})
     return nbformat.writes(notebook).encode()
 
 

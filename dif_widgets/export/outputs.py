@@ -10,6 +10,7 @@ from dif_widgets.files import PathLike, check_output, write_output
 from dif_widgets.present.catalogue import all_figures, find_table
 from dif_widgets.present.charts import renderer
 from dif_widgets.present.document.blocks import pictures
+from dif_widgets.present.outlines import outline_of
 from dif_widgets.present.report import ReportOptions
 from dif_widgets.workflows.outcome import Outcome
 
@@ -38,7 +39,7 @@ def _report(result: Outcome, suffix: str, options: ReportOptions) -> bytes:
 
 
 def _charts(result: Outcome) -> bytes:
-    buffer, figures = io.BytesIO(), all_figures(result)
+    buffer, figures = io.BytesIO(), all_figures(outline_of(result))
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, svg in zip(figures, pictures(list(figures.values())), strict=True):
             for suffix, picture in ((".svg", svg.encode()), (".png", renderer.to_png(svg))):
@@ -55,4 +56,4 @@ def write(result: Outcome, path: PathLike, endings: Sequence[str], **options: An
 
 
 def write_table(result: Outcome, path: PathLike, name: str) -> Path:
-    return write_output(path, as_csv(find_table(result, name)), [".csv"], files_read(result))
+    return write_output(path, as_csv(find_table(outline_of(result), name)), [".csv"], files_read(result))

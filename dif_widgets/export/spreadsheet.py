@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.present.catalogue import all_tables
+from dif_widgets.present.outlines import outline_of
 from dif_widgets.workflows.outcome import Outcome
 
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -35,7 +36,7 @@ def as_workbook(result: Outcome) -> bytes:
     buffer = io.BytesIO()
     with Workbook(buffer, {"in_memory": True}) as book:
         book.set_properties({"created": date.today()})  # without the time, so that a rerun gives the same file
-        for name, table in all_tables(result).items():
+        for name, table in all_tables(outline_of(result)).items():
             sheet = book.add_worksheet(name[:MAX_SHEET_NAME])
             for column, (title, cells) in enumerate(table.items()):
                 sheet.write_string(0, column, str(title))

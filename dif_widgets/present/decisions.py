@@ -14,7 +14,7 @@ from dif_widgets.workflows.outcome import Outcome
 
 from .document.blocks import Block, Heading, Section, Text
 from .document.tables import Table, TableColumn, columns
-from .outline import outline_of
+from .outlines import outline_of
 
 FORM = '`decisions` must look like {"Q4": "drop", "Q7": {"decision": "revise", "comment": "Simplify the wording."}}.'
 UNDECIDED = "not decided yet"

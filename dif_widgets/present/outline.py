@@ -4,13 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import pandas as pd
 
 from dif_widgets.errors import SpecError, counted, did_you_mean, listing, quoted
 from dif_widgets.workflows.outcome import Outcome
-from dif_widgets.workflows.registry import part_for
 
 from .document.blocks import Block, Figure, Section
 from .document.tables import Table
@@ -98,46 +97,37 @@ class Outline(ABC, Generic[Own]):
         """Of several tables or charts with the same name."""
         return blocks[0]
 
+    @property
+    def title(self) -> str:
+        return f"DIF report: {self.examined}, by {self.compared_by}"
 
-def outline_of(result: Outcome) -> Outline[Any]:
-    return part_for(result.spec, "present.{}.outline").OUTLINE(result)
+    def builders(self) -> Builders:
+        """Return every section's title and builder: the workflow's own, and then those that all share."""
+        return self.sections() | {
+            "paper": ("Methods, for a paper", lambda: for_a_paper(self.result, self.methods_paragraph())),
+            "reproduce": ("Repeating this analysis", partial(reproduce, self.result)),
+        }
 
+    def built(self) -> Iterator[Section]:
+        """Build the sections one after another."""
+        return (Section(name, title, build()) for name, (title, build) in self.builders().items())
 
-def builders(result: Outcome) -> Builders:
-    own = outline_of(result)
-    return own.sections() | {
-        "paper": ("Methods, for a paper", lambda: for_a_paper(result, own.methods_paragraph())),
-        "reproduce": ("Repeating this analysis", partial(reproduce, result)),
-    }
+    def blocks(self, kind: type[Named]) -> Iterator[Named]:
+        """Build the workflow's own sections, and yield their tables or their charts."""
+        return (block for _, build in self.sections().values() for block in build() if isinstance(block, kind))
 
-
-def outline(result: Outcome) -> Iterator[Section]:
-    return (Section(name, title, build()) for name, (title, build) in builders(result).items())
-
-
-def blocks_of(result: Outcome, kind: type[Named]) -> Iterator[Named]:
-    return (
-        block for _, build in outline_of(result).sections().values() for block in build() if isinstance(block, kind)
-    )
-
-
-def find_block(result: Outcome, kind: type[Named], name: str, also_known: Iterable[str] = ()) -> Named:
-    """Builds no more sections than it must."""
-    known = list(also_known)
-    for section in outline(result):
-        blocks = [block for block in section.blocks if isinstance(block, kind)]
-        if found := [block for block in blocks if block.name == name]:
-            return outline_of(result).one_of(found)
-        known += [block.name for block in blocks]
-    raise unknown("table" if kind is Table else "chart", name, known)
+    def find(self, kind: type[Named], name: str, also_known: Iterable[str] = ()) -> Named:
+        """Return the table or chart of this name, building no more sections than that takes."""
+        known = list(also_known)
+        for section in self.built():
+            blocks = [block for block in section.blocks if isinstance(block, kind)]
+            if found := [block for block in blocks if block.name == name]:
+                return self.one_of(found)
+            known += [block.name for block in blocks]
+        raise unknown("table" if kind is Table else "chart", name, known)
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> SpecError:
     names = list(dict.fromkeys(known))
     hint = did_you_mean(name, names)
     return SpecError(f"This result has no {kind} {quoted(name)}.{hint} It has {listing(map(quoted, names), 30)}.")
-
-
-def title_of(result: Outcome) -> str:
-    own = outline_of(result)
-    return f"DIF report: {own.examined}, by {own.compared_by}"

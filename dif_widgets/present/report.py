@@ -16,7 +16,7 @@ from dif_widgets.workflows.outcome import Outcome
 from . import decisions
 from .catalogue import find_section
 from .document.blocks import Json, Section, Text, as_json
-from .outline import builders, title_of
+from .outlines import outline_of
 from .sections.simulation import section as simulation_section
 from .stakeholder import in_brief
 
@@ -71,7 +71,11 @@ def read_logo(logo: PathLike | bytes) -> Json:
 
 def drawn_sections(result: Outcome, names: Collection[str]) -> list[Json]:
     drawn = _drawn.setdefault(result, {})
-    new = [in_brief(result) if name == "brief" else find_section(result, name) for name in names if name not in drawn]
+    new = [
+        in_brief(result) if name == "brief" else find_section(outline_of(result), name)
+        for name in names
+        if name not in drawn
+    ]
     drawn |= {content["name"]: content for content in as_json(new)}
     return [drawn[name] for name in names]
 
@@ -79,13 +83,13 @@ def drawn_sections(result: Outcome, names: Collection[str]) -> list[Json]:
 def report_content(result: Outcome, options: ReportOptions) -> Json:
     for_stakeholders = options.audience == "stakeholder"
     cover = {
-        "title": str(options.title) or title_of(result),
+        "title": str(options.title) or outline_of(result).title,
         "author": str(options.author),
         "organisation": str(options.organisation),
         "paper": options.paper.lower(),
         "logo": None if options.logo is None else read_logo(options.logo),
     }
-    names = ["answer", "brief", "limits"] if for_stakeholders else list(builders(result))
+    names = ["answer", "brief", "limits"] if for_stakeholders else list(outline_of(result).builders())
     sections = drawn_sections(result.anonymous if for_stakeholders else result, names)
     if options.simulation:
         sections.insert(names.index("limits"), simulation_section(options.simulation, for_stakeholders).to_json())

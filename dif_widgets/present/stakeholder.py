@@ -8,7 +8,7 @@ from dif_widgets.errors import counted, quoted
 from dif_widgets.workflows.outcome import Outcome
 
 from .document.blocks import Block, Section, Text
-from .outline import outline_of
+from .outlines import outline_of
 from .wording.terms import EQUAL_ABILITY, group_sizes
 
 MAX_CHARTS = 2

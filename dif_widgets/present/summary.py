@@ -7,14 +7,16 @@ from dif_widgets.workflows.outcome import Outcome
 
 from .document.blocks import Json, Notice, Section, Text, Verdict, cautions
 from .document.tables import Table
-from .outline import outline_of, title_of
+from .outlines import outline_of
 
 WIDTH = 100
 
 
 def _summary(result: Outcome) -> Section:
     notes = [note.text for note in result.notes if not note.serious]
-    return Section("summary", title_of(result), [*outline_of(result).conclusions(), *cautions("Notes", notes, "info")])
+    return Section(
+        "summary", outline_of(result).title, [*outline_of(result).conclusions(), *cautions("Notes", notes, "info")]
+    )
 
 
 def _lines(section: Section) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""What a simulated design provides. Each workflow's module here has a `DESIGN`, and `like` to copy a user's own."""
+"""What a simulated design provides. Each workflow has one here, and a `like` that copies a user's own."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

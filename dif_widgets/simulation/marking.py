@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
+from dif_widgets.data.reading import unchecked_responses
 from dif_widgets.options.base import Spec
 from dif_widgets.progress import Progress, working_on
 from dif_widgets.verdict.vocabulary import CALIBRATED
@@ -30,5 +31,5 @@ class RaterDesign(ScreenDesign):
         """Without the crossed models, which take most of a fit's time and have no say in the verdicts."""
         assert isinstance(spec, RaterSpec)
         with working_on(progress, "Comparing the raters"):
-            findings, _ = judge(prepare(spec, data))
+            findings, _ = judge(prepare(spec, unchecked_responses(spec, data)))
         return [self._score(CALIBRATED, findings)]

@@ -123,9 +123,6 @@ class Survey(InventedSeries):
         return data
 
 
-DESIGN = Survey()
-
-
 def like(result: MultilevelOutcome) -> PowerCurve:
     study = result.clusters.study
     gaps = result.clusters.gaps.get(result.findings[0].focal)

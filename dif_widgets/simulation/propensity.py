@@ -76,9 +76,6 @@ class Exam(InventedSeries):
         return pd.DataFrame({"task": task, "group": focal * 1, **scores, **covariates})
 
 
-DESIGN = Exam()
-
-
 def like(result: PropensityOutcome) -> PowerCurve:
     """Everyone is matched again in each run, as the user's own spec says."""
     study = result.matching.study

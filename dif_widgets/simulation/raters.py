@@ -17,9 +17,6 @@ from dif_widgets.verdict.scales import EffectScale
 
 from .design import NUMBER, POSITIVE, PROPER_SHARE, SHARE
 from .marking import RaterDesign
-from .own.raters import like
-
-__all__ = ["DESIGN", "Panel", "like"]
 
 NOT_NEGATIVE = check.number(lambda value: 0 <= value < np.inf, "zero or more")
 GRADES = {Kind.BINARY: [-0.6], Kind.ORDINAL: [-1.8, -0.8, 0.2, 1.2]}
@@ -103,6 +100,3 @@ class Panel(RaterDesign):
         person, place, task = np.indices(marks.shape).reshape(3, -1)
         columns = {"person": person, "group": focal[person], "rater": raters[person, place, 0], "task": task}
         return pd.DataFrame(columns | {"mark": marks.ravel()})
-
-
-DESIGN = Panel()

@@ -16,12 +16,25 @@ from dif_widgets.options import checks as check
 from dif_widgets.options.base import Spec
 from dif_widgets.progress import Progress, quiet, still_working, working_on
 from dif_widgets.stats.threads import one_thread
+from dif_widgets.workflows.multilevel.outcome import MultilevelOutcome
 from dif_widgets.workflows.outcome import Outcome
-from dif_widgets.workflows.registry import WORKFLOWS, workflow_of
+from dif_widgets.workflows.propensity.outcome import PropensityOutcome
+from dif_widgets.workflows.raters.outcome import RaterOutcome
+from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
-from .design import Design, Score
+from . import multilevel, propensity, raters, screen
+from .design import Design, PowerCurve, Score
+from .own import raters as own_raters
+from .own import screen as own_screen
 from .settings import conditions, set_up
 from .study import Study
+
+DESIGNS: dict[str, Design] = {
+    "propensity": propensity.Exam(),
+    "multilevel": multilevel.Survey(),
+    "screen": screen.Quiz(),
+    "raters": raters.Panel(),
+}
 
 
 def _replicate(design: Design, spec: Spec, seed: list[int], progress: Progress) -> list[Score]:
@@ -32,15 +45,25 @@ def _replicate(design: Design, spec: Spec, seed: list[int], progress: Progress) 
             return [Score(method=method, failed=True) for method in design.methods]
 
 
+def _power_curve(result: Outcome) -> PowerCurve:
+    match result:
+        case PropensityOutcome():
+            return propensity.like(result)
+        case MultilevelOutcome():
+            return multilevel.like(result)
+        case ScreenOutcome():
+            return own_screen.like(result)
+        case RaterOutcome():
+            return own_raters.like(result)
+    raise SpecError("Power is worked out for one grouping at a time. Choose it with `result.grouping(name)`.")
+
+
 def _starting_point(source: str | Outcome) -> tuple[Design, dict[str, Any]]:
-    """A design, and the settings that vary unless the user says otherwise."""
+    """Return a design, and the settings that vary unless the user says otherwise."""
     if isinstance(source, Outcome):
-        if source.spec.is_audit:
-            raise SpecError("Power is worked out for one grouping at a time. Choose it with `result.grouping(name)`.")
-        curve = workflow_of(source.spec).part("simulation.{}").like(source)
+        curve = _power_curve(source)
         return curve.design, {"dif": curve.gaps}
-    workflows = {workflow.name: workflow for workflow in WORKFLOWS}
-    return workflows[check.one_of(*workflows)("design", source)].part("simulation.{}").DESIGN, {}
+    return DESIGNS[check.one_of(*DESIGNS)("design", source)], {}
 
 
 class Replications:

@@ -14,15 +14,13 @@ from dif_widgets.options.fields import option
 from dif_widgets.progress import Progress
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.verdict.vocabulary import CALIBRATED
-from dif_widgets.workflows.screen.fit import fit
+from dif_widgets.workflows.dispatch import fit_unchecked
 from dif_widgets.workflows.screen.options import ScreenSpec
+from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .answers import respond
 from .design import NUMBER, PROPER_SHARE, SHARE, Score
-from .own.screen import like
 from .screening import ScreenDesign
-
-__all__ = ["DESIGN", "Quiz", "like"]
 
 SCHOOLS = 40
 
@@ -98,9 +96,6 @@ class Quiz(ScreenDesign):
         return ScreenSpec(items=self.names, group="group", focal=1, methods=["mh"], cluster=cluster, **options)
 
     def analyse(self, spec: Spec, data: pd.DataFrame, progress: Progress) -> list[Score]:
-        assert isinstance(spec, ScreenSpec)
-        outcome = fit(spec, data, progress)
+        outcome = fit_unchecked(spec, data, progress)
+        assert isinstance(outcome, ScreenOutcome)
         return [self._score(CALIBRATED, outcome.findings), self._score("mh", outcome.by_method["mh"])]
-
-
-DESIGN = Quiz()

@@ -16,7 +16,8 @@ from dif_widgets.progress import Progress
 from dif_widgets.stats.arrays import Bools, Floats, Keys
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.vocabulary import ALL_GROUPS, CALIBRATED, KINDS_OF_DIF, Dif, Hypothesis
-from dif_widgets.workflows.registry import fit, workflow_of
+from dif_widgets.workflows.dispatch import fit_unchecked
+from dif_widgets.workflows.registry import workflow_of
 
 from .design import NUMBER, POSITIVE, SHARE, Design, Score
 
@@ -37,7 +38,7 @@ class SeriesDesign(Design):
 
     def analyse(self, spec: Spec, data: pd.DataFrame, progress: Progress) -> list[Score]:
         """The calibrated test is scored by the verdicts. The series flags when either of its tests is significant."""
-        outcome = fit(spec, data, progress)
+        outcome = fit_unchecked(spec, data, progress)
         findings, first = outcome.findings, outcome.findings[0].focal
         series = [
             row

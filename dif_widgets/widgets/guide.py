@@ -58,4 +58,7 @@ class Guide:
 
 
 def guide_of(workflow: type[Spec]) -> Guide:
-    return workflow_of(workflow).part("widgets.guides.{}").GUIDE
+    from .guides import multilevel, propensity, raters, screen
+
+    guides = {"propensity": propensity, "multilevel": multilevel, "screen": screen, "raters": raters}
+    return guides[workflow_of(workflow).name].GUIDE

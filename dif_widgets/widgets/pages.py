@@ -39,12 +39,12 @@ def sections(*names: str) -> Page:
     """Those of these sections that the result's report has."""
 
     def page(work: Work, progress: Progress) -> list[Block]:
-        from dif_widgets.present.outline import builders
+        from dif_widgets.present.outlines import outline_of
 
         result = work.result(progress)
         blocks: list[Block] = []
         progress("Preparing tables and charts")
-        for name in filter(builders(result.outcome).__contains__, names):
+        for name in filter(outline_of(result.outcome).builders().__contains__, names):
             section = result.section(name)
             if name != names[0]:
                 blocks.append(Heading(section.title))

@@ -12,7 +12,7 @@ from dif_widgets.data.columns.column import Column
 from dif_widgets.names import fold
 from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.progress import Progress, quiet
-from dif_widgets.workflows.registry import fit_study, prepare
+from dif_widgets.workflows.analysis import begin, finish
 
 from .data_source import DataSource
 from .draft import Draft
@@ -95,7 +95,7 @@ class Work:
         """The study: the analysed rows and covariates, before anything is matched or tested."""
         if self._study is None:
             table = self.given
-            self._study = prepare(self.spec, table)
+            self._study = begin(self.spec, table)
         return self._study
 
     def result(self, progress: Progress = quiet) -> "Result":
@@ -110,6 +110,6 @@ class Work:
         from dif_widgets.api.results import Result
 
         if self._study is not None:
-            return Result(fit_study(self._study, progress))
+            return Result(finish(self._study, progress))
         table = self.given  # first, so that the Values step can show a problem with the spec
         return self.spec.fit(table, progress)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 import dif_widgets as dw
+from dif_widgets.data.reading import unchecked_responses
 from dif_widgets.verdict.finding import VERDICT_COLUMNS
 from dif_widgets.verdict.rows import as_table
 from dif_widgets.workflows.raters.fit import judge
@@ -57,7 +58,9 @@ DESIGNS = {
 def rates(runs, design=designs.panel, **settings):
     settings = {"dif": -0.6, "studied": 2} | settings
     panels = (design(rng, **settings) for rng in np.random.default_rng(1).spawn(runs))
-    verdicts = (as_table(judge(prepare(spec, data))[0], VERDICT_COLUMNS) for spec, data in panels)
+    verdicts = (
+        as_table(judge(prepare(spec, unchecked_responses(spec, data)))[0], VERDICT_COLUMNS) for spec, data in panels
+    )
     rows = pd.concat(table.assign(run=run) for run, table in enumerate(verdicts))
     flagged, biased = rows["dif"].isin(["uniform", "nonuniform"]), rows["item"].astype(int) < settings["studied"]
     return {

@@ -10,7 +10,7 @@ import pandas as pd
 import dif_widgets as dw
 from dif_widgets.present.catalogue import all_figures, all_tables
 from dif_widgets.present.document.blocks import Figure
-from dif_widgets.present.outline import builders
+from dif_widgets.present.outlines import outline_of
 from dif_widgets.present.stakeholder import in_brief
 from tests.helpers import pdf_pages
 from tests.pupils import ITEMS, SCORES, multilevel, propensity, pupils, screen
@@ -79,21 +79,23 @@ def with_its_groupings(result):
 
 def frames_of(result):
     """Yield every table, and the data of every chart."""
-    yield from all_tables(result.outcome).items()
+    yield from all_tables(outline_of(result.outcome)).items()
     for name, chart in charts_of(result).items():
         yield from ((name, pd.DataFrame(rows)) for rows in chart["datasets"].values())
 
 
 def charts_of(result):
-    return {name: figure.draw().to_dict(validate=False) for name, figure in all_figures(result.outcome).items()}
+    return {
+        name: figure.draw().to_dict(validate=False) for name, figure in all_figures(outline_of(result.outcome)).items()
+    }
 
 
 def said_by(result):
     """Return all its words and tables as one text, without drawing the charts."""
-    sections = [*map(result.section, builders(result.outcome)), in_brief(result.outcome.anonymous)]
+    sections = [*map(result.section, outline_of(result.outcome).builders()), in_brief(result.outcome.anonymous)]
     blocks = [block for section in sections for block in section.blocks]
     parts = [[one.caption, one.alt] if isinstance(one, Figure) else one.to_json() for one in blocks]
-    tables = [table.to_csv() for table in all_tables(result.outcome).values()]
+    tables = [table.to_csv() for table in all_tables(outline_of(result.outcome)).values()]
     models = list(map(repr, getattr(result, "models", {}).values()))
     return json.dumps([repr(result), result.notes, result.spec.options(), parts, tables, models], ensure_ascii=False)
 

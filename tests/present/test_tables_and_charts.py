@@ -6,14 +6,16 @@ import pytest
 import dif_widgets as dw
 from dif_widgets.present.document.blocks import Figure
 from dif_widgets.present.document.tables import Table
-from dif_widgets.present.outline import find_block, outline
+from dif_widgets.present.outlines import outline_of
 from tests import designs
 from tests.cases import CASES, case
 from tests.helpers import row
 
 
 def blocks(result, kind):
-    return [block for section in outline(result.outcome) for block in section.blocks if isinstance(block, kind)]
+    return [
+        block for section in outline_of(result.outcome).built() for block in section.blocks if isinstance(block, kind)
+    ]
 
 
 @pytest.mark.parametrize("name", [name for name in CASES if name != "tasks"])
@@ -35,7 +37,7 @@ def test_an_unknown_name_lists_the_known_ones(writing_result):
 
 
 def test_the_model_tables_use_each_papers_numbers(writing_result, survey_result):
-    writing, survey = (find_block(result.outcome, Table, "models") for result in (writing_result, survey_result))
+    writing, survey = (outline_of(result.outcome).find(Table, "models") for result in (writing_result, survey_result))
     assert writing.page.columns[1:].str[:7].tolist() == [f"Model {n}" for n in (1, 2, 3, 4)]
     table = survey.page.set_index("Term")
     assert table.columns.tolist() == [

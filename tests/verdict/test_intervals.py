@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy.special import ndtri, stdtr
 
+from dif_widgets.data.reading import unchecked_responses
 from dif_widgets.workflows.raters.fit import judge
 from dif_widgets.workflows.raters.prepare import prepare
 from tests.designs import exam, panel, survey
@@ -47,5 +48,9 @@ def test_an_items_standard_error_is_honest(name):
 def test_a_raters_standard_error_is_honest():
     """Each panel gives twenty gaps, which are nearly independent."""
     panels = (panel(rng, people=1200, dif=0) for rng in np.random.default_rng(0).spawn(RUNS // 10))
-    rows = [finding.rows["uniform"] for spec, data in panels for finding in judge(prepare(spec, data))[0]]
+    rows = [
+        finding.rows["uniform"]
+        for spec, data in panels
+        for finding in judge(prepare(spec, unchecked_responses(spec, data)))[0]
+    ]
     assert_honest(normal_scores(rows, 0))

@@ -8,7 +8,7 @@ import pytest
 
 import dif_widgets as dw
 from dif_widgets.present.document.numbers import NOT_AVAILABLE
-from dif_widgets.present.outline import outline_of
+from dif_widgets.present.outlines import outline_of
 from dif_widgets.present.series.verdict_prose import headline, if_reliability
 from dif_widgets.workflows.series.disagreement import Cause
 from tests import samples

@@ -6,7 +6,7 @@ import dif_widgets as dw
 from dif_widgets.data.columns import contents
 from dif_widgets.widgets import data_source
 from dif_widgets.widgets.views.values import ValuesView
-from dif_widgets.workflows.series import prepare
+from dif_widgets.workflows import analysis
 from tests import samples
 
 from .moves import example, go, view
@@ -25,7 +25,7 @@ def calls_to(monkeypatch, owner, name):
 
 @pytest.mark.parametrize(("workflow", "step"), [(dw.PropensityDIF, "covariates"), (dw.MultilevelDIF, "sample")])
 def test_the_fit_carries_on_from_the_prepared_rows(workflow, step, monkeypatch):
-    wizard, readings = example(workflow), calls_to(monkeypatch, prepare, "read_responses")
+    wizard, readings = example(workflow), calls_to(monkeypatch, analysis, "checked_responses")
     assert [go(wizard, key) for key in (step, "report", step)] == [step, "report", step]
     assert len(readings) == 1
     assert wizard.result.tests.equals(wizard.spec.fit(wizard.state.work.table).tests)

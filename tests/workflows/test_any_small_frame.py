@@ -13,7 +13,7 @@ import dif_widgets as dw
 from dif_widgets.export.spreadsheet import as_workbook
 from dif_widgets.options.drafts import applicable
 from dif_widgets.present.document.blocks import Figure
-from dif_widgets.present.outline import builders
+from dif_widgets.present.outlines import outline_of
 from tests.pupils import ITEMS, SCORES, multilevel, propensity, pupils, screen
 
 EXAMPLES = 100
@@ -141,7 +141,7 @@ def texts_in(content):
 def write_out(result):
     """Return every sentence and cell that a reader would see, one to a line. The charts are not drawn."""
     parts = [repr(result), result.notes, result.verdicts["reason"].tolist()]
-    for name in builders(result.outcome):
+    for name in outline_of(result.outcome).builders():
         blocks = result.section(name).blocks
         parts += [[block.caption, block.alt] if isinstance(block, Figure) else block.to_json() for block in blocks]
     return "\n".join(texts_in(parts))

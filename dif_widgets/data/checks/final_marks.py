@@ -6,13 +6,10 @@ they must offset each other, even if some final marks were moderated. Coarse rou
 follows the others' without any exception counts too.
 """
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from dif_widgets.data.people.ledger import Loss
 from dif_widgets.data.ratings import Marks, codes_of, column_of, means, names_of, pools, read_marks
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import DataError, quoted
@@ -25,22 +22,7 @@ from .shared_values import BY_CHANCE
 MIN_CANCELLED = 0.2
 
 
-def without_final_marks(ratings: Responses) -> Responses:
-    """Refuse final marks among checked ratings, or return those with the ledger right for any that were left out.
-
-    A “rater” who is marked as missing is no loss of people, as long as each of them has other rows.
-    """
-    _refuse_final_marks(ratings)
-    person, rater = column_of(ratings, "person"), column_of(ratings, "rater")
-    if rater.blank.any() or not rater.absent.any():
-        return ratings
-    if not np.isin(person.codes[rater.absent], person.codes[~rater.absent]).all():
-        return ratings
-    drops = (replace(drop, cause=Loss.REPEAT) if drop.column == rater.name else drop for drop in ratings.drops)
-    return replace(ratings, drops=tuple(drops))
-
-
-def _refuse_final_marks(ratings: Responses) -> None:
+def refuse_final_marks(ratings: Responses) -> None:
     """Stop if one rater's marks follow from the others', unless `valid` names that rater."""
     marks, names, column = read_marks(ratings), names_of(ratings, "rater"), column_of(ratings, "rater")
     vouched = column.holds(ratings.spec.codes("valid", column.name))[ratings.rows]

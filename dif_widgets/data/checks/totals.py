@@ -22,10 +22,10 @@ def refuse_totals(spec: Spec, columns: dict[str, Column], rows: Ints) -> None:
     scores = scores[:MAX_COLUMNS]
     if not scores or len(scores[0].series) > MAX_ROWS:
         return
-    group = columns[spec.named("group")[0]].codes
-    partitions = [combine(group)]
+    groupings = [columns[name].codes for name in dict.fromkeys(spec.named("group"))]
+    partitions = list(map(combine, groupings))
     for name in spec.named("cluster"):
-        partitions += [combine(columns[name].codes), combine(group, columns[name].codes)]
+        partitions += [combine(columns[name].codes), *(combine(group, columns[name].codes) for group in groupings)]
     for cells in partitions:
         totals = _totals(scores, cells)
         if not totals.any():

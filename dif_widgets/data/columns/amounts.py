@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from dif_widgets.names import fold
+from dif_widgets.options.base import Spec
 from dif_widgets.stats.arrays import Ints
 
 from .column import Column
@@ -44,3 +46,9 @@ def _is_numeric(column: Column, rows: Ints) -> bool:
         return False
     numeric = np.isfinite(column.level_numbers[column.present(rows)])
     return bool(numeric.all() or numeric.sum() > max(MIN_NUMBERS, MIN_NUMBER_SHARE * numeric.size))
+
+
+def is_an_amount(spec: Spec, column: Column, rows: Ints) -> bool:
+    """Say whether a covariate is an amount: as the spec declares, or else as its values suggest."""
+    categorical, quantity = (fold(column.name) in map(fold, spec.named(one)) for one in ("categorical", "quantities"))
+    return quantity or (not categorical and holds_amounts(column, rows))

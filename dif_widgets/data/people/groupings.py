@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from dif_widgets.data.checks.suspects import refuse_undeclared
 from dif_widgets.data.columns.column import Column
 from dif_widgets.data.columns.levels import BLANK, as_stored
 from dif_widgets.errors import DataError, quoted
@@ -73,7 +72,6 @@ def _banded(spec: Spec, column: Column) -> GroupColumn:
     (cuts,) = spec.said_about("bands", column.name)
     rows = np.flatnonzero(~column.absent)
     numbers = column.measure(rows)
-    refuse_undeclared(spec, column, rows)
     edges = [min(as_stored(cut)) for cut in cuts]  # in single precision, 2.3 is just under 2.3
     if rows.size and not numbers.min() < edges[0] <= edges[-1] <= numbers.max():
         found = f"{quoted(column.name)} runs from {numbers.min():.12g} to {numbers.max():.12g}"

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-from dif_widgets.data.checks.stray_answers import refuse_strays
-from dif_widgets.data.checks.unkeyed import refuse_option_numbers, refuse_unkeyed
 from dif_widgets.data.columns.column import Column
 from dif_widgets.data.notes import Note
 from dif_widgets.options.base import Spec
@@ -19,10 +17,7 @@ def score_items(
     spec: Spec, columns: Mapping[str, Column], keys: Mapping[str, Key], rows: Ints
 ) -> tuple[tuple[Item, ...], list[Note]]:
     """Return the items, and notes on how their blanks were scored."""
-    refuse_strays(spec, keys, rows)
     unkeyed = [columns[name] for name in spec.examined if name not in keys]
-    refuse_unkeyed(spec, unkeyed, keys)
     coded = {item.name: item for item in code_items(spec, unkeyed, rows)} if unkeyed else {}
     items = tuple(keys[name].score(rows) if name in keys else coded[name] for name in spec.examined)
-    refuse_option_numbers(spec, items)
     return with_blanks_scored(spec, columns, items, rows)

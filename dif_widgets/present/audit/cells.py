@@ -8,9 +8,10 @@ from typing import Any
 import pandas as pd
 
 from dif_widgets.errors import quoted
-from dif_widgets.present.outline import Outline, outline_of
+from dif_widgets.present.outline import Outline
 from dif_widgets.present.wording.direction import who_scores_lower
 from dif_widgets.present.wording.terms import name_and_title
+from dif_widgets.present.workflow_outlines import outline_of_part
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Magnitude
 from dif_widgets.workflows.audit.outcome import AuditOutcome, GroupComparison
@@ -43,7 +44,7 @@ def any_part(result: AuditOutcome) -> Outcome:
 
 def workflow_outline(result: AuditOutcome) -> Outline[Any]:
     """For the words of the workflow, which all the analyses share."""
-    return outline_of(any_part(result))
+    return outline_of_part(any_part(result))
 
 
 def cells_of(result: AuditOutcome) -> list[Cell]:

@@ -11,7 +11,8 @@ import pandas as pd
 from dif_widgets.errors import SpecError, listing, quoted
 from dif_widgets.present.catalogue import all_tables
 from dif_widgets.present.document.blocks import Block, Figure, Heading, Points, Text
-from dif_widgets.present.outline import Brief, Builders, Outline, outline_of
+from dif_widgets.present.outline import Brief, Builders, Outline
+from dif_widgets.present.workflow_outlines import outline_of_part
 from dif_widgets.verdict.vocabulary import Dif
 from dif_widgets.workflows.audit.outcome import AuditOutcome
 
@@ -34,7 +35,7 @@ class AuditOutline(Outline[AuditOutcome]):
 
     @cached_property
     def parts(self) -> dict[str, Outline[Any]]:
-        return {title: outline_of(part) for title, part in self.result.parts.items()}
+        return {title: outline_of_part(part) for title, part in self.result.parts.items()}
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -95,9 +96,9 @@ class AuditOutline(Outline[AuditOutcome]):
 
     def _joined_tables(self, besides: list[str]) -> dict[str, pd.DataFrame]:
         found: dict[str, list[tuple[str, pd.DataFrame]]] = {}
-        for part in self.result.parts.values():
+        for part in self.parts.values():
             for name, frame in all_tables(part).items():
-                found.setdefault(name, []).append((part.responses.groups.column, frame))
+                found.setdefault(name, []).append((part.result.responses.groups.column, frame))
         return {name: joined(frames) for name, frames in found.items() if name not in besides}
 
     def chart(self, name: str, item: str | None) -> Figure:
@@ -153,6 +154,3 @@ class AuditOutline(Outline[AuditOutcome]):
             )
             return [Points([*dict.fromkeys(points), answer.false_alarms(self.result)])]
         return merged(built)
-
-
-OUTLINE = AuditOutline

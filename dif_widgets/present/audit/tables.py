@@ -17,9 +17,9 @@ from dif_widgets.present.document.numbers import (
     whole,
 )
 from dif_widgets.present.document.tables import Table, TableColumn, columns, with_subheads
-from dif_widgets.present.outline import outline_of
 from dif_widgets.present.wording.direction import below_zero, direction_heading
 from dif_widgets.present.wording.sizes import bounds_of, review_note, size_label, size_text
+from dif_widgets.present.workflow_outlines import outline_of_part
 from dif_widgets.verdict.thresholds import MIN_GROUP
 from dif_widgets.workflows.audit.outcome import AuditOutcome
 
@@ -104,7 +104,7 @@ def impact(result: AuditOutcome) -> Table | None:
     """Only a workflow that looks at a whole test has one."""
     rows = []
     for one in result.comparisons:
-        if one.outcome and (own := outline_of(one.outcome).impact()) is not None:
+        if one.outcome and (own := outline_of_part(one.outcome).impact()) is not None:
             (row,) = own[own["focal"] == one.focal].to_dict("records")
             rows.append({"group": one.group, **row, "focal": one.focal_name, "reference": one.reference_name})
     if not rows:

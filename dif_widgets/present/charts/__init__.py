@@ -1,14 +1,20 @@
-"""Altair charts. Their data are aggregates under fixed field names; users' text appears only as labels."""
+"""Altair charts. Their data are aggregates under fixed field names; users' text appears only as labels.
 
-from collections.abc import Callable
+Altair is slow to import, and a text summary does not need it. So a figure calls, say, `charts.effects.forest` only when
+it is drawn, and that module is loaded then.
+"""
+
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .style import Chart
+    from . import curves, effects, matching, raters, rates
+
+__all__ = ["curves", "effects", "matching", "raters", "rates"]
 
 
-def later(name: str, *arguments: Any) -> Callable[[], "Chart"]:
-    """Draws, say, "charts.effects.forest" on call. Altair is slow to import, and a text summary does not need it."""
-    module, function = name.rsplit(".", 1)
-    return lambda: getattr(import_module(f"..{module}", __name__), function)(*arguments)
+def __getattr__(name: str) -> ModuleType:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f".{name}", __name__)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.data.disclosure import MIN_SHOWN
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import fixed, p_clause, p_value, precise, span
 from dif_widgets.present.document.tables import Table, TableColumn, columns
@@ -33,7 +33,7 @@ def _levels(part: SeriesWording, details: ClusterDetails) -> list[Block]:
         f"{part.level} intervals (Model 1). This is not DIF: it moves both groups alike."
         + _left_out(len(table), details.study.clusters.count, "people"),
         alt="Each cluster's estimated level with its interval, in rising order.",
-        draw=later("charts.effects.caterpillar", table, f"Cluster effect ({part.units.model})"),
+        draw=lambda: charts.effects.caterpillar(table, f"Cluster effect ({part.units.model})"),
     )
     return [figure]
 
@@ -94,8 +94,7 @@ def _per_cluster(part: SeriesWording, details: ClusterDetails) -> list[Block]:
         "average, the more so the less the clusters differ; with no sign of variation they coincide."
         + _left_out(table["cluster"].nunique(), details.study.clusters.count, "people of each group"),
         alt="Each cluster's estimated gap between the groups with its interval, in rising order.",
-        draw=later(
-            "charts.effects.caterpillar",
+        draw=lambda: charts.effects.caterpillar(
             table.assign(cluster=name.cells(table)),
             f"Focal minus reference ({part.units.model})",
         ),

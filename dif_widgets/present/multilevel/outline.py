@@ -109,6 +109,3 @@ class MultilevelOutline(SeriesOutline[MultilevelOutcome]):
     def tables(self) -> dict[str, pd.DataFrame]:
         details = self.result.clusters
         return super().tables() | {"cluster_effects": details.levels, "cluster_dif": details.dif}
-
-
-OUTLINE = MultilevelOutline

@@ -122,6 +122,3 @@ class PropensityOutline(SeriesOutline[PropensityOutcome]):
 
     def row_tables(self) -> dict[str, Callable[[], pd.DataFrame]]:
         return {"matched_data": self.result.matching.matched_data}
-
-
-OUTLINE = PropensityOutline

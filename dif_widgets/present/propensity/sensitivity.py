@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import fixed, p_value, tenths
 from dif_widgets.present.document.tables import Table, TableColumn, columns
@@ -66,7 +66,7 @@ def sensitivity(result: PropensityOutcome, part: SeriesWording) -> list[Block]:
             caption="The largest p-value that hidden bias of each strength could produce. The dashed line "
             f"is {spec.alpha:g}.",
             alt="The upper bound on the p-value rising with Gamma, for the adjusted and the raw score.",
-            draw=later("charts.curves.sensitivity", bounds.table, spec.alpha),
+            draw=lambda: charts.curves.sensitivity(bounds.table, spec.alpha),
         ),
         Table(
             name="sensitivity",

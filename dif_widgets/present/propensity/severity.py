@@ -6,7 +6,7 @@ import pandas as pd
 from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.ratings import means
 from dif_widgets.errors import counted, quoted
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import fixed, p_value, precise, span
 from dif_widgets.present.document.tables import Table, TableColumn, columns
@@ -97,6 +97,6 @@ def with_and_without(result: PropensityOutcome, part: SeriesWording) -> list[Blo
         name="severity_gap",
         caption="The gap before and after the correction for raters. The difference is the luck of the draw.",
         alt="Two estimates of the gap with their intervals: for the marks as given, and corrected for raters.",
-        draw=later("charts.effects.forest", drawn, f"Focal minus reference at equal ability ({part.units.model})"),
+        draw=lambda: charts.effects.forest(drawn, f"Focal minus reference at equal ability ({part.units.model})"),
     )
     return [Text(_luck(severity, part)), figure, table]

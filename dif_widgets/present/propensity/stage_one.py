@@ -8,18 +8,17 @@ import pandas as pd
 from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import counted, listing, quoted
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import LARGEST_EXPONENT, fixed, p_value, tenths, thousandths
 from dif_widgets.present.document.tables import Table, formatted
 from dif_widgets.present.sections.people import notes_on
+from dif_widgets.present.wording.matching import METHOD_NAMES
 from dif_widgets.stats.matching.sets import UNMATCHED, set_counts
 from dif_widgets.verdict.thresholds import GOOD_BALANCE
 from dif_widgets.workflows.propensity.matched_sets import Matching
 from dif_widgets.workflows.propensity.options import MatchingMethod
 from dif_widgets.workflows.propensity.prepare import PropensityStudy
-
-from .wording import METHOD_NAMES
 
 MAX_DOTS = 500
 
@@ -141,20 +140,20 @@ def matchings(matching: Matching) -> list[Block]:
             caption="Propensity scores before and after matching, with the focal group above the line and the "
             "reference group below. After a good match the two halves mirror each other.",
             alt="Mirrored histograms of the two groups' propensity scores, before matching and after each method.",
-            draw=later("propensity.charts.histograms", matching),
+            draw=lambda: charts.matching.histograms(matching),
         ),
         Figure(
             name="jitter",
             caption=f"Who was matched and who was left out. A dot stands for {counted(per_dot, 'person', 'people')}, "
             f"at about that propensity score. A row of under {MIN_SHOWN} people is left empty.",
             alt="Dots along the propensity score, in rows for matched and unmatched members of each group.",
-            draw=later("propensity.charts.jitter", matching, per_dot),
+            draw=lambda: charts.matching.jitter(matching, per_dot),
         ),
         Figure(
             name="love",
             caption=f"Love plot. Points left of the dashed line at {GOOD_BALANCE} are well balanced.",
             alt="Each covariate's standardised difference between the groups, before and after matching.",
-            draw=later("propensity.charts.love", matching),
+            draw=lambda: charts.matching.love(matching),
         ),
     ]
     return [*opening, _comparison(matching), *figures, _balance(matching)]

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 
 from dif_widgets.errors import listing, quoted
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Text, cautions
 from dif_widgets.present.document.numbers import confidence, p_value, precise, span
 from dif_widgets.present.document.tables import Table, TableColumn, columns
@@ -57,19 +57,16 @@ def funnel(result: RaterOutcome) -> list[Figure]:
     )
     if any(finding.dif == Dif.NONUNIFORM for finding in result.findings):
         caption += " A gap that changes with the script's quality can be flagged and still be small on average."
-    draw = later(
-        "raters.charts.funnel",
-        rows[["label", "estimate", "se"]].assign(flagged=rows["verdict"] == words.VERDICTS[Standing.FLAGGED]),
-        f"Gap for equally good work ({words.unit(result)})",
-        (result.spec.alpha, result.spec.alpha / (2 * len(rows))),
-        result.study.scale.bounds[0] / result.study.scale.factor,
-    )
+    drawn = rows[["label", "estimate", "se"]].assign(flagged=rows["verdict"] == words.VERDICTS[Standing.FLAGGED])
+    title = f"Gap for equally good work ({words.unit(result)})"
+    levels = (result.spec.alpha, result.spec.alpha / (2 * len(rows)))
+    negligible = result.study.scale.bounds[0] / result.study.scale.factor
     return [
         Figure(
             name="funnel",
             caption=caption,
             alt="Each rater's gap against its precision, inside limits that narrow.",
-            draw=draw,
+            draw=lambda: charts.raters.funnel(drawn, title, levels, negligible),
         )
     ]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.errors import listing, quoted
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Text, cautions
 from dif_widgets.present.document.numbers import confidence, fixed, precise, span
 from dif_widgets.present.document.tables import Table, TableColumn, columns
@@ -48,10 +48,12 @@ def severity_figure(result: RaterOutcome) -> list[Figure]:
     drawn = rows.rename(columns={"rater": "cluster", "severity": "estimate"}).assign(
         people=np.nan if result.coded else rows["marks"]
     )
-    draw = later("charts.effects.caterpillar", drawn, title, "Rater")
     return [
         Figure(
-            name="severity", caption=caption, alt="Each rater's severity with its interval, in rising order.", draw=draw
+            name="severity",
+            caption=caption,
+            alt="Each rater's severity with its interval, in rising order.",
+            draw=lambda: charts.effects.caterpillar(drawn, title, "Rater"),
         )
     ]
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from dif_widgets.errors import SpecError, listing
 from dif_widgets.present.document.blocks import Block, Figure
-from dif_widgets.present.outline import Brief, Builders, Outline, find_block
+from dif_widgets.present.outline import Brief, Builders, Outline
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 
 from . import answer, context, gaps, marking
@@ -54,7 +54,4 @@ class RaterOutline(Outline[RaterOutcome]):
     def chart(self, name: str, item: str | None) -> Figure:
         if item is not None:
             raise SpecError("The charts of raters show them all together. Leave `item` out.")
-        return find_block(self.result, Figure, name)
-
-
-OUTLINE = RaterOutline
+        return self.find(Figure, name)

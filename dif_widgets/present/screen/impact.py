@@ -7,7 +7,7 @@ import pandas as pd
 
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.names import Level
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Points, Text
 from dif_widgets.present.document.numbers import confidence, fixed, percent, span
 from dif_widgets.present.document.tables import Table, TableColumn, columns
@@ -94,13 +94,13 @@ def curves(result: ScreenOutcome, focal: Level) -> list[Figure]:
             caption=f"The expected total at each ability, for {quoted(names[1])} and {quoted(names[0])}. "
             "Without DIF the two lines would be one.",
             alt="Two rising lines, one for each group, of the expected total against ability.",
-            draw=later("charts.curves.expected_scores", totals, None, names, ABILITY_AXIS, "Expected total", False),
+            draw=lambda: charts.curves.expected_scores(totals, None, names, ABILITY_AXIS, "Expected total", False),
         ),
         Figure(
             name="test_gap",
             caption=f"The gap between those lines, with its interval. Below zero, {quoted(names[1])} totals less.",
             alt="The gap in the expected total against ability, as a line within a band.",
-            draw=later("charts.curves.gap_by_ability", gaps, ABILITY_AXIS, "Gap in the expected total"),
+            draw=lambda: charts.curves.gap_by_ability(gaps, ABILITY_AXIS, "Gap in the expected total"),
         ),
     ]
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from dif_widgets.errors import quoted
 from dif_widgets.options.kinds import Kind
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Heading, Text
 from dif_widgets.present.document.numbers import confidence, fixed, precise
 from dif_widgets.present.wording.direction import answer_of_interest, direction_heading, names_answers, who_scores_lower
@@ -72,8 +72,12 @@ def _steps_chart(result: ScreenOutcome, finding: Finding) -> Figure:
         f"{quoted(finding.item)} at each step of its scale, with {confidence(result.spec.alpha)} intervals. Left of "
         f"zero, {quoted(focal_name(result, finding))} gives those answers less often than equally able people."
     )
-    draw = later("charts.effects.against_bands", frame, "Gap at equal ability (ETS delta)", ETS_DELTA.bounds)
-    return Figure(name="item_steps", caption=caption, alt="The gap at each step, with its interval.", draw=draw)
+    return Figure(
+        name="item_steps",
+        caption=caption,
+        alt="The gap at each step, with its interval.",
+        draw=lambda: charts.effects.against_bands(frame, "Gap at equal ability (ETS delta)", ETS_DELTA.bounds),
+    )
 
 
 def one_reference(first: pd.DataFrame, each: Sequence[pd.DataFrame]) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import listing, quoted
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import fixed
 from dif_widgets.present.document.tables import Table, TableColumn, columns
@@ -39,11 +39,15 @@ def scores(result: ScreenOutcome) -> list[Block]:
     )
     frames = [model.distributions for model in models[:MAX_GROUPS_DRAWN]]
     shares = one_reference(frames[0], frames)
-    draw = later("charts.curves.distributions", shares, [groups.names[0], *names[: len(frames)]], ABILITY_AXIS)
     caption = "How ability is distributed in each group, as the model estimates it. The finer shape is uncertain."
     return [
         Text(text),
-        Figure(name="scores", caption=caption, alt="The share of each group at each ability.", draw=draw),
+        Figure(
+            name="scores",
+            caption=caption,
+            alt="The share of each group at each ability.",
+            draw=lambda: charts.curves.distributions(shares, [groups.names[0], *names[: len(frames)]], ABILITY_AXIS),
+        ),
     ]
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from dif_widgets.errors import SpecError, quoted
 from dif_widgets.present.document.blocks import Block, Figure
-from dif_widgets.present.outline import Brief, Builders, Outline, find_block
+from dif_widgets.present.outline import Brief, Builders, Outline
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from . import answer, context, distractors, impact, item_analysis, items, measurement, methods, overview
@@ -96,7 +96,4 @@ class ScreenOutline(Outline[ScreenOutcome]):
             raise SpecError(f"{quoted(item)} {why_not}.")
         if name == "verdict" and (figures := answer.widest_gaps(self.result)):
             return figures[0]
-        return find_block(self.result, Figure, name)
-
-
-OUTLINE = ScreenOutline
+        return self.find(Figure, name)

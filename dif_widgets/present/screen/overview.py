@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.errors import quoted
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import confidence, span, whole
 from dif_widgets.present.document.tables import Table, TableColumn, columns
@@ -30,20 +30,28 @@ def gap_charts(result: ScreenOutcome, findings: Sequence[Finding], name: str) ->
     by_measure: dict[str, list[Finding]] = {}
     for finding in findings:
         by_measure.setdefault(finding.widest_scale.measure, []).append(finding)
-    figures: list[Figure] = []
-    for measure, same in by_measure.items():
-        scale, lettered = same[0].widest_scale, measure in ("ets_delta", "sd_units")
-        bands = [f"{scale.letter(band)}: {band}" if lettered else str(band) for band in ETS_LETTERS]
-        for places in np.array_split(np.arange(len(same)), ceil(len(same) / ITEMS_PER_CHART)):
-            part = [same[at] for at in places]
-            rows = [(_chart_label(result, found), *found.widest, found.flagged) for found in part]
-            frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
-            frame["item"] = [found.item for found in part]  # for a click in the wizard
-            title = f"Gap at equal ability ({MEASURES[measure]})"
-            draw = later("charts.effects.against_bands", frame, title, scale.bounds, bands)
-            own_name = f"{name}_{len(figures) + 1}" if figures else name
-            figures.append(Figure(name=own_name, caption=_caption(result, part, name == "verdict"), alt=ALT, draw=draw))
-    return figures
+    pages = [
+        [same[at] for at in places]
+        for same in by_measure.values()
+        for places in np.array_split(np.arange(len(same)), ceil(len(same) / ITEMS_PER_CHART))
+    ]
+    return [_gap_chart(result, page, f"{name}_{at}" if at > 1 else name) for at, page in enumerate(pages, start=1)]
+
+
+def _gap_chart(result: ScreenOutcome, findings: Sequence[Finding], name: str) -> Figure:
+    scale = findings[0].widest_scale
+    lettered = scale.measure in ("ets_delta", "sd_units")
+    bands = [f"{scale.letter(band)}: {band}" if lettered else str(band) for band in ETS_LETTERS]
+    rows = [(_chart_label(result, found), *found.widest, found.flagged) for found in findings]
+    frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
+    frame["item"] = [found.item for found in findings]  # for a click in the wizard
+    title = f"Gap at equal ability ({MEASURES[scale.measure]})"
+    return Figure(
+        name=name,
+        caption=_caption(result, findings, name.startswith("verdict")),
+        alt=ALT,
+        draw=lambda: charts.effects.against_bands(frame, title, scale.bounds, bands),
+    )
 
 
 def _chart_label(result: ScreenOutcome, finding: Finding) -> str:

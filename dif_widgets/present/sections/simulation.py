@@ -8,7 +8,7 @@ import pandas as pd
 
 from dif_widgets.errors import counted, listing
 from dif_widgets.options import checks as check
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Notice, Section, Text
 from dif_widgets.present.document.numbers import NOT_AVAILABLE, fixed, precise
 from dif_widgets.present.document.tables import Table, TableColumn, columns
@@ -60,10 +60,14 @@ def _figure(study: Study, name: str) -> Figure:
             "high": high,
         }
     ).dropna(subset="value")
-    lines = {"flagged": [study.alpha, ENOUGH_POWER], "bias": [0], "coverage": [1 - study.alpha]}[name]
-    draw = later("charts.rates.by_condition", frame, sorted(methods.values()), axis, title, lines, name != "bias")
+    lines = {"flagged": [study.alpha, ENOUGH_POWER], "bias": [0.0], "coverage": [1 - study.alpha]}[name]
     caption = f"{caption} Bars are 95% Monte Carlo intervals, from {_runs(study)} for each point."
-    return Figure(name=name, caption=caption, alt=f"{title}, by condition and method.", draw=draw)
+    return Figure(
+        name=name,
+        caption=caption,
+        alt=f"{title}, by condition and method.",
+        draw=lambda: charts.rates.by_condition(frame, sorted(methods.values()), axis, title, lines, name != "bias"),
+    )
 
 
 def _runs(study: Study) -> str:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import listing, quoted
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, cautions
 from dif_widgets.present.document.tables import Table
 from dif_widgets.present.sections.first_page import next_steps, qualified, question, source_notice
@@ -91,9 +91,13 @@ def _sized(part: SeriesWording) -> list[Figure]:
         f"the {quoted(part.groups[0])} group; left of zero, the reverse. In the unshaded middle a gap is negligible."
     )
     alt = "The estimated gap with its interval, against the ranges that count as negligible, moderate and large."
-    draw = later(
-        "charts.effects.against_bands", frame, f"Gap at equal ability ({part.units.standard})", findings[0].scale.bounds
-    )
     return [
-        Figure(name="verdict", caption=caption + DELTA_IN_A_CHART if part.categorical else caption, alt=alt, draw=draw)
+        Figure(
+            name="verdict",
+            caption=caption + DELTA_IN_A_CHART if part.categorical else caption,
+            alt=alt,
+            draw=lambda: charts.effects.against_bands(
+                frame, f"Gap at equal ability ({part.units.standard})", findings[0].scale.bounds
+            ),
+        )
     ]

@@ -6,7 +6,7 @@ import pandas as pd
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import listing
 from dif_widgets.names import Level
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import NOT_AVAILABLE, fixed, p_clause, p_value, precise, span
 from dif_widgets.present.document.tables import Table, TableColumn, columns, with_subheads
@@ -104,8 +104,20 @@ def _forest(part: SeriesWording) -> list[Block]:
     frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
     caption = f"The group effect across models, with {part.level} intervals."
     alt = "The estimated gap and its interval under each method, around a line at zero."
-    draw = later("charts.effects.forest", frame, f"Focal minus reference at equal ability ({part.units.model})")
-    return [Figure(name="group_effect", caption=caption, alt=alt, draw=draw)] if rows else []
+    return (
+        [
+            Figure(
+                name="group_effect",
+                caption=caption,
+                alt=alt,
+                draw=lambda: charts.effects.forest(
+                    frame, f"Focal minus reference at equal ability ({part.units.model})"
+                ),
+            )
+        ]
+        if rows
+        else []
+    )
 
 
 def _opening(part: SeriesWording) -> str:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from dif_widgets.data.notes import Topic
 from dif_widgets.options.kinds import Kind
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import LARGEST_EXPONENT, chi_square, p_value, precise, span, thousandths
 from dif_widgets.present.document.tables import Table, TableColumn, columns
@@ -87,7 +87,7 @@ def curve_figures(part: SeriesWording) -> list[Figure]:
                 "that run apart suggest uniform DIF; lines that cross or fan out suggest nonuniform DIF."
             ),
             alt="One fitted line for each group against ability, with observed averages as points.",
-            draw=later("charts.curves.item_curves", curves, part.groups, axis),
+            draw=lambda: charts.curves.item_curves(curves, part.groups, axis),
         )
     ]
     if part.analysis.item.kind == Kind.ORDINAL:
@@ -98,7 +98,7 @@ def curve_figures(part: SeriesWording) -> list[Figure]:
                 name="category_curves",
                 caption=caption,
                 alt=alt,
-                draw=later("charts.curves.category_curves", curves, part.groups, axis),
+                draw=lambda: charts.curves.category_curves(curves, part.groups, axis),
             )
         )
     return figures

@@ -8,7 +8,7 @@ from typing import ClassVar, TypeVar
 import pandas as pd
 
 from dif_widgets.present.document.blocks import Block, Figure, Heading, Points, Text
-from dif_widgets.present.outline import Brief, Builders, Named, Outline, find_block
+from dif_widgets.present.outline import Brief, Builders, Named, Outline
 from dif_widgets.present.sections.first_page import DROPPED
 from dif_widgets.verdict.thresholds import DELTA_BOUNDS, DELTA_PER_LOGIT, SD_BOUNDS
 from dif_widgets.workflows.series.outcome import SeriesOutcome
@@ -103,7 +103,7 @@ class SeriesOutline(Outline[Own]):
         return {"reliability": pd.concat(curves, ignore_index=True)} if any(map(len, curves)) else {}
 
     def chart(self, name: str, item: str | None) -> Figure:
-        return find_block(self.result if item is None else self.result.task(item), Figure, name)
+        return (self if item is None else type(self)(self.result.task(item))).find(Figure, name)
 
     def one_of(self, blocks: list[Named]) -> Named:
         if len(blocks) > 1:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from dif_widgets.errors import quoted
-from dif_widgets.present.charts import later
+from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Figure
 from dif_widgets.present.document.numbers import fixed
 from dif_widgets.workflows.series.findings import SeriesFinding
@@ -84,6 +84,6 @@ def figure(subject: SeriesWording, marked: float | None = None) -> list[Figure]:
             name="reliability",
             caption=caption,
             alt=alt,
-            draw=later("charts.effects.by_reliability", frame, title, bounds, marked),
+            draw=lambda: charts.effects.by_reliability(frame, title, bounds, marked),
         )
     ]

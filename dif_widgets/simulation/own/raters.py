@@ -95,9 +95,8 @@ class OwnPanel(RaterDesign):
         return self.model.about
 
     def spec(self, **options: Any) -> Spec:
-        real = {"mark": np.unique(self.model.marks.points).tolist()} if not self.model.model.linear else {}
         kind = Kind.CONTINUOUS if self.model.model.linear else Kind.ORDINAL
-        return super().spec(**{"kind": kind, "valid": real, "alpha": self.model.alpha} | options)
+        return super().spec(**{"kind": kind, "alpha": self.model.alpha} | options)
 
     def draw(self, rng: Generator) -> pd.DataFrame:
         model, marks = self.model, self.model.marks

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from dif_widgets.errors import SpecError, counted
 from dif_widgets.options import checks as check
-from dif_widgets.options.base import ALL_ITEMS, Spec
+from dif_widgets.options.base import Spec
 from dif_widgets.options.drafts import applicable
 from dif_widgets.options.fields import option
 from dif_widgets.progress import Progress
@@ -21,7 +21,7 @@ from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.latent.irt.model import Calibration
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis
-from dif_widgets.workflows import registry
+from dif_widgets.workflows.dispatch import fit_unchecked
 from dif_widgets.workflows.screen.calibrated.fitted import FittedModel
 from dif_widgets.workflows.screen.calibrated.measurement import per_logit
 from dif_widgets.workflows.screen.options import ScreenSpec
@@ -106,7 +106,7 @@ class OwnScreen(ScreenDesign):
         return pd.concat([model.background.iloc[people].reset_index(drop=True), drawn], axis=1)
 
     def analyse(self, spec: Spec, data: pd.DataFrame, progress: Progress) -> list[Score]:
-        return [self._score(CALIBRATED, registry.fit(spec, data, progress).findings)]
+        return [self._score(CALIBRATED, fit_unchecked(spec, data, progress).findings)]
 
 
 def like(result: ScreenOutcome) -> PowerCurve:
@@ -142,7 +142,6 @@ def _own_test(result: ScreenOutcome, model: FittedModel, studied: Ints, scale: E
         "group": responses.groups.column,
         "focal": 1,
         "methods": [],
-        "valid": dict.fromkeys([ALL_ITEMS, *spec.named("ability")], tuple(range(fit.form.answers.widths.max()))),
     }
     design = {
         name: responses.columns[name].series.to_numpy()[responses.rows]

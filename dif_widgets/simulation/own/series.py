@@ -28,7 +28,7 @@ from dif_widgets.stats.calibrated.survey import SurveyDesign
 from dif_widgets.stats.mixed.cells import collapse
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.verdict.vocabulary import Hypothesis, Where
-from dif_widgets.workflows.registry import fit
+from dif_widgets.workflows.dispatch import fit_unchecked
 from dif_widgets.workflows.series.ability import Ability
 from dif_widgets.workflows.series.correction import Correction, CorrectionMethod, by_calibration
 from dif_widgets.workflows.series.outcome import SeriesOutcome
@@ -153,14 +153,11 @@ def power_curve(
 def _spec_for(spec: Spec, item: Item, scores: list[str]) -> Spec:
     """The user's own, less what it says about the coding of the columns that are drawn afresh."""
     drawn, options = set(map(fold, [item.name, *scores])), spec.options()
-    codes = {
-        name: {column: values for column, values in options.get(name, {}).items() if fold(column) not in drawn}
-        for name in ("missing", "valid")
-    }
-    coding: dict[str, Any] = dict.fromkeys(["target", "other", "order", "includes_item", "person", "rater"])
-    coding |= {"kind": item.kind.value, "distinct_people": True}  # a row that is drawn twice stands for two people
+    missing = {column: values for column, values in options.get("missing", {}).items() if fold(column) not in drawn}
+    coding: dict[str, Any] = dict.fromkeys(["target", "other", "order", "includes_item", "person", "rater", "valid"])
     ability = scores if len(scores) > 1 else scores[0]
-    return type(spec)(**applicable(type(spec), options | codes | coding | {"item": item.name, "ability": ability}))
+    own = {"kind": item.kind.value, "missing": missing, "item": item.name, "ability": ability}
+    return type(spec)(**applicable(type(spec), options | coding | own))
 
 
 def _ability_model(ability: Ability, correction: Correction) -> AbilityModel:
@@ -197,7 +194,8 @@ def _answer_model(responses: Responses, item: Item, ability: AbilityModel, compa
 
 def _with_design_effect(model: OwnModel, survey: SurveyDesign, real_error: float) -> OwnModel:
     """Lets the gap vary over the sampling units by enough to bring a trial run's standard error up to the real one."""
-    trial = fit(model.spec, OwnSeries(model=model).draw(np.random.default_rng(0))).findings[0].rows[Hypothesis.UNIFORM]
+    (finding, *_) = fit_unchecked(model.spec, OwnSeries(model=model).draw(np.random.default_rng(0))).findings
+    trial = finding.rows[Hypothesis.UNIFORM]
     shares = np.bincount(survey.units, survey.weights) / survey.weights.sum()
     variance = np.fmax(real_error**2 - trial.se**2, 0) / (shares @ shares)
     return replace(model, units=survey.units, dif_spread=float(np.sqrt(variance)))

@@ -13,7 +13,7 @@ from dif_widgets.data.columns.codebook import Entry, Source, attach
 from dif_widgets.present.charts.style import Chart
 from dif_widgets.present.document.blocks import Block, Figure
 from dif_widgets.present.document.tables import Table
-from dif_widgets.present.outline import find_block, outline_of
+from dif_widgets.present.outlines import outline_of
 from dif_widgets.simulation.multilevel import Survey
 from dif_widgets.simulation.propensity import Exam
 from dif_widgets.verdict.rows import Row
@@ -82,4 +82,4 @@ class Lesson(ABC):
         return outline_of(self.result.outcome).chart(name, item)
 
     def table(self, name: str) -> Table:
-        return find_block(self.result.outcome, Table, name)
+        return outline_of(self.result.outcome).find(Table, name)

@@ -59,7 +59,7 @@ class ReliabilityPart(StepPart):
             self._known.value = hint(f"The verdict takes the reliability to be {given}.")
 
     def _begin(self) -> None:
-        from dif_widgets.present.outline import outline_of
+        from dif_widgets.present.outlines import outline_of
         from dif_widgets.present.series.outline import SeriesOutline
 
         self._subjects = []

@@ -75,7 +75,7 @@ class ReportView(View):
 
     def _row_table_buttons(self) -> list[w.Button]:
         from dif_widgets.export.spreadsheet import as_csv
-        from dif_widgets.present.outline import outline_of
+        from dif_widgets.present.outlines import outline_of
 
         def offer(name: str) -> None:
             self._offer(f"{name}.csv", lambda: as_csv(self._result.table(name)))

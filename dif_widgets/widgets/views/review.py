@@ -58,7 +58,7 @@ class ReviewView(View):
             self.state.describe_report(decisions={name: parts for name, parts in every.items() if parts})
 
     def _look_at(self, item: str | None) -> None:
-        from dif_widgets.present.outline import outline_of
+        from dif_widgets.present.outlines import outline_of
 
         with self.state.lock:
             if self._outcome and item:
@@ -102,7 +102,7 @@ class ReviewView(View):
 
     def _show_what_is_left(self, outcome: "Outcome") -> None:
         from dif_widgets.present.decisions import dropped, read_decisions
-        from dif_widgets.present.outline import outline_of
+        from dif_widgets.present.outlines import outline_of
 
         if (gone := dropped(read_decisions(self._decisions))) != self._dropped:
             self._dropped = gone

@@ -7,30 +7,30 @@ import pandas as pd
 from joblib import Parallel, delayed, effective_n_jobs
 
 from dif_widgets.data.notes import Note
-from dif_widgets.data.responses import read_responses
+from dif_widgets.data.responses import Responses
 from dif_widgets.errors import DataError, MatchError, listing, quoted
 from dif_widgets.options.base import Spec
 from dif_widgets.progress import Progress, quiet, working_on
+from dif_widgets.workflows.dispatch import Fitter, fitter_for_parts
 from dif_widgets.workflows.outcome import Outcome
-from dif_widgets.workflows.registry import Fitter, fitter
 
 from .outcome import AuditOutcome, GroupComparison, parts_of
 from .overlap import Flags, overlaps
 from .plan import Grouped, plan
 
 
-def fit(spec: Spec, data: pd.DataFrame, progress: Progress) -> AuditOutcome:
+def fit_groupings(responses: Responses, progress: Progress) -> AuditOutcome:
+    """Find the groups of each grouping among everyone's responses, and compare them."""
     with working_on(progress, "Finding the groups"):
-        responses = read_responses(spec, data)
         groupings = list(plan(responses))
-        fit_part = fitter(responses)
+        fit_part = fitter_for_parts(responses)
     compared = _compare_all(groupings, fit_part, progress)
     comparisons = [one for own in compared.values() for one in own]
     if not (parts := parts_of(comparisons)):
         first = comparisons[0]
         raise DataError(f"No group could be tested. For {quoted(first.focal_name)}: {first.obstacle}", "group")
     return AuditOutcome(
-        spec=spec,
+        spec=responses.spec,
         responses=responses,
         findings=[finding for part in parts.values() for finding in part.findings],
         rows=[row for part in parts.values() for row in part.rows],

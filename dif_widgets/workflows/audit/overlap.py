@@ -19,7 +19,7 @@ from dif_widgets.stats.inference import Effect, Interval
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.vocabulary import Hypothesis
-from dif_widgets.workflows.registry import Fitter
+from dif_widgets.workflows.dispatch import Fitter
 
 from .plan import Grouped
 

@@ -1,8 +1,7 @@
 """The multilevel workflow: the published series, its comparators and the calibrated test."""
 
-import pandas as pd
-
 from dif_widgets.data.notes import Note, Topic
+from dif_widgets.data.responses import Responses
 from dif_widgets.options.kinds import Kind
 from dif_widgets.progress import Progress, working_on
 from dif_widgets.stats.arrays import Floats
@@ -28,9 +27,9 @@ from .prepare import MultilevelStudy, prepare
 from .survey import survey_models, survey_notes
 
 
-def fit(spec: MultilevelSpec, data: pd.DataFrame, progress: Progress) -> MultilevelOutcome:
+def fit(spec: MultilevelSpec, responses: Responses, progress: Progress) -> MultilevelOutcome:
     with working_on(progress, "Preparing the data"):
-        study = prepare(spec, data)
+        study = prepare(spec, responses)
     return fit_study(study, progress)
 
 

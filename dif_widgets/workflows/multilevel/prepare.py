@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from dif_widgets.data.covariates import CovariateKind, blank_notes, screen, standardise, without_redundant
 from dif_widgets.data.disclosure import MIN_SHOWN, shown
@@ -23,7 +22,7 @@ from dif_widgets.verdict.thresholds import SHARED_CLUSTERS
 from dif_widgets.workflows.models.nested import Terms, group_terms
 from dif_widgets.workflows.models.terms import Term
 from dif_widgets.workflows.series.ability import Ability
-from dif_widgets.workflows.series.prepare import varying_responses
+from dif_widgets.workflows.series.prepare import refuse_constant_items
 
 from .options import MultilevelSpec
 
@@ -122,8 +121,9 @@ class MultilevelStudy:
         )
 
 
-def prepare(spec: MultilevelSpec, data: pd.DataFrame) -> MultilevelStudy:
-    return study_of(spec, varying_responses(spec, data))
+def prepare(spec: MultilevelSpec, responses: Responses) -> MultilevelStudy:
+    refuse_constant_items(responses)
+    return study_of(spec, responses)
 
 
 def study_of(spec: MultilevelSpec, responses: Responses) -> MultilevelStudy:

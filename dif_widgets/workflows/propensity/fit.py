@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.notes import Note, Topic
@@ -39,9 +38,9 @@ from .sensitivity import Sensitivity, hidden_bias
 FEWEST_SETS = 3
 
 
-def fit(spec: PropensitySpec, data: pd.DataFrame, progress: Progress) -> PropensityOutcome:
+def fit(spec: PropensitySpec, responses: Responses, progress: Progress) -> PropensityOutcome:
     with working_on(progress, "Estimating propensity scores"):
-        study = prepare(spec, data)
+        study = prepare(spec, responses)
     return fit_study(study, progress)
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
-import pandas as pd
 from scipy.special import expit
 
 from dif_widgets.data.columns.levels import BLANK
@@ -19,7 +18,7 @@ from dif_widgets.stats.matching.shuffle import seeded_order
 from dif_widgets.stats.regression.logit import expand, fit_logit
 from dif_widgets.verdict.thresholds import NO_OVERLAP, OVERLAP_MARGIN, POOR_OVERLAP
 from dif_widgets.workflows.models.terms import INTERCEPT, ModelFit, Term, summarise
-from dif_widgets.workflows.series.prepare import varying_responses
+from dif_widgets.workflows.series.prepare import refuse_constant_items
 
 from .options import PropensitySpec
 from .severity import Severity
@@ -56,8 +55,8 @@ class PropensityStudy:
         return combine(*keys) if keys else np.zeros(self.focal.size, dtype=np.int64)
 
 
-def prepare(spec: PropensitySpec, data: pd.DataFrame) -> PropensityStudy:
-    responses = varying_responses(spec, data)
+def prepare(spec: PropensitySpec, responses: Responses) -> PropensityStudy:
+    refuse_constant_items(responses)
     if severity := Severity.of(responses) if spec.rater else None:
         responses = severity.by_person()
     responses = responses.take(seeded_order(_contents(responses), spec.seed))

@@ -8,11 +8,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dif_widgets.data.checks.final_marks import without_final_marks
 from dif_widgets.data.covariates import standardise
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.people.ledger import Loss
-from dif_widgets.data.ratings import checked_ratings, codes_of, column_of, first_ratings, means, names_of, pools
+from dif_widgets.data.ratings import codes_of, column_of, first_ratings, means, names_of, pools
 from dif_widgets.data.responses import Responses
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import counted
@@ -48,8 +47,7 @@ class Severity:
 
     @classmethod
     def of(cls, responses: Responses) -> "Severity":
-        ratings = without_final_marks(checked_ratings(responses))
-        ratings = ratings.take(np.lexsort([codes_of(ratings, "rater"), codes_of(ratings, "person")]))
+        ratings = responses.take(np.lexsort([codes_of(responses, "rater"), codes_of(responses, "person")]))
         people, raters = codes_of(ratings, "person"), codes_of(ratings, "rater")
         refuse_too_many(people, raters, 2, "rater")
         linked, tasks = pools(people, raters, int(raters.max()) + 1), {}

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from dif_widgets.data.notes import Note, Topic
+from dif_widgets.data.responses import Responses
 from dif_widgets.errors import counted, quoted
 from dif_widgets.progress import Progress, working_on
 from dif_widgets.stats.arrays import Floats
@@ -29,9 +29,9 @@ FOUND = {
 }
 
 
-def fit(spec: RaterSpec, data: pd.DataFrame, progress: Progress) -> RaterOutcome:
+def fit(spec: RaterSpec, responses: Responses, progress: Progress) -> RaterOutcome:
     with working_on(progress, "Linking the raters"):
-        study = prepare(spec, data)
+        study = prepare(spec, responses)
     with working_on(progress, "Fitting the crossed models"):
         variation = fit_variation(study)
     with working_on(progress, "Comparing each rater with the others"):

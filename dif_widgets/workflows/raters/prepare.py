@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dif_widgets.data.checks.final_marks import without_final_marks
-from dif_widgets.data.ratings import Marks, checked_ratings, codes_of, names_of, pools, read_marks
-from dif_widgets.data.responses import Responses, read_responses
+from dif_widgets.data.ratings import Marks, codes_of, names_of, pools, read_marks
+from dif_widgets.data.responses import Responses
 from dif_widgets.errors import DataError, counted, listing, quoted
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Ints, banded
@@ -105,11 +104,9 @@ def _kind(responses: Responses, marks: Marks) -> Kind:
     return Kind.BINARY if np.unique(marks.points).size == 2 else Kind.ORDINAL
 
 
-def prepare(spec: RaterSpec, data: pd.DataFrame) -> RaterStudy:
-    responses = read_responses(spec, data)
+def prepare(spec: RaterSpec, responses: Responses) -> RaterStudy:
     if (count := len(responses.columns[spec.rater].levels.values)) > MAX_RATERS:
         raise DataError(f"{quoted(spec.rater)} has {count:,} raters, and the limit is {MAX_RATERS:,}.", "rater")
-    responses = without_final_marks(checked_ratings(responses))
     marks, raters = read_marks(responses), names_of(responses, "rater")
     if not any(item.varies for item in responses.items) or np.ptp(centred(marks).points) < 1e-12:
         raise DataError(f"The marks in {listing(map(quoted, spec.examined))} do not vary.", "score")

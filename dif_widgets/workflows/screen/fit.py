@@ -7,7 +7,6 @@ from itertools import compress
 from typing import TypeVar
 
 import numpy as np
-import pandas as pd
 
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import DataError
@@ -31,6 +30,7 @@ from .classical.matching_score import MatchingScore
 from .classical.notes import method_notes
 from .classical.purification import purify
 from .classical.random_items import RandomItems, fit_random_items
+from .methods import RUNNERS
 from .options import ETS, ScreenSpec, deciding_method
 from .outcome import ScreenOutcome
 from .prepare import IS_THE_TOTAL, ScreenStudy, prepare
@@ -50,7 +50,7 @@ class _Screen:
 
     def run(self, method: Method, context: Context) -> list[ItemTest]:
         spec = context.study.spec
-        return adjusted(list(method.module.run(context)), Adjustment(spec.p_adjust), spec.alpha)
+        return adjusted(list(RUNNERS[method.name](context)), Adjustment(spec.p_adjust), spec.alpha)
 
     def judged(self, method: str, results: list[ItemTest]) -> list[Finding]:
         spec = self.context.study.spec
@@ -76,17 +76,16 @@ class _Screen:
         return np.array(list(worst.values()))
 
 
-def settled_for_all(responses: Responses) -> dict[str, Directions]:
-    """Return what an audit gives to the fit of every grouping, so that each reads the items the same way."""
-    assert isinstance(responses.spec, ScreenSpec)
-    return {"directions": directions_of(ScreenStudy(spec=responses.spec, responses=responses, notes=()))}
+def shared_directions(spec: ScreenSpec, everyone: Responses) -> Directions:
+    """Return the items' directions over all of an audit's people, so that every grouping reads them the same way."""
+    return directions_of(ScreenStudy(spec=spec, responses=everyone, notes=()))
 
 
 def fit(
-    spec: ScreenSpec, data: pd.DataFrame, progress: Progress, directions: Directions | None = None
+    spec: ScreenSpec, responses: Responses, progress: Progress, directions: Directions | None = None
 ) -> ScreenOutcome:
     with working_on(progress, "Scoring the items"):
-        study = prepare(spec, data)
+        study = prepare(spec, responses)
         check_cut_score(study)
         _check_limits(study)
     with working_on(progress, "Fitting the item response model"):

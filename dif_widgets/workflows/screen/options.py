@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isfinite
 
-from dif_widgets.errors import SpecError
+from dif_widgets.errors import DataError, SpecError
 from dif_widgets.options import checks as check
 from dif_widgets.options.base import Chosen
 from dif_widgets.options.fields import Role, Scope, as_tuple, option
@@ -18,6 +18,7 @@ from .traits import Traits, checked_traits, values_of
 
 ETS = "ets"  # the rule that flags every item of class B or C
 ETS_METHOD = "mh"
+MAX_ITEMS = 1000
 
 
 def deciding_method(rule: str) -> Method | None:
@@ -56,6 +57,10 @@ class ScreenSpec(ScoringSpec, SurveySpec):
         super().__post_init__()
         if len(self.items) < (2 if self.ability is None else 1):
             raise SpecError("A screen needs at least two items, or an ability score to match on.", "items")
+        if len(self.items) > MAX_ITEMS:
+            raise DataError(
+                f"{len(self.items):,} items were chosen, and at most {MAX_ITEMS:,} can be screened.", "items"
+            )
         if self.anchor is not None and not self.anchor:
             raise SpecError("`anchor` is an empty list. Leave it out to have the anchors found.", "anchor")
         for trait in self.item_traits:

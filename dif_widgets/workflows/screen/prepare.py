@@ -6,10 +6,9 @@ from functools import cached_property
 from itertools import compress
 
 import numpy as np
-import pandas as pd
 
 from dif_widgets.data.notes import Note
-from dif_widgets.data.responses import Responses, read_responses
+from dif_widgets.data.responses import Responses
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import DataError, counted
 from dif_widgets.names import fold
@@ -21,7 +20,6 @@ from dif_widgets.verdict.obstacles import obstacle
 from .miskeyed import key_cautions
 from .options import ScreenSpec
 
-MAX_ITEMS = 1000
 IS_THE_TOTAL = "This column is the sum of the other items, so it is no item itself."
 
 
@@ -91,10 +89,7 @@ def total(items: Sequence[Item], included: Bools) -> Keys:
     return sum((item.points for item in compress(items, included)), start=np.zeros(items[0].values.size, np.int32))
 
 
-def prepare(spec: ScreenSpec, data: pd.DataFrame) -> ScreenStudy:
-    if len(spec.items) > MAX_ITEMS:
-        raise DataError(f"{len(spec.items):,} items were chosen, and at most {MAX_ITEMS:,} can be screened.", "items")
-    responses = read_responses(spec, data)
+def prepare(spec: ScreenSpec, responses: Responses) -> ScreenStudy:
     notes = [*responses.notes, *loss_notes(responses), *key_cautions(responses)]
     study = ScreenStudy(spec=spec, responses=responses, notes=notes)
     if spec.guessing and not any(len(item.categories) == 2 for item in responses.items):

@@ -1,11 +1,6 @@
-"""The classical methods that a screen can show beside its verdict. Each is an entry here and a module in `methods`.
-
-The module's `run` takes a `Context` and yields a `Tested` for every item and focal group.
-"""
+"""The classical methods that a screen can show beside its verdict. Each is an entry here and a module in `methods`."""
 
 from dataclasses import dataclass
-from importlib import import_module
-from types import ModuleType
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,10 +25,6 @@ class Method:
         if not (ratings and self.for_ratings):
             return self.citation
         return f"{self.citation} or, for ratings, {self.for_ratings}" if binary else self.for_ratings
-
-    @property
-    def module(self) -> ModuleType:
-        return import_module(f"{__package__}.methods.{self.name}")
 
 
 _METHODS = (

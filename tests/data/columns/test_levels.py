@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dif_widgets.data.checks.stage import checked_responses
 from dif_widgets.data.columns import levels
 from dif_widgets.data.columns.column import Column
-from dif_widgets.data.responses import read_responses
 from dif_widgets.progress import working_on
 from dif_widgets.workflows.screen.options import ScreenSpec
 
@@ -44,7 +44,7 @@ def test_levels_agree_with_pandas(name, batch_rows, monkeypatch):
 def test_the_most_people_whose_codes_fit_a_byte():
     data = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (127, 9)), columns=[*"abcdefgh", "sex"])
     spec = ScreenSpec(items=[*"abcdefgh"], group="sex", focal=1, person="id")
-    assert read_responses(spec, data.reset_index(names="id")).size == 127
+    assert checked_responses(spec, data.reset_index(names="id")).size == 127
 
 
 def test_a_long_file_is_the_same_in_batches_and_can_be_stopped(monkeypatch):
@@ -55,10 +55,10 @@ def test_a_long_file_is_the_same_in_batches_and_can_be_stopped(monkeypatch):
         items=[*"abcdefgh"], group="sex", focal=1, person="id", long={"item": "variable", "response": "value"}
     )
     monkeypatch.setattr(levels, "BATCH_ROWS", 7)
-    pd.testing.assert_frame_equal(read_responses(spec, long).data[wide.columns], wide)
+    pd.testing.assert_frame_equal(checked_responses(spec, long).data[wide.columns], wide)
 
     clock, stages = iter(range(10**6)), []
     monkeypatch.setattr("dif_widgets.progress.monotonic", lambda: next(clock))
     with working_on(stages.append, "Reading"):
-        read_responses(spec, long)
+        checked_responses(spec, long)
     assert len(stages) > len(long) / 7

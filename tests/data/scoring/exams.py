@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import dif_widgets as dw
-from dif_widgets.data.responses import read_responses
+from dif_widgets.data.checks.stage import checked_responses
 
 KEY = {f"Q{at}": answer for at, answer in enumerate("BCADCBDABCCB", start=1)}
 ITEMS = list(KEY)
@@ -37,6 +37,6 @@ def screen(**changes):
 
 def scores(data, **changes):
     """People by items, with NaN for what is missing."""
-    responses = read_responses(screen(**changes), data)
+    responses = checked_responses(screen(**changes), data)
     columns = {item.name: np.where(item.answered, item.points, np.nan) for item in responses.items}
     return pd.DataFrame(columns, index=responses.rows)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from dif_widgets.present.charts.style import COLOURS, GREY, WIDTH, Chart, finish, guide, source, tooltips
+from .style import COLOURS, GREY, WIDTH, Chart, finish, guide, source, tooltips
 
 MAX_DRAWN = 600
 MAX_NAMED = 8
