@@ -51,9 +51,9 @@ def read_decisions(given: Any) -> dict[str, Decision]:
 
 def _by_item(result: Outcome, given: Any) -> dict[str, Decision]:
     """In the result's order, with every flagged item, decided or not."""
-    items = list(dict.fromkeys(finding.item for finding in result.findings))
+    items = list(dict.fromkeys(finding.subject for finding in result.findings))
     spelling = {fold(name): name for name in items}
-    found = {finding.item: Decision() for finding in result.findings if finding.flagged}
+    found = {finding.subject: Decision() for finding in result.findings if finding.flagged}
     for name, decision in read_decisions(given).items():
         if fold(name) not in spelling:
             raise ExportError(f"`decisions` names {quoted(name)}, which was not examined.{did_you_mean(name, items)}")
@@ -79,7 +79,7 @@ def section(result: Outcome, given: Any, anonymous: bool = False) -> Section:
     if anonymous and result.codes:
         decisions = {result.codes[name]: decisions[name] for name in sorted(decisions, key=result.codes.__getitem__)}
         result = result.anonymous
-    flagged = {finding.item for finding in result.findings if finding.flagged}
+    flagged = {finding.subject for finding in result.findings if finding.flagged}
     rows = [(item, item in flagged, str(one.action or UNDECIDED), one.comment) for item, one in decisions.items()]
     shown = [
         TableColumn("item", outline.noun.capitalize()),

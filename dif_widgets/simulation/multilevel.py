@@ -125,5 +125,5 @@ class Survey(InventedSeries):
 
 def like(result: MultilevelOutcome) -> PowerCurve:
     study = result.clusters.study
-    gaps = result.clusters.gaps.get(result.findings[0].focal)
+    gaps = result.clusters.gaps.get(result.findings[0].contrast)
     return power_curve(result, study.responses, comparison_of(study), gaps.variation.spread if gaps else 0.0)

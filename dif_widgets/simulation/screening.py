@@ -38,7 +38,7 @@ class ScreenDesign(Design):
     def _score(self, method: str, findings: Sequence[Finding]) -> Score:
         """The estimate is the first studied item's."""
         names = set(self.studied_items)
-        studied = [finding for finding in findings if finding.item in names]
+        studied = [finding for finding in findings if finding.subject in names]
         if not (tested := [finding for finding in studied if finding.dif != Dif.UNTESTABLE]):
             return Score(method=method, failed=True)
         estimate, low, high = tested[0].gaps[Where.AVERAGE]

@@ -15,7 +15,7 @@ from dif_widgets.options.fields import option
 from dif_widgets.progress import Progress
 from dif_widgets.stats.arrays import Bools, Floats, Keys
 from dif_widgets.verdict.rows import Row
-from dif_widgets.verdict.vocabulary import ALL_GROUPS, CALIBRATED, KINDS_OF_DIF, Dif, Hypothesis
+from dif_widgets.verdict.vocabulary import CALIBRATED, KINDS_OF_DIF, Dif, Hypothesis
 from dif_widgets.workflows.dispatch import fit_unchecked
 from dif_widgets.workflows.registry import workflow_of
 
@@ -39,7 +39,7 @@ class SeriesDesign(Design):
     def analyse(self, spec: Spec, data: pd.DataFrame, progress: Progress) -> list[Score]:
         """The calibrated test is scored by the verdicts. The series flags when either of its tests is significant."""
         outcome = fit_unchecked(spec, data, progress)
-        findings, first = outcome.findings, outcome.findings[0].focal
+        findings, first = outcome.findings, outcome.findings[0].contrast
         series = [
             row
             for row in outcome.rows
@@ -48,8 +48,8 @@ class SeriesDesign(Design):
         published = Score(method=PUBLISHED, failed=True)
         calibrated = Score(method=CALIBRATED, failed=True)
         if all(row.ok for row in series):
-            flagged = any(row.p_adjusted < spec.alpha for row in series if row.focal != ALL_GROUPS)
-            uniform = next(row for row in series if (row.effect, row.focal) == (Hypothesis.UNIFORM, first))
+            flagged = any(row.p_adjusted < spec.alpha for row in series if not row.contrast.omnibus)
+            uniform = next(row for row in series if (row.effect, row.contrast) == (Hypothesis.UNIFORM, first))
             published = _scored(PUBLISHED, uniform, flagged, inconclusive=False)
         if findings[0].dif != Dif.UNTESTABLE:
             flagged = any(finding.flagged for finding in findings)

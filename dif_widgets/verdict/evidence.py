@@ -1,9 +1,9 @@
-"""What a workflow has found out about one item and one focal group, before anything is decided."""
+"""What a workflow has found out about one subject under one contrast, before anything is decided."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from dif_widgets.names import Level
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.stats.inference import ChiSquare, Effect, Interval
 
 from .scales import EffectScale
@@ -55,8 +55,8 @@ class Reading:
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
-    item: str
-    focal: Level
+    subject: str  # the item or the rater
+    contrast: Contrast
     scale: EffectScale
     method: str = CALIBRATED
     # Two readings are the ends of a range of assumptions that the data cannot narrow, such as a score's reliability.

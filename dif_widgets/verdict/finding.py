@@ -1,10 +1,10 @@
-"""The decision about one item and one focal group. Tables, charts and prose only read it."""
+"""The decision about one subject under one contrast. Tables, charts and prose only read it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from math import inf, nan
 
-from dif_widgets.names import Level
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.stats.inference import Interval
 
 from .rows import Row
@@ -17,8 +17,8 @@ OPPOSITE = {Favours.FOCAL: Favours.REFERENCE, Favours.REFERENCE: Favours.FOCAL}
 
 @dataclass(frozen=True, kw_only=True)
 class Finding:
-    item: str
-    focal: Level
+    subject: str  # the item or the rater
+    contrast: Contrast
     dif: Dif
     magnitude: Magnitude = Magnitude.UNDETERMINED
     favours: Favours = Favours.NEITHER

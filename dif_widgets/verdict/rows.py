@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from enum import Enum
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dif_widgets.names import Level
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.stats.inference import ChiSquare, Effect
 
 from .scales import EffectScale
@@ -17,8 +18,8 @@ from .vocabulary import Hypothesis, Status
 
 @dataclass(frozen=True, kw_only=True)
 class Row:
-    item: str
-    focal: Level
+    subject: str  # the item or the rater
+    contrast: Contrast
     method: str
     effect: Hypothesis
     statistic: float = np.nan
@@ -58,13 +59,17 @@ class Row:
         return replace(row, magnitude=scale.grade(effect, self.p_adjusted < alpha, [effect.interval(alpha / family)]))
 
 
-TEST_COLUMNS = tuple(column.name for column in fields(Row))
+TEST_COLUMNS = ("item", "focal", *(column.name for column in fields(Row)[2:]))
+# These columns spell out a record's subject and contrast. Any other is the field of its name.
+_SOURCES = {"item": "subject", "focal": "contrast.level", "group": "contrast.grouping"}
 
 
 def as_table(records: Sequence[Any], columns: Sequence[str]) -> pd.DataFrame:
-    """With the vocabularies as plain text."""
+    """Return findings or rows as a table, with the vocabularies as plain text."""
 
     def plain(value: Any) -> Any:
         return value.value if isinstance(value, Enum) else value
 
-    return pd.DataFrame({name: [plain(getattr(record, name)) for record in records] for name in columns})
+    return pd.DataFrame(
+        {name: list(map(plain, map(attrgetter(_SOURCES.get(name, name)), records))) for name in columns}
+    )

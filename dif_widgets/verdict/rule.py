@@ -110,8 +110,8 @@ class Rule:
         deciding = max(flagged, key=lambda kind: sizes[kind].rank, default=Hypothesis.UNIFORM)
         rows[Hypothesis.UNIFORM] = replace(rows[Hypothesis.UNIFORM], magnitude=sizes[Hypothesis.UNIFORM])
         finding = Finding(
-            item=evidence.item,
-            focal=evidence.focal,
+            subject=evidence.subject,
+            contrast=evidence.contrast,
             dif=Dif.NONE,
             magnitude=sizes[deciding],
             method=evidence.method,
@@ -194,14 +194,14 @@ def _checked(evidence: Evidence) -> Evidence:
 
 
 def _untestable(evidence: Evidence) -> Finding:
-    item, focal, method = evidence.item, evidence.focal, evidence.method
+    subject, contrast, method = evidence.subject, evidence.contrast, evidence.method
     rows = {
-        hypothesis: Row(item=item, focal=focal, method=method, effect=hypothesis, status=Status.UNTESTABLE)
+        hypothesis: Row(subject=subject, contrast=contrast, method=method, effect=hypothesis, status=Status.UNTESTABLE)
         for hypothesis in KINDS_OF_DIF
     }
     return Finding(
-        item=item,
-        focal=focal,
+        subject=subject,
+        contrast=contrast,
         dif=Dif.UNTESTABLE,
         method=method,
         reason=evidence.obstacle,
@@ -215,7 +215,7 @@ def _row(evidence: Evidence, hypothesis: Hypothesis, p_adjusted: float, level: f
     weakest = evidence.weakest(hypothesis)
     test = weakest.tests[hypothesis]
     _, low, high = spanning(test, [reading.tests[hypothesis] for reading in evidence.readings], level)
-    row = Row(item=evidence.item, focal=evidence.focal, method=evidence.method, effect=hypothesis)
+    row = Row(subject=evidence.subject, contrast=evidence.contrast, method=evidence.method, effect=hypothesis)
     row = row.tested(weakest.statistic(hypothesis)).estimated(test, level, evidence.scale)
     row = replace(row, ci_low=low, ci_high=high)
     if evidence.changes_sign(hypothesis):

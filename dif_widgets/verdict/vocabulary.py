@@ -3,7 +3,6 @@
 from enum import IntEnum, StrEnum, auto
 
 CALIBRATED = "calibrated"  # the method behind every verdict
-ALL_GROUPS = "(all)"  # stands for the focal group in an omnibus test
 
 
 class Dif(StrEnum):

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.data.notes import Note
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.ratings import first_ratings
 from dif_widgets.data.responses import Responses
-from dif_widgets.names import Level
 from dif_widgets.options.base import Spec
 from dif_widgets.stats.arrays import Ints
 from dif_widgets.verdict.finding import VERDICT_COLUMNS, Finding
@@ -40,13 +40,13 @@ class Outcome:
         return responses.groups.take(first_ratings(responses)).sizes
 
     @cached_property
-    def answered(self) -> dict[Level, dict[str, Ints]]:
+    def answered(self) -> dict[Contrast, dict[str, Ints]]:
         """By focal group and item: how many of the reference and of that group answered it."""
         groups = self.responses.groups
         sizes = {item.name: groups.take(np.flatnonzero(item.answered)).sizes for item in self.responses.items}
         return {
-            level: {name: own[[0, code]] for name, own in sizes.items()}
-            for code, level in enumerate(groups.focal_levels, start=1)
+            contrast: {name: own[[0, code]] for name, own in sizes.items()}
+            for code, contrast in enumerate(groups.contrasts, start=1)
         }
 
     @cached_property
@@ -55,7 +55,7 @@ class Outcome:
 
     def as_answered(self, finding: Finding) -> Finding:
         """Return a finding with the signs of the answers that people gave, which all prose and charts speak of."""
-        return finding.mirrored() if finding.item in self.reversed_items else finding
+        return finding.mirrored() if finding.subject in self.reversed_items else finding
 
     @property
     def codes(self) -> dict[str, str]:
@@ -76,12 +76,9 @@ class Outcome:
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
-        reasons = [" ".join([finding.reason, *self.cautions_on(finding.item)]) for finding in self.findings]
-        return self._with_group(as_table(self.findings, VERDICT_COLUMNS).assign(reason=reasons))
+        reasons = [" ".join([finding.reason, *self.cautions_on(finding.subject)]) for finding in self.findings]
+        return as_table(self.findings, (*VERDICT_COLUMNS, "group")).assign(reason=reasons)
 
     @cached_property
     def tests(self) -> pd.DataFrame:
-        return self._with_group(as_table(self.rows, TEST_COLUMNS))
-
-    def _with_group(self, table: pd.DataFrame) -> pd.DataFrame:
-        return table.assign(group=self.responses.groups.column)
+        return as_table(self.rows, (*TEST_COLUMNS, "group"))

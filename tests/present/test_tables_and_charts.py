@@ -25,7 +25,7 @@ def test_every_table_and_chart_can_be_had_by_name(name):
         assert isinstance(result.table(table.name), pd.DataFrame)
         assert "nan" not in {cell.lower() for cells in table.to_json()["rows"] for cell in cells}
     for figure in blocks(result, Figure):
-        item = result.outcome.findings[0].item if figure.name == "item_curves" else None
+        item = result.outcome.findings[0].subject if figure.name == "item_curves" else None
         assert (
             "vega-lite" in result.plot(figure.name, item).to_dict()["$schema"]
         )  # validates against Vega-Lite's schema

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from statsmodels.stats.multitest import multipletests
 
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.stats.inference import ChiSquare, Effect
 from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.evidence import Evidence, Reading, StepGaps
@@ -27,7 +28,9 @@ def steps(*logits, p_value=1e-6):
 
 
 def evidence(*readings):
-    return Evidence(item="q", focal=1, scale=DELTAS, readings=readings)
+    return Evidence(
+        subject="q", contrast=Contrast(grouping="g", level=1, name="F", reference="M"), scale=DELTAS, readings=readings
+    )
 
 
 def decided(*readings, **rule):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import as_tuple
 from dif_widgets.stats.arrays import Bools, Floats, Ints, dummies
+
+from .contrasts import Contrast
 
 EXCLUDED = -1
 FIRST_IDEOGRAPH = 0x2E80  # from here on, one character can be a word
@@ -22,6 +25,22 @@ class Groups:
     codes: Ints  # 0 is the reference group, and 1 the first focal group
     names: tuple[str, ...]
     focal_levels: tuple[Level, ...]
+
+    @cached_property
+    def contrasts(self) -> tuple[Contrast, ...]:
+        """Return each focal group's contrast with the reference, in the order of their codes."""
+        return tuple(
+            Contrast(grouping=self.column, level=level, name=name, reference=self.names[0])
+            for level, name in zip(self.focal_levels, self.names[1:], strict=True)
+        )
+
+    @property
+    def overall(self) -> Contrast:
+        """Return the contrast that a test of all the groups is about."""
+        return self.contrasts[0] if len(self.focal_levels) == 1 else Contrast.of_all(self.column, self.names[0])
+
+    def code_of(self, contrast: Contrast) -> int:
+        return 1 + self.contrasts.index(contrast)
 
     @property
     def indicators(self) -> Floats:

@@ -34,14 +34,14 @@ def _all_tested(result: AuditOutcome) -> bool:
 
 def _by_grouping(result: AuditOutcome, cells: list[Cell]) -> str:
     """How many items each grouping flags."""
-    flagged = {(cell.comparison.group, cell.finding.item) for cell in cells if cell.to_review}
+    flagged = {(cell.comparison.group, cell.finding.subject) for cell in cells if cell.to_review}
     counts = Counter(grouping for grouping, _ in flagged)
     return "; ".join(f"{quoted(title)}: {counts[name] or 'none'}" for name, title in grouping_titles(result).items())
 
 
 def _verdict(result: AuditOutcome, cells: list[Cell], noun: str) -> Verdict:
-    flagged = {cell.finding.item for cell in cells if cell.to_review}
-    unsure = {cell.finding.item for cell in cells if cell.finding.standing in UNSETTLED} - flagged
+    flagged = {cell.finding.subject for cell in cells if cell.to_review}
+    unsure = {cell.finding.subject for cell in cells if cell.finding.standing in UNSETTLED} - flagged
     count, facts, rest = len(result.items), [], []
     tone: Tone
     if flagged:
@@ -68,7 +68,9 @@ def _with_reasons(cells: list[Cell], dif: Dif) -> list[str]:
     groups: dict[tuple[str, str], list[str]] = {}
     for cell in cells:
         if cell.finding.dif == dif:
-            groups.setdefault((cell.finding.item, cell.finding.reason), []).append(quoted(cell.comparison.focal_name))
+            groups.setdefault((cell.finding.subject, cell.finding.reason), []).append(
+                quoted(cell.comparison.focal_name)
+            )
     items = by_reason((f"for {listing(names, MAX_NAMED)}: {reason}", item) for (item, reason), names in groups.items())
     return [f"{listing(names, 3 * MAX_NAMED)}, {rest}" for rest, names in items.items()]
 

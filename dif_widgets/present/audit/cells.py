@@ -32,8 +32,8 @@ class Cell:
     @property
     def answered(self) -> tuple[float, float]:
         """In the reference and in the focal group. Unknown where the finding is about a rater."""
-        answered = self.part.answered[self.finding.focal]
-        reference, focal = answered.get(self.finding.item, (nan, nan))
+        answered = self.part.answered[self.finding.contrast]
+        reference, focal = answered.get(self.finding.subject, (nan, nan))
         return reference, focal
 
 
@@ -75,7 +75,7 @@ def as_frame(result: AuditOutcome, cells: list[Cell]) -> pd.DataFrame:
         reference_people, focal_people = cell.answered
         rows.append(
             {
-                "item": found.item,
+                "item": found.subject,
                 "group": cell.comparison.group,
                 "focal": cell.comparison.focal_name,
                 "reference": cell.comparison.reference_name,

@@ -108,7 +108,7 @@ def _legend(cells: list[Cell | None], terms: Vocabulary, lower: str) -> list[str
 def grids(result: AuditOutcome, cells: list[Cell]) -> list[Grid]:
     """One, unless there are too many comparisons for a page's width."""
     tested = [one for one in result.comparisons if one.outcome]
-    at = {(cell.finding.item, cell.comparison): cell for cell in cells}
+    at = {(cell.finding.subject, cell.comparison): cell for cell in cells}
     titles = item_titles(result)
     links = anchors(result)
     words = workflow_outline(result)

@@ -112,7 +112,7 @@ class AuditOutline(Outline[AuditOutcome]):
         """The worst first."""
         ranked = sorted(self.cells, key=lambda cell: cell.finding.concern, reverse=True)
         few = len(self.result.items) <= FEW_ITEMS
-        return list(dict.fromkeys(cell.finding.item for cell in ranked if few or cell.to_review))
+        return list(dict.fromkeys(cell.finding.subject for cell in ranked if few or cell.to_review))
 
     def _entries(self, drawn: int, with_numbers: bool) -> list[Block]:
         """Only the first `drawn` have charts, and a chart of all the raters is not drawn again for each."""
@@ -122,7 +122,7 @@ class AuditOutline(Outline[AuditOutcome]):
         few = len(self.result.items) <= FEW_ITEMS
         charts: set[tuple[str, str]] = set()
         for place, item in enumerate(self._with_entries):
-            own = [cell for cell in self.cells if cell.finding.item == item]
+            own = [cell for cell in self.cells if cell.finding.subject == item]
             blocks.append(Heading(titles[item], links[item]))
             if with_numbers:
                 blocks.append(tables.gaps(self.result, own, f"{quoted(item)} in every comparison"))
@@ -141,7 +141,7 @@ class AuditOutline(Outline[AuditOutcome]):
         links = {item: link for item, link in anchors(self.result).items() if item not in self._with_entries}
         blocks: list[Block] = [tables.groups(self.result)]
         if links:
-            rest = [cell for cell in self.cells if cell.finding.item in links]
+            rest = [cell for cell in self.cells if cell.finding.subject in links]
             caption = f"Every {'other ' if self._with_entries else ''}{self.noun} in every comparison"
             blocks.append(tables.gaps(self.result, rest, caption, links))
         return [*blocks, tables.overlap(self.result)] if self.result.overlaps else blocks

@@ -30,7 +30,7 @@ def _levels(part: SeriesWording, details: ClusterDetails) -> list[Block]:
     figure = Figure(
         name="cluster_effects",
         caption=f"How far each cluster lies above or below the average cluster at equal ability, with "
-        f"{part.level} intervals (Model 1). This is not DIF: it moves both groups alike."
+        f"{part.confidence} intervals (Model 1). This is not DIF: it moves both groups alike."
         + _left_out(len(table), details.study.clusters.count, "people"),
         alt="Each cluster's estimated level with its interval, in rising order.",
         draw=lambda: charts.effects.caterpillar(table, f"Cluster effect ({part.units.model})"),
@@ -65,9 +65,9 @@ def _moderators(part: SeriesWording, details: ClusterDetails) -> list[Block]:
         shares.append(f"{share:.0%}{whose}" if np.isfinite(share) else f"none{whose}, as there is none to explain")
     layout = columns(
         TableColumn("covariate", "Cluster covariate"),
-        TableColumn("focal", "Focal group", part.focal_name),
+        TableColumn("focal", "Focal group", part.responses.groups.name_of),
         TableColumn("estimate", "Change in the gap"),
-        TableColumn("ci_low", f"{part.level} interval", span, ["ci_high"]),
+        TableColumn("ci_low", f"{part.confidence} interval", span, ["ci_high"]),
         TableColumn("p_value", "p", p_value),
     )
     return [
@@ -90,7 +90,7 @@ def _per_cluster(part: SeriesWording, details: ClusterDetails) -> list[Block]:
     name = TableColumn("cluster", "Cluster", lambda cluster, level: cluster + part.whose(level), ["focal"])
     figure = Figure(
         name="cluster_dif",
-        caption=f"The gap within each cluster, with {part.level} intervals. Estimates are drawn towards the "
+        caption=f"The gap within each cluster, with {part.confidence} intervals. Estimates are drawn towards the "
         "average, the more so the less the clusters differ; with no sign of variation they coincide."
         + _left_out(table["cluster"].nunique(), details.study.clusters.count, "people of each group"),
         alt="Each cluster's estimated gap between the groups with its interval, in rising order.",
@@ -103,7 +103,7 @@ def _per_cluster(part: SeriesWording, details: ClusterDetails) -> list[Block]:
         name,
         TableColumn("people", "People"),
         TableColumn("estimate", "Gap"),
-        TableColumn("ci_low", f"{part.level} interval", span, ["ci_high"]),
+        TableColumn("ci_low", f"{part.confidence} interval", span, ["ci_high"]),
     )
 
     def widest(gaps: pd.DataFrame) -> pd.DataFrame:

@@ -62,10 +62,10 @@ class Task(SeriesWording):
     def curves_described(self) -> str:
         if self.categorical:
             return (
-                f"Lines and {self.level} bands are from the regression without matching, since a conditional model "
+                f"Lines and {self.confidence} bands are from the regression without matching, since a conditional model "
                 "has no curve."
             )
-        return f"Lines are Model 4, with {self.level} bands."
+        return f"Lines are Model 4, with {self.confidence} bands."
 
     @property
     def curves_axis(self) -> str:

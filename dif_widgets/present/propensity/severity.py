@@ -79,7 +79,7 @@ def with_and_without(result: PropensityOutcome, part: SeriesWording) -> list[Blo
     layout = columns(
         TableColumn("marks", "Marks"),
         TableColumn("estimate", "Gap", precise, ["se"]),
-        TableColumn("ci_low", f"{part.level} interval", span, ["ci_high"]),
+        TableColumn("ci_low", f"{part.confidence} interval", span, ["ci_high"]),
         TableColumn("p_adjusted", "Adjusted p", p_value),
     )
     note = f"Focal minus reference at equal ability, in {part.units.model}, by the same test on the same matched sets."

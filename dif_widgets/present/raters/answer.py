@@ -67,7 +67,7 @@ def review_table(result: RaterOutcome) -> Table:
     flagged = [finding for finding in words.worst_first(result) if finding.flagged]
     frame = as_table(flagged, ["item", "focal", "dif", "magnitude"]).rename(columns={"item": "rater"})
     frame = frame.assign(**{f"gap_{where}": [one.gaps[where].estimate for one in flagged] for where in Where})
-    rows = [(one.item, words.what_was_found(result, one), one.magnitude.capitalize()) for one in flagged]
+    rows = [(one.subject, words.what_was_found(result, one), one.magnitude.capitalize()) for one in flagged]
     page = pd.DataFrame(rows[:ON_FIRST_PAGE], columns=["Rater", "Marks for equally good work", "Size"])
     note = "Compared with how the other raters marked the same scripts, allowing for each one's severity and range."
     if result.coded:
@@ -89,7 +89,7 @@ def conclusions(result: RaterOutcome) -> list[Block]:
 
 
 def about(result: RaterOutcome, rater: str) -> list[Block]:
-    own = [finding for finding in result.findings if finding.item == rater]
+    own = [finding for finding in result.findings if finding.subject == rater]
     if found := "; ".join(words.what_was_found(result, finding) for finding in own if finding.flagged):
         return [Text(f"Marks for equally good work, beside the other raters'. {found}."), *funnel(result)]
     worst = max(own, key=lambda finding: finding.standing)

@@ -24,8 +24,8 @@ def _row(result: RaterOutcome, finding: Finding) -> dict[str, object]:
     gap = finding.rows[Hypothesis.UNIFORM]
     change = finding.rows[Hypothesis.NONUNIFORM]
     return {
-        "rater": finding.item,
-        "focal": finding.focal,
+        "rater": finding.subject,
+        "focal": finding.contrast.level,
         "label": words.label(result, finding),
         "verdict": words.VERDICTS[finding.standing],
         "estimate": gap.estimate,

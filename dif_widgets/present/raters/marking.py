@@ -73,7 +73,7 @@ def _table(result: RaterOutcome) -> Table:
     )
 
     def furthest(rows: pd.DataFrame) -> pd.DataFrame:
-        flagged = rows["rater"].isin([finding.item for finding in result.findings if finding.flagged])
+        flagged = rows["rater"].isin([finding.subject for finding in result.findings if finding.flagged])
         ranks = rows["severity"].abs().fillna(0).rank(ascending=False, method="first")
         return cells(rows[flagged | (ranks <= MAX_ROWS)])
 
@@ -96,7 +96,7 @@ def _table(result: RaterOutcome) -> Table:
 
 def _remarks(result: RaterOutcome) -> list[Block]:
     """Of the raters with enough marks for a verdict."""
-    rows = result.raters[result.raters["rater"].isin([finding.item for finding in result.findings if finding.gaps])]
+    rows = result.raters[result.raters["rater"].isin([finding.subject for finding in result.findings if finding.gaps])]
     remarks = {
         "Ranks the scripts the other way round, so check the coding": rows["agreement"] < -POOR_AGREEMENT,
         "Hardly agrees with the other raters": rows["agreement"].abs() <= POOR_AGREEMENT,

@@ -4,7 +4,7 @@ from math import inf
 
 from dif_widgets.errors import quoted
 from dif_widgets.present.document.numbers import fixed, precise
-from dif_widgets.present.wording.terms import Vocabulary, focal_name, several_groups
+from dif_widgets.present.wording.terms import Vocabulary, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Favours, Standing, Where
 from dif_widgets.workflows.raters.outcome import RaterOutcome
@@ -60,7 +60,7 @@ def treated(result: RaterOutcome, positive: bool) -> str:
 
 
 def label(result: RaterOutcome, finding: Finding) -> str:
-    return f"{finding.item}, {focal_name(result, finding)}" if several_groups(result) else finding.item
+    return f"{finding.subject}, {finding.contrast.name}" if several_groups(result) else finding.subject
 
 
 def worst_first(result: RaterOutcome) -> list[Finding]:
@@ -78,7 +78,7 @@ def what_was_found(result: RaterOutcome, finding: Finding) -> str:
         size = finding.gaps[where].estimate
         return f"{amount(result, size)} {direction(result, size > 0)}"
 
-    group = quoted(focal_name(result, finding))
+    group = quoted(finding.contrast.name)
     if finding.dif == Dif.NONUNIFORM:
         both = "but" if finding.favours == Favours.MIXED else "and"
         low, high = (f"on scripts that are generally {treated(result, end)}" for end in (False, True))

@@ -14,7 +14,7 @@ from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.sections.first_page import next_steps, qualified, question, source_notice, tally, the_rest
 from dif_widgets.present.wording.direction import direction_heading, who_scores_lower
 from dif_widgets.present.wording.sizes import bounds_of, review_note, size_label, size_text
-from dif_widgets.present.wording.terms import EQUAL_ABILITY, by_reason, focal_name, several_groups
+from dif_widgets.present.wording.terms import EQUAL_ABILITY, by_reason, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import CALIBRATED, Dif, Standing
 from dif_widgets.workflows.screen.calibrated.evidence import NO_MAJORITY
@@ -75,11 +75,11 @@ def _by_group(result: ScreenOutcome, chosen: Callable[[Finding], bool]) -> dict[
     """The worst first, under the words that open a sentence about their focal group."""
     groups = result.responses.groups
     found = {
-        level: [one for one in result.worst_first if one.focal == level and chosen(one)]
-        for level in groups.focal_levels
+        contrast: [one for one in result.worst_first if one.contrast == contrast and chosen(one)]
+        for contrast in groups.contrasts
     }
     opening = "For {}: " if several_groups(result) else ""
-    return {opening.format(quoted(groups.name_of(level))): own for level, own in found.items() if own}
+    return {opening.format(quoted(contrast.name)): own for contrast, own in found.items() if own}
 
 
 def _without_majority(result: ScreenOutcome) -> bool:
@@ -88,7 +88,7 @@ def _without_majority(result: ScreenOutcome) -> bool:
 
 def _inconclusive(result: ScreenOutcome) -> Iterator[str]:
     for opening, findings in _by_group(result, lambda finding: finding.dif == Dif.INCONCLUSIVE).items():
-        for reason, items in by_reason((one.reason, one.item) for one in findings).items():
+        for reason, items in by_reason((one.reason, one.subject) for one in findings).items():
             if reason == NO_MAJORITY:
                 furthest = listing(items[:FURTHEST_NAMED])
                 yield f"{opening}{reason} Furthest from the largest set of items that agree: {furthest}."
@@ -101,15 +101,15 @@ def review_table(result: ScreenOutcome) -> Table:
     flagged = [finding for finding in result.worst_first if finding.flagged]
     frame = pd.DataFrame(
         {
-            "item": [item_title(result, found.item) for found in flagged],
-            "focal": [focal_name(result, found) for found in flagged],
+            "item": [item_title(result, found.subject) for found in flagged],
+            "focal": [found.contrast.name for found in flagged],
             "scores_lower": [who_scores_lower(result, found) for found in flagged],
             "dif": [found.dif.value for found in flagged],
             "magnitude": [found.magnitude.value for found in flagged],
             "size": [abs(found.widest.estimate) for found in flagged],
             "measure": [found.widest_scale.measure for found in flagged],
             "harm": [found.harm or nan for found in flagged],
-            "answered": [result.answered[found.focal][found.item].sum() for found in flagged],
+            "answered": [result.answered[found.contrast][found.subject].sum() for found in flagged],
         }
     )
     bounds, by_harm = bounds_of(flagged), result.spec.rule == CALIBRATED
@@ -135,7 +135,7 @@ def review_table(result: ScreenOutcome) -> Table:
 def _undecided(result: ScreenOutcome) -> list[Block]:
     groups = _by_group(result, lambda finding: finding.undecided)
     most = max(MAX_NAMED // max(len(groups), 1), FURTHEST_NAMED)
-    texts = [f"{opening}{listing((quoted(one.item) for one in own), most)}." for opening, own in groups.items()]
+    texts = [f"{opening}{listing((quoted(one.subject) for one in own), most)}." for opening, own in groups.items()]
     if any(len(own) > most for own in groups.values()):
         texts[-1] += " The clearest gaps come first. The table of all items has the rest."
     return cautions("Undecided: neither flagged nor cleared", texts, "info")

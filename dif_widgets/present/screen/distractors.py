@@ -6,7 +6,6 @@ from dif_widgets.errors import quoted
 from dif_widgets.present.document.blocks import Block, Text
 from dif_widgets.present.document.numbers import fixed, percent
 from dif_widgets.present.document.tables import Table, TableColumn, columns
-from dif_widgets.present.wording.terms import focal_name
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.thresholds import CHANCE_BOUNDS
 from dif_widgets.verdict.vocabulary import Dif
@@ -18,7 +17,7 @@ MAX_TABLES = 3  # for one item; further focal groups get the sentence alone
 
 def _sentence(options: pd.DataFrame, finding: Finding, focal: str, reference: str) -> str:
     """About the group that gets the item wrong more often."""
-    wrong, item = options[options["role"] != RIGHT], quoted(finding.item)
+    wrong, item = options[options["role"] != RIGHT], quoted(finding.subject)
     side = 1 if wrong["gap"].sum() > 0 else -1
     named = wrong[wrong["role"] != POOLED]
     named = named[named["stands_out"]] if named["stands_out"].any() else named
@@ -63,11 +62,11 @@ def wrong_options(result: ScreenOutcome, name: str) -> list[Block]:
         return []
     own = result.options[result.options["item"] == name]
     reference = result.responses.groups.names[0]
-    findings = [found for found in result.worst_first if found.item == name]
+    findings = [found for found in result.worst_first if found.subject == name]
     blocks: list[Block] = []
     for place, finding in enumerate([found for found in findings if found.flagged] or findings):
-        options = own[own["focal"] == finding.focal]
-        focal = focal_name(result, finding)
+        options = own[own["focal"] == finding.contrast.level]
+        focal = finding.contrast.name
         if options.empty:
             continue
         if finding.flagged:

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.errors import counted, listing, quoted
-from dif_widgets.names import Level
 from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Points, Text
 from dif_widgets.present.document.numbers import confidence, fixed, percent, span
@@ -84,10 +84,9 @@ def _pass_rates(result: ScreenOutcome) -> Table:
     return Table(name="pass_rates", caption=caption, frame=frame, layout=layout, note=note)
 
 
-def curves(result: ScreenOutcome, focal: Level) -> list[Figure]:
-    groups = result.responses.groups
-    names = [groups.names[0], groups.name_of(focal)]
-    totals, gaps = result.fitted[focal].test_curves(result.scored, result.spec.alpha)
+def curves(result: ScreenOutcome, contrast: Contrast) -> list[Figure]:
+    names = [contrast.reference, contrast.name]
+    totals, gaps = result.fitted[contrast].test_curves(result.scored, result.spec.alpha)
     return [
         Figure(
             name="test_curves",
@@ -119,12 +118,12 @@ def impact(result: ScreenOutcome) -> list[Block]:
         )
         if not several_groups(result):
             text += f" {_sentence(result, next(differing.itertuples()))}"
-    drawn = differing.nlargest(MAX_GROUPS_DRAWN, "unsigned")["focal"]
+    drawn = [result.measurements[row].contrast for row in differing.nlargest(MAX_GROUPS_DRAWN, "unsigned").index]
     return [
         Text(text),
         *([] if differing.empty else [_table(result)]),
         *([] if result.spec.cut_score is None else [_pass_rates(result)]),
-        *(figure for focal in drawn for figure in curves(result, focal)),
+        *(figure for contrast in drawn for figure in curves(result, contrast)),
     ]
 
 

@@ -12,7 +12,7 @@ from dif_widgets.present.document.blocks import Block, Figure, Heading, Text
 from dif_widgets.present.document.numbers import confidence, fixed, precise
 from dif_widgets.present.wording.direction import answer_of_interest, direction_heading, names_answers, who_scores_lower
 from dif_widgets.present.wording.sizes import size_text
-from dif_widgets.present.wording.terms import focal_name, several_groups
+from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.scales import ETS_DELTA
 from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis, Where
@@ -30,8 +30,8 @@ MAX_GROUPS_DRAWN = 8
 
 
 def _described(result: ScreenOutcome, finding: Finding) -> str:
-    reference, focal = result.answered[finding.focal][finding.item]
-    name, others = quoted(focal_name(result, finding)), quoted(result.responses.groups.names[0])
+    reference, focal = result.answered[finding.contrast][finding.subject]
+    name, others = quoted(finding.contrast.name), quoted(finding.contrast.reference)
     sentences = [
         f"{name}: {finding.reason}" if several_groups(result) else finding.reason,
         *([_sized(result, finding)] if finding.flagged else []),
@@ -42,7 +42,7 @@ def _described(result: ScreenOutcome, finding: Finding) -> str:
 
 def _sized(result: ScreenOutcome, finding: Finding) -> str:
     """Give a flagged item's gap by the method that flagged it."""
-    name, measure = quoted(focal_name(result, finding)), finding.widest_scale.measure
+    name, measure = quoted(finding.contrast.name), finding.widest_scale.measure
     direction = f"{direction_heading(result)}: {who_scores_lower(result, finding)}."
     if finding.changes_with_ability:
         low, high = (size_text(finding.size(end).estimate, measure) for end in (Where.LOW, Where.HIGH))
@@ -53,8 +53,8 @@ def _sized(result: ScreenOutcome, finding: Finding) -> str:
         return f"The clearest gap is {size}: the answers of {name} are {often} often {finding.step}."
     if finding.method != CALIBRATED:
         return f"By {quoted(method_title(finding.method))}, the gap is {size}. {direction}"
-    place = result.place_of(finding.item)
-    gap = result.fitted[finding.focal].average_gap(place)
+    place = result.place_of(finding.subject)
+    gap = result.fitted[finding.contrast].average_gap(place)
     if result.responses.items[place].kind != Kind.BINARY:
         verb = "answers" if names_answers(result) else "scores"
         return f"On average, {name} {verb} {precise(abs(gap), 0.1)} points {'higher' if gap > 0 else 'lower'} on it."
@@ -69,8 +69,8 @@ def _steps_chart(result: ScreenOutcome, finding: Finding) -> Figure:
     rows = [(name, *gap.times(ETS_DELTA.factor), name == finding.step) for name, gap in finding.steps.items()]
     frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
     caption = (
-        f"{quoted(finding.item)} at each step of its scale, with {confidence(result.spec.alpha)} intervals. Left of "
-        f"zero, {quoted(focal_name(result, finding))} gives those answers less often than equally able people."
+        f"{quoted(finding.subject)} at each step of its scale, with {confidence(result.spec.alpha)} intervals. Left of "
+        f"zero, {quoted(finding.contrast.name)} gives those answers less often than equally able people."
     )
     return Figure(
         name="item_steps",
@@ -92,21 +92,21 @@ def curves_of(result: ScreenOutcome, name: str) -> Figure | None:
     """Each focal group comes from its own model, and the reference group from that of the widest gap."""
     place = result.place_of(name)
     item, groups = result.responses.items[place], result.responses.groups
-    findings = [found for found in result.worst_first if found.item == item.name and found.focal in result.fitted]
-    models = [result.fitted[found.focal] for found in findings]
+    findings = [found for found in result.worst_first if found.subject == item.name and found.contrast in result.fitted]
+    models = [result.fitted[found.contrast] for found in findings]
     models = [model for model in models if not model.measured.obstacles[place]][:MAX_GROUPS_DRAWN]
     if not models:
         return None
-    in_order = sorted(models, key=lambda model: groups.focal_levels.index(model.measured.focal))
+    in_order = sorted(models, key=lambda model: groups.contrasts.index(model.measured.contrast))
 
     def draw() -> "Chart":
         from dif_widgets.present.charts.curves import expected_scores
 
         def together(table: Callable[[FittedModel, int], pd.DataFrame]) -> pd.DataFrame:
-            tables = {model.measured.focal: table(model, place) for model in in_order}
-            return one_reference(tables[models[0].measured.focal], list(tables.values()))
+            tables = {model.measured.contrast: table(model, place) for model in in_order}
+            return one_reference(tables[models[0].measured.contrast], list(tables.values()))
 
-        names = [groups.names[0], *(groups.name_of(model.measured.focal) for model in in_order)]
+        names = [groups.names[0], *(model.measured.contrast.name for model in in_order)]
         binary = item.kind == Kind.BINARY
         answer = f"Share answering {quoted(item.categories[not item.turned])}" if binary else "Average points"
         fitted = together(FittedModel.item_curves)
@@ -124,17 +124,17 @@ def curves_of(result: ScreenOutcome, name: str) -> Figure | None:
 def steps_of(result: ScreenOutcome, name: str) -> Figure | None:
     """Return the chart of a rating's steps, for the focal group of most concern."""
     name = result.spec.items[result.place_of(name)]
-    return next((_steps_chart(result, one) for one in result.worst_first if one.item == name and one.steps), None)
+    return next((_steps_chart(result, one) for one in result.worst_first if one.subject == name and one.steps), None)
 
 
 def telling_chart(result: ScreenOutcome, name: str) -> Figure | None:
     """Return the one chart that best shows why an item is flagged."""
-    worst = next(one for one in result.worst_first if one.item == name)
+    worst = next(one for one in result.worst_first if one.subject == name)
     return steps_of(result, name) if worst.step else curves_of(result, name)
 
 
 def item_view(result: ScreenOutcome, name: str) -> list[Block]:
-    own = [result.as_answered(finding) for finding in result.findings if finding.item == name]
+    own = [result.as_answered(finding) for finding in result.findings if finding.subject == name]
     shown = [one for one in own if one.flagged] or own
     figure = curves_of(result, name)
     return [
@@ -148,15 +148,15 @@ def item_view(result: ScreenOutcome, name: str) -> list[Block]:
 
 def item_in_brief(result: ScreenOutcome, name: str) -> str:
     """Its verdict, for each focal group that it is flagged for, or else for the one with the widest gap."""
-    findings = [finding for finding in result.worst_first if finding.item == name]
+    findings = [finding for finding in result.worst_first if finding.subject == name]
     shown = [one for one in findings if one.flagged] or findings[:1]
     if several_groups(result):
-        return "; ".join(f"{focal_name(result, one)}: {status(one)}" for one in shown)
+        return "; ".join(f"{one.contrast.name}: {status(one)}" for one in shown)
     return status(shown[0]).capitalize()
 
 
 def worst_items(result: ScreenOutcome) -> list[str]:
-    return list(dict.fromkeys(finding.item for finding in result.worst_first if finding.flagged))
+    return list(dict.fromkeys(finding.subject for finding in result.worst_first if finding.flagged))
 
 
 def flagged_items(result: ScreenOutcome) -> list[Block]:

@@ -27,7 +27,7 @@ def scores(result: ScreenOutcome) -> list[Block]:
     groups = result.responses.groups
     if not (models := [model for model in result.fitted.values() if model.comparison.clear_majority]):
         return [Text("The groups could not be put on one scale, so their ability cannot be compared.")]
-    names = [groups.name_of(model.measured.focal) for model in models]
+    names = [model.measured.contrast.name for model in models]
     gaps = listing(
         f"{quoted(name)} is {fixed(abs(model.ability_gap))} SD {'higher' if model.ability_gap > 0 else 'lower'}"
         for name, model in zip(names, models, strict=True)
@@ -54,7 +54,7 @@ def scores(result: ScreenOutcome) -> list[Block]:
 def _checks(result: ScreenOutcome) -> Table:
     rows = [
         {
-            "focal": result.responses.groups.name_of(focal),
+            "focal": contrast.name,
             "ability_gap": model.ability_gap,
             "anchors": int(model.comparison.anchors.sum()),
             "guessing": model.comparison.guessing,
@@ -63,7 +63,7 @@ def _checks(result: ScreenOutcome) -> Table:
             "second_trait": model.comparison.dimensions.strength,
             "one_trait": not measures_two_things(model.comparison),
         }
-        for focal, model in result.fitted.items()
+        for contrast, model in result.fitted.items()
     ]
     layout = columns(
         TableColumn("focal", "Focal group"),
@@ -94,9 +94,7 @@ def _anchors(result: ScreenOutcome, model: FittedModel) -> str:
         text = f"The {'anchors are' if len(inside) > 1 else 'anchor is'} {listing(inside, 60)}."
     else:
         text = f"Every item is an anchor except {listing(outside, 60)}."
-    return (
-        f"{quoted(result.responses.groups.name_of(model.measured.focal))}: {text}" if several_groups(result) else text
-    )
+    return f"{quoted(model.measured.contrast.name)}: {text}" if several_groups(result) else text
 
 
 def item_parameters(result: ScreenOutcome) -> pd.DataFrame:
@@ -106,7 +104,7 @@ def item_parameters(result: ScreenOutcome) -> pd.DataFrame:
 
 def _flagged_parameters(result: ScreenOutcome) -> list[Block]:
     frame = item_parameters(result)
-    flagged = {(found.item, found.focal) for found in result.findings if found.flagged}
+    flagged = {(found.subject, found.contrast.level) for found in result.findings if found.flagged}
     shown = [pair in flagged for pair in zip(frame["item"], frame["focal"], strict=True)]
     if not any(shown):
         return []

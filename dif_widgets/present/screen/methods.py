@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from dif_widgets.data.people.contrasts import ALL_GROUPS
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present.document.blocks import Block, Points, Text
 from dif_widgets.present.document.numbers import NOT_AVAILABLE, fixed, p_value, precise
@@ -14,7 +15,7 @@ from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import TEST_COLUMNS, Row, as_table
 from dif_widgets.verdict.scales import ETS_LETTERS
 from dif_widgets.verdict.thresholds import SD_BOUNDS
-from dif_widgets.verdict.vocabulary import ALL_GROUPS, CALIBRATED, Dif, Magnitude, Standing, Status
+from dif_widgets.verdict.vocabulary import CALIBRATED, Dif, Magnitude, Standing, Status
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.registry import METHODS
 
@@ -70,7 +71,7 @@ def _causes(result: ScreenOutcome, others: dict[str, Sequence[Finding]]) -> list
     models = result.fitted.values()
     causes = []
     on_totals = any(METHODS[name].on_totals for name in others)
-    if on_totals and any(one.flagged and result.score.parts[result.place_of(one.item)] for one in own):
+    if on_totals and any(one.flagged and result.score.parts[result.place_of(one.subject)] for one in own):
         causes.append(
             "Their matching score holds the flagged items, so it is unfair itself. That shrinks the real gaps, and "
             "gives fair items a gap the other way."

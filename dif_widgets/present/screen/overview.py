@@ -13,7 +13,7 @@ from dif_widgets.present.document.numbers import confidence, span, whole
 from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.wording.direction import below_zero
 from dif_widgets.present.wording.sizes import DELTA_IN_A_CHART, MEASURES, size_text
-from dif_widgets.present.wording.terms import focal_name, several_groups
+from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.scales import ETS_DELTA, ETS_LETTERS
 from dif_widgets.verdict.vocabulary import CALIBRATED
@@ -44,7 +44,7 @@ def _gap_chart(result: ScreenOutcome, findings: Sequence[Finding], name: str) ->
     bands = [f"{scale.letter(band)}: {band}" if lettered else str(band) for band in ETS_LETTERS]
     rows = [(_chart_label(result, found), *found.widest, found.flagged) for found in findings]
     frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
-    frame["item"] = [found.item for found in findings]  # for a click in the wizard
+    frame["item"] = [found.subject for found in findings]  # for a click in the wizard
     title = f"Gap at equal ability ({MEASURES[scale.measure]})"
     return Figure(
         name=name,
@@ -62,7 +62,7 @@ def _chart_label(result: ScreenOutcome, finding: Finding) -> str:
 
 
 def _caption(result: ScreenOutcome, findings: Sequence[Finding], widest_only: bool) -> str:
-    focal = "the focal group" if several_groups(result) else quoted(focal_name(result, findings[0]))
+    focal = "the focal group" if several_groups(result) else quoted(findings[0].contrast.name)
     text = (
         f"{'The gaps of most concern' if widest_only else 'The gaps'} between equally able people, with "
         f"{confidence(result.spec.alpha)} intervals. Left of zero, {focal} {below_zero(result)}."
@@ -75,19 +75,19 @@ def _caption(result: ScreenOutcome, findings: Sequence[Finding], widest_only: bo
 
 
 def summary_table(result: ScreenOutcome) -> Table:
-    anchors = {measured.focal: measured.anchors for measured in result.measurements}
+    anchors = {measured.contrast: measured.anchors for measured in result.measurements}
     rows = []
     for found in map(result.as_answered, result.findings):
-        reference_people, focal_people = result.answered[found.focal][found.item]
+        reference_people, focal_people = result.answered[found.contrast][found.subject]
         size, low, high = found.size() if found.gaps else (nan, nan, nan)
         rows.append(
             {
-                "item": found.item,
-                "focal": focal_name(result, found),
+                "item": found.subject,
+                "focal": found.contrast.name,
                 "reference_people": reference_people,
                 "focal_people": focal_people,
                 "verdict": status(found),
-                "anchor": anchors[found.focal][result.place_of(found.item)],
+                "anchor": anchors[found.contrast][result.place_of(found.subject)],
                 "size": size,
                 "low": low,
                 "high": high,
@@ -118,7 +118,9 @@ def steps_frame(result: ScreenOutcome) -> pd.DataFrame:
     """Return the gap at every step of every rating, in ETS delta."""
     findings = map(result.as_answered, result.by_method[CALIBRATED])
     rows = [
-        (one.item, one.focal, name, *gap.times(ETS_DELTA.factor)) for one in findings for name, gap in one.steps.items()
+        (one.subject, one.contrast.level, name, *gap.times(ETS_DELTA.factor))
+        for one in findings
+        for name, gap in one.steps.items()
     ]
     return pd.DataFrame(rows, columns=["item", "focal", "step", "estimate", "ci_low", "ci_high"])
 

@@ -67,10 +67,10 @@ def _explanation(result: ScreenOutcome, model: RandomItems) -> str:
 
 def _trait_table(result: ScreenOutcome, model: RandomItems) -> Table:
     groups, fitted, rows = result.responses.groups, model.explained.summary, []
-    for level, gap in zip(groups.focal_levels, group_names(groups.focal_levels), strict=True):
+    for contrast, gap in zip(groups.contrasts, group_names(groups.contrasts), strict=True):
         for trait in (trait for trait in model.traits if f"{gap}:{trait}" in fitted.params):
             effect = Effect(fitted.params[f"{gap}:{trait}"], fitted.bse[f"{gap}:{trait}"])
-            rows.append((trait, level, *effect.interval(result.spec.alpha), effect.p_value))
+            rows.append((trait, contrast.level, *effect.interval(result.spec.alpha), effect.p_value))
     layout = columns(
         TableColumn("trait", "Trait"),
         TableColumn("focal", "Focal group", groups.name_of),

@@ -18,11 +18,11 @@ def skipping_frame(result: ScreenOutcome) -> pd.DataFrame:
     rows = [
         (
             one.item,
-            one.focal,
+            one.contrast.level,
             *one.gap.interval(alpha),
             one.p_adjusted,
             one.significant,
-            (one.item, one.focal) in unsettled,
+            (one.item, one.contrast) in unsettled,
         )
         for one in result.skipping.gaps
     ]
@@ -31,11 +31,10 @@ def skipping_frame(result: ScreenOutcome) -> pd.DataFrame:
 
 def skipping_in_brief(result: ScreenOutcome) -> str:
     """Name the groups that leave some items blank much more often than their equals. It is empty if none does."""
-    groups = result.responses.groups
     items: dict[tuple[str, str], list[str]] = {}
     for one in sorted(result.skipping.gaps, key=lambda one: -abs(one.gap.estimate)):
         if one.matters:
-            pair = quoted(groups.name_of(one.focal)), quoted(groups.names[0])
+            pair = quoted(one.contrast.name), quoted(one.contrast.reference)
             items.setdefault(pair if one.gap.estimate > 0 else pair[::-1], []).append(quoted(one.item))
     return " ".join(
         f"People in {more} leave {listing(names, MAX_NAMED)} blank more often than equally able people in {less}."

@@ -1,7 +1,7 @@
 """Names and phrases for a screen."""
 
 from dif_widgets.errors import listing, quoted
-from dif_widgets.present.wording.terms import focal_name, name_and_title, several_groups
+from dif_widgets.present.wording.terms import name_and_title, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.thresholds import ETS_ALPHA
 from dif_widgets.verdict.vocabulary import CALIBRATED, Standing
@@ -45,7 +45,7 @@ def has_blanks(result: ScreenOutcome) -> bool:
 
 def label(result: ScreenOutcome, finding: Finding) -> str:
     """Short, and different for every finding."""
-    return f"{finding.item}: {focal_name(result, finding)}" if several_groups(result) else finding.item
+    return f"{finding.subject}: {finding.contrast.name}" if several_groups(result) else finding.subject
 
 
 def status(finding: Finding) -> str:

@@ -36,7 +36,7 @@ def tally(findings: Iterable[Finding]) -> Counter[Standing]:
     """Each item counts once, under its standing of most concern over the focal groups."""
     worst: dict[str, Standing] = {}
     for finding in findings:
-        worst[finding.item] = max(finding.standing, worst.get(finding.item, Standing.CLEAR))
+        worst[finding.subject] = max(finding.standing, worst.get(finding.subject, Standing.CLEAR))
     return Counter(worst.values())
 
 

@@ -32,7 +32,7 @@ def conclusions(result: SeriesOutcome, parts: Sequence[SeriesWording]) -> list[B
     opening = f"{'Do' if len(parts) > 1 else 'Does'} {listing(part.item for part in parts)}"
     blocks = [*source_notice(result), question(result, opening)]
     if len(found) > 1:
-        rows = [(part.analysis.item.title, part.focal_name(one.focal), prose.headline(one)) for part, one in found]
+        rows = [(part.analysis.item.title, one.contrast.name, prose.headline(one)) for part, one in found]
         overview = pd.DataFrame(rows, columns=["Item", "Focal group", "Verdict"])
         blocks.append(Table(name="verdicts", caption="The verdicts at a glance", frame=overview, text_columns=3))
     blocks += [qualified(result, prose.verdict(part, finding)) for part, finding in found]
@@ -48,7 +48,7 @@ def answer(result: SeriesOutcome, parts: Sequence[SeriesWording]) -> list[Block]
     steps: dict[str, list[str]] = {}
     for part in parts:
         for finding in part.analysis.findings:
-            about = part.item if len(parts) > 1 else quoted(part.focal_name(finding.focal))
+            about = part.item if len(parts) > 1 else quoted(finding.contrast.name)
             steps.setdefault(prose.advice(finding), []).append(about)
     advice = [f"For {listing(about)}: {step}" if len(steps) > 1 else step for step, about in steps.items()]
     if any(note.topic == Topic.VARIATION and note.serious for note in result.notes):
@@ -75,7 +75,7 @@ def _sized(part: SeriesWording) -> list[Figure]:
     """Return the chart of the gaps. Where the scores are in dispute, it shows the gap by each side of them."""
     findings, rows = part.analysis.findings, []
     for finding in findings:
-        whose = part.whose(finding.focal)
+        whose = part.whose(finding.contrast)
         if finding.gaps and not finding.unsettled:
             places = PLACES if finding.dif == Dif.NONUNIFORM else [Where.AVERAGE]
             rows += [(PLACES[where] + whose, *finding.size(where), True) for where in places]

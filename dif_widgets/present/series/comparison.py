@@ -35,14 +35,19 @@ def _statistic(statistic: float, df: float, method: str, estimate: float, status
 
 
 def _tests(part: SeriesWording) -> Table:
+    groups = part.responses.groups
+    contrasts = {one.level: one for one in (*groups.contrasts, groups.overall)}
+
     def adjusted(value: float, method: str, focal: Level) -> str:
         """The other methods adjust only their contrasts of single groups, and only where there are several."""
-        return p_value(value) if method == CALIBRATED or focal != part.overall else NOT_AVAILABLE
+        return p_value(value) if method == CALIBRATED or contrasts[focal] != groups.overall else NOT_AVAILABLE
 
     cells = columns(
-        TableColumn("effect", "Test", lambda effect, focal: HYPOTHESES[effect] + part.whose(focal), ["focal"]),
+        TableColumn(
+            "effect", "Test", lambda effect, focal: HYPOTHESES[effect] + part.whose(contrasts[focal]), ["focal"]
+        ),
         TableColumn("estimate", "Estimate", precise, ["se"]),
-        TableColumn("ci_low", f"{part.level} interval", span, ["ci_high"]),
+        TableColumn("ci_low", f"{part.confidence} interval", span, ["ci_high"]),
         TableColumn("statistic", "Statistic", _statistic, ["df", "method", "estimate", "status"]),
         TableColumn("p_value", "p", p_value),
         TableColumn("p_adjusted", "Adjusted p", adjusted, ["method", "focal"]),
@@ -68,10 +73,10 @@ def _tests(part: SeriesWording) -> Table:
 
 def _comparators(part: SeriesWording) -> list[Block]:
     sentences = []
-    for level in part.responses.groups.focal_levels:
-        whom = part.whose(level, " for {}")
+    for contrast in part.responses.groups.contrasts:
+        whom = part.whose(contrast, " for {}")
         single, own, mh = (
-            part.analysis.row(method, Hypothesis.UNIFORM, level) for method in (SINGLE_LEVEL, CALIBRATED, "mh")
+            part.analysis.row(method, Hypothesis.UNIFORM, contrast) for method in (SINGLE_LEVEL, CALIBRATED, "mh")
         )
         if single and own and single.ok and own.ok:
             sentences.append(
@@ -95,14 +100,14 @@ def _forest(part: SeriesWording) -> list[Block]:
             published = row.method == part.published_method
             label = f"Published {part.model_label(Model.UNIFORM)}" if published else _method_title(part, row.method)
             rows.append(
-                (label + part.whose(row.focal), row.estimate, row.ci_low, row.ci_high, row.method == CALIBRATED)
+                (label + part.whose(row.contrast), row.estimate, row.ci_low, row.ci_high, row.method == CALIBRATED)
             )
     for name in () if part.several_groups else part.forest_models:
         if (model := part.analysis.models[name]).converged:
             interval = Effect(model.params["group"], model.bse["group"]).interval(part.result.spec.alpha)
             rows.append((f"{part.model_label(name)}, at ability zero", *interval, False))
     frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
-    caption = f"The group effect across models, with {part.level} intervals."
+    caption = f"The group effect across models, with {part.confidence} intervals."
     alt = "The estimated gap and its interval under each method, around a line at zero."
     return (
         [
@@ -128,7 +133,7 @@ def _opening(part: SeriesWording) -> str:
         f"{100 * part.result.spec.alpha:g}% of analyses, for uniform and nonuniform DIF together."
     ]
     for calibration in calibrations:
-        whom = f"For {listing(map(part.focal_name, calibration.levels))}: " if len(calibrations) > 1 else ""
+        whom = f"For {listing(one.name for one in calibration.contrasts)}: " if len(calibrations) > 1 else ""
         words = described(part.responses, calibration)
         sentences += [whom + words.test, words.correction]
     return " ".join(sentences)

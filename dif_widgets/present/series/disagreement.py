@@ -55,7 +55,7 @@ def disagreement(subject: SeriesWording, finding: SeriesFinding) -> str | None:
     if not (differs := finding.disagreement):
         return None
     several = len(subject.result.findings) > 1
-    about = f" for {subject.item}, {quoted(subject.focal_name(finding.focal))}" if several else ""
+    about = f" for {subject.item}, {quoted(finding.contrast.name)}" if several else ""
     ours = OPEN.get(finding.standing) or f"finds {CONCLUSIONS[finding.dif]}"
     if differs.opposite:
         ours += " in the opposite direction"

@@ -27,7 +27,7 @@ class Gap:
 
     @property
     def opening(self) -> str:
-        group = quoted(self.subject.focal_name(self.finding.focal))
+        group = quoted(self.finding.contrast.name)
         return self.units.does.format(group=group, target=self.subject.target)
 
     @property

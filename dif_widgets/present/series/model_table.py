@@ -34,7 +34,7 @@ FORMATS: dict[str, Callable[[float], str]] = {
 def term_title(part: SeriesWording, term: str) -> str:
     names = part.groups[1:] if part.several_groups else ["Group"]
     known = {INTERCEPT: "Intercept", "ability": "Ability"}
-    known |= dict(zip(group_names(part.responses.groups.focal_levels), names, strict=True))
+    known |= dict(zip(group_names(part.responses.groups.contrasts), names, strict=True))
     for factor, title in known.items():
         if term.startswith(f"{factor}:"):
             rest = term.removeprefix(f"{factor}:")

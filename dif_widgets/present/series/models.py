@@ -46,14 +46,14 @@ def _reading(part: SeriesWording) -> str:
 
 def _odds_ratios(part: SeriesWording) -> list[Block]:
     model = part.analysis.models[Model.UNIFORM]
-    levels = part.responses.groups.focal_levels
+    contrasts = part.responses.groups.contrasts
     if not (part.categorical and model.converged):
         return []
     terms = model.params.index.drop(intercept_names(part.analysis.item), errors="ignore")
     effects = {term: Effect(model.params[term], model.bse[term]) for term in terms}
     # The coefficient itself is for cluster covariates of zero, which may lie far outside the data.
-    for term, level in zip(group_names(levels), levels, strict=True):
-        if row := part.analysis.row(part.published_method, Hypothesis.UNIFORM, level):
+    for term, contrast in zip(group_names(contrasts), contrasts, strict=True):
+        if row := part.analysis.row(part.published_method, Hypothesis.UNIFORM, contrast):
             effects[term] = Effect(row.estimate, row.se)
     rows = []
     for term, effect in effects.items():
@@ -64,7 +64,7 @@ def _odds_ratios(part: SeriesWording) -> list[Block]:
         TableColumn(
             "Odds ratio", format=lambda ratio, low, high: precise(ratio, (high - low) / 2), beside=["From", "To"]
         ),
-        TableColumn("From", f"{part.level} interval", span, ["To"]),
+        TableColumn("From", f"{part.confidence} interval", span, ["To"]),
         TableColumn("p", format=p_value),
     )
     note = (

@@ -39,7 +39,7 @@ def at_both_ends(subject: SeriesWording, finding: SeriesFinding, curve: Reliabil
 
 
 def what_turns(subject: SeriesWording, finding: SeriesFinding, curve: ReliabilityCurve) -> str:
-    focal, stretches = quoted(subject.focal_name(finding.focal)), curve.stretches
+    focal, stretches = quoted(finding.contrast.name), curve.stretches
     reference = quoted(subject.groups[0])
     shows = {
         -1: f"that the {reference} group {subject.exceeds}",
@@ -58,7 +58,9 @@ def what_turns(subject: SeriesWording, finding: SeriesFinding, curve: Reliabilit
 def curves(subject: SeriesWording) -> pd.DataFrame:
     """In standard units."""
     tables = [
-        (one.by_reliability.table.set_index("reliability") * one.scale.factor).reset_index().assign(focal=one.focal)
+        (one.by_reliability.table.set_index("reliability") * one.scale.factor)
+        .reset_index()
+        .assign(focal=one.contrast.level)
         for one in subject.analysis.findings
         if one.by_reliability
     ]
@@ -75,7 +77,7 @@ def figure(subject: SeriesWording, marked: float | None = None) -> list[Figure]:
         f"group {subject.exceeds} than the {quoted(subject.groups[0])} group. In the unshaded middle a gap is "
         "negligible."
     )
-    frame = table.assign(focal=table["focal"].map(subject.focal_name))
+    frame = table.assign(focal=table["focal"].map(subject.responses.groups.name_of))
     bounds = subject.analysis.findings[0].scale.bounds
     title = f"Gap ({subject.units.standard})"
     alt = "The estimated gap with its interval, against the reliability of the ability score."

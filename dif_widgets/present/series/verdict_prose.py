@@ -50,7 +50,7 @@ def headline(finding: SeriesFinding) -> str:
 def verdict(subject: SeriesWording, finding: SeriesFinding) -> Verdict:
     about = ""
     if len(subject.result.findings) > 1:
-        about = f"{subject.item}: {quoted(subject.focal_name(finding.focal))} against {quoted(subject.groups[0])}"
+        about = f"{subject.item}: {finding.contrast}"
     if finding.dif == Dif.UNTESTABLE:
         return Verdict(subject=about, headline=headline(finding), tone="unsure", facts=[("Why", finding.reason)])
     if finding.flagged:
@@ -88,7 +88,7 @@ def _flagged(subject: SeriesWording, finding: SeriesFinding) -> Facts:
         low, high = (Gap(subject, finding, end) for end in ENDS)
         likely = f"{low.likely()} at low ability, and {high.likely()} at high ability"
     p_value = finding.rows[Hypothesis(finding.dif)].p_adjusted
-    sure = f"The true gap is likely to be {likely} ({subject.level} confidence, {p_clause(p_value)})."
+    sure = f"The true gap is likely to be {likely} ({subject.confidence} confidence, {p_clause(p_value)})."
     if finding.magnitude in (Magnitude.NEGLIGIBLE, Magnitude.UNDETERMINED):
         size += f" Gaps below {subject.units.bound.format(finding.scale.bounds[0])} count as negligible."
     if finding.magnitude == Magnitude.UNDETERMINED:
@@ -135,12 +135,12 @@ def _clear(subject: SeriesWording, finding: SeriesFinding) -> Facts:
         meaning = "Anything in that range is negligible, and a wider gap can be ruled out."
     elif finding.doubtful_shape:
         meaning = MAY_CHANGE
-    sure = f"The true average gap is likely to lie between {gap.likely('and')} ({subject.level} confidence). {meaning}"
+    sure = f"The true average gap is likely to lie between {gap.likely('and')} ({subject.confidence} confidence). {meaning}"
     return [("How much", size), ("How sure", sure + reliability.holds_throughout(subject, finding))]
 
 
 def _who(subject: SeriesWording, finding: SeriesFinding) -> str:
-    focal = quoted(subject.focal_name(finding.focal))
+    focal = quoted(finding.contrast.name)
     reference = quoted(subject.groups[0])
     does = subject.exceeds
     if finding.favours == Favours.MIXED:
@@ -159,7 +159,7 @@ def if_reliability(subject: SeriesWording, finding: SeriesFinding, reliability: 
         every = at_reliability(
             analysis.item, analysis.findings, subject.result.spec.alpha, min(max(value, curve.low), curve.high)
         )
-        return next(one for one in every if one.focal == finding.focal)
+        return next(one for one in every if one.contrast == finding.contrast)
 
     found = found_at(reliability)
     sentences = [f"If the reliability is {fixed(reliability)}: {headline(found)}", _size(subject, found)]
@@ -176,7 +176,7 @@ def advice(finding: SeriesFinding) -> str:
         return f"Neither clear the item nor change it yet. Repeat the analysis with {REPEAT_WITH[finding.doubt]}."
     if finding.magnitude == Magnitude.UNDETERMINED:
         more = "the score's reliability, or with more data" if finding.by_reliability else "more data"
-        if finding.calibration and finding.calibration.limited_by_skew(finding.focal):
+        if finding.calibration and finding.calibration.limited_by_skew(finding.contrast):
             more = "the items behind the ability score, since that score's skew widens the range, or with more data"
         return f"Do not take this as a clean bill of health. If the decision matters, repeat the analysis with {more}."
     if finding.magnitude == Magnitude.NEGLIGIBLE:

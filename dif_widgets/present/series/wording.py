@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import listing, quoted
-from dif_widgets.names import Level
 from dif_widgets.options.kinds import Kind
 from dif_widgets.present.document.blocks import Block
 from dif_widgets.present.document.numbers import confidence
-from dif_widgets.verdict.vocabulary import ALL_GROUPS
 from dif_widgets.workflows.models.nested import SINGLE_LEVEL, Model
 from dif_widgets.workflows.series.calibration import CalibratedTest
 from dif_widgets.workflows.series.findings import SeriesFinding
@@ -154,9 +153,9 @@ class SeriesWording(ABC):
         return len(self.groups) > 2
 
     @property
-    def overall(self) -> Level:
+    def overall(self) -> Contrast:
         """The `focal` of the rows that test all the groups."""
-        return ALL_GROUPS if self.several_groups else self.responses.groups.focal_levels[0]
+        return self.responses.groups.overall
 
     @property
     def calibrations(self) -> list[CalibratedTest]:
@@ -165,7 +164,7 @@ class SeriesWording(ABC):
         return list(distinct.values())
 
     @property
-    def level(self) -> str:
+    def confidence(self) -> str:
         return confidence(self.result.spec.alpha)
 
     @property
@@ -200,9 +199,6 @@ class SeriesWording(ABC):
     def model_label(self, name: str) -> str:
         return f"Model {self.model_numbers[name]}" if name in self.model_numbers else MODEL_TITLES[name]
 
-    def focal_name(self, level: Level) -> str:
-        return "All groups" if level == ALL_GROUPS else self.responses.groups.name_of(level)
-
-    def whose(self, level: Level, form: str = ": {}") -> str:
+    def whose(self, contrast: Contrast, form: str = ": {}") -> str:
         """Names the focal group, where there is more than one."""
-        return form.format(self.focal_name(level)) if self.several_groups else ""
+        return form.format(contrast.name) if self.several_groups else ""

@@ -9,8 +9,6 @@ from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Favours, Where
 from dif_widgets.workflows.outcome import Outcome
 
-from .terms import focal_name
-
 
 def names_answers(result: Outcome) -> bool:
     return result.spec.target is not None or bool(result.reversed_items)
@@ -23,7 +21,7 @@ def direction_heading(result: Outcome) -> str:
 def answer_of_interest(result: Outcome, finding: Finding) -> str:
     """Return the answer that a positive gap means more of, in quotes. It is empty unless the item has two answers."""
     items = result.responses.items
-    item = next((one for one in items if one.name == finding.item), items[0])  # a rater's marks are the only item
+    item = next((one for one in items if one.name == finding.subject), items[0])  # a rater's marks are the only item
     if len(item.categories) != 2 or item.keyed or not names_answers(result):
         return ""
     return quoted(item.categories[0 if item.turned else -1])
@@ -31,16 +29,16 @@ def answer_of_interest(result: Outcome, finding: Finding) -> str:
 
 def who_scores_lower(result: Outcome, finding: Finding, trait: str = "ability") -> str:
     """Say who differs from their equals in the other group, and where on the scale. Only a gap that matters counts."""
-    groups = [result.responses.groups.names[0], focal_name(result, finding)]
+    side = finding.contrast.side
 
     def who(where: Where) -> str:
         lower = finding.gaps[where].estimate < 0
         if answer := answer_of_interest(result, finding):
-            return f"more {answer} for {groups[not lower]}"
-        return f"lower answers for {groups[lower]}" if names_answers(result) else groups[lower]
+            return f"more {answer} for {side(not lower)}"
+        return f"lower answers for {side(lower)}" if names_answers(result) else side(lower)
 
     if finding.step:
-        return f"{groups[finding.steps[finding.step].estimate < 0]}, less often {finding.step}"
+        return f"{side(finding.steps[finding.step].estimate < 0)}, less often {finding.step}"
     if not finding.changes_with_ability:
         return who(Where.AVERAGE)
     most = finding.widest_at

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
-from dif_widgets.verdict.finding import Finding
 from dif_widgets.workflows.outcome import Outcome
 
 
@@ -44,10 +43,6 @@ EQUAL_ABILITY = Vocabulary(
 
 def several_groups(result: Outcome) -> bool:
     return len(result.responses.groups.focal_levels) > 1
-
-
-def focal_name(result: Outcome, finding: Finding) -> str:
-    return result.responses.groups.name_of(finding.focal)
 
 
 def name_and_title(item: Item) -> str:

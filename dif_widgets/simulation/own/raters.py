@@ -119,8 +119,8 @@ def like(result: RaterOutcome) -> PowerCurve:
     model = (result.models if one_task else result.variation.in_marks)["severity"]
     if not (tested and model.converged):
         raise SpecError("No rater could be tested, so there is no fitted model to simulate from.")
-    place = min(groups.focal_levels.index(finding.focal) for finding in tested)
-    errors = {one.item: one.rows[Hypothesis.UNIFORM].se for one in tested if one.focal == groups.focal_levels[place]}
+    place = min(groups.code_of(finding.contrast) for finding in tested) - 1
+    errors = {one.subject: one.rows[Hypothesis.UNIFORM].se for one in tested if one.contrast == groups.contrasts[place]}
     names = list(errors)
     chosen = studied_among(np.array(list(errors.values())), len(errors))
     studied = [study.raters.index(names[at]) for at in chosen]
@@ -137,7 +137,7 @@ def like(result: RaterOutcome) -> PowerCurve:
         marks=replace(marks, groups=np.minimum(marks.groups, 1)),
         sorted_points=np.sort(marks.points),
         model=model,
-        gap=float(model.params[group_names(groups.focal_levels)[place]]),
+        gap=float(model.params[group_names(groups.contrasts)[place]]),
         studied=np.array(studied),
         scale=study.scale,
         alpha=result.spec.alpha,

@@ -112,14 +112,16 @@ class OwnScreen(ScreenDesign):
 def like(result: ScreenOutcome) -> PowerCurve:
     """A power curve for the first focal group that has a model."""
     model = next(iter(result.fitted.values()), None)
-    tested = [one for one in result.by_method[CALIBRATED] if model and one.focal == model.measured.focal and one.gaps]
+    tested = [
+        one for one in result.by_method[CALIBRATED] if model and one.contrast == model.measured.contrast and one.gaps
+    ]
     if model is None or not tested:
         raise SpecError("No item could be tested, so there is no fitted model to simulate from.")
     measured = model.measured
     # The studied items are of the commoner kind, right or wrong or ratings.
     measure = statistics.mode(sorted(one.scale.measure for one in tested))
     alike = [one for one in tested if one.scale.measure == measure]
-    rows = np.array([measured.rows[result.place_of(one.item)] for one in alike])
+    rows = np.array([measured.rows[result.place_of(one.subject)] for one in alike])
     units = per_logit(model.comparison.fit, np.array([measured.scales[at] is ETS_DELTA for at in measured.places]))
     errors = np.array([one.rows[Hypothesis.UNIFORM].se for one in alike]) / units[rows]
     studied = rows[studied_among(errors, len(tested))]

@@ -119,7 +119,7 @@ def power_curve(
     finding = result.findings[0]
     if finding.calibration is None:
         raise SpecError("This result is untestable, so there is no fitted model to simulate from.")
-    item = next(item for item in responses.items if item.name == finding.item)
+    item = next(item for item in responses.items if item.name == finding.subject)
     ability = Ability.of(responses, item, finding.calibration.ability.names)
     correction = by_calibration(result.spec, item, ability, comparison)
     scores = _ability_model(ability, correction)

@@ -46,7 +46,9 @@ def fitted(design: Exam | Survey, seed: int, **options: Any) -> Result:
 
 def row_of(result: Result, method: str, effect: str = "uniform", item: str | None = None) -> Row:
     return next(
-        row for row in result.outcome.rows if (row.method, row.effect) == (method, effect) and item in (None, row.item)
+        row
+        for row in result.outcome.rows
+        if (row.method, row.effect) == (method, effect) and item in (None, row.subject)
     )
 
 

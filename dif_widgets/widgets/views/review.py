@@ -82,16 +82,16 @@ class ReviewView(View):
     def _offer_items(self) -> None:
         """The one with the widest gap is shown first."""
         outcome, self._outcome = self._outcome, None  # nothing is drawn while the menu is filled
-        flagged = {finding.item for finding in outcome.findings if finding.flagged} if outcome else set()
+        flagged = {finding.subject for finding in outcome.findings if finding.flagged} if outcome else set()
         names = outcome.spec.examined if outcome else ()
         self._menu.options = [(f"{name} (to review)" if name in flagged else name, name) for name in names]
         self._menu.value, self._outcome = None, outcome
         if outcome:
-            self._menu.value = _worst_first(outcome)[0].item
+            self._menu.value = _worst_first(outcome)[0].subject
 
     def _list_items(self, outcome: "Outcome") -> None:
         """The flagged items, any other with a decision, and the one that is on show."""
-        flagged = [finding.item for finding in _worst_first(outcome) if finding.flagged]
+        flagged = [finding.subject for finding in _worst_first(outcome) if finding.flagged]
         listed = dict.fromkeys([*flagged, *self._decisions, *filter(None, [self.table.value])])
         self.table.items = list(outcome.spec.examined)
         self.table.rows = [

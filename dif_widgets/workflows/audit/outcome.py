@@ -49,7 +49,11 @@ class GroupComparison:
     @cached_property
     def findings(self) -> dict[str, Finding]:
         """By item."""
-        return {one.item: one for one in self.outcome.findings if one.focal == self.focal} if self.outcome else {}
+        return (
+            {one.subject: one for one in self.outcome.findings if one.contrast.level == self.focal}
+            if self.outcome
+            else {}
+        )
 
 
 def parts_of(comparisons: Sequence[GroupComparison]) -> dict[str, Outcome]:
@@ -79,7 +83,7 @@ class AuditOutcome(Outcome):
 
     @cached_property
     def items(self) -> list[str]:
-        return list(dict.fromkeys(finding.item for finding in self.findings))
+        return list(dict.fromkeys(finding.subject for finding in self.findings))
 
     @cached_property
     def codes(self) -> dict[str, str]:
@@ -92,7 +96,7 @@ class AuditOutcome(Outcome):
         findings = (finding for part in self.parts.values() for finding in part.anonymous.findings)
         return replace(
             self,
-            findings=sorted(findings, key=lambda finding: finding.item),
+            findings=sorted(findings, key=lambda finding: finding.subject),
             rows=(),
             comparisons=[
                 replace(one, outcome=one.outcome.anonymous) if one.outcome else one for one in self.comparisons

@@ -89,7 +89,11 @@ def _within(grouped: Grouped, places: list[int], other: Grouped, fit: Fitter, pr
 
 def _pooled(grouped: Grouped, finding: Finding, other: Grouped, rows: list[Row]) -> Overlap:
     hypothesis, alpha = Hypothesis(finding.dif), grouped.responses.spec.alpha
-    own = [row for row in rows if (row.item, row.focal, row.effect) == (finding.item, finding.focal, hypothesis)]
+    own = [
+        row
+        for row in rows
+        if (row.subject, row.contrast, row.effect) == (finding.subject, finding.contrast, hypothesis)
+    ]
     alone, held, p_value = finding.rows[hypothesis].estimate, None, np.nan
     if own:
         precision = np.array([row.se**-2 for row in own])
@@ -98,9 +102,9 @@ def _pooled(grouped: Grouped, finding: Finding, other: Grouped, rows: list[Row])
         effect = Effect(float(np.average(estimates, weights=precision)), float(precision.sum() ** -0.5))
         held, p_value = effect.interval(alpha), effect.p_value
     return Overlap(
-        item=finding.item,
+        item=finding.subject,
         group=grouped.column.name,
-        focal=finding.focal,
+        focal=finding.contrast.level,
         given=other.column.name,
         effect=hypothesis,
         alone=alone,

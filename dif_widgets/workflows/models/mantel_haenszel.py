@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from dif_widgets.data.notes import Note, Topic
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.scoring.items import Item
-from dif_widgets.names import Level
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Ints
 from dif_widgets.stats.classical.strata import Clustering, Strata, common_log_odds, mantel, standardised_difference
@@ -20,14 +20,14 @@ from dif_widgets.verdict.vocabulary import Hypothesis, Magnitude, Status
 def mh_row(
     pair: Strata,
     item: Item,
-    focal: Level,
+    contrast: Contrast,
     scale: EffectScale,
     alpha: float,
     family: int = 1,
     clustering: Clustering | None = None,
 ) -> tuple[Row, Effect | None]:
     """The effect is the common log odds ratio of a binary item, and the standardised mean difference otherwise."""
-    row = Row(item=item.name, focal=focal, method="mh", effect=Hypothesis.UNIFORM)
+    row = Row(subject=item.name, contrast=contrast, method="mh", effect=Hypothesis.UNIFORM)
     binary = item.kind == Kind.BINARY
     if (test := mantel(pair, correction=0.5 if binary else 0)) is None:
         return replace(row, status=Status.UNTESTABLE), None

@@ -8,14 +8,15 @@ from itertools import pairwise
 
 import numpy as np
 
+from dif_widgets.data.people.contrasts import Contrast
+from dif_widgets.data.people.groups import Groups
 from dif_widgets.data.scoring.items import Item
-from dif_widgets.names import Level
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.inference import ChiSquare, Effect, Estimates, likelihood_ratio
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import EffectScale
-from dif_widgets.verdict.vocabulary import ALL_GROUPS, Hypothesis, Status
+from dif_widgets.verdict.vocabulary import Hypothesis, Status
 
 from .terms import INTERCEPT, ModelFit, Term, design, summarise
 
@@ -77,12 +78,12 @@ class Terms:
         return estimates.effect(self.tilts[group].name).times(self.per_unit)
 
 
-def group_names(levels: Sequence[Level]) -> list[str]:
-    return [f"group[{level}]" for level in levels] if len(levels) > 1 else ["group"]
+def group_names(contrasts: Sequence[Contrast]) -> list[str]:
+    return [f"group[{contrast.level}]" for contrast in contrasts] if len(contrasts) > 1 else ["group"]
 
 
-def group_terms(levels: Sequence[Level], indicators: Floats) -> list[Term]:
-    return [Term.plain(name, values) for name, values in zip(group_names(levels), indicators, strict=True)]
+def group_terms(contrasts: Sequence[Contrast], indicators: Floats) -> list[Term]:
+    return [Term.plain(name, values) for name, values in zip(group_names(contrasts), indicators, strict=True)]
 
 
 def intercept_names(item: Item) -> list[str]:
@@ -129,14 +130,15 @@ class Series:
     def effect(self, hypothesis: Hypothesis, group: int) -> Effect:
         return self.terms.effect(self.estimates(Model(hypothesis)), hypothesis, group)
 
-    def rows(self, method: str, item: Item, levels: Sequence[Level], alpha: float) -> list[Row]:
+    def rows(self, method: str, item: Item, groups: Groups, alpha: float) -> list[Row]:
         """Likelihood-ratio tests. With several focal groups those are omnibus tests, and Wald contrasts follow."""
-        rows, scale, several = [], EffectScale.of(item), len(levels) > 1
+        contrasts = groups.contrasts
+        rows, scale, several = [], EffectScale.of(item), len(contrasts) > 1
         for hypothesis in STEPS:
             status = Status.OK if self.converged(hypothesis) else Status.NOT_CONVERGED
             overall = Row(
-                item=item.name,
-                focal=ALL_GROUPS if several else levels[0],
+                subject=item.name,
+                contrast=groups.overall,
                 method=method,
                 effect=hypothesis,
                 status=status,
@@ -144,10 +146,14 @@ class Series:
             estimable = overall.ok and hypothesis != Hypothesis.JOINT
             if several or not estimable:
                 rows.append(overall)
-            for group, level in enumerate(levels if estimable else ()):
+            for group, contrast in enumerate(contrasts if estimable else ()):
                 effect = self.effect(hypothesis, group)
-                row = replace(overall, focal=level).tested(effect.chi_square, len(levels)) if several else overall
-                rows.append(row.compared(effect, alpha, scale, len(levels)))
+                row = (
+                    replace(overall, contrast=contrast).tested(effect.chi_square, len(contrasts))
+                    if several
+                    else overall
+                )
+                rows.append(row.compared(effect, alpha, scale, len(contrasts)))
         return rows
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from dif_widgets.data.covariates import standardise
 from dif_widgets.data.notes import Note, Topic
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import counted, listing, quoted
-from dif_widgets.names import Level
 from dif_widgets.stats.arrays import Blocks, Bools, Floats, Ints
 from dif_widgets.stats.calibrated.effects import GroupEffects
 from dif_widgets.stats.calibrated.measurement import ComparedPeople
@@ -56,8 +56,8 @@ class ClusterGaps:
 
 @dataclass(frozen=True, kw_only=True)
 class QuestionTests:
-    calibrations: dict[Level, CalibratedTest | str]  # for each focal group, or why there is none
-    gaps: dict[Level, ClusterGaps] = field(default_factory=dict)
+    calibrations: dict[Contrast, CalibratedTest | str]  # for each focal group, or why there is none
+    gaps: dict[Contrast, ClusterGaps] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
     unchecked: bool = False  # by quadrature, although the approximation is in doubt
 
@@ -97,9 +97,9 @@ def calibrate_together(
     study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool, after: Fit | None = None
 ) -> QuestionTests:
     """Of groups that can all be compared in the same way."""
-    levels = study.responses.groups.focal_levels
+    contrasts = study.responses.groups.contrasts
     comparison = comparison_of(study)
-    df = comparison.df if study.within else max(study.clusters.count - len(levels) - 1, 1)
+    df = comparison.df if study.within else max(study.clusters.count - len(contrasts) - 1, 1)
     scores = check_scores(study.responses, study.item, study.ability, comparison, df)
 
     def test(ability: Ability) -> tuple[CalibratedTest, WithinClusters | None] | None:
@@ -120,7 +120,7 @@ def calibrate_together(
             effects.append(assumed.widened(compared))
         calibration = CalibratedTest(
             basis=_basis(study),
-            levels=levels,
+            contrasts=contrasts,
             ability=ability,
             scores=scores,
             comparison=comparison,
@@ -136,7 +136,7 @@ def calibrate_together(
         kept = np.flatnonzero(varied := _in_varied_clusters(study))
         if not varied.all() and (responses := study.responses.take(kept)).groups.sizes.min() >= MIN_GROUP:
             return calibrate_together(*part_of(study, curve, responses, kept), gated)
-        return QuestionTests(calibrations=dict.fromkeys(levels, NOT_ESTIMABLE), notes=_cluster_notes(study))
+        return QuestionTests(calibrations=dict.fromkeys(contrasts, NOT_ESTIMABLE), notes=_cluster_notes(study))
     calibration, within = tested
     variations = within.variation() if within else []
     calibration = replace(
@@ -148,11 +148,11 @@ def calibrate_together(
     if calibration.by_quadrature:
         notes.append(Note(BY_QUADRATURE, Topic.MODELS))
     gaps = {
-        level: ClusterGaps(variation=variation, study=study, shared=np.flatnonzero(shared))
-        for level, variation, shared in zip(levels, variations, study.shared, strict=False)
+        contrast: ClusterGaps(variation=variation, study=study, shared=np.flatnonzero(shared))
+        for contrast, variation, shared in zip(contrasts, variations, study.shared, strict=False)
     }
     return QuestionTests(
-        calibrations=dict.fromkeys(levels, calibration),
+        calibrations=dict.fromkeys(contrasts, calibration),
         gaps=gaps,
         notes=notes,
         unchecked=bool(

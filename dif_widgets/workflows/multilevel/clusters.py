@@ -8,8 +8,8 @@ from scipy.special import ndtri
 
 from dif_widgets.data.disclosure import shown
 from dif_widgets.data.notes import Note, Topic
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.errors import quoted
-from dif_widgets.names import Level
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.inference import ChiSquare
 from dif_widgets.verdict.scales import EffectScale
@@ -25,7 +25,7 @@ ESTIMATE_COLUMNS = ["estimate", "se", "ci_low", "ci_high"]
 class ClusterDetails:
     study: MultilevelStudy
     series: Series
-    gaps: dict[Level, ClusterGaps]  # of the focal groups that were compared within clusters
+    gaps: dict[Contrast, ClusterGaps]  # of the focal groups that were compared within clusters
 
     @property
     def levels(self) -> pd.DataFrame:
@@ -38,12 +38,12 @@ class ClusterDetails:
     def dif(self) -> pd.DataFrame:
         """The group effect in each cluster that holds enough of both groups, shrunk towards the average."""
         tables = []
-        for level, one in self.gaps.items():
+        for contrast, one in self.gaps.items():
             table = _by_cluster(one.study, one.variation.effects, one.variation.errors)
-            smaller_side = one.study.members[[0, 1 + one.study.responses.groups.focal_levels.index(level)]].min(axis=0)
+            smaller_side = one.study.members[[0, one.study.responses.groups.code_of(contrast)]].min(axis=0)
             # That study may hold fewer people, and must not name a cluster that the whole one pools.
             allowed = shown(smaller_side)[table.index] & table["cluster"].isin(self.study.cluster_names)
-            tables.append(table[allowed].assign(focal=level))
+            tables.append(table[allowed].assign(focal=contrast.level))
         if not tables:
             return pd.DataFrame(columns=["cluster", "people", *ESTIMATE_COLUMNS, "focal"])
         return pd.concat(tables, ignore_index=True)
@@ -61,12 +61,12 @@ class ClusterDetails:
     def moderators(self) -> pd.DataFrame:
         """The change in DIF per unit of each cluster covariate."""
         rows = []
-        for level, one in self.gaps.items():
+        for contrast, one in self.gaps.items():
             traits = one.study.terms.cluster_covariates
             for trait, scaled in zip(traits, one.variation.moderators, strict=True):
                 effect = scaled.times(trait.parts[trait.factors])
                 _, low, high = effect.interval(self.study.spec.alpha)
-                rows.append((level, trait.name, effect.estimate, effect.se, low, high, effect.p_value))
+                rows.append((contrast.level, trait.name, effect.estimate, effect.se, low, high, effect.p_value))
         return pd.DataFrame(rows, columns=["focal", "covariate", *ESTIMATE_COLUMNS, "p_value"])
 
     @property

@@ -37,7 +37,7 @@ def fit_study(study: MultilevelStudy, progress: Progress) -> MultilevelOutcome:
     spec, item, groups = study.spec, study.item, study.responses.groups
     with working_on(progress, "Fitting the model series"):
         series = _published(study)
-        rows = series.rows(PUBLISHED, item, groups.focal_levels, spec.alpha)
+        rows = series.rows(PUBLISHED, item, groups, spec.alpha)
         published = Published(series=series, rows=rows, ability=study.ability)
         compared_models, compared_rows, compared_notes = _comparators(study, series)
         models = {model.value: series.summary(model) for model in Model} | compared_models
@@ -92,13 +92,13 @@ def _comparators(study: MultilevelStudy, series: Series) -> tuple[dict[str, Mode
     item, groups, alpha = study.item, study.responses.groups, study.spec.alpha
     single = Series.fit(study.cells.fit, series.terms, series.sizes, series.intercept_names)
     models, notes = {SINGLE_LEVEL: single.summary(Model.NONUNIFORM)}, []
-    rows = single.rows(SINGLE_LEVEL, item, groups.focal_levels, alpha)
+    rows = single.rows(SINGLE_LEVEL, item, groups, alpha)
     if item.kind == Kind.BINARY:
         strata, binned = stratify(study.ability.raw)
         table = Strata.of(item.values, groups.codes, strata, len(groups.names))
-        count = len(groups.focal_levels)
-        for code, level in enumerate(groups.focal_levels, start=1):
-            rows.append(mh_row(table.pair(code), item, level, ETS_DELTA, alpha, count)[0])
+        count = len(groups.contrasts)
+        for code, contrast in enumerate(groups.contrasts, start=1):
+            rows.append(mh_row(table.pair(code), item, contrast, ETS_DELTA, alpha, count)[0])
         if binned:
             notes.append(banding_note(strata))
     if study.responses.survey:

@@ -16,7 +16,7 @@ def calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, after: Fit |
     groups = study.responses.groups
     reasons = {code: obstacle(study.item, groups, code, study.ability.raw) for code in groups.focal_codes}
     tested = QuestionTests(
-        calibrations={groups.focal_levels[code - 1]: reason for code, reason in reasons.items() if reason}
+        calibrations={groups.contrasts[code - 1]: reason for code, reason in reasons.items() if reason}
     )
     for within in (True, False):
         codes = [code for code, reason in reasons.items() if not reason and study.comparable_within[code - 1] == within]

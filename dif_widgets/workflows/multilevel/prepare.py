@@ -115,7 +115,7 @@ class MultilevelStudy:
         groups = self.responses.groups
         return Terms(
             ability=scaled({"ability": self.ability.raw})[0],
-            groups=group_terms(groups.focal_levels, groups.take(cells.rows).indicators),
+            groups=group_terms(groups.contrasts, groups.take(cells.rows).indicators),
             covariates=scaled(self.covariates),
             cluster_covariates=scaled(self.cluster_covariates),
         )

@@ -75,13 +75,13 @@ def compare_in_survey(study: MultilevelStudy, given: Predictors) -> GroupEffects
 
 def survey_models(study: MultilevelStudy) -> tuple[dict[str, ModelFit], list[Row]]:
     """As R's survey package fits them."""
-    item, levels, alpha, cells = study.item, study.responses.groups.focal_levels, study.spec.alpha, study.weighted_cells
+    item, contrasts, alpha, cells = study.item, study.responses.groups.contrasts, study.spec.alpha, study.weighted_cells
     terms, models, rows = study.weighted_terms, {}, []
     for kind in KINDS_OF_DIF:
         named = {term.name: term for term in terms.nested[Model(kind)]}
         needed = [terms.ability, *terms.groups, *(terms.tilts if kind == Hypothesis.NONUNIFORM else ())]
         estimates = _fit(study, {name: term.values for name, term in named.items()}, absorb=study.within)
-        blank = [Row(item=item.name, focal=level, method=SURVEY, effect=kind) for level in levels]
+        blank = [Row(subject=item.name, contrast=contrast, method=SURVEY, effect=kind) for contrast in contrasts]
         if estimates is None or not all(term.name in estimates.names for term in needed):
             rows += [replace(row, status=Status.NOT_CONVERGED) for row in blank]
             continue
@@ -95,5 +95,7 @@ def survey_models(study: MultilevelStudy) -> tuple[dict[str, ModelFit], list[Row
         models[f"{SURVEY}_{kind}"] = replace(model, df=estimates.df)
         for group, row in enumerate(blank):
             effect = terms.effect(estimates, kind, group)
-            rows.append(row.tested(effect, len(levels)).compared(effect, alpha, EffectScale.of(item), len(levels)))
+            rows.append(
+                row.tested(effect, len(contrasts)).compared(effect, alpha, EffectScale.of(item), len(contrasts))
+            )
     return models, rows

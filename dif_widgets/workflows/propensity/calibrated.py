@@ -107,7 +107,7 @@ def calibrate(
         ]
         calibration = CalibratedTest(
             basis=Basis.SETS,
-            levels=responses.groups.focal_levels,
+            contrasts=responses.groups.contrasts,
             ability=ability,
             scores=scores,
             comparison=comparison,

@@ -82,12 +82,12 @@ def _uncorrected(study: PropensityStudy, compared: Compared, analyses: list[Anal
         if item.categorical:
             findings[item.name] = analyses[task].findings[0]
             continue
-        level = responses.groups.focal_levels[0]
+        contrast = responses.groups.contrasts[0]
         test = calibrate(study.spec, replace(compared, responses=responses), task, analyses[task].curves).calibration
         if isinstance(test, str):
-            evidence = Evidence(item=item.name, focal=level, scale=EffectScale.of(item), obstacle=test)
+            evidence = Evidence(subject=item.name, contrast=contrast, scale=EffectScale.of(item), obstacle=test)
         else:
-            evidence = test.evidence(item, level)
+            evidence = test.evidence(item, contrast)
         findings[item.name] = Rule(alpha=study.spec.alpha).judge([evidence])[0]
     return findings
 
@@ -114,14 +114,12 @@ def _analyse(matching: Matching, matched: Compared, compared: Compared, task: in
     ability = matched.abilities[task]
     centred = sets.centre(ability.raw)
     series = _published(matched.responses, sets, item, ability, centred)
-    published = Published(
-        series=series, rows=series.rows(PUBLISHED, item, groups.focal_levels, spec.alpha), ability=ability
-    )
+    published = Published(series=series, rows=series.rows(PUBLISHED, item, groups, spec.alpha), ability=ability)
 
     severity = matching.study.severity
     added = severity.added_variances(compared.responses, compared.comparison, item.name) if severity else (0.0, 0.0)
     tested = calibrate(spec, compared, task, unmatched, added)
-    rows, findings = judge(item, groups, spec.alpha, {groups.focal_levels[0]: tested.calibration}, published)
+    rows, findings = judge(item, groups, spec.alpha, {groups.contrasts[0]: tested.calibration}, published)
     if tested.adjusted is None:
         sensitivity = Sensitivity.lacking("There is no result whose sensitivity could be examined.")
     else:
@@ -137,7 +135,7 @@ def _analyse(matching: Matching, matched: Compared, compared: Compared, task: in
         ability=ability,
         models={model.value: series.summary(model) for model in Model}
         | {SINGLE_LEVEL: unmatched.series.summary(Model.NONUNIFORM)},
-        rows=[*rows, *published.rows, *unmatched.series.rows(SINGLE_LEVEL, item, groups.focal_levels, spec.alpha)],
+        rows=[*rows, *published.rows, *unmatched.series.rows(SINGLE_LEVEL, item, groups, spec.alpha)],
         findings=findings,
         curves=curves,
         notes=[*ability.notes, *tested.notes],
@@ -151,7 +149,7 @@ def _without_matching(responses: Responses, item: Item) -> Curves:
     cells = collapse(item.values, item.categorical, np.zeros(ability.size, dtype=np.int64), [groups.codes, ability])
     terms = Terms(
         ability=Term.standardised("ability", ability[cells.rows], cells.sizes),
-        groups=group_terms(groups.focal_levels, groups.indicators[:, cells.rows]),
+        groups=group_terms(groups.contrasts, groups.indicators[:, cells.rows]),
     )
     series = Series.fit(cells.fit, terms, cells.sizes, [INTERCEPT])
     return Curves(item=item, series=series, ability=ability, groups=groups.codes, alpha=responses.spec.alpha)
@@ -160,7 +158,7 @@ def _without_matching(responses: Responses, item: Item) -> Curves:
 def _published(responses: Responses, sets: Blocks, item: Item, ability: Ability, centred: Floats) -> Series:
     groups, people = responses.groups, np.ones(responses.size)
     terms = Terms(
-        ability=Term.standardised("ability", centred), groups=group_terms(groups.focal_levels, groups.indicators)
+        ability=Term.standardised("ability", centred), groups=group_terms(groups.contrasts, groups.indicators)
     )
     if (
         centred.std() < 1e-9 * ability.spread

@@ -73,7 +73,7 @@ def examine(study: RaterStudy, focal: int) -> list[RaterTest]:
             found |= dict(zip(members, _test_pool(study, focal, own, counts[members]), strict=True))
     tested = []
     for rater, (name, own_counts) in enumerate(zip(study.raters, headcounts(shared, count, 2), strict=True)):
-        evidence = Evidence(item=name, focal=groups.focal_levels[focal - 1], scale=study.scale, obstacle=NO_PARTNER)
+        evidence = Evidence(subject=name, contrast=groups.contrasts[focal - 1], scale=study.scale, obstacle=NO_PARTNER)
         one = found.get(rater, RaterTest(evidence=evidence))
         if (fewest := own_counts.min()) < MIN_GROUP:
             group = quoted(groups.names[focal if own_counts[1] == fewest else 0])
@@ -87,9 +87,11 @@ def examine(study: RaterStudy, focal: int) -> list[RaterTest]:
 
 
 def _test_pool(study: RaterStudy, focal: int, marks: Marks, counts: Ints) -> Iterator[RaterTest]:
-    level = study.responses.groups.focal_levels[focal - 1]
+    contrast = study.responses.groups.contrasts[focal - 1]
     comparable = counts.min(axis=1) >= MIN_GROUP
-    blanks = [Evidence(item=study.raters[at], focal=level, scale=study.scale) for at in np.unique(marks.raters)]
+    blanks = [
+        Evidence(subject=study.raters[at], contrast=contrast, scale=study.scale) for at in np.unique(marks.raters)
+    ]
     if comparable.sum() < 2:
         yield from (RaterTest(evidence=replace(blank, obstacle=NO_PARTNER)) for blank in blanks)
         return

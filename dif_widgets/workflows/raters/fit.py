@@ -61,7 +61,7 @@ def _naming_the_answer(study: RaterStudy, finding: Finding) -> Finding:
     """Return the finding with its direction in the reason, since `favours` goes by an answer that may be a fail."""
     if not study.answer or finding.favours not in (Favours.FOCAL, Favours.REFERENCE):
         return finding
-    group = quoted(study.responses.groups.name_of(finding.focal))
+    group = quoted(finding.contrast.name)
     often = "more often" if finding.favours == Favours.FOCAL else "less often"
     return replace(finding, reason=f"{finding.reason} The rater gives {study.answer} {often} to the {group} group.")
 

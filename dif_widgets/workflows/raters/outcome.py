@@ -48,6 +48,6 @@ class RaterOutcome(Outcome):
     @cached_property
     def anonymous(self) -> Self:
         """With codes for names, and in the codes' order, since the names' order would give them away."""
-        findings = (replace(finding, item=self.codes[finding.item]) for finding in self.findings)
+        findings = (replace(finding, subject=self.codes[finding.subject]) for finding in self.findings)
         raters = self.raters.assign(rater=list(self.codes.values())).sort_values("rater")
-        return replace(self, findings=sorted(findings, key=lambda one: one.item), rows=(), raters=raters, coded=True)
+        return replace(self, findings=sorted(findings, key=lambda one: one.subject), rows=(), raters=raters, coded=True)

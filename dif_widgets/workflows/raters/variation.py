@@ -30,8 +30,8 @@ class RaterVariation:
 
 
 def _both(study: RaterStudy, marks: Marks, categorical: bool) -> dict[str, CrossedModel]:
-    levels = study.responses.groups.focal_levels
-    groups = group_terms(levels, dummies(marks.groups, len(levels)))
+    contrasts = study.responses.groups.contrasts
+    groups = group_terms(contrasts, dummies(marks.groups, len(contrasts)))
     tasks = dummies(marks.tasks, int(marks.tasks.max()))
     terms = [*groups, *(Term.plain(f"task[{name}]", own) for name, own in zip(study.tasks[1:], tasks, strict=False))]
     crossed = Crossed(

@@ -120,7 +120,7 @@ def _rows(model: FittedModel, alpha: float) -> Iterator[pd.DataFrame]:
         yield pd.DataFrame(
             {
                 "item": responses.items[measured.places[row]].name,
-                "focal": measured.focal,
+                "focal": measured.contrast.level,
                 "option": choices[row].names,
                 "role": choices[row].roles,
                 "focal_share": focal,

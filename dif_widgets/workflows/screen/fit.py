@@ -72,7 +72,7 @@ class _Screen:
         decider = deciding_method(spec.rule)
         for finding in self.verdicts({decider.name: self.run(decider, self.matching_on(anchors))} if decider else {}):
             if finding.flagged:
-                worst[finding.item] = max(worst[finding.item], 1 + finding.width)
+                worst[finding.subject] = max(worst[finding.subject], 1 + finding.width)
         return np.array(list(worst.values()))
 
 
@@ -167,4 +167,4 @@ def _context(study: ScreenStudy, directions: Directions, progress: Progress) -> 
 
 def _by_item(spec: ScreenSpec, records: Iterable[About]) -> list[About]:
     places = {name: place for place, name in enumerate(spec.items)}
-    return sorted(records, key=lambda record: places[record.item])
+    return sorted(records, key=lambda record: places[record.subject])

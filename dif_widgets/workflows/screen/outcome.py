@@ -8,8 +8,9 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.errors import SpecError, did_you_mean, quoted
-from dif_widgets.names import Level, fold
+from dif_widgets.names import fold
 from dif_widgets.stats.arrays import Bools
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import CALIBRATED
@@ -54,9 +55,11 @@ class ScreenOutcome(Outcome):
         """Return the names of the ability scores that were not set aside."""
         return list(compress(self.responses.scores, ~self.unrelated[len(self.spec.items) :]))
 
-    def flagged_items(self, focal: Level | None = None) -> list[str]:
+    def flagged_items(self, contrast: Contrast | None = None) -> list[str]:
         """For one focal group, or for any."""
-        return list(dict.fromkeys(one.item for one in self.findings if one.flagged and focal in (None, one.focal)))
+        return list(
+            dict.fromkeys(one.subject for one in self.findings if one.flagged and contrast in (None, one.contrast))
+        )
 
     def place_of(self, item: str) -> int:
         if item in self.spec.items:
@@ -66,18 +69,18 @@ class ScreenOutcome(Outcome):
         return names.index(fold(item))
 
     @cached_property
-    def fitted(self) -> dict[Level, FittedModel]:
+    def fitted(self) -> dict[Contrast, FittedModel]:
         """For each focal group that has a model. A gap counts if it is flagged or significant after adjustment.
 
         Counting every item outside the anchors would add up gaps that were picked for being large by chance.
         """
-        real = {(one.item, one.focal) for one in self.by_method[CALIBRATED] if one.detectable}
-        real |= {(one.item, one.focal) for one in self.findings if one.flagged}
+        real = {(one.subject, one.contrast) for one in self.by_method[CALIBRATED] if one.detectable}
+        real |= {(one.subject, one.contrast) for one in self.findings if one.flagged}
         names, models = [*self.spec.items, *self.responses.scores], {}
         for measured in self.measurements:
             if (found := measured.comparison) and found.fit.converged:
-                differing = np.array([(names[place], measured.focal) in real for place in measured.places])
-                models[measured.focal] = FittedModel(measured=measured, comparison=found, differing=differing)
+                differing = np.array([(names[place], measured.contrast) in real for place in measured.places])
+                models[measured.contrast] = FittedModel(measured=measured, comparison=found, differing=differing)
         return models
 
     @cached_property
@@ -102,9 +105,9 @@ class ScreenOutcome(Outcome):
         """A row for each focal group, in points per person on the items that they answered."""
         rows = []
         for measured in self.measurements:
-            model = self.fitted.get(measured.focal)
+            model = self.fitted.get(measured.contrast)
             curves = model.curves if model and model.comparison.clear_majority else None
-            flagged = sum(counted[self.place_of(item)] for item in self.flagged_items(measured.focal))
-            about = {"focal": measured.focal, "flagged": int(flagged)}
+            flagged = sum(counted[self.place_of(item)] for item in self.flagged_items(measured.contrast))
+            about = {"focal": measured.contrast.level, "flagged": int(flagged)}
             rows.append(about | impact_row(measured, curves, counted, cut, self.spec.alpha))
         return pd.DataFrame(rows, columns=list(COLUMNS if cut is None else COLUMNS + PASS_COLUMNS))

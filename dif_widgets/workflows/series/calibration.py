@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
 
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
-from dif_widgets.names import Level
 from dif_widgets.stats.arrays import Bools, Floats
 from dif_widgets.stats.calibrated.effects import GroupEffects
 from dif_widgets.stats.calibrated.measurement import ComparedPeople
@@ -66,7 +66,7 @@ class CalibratedTest:
     """Of one or more focal groups together. Arrays follow `comparison`."""
 
     basis: Basis
-    levels: Sequence[Level]  # of the focal groups, in the order of the effects
+    contrasts: Sequence[Contrast]  # of the focal groups, in the order of the effects
     ability: Ability
     scores: CheckedScores
     comparison: ComparedPeople
@@ -89,23 +89,23 @@ class CalibratedTest:
         """Return whether the tests allow for a bias from the ability score's skew."""
         return any(np.any(effects.tilt_bias) for effects in self.effects)
 
-    def limited_by_skew(self, level: Level) -> bool:
+    def limited_by_skew(self, contrast: Contrast) -> bool:
         """Return whether that allowance is wider than the standard error of this group's gap, or of its slope."""
-        group = self.levels.index(level)
+        group = self.contrasts.index(contrast)
         gaps = (gap for effects in self.effects for gap in (effects.shift(group), effects.tilt(group)))
         return any(gap.bias > gap.se for gap in gaps)
 
-    def people(self, level: Level, where: Where) -> Bools:
+    def people(self, contrast: Contrast, where: Where) -> Bools:
         """Whom a gap is averaged over: the focal group, or the people around either end of ability."""
         if where == Where.AVERAGE:
-            return self.comparison.groups[self.levels.index(level)] > 0
+            return self.comparison.groups[self.contrasts.index(contrast)] > 0
         scaled, (low, high) = self.ability.scaled, ABILITY_ENDS
         if where == Where.LOW:
             return scaled <= np.quantile(scaled, 2 * low)
         return scaled >= np.quantile(scaled, 2 * high - 1)
 
-    def evidence(self, item: Item, level: Level) -> Evidence:
-        group, readings = self.levels.index(level), []
+    def evidence(self, item: Item, contrast: Contrast) -> Evidence:
+        group, readings = self.contrasts.index(contrast), []
         for effects, assumed, omnibus in zip(self.effects, self.correction.assumptions, self.omnibus, strict=True):
             low, high = (effects.gap_at(group, end) for end in assumed.ends)
             readings.append(
@@ -119,4 +119,6 @@ class CalibratedTest:
             f"The answer turns on the reliability of {listing(map(quoted, self.ability.names))}, which these data "
             "cannot show. That figure (`reliability`), or the items behind the score (`ability`), would settle it."
         )
-        return Evidence(item=item.name, focal=level, scale=EffectScale.of(item), readings=tuple(readings), doubt=doubt)
+        return Evidence(
+            subject=item.name, contrast=contrast, scale=EffectScale.of(item), readings=tuple(readings), doubt=doubt
+        )

@@ -51,7 +51,7 @@ def explain(
     finding: Finding, calibration: CalibratedTest, published: Published, alpha: float, unsettled: bool
 ) -> Disagreement | None:
     """Return how the two differ, if they do. A verdict is `unsettled` by a doubt other than the score's reliability."""
-    rows = {row.effect: row for row in published.rows if row.focal == finding.focal}
+    rows = {row.effect: row for row in published.rows if row.contrast == finding.contrast}
     if not all(kind in rows and rows[kind].ok for kind in KINDS_OF_DIF):
         return None
     said = next((Dif(kind) for kind in KINDS_OF_DIF[::-1] if rows[kind].p_adjusted < alpha), Dif.NONE)
@@ -110,7 +110,7 @@ def _why_estimates_differ(theirs: Row, ours: Row, calibration: CalibratedTest, p
 
 def _leak(ours: Row, calibration: CalibratedTest, series: Series) -> float:
     """What error adds to the published estimate: the slope that it takes away, times the groups' gap in ability."""
-    group, ability = calibration.levels.index(ours.focal), calibration.ability
+    group, ability = calibration.contrasts.index(ours.contrast), calibration.ability
     if calibration.correction.reliabilities == (1.0,):
         return 0.0
     slope = series.estimates(Model.UNIFORM)[series.terms.ability.name] * series.terms.per_unit * ability.spread

@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.people.groups import Groups
 from dif_widgets.data.scoring.items import Item
-from dif_widgets.names import Level
 from dif_widgets.stats.inference import Interval
 from dif_widgets.verdict.evidence import Evidence
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.scales import EffectScale
-from dif_widgets.verdict.vocabulary import ALL_GROUPS, CALIBRATED, KINDS_OF_DIF, Dif, Favours, Magnitude, Where
+from dif_widgets.verdict.vocabulary import CALIBRATED, KINDS_OF_DIF, Dif, Favours, Magnitude, Where
 
 from .calibration import CalibratedTest
 from .correction import Assumption, CorrectionMethod
@@ -39,52 +39,61 @@ class SeriesFinding(Finding):
         if not (self.calibration and self.calibration.curve):
             return gap
         curve, weights = self.calibration.curve, self.calibration.comparison.weights
-        people = self.calibration.people(self.focal, where)
+        people = self.calibration.people(self.contrast, where)
         unshifted = curve.expected(0, people, weights)
         return Interval(*(curve.expected(shift, people, weights) - unshifted for shift in gap))
 
 
 def judge(
-    item: Item, groups: Groups, alpha: float, tested: Mapping[Level, CalibratedTest | str], published: Published
+    item: Item, groups: Groups, alpha: float, tested: Mapping[Contrast, CalibratedTest | str], published: Published
 ) -> tuple[list[Row], list[SeriesFinding]]:
     """`tested` has each focal group's calibrated test, or the reason why there is none."""
-    levels, rule = groups.focal_levels, Rule(alpha=alpha)
-    calibrations = {level: test for level in levels if isinstance(test := tested[level], CalibratedTest)}
+    contrasts, rule = groups.contrasts, Rule(alpha=alpha)
+    calibrations = {contrast: test for contrast in contrasts if isinstance(test := tested[contrast], CalibratedTest)}
     family = {
-        level: Evidence(item=item.name, focal=level, scale=EffectScale.of(item), obstacle=test)
-        if isinstance(test := tested[level], str)
-        else test.evidence(item, level)
-        for level in levels
+        contrast: Evidence(subject=item.name, contrast=contrast, scale=EffectScale.of(item), obstacle=test)
+        if isinstance(test := tested[contrast], str)
+        else test.evidence(item, contrast)
+        for contrast in contrasts
     }
 
-    def judged_with(level: Level, calibration: CalibratedTest) -> SeriesFinding:
-        found = rule.judge(list((family | {level: calibration.evidence(item, level)}).values()))[levels.index(level)]
+    def judged_with(contrast: Contrast, calibration: CalibratedTest) -> SeriesFinding:
+        found = rule.judge(list((family | {contrast: calibration.evidence(item, contrast)}).values()))[
+            contrasts.index(contrast)
+        ]
         return SeriesFinding(**vars(found), calibration=calibration)
 
-    rivals = {level: [judged_with(level, rival) for rival in test.rivals] for level, test in calibrations.items()}
-    doubts = {level: about_ability(test) for level, test in calibrations.items()}
-    for level, test in calibrations.items():
-        if test.rivals and len({_conclusion(one) for one in (judged_with(level, test), *rivals[level])}) > 1:
-            doubts[level] = doubts[level] or about_trust(test)
+    rivals = {
+        contrast: [judged_with(contrast, rival) for rival in test.rivals] for contrast, test in calibrations.items()
+    }
+    doubts = {contrast: about_ability(test) for contrast, test in calibrations.items()}
+    for contrast, test in calibrations.items():
+        if test.rivals and len({_conclusion(one) for one in (judged_with(contrast, test), *rivals[contrast])}) > 1:
+            doubts[contrast] = doubts[contrast] or about_trust(test)
     family |= {
-        level: replace(family[level], unsettled=f"{one.why} {one.remedy}") for level, one in doubts.items() if one
+        contrast: replace(family[contrast], unsettled=f"{one.why} {one.remedy}")
+        for contrast, one in doubts.items()
+        if one
     }
 
     def in_full(finding: Finding) -> SeriesFinding:
         if finding.dif == Dif.UNTESTABLE:
             return SeriesFinding(**vars(finding))
-        calibration, unsettled = calibrations[finding.focal], doubts[finding.focal]
+        calibration, unsettled = calibrations[finding.contrast], doubts[finding.contrast]
         return SeriesFinding(
             **vars(finding),
             calibration=calibration,
             by_reliability=None if unsettled else _by_reliability(finding, calibration),
             disagreement=explain(finding, calibration, published, alpha, unsettled is not None),
             unsettled=unsettled,
-            rivals=rivals[finding.focal],
+            rivals=rivals[finding.contrast],
         )
 
     findings = list(map(in_full, rule.judge(list(family.values()))))
-    return [*_omnibus_rows(item, findings), *(row for found in findings for row in found.rows.values())], findings
+    return [
+        *_omnibus_rows(item, groups, findings),
+        *(row for found in findings for row in found.rows.values()),
+    ], findings
 
 
 def _conclusion(finding: Finding) -> tuple[Favours, bool] | None:
@@ -100,13 +109,13 @@ def at_reliability(
     """Return about what would be found if this reliability were given, from the fits at the range's ends."""
     calibrations = [
         (
-            one.focal,
+            one.contrast,
             _narrowed(one.calibration, one.by_reliability, reliability) if one.by_reliability else one.calibration,
         )
         for one in findings
         if one.calibration
     ]
-    judged = Rule(alpha=alpha).judge([calibration.evidence(item, level) for level, calibration in calibrations])
+    judged = Rule(alpha=alpha).judge([calibration.evidence(item, contrast) for contrast, calibration in calibrations])
     return [SeriesFinding(**vars(found), calibration=own) for found, (_, own) in zip(judged, calibrations, strict=True)]
 
 
@@ -118,7 +127,7 @@ def _narrowed(calibration: CalibratedTest, curve: ReliabilityCurve, reliability:
     return replace(calibration, correction=correction, effects=[at_high.towards(at_low, share)])
 
 
-def _omnibus_rows(item: Item, findings: Sequence[SeriesFinding]) -> list[Row]:
+def _omnibus_rows(item: Item, groups: Groups, findings: Sequence[SeriesFinding]) -> list[Row]:
     if not (calibration := findings[0].calibration) or not calibration.gated:
         return []
     weakest = {
@@ -126,7 +135,7 @@ def _omnibus_rows(item: Item, findings: Sequence[SeriesFinding]) -> list[Row]:
         for kind in KINDS_OF_DIF
     }
     return [
-        Row(item=item.name, focal=ALL_GROUPS, method=CALIBRATED, effect=kind).tested(test, len(weakest))
+        Row(subject=item.name, contrast=groups.overall, method=CALIBRATED, effect=kind).tested(test, len(weakest))
         for kind, test in weakest.items()
     ]
 
@@ -136,7 +145,7 @@ def _by_reliability(finding: Finding, calibration: CalibratedTest) -> Reliabilit
     if correction.method != CorrectionMethod.RANGE:
         return None
     low, high = correction.reliabilities
-    at_low, at_high = (effects.shift(calibration.levels.index(finding.focal)) for effects in calibration.effects)
+    at_low, at_high = (effects.shift(calibration.contrasts.index(finding.contrast)) for effects in calibration.effects)
     return ReliabilityCurve(
         low=low, high=high, gaps=(at_low, at_high), variance=correction.variance, alpha=finding.interval_alpha
     )

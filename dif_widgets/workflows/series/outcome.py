@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from dif_widgets.data.notes import Note
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import SpecError, did_you_mean, listing, quoted
 from dif_widgets.verdict.rows import Row
@@ -28,8 +29,10 @@ class Analysis:
     curves: Curves
     notes: list[Note]
 
-    def row(self, method: str, effect: str, focal: object) -> Row | None:
-        return next((row for row in self.rows if (row.method, row.effect, row.focal) == (method, effect, focal)), None)
+    def row(self, method: str, effect: str, contrast: Contrast) -> Row | None:
+        return next(
+            (row for row in self.rows if (row.method, row.effect, row.contrast) == (method, effect, contrast)), None
+        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -145,7 +145,8 @@ def test_gaps_are_ranked_by_harm_and_drawn_where_the_people_are():
     assert review["size"][0] < review["size"][1]
     lost = (expit(level + np.outer(group, [1.3, 0.7, *[0] * 14])) - expit(level))[group].mean(axis=0)
     assert review["harm"].tolist() == pytest.approx(lost[[1, 0]], abs=0.02)  # three standard errors
-    ranges = result.outcome.fitted[1].item_curves(0).groupby("group")["ability"].agg(["min", "max"])
+    (model,) = result.outcome.fitted.values()
+    ranges = model.item_curves(0).groupby("group")["ability"].agg(["min", "max"])
     assert ranges["max"][1] < 0.3 < 1.5 < ranges["max"][0]
 
 

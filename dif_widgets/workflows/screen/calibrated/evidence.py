@@ -7,9 +7,9 @@ from itertools import compress
 import numpy as np
 
 from dif_widgets.data.notes import Note, Topic
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
-from dif_widgets.names import Level
 from dif_widgets.stats.latent.dif.answer_gaps import AnswerGaps
 from dif_widgets.stats.latent.dif.comparison import ItemComparison
 from dif_widgets.verdict.adjustment import Adjustment
@@ -33,19 +33,19 @@ NO_MAJORITY = (
 
 
 def judge(
-    spec: ScreenSpec, measurements: Sequence[Measurement], unsettled: Mapping[tuple[str, Level], str] | None = None
+    spec: ScreenSpec, measurements: Sequence[Measurement], unsettled: Mapping[tuple[str, Contrast], str] | None = None
 ) -> list[Finding]:
     """Return the rule's finding on each focal group and item. `unsettled` says why some can have no answer."""
     family = [one for measured in measurements for one in _evidence(measured)]
     if unsettled:
-        family = [replace(one, unsettled=unsettled.get((one.item, one.focal), one.unsettled)) for one in family]
+        family = [replace(one, unsettled=unsettled.get((one.subject, one.contrast), one.unsettled)) for one in family]
     return Rule(alpha=spec.alpha, adjustment=Adjustment(spec.p_adjust), least=Magnitude.MODERATE).judge(family)
 
 
 def _evidence(measured: Measurement) -> list[Evidence]:
     found = []
     for place, item in enumerate(measured.responses.items):
-        blank = Evidence(item=item.name, focal=measured.focal, scale=measured.scales[place])
+        blank = Evidence(subject=item.name, contrast=measured.contrast, scale=measured.scales[place])
         if reason := measured.obstacles[place] or measured.problem or _obstacle(measured, measured.rows[place]):
             found.append(replace(blank, obstacle=reason))
             continue

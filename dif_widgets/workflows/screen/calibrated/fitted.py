@@ -138,7 +138,7 @@ class FittedModel:
                 steps = self.standardised(-(own[1] + model.steps(own[None, 2:])[0]) / own[0])
                 about = {
                     "item": every[place].name,
-                    "focal": self.measured.focal,
+                    "focal": self.measured.contrast.level,
                     "level": name,
                     "model": MODEL_NAMES[type(model)],
                     "anchor": bool(self.comparison.anchors[row]),

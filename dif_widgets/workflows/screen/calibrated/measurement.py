@@ -6,9 +6,9 @@ from typing import cast
 
 import numpy as np
 
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.responses import Responses
 from dif_widgets.data.scoring.items import Item
-from dif_widgets.names import Level
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats, Ints, banded, combine, number
 from dif_widgets.stats.calibrated.survey import SurveyDesign
@@ -40,7 +40,7 @@ TOO_FEW_UNITS = "The design has too few clusters or sampling units to estimate a
 class Measurement:
     """A place counts the items, and after them any ability scores. A row counts only those in the model."""
 
-    focal: Level
+    contrast: Contrast
     responses: Responses  # of these two groups
     obstacles: list[str]  # for each item
     scales: list[EffectScale]  # for each place
@@ -148,7 +148,7 @@ def _measure(study: ScreenStudy, given: _Indicators, directions: Directions) -> 
     if given_anchors := bool(is_score.any() or study.given_anchors is not None):
         voters[~is_score] &= False if study.given_anchors is None else study.given_anchors
     unfitted = Measurement(
-        focal=responses.groups.focal_levels[0],
+        contrast=responses.groups.contrasts[0],
         responses=responses,
         obstacles=obstacles,
         scales=[scale_of(item) for item in given.every],

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.scoring.blanks import Unanswered
 from dif_widgets.data.scoring.items import Item
-from dif_widgets.names import Level
 from dif_widgets.options.kinds import Blanks
 from dif_widgets.stats.arrays import Bools, banded, number
 from dif_widgets.stats.inference import Effect
@@ -40,7 +40,7 @@ HOW = {
 @dataclass(frozen=True, kw_only=True)
 class SkipGap:
     item: str
-    focal: Level
+    contrast: Contrast
     gap: Effect  # in the share that left it blank
     p_adjusted: float
     significant: bool
@@ -53,7 +53,7 @@ class SkipGap:
 @dataclass(frozen=True, kw_only=True)
 class Skipping:
     gaps: Sequence[SkipGap] = ()  # of the items that enough people left blank
-    unsettled: dict[tuple[str, Level], str] = field(default_factory=dict)  # why a finding turns on blanks
+    unsettled: dict[tuple[str, Contrast], str] = field(default_factory=dict)  # why a finding turns on blanks
 
 
 def examine_blanks(
@@ -73,16 +73,16 @@ def examine_blanks(
     # Ability is always taken from the answers given, or skipping would explain itself.
     without = measurements if left_out else measure(_rescored(study, blank, _left_out))
     gaps = _gaps(study, without, blank)
-    if not (differing := {(one.item, one.focal) for one in gaps if one.significant}):
+    if not (differing := {(one.item, one.contrast) for one in gaps if one.significant}):
         return Skipping(gaps=gaps)
     # A wide difference on some items also moves the ability on which all the others are compared.
-    widely = {one.focal for one in gaps if one.matters}
+    widely = {one.contrast for one in gaps if one.matters}
     others = judge(measure(_rescored(study, blank, _counted_wrong)) if left_out else without)
     unsettled = {}
     for own, other in zip(findings, others, strict=True):
-        if ((own.item, own.focal) in differing or own.focal in widely) and _conflict(own, other):
+        if ((own.subject, own.contrast) in differing or own.contrast in widely) and _conflict(own, other):
             flags = (own.flagged, other.flagged) if left_out else (other.flagged, own.flagged)
-            unsettled[own.item, own.focal] = TURNS_ON_BLANKS.format(HOW[flags])
+            unsettled[own.subject, own.contrast] = TURNS_ON_BLANKS.format(HOW[flags])
     return Skipping(gaps=gaps, unsettled=unsettled)
 
 
@@ -114,14 +114,14 @@ def _gaps(study: ScreenStudy, measurements: Sequence[Measurement], blank: Bools)
     """The tests share alpha as the screen's do."""
     codes, spec = study.responses.groups.codes, study.spec
     found = [
-        (item, measured.focal, gap)
+        (item, measured.contrast, gap)
         for code, measured in enumerate(measurements, start=1)
         for item, gap in _item_gaps(measured, blank[:, (codes == 0) | (codes == code)])
     ]
     adjusted = Adjustment(spec.p_adjust).adjust([gap.p_value for _, _, gap in found])
     return [
-        SkipGap(item=item, focal=focal, gap=gap, p_adjusted=p_value, significant=p_value < spec.alpha)
-        for (item, focal, gap), p_value in zip(found, adjusted, strict=True)
+        SkipGap(item=item, contrast=contrast, gap=gap, p_adjusted=p_value, significant=p_value < spec.alpha)
+        for (item, contrast, gap), p_value in zip(found, adjusted, strict=True)
     ]
 
 

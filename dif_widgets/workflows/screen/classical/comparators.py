@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from dif_widgets.data.notes import Note
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.scoring.items import Item
-from dif_widgets.names import Level
 from dif_widgets.options.kinds import Kind
 from dif_widgets.progress import Progress
 from dif_widgets.stats.arrays import Bools
@@ -20,7 +20,7 @@ from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.scales import CHANCE, EffectScale
 from dif_widgets.verdict.thresholds import CANCELLING
-from dif_widgets.verdict.vocabulary import ALL_GROUPS, Hypothesis, Magnitude, Status, Where
+from dif_widgets.verdict.vocabulary import Hypothesis, Magnitude, Status, Where
 from dif_widgets.workflows.screen.prepare import ScreenStudy
 
 from .irt_models import IrtModels
@@ -58,8 +58,11 @@ class ItemTest:
     notes: Sequence[Note] = ()
 
 
-def untestable(method: str, effects: Sequence[Hypothesis], item: str, focal: Level, obstacle: str) -> ItemTest:
-    rows = [Row(item=item, focal=focal, method=method, effect=effect, status=Status.UNTESTABLE) for effect in effects]
+def untestable(method: str, effects: Sequence[Hypothesis], item: str, contrast: Contrast, obstacle: str) -> ItemTest:
+    rows = [
+        Row(subject=item, contrast=contrast, method=method, effect=effect, status=Status.UNTESTABLE)
+        for effect in effects
+    ]
     return ItemTest(rows=rows, obstacle=obstacle)
 
 
@@ -92,13 +95,13 @@ def each_item(
     for place, item in enumerate(context.study.items):
         context.progress(f"Testing {item.name}")
         if reason := context.set_aside.get(place) or context.score.problem:
-            yield from (untestable(method, effects, item.name, level, reason) for level in groups.focal_levels)
+            yield from (untestable(method, effects, item.name, contrast, reason) for contrast in groups.contrasts)
             continue
         matched = context.score.matched(place)
         pairs = [matched.against(code) for code in groups.focal_codes]
         results = [pair.obstacle or test(context, pair) for pair in pairs]
-        for level, result in zip(groups.focal_levels, results, strict=True):
-            yield untestable(method, effects, item.name, level, result) if isinstance(result, str) else result
+        for contrast, result in zip(groups.contrasts, results, strict=True):
+            yield untestable(method, effects, item.name, contrast, result) if isinstance(result, str) else result
         if omnibus and len(pairs) > 1 and all(isinstance(result, ItemTest) and result.reading for result in results):
             yield ItemTest(rows=omnibus(context, matched, pairs))
 
@@ -107,7 +110,7 @@ def adjusted(results: Sequence[ItemTest], adjustment: Adjustment, alpha: float) 
     """Each kind of test is adjusted over the items and focal groups, and its size is then graded."""
     families: dict[tuple[str, Hypothesis, bool], list[Row]] = defaultdict(list)
     for row in (row for tested in results for row in tested.rows if np.isfinite(row.p_value)):
-        families[row.method, row.effect, row.focal == ALL_GROUPS].append(row)
+        families[row.method, row.effect, row.contrast.omnibus].append(row)
     p_values: dict[int, float] = {}
     for rows in families.values():
         p_values |= zip(map(id, rows), adjustment.adjust([row.p_value for row in rows]), strict=True)
@@ -135,8 +138,8 @@ def judged(method: str, results: Sequence[ItemTest], alpha: float, use_adjusted:
             readings.append(replace(tested.reading, p_values=own))
         family.append(
             Evidence(
-                item=first.item,
-                focal=first.focal,
+                subject=first.subject,
+                contrast=first.contrast,
                 scale=tested.scale,
                 method=method,
                 readings=tuple(readings),

@@ -7,10 +7,10 @@ from itertools import compress
 import numpy as np
 
 from dif_widgets.data.notes import Note, Topic
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.people.groups import Groups
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
-from dif_widgets.names import Level
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, number
 from dif_widgets.stats.classical.strata import Strata, stratify
@@ -39,8 +39,8 @@ class Matched:
     focal: int = 0  # the focal group's code in the screen, once the others are left out
 
     @property
-    def level(self) -> Level:
-        return self.groups.focal_levels[0]
+    def contrast(self) -> Contrast:
+        return self.groups.contrasts[0]
 
     @cached_property
     def strata(self) -> tuple[Ints, bool]:

@@ -40,7 +40,7 @@ def method_notes(
     notes += [note for own in results.values() for tested in own for note in tested.notes][:1]
     if decider in on_totals and context.score.external is None:
         parts = set(compress(spec.items, context.score.parts))
-        if len({one.item for one in verdicts if one.flagged} & parts) > UNFAIR_SCORE * len(parts):
+        if len({one.subject for one in verdicts if one.flagged} & parts) > UNFAIR_SCORE * len(parts):
             notes.append(Note(UNFAIR_TOTAL, Topic.COMPARATORS, serious=True))
     ran = [method for method in methods if any(tested.reading for tested in results[method.name])]
     for method in methods:

@@ -115,7 +115,7 @@ def fit_random_items(study: ScreenStudy, included: Bools) -> RandomItems | str:
         role="methods",
     )
     traits = _trait_terms(study, items, units)
-    gaps = group_terms(groups.focal_levels, dummies(groups.codes[people], len(groups.focal_levels)))
+    gaps = group_terms(groups.contrasts, dummies(groups.codes[people], len(groups.contrasts)))
     constant = crossed.fit([*gaps, *traits])
     varying = explained = crossed.fit([*gaps, *traits], gaps, constant)
     if traits:

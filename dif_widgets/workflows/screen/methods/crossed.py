@@ -19,19 +19,19 @@ def run(context: Context) -> Iterator[ItemTest]:
     model, study = context.random_items, context.study
     assert model
     if isinstance(model, str):
-        for level in study.responses.groups.focal_levels:
-            yield from (untestable(NAME, [Hypothesis.UNIFORM], item.name, level, model) for item in study.items)
+        for contrast in study.responses.groups.contrasts:
+            yield from (untestable(NAME, [Hypothesis.UNIFORM], item.name, contrast, model) for item in study.items)
         return
     effects = model.varying.crossed.units
     rows = {place: row for row, place in enumerate(model.places.tolist())}
-    for code, level in enumerate(study.responses.groups.focal_levels, start=1):
+    for code, contrast in enumerate(study.responses.groups.contrasts, start=1):
         obstacles = study.obstacles(study.pair(code))
         problem = "" if effects.cov[code, code] else NO_VARIATION
         if not model.varying.summary.converged:
             problem = NOT_CONVERGED
         for place, item in enumerate(study.items):
             if reason := context.set_aside.get(place) or obstacles[place] or problem:
-                yield untestable(NAME, [Hypothesis.UNIFORM], item.name, level, reason)
+                yield untestable(NAME, [Hypothesis.UNIFORM], item.name, contrast, reason)
                 continue
             scale = ETS_DELTA
             if model.varying.summary.linear:
@@ -39,7 +39,7 @@ def run(context: Context) -> Iterator[ItemTest]:
             gap = Effect(
                 float(effects.modes[rows[place], code]), float(np.sqrt(effects.mode_covs[rows[place], code, code]))
             )
-            row = Row(item=item.name, focal=level, method=NAME, effect=Hypothesis.UNIFORM)
+            row = Row(subject=item.name, contrast=contrast, method=NAME, effect=Hypothesis.UNIFORM)
             yield ItemTest(
                 rows=[row.tested(gap).estimated(gap, context.alpha, scale)],
                 reading=uniform(gap),

@@ -28,7 +28,7 @@ def each_modelled_item(
 ) -> Iterator[ItemTest]:
     """`fit` takes a pair of groups and the anchors among its items. `test` fills in one item's blank joint row."""
     for pair in context.models.pairs:
-        level = pair.responses.groups.focal_levels[0]
+        contrast = pair.responses.groups.contrasts[0]
         anchors = context.anchors[pair.places]
         problem = pair.problem or ("" if anchors.any() else NO_ANCHOR)
         with working_on(context.progress, "Fitting the IRT methods' models"):
@@ -39,9 +39,9 @@ def each_modelled_item(
             if not reason and context.anchors[place] and anchors.sum() == 1:
                 reason = "It is the only anchor."
             if reason or (found := fitted[place]) is None:
-                yield untestable(method, effects, item.name, level, reason or UNSTABLE)
+                yield untestable(method, effects, item.name, contrast, reason or UNSTABLE)
             else:
-                row = Row(item=item.name, focal=level, method=method, effect=Hypothesis.JOINT)
+                row = Row(subject=item.name, contrast=contrast, method=method, effect=Hypothesis.JOINT)
                 yield test(context, row, found, answers_scale(item))
 
 

@@ -9,7 +9,7 @@ from dif_widgets.verdict.evidence import Reading
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import R_SQUARED, EffectScale
 from dif_widgets.verdict.thresholds import ABILITY_ENDS
-from dif_widgets.verdict.vocabulary import ALL_GROUPS, KINDS_AND_JOINT, Hypothesis, Where
+from dif_widgets.verdict.vocabulary import KINDS_AND_JOINT, Hypothesis, Where
 from dif_widgets.workflows.models.nested import STEPS, Model, Series, Terms, group_terms, intercept_names
 from dif_widgets.workflows.models.terms import Term
 from dif_widgets.workflows.screen.classical.comparators import Context, ItemTest, each_item, uniform
@@ -21,7 +21,7 @@ def _fit(matched: Matched) -> Series:
     cells, groups = matched.cells, matched.groups.take(matched.cells.rows)
     terms = Terms(
         ability=Term.standardised("ability", matched.score[cells.rows] * 1.0, cells.sizes),
-        groups=group_terms(groups.focal_levels, groups.indicators),
+        groups=group_terms(groups.contrasts, groups.indicators),
     )
     return Series.fit(cells.fit, terms, cells.sizes, intercept_names(matched.item))
 
@@ -50,7 +50,7 @@ def _test(context: Context, pair: Matched) -> ItemTest | str:
     if any(not np.ptp(scores[codes == code]) for code in (0, 1)):
         return "The matching score is the same for everyone in one of the groups."
     series, sizes = _fit(pair), {}
-    rows = series.rows("logistic", pair.item, [pair.level], context.alpha)
+    rows = series.rows("logistic", pair.item, pair.groups, context.alpha)
     if not series.converged(Hypothesis.UNIFORM):
         return ItemTest(rows=rows, obstacle="The model did not converge: score and group separate the answers.")
     for hypothesis, models in STEPS.items():
@@ -60,8 +60,8 @@ def _test(context: Context, pair: Matched) -> ItemTest | str:
 
 
 def _omnibus(context: Context, matched: Matched, pairs: list[Matched]) -> list[Row]:
-    rows = _fit(matched).rows("logistic", matched.item, matched.groups.focal_levels, context.alpha)
-    return [row for row in rows if row.focal == ALL_GROUPS]
+    rows = _fit(matched).rows("logistic", matched.item, matched.groups, context.alpha)
+    return [row for row in rows if row.contrast.omnibus]
 
 
 def run(context: Context) -> Iterator[ItemTest]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dif_widgets.stats.classical.strata import Clustering, mantel
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import ETS_DELTA
-from dif_widgets.verdict.vocabulary import ALL_GROUPS, Hypothesis, Status
+from dif_widgets.verdict.vocabulary import Hypothesis, Status
 from dif_widgets.workflows.models.mantel_haenszel import banding_note, mh_row
 from dif_widgets.workflows.screen.classical.comparators import (
     NO_OVERLAP,
@@ -28,7 +28,7 @@ def _clustering(context: Context, pair: Matched) -> Clustering | None:
 
 def _test(context: Context, pair: Matched) -> ItemTest:
     scale, (strata, banded) = answers_scale(pair.item, ETS_DELTA), pair.strata
-    row, gap = mh_row(pair.table.pair(1), pair.item, pair.level, scale, context.alpha, 1, _clustering(context, pair))
+    row, gap = mh_row(pair.table.pair(1), pair.item, pair.contrast, scale, context.alpha, 1, _clustering(context, pair))
     if gap is None:
         return ItemTest(rows=[row], obstacle=SEPARATED if row.status == Status.SEPARATION else NO_OVERLAP)
     return ItemTest(rows=[row], reading=uniform(gap), scale=scale, notes=[banding_note(strata)] if banded else [])
@@ -39,7 +39,11 @@ def _omnibus(context: Context, matched: Matched, pairs: list[Matched]) -> list[R
         return []
     if clusterings := [clustering for pair in pairs if (clustering := _clustering(context, pair))]:
         test = max(clusterings, key=lambda clustering: clustering.design_effect).test(test)
-    return [Row(item=matched.item.name, focal=ALL_GROUPS, method="mh", effect=Hypothesis.UNIFORM).tested(test)]
+    return [
+        Row(subject=matched.item.name, contrast=matched.groups.overall, method="mh", effect=Hypothesis.UNIFORM).tested(
+            test
+        )
+    ]
 
 
 def run(context: Context) -> Iterator[ItemTest]:

@@ -25,7 +25,7 @@ def _test(context: Context, pair: Matched) -> ItemTest | str:
     spec = MultilevelSpec(
         item=pair.item.name,
         group=screen.group,
-        focal=pair.level,
+        focal=pair.contrast.level,
         ability=SCORE,
         reliability=1,
         cluster=screen.cluster,
@@ -41,7 +41,7 @@ def _test(context: Context, pair: Matched) -> ItemTest | str:
     (finding,) = analysis.findings
     if finding.calibration is None:
         return ItemTest(rows=rows, obstacle=finding.reason)
-    (reading,) = finding.calibration.evidence(pair.item, pair.level).readings
+    (reading,) = finding.calibration.evidence(pair.item, pair.contrast).readings
     return ItemTest(rows=rows, reading=reading, scale=finding.scale)
 
 

@@ -36,7 +36,7 @@ def _test(context: Context, pair: Matched) -> ItemTest | str:
     table = Strata.of(item.values if item.kind == Kind.BINARY else item.points, codes, number(pair.rest), 2)
     if others.sum() < MIN_MATCHING_ITEMS or not (found := sibtest(table, np.unique(pair.rest) * 1.0, reliabilities)):
         return TOO_THIN
-    row = Row(item=item.name, focal=pair.level, method="sibtest", effect=Hypothesis.UNIFORM)
+    row = Row(subject=item.name, contrast=pair.contrast, method="sibtest", effect=Hypothesis.UNIFORM)
     scale = answers_scale(item, BETA)
     return ItemTest(
         rows=[

@@ -23,7 +23,7 @@ def _test(context: Context, pair: Matched) -> ItemTest | str:
     strata, banded = pair.strata
     if not table.people.size or not (gap := standardised_difference(table)).se > 0:
         return NO_OVERLAP
-    row = Row(item=pair.item.name, focal=pair.level, method="standardization", effect=Hypothesis.UNIFORM)
+    row = Row(subject=pair.item.name, contrast=pair.contrast, method="standardization", effect=Hypothesis.UNIFORM)
     return ItemTest(
         rows=[row.tested(gap).estimated(gap, context.alpha, scale)],
         reading=uniform(gap),

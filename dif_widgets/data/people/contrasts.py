@@ -1,0 +1,30 @@
+"""Who is set against whom."""
+
+from dataclasses import dataclass
+
+from dif_widgets.errors import quoted
+from dif_widgets.names import Level
+
+ALL_GROUPS = "(all)"  # in a table's `focal` column, this marks an omnibus test
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contrast:
+    """A focal group against the reference group, or all the groups at once."""
+
+    grouping: str  # the column of groups
+    level: Level  # the focal group's value there, which tables show as `focal`
+    name: str  # of the focal group, for readers
+    reference: str  # the name of what it is set against
+    omnibus: bool = False
+
+    @classmethod
+    def of_all(cls, grouping: str, reference: str) -> "Contrast":
+        return cls(grouping=grouping, level=ALL_GROUPS, name="All groups", reference=reference, omnibus=True)
+
+    def __str__(self) -> str:
+        return "all groups" if self.omnibus else f"{quoted(self.name)} against {quoted(self.reference)}"
+
+    def side(self, focal: bool) -> str:
+        """Return the name of the focal side, or of the other."""
+        return self.name if focal else self.reference
