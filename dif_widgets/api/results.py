@@ -14,7 +14,6 @@ from dif_widgets.options.base import Spec
 from dif_widgets.present import catalogue, summary
 from dif_widgets.present.document.blocks import Section
 from dif_widgets.present.outlines import outline_of
-from dif_widgets.workflows.audit.outcome import AuditOutcome
 from dif_widgets.workflows.outcome import Outcome
 from dif_widgets.workflows.propensity.outcome import PropensityOutcome
 from dif_widgets.workflows.series.outcome import SeriesOutcome
@@ -67,9 +66,7 @@ class Result:
     @property
     def models(self) -> "dict[str, ModelFit] | dict[str, CrossedModelFit]":
         """The fitted models, by name."""
-        if self.spec.is_audit:
-            raise self._lacks("models")
-        return deepcopy(cast("SeriesOutcome | ScreenOutcome | RaterOutcome", self.outcome).models)
+        return deepcopy(cast("SeriesOutcome | ScreenOutcome | RaterOutcome", self._as(Outcome, "models")).models)
 
     @property
     def matching(self) -> "Matching | None":
@@ -95,17 +92,16 @@ class Result:
 
     def grouping(self, name: str | Sequence[str], focal: Level | None = None) -> "Result":
         """The ordinary result for one of several groupings. `focal` says which analysis, if that has several."""
-        return Result(self._as(AuditOutcome, "grouping").grouping(name, focal))
+        return Result(self.outcome.grouping(name, focal))
 
     def _as(self, kind: type[Own], wanted: str) -> Own:
-        if not isinstance(self.outcome, kind):
-            raise self._lacks(wanted)
-        return self.outcome
-
-    def _lacks(self, wanted: str) -> AttributeError:
-        if self.spec.is_audit:
-            return AttributeError(f"An audit has no `{wanted}` of its own. Choose `result.grouping(name)` first.")
-        return AttributeError(f"This result of {type(self.spec).__name__} has no `{wanted}`.")
+        """Return the only analysis, or raise AttributeError if there are several or it has no such attribute."""
+        part, *others = self.outcome.parts.values()
+        if others:
+            raise AttributeError(f"An audit has no `{wanted}` of its own. Choose `result.grouping(name)` first.")
+        if not isinstance(part, kind):
+            raise AttributeError(f"This result of {type(self.spec).__name__} has no `{wanted}`.")
+        return part
 
     def table(self, name: str) -> pd.DataFrame:
         """One of the report's tables, as numbers. An unknown name lists the ones there are."""

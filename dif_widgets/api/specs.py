@@ -85,12 +85,12 @@ class PropensityDIF(PropensitySpec, PublicSpec):
         from dif_widgets.workflows.propensity.matched_sets import Matching
         from dif_widgets.workflows.propensity.prepare import prepare
 
-        if self.is_audit:
-            raise SpecError(
-                "Each comparison has a matching of its own. Fit them, and use `result.grouping(name).matching`."
-            )
         with one_thread():
-            return Matching.of(prepare(self, checked_responses(self, data)))
+            responses = checked_responses(self, data)
+            if not responses.groups.contrasts:
+                fix = "Fit them, and use `result.grouping(name).matching`."
+                raise SpecError(f"Each comparison has a matching of its own. {fix}")
+            return Matching.of(prepare(self, responses))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -11,7 +11,7 @@ from dif_widgets.names import Level, spelled_in
 from . import checks as check
 from .conflicts import refuse_conflicts
 from .fields import Role, Scope, names_in, option
-from .groupings import LEVELS, check_bands, check_group, check_levels, groupings_in, is_audit, name_of
+from .groupings import LEVELS, check_bands, check_group, check_levels, groupings_in, must_name_groups, name_of
 from .kinds import Kind
 
 # In a screen's `missing` and `valid`, this stands for every item.
@@ -114,7 +114,7 @@ class Spec:
     def lacking(cls, chosen: Chosen) -> dict[str, str]:
         """The options that have a default, but that the others make necessary; each with what to do."""
         needed = {}
-        if chosen.get("focal") is None and not is_audit(chosen):
+        if chosen.get("focal") is None and must_name_groups(chosen):
             needed["focal"] = "Say which group is of concern (`focal`), or give `group` as a list to compare them all."
         if chosen.get("long") and chosen.get("person") is None:
             needed["person"] = "With a row for each answer, name the column that identifies people (`person`)."
@@ -159,10 +159,6 @@ class Spec:
     def file_columns(self) -> list[str] | None:
         """Those to load from a file. In a long one, only the data show which names are columns and which are items."""
         return None if self.long else list(self.columns)
-
-    @property
-    def is_audit(self) -> bool:
-        return is_audit(vars(self))
 
     @property
     def examined(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from dif_widgets.errors import SpecError, did_you_mean, quoted
 from dif_widgets.names import fold
 
-from .groupings import groupings_in, name_of
+from .groupings import groupings_in, must_name_groups, name_of
 
 if TYPE_CHECKING:
     from .base import Spec
@@ -39,7 +39,7 @@ def _check_groups(spec: "Spec") -> None:
     groupings = groupings_in(vars(spec))
     for name, said in (("focal", spec.focal), ("reference", spec.reference)):
         by_grouping = isinstance(said, Mapping)
-        if by_grouping and not spec.is_audit:
+        if by_grouping and must_name_groups(vars(spec)):
             raise SpecError(f"With one `group`, `{name}` is just its value or values, with no column.", name)
         if said is not None and not by_grouping and len(groupings) > 1:
             example = f"{{{name_of(groupings[0])!r}: {said!r}}}"

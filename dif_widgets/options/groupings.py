@@ -24,9 +24,9 @@ def groupings_in(chosen: Mapping[str, Any]) -> list[Grouping]:
     return [as_tuple(one) for one in as_tuple(chosen.get("group"))]
 
 
-def is_audit(chosen: Mapping[str, Any]) -> bool:
-    """Whether the groups are found in the data, and need not be named."""
-    return isinstance(chosen.get("group"), list | tuple) or bool(chosen.get("bands"))
+def must_name_groups(chosen: Mapping[str, Any]) -> bool:
+    """Say whether the groups must be named. Those of a list of groupings, or of bands, are found in the data."""
+    return not (isinstance(chosen.get("group"), list | tuple) or chosen.get("bands"))
 
 
 def said_of(said: Any, grouping: Grouping) -> Any:

@@ -46,15 +46,15 @@ def _replicate(design: Design, spec: Spec, seed: list[int], progress: Progress) 
 
 
 def _power_curve(result: Outcome) -> PowerCurve:
-    match result:
-        case PropensityOutcome():
-            return propensity.like(result)
-        case MultilevelOutcome():
-            return multilevel.like(result)
-        case ScreenOutcome():
-            return own_screen.like(result)
-        case RaterOutcome():
-            return own_raters.like(result)
+    match list(result.parts.values()):
+        case [PropensityOutcome() as part]:
+            return propensity.like(part)
+        case [MultilevelOutcome() as part]:
+            return multilevel.like(part)
+        case [ScreenOutcome() as part]:
+            return own_screen.like(part)
+        case [RaterOutcome() as part]:
+            return own_raters.like(part)
     raise SpecError("Power is worked out for one grouping at a time. Choose it with `result.grouping(name)`.")
 
 

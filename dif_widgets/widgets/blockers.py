@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from dif_widgets.errors import DIFError, SpecError, listing, quoted
-from dif_widgets.options.groupings import is_audit
 
 from .controls import Unfinished
 from .roles import Columns
@@ -40,7 +39,7 @@ def on_roles(state: "WizardState") -> DIFError | None:
         if entry.option in own.needed:
             ask = entry.ask if isinstance(entry, Columns) else ""
             return Unfinished(ask or own.needed[entry.option] or f"Choose {quoted(entry.label)}.", entry.option)
-    stand_ins: dict[str, Any] = {} if is_audit(own.options) else {"focal": "any"}
+    stand_ins: dict[str, Any] = {"focal": "any"} if "focal" in own.needed else {}
     try:
         draft.workflow(**(own.options | stand_ins))
     except SpecError as error:

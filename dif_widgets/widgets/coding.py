@@ -18,7 +18,7 @@ from dif_widgets.data.scoring.word_scales import usual_order
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.options.fields import as_tuple
-from dif_widgets.options.groupings import groupings_in, is_audit, said_of
+from dif_widgets.options.groupings import groupings_in, must_name_groups, said_of
 from dif_widgets.options.kinds import Kind
 from dif_widgets.options.scoring import points_in
 from dif_widgets.stats.arrays import Ints
@@ -186,7 +186,7 @@ class ValueMarks:
             marks |= {place: str(step) for step, place in enumerate(self.order)}
         for option in offered.keys() & {*self.own_options, "missing"}:
             marks |= dict.fromkeys(self._places(option), option)
-        if "focal" in offered and is_audit(self.choices):
+        if "focal" in offered and not must_name_groups(self.choices):
             return marks | self._usual_sides(marks)
         if "focal" in offered:
             return marks | self._the_one_left(marks, "focal", "reference")

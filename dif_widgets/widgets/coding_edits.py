@@ -3,7 +3,7 @@
 from typing import Any
 
 from dif_widgets.names import Level, fold
-from dif_widgets.options.groupings import is_audit
+from dif_widgets.options.groupings import must_name_groups
 
 from .coding import ValueMarks
 from .groupings import one_or_list, with_sides
@@ -46,7 +46,7 @@ def _displaced(coding: ValueMarks, places: list[int], mark: str) -> dict[int, st
     if len(coding.answers) == 2 and set(places) <= set(coding.answers):
         return dict.fromkeys(coding.answers, OPPOSITE[mark])
     holders = [place for place, own in coding.marked.items() if own == mark]
-    if is_audit(coding.choices):
+    if not must_name_groups(coding.choices):
         return dict.fromkeys(holders, "focal") if mark == "reference" else {}
     return dict.fromkeys(holders, "") if mark == "focal" and coding.workflow.max_focal_groups == 1 else {}
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dif_widgets.options.fields import as_tuple
-from dif_widgets.options.groupings import Grouping, groupings_in, is_audit, name_of, said_of
+from dif_widgets.options.groupings import Grouping, groupings_in, must_name_groups, name_of, said_of
 
 SIDES = ("focal", "reference")
 
@@ -31,7 +31,7 @@ def with_bands(choices: Mapping[str, Any], column: str, cuts: Any) -> dict[str, 
 
 def with_sides(choices: Mapping[str, Any], grouping: Grouping, sides: Mapping[str, Any]) -> dict[str, Any]:
     """The changes that set `focal` or `reference` for one grouping."""
-    if not is_audit(choices):
+    if must_name_groups(choices):
         return dict(sides)
     said = {side: _by_grouping(choices, side) | {name_of(grouping): levels} for side, levels in sides.items()}
     return {
@@ -49,7 +49,7 @@ def _keeping_sides(choices: Mapping[str, Any], changes: dict[str, Any], forget: 
     names = [name_of(grouping) for grouping in groupings_in(after) if forget not in grouping]
     for side in SIDES:
         kept = {name: levels for name, levels in _by_grouping(choices, side).items() if name in names}
-        changes[side] = (kept or None) if is_audit(after) else next(iter(kept.values()), None)
-    if not is_audit(after) and is_audit(choices) and len(as_tuple(changes["focal"])) > 1:
+        changes[side] = next(iter(kept.values()), None) if must_name_groups(after) else kept or None
+    if must_name_groups(after) and not must_name_groups(choices) and len(as_tuple(changes["focal"])) > 1:
         changes["focal"] = None  # not every workflow takes several
     return changes

@@ -5,7 +5,7 @@ import numpy as np
 from dif_widgets.data.columns.column import Column
 from dif_widgets.data.columns.identifiers import refuse_identifier
 from dif_widgets.options.fields import names_in
-from dif_widgets.options.groupings import is_audit
+from dif_widgets.options.groupings import must_name_groups
 from dif_widgets.present.document.blocks import Block, Heading
 from dif_widgets.progress import Progress, working_on
 
@@ -32,7 +32,7 @@ def load(work: Work, progress: Progress) -> list[Block]:
 
 def unless_audit(page: Page, *names: str) -> Page:
     """A page about one analysis before it is fitted. An audit has several, and shows these sections instead."""
-    return lambda work, progress: (sections(*names) if is_audit(work.options) else page)(work, progress)
+    return lambda work, progress: (page if must_name_groups(work.options) else sections(*names))(work, progress)
 
 
 def sections(*names: str) -> Page:

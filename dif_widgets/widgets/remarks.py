@@ -7,7 +7,7 @@ from typing import Any
 
 from dif_widgets.errors import listing, quoted
 from dif_widgets.options.fields import as_tuple
-from dif_widgets.options.groupings import is_audit
+from dif_widgets.options.groupings import must_name_groups
 
 from .data_source import DataSource
 from .draft import Draft
@@ -20,7 +20,7 @@ def subject_of(draft: Draft, data: DataSource | None) -> str:
     if not (draft.workflow and data):
         return ""
     groups = listing(map(quoted, draft.named("group")))
-    if not is_audit(draft.options) and (focal := as_tuple(draft.options.get("focal"))):
+    if must_name_groups(draft.options) and (focal := as_tuple(draft.options.get("focal"))):
         groups += f" ({listing(map(str, focal))})"
     place = ", ".join(filter(None, [data.name, data.source.get("options", {}).get("sheet")]))
     return f"{listing(map(quoted, sorted(draft.examined)), 2)} by {groups} in {quoted(place)}"

@@ -24,7 +24,7 @@ def analyse(spec: Spec, table: pd.DataFrame, progress: Progress) -> Outcome:
     """Run an audit. Where the spec names its groups, the audit has one part, which is its whole outcome."""
     with working_on(progress, "Checking the data"):
         responses = checked_responses(spec, table)
-    if responses.groups.focal_levels:
+    if responses.groups.contrasts:
         return fit_responses(responses, progress)
     from .audit.fit import fit_groupings
 

@@ -12,7 +12,11 @@ from dif_widgets.data.notes import Note
 from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.ratings import first_ratings
 from dif_widgets.data.responses import Responses
+from dif_widgets.errors import SpecError, quoted
+from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Spec
+from dif_widgets.options.fields import as_tuple
+from dif_widgets.options.groupings import name_of
 from dif_widgets.stats.arrays import Ints
 from dif_widgets.verdict.finding import VERDICT_COLUMNS, Finding
 from dif_widgets.verdict.rows import TEST_COLUMNS, Row, as_table
@@ -28,8 +32,15 @@ class Outcome:
 
     @property
     def parts(self) -> Mapping[str, "Outcome"]:
-        """The ordinary analyses, by their titles. Only an audit has several."""
+        """Return the analyses that make it up, by their titles. That of one named grouping is its own only part."""
         return {"": self}
+
+    def grouping(self, name: str | Sequence[str], focal: Level | None = None) -> "Outcome":
+        """Return the part about one grouping, and about one focal group if that grouping has several parts."""
+        wanted, own = name_of(as_tuple(name)), self.responses.groups.column
+        if fold(wanted) != fold(own):
+            raise SpecError(f"This result has no grouping {quoted(wanted)}. It has {quoted(own)}.")
+        return self
 
     @property
     def headcounts(self) -> Ints:

@@ -12,6 +12,7 @@ from dif_widgets.present.catalogue import all_figures, all_tables
 from dif_widgets.present.document.blocks import Figure
 from dif_widgets.present.outlines import outline_of
 from dif_widgets.present.stakeholder import in_brief
+from dif_widgets.workflows.audit.outcome import AuditOutcome
 from tests.helpers import pdf_pages
 from tests.pupils import ITEMS, SCORES, multilevel, propensity, pupils, screen
 
@@ -73,7 +74,7 @@ def with_rare_values(sizes, spec, seed=0):
 
 def with_its_groupings(result):
     yield result
-    if result.spec.is_audit:
+    if isinstance(result.outcome, AuditOutcome):
         yield from map(type(result), result.outcome.parts.values())
 
 

@@ -11,6 +11,7 @@ from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import as_tuple
+from dif_widgets.options.groupings import must_name_groups
 from dif_widgets.stats.arrays import Bools, Floats, Ints, dummies
 
 from .contrasts import Contrast
@@ -77,9 +78,9 @@ class Groups:
 
 
 def code_groups(spec: Spec, columns: dict[str, Column]) -> Groups:
-    """Over all the rows of the data, with EXCLUDED for those in no group. In an audit, everyone is in one."""
+    """Code every row's group, with EXCLUDED for none. Until an audit has found its groups, everyone is in one."""
     column = columns[spec.named("group")[0]]
-    if spec.is_audit:
+    if not must_name_groups(vars(spec)):
         return Groups(
             column="", codes=np.zeros(len(column.series), dtype=np.int64), names=("everyone",), focal_levels=()
         )

@@ -55,8 +55,7 @@ def complete_rows(spec: Spec, columns: dict[str, Column], groups: Groups) -> tup
 
 def _reasons(spec: Spec, columns: dict[str, Column], groups: Groups) -> Iterator[tuple[Loss, str, str, Bools]]:
     required = {column for name, role in spec.roles().items() if not role.may_be_blank for column in spec.named(name)}
-    if spec.is_audit:  # a blank in one grouping leaves the person in the others
-        required -= set(spec.named("group"))
+    required -= set(spec.named("group")) - {groups.column}  # a blank in one grouping leaves the person in the others
     if row := getattr(spec, "key_row", None):
         yield Loss.KEY, "The row with the key", "", np.arange(groups.codes.size) == row - 1
     if spec.person is not None:

@@ -62,8 +62,8 @@ class Task(SeriesWording):
     def curves_described(self) -> str:
         if self.categorical:
             return (
-                f"Lines and {self.confidence} bands are from the regression without matching, since a conditional model "
-                "has no curve."
+                f"Lines and {self.confidence} bands are from the regression without matching, since a conditional "
+                "model has no curve."
             )
         return f"Lines are Model 4, with {self.confidence} bands."
 

@@ -135,7 +135,8 @@ def _clear(subject: SeriesWording, finding: SeriesFinding) -> Facts:
         meaning = "Anything in that range is negligible, and a wider gap can be ruled out."
     elif finding.doubtful_shape:
         meaning = MAY_CHANGE
-    sure = f"The true average gap is likely to lie between {gap.likely('and')} ({subject.confidence} confidence). {meaning}"
+    likely = f"{gap.likely('and')} ({subject.confidence} confidence)"
+    sure = f"The true average gap is likely to lie between {likely}. {meaning}"
     return [("How much", size), ("How sure", sure + reliability.holds_throughout(subject, finding))]
 
 

@@ -9,6 +9,7 @@ from dif_widgets.errors import SpecError
 from dif_widgets.options import checks as check
 from dif_widgets.options.base import Chosen
 from dif_widgets.options.fields import Role, as_tuple, option
+from dif_widgets.options.groupings import must_name_groups
 from dif_widgets.options.kinds import Kind
 from dif_widgets.options.roles import RATER
 from dif_widgets.workflows.series.options import COLUMNS, SeriesSpec
@@ -49,7 +50,7 @@ class PropensitySpec(SeriesSpec):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if len(as_tuple(self.focal)) > 1 and not self.is_audit:
+        if len(as_tuple(self.focal)) > 1 and must_name_groups(vars(self)):
             raise SpecError(
                 (
                     "Matching compares one focal group with the reference. To compare each in turn, give `group` as "
