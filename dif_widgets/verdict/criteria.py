@@ -1,9 +1,9 @@
 """The thresholds that the item response engine is given."""
 
+from dif_widgets import thresholds
 from dif_widgets.stats.latent.dif.answer_gaps import Ends
 from dif_widgets.stats.latent.dif.comparison import Criteria
 
-from . import thresholds
 from .adjustment import Adjustment
 
 CRITERIA = Criteria(

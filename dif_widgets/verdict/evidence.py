@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.stats.inference import ChiSquare, Effect, Interval
+from dif_widgets.thresholds import ONE_SIDED_Z
 
 from .scales import EffectScale
-from .thresholds import ONE_SIDED_Z
 from .vocabulary import CALIBRATED, Hypothesis, Where
 
 

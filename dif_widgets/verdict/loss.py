@@ -6,8 +6,7 @@ from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.people.ledger import Loss, causes
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import listing, quoted
-
-from .thresholds import HEAVY_LOSS, LOPSIDED_LOSS
+from dif_widgets.thresholds import HEAVY_LOSS, LOPSIDED_LOSS
 
 
 def loss_notes(responses: Responses) -> list[Note]:

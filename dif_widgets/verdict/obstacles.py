@@ -6,8 +6,7 @@ from dif_widgets.data.people.groups import Groups
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import counted, quoted
 from dif_widgets.stats.arrays import Floats, Keys
-
-from .thresholds import MIN_GROUP
+from dif_widgets.thresholds import MIN_GROUP
 
 
 def obstacle(item: Item, groups: Groups, focal: int, ability: Floats | None = None) -> str:

@@ -8,8 +8,7 @@ import numpy as np
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.stats.arrays import Keys
 from dif_widgets.stats.inference import Effect, Interval
-
-from .thresholds import (
+from dif_widgets.thresholds import (
     BETA_BOUNDS,
     CHANCE_BOUNDS,
     DELTA_BOUNDS,
@@ -18,6 +17,7 @@ from .thresholds import (
     R_SQUARED_BOUNDS,
     SD_BOUNDS,
 )
+
 from .vocabulary import Magnitude
 
 ETS_LETTERS = {Magnitude.NEGLIGIBLE: "A", Magnitude.MODERATE: "B", Magnitude.LARGE: "C"}

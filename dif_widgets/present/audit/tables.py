@@ -20,7 +20,7 @@ from dif_widgets.present.document.tables import Table, TableColumn, columns, wit
 from dif_widgets.present.wording.direction import below_zero, direction_heading
 from dif_widgets.present.wording.sizes import bounds_of, review_note, size_label, size_text
 from dif_widgets.present.workflow_outlines import outline_of_part
-from dif_widgets.verdict.thresholds import MIN_GROUP
+from dif_widgets.thresholds import MIN_GROUP
 from dif_widgets.workflows.audit.outcome import AuditOutcome
 
 from .cells import Cell, any_part, as_frame, grouping_titles, item_titles, verdict_word, workflow_outline

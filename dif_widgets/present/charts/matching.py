@@ -7,7 +7,7 @@ import pandas as pd
 from dif_widgets.data.disclosure import histogram
 from dif_widgets.present.wording.matching import METHOD_NAMES
 from dif_widgets.stats.matching.sets import UNMATCHED
-from dif_widgets.verdict.thresholds import GOOD_BALANCE
+from dif_widgets.thresholds import GOOD_BALANCE
 from dif_widgets.workflows.propensity.matched_sets import Matching
 
 from .style import COLOURS, GREY, WIDTH, Chart, by_group, finish, guide, source, tooltips

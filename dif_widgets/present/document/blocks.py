@@ -8,7 +8,7 @@ from . import html
 from .tables import Table
 
 if TYPE_CHECKING:
-    from dif_widgets.present.charts.style import Chart
+    from altair import Chart, FacetChart, LayerChart
 
 # Notebooks store sections under this type. Its version must rise, with a migration, if the JSON changes.
 MIME_TYPE = "application/vnd.dif-widgets.sections.v1+json"
@@ -63,7 +63,7 @@ class Figure:
     name: str
     caption: str
     alt: str
-    draw: Callable[[], "Chart"]
+    draw: Callable[[], "Chart | LayerChart | FacetChart"]
 
     def to_json(self, svg: str = "") -> Json:
         """`svg` is its picture, if that is already drawn."""

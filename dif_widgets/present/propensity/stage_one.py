@@ -15,7 +15,7 @@ from dif_widgets.present.document.tables import Table, formatted
 from dif_widgets.present.sections.people import notes_on
 from dif_widgets.present.wording.matching import METHOD_NAMES
 from dif_widgets.stats.matching.sets import UNMATCHED, set_counts
-from dif_widgets.verdict.thresholds import GOOD_BALANCE
+from dif_widgets.thresholds import GOOD_BALANCE
 from dif_widgets.workflows.propensity.matched_sets import Matching
 from dif_widgets.workflows.propensity.options import MatchingMethod
 from dif_widgets.workflows.propensity.prepare import PropensityStudy

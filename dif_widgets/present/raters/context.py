@@ -11,7 +11,7 @@ from dif_widgets.present.sections.crossed import model_table
 from dif_widgets.present.sections.first_page import DROPPED
 from dif_widgets.present.sections.people import notes_on, people
 from dif_widgets.present.wording.terms import group_sizes, several_groups
-from dif_widgets.verdict.thresholds import SCORE_BANDS
+from dif_widgets.thresholds import SCORE_BANDS
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 
 from . import wording as words

@@ -8,7 +8,7 @@ from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Text, cautions
 from dif_widgets.present.document.numbers import confidence, fixed, precise, span
 from dif_widgets.present.document.tables import Table, TableColumn, columns
-from dif_widgets.verdict.thresholds import NARROW_SCALE, POOR_AGREEMENT
+from dif_widgets.thresholds import NARROW_SCALE, POOR_AGREEMENT
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 
 from . import wording as words

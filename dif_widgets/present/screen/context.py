@@ -14,7 +14,7 @@ from dif_widgets.present.sections.first_page import DROPPED
 from dif_widgets.present.sections.people import notes_on, people
 from dif_widgets.present.wording.sizes import MEASURES, bounds_of
 from dif_widgets.present.wording.terms import several_groups
-from dif_widgets.verdict.thresholds import SCORE_BANDS
+from dif_widgets.thresholds import SCORE_BANDS
 from dif_widgets.verdict.vocabulary import Status
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 

@@ -6,8 +6,8 @@ from dif_widgets.errors import quoted
 from dif_widgets.present.document.blocks import Block, Text
 from dif_widgets.present.document.numbers import fixed, percent
 from dif_widgets.present.document.tables import Table, TableColumn, columns
+from dif_widgets.thresholds import CHANCE_BOUNDS
 from dif_widgets.verdict.finding import Finding
-from dif_widgets.verdict.thresholds import CHANCE_BOUNDS
 from dif_widgets.verdict.vocabulary import Dif
 from dif_widgets.workflows.screen.distractors import NO_ANSWER, POOLED, RIGHT
 from dif_widgets.workflows.screen.outcome import ScreenOutcome

@@ -12,7 +12,7 @@ from dif_widgets.present.document.numbers import fixed
 from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.sections.people import notes_on
 from dif_widgets.present.wording.terms import several_groups
-from dif_widgets.verdict.thresholds import SECOND_TRAIT
+from dif_widgets.thresholds import SECOND_TRAIT
 from dif_widgets.workflows.screen.calibrated.evidence import measures_two_things
 from dif_widgets.workflows.screen.calibrated.fitted import FittedModel
 from dif_widgets.workflows.screen.outcome import ScreenOutcome

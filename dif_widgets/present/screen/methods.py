@@ -11,10 +11,10 @@ from dif_widgets.present.document.numbers import NOT_AVAILABLE, fixed, p_value, 
 from dif_widgets.present.document.tables import Layout, Table
 from dif_widgets.present.wording.sizes import MEASURES
 from dif_widgets.present.wording.terms import several_groups
+from dif_widgets.thresholds import SD_BOUNDS
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import TEST_COLUMNS, Row, as_table
 from dif_widgets.verdict.scales import ETS_LETTERS
-from dif_widgets.verdict.thresholds import SD_BOUNDS
 from dif_widgets.verdict.vocabulary import CALIBRATED, Dif, Magnitude, Standing, Status
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.registry import METHODS

@@ -2,8 +2,8 @@
 
 from dif_widgets.errors import listing, quoted
 from dif_widgets.present.wording.terms import name_and_title, several_groups
+from dif_widgets.thresholds import ETS_ALPHA
 from dif_widgets.verdict.finding import Finding
-from dif_widgets.verdict.thresholds import ETS_ALPHA
 from dif_widgets.verdict.vocabulary import CALIBRATED, Standing
 from dif_widgets.workflows.screen.options import ETS, deciding_method
 from dif_widgets.workflows.screen.outcome import ScreenOutcome

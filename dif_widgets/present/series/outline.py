@@ -10,7 +10,7 @@ import pandas as pd
 from dif_widgets.present.document.blocks import Block, Figure, Heading, Points, Text
 from dif_widgets.present.outline import Brief, Builders, Named, Outline
 from dif_widgets.present.sections.first_page import DROPPED
-from dif_widgets.verdict.thresholds import DELTA_BOUNDS, DELTA_PER_LOGIT, SD_BOUNDS
+from dif_widgets.thresholds import DELTA_BOUNDS, DELTA_PER_LOGIT, SD_BOUNDS
 from dif_widgets.workflows.series.outcome import SeriesOutcome
 
 from . import answer, reliability

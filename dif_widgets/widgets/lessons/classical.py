@@ -11,7 +11,7 @@ from dif_widgets.datasets import verbal_aggression
 from dif_widgets.present.charts.style import Chart
 from dif_widgets.present.document.blocks import Block
 from dif_widgets.present.document.numbers import fixed, p_clause
-from dif_widgets.verdict.thresholds import DELTA_PER_LOGIT
+from dif_widgets.thresholds import DELTA_PER_LOGIT
 
 from .base import Lesson, Slider, row_of
 from .exercise import Exercise

@@ -20,7 +20,7 @@ from dif_widgets.options.drafts import applicable
 from dif_widgets.options.fields import as_tuple
 from dif_widgets.options.groupings import groupings_in, said_of
 from dif_widgets.stats.arrays import Bools, Ints
-from dif_widgets.verdict.thresholds import MIN_GROUP
+from dif_widgets.thresholds import MIN_GROUP
 
 MAX_GROUPS = 100
 # More different numbers than this are taken for amounts, unless a group is named.

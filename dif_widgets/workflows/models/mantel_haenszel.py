@@ -11,9 +11,9 @@ from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Ints
 from dif_widgets.stats.classical.strata import Clustering, Strata, common_log_odds, mantel, standardised_difference
 from dif_widgets.stats.inference import Effect
+from dif_widgets.thresholds import ETS_ALPHA
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import EffectScale
-from dif_widgets.verdict.thresholds import ETS_ALPHA
 from dif_widgets.verdict.vocabulary import Hypothesis, Magnitude, Status
 
 

@@ -22,7 +22,7 @@ from dif_widgets.stats.calibrated.within_clusters import (
 )
 from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.mixed.quadrature import MAX_TERMS, in_doubt
-from dif_widgets.verdict.thresholds import FEW_CLUSTERS, MIN_GROUP
+from dif_widgets.thresholds import FEW_CLUSTERS, LARGE_CLUSTER, MIN_GROUP
 from dif_widgets.workflows.models.terms import design
 from dif_widgets.workflows.series.ability import Ability
 from dif_widgets.workflows.series.calibration import Basis, CalibratedTest, ReferenceCurve
@@ -32,8 +32,6 @@ from dif_widgets.workflows.series.fair_scores import check_scores
 from .prepare import MultilevelStudy
 from .survey import compare_in_survey
 
-# Choosing clusters of m people by their answers inflates a gap by about 1/(m - 1), so they must average this many.
-LARGE_CLUSTER = 10
 NOT_ESTIMABLE = (
     "The model behind the verdict could not be estimated. There may be too few clusters for its terms, "
     "answers that some term predicts perfectly (separation), or hardly any disagreement within clusters."

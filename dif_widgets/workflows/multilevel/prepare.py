@@ -17,8 +17,8 @@ from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Blocks, Bools, Floats, Ints
 from dif_widgets.stats.mixed.cells import Cells, collapse
 from dif_widgets.stats.regression.linear import independent
+from dif_widgets.thresholds import SHARED_CLUSTERS
 from dif_widgets.verdict.loss import loss_notes
-from dif_widgets.verdict.thresholds import SHARED_CLUSTERS
 from dif_widgets.workflows.models.nested import Terms, group_terms
 from dif_widgets.workflows.models.terms import Term
 from dif_widgets.workflows.series.ability import Ability

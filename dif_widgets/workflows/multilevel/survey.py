@@ -19,9 +19,9 @@ from dif_widgets.stats.calibrated.survey import fit_survey
 from dif_widgets.stats.calibrated.within_clusters import Predictors, cluster_means
 from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.inference import Estimates
+from dif_widgets.thresholds import MIN_FIXED_EFFECT_SIZE, SPLINE_MATTERS
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import EffectScale
-from dif_widgets.verdict.thresholds import MIN_FIXED_EFFECT_SIZE, SPLINE_MATTERS
 from dif_widgets.verdict.vocabulary import KINDS_OF_DIF, Hypothesis, Status
 from dif_widgets.workflows.models.nested import Model
 from dif_widgets.workflows.models.terms import ModelFit, summarise

@@ -25,8 +25,8 @@ from dif_widgets.stats.calibrated.within_sets import (
 )
 from dif_widgets.stats.matching.sets import UNMATCHED
 from dif_widgets.stats.regression.linear import independent
+from dif_widgets.thresholds import MIN_FIRST_STAGE_F, MIN_SETS, MIN_SIGNAL
 from dif_widgets.verdict.obstacles import obstacle
-from dif_widgets.verdict.thresholds import MIN_FIRST_STAGE_F, MIN_SETS, MIN_SIGNAL
 from dif_widgets.workflows.series.ability import Ability
 from dif_widgets.workflows.series.calibration import Basis, CalibratedTest, ReferenceCurve
 from dif_widgets.workflows.series.correction import Correction, by_calibration, by_instruments, by_ratings

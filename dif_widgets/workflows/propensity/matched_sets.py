@@ -13,7 +13,7 @@ from dif_widgets.stats.matching import sets as algorithm
 from dif_widgets.stats.matching.balance import balance, bias_reduction
 from dif_widgets.stats.matching.sets import UNMATCHED, MatchingRule, set_counts
 from dif_widgets.stats.matching.ties import pooled_sets
-from dif_widgets.verdict.thresholds import GOOD_BALANCE, POOR_BALANCE
+from dif_widgets.thresholds import GOOD_BALANCE, POOR_BALANCE
 
 from .find_sets import given_sets, matched_sets, rule_for
 from .options import MatchingMethod

@@ -16,7 +16,7 @@ from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, combine
 from dif_widgets.stats.matching.shuffle import seeded_order
 from dif_widgets.stats.regression.logit import expand, fit_logit
-from dif_widgets.verdict.thresholds import NO_OVERLAP, OVERLAP_MARGIN, POOR_OVERLAP
+from dif_widgets.thresholds import NO_OVERLAP, OVERLAP_MARGIN, POOR_OVERLAP
 from dif_widgets.workflows.models.terms import INTERCEPT, ModelFit, Term, summarise
 from dif_widgets.workflows.series.prepare import refuse_constant_items
 

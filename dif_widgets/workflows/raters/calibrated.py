@@ -13,9 +13,9 @@ from dif_widgets.stats.arrays import Ints, number
 from dif_widgets.stats.inference import Effect
 from dif_widgets.stats.latent.raters.comparison import RaterGap, compare_raters
 from dif_widgets.stats.latent.raters.scripts import Scripts
+from dif_widgets.thresholds import ABILITY_ENDS, MIN_GROUP
 from dif_widgets.verdict.criteria import CRITERIA
 from dif_widgets.verdict.evidence import Evidence, Reading
-from dif_widgets.verdict.thresholds import ABILITY_ENDS, MIN_GROUP
 from dif_widgets.verdict.vocabulary import Where
 
 from .prepare import RaterStudy

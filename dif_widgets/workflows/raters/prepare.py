@@ -11,8 +11,8 @@ from dif_widgets.data.responses import Responses
 from dif_widgets.errors import DataError, counted, listing, quoted
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Ints, banded
+from dif_widgets.thresholds import PILED_UP, SCORE_BANDS
 from dif_widgets.verdict.scales import EffectScale
-from dif_widgets.verdict.thresholds import PILED_UP, SCORE_BANDS
 from dif_widgets.workflows.models.crossed import past_limit
 
 from .options import RaterSpec

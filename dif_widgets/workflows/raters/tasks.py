@@ -14,9 +14,7 @@ from scipy.special import ndtri
 from dif_widgets.data.ratings import Marks, means
 from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.stats.arrays import Ints, combine, number
-from dif_widgets.verdict.thresholds import MIN_GROUP, POOR_AGREEMENT
-
-UNRELATED_ALPHA = 0.001  # how often tasks that just reach POOR_AGREEMENT may be refused
+from dif_widgets.thresholds import MIN_GROUP, POOR_AGREEMENT, UNRELATED_ALPHA
 
 
 def centred(marks: Marks) -> Marks:

@@ -10,7 +10,7 @@ from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.ratings import Marks, means
 from dif_widgets.stats.arrays import Floats, Keys, dummies
 from dif_widgets.stats.inference import ChiSquare, variance_test
-from dif_widgets.verdict.thresholds import MIN_GROUP
+from dif_widgets.thresholds import MIN_GROUP
 from dif_widgets.workflows.models.crossed import Crossed, CrossedModel, CrossedModelFit
 from dif_widgets.workflows.models.nested import group_terms
 from dif_widgets.workflows.models.terms import Term

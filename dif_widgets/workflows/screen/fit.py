@@ -12,10 +12,10 @@ from dif_widgets.data.responses import Responses
 from dif_widgets.errors import DataError
 from dif_widgets.progress import Progress, working_on
 from dif_widgets.stats.arrays import Bools, Floats
+from dif_widgets.thresholds import ETS_ALPHA
 from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import Row
-from dif_widgets.verdict.thresholds import ETS_ALPHA
 from dif_widgets.verdict.vocabulary import CALIBRATED
 from dif_widgets.workflows.models.crossed import past_limit
 

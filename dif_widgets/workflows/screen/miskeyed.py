@@ -12,7 +12,7 @@ from dif_widgets.data.scoring.keys import Key, chosen
 from dif_widgets.errors import listing, quoted
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.classical.item_analysis import correlation, effective_size
-from dif_widgets.verdict.thresholds import FEWEST_TO_DOUBT_A_KEY, MISKEY_Z
+from dif_widgets.thresholds import FEWEST_TO_DOUBT_A_KEY, MISKEY_Z
 
 from .item_analysis import item_scores
 

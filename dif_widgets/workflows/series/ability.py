@@ -15,7 +15,7 @@ from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.names import fold
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats
-from dif_widgets.verdict.thresholds import FEWEST_RATINGS
+from dif_widgets.thresholds import FEWEST_RATINGS
 
 COLLINEAR = 1 - 1e-9
 

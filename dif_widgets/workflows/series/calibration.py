@@ -16,9 +16,9 @@ from dif_widgets.stats.calibrated.effects import GroupEffects
 from dif_widgets.stats.calibrated.measurement import ComparedPeople
 from dif_widgets.stats.inference import ChiSquare
 from dif_widgets.stats.regression.logit import category_chances
+from dif_widgets.thresholds import ABILITY_ENDS
 from dif_widgets.verdict.evidence import Evidence, Reading
 from dif_widgets.verdict.scales import EffectScale
-from dif_widgets.verdict.thresholds import ABILITY_ENDS
 from dif_widgets.verdict.vocabulary import KINDS_OF_DIF, Hypothesis, Where
 from dif_widgets.workflows.models.nested import Model, Series
 

@@ -20,7 +20,7 @@ from dif_widgets.stats.calibrated.measurement import (
 )
 from dif_widgets.stats.calibrated.ratings import from_ratings
 from dif_widgets.stats.calibrated.skew import allowing_for_skew
-from dif_widgets.verdict.thresholds import ABILITY_ENDS, DEFAULT_RELIABILITY, MIN_SIGNAL
+from dif_widgets.thresholds import ABILITY_ENDS, DEFAULT_RELIABILITY, MIN_SIGNAL
 
 from .ability import Ability
 from .options import SeriesSpec

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from dif_widgets.stats.inference import Effect
+from dif_widgets.thresholds import WORTH_NAMING
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import Row
-from dif_widgets.verdict.thresholds import WORTH_NAMING
 from dif_widgets.verdict.vocabulary import KINDS_OF_DIF, Dif, Hypothesis
 from dif_widgets.workflows.models.nested import Model, Series
 

@@ -17,16 +17,9 @@ from dif_widgets.stats.calibrated.instruments import own_share, score_tests
 from dif_widgets.stats.calibrated.measurement import ComparedPeople
 from dif_widgets.stats.calibrated.ratings import rating_tests
 from dif_widgets.stats.calibrated.relevance import Relevance, relevance
-from dif_widgets.verdict.thresholds import FEWEST_SCORES_TO_CHECK, MIN_FIRST_STAGE_F
+from dif_widgets.thresholds import FEWEST_SCORES_TO_CHECK, MIN_FIRST_STAGE_F, MIN_OWN_SHARE, MIN_RELEVANCE
 
 from .ability import Ability
-
-# The least correlation with the item that supports a verdict: the customary floor for an item's correlation with its
-# test, below which the two share under 4% of their variance.
-MIN_RELEVANCE = 0.2
-# What a score must add to the item beyond the others' common trait, in SDs per SD: Cohen's small effect. In a large
-# sample, a slight bend in a score is significant too.
-MIN_OWN_SHARE = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)

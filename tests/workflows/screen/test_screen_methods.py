@@ -8,7 +8,7 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 import dif_widgets as dw
-from dif_widgets.verdict.thresholds import MAX_PURIFICATIONS
+from dif_widgets.thresholds import MAX_PURIFICATIONS
 from dif_widgets.workflows.screen.classical.purification import purify
 from dif_widgets.workflows.screen.registry import METHODS
 from tests import samples

@@ -8,7 +8,7 @@ from scipy.special import ndtri
 from dif_widgets.data.responses import Responses
 from dif_widgets.stats.arrays import Bools, Ints
 from dif_widgets.stats.latent.irt.correlations import Correlations, majority_sign
-from dif_widgets.verdict.thresholds import ANCHOR_ALPHA, DOUBTFUL_LOADING, UNRELATED_LOADING
+from dif_widgets.thresholds import ANCHOR_ALPHA, DOUBTFUL_LOADING, UNRELATED_LOADING
 from dif_widgets.workflows.screen.prepare import indicators, point_ranges
 
 

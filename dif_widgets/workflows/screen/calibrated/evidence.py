@@ -12,11 +12,11 @@ from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
 from dif_widgets.stats.latent.dif.answer_gaps import AnswerGaps
 from dif_widgets.stats.latent.dif.comparison import ItemComparison
+from dif_widgets.thresholds import FEW_CLUSTERS, FEWEST_INDICATORS, SECOND_TRAIT, SECOND_TRAIT_OVER_CHANCE
 from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.evidence import Evidence, Reading, StepGaps
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rule import Rule
-from dif_widgets.verdict.thresholds import FEW_CLUSTERS, FEWEST_INDICATORS, SECOND_TRAIT, SECOND_TRAIT_OVER_CHANCE
 from dif_widgets.verdict.vocabulary import Magnitude, Where
 from dif_widgets.workflows.screen.options import ScreenSpec
 from dif_widgets.workflows.screen.prepare import ScreenStudy

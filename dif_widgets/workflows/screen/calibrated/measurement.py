@@ -21,9 +21,9 @@ from dif_widgets.stats.latent.irt.blocks import ItemAnswers
 from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import RatingModel
 from dif_widgets.stats.latent.irt.model import Calibration
+from dif_widgets.thresholds import MIN_BAND, SCORE_BANDS
 from dif_widgets.verdict.criteria import CRITERIA
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
-from dif_widgets.verdict.thresholds import MIN_BAND, SCORE_BANDS
 from dif_widgets.workflows.screen.prepare import ScreenStudy, indicators, point_ranges
 
 from .directions import Directions

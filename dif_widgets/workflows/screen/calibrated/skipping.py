@@ -16,9 +16,9 @@ from dif_widgets.options.kinds import Blanks
 from dif_widgets.stats.arrays import Bools, banded, number
 from dif_widgets.stats.inference import Effect
 from dif_widgets.stats.latent.dif.skips import skip_gap
+from dif_widgets.thresholds import CHANCE_BOUNDS, MIN_GROUP, SKIP_BANDS
 from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.finding import Finding
-from dif_widgets.verdict.thresholds import CHANCE_BOUNDS, MIN_GROUP, SKIP_BANDS
 from dif_widgets.verdict.vocabulary import Dif, Favours
 from dif_widgets.workflows.screen.prepare import ScreenStudy
 

@@ -13,13 +13,13 @@ from dif_widgets.options.kinds import Kind
 from dif_widgets.progress import Progress
 from dif_widgets.stats.arrays import Bools
 from dif_widgets.stats.inference import Effect
+from dif_widgets.thresholds import CANCELLING
 from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.evidence import Evidence, Reading
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.rule import Rule
 from dif_widgets.verdict.scales import CHANCE, EffectScale
-from dif_widgets.verdict.thresholds import CANCELLING
 from dif_widgets.verdict.vocabulary import Hypothesis, Magnitude, Status, Where
 from dif_widgets.workflows.screen.prepare import ScreenStudy
 

@@ -15,8 +15,8 @@ from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, number
 from dif_widgets.stats.classical.strata import Strata, stratify
 from dif_widgets.stats.mixed.cells import Cells, collapse
+from dif_widgets.thresholds import MAX_UNANSWERED, MAX_UNANSWERED_IN_GROUP, MIN_COMPLETE, MIN_MATCHING_ITEMS
 from dif_widgets.verdict.obstacles import obstacle
-from dif_widgets.verdict.thresholds import MAX_UNANSWERED, MAX_UNANSWERED_IN_GROUP, MIN_COMPLETE, MIN_MATCHING_ITEMS
 from dif_widgets.workflows.screen.prepare import ScreenStudy, total
 
 NO_TOTALS = (

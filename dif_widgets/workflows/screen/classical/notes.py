@@ -7,8 +7,8 @@ from itertools import compress
 
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.errors import listing, quoted
+from dif_widgets.thresholds import UNFAIR_SCORE
 from dif_widgets.verdict.finding import Finding
-from dif_widgets.verdict.thresholds import UNFAIR_SCORE
 from dif_widgets.workflows.screen.options import deciding_method
 from dif_widgets.workflows.screen.registry import Method
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.stats.arrays import Bools, Floats
-from dif_widgets.verdict.thresholds import MAX_PURIFICATIONS, MIN_MATCHING_ITEMS
+from dif_widgets.thresholds import MAX_PURIFICATIONS, MIN_MATCHING_ITEMS
 
 PROBLEMS = {
     "cycle": "Purification went round in a circle, so every item flagged within it was kept out of the matching score.",

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from dif_widgets.stats.inference import Effect
+from dif_widgets.thresholds import ABILITY_ENDS
 from dif_widgets.verdict.evidence import Reading
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import R_SQUARED, EffectScale
-from dif_widgets.verdict.thresholds import ABILITY_ENDS
 from dif_widgets.verdict.vocabulary import KINDS_AND_JOINT, Hypothesis, Where
 from dif_widgets.workflows.models.nested import STEPS, Model, Series, Terms, group_terms, intercept_names
 from dif_widgets.workflows.models.terms import Term

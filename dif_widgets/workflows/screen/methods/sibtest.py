@@ -15,9 +15,9 @@ from dif_widgets.stats.classical.sibtest import MIN_PEOPLE, sibtest
 from dif_widgets.stats.classical.strata import Strata
 from dif_widgets.stats.inference import Effect
 from dif_widgets.stats.reliability import coefficient_alpha
+from dif_widgets.thresholds import MIN_MATCHING_ITEMS
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import BETA
-from dif_widgets.verdict.thresholds import MIN_MATCHING_ITEMS
 from dif_widgets.verdict.vocabulary import Hypothesis
 from dif_widgets.workflows.screen.classical.comparators import Context, ItemTest, answers_scale, crossing, each_item
 from dif_widgets.workflows.screen.classical.matching_score import Matched

@@ -36,6 +36,8 @@ FEW_CLUSTERS = 5
 SHARED_CLUSTERS = ((2, 0.5), (FEW_CLUSTERS, 0.05))
 # A fixed effect for each cluster of m people inflates a logit coefficient by about 1 / (m - 1): 3% at this size.
 MIN_FIXED_EFFECT_SIZE = 30
+# Choosing clusters of m people by their answers inflates a gap by about 1/(m - 1), so they must average this many.
+LARGE_CLUSTER = 10
 # A survey's uniform test takes the spline only if that moves the estimate by this many standard errors. A bias of
 # half an error raises a 5% false-alarm rate to 8%.
 SPLINE_MATTERS = 0.5
@@ -50,6 +52,12 @@ DEFAULT_RELIABILITY = (0.7, 1.0)
 MIN_SIGNAL = 0.15
 # Of two scores that disagree, nothing says which is the unfair one.
 FEWEST_SCORES_TO_CHECK = 3
+# The least correlation with the item that supports a verdict: the customary floor for an item's correlation with its
+# test, below which the two share under 4% of their variance.
+MIN_RELEVANCE = 0.2
+# What a score must add to the item beyond the others' common trait, in SDs per SD: Cohen's small effect. In a large
+# sample, a slight bend in a score is significant too.
+MIN_OWN_SHARE = 0.1
 # A model with one trait needs three items to tell their slopes apart.
 FEWEST_RATINGS = 3
 # The first-stage F below which an instrument is weak (Staiger and Stock, 1997).
@@ -117,10 +125,12 @@ MIN_MATCHING_ITEMS = 2
 # Marks are modelled in ordered bands if this share lie on the top or the bottom mark. A rater's line then bends, the
 # more so the more lenient they are, and the abler group meets the bend first. Fewer cost a line under 5% of its slope.
 PILED_UP = 0.05
-# Remarks on a rater, which decide no verdict. Their marks share under 4% of their variance with the others'; or they
-# spread scripts over less than two thirds of the usual range, so that under half of the usual variance is left.
+# Remarks on a rater. Their marks share under 4% of their variance with the others'; or they spread scripts over less
+# than two thirds of the usual range, so that under half of the usual variance is left. A task that agrees as little
+# with the other tasks is refused.
 POOR_AGREEMENT = 0.2
 NARROW_SCALE = 2 / 3
+UNRELATED_ALPHA = 0.001  # how often tasks that just reach POOR_AGREEMENT may be refused
 
 # Cautions beside the verdict
 
