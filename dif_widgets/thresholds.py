@@ -8,6 +8,7 @@ DELTA_PER_LOGIT = 2.35
 DELTA_BOUNDS = (1.0, 1.5)
 ONE_SIDED_Z = 1.645
 ETS_ALPHA = 0.05
+SMALLEST_LOG_ODDS = DELTA_BOUNDS[0] / DELTA_PER_LOGIT  # the smallest gap that matters, in a step or a binary item
 # In SDs of the score: NAEP's classes BB and CC for polytomous items.
 SD_BOUNDS = (0.17, 0.25)
 # A difference in the chance of an answer (Dorans and Holland, 1993), SIBTEST's beta (Roussos and Stout, 1996), and a

@@ -120,3 +120,13 @@ def variance_test(smaller: Fit, larger: Fit) -> ChiSquare:
     test = likelihood_ratio(smaller, larger)
     fewer = float(special.chdtrc(test.df - 1, test.statistic)) if test.df > 1 else float(test.statistic < 1e-6)
     return replace(test, p_value=(test.p_value + fewer) / 2)
+
+
+def benjamini_hochberg(p_values: Sequence[float]) -> list[float]:
+    """Return p-values adjusted for the false discovery rate (Benjamini and Hochberg, 1995).
+
+    Of m p-values, the k-th smallest is multiplied by m / k, and they are then made to keep their order.
+    """
+    count, order = len(p_values), np.argsort(p_values)
+    scaled = np.array(p_values)[order] * count / np.arange(1, count + 1)
+    return np.minimum(np.minimum.accumulate(scaled[::-1])[::-1], 1)[np.argsort(order)].tolist()

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 import numpy as np
 
+from dif_widgets.stats.inference import benjamini_hochberg
+
 
 class Adjustment(StrEnum):
     """By statsmodels's names. Its `multipletests` gives the same, but collects garbage on every call for Holm's."""
@@ -15,15 +17,16 @@ class Adjustment(StrEnum):
     NONE = "none"
 
     def adjust(self, p_values: Sequence[float]) -> list[float]:
-        """Of m p-values, the k-th smallest is multiplied by m (Bonferroni), by m - k + 1 (Holm, 1979), or by m / k
-        (Benjamini and Hochberg, 1995). The last two are then made to keep their order.
+        """Return the p-values, adjusted as one family.
+
+        Of m, the k-th smallest is multiplied by m (Bonferroni), or by m - k + 1 and kept in order (Holm, 1979).
         """
+        if self == Adjustment.BENJAMINI_HOCHBERG:
+            return benjamini_hochberg(p_values)
         count, order = len(p_values), np.argsort(p_values)
-        rising, ranks = np.array(p_values)[order], np.arange(1, count + 1)
+        rising = np.array(p_values)[order]
         if self == Adjustment.BONFERRONI:
             rising = rising * count
         elif self == Adjustment.HOLM:
-            rising = np.maximum.accumulate(rising * (count - ranks + 1))
-        elif self == Adjustment.BENJAMINI_HOCHBERG:
-            rising = np.minimum.accumulate((rising * count / ranks)[::-1])[::-1]
+            rising = np.maximum.accumulate(rising * np.arange(count, 0, -1))
         return np.minimum(rising, 1)[np.argsort(order)].tolist()

@@ -21,7 +21,6 @@ from dif_widgets.stats.latent.irt.items import MIN_ERROR_VARIANCE, Binary, Conti
 from dif_widgets.stats.latent.irt.likelihood import Likelihood
 from dif_widgets.stats.latent.irt.model import coding
 from dif_widgets.stats.latent.irt.trait import Trait
-from dif_widgets.verdict.criteria import CRITERIA
 from dif_widgets.workflows.screen.calibrated.measurement import per_logit
 
 MODELS = [Binary(), Guessing(), Graded(4), PartialCredit(4), Continuous()]
@@ -64,7 +63,6 @@ def compared(table, groups, weights=None, anchors=None, **options):
     return compare(
         answers,
         Correlations.of(answers),
-        criteria=CRITERIA,
         sizes=Sizes(binary=binary, smallest=np.where(binary, 0.43, 0.17), per_logit=partial(per_logit, binary=binary)),
         voters=np.ones(count, bool) if anchors is None else anchors,
         given_anchors=anchors is not None,
@@ -290,7 +288,7 @@ def test_a_start_from_a_sample_and_smaller_tables_reach_the_same_answer(monkeypa
         "blocks.BLOCK_PEOPLE": 200,
         "blocks.TABLE_PEOPLE": 5000,
     }.items():
-        monkeypatch.setattr(f"dif_widgets.stats.latent.{name}", people)
+        monkeypatch.setattr(f"dif_widgets.stats.latent.irt.{name}", people)
     sampled = compared(table, groups)
     assert sampled.fit.form.answers.sample
     assert (sampled.guessing, list(sampled.anchors)) == (plain.guessing, list(plain.anchors))

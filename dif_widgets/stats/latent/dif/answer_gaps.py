@@ -12,6 +12,10 @@ from scipy.special import expit
 
 from dif_widgets.stats.arrays import Bools, Floats
 from dif_widgets.stats.inference import ChiSquare, Effect, Estimates
+from dif_widgets.thresholds import (
+    END_SHARE,
+    RARE_AT_AN_END,
+)
 
 from .anchoring import AnchoredLines, anchored
 from .estimates import Sampling
@@ -19,14 +23,6 @@ from .predictions import TINY, Predictions
 from .step_regressions import SIDES, StepRegressions
 
 MIN_EXPECTED = 5  # Cochran's rule: the fewest people of each group between two steps, for a chi-square to hold
-
-
-@dataclass(frozen=True, kw_only=True)
-class Ends:
-    """Where a gap that changes with ability is sized."""
-
-    share: float  # of the people, at each end of ability
-    rare: float  # an answer that is rarer than this at an end counts as being this common
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,29 +53,27 @@ class AnswerGaps:
     curves: AnswerCurves
 
 
-def answer_gaps(
-    predictions: Predictions, anchors: Bools, binary: Bools, ends: Ends, sampling: Sampling | None
-) -> list[AnswerGaps]:
+def answer_gaps(predictions: Predictions, anchors: Bools, binary: Bools, sampling: Sampling | None) -> list[AnswerGaps]:
     """Return every item's gaps."""
     regressions = [StepRegressions.fit(tally) for tally in predictions.tallies]
     found: dict[int, AnswerGaps] = {}
     for own in anchored(regressions, predictions, anchors, sampling):
         items = own.regressions.tally.items
-        gaps = _summarised(own, binary[items], ends, sampling.df if sampling else np.inf)
+        gaps = _summarised(own, binary[items], sampling.df if sampling else np.inf)
         found |= zip(items.tolist(), gaps, strict=True)
     return [found[item] for item in range(len(found))]
 
 
-def _overlap(people: Floats, end_share: float) -> Floats:
+def _overlap(people: Floats) -> Floats:
     """Return the bands' weights, as items by (all, low and high ability) by bands, each adding up to 1."""
     shares = people.prod(axis=1) / (people.sum(axis=1) + TINY) + TINY * people.sum(axis=1)
     shares /= shares.sum(axis=1, keepdims=True)
     below = shares.cumsum(axis=1) - shares
-    ends = [np.clip(end_share - beyond, 0, shares) / end_share for beyond in (below, 1 - below - shares)]
+    ends = [np.clip(END_SHARE - beyond, 0, shares) / END_SHARE for beyond in (below, 1 - below - shares)]
     return np.stack([shares, *ends], axis=1)
 
 
-def _summarised(own: AnchoredLines, binary: Bools, ends: Ends, df: float) -> Iterator[AnswerGaps]:
+def _summarised(own: AnchoredLines, binary: Bools, df: float) -> Iterator[AnswerGaps]:
     fit, tally = own.regressions, own.regressions.tally
     items, steps = fit.slopes.shape
     attenuation, basis = fit.pooled(tally.attenuation), np.stack([np.ones_like(fit.ability), fit.ability], axis=-1)
@@ -90,10 +84,12 @@ def _summarised(own: AnchoredLines, binary: Bools, ends: Ends, df: float) -> Ite
     per_logit = attenuation * ((chances * (1 - chances)).sum(axis=2) + 4 * middle * (1 - middle)) / 6 + TINY
 
     # Every quantity is a weighted sum of the lines. These arrays are items by places by steps, and then by 2.
-    overlap, worth = _overlap(tally.people, ends.share), np.diff(tally.points)
+    overlap, worth = _overlap(tally.people), np.diff(tally.points)
     sums = np.einsum("ipb,isb,iba->ipsa", overlap, per_logit, basis)
     # Where next to nobody gives an answer, its odds can double and change next to nothing.
-    in_log_odds = sums / np.maximum(sums[..., :1], np.minimum(sums[:, :1, :, :1], ends.rare * (1 - ends.rare)))
+    in_log_odds = sums / np.maximum(
+        sums[..., :1], np.minimum(sums[:, :1, :, :1], RARE_AT_AN_END * (1 - RARE_AT_AN_END))
+    )
     sized = np.where(binary[:, None, None, None], in_log_odds, sums * worth[:, None, :, None])
     precisions = 1 / fit.inverse[..., -1, -1]
     tilts = precisions / precisions.sum(axis=1, keepdims=True) * sized[:, 0, :, 0].sum(axis=1, keepdims=True)

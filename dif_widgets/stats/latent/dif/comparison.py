@@ -13,36 +13,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats
+from dif_widgets.stats.inference import benjamini_hochberg
 from dif_widgets.stats.latent.irt import diagnostics as checks
 from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import RatingModel
 from dif_widgets.stats.latent.irt.items import Guessing, PartialCredit
 from dif_widgets.stats.latent.irt.model import Calibration
+from dif_widgets.thresholds import (
+    ANCHOR_ALPHA,
+    ANCHOR_TOLERANCE,
+    MAJORITY,
+    RIVAL,
+    SMALLEST_LOG_ODDS,
+)
 
-from .answer_gaps import AnswerGaps, Ends, answer_gaps
+from .answer_gaps import AnswerGaps, answer_gaps
 from .consensus import consensus
 from .estimates import Sampling
 from .predictions import predict
 from .stages import Stage, best_first_stage
 
 MAX_ROUNDS = 6
-
-
-@dataclass(frozen=True, kw_only=True)
-class Criteria:
-    """The choices that decide a comparison. `verdict.thresholds` gives each its value and its reason."""
-
-    anchor_alpha: float  # an item leaves the anchors if a gap is significant at this level,
-    anchor_tolerance: float  # and is also over this share of the smallest gap that matters
-    adjust: Callable[[Sequence[float]], list[float]]  # the p-values of slopes and steps, for that test
-    consensus_reach: float  # in standard errors: where an item stops supporting a difference between the groups
-    majority: float  # more than this share of the items must agree,
-    rival: float  # and no other difference may have this much of their support
-    model_gain: float  # in penalised log likelihood, for guessing or partial credit to be adopted
-    unrelated_loading: float  # below this correlation with the trait, an item hardly measures it
-    ends: Ends
-    smallest_log_odds: float  # the smallest gap that matters, in a step or a binary item
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +72,7 @@ def compare(
     answers: Answers,
     correlations: Correlations,
     *,
-    criteria: Criteria,
+    criteria: None = None,
     sizes: Sizes,
     voters: Bools,
     given_anchors: bool = False,
@@ -93,45 +85,45 @@ def compare(
     Every item helps to measure people, but only `voters` have a say on the groups' difference. With `given_anchors`
     they are all anchors; otherwise the anchors are found among them.
     """
-    first = best_first_stage(answers, correlations, rating_model, guessing, criteria.model_gain, sampling)
-    tolerances = criteria.anchor_tolerance * sizes.smallest / sizes.per_logit(first.fit)
+    first = best_first_stage(answers, correlations, rating_model, guessing, sampling)
+    tolerances = ANCHOR_TOLERANCE * sizes.smallest / sizes.per_logit(first.fit)
     free_gaps = first.gaps.estimate(first.fit.form.intercepts[:, None])
-    agreed = consensus(free_gaps, first.fit.slopes, voters, tolerances, criteria.consensus_reach)
+    agreed = consensus(free_gaps, first.fit.slopes, voters, tolerances)
     anchors = voters if given_anchors else agreed.agreeing
     stage = first.anchored(anchors, first.gaps.information, agreed.difference)
     for round_number in range(1, MAX_ROUNDS + 1):
         predictions = predict(stage.model.likelihood, stage.fit)
-        gaps = answer_gaps(predictions, anchors, sizes.binary, criteria.ends, sampling)
-        widest = _widest_significant(gaps, sizes.smallest, criteria)
+        gaps = answer_gaps(predictions, anchors, sizes.binary, sampling)
+        widest = _widest_significant(gaps, sizes.smallest)
         # Items may return to the anchors only in the early rounds, so that the rounds end.
         eligible = voters if round_number <= MAX_ROUNDS // 2 else anchors
         # Most items are assumed fair, so the closer half always stays. A smaller camp would make the rest look worse.
         closer_half = np.sort(widest[eligible])[: voters.sum() // 2 + 1].max(initial=0)
-        following = eligible & ((widest < criteria.anchor_tolerance) | (widest <= closer_half))
+        following = eligible & ((widest < ANCHOR_TOLERANCE) | (widest <= closer_half))
         if given_anchors or (following == anchors).all() or round_number == MAX_ROUNDS:
             break
         anchors, stage = following, stage.anchored(following, first.gaps.information)
     differing = [
-        own.average.p_value < criteria.anchor_alpha and abs(own.average.estimate) >= smallest
+        own.average.p_value < ANCHOR_ALPHA and abs(own.average.estimate) >= smallest
         for own, smallest in zip(gaps, sizes.smallest, strict=True)
     ]
-    majority = (voters & ~np.array(differing)).sum() > criteria.majority * voters.sum()
+    majority = (voters & ~np.array(differing)).sum() > MAJORITY * voters.sum()
     return ItemComparison(
         stage=stage,
         gaps=gaps,
         ability=predictions.ability,
         anchors=anchors,
-        clear_majority=given_anchors or bool(majority and agreed.rival < criteria.rival),
+        clear_majority=given_anchors or bool(majority and agreed.rival < RIVAL),
         dimensions=checks.dimensions(first.fit, correlations),
     )
 
 
-def _widest_significant(gaps: Sequence[AnswerGaps], smallest: Floats, criteria: Criteria) -> Floats:
+def _widest_significant(gaps: Sequence[AnswerGaps], smallest: Floats) -> Floats:
     """Return each item's widest gap whose test is significant, as a share of the smallest gap that matters.
 
     The tests of slopes and steps are adjusted, since a chance finding there would cost a good anchor for nothing.
     """
-    widest = np.array([abs(own.average.estimate) * (own.average.p_value < criteria.anchor_alpha) for own in gaps])
+    widest = np.array([abs(own.average.estimate) * (own.average.p_value < ANCHOR_ALPHA) for own in gaps])
     widest /= smallest
     shapes = []
     for item, own in enumerate(gaps):
@@ -139,9 +131,9 @@ def _widest_significant(gaps: Sequence[AnswerGaps], smallest: Floats, criteria: 
         shapes.append((item, own.change.p_value, ends / smallest[item]))
         if own.steps_differ:
             steps = max(abs(step.estimate) for step in own.steps.values())
-            shapes.append((item, own.steps_differ.p_value, steps / criteria.smallest_log_odds))
-    adjusted = criteria.adjust([p_value for _, p_value, _ in shapes])
+            shapes.append((item, own.steps_differ.p_value, steps / SMALLEST_LOG_ODDS))
+    adjusted = benjamini_hochberg([p_value for _, p_value, _ in shapes])
     for (item, _, size), p_value in zip(shapes, adjusted, strict=True):
-        if p_value < criteria.anchor_alpha:
+        if p_value < ANCHOR_ALPHA:
             widest[item] = max(widest[item], size)
     return widest

@@ -10,6 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats
+from dif_widgets.thresholds import (
+    CONSENSUS_REACH,
+)
 
 from .estimates import Estimated
 
@@ -23,8 +26,11 @@ class Consensus:
     rival: float  # the best support for any other difference among the remaining items, as a share of this one's
 
 
-def consensus(gaps: Estimated, slopes: Floats, voters: Bools, tolerances: Floats, reach: float) -> Consensus:
-    """An item's support falls to zero at `reach` standard errors or twice its tolerance, whichever is further."""
+def consensus(gaps: Estimated, slopes: Floats, voters: Bools, tolerances: Floats) -> Consensus:
+    """Return the difference between the groups that has the most support among the voting items.
+
+    An item's support falls to zero at CONSENSUS_REACH standard errors or twice its tolerance, whichever is further.
+    """
     voters = voters & np.isfinite(gaps.values[:, 0])
     if not voters.any():
         return Consensus(difference=0.0, agreeing=voters, rival=1.0)
@@ -36,7 +42,7 @@ def consensus(gaps: Estimated, slopes: Floats, voters: Bools, tolerances: Floats
     ses = np.sqrt(np.maximum(variances - 2 * slopes * with_mean + slopes**2 * (weights @ with_mean), 0))
     values = gaps.values[voters, 0]
     slopes = slopes[voters]
-    widths = np.maximum(reach * ses, 2 * tolerances)[voters]
+    widths = np.maximum(CONSENSUS_REACH * ses, 2 * tolerances)[voters]
     suggested = np.clip(values / np.where(slopes == 0, 1e-9, slopes), -4, 4)
     candidates = np.linspace(suggested.min(), suggested.max(), CANDIDATES)
     distances = np.abs(values - candidates[:, None] * slopes) / widths

@@ -14,6 +14,9 @@ from dif_widgets.stats.latent.irt.items import Binary, Graded, Guessing
 from dif_widgets.stats.latent.irt.likelihood import Information, Likelihood
 from dif_widgets.stats.latent.irt.model import Calibration, IrtFitter, tied
 from dif_widgets.stats.latent.irt.trait import Trait
+from dif_widgets.thresholds import (
+    MODEL_GAIN,
+)
 
 from .estimates import ItemGaps, Sampling
 from .itemwise import MAX_JOINT_PARAMETERS, ItemwiseFitter, ItemwiseGaps
@@ -93,20 +96,19 @@ def best_first_stage(
     correlations: Correlations,
     rating_model: RatingModel | None,
     guessing: bool | None,
-    gain: float,
     sampling: Sampling | None,
 ) -> Stage:
     """Fit with no anchors. Partial credit and guessing, if not given, are used if they add `gain` to the likelihood."""
     plain = first_stage(answers, correlations, None, rating_model or "graded", sampling)
     if rating_model is None and Graded in map(type, plain.fit.form.models):
         credited = first_stage(answers, correlations, None, "partial_credit", sampling)
-        if credited.fit.value > plain.fit.value + gain:
+        if credited.fit.value > plain.fit.value + MODEL_GAIN:
             plain = credited
     if guessing is False or Binary not in map(type, plain.fit.form.models):
         return plain
     models = [Guessing() if isinstance(model, Binary) else model for model in plain.fit.form.models]
     likelihood = Likelihood(Form(answers, models, plain.fit.form.trait))
-    to_beat = -np.inf if guessing else plain.fit.value + gain
+    to_beat = -np.inf if guessing else plain.fit.value + MODEL_GAIN
     start = start_with_guessing(plain.fit, likelihood.form)
     guessed = _model(likelihood, None, fit_floor=True).fit(start, _final_tolerance(likelihood.form), to_beat=to_beat)
     return replace(plain, model=_model(likelihood, None), fit=guessed) if guessed.value > to_beat else plain

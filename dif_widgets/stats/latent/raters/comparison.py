@@ -15,11 +15,14 @@ from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Floats, Ints, combine
 from dif_widgets.stats.fit import LOGIT_VARIANCE
 from dif_widgets.stats.inference import Effect
-from dif_widgets.stats.latent.dif.comparison import Criteria
 from dif_widgets.stats.latent.dif.stages import ROUGH, Stage, first_stage
 from dif_widgets.stats.latent.irt import diagnostics as checks
 from dif_widgets.stats.latent.irt.correlations import Correlations, majority_sign
 from dif_widgets.stats.latent.irt.model import Calibration
+from dif_widgets.thresholds import (
+    ANCHOR_ALPHA,
+    UNRELATED_LOADING,
+)
 
 from .contrasts import Contrasts
 from .scripts import RaterLevels, Scripts, levels
@@ -45,12 +48,12 @@ class RaterComparison:
     gaps: dict[int, RaterGap]  # for the raters who can be compared
 
 
-def compare_raters(marks: Scripts, *, criteria: Criteria, smallest: float, comparable: Bools) -> RaterComparison:
+def compare_raters(marks: Scripts, *, criteria: None = None, smallest: float, comparable: Bools) -> RaterComparison:
     """`smallest` is the least gap that matters. A rater who is not `comparable` still helps to measure the scripts."""
     answers = marks.answers()
     stage = first_stage(answers, Correlations.of(answers))
     fit = stage.fit
-    voters = np.abs(checks.loadings(stage.fit)) >= criteria.unrelated_loading
+    voters = np.abs(checks.loadings(stage.fit)) >= UNRELATED_LOADING
     spreads, agree = _spreads(fit), bool((voters & comparable).sum() > 1)
     if not (agree and fit.converged):
         return RaterComparison(converged=fit.converged, agree=agree, spreads=spreads, gaps={})
@@ -62,15 +65,15 @@ def compare_raters(marks: Scripts, *, criteria: Criteria, smallest: float, compa
     pair = [levels(marks, group, expected[group], loadings, comparable) for group in (0, 1)]
     apart = difference + fit.means[1] - fit.means[0]
     curves = apart**2 * _loading_covariance(stage, worth, marks.continuous)[np.ix_(places, places)]
-    changes = _changes(stage, comparable, criteria.anchor_alpha)
+    changes = _changes(stage, comparable)
     pools = combine(pair[0].pools, pair[1].pools)
-    clear = np.abs(changes[:, 0]) > _critical(comparable, criteria.anchor_alpha) * changes[:, 1]
+    clear = np.abs(changes[:, 0]) > _critical(comparable) * changes[:, 1]
     trends = _trends(marks, pair, loadings, comparable) if (clear & comparable).any() else None
     for members in (np.flatnonzero(pools == pool) for pool in range(pools.max() + 1)):
         if voters[own := places[members]].sum() < 2:
             continue
         contrasts = Contrasts(pair, curves, members, loadings[own])
-        averages, disputed = contrasts.settled(voters[own], smallest, criteria)
+        averages, disputed = contrasts.settled(voters[own], smallest)
         tilts = changes[own, 0] * worth[own]
         errors = changes[own, 1] * worth[own] * np.sqrt(contrasts.design_effects)
         if trends:
@@ -128,15 +131,15 @@ def _trends(marks: Scripts, pair: list[RaterLevels], loadings: Floats, comparabl
     return [levels(trending, group, np.zeros(loadings.size), loadings, comparable) for group in (0, 1)]
 
 
-def _critical(comparable: Bools, alpha: float) -> float:
+def _critical(comparable: Bools) -> float:
     """Bonferroni's."""
-    return float(-ndtri(alpha / 2 / comparable.sum()))
+    return float(-ndtri(ANCHOR_ALPHA / 2 / comparable.sum()))
 
 
-def _changes(stage: Stage, comparable: Bools, alpha: float) -> Floats:
+def _changes(stage: Stage, comparable: Bools) -> Floats:
     """Each rater's gap in slope and its error, by score tests. A clear one is freed, lest it tilt the partners too."""
     slopes, free = stage.fit.form.slopes, stage.model.free.copy()
-    found, critical = np.empty((slopes.size, 2)), _critical(comparable, alpha)
+    found, critical = np.empty((slopes.size, 2)), _critical(comparable)
     for _ in range(min(MOST_FREED, (comparable.sum() - 1) // 2) + 1):
         tilts, tied = stage.gaps.estimate(slopes[:, None]), ~free[1, slopes]
         found[tied] = np.column_stack([tilts.values[:, 0], np.sqrt(tilts.blocks[:, 0, 0])])[tied]

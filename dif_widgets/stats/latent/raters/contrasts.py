@@ -4,9 +4,15 @@ import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.inference import Effect
-from dif_widgets.stats.latent.dif.comparison import MAX_ROUNDS, Criteria
+from dif_widgets.stats.latent.dif.comparison import MAX_ROUNDS
 from dif_widgets.stats.latent.dif.consensus import consensus
 from dif_widgets.stats.latent.dif.estimates import Estimated
+from dif_widgets.thresholds import (
+    ANCHOR_ALPHA,
+    ANCHOR_TOLERANCE,
+    MAJORITY,
+    RIVAL,
+)
 
 from .scripts import RaterLevels
 
@@ -44,27 +50,27 @@ class Contrasts:
         estimates = own * self.gaps - share * (weights @ self.gaps)
         return [Effect(*parts) for parts in np.column_stack([estimates, np.sqrt(total), dfs]).tolist()]
 
-    def settled(self, voters: Bools, smallest: float, criteria: Criteria) -> tuple[list[Effect], bool]:
+    def settled(self, voters: Bools, smallest: float) -> tuple[list[Effect], bool]:
         """The gaps against the final anchors, and whether they are disputed."""
         cov = self.covs[0][0] + self.covs[1][0] + self.curves + 1e-12 * np.eye(voters.size)
         estimated = Estimated(values=self.gaps[:, None], blocks=np.diag(cov)[:, None, None], cov=cov)
-        tolerance = criteria.anchor_tolerance * smallest
-        agreed = consensus(estimated, self.loadings, voters, np.full(voters.size, tolerance), criteria.consensus_reach)
+        tolerance = ANCHOR_TOLERANCE * smallest
+        agreed = consensus(estimated, self.loadings, voters, np.full(voters.size, tolerance))
 
         def differing(effects: list[Effect], alpha: float, least: float) -> Bools:
             return voters & np.array([one.p_value < alpha and abs(one.estimate) >= least for one in effects])
 
         with_all = self.against(voters)
-        if not differing(with_all, criteria.anchor_alpha / voters.sum(), smallest).any():
+        if not differing(with_all, ANCHOR_ALPHA / voters.sum(), smallest).any():
             return with_all, False
         anchors, effects = agreed.agreeing, with_all
         for _ in range(MAX_ROUNDS):
             if anchors.sum() < 2:
                 return with_all, True
             effects = self.against(anchors)
-            if ((following := voters & ~differing(effects, criteria.anchor_alpha, tolerance)) == anchors).all():
+            if ((following := voters & ~differing(effects, ANCHOR_ALPHA, tolerance)) == anchors).all():
                 break
             anchors = following
-        fair = voters & ~differing(effects, criteria.anchor_alpha / voters.sum(), smallest)
-        clear = fair.sum() > criteria.majority * voters.sum() and agreed.rival < criteria.rival
+        fair = voters & ~differing(effects, ANCHOR_ALPHA / voters.sum(), smallest)
+        clear = fair.sum() > MAJORITY * voters.sum() and agreed.rival < RIVAL
         return (effects, False) if clear else (with_all, True)
