@@ -65,7 +65,7 @@ def dropped(decisions: Mapping[str, Decision]) -> list[str]:
     return [item for item, decision in decisions.items() if decision.action == Action.DROP]
 
 
-def _tally(decisions: Mapping[str, Decision], noun: str) -> str:
+def _in_brief(decisions: Mapping[str, Decision], noun: str) -> str:
     actions = [decision.action for decision in decisions.values()]
     made = listing(f"{action} {counted(actions.count(action), noun)}" for action in Action if action in actions)
     sentences = [f"The review decided to {made}."] if made else []
@@ -95,7 +95,7 @@ def section(result: Outcome, given: Any, anonymous: bool = False) -> Section:
         layout=columns(*shown),
         text_columns=len(shown),
     )
-    blocks: list[Block] = [Text(_tally(decisions, outline.noun)), table]
+    blocks: list[Block] = [Text(_in_brief(decisions, outline.noun)), table]
     if left := outline.impact_left(dropped(decisions)):
         blocks += [Heading("The effect that is left"), *left]
     return Section("decisions", "Decisions of the review", blocks)

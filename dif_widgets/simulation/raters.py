@@ -97,6 +97,6 @@ class Panel(RaterDesign):
             marks = np.digitize(marks, GRADES[Kind(self.shape)])
         elif self.shape == "ceiling":
             marks = np.minimum(marks, 0.5)
-        person, place, task = np.indices(marks.shape).reshape(3, -1)
-        columns = {"person": person, "group": focal[person], "rater": raters[person, place, 0], "task": task}
+        person, marking, task = np.indices(marks.shape).reshape(3, -1)
+        columns = {"person": person, "group": focal[person], "rater": raters[person, marking, 0], "task": task}
         return pd.DataFrame(columns | {"mark": marks.ravel()})

@@ -102,8 +102,8 @@ class Replications:
         as_they_come = get_active_backend()[0].supports_return_generator  # all but joblib's oldest backend
         results: Iterable[list[Score]] = Parallel(n_jobs, return_as="generator" if as_they_come else "list")(tasks)
         try:
-            for place, scores in zip(wanted, results, strict=True):
-                self._scores[place] = scores
+            for key, scores in zip(wanted, results, strict=True):
+                self._scores[key] = scores
                 still_working()
         finally:
             # Dropping the results would make joblib kill its workers, which another study may be using.

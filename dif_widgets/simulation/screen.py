@@ -73,20 +73,20 @@ class Quiz(ScreenDesign):
     def draw(self, rng: Generator) -> pd.DataFrame:
         school = rng.integers(SCHOOLS, size=self.people)
         count = self.items
-        place = np.arange(self.items)
+        index = np.arange(self.items)
         uneven = np.linspace(-1, 1, SCHOOLS)[school] * min(self.focal_share, 1 - self.focal_share)
         focal = rng.random(self.people) < self.focal_share + (0.9 * uneven if self.cluster_spread else 0)
         ability = (rng.gamma(4, size=self.people) - 4) / 2 if self.skewed else rng.normal(size=self.people)
         ability = (ability - self.gap * focal)[:, None]
         level = rng.uniform(0.8, 2.2, count) * (ability - rng.uniform(-1.8, 1.2, count))
-        others = np.where(place < self.studied + self.others, self.others_dif, 0)
+        others = np.where(index < self.studied + self.others, self.others_dif, 0)
         level += focal[:, None] * np.where(
-            place < self.studied, self.dif + self.tilt * (ability + self.gap / 2), others
+            index < self.studied, self.dif + self.tilt * (ability + self.gap / 2), others
         )
         level += rng.normal(0, self.cluster_spread, (SCHOOLS, count))[school]
         answers = respond(rng, "ordinal" if self.ratings else "binary", level)
         data = pd.DataFrame(np.maximum(answers, rng.random(level.shape) < self.guessing), columns=self.names)
-        unasked = (place - rng.integers(self.booklets, size=(self.people, 1))) % self.booklets > 1
+        unasked = (index - rng.integers(self.booklets, size=(self.people, 1))) % self.booklets > 1
         if (blank := unasked | (rng.random(level.shape) < self.skipped)).any():
             data = pd.DataFrame(np.where(blank, np.nan, data), columns=self.names)
         return data.assign(group=focal * 1, school=school)

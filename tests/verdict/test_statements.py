@@ -87,7 +87,7 @@ def first_page(result):
 )
 def test_the_slider_foretells_the_verdict_that_its_value_gives(design, settings):
     spec, data = design(np.random.default_rng(0), reliabilities=(0.8,), **settings)
-    (subject,) = outline_of(spec.fit(data).outcome).subjects
+    (subject,) = outline_of(spec.fit(data).outcome).wordings
     exact = 0
     for value in (0.7, 0.75, 0.8, 0.87, 0.94, 1):
         adopted = replace(spec, reliability=value).fit(data).outcome.findings

@@ -68,7 +68,7 @@ def _against(one: GroupComparison) -> str:
     return f"Against {reference}" if reference.startswith(title) else f"{title}, against {reference}"
 
 
-def _mark(cell: Cell | None) -> str:
+def _cell_text(cell: Cell | None) -> str:
     if cell is None:
         return QUIET["Not tested"]
     found = cell.finding
@@ -89,11 +89,11 @@ def _tone(cell: Cell | None) -> str:
 
 def _legend(cells: list[Cell | None], terms: Vocabulary, lower: str) -> list[str]:
     """Only for the signs in use."""
-    marks = "".join(map(_mark, cells))
-    if "▲" in marks or "◆" in marks:
-        marks += "▼"  # their entries lean on its words
+    signs = "".join(map(_cell_text, cells))
+    if "▲" in signs or "◆" in signs:
+        signs += "▼"  # their entries lean on its words
     words = {"peers": terms.peers, "trait": terms.trait, "lower": lower}
-    notes = [text.format(**words) for sign, text in LEGEND.items() if sign in marks]
+    notes = [text.format(**words) for sign, text in LEGEND.items() if sign in signs]
     bounds = bounds_of(cell.finding for cell in cells if cell and cell.finding.undecided)
     if limits := " or ".join(sorted(f"{moderate:g} {UNITS[measure]}" for measure, (moderate, _) in bounds.items())):
         notes.append(
@@ -132,7 +132,7 @@ def grids(result: AuditOutcome, cells: list[Cell]) -> list[Grid]:
                 frame=as_frame(result, [cell for cell in shown if cell]),
                 note=" ".join(notes),
                 comparisons=columns,
-                rows=[[titles[item], *map(_mark, row)] for item, row in rows.items()],
+                rows=[[titles[item], *map(_cell_text, row)] for item, row in rows.items()],
                 tones=[["", *map(_tone, row)] for row in rows.values()],
                 links=[links[item] for item in rows],
             )

@@ -32,10 +32,10 @@ def _is_prose(block: Block) -> bool:
 
 def introduced(blocks: list[Block], title: str) -> Iterator[Block]:
     """With words that say which analysis they are from."""
-    for place, block in enumerate(blocks):
+    for index, block in enumerate(blocks):
         if isinstance(block, Verdict):
             yield replace(block, subject=block.subject or f"By {title}")
-        elif isinstance(block, Text) and place == 0:
+        elif isinstance(block, Text) and index == 0:
             yield Text(f"By {title}. {block.text}")
         else:
             yield block

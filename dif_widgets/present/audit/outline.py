@@ -121,7 +121,7 @@ class AuditOutline(Outline[AuditOutcome]):
         links = anchors(self.result)
         few = len(self.result.items) <= FEW_ITEMS
         charts: set[tuple[str, str]] = set()
-        for place, item in enumerate(self._with_entries):
+        for index, item in enumerate(self._with_entries):
             own = [cell for cell in self.cells if cell.finding.subject == item]
             blocks.append(Heading(titles[item], links[item]))
             if with_numbers:
@@ -132,7 +132,7 @@ class AuditOutline(Outline[AuditOutcome]):
                 for block in introduced(part.about(item), title) if part.result in worth_telling else ():
                     if not isinstance(block, Figure):
                         blocks.append(block)
-                    elif place < drawn and (title, block.caption) not in charts:
+                    elif index < drawn and (title, block.caption) not in charts:
                         charts.add((title, block.caption))
                         blocks.append(block)
         return blocks or [Text(f"No {self.noun} was flagged.")]

@@ -143,7 +143,7 @@ def groups(result: AuditOutcome) -> Table:
         sizes, column = grouped.sizes(), grouped.column
         own = [one for one in result.comparisons if one.grouped is grouped]
         roles = [(own[0].reference_name, "reference", sizes[grouped.reference].sum())]
-        roles += [(one.focal_name, "focal" if one.outcome else "not tested", sizes[one.place]) for one in own]
+        roles += [(one.focal_name, "focal" if one.outcome else "not tested", sizes[one.code]) for one in own]
         rows += [(column.name, name, role, size if size >= MIN_GROUP else nan) for name, role, size in roles]
     layout = columns(
         TableColumn("name", "Group"),

@@ -58,9 +58,11 @@ def jitter(matching: Matching, people_per_dot: int) -> Chart:
             bands = histogram(study.propensity[(study.focal == code) & ((one.sets != UNMATCHED) == kept)], edges)
             dots = np.diff(np.ceil(np.cumsum(bands["people"]) / people_per_dot), prepend=0).astype(int)
             score = rng.uniform(np.repeat(bands["from"], dots), np.repeat(bands["to"], dots))
-            place = {"score": score.round(3), "lane": (lane + rng.uniform(-0.3, 0.3, score.size)).round(2)}
+            position = {"score": score.round(3), "lane": (lane + rng.uniform(-0.3, 0.3, score.size)).round(2)}
             parts.append(
-                pd.DataFrame(place | {"stage": METHOD_NAMES[one.method], "group": study.responses.groups.names[code]})
+                pd.DataFrame(
+                    position | {"stage": METHOD_NAMES[one.method], "group": study.responses.groups.names[code]}
+                )
             )
     axis = {
         "values": [0, 1, 2, 3],

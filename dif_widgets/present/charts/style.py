@@ -95,8 +95,8 @@ def tooltips(**fields: str) -> list[alt.Tooltip]:
 
 def guide(dashed: bool = False, **position: Sequence[float]) -> alt.Chart:
     """Reference lines, at x=[...] or y=[...]."""
-    ((channel, places),) = position.items()
-    line = source(pd.DataFrame({"at": places})).mark_rule(color=GREY, strokeDash=[4, 4] if dashed else [1, 0])
+    ((channel, values),) = position.items()
+    line = source(pd.DataFrame({"at": values})).mark_rule(color=GREY, strokeDash=[4, 4] if dashed else [1, 0])
     return line.encode(**{channel: "at:Q"})
 
 

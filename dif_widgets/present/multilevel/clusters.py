@@ -24,24 +24,24 @@ def _left_out(shown: int, of: int, need: str) -> str:
     return f" So that nobody is singled out, only {shown:,} of {of:,} are shown, each with at least {MIN_SHOWN} {need}."
 
 
-def _levels(part: SeriesWording, details: ClusterDetails) -> list[Block]:
+def _levels(words: SeriesWording, details: ClusterDetails) -> list[Block]:
     if (table := details.levels).empty:
         return []
     figure = Figure(
         name="cluster_effects",
         caption=f"How far each cluster lies above or below the average cluster at equal ability, with "
-        f"{part.confidence} intervals (Model 1). This is not DIF: it moves both groups alike."
+        f"{words.confidence} intervals (Model 1). This is not DIF: it moves both groups alike."
         + _left_out(len(table), details.study.clusters.count, "people"),
         alt="Each cluster's estimated level with its interval, in rising order.",
-        draw=lambda: charts.effects.caterpillar(table, f"Cluster effect ({part.units.model})"),
+        draw=lambda: charts.effects.caterpillar(table, f"Cluster effect ({words.units.model})"),
     )
     return [figure]
 
 
-def _variation(part: SeriesWording, details: ClusterDetails, test: ChiSquare) -> str:
+def _variation(words: SeriesWording, details: ClusterDetails, test: ChiSquare) -> str:
     spreads = ", ".join(
-        precise(gaps.variation.spread, 0.1 if part.categorical else None) + part.whose(level, " for “{}”")
-        for level, gaps in details.gaps.items()
+        precise(gaps.variation.spread, 0.1 if words.categorical else None) + words.whose(contrast, " for “{}”")
+        for contrast, gaps in details.gaps.items()
     )
     finding = (
         "DIF differs from cluster to cluster"
@@ -52,22 +52,22 @@ def _variation(part: SeriesWording, details: ClusterDetails, test: ChiSquare) ->
         finding += ", beyond what the cluster covariates explain"
     return (
         f"{finding} (χ² = {fixed(test.statistic)}, {p_clause(test.p_value)}). The standard deviation of the "
-        f"gap over clusters, in {part.units.model}, is estimated as {spreads}."
+        f"gap over clusters, in {words.units.model}, is estimated as {spreads}."
     )
 
 
-def _moderators(part: SeriesWording, details: ClusterDetails) -> list[Block]:
+def _moderators(words: SeriesWording, details: ClusterDetails) -> list[Block]:
     if (table := details.moderators).empty:
         return []
     shares = []
-    for level, gaps in details.gaps.items():
-        share, whose = gaps.variation.explained, part.whose(level, " for “{}”")
+    for contrast, gaps in details.gaps.items():
+        share, whose = gaps.variation.explained, words.whose(contrast, " for “{}”")
         shares.append(f"{share:.0%}{whose}" if np.isfinite(share) else f"none{whose}, as there is none to explain")
     layout = columns(
         TableColumn("covariate", "Cluster covariate"),
-        TableColumn("focal", "Focal group", part.responses.groups.name_of),
+        TableColumn("focal", "Focal group", words.responses.groups.name_of),
         TableColumn("estimate", "Change in the gap"),
-        TableColumn("ci_low", f"{part.confidence} interval", span, ["ci_high"]),
+        TableColumn("ci_low", f"{words.confidence} interval", span, ["ci_high"]),
         TableColumn("p_value", "p", p_value),
     )
     return [
@@ -77,33 +77,34 @@ def _moderators(part: SeriesWording, details: ClusterDetails) -> list[Block]:
             caption="How DIF goes with the clusters' traits",
             frame=table,
             layout=layout,
-            note=f"In {part.units.model}, per unit of the covariate. These are associations, not causes.",
+            note=f"In {words.units.model}, per unit of the covariate. These are associations, not causes.",
             text_columns=2,
         ),
     ]
 
 
-def _per_cluster(part: SeriesWording, details: ClusterDetails) -> list[Block]:
+def _per_cluster(words: SeriesWording, details: ClusterDetails) -> list[Block]:
     table = details.dif
     if table.empty:
         return [Text(f"No cluster's own gap is shown, because each must rest on {MIN_SHOWN} people of each group.")]
-    name = TableColumn("cluster", "Cluster", lambda cluster, level: cluster + part.whose(level), ["focal"])
+    whose = {contrast.level: words.whose(contrast) for contrast in details.gaps}
+    name = TableColumn("cluster", "Cluster", lambda cluster, level: cluster + whose[level], ["focal"])
     figure = Figure(
         name="cluster_dif",
-        caption=f"The gap within each cluster, with {part.confidence} intervals. Estimates are drawn towards the "
+        caption=f"The gap within each cluster, with {words.confidence} intervals. Estimates are drawn towards the "
         "average, the more so the less the clusters differ; with no sign of variation they coincide."
         + _left_out(table["cluster"].nunique(), details.study.clusters.count, "people of each group"),
         alt="Each cluster's estimated gap between the groups with its interval, in rising order.",
         draw=lambda: charts.effects.caterpillar(
             table.assign(cluster=name.cells(table)),
-            f"Focal minus reference ({part.units.model})",
+            f"Focal minus reference ({words.units.model})",
         ),
     )
     cells = columns(
         name,
         TableColumn("people", "People"),
         TableColumn("estimate", "Gap"),
-        TableColumn("ci_low", f"{part.confidence} interval", span, ["ci_high"]),
+        TableColumn("ci_low", f"{words.confidence} interval", span, ["ci_high"]),
     )
 
     def widest(gaps: pd.DataFrame) -> pd.DataFrame:
@@ -114,9 +115,14 @@ def _per_cluster(part: SeriesWording, details: ClusterDetails) -> list[Block]:
     return [figure, listed] if details.varies or details.study.cluster_covariates else [figure]
 
 
-def clusters(details: ClusterDetails, part: SeriesWording) -> list[Block]:
-    levels = _levels(part, details) if part.analysis.models[Model.UNIFORM].converged else []
+def clusters(details: ClusterDetails, words: SeriesWording) -> list[Block]:
+    levels = _levels(words, details) if words.analysis.models[Model.UNIFORM].converged else []
     if (test := details.test) is None:
-        what = next((WITHOUT_GAPS[one.basis] for one in part.calibrations), "An analysis without a verdict")
+        what = next((WITHOUT_GAPS[one.basis] for one in words.calibrations), "An analysis without a verdict")
         return [Text(f"{what} does not estimate DIF by cluster."), *levels]
-    return [Text(_variation(part, details, test)), *_moderators(part, details), *_per_cluster(part, details), *levels]
+    return [
+        Text(_variation(words, details, test)),
+        *_moderators(words, details),
+        *_per_cluster(words, details),
+        *levels,
+    ]

@@ -29,7 +29,7 @@ UNWEIGHTED = "No survey weights were used, so the results describe this sample a
 
 
 @dataclass(frozen=True)
-class SurveyQuestion(SeriesWording):
+class QuestionWording(SeriesWording):
     result: MultilevelOutcome
 
     published_method = PUBLISHED
@@ -84,7 +84,7 @@ class SurveyQuestion(SeriesWording):
 
 class MultilevelOutline(SeriesOutline[MultilevelOutcome]):
     noun = "item"
-    subject = SurveyQuestion
+    wording = QuestionWording
     method = METHOD
 
     def data(self) -> list[Block]:
@@ -99,7 +99,7 @@ class MultilevelOutline(SeriesOutline[MultilevelOutcome]):
     def models_for_a_paper(self) -> str:
         return (
             "A multilevel approach to DIF in survey data was applied (Chen Kaptur et al., 2024). Nested multilevel "
-            f"{self.subjects[0].units.family} models (Swanson et al., 2002) were fitted by maximum likelihood, with "
+            f"{self.wordings[0].units.family} models (Swanson et al., 2002) were fitted by maximum likelihood, with "
             "marginal and conditional R² (Nakagawa & Schielzeth, 2013)."
         )
 

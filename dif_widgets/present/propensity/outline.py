@@ -36,7 +36,7 @@ MATCHED = {
 
 
 @dataclass(frozen=True)
-class Task(SeriesWording):
+class TaskWording(SeriesWording):
     published_method = PUBLISHED
     model_numbers: ClassVar = {Model.NULL: 1, Model.BASELINE: 2, Model.UNIFORM: 3, Model.NONUNIFORM: 4}
     blocks = "sets"
@@ -74,7 +74,7 @@ class Task(SeriesWording):
 
 class PropensityOutline(SeriesOutline[PropensityOutcome]):
     noun = "task"
-    subject = Task
+    wording = TaskWording
     method = METHOD
 
     def data(self) -> list[Block]:
@@ -112,7 +112,7 @@ class PropensityOutline(SeriesOutline[PropensityOutcome]):
         return super().tables() | ({"raters": severity.rater_table(raters)} if raters else {})
 
     def models_for_a_paper(self) -> str:
-        kinds = {"conditional logistic" if part.categorical else "linear mixed" for part in self.subjects}
+        kinds = {"conditional logistic" if words.categorical else "linear mixed" for words in self.wordings}
         return (
             "A two-stage propensity score method was applied (Chen, Liu & Zumbo, 2020). "
             f"{MATCHED[self.result.matching.method]}, and nested {listing(sorted(kinds))} models were compared by "

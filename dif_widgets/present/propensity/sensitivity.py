@@ -24,8 +24,8 @@ SIDES = {
 }
 
 
-def _reading(part: SeriesWording, bounds: Sensitivity) -> str:
-    gamma, flagged = bounds.critical_gamma, part.analysis.findings[0].flagged
+def _reading(words: SeriesWording, bounds: Sensitivity) -> str:
+    gamma, flagged = bounds.critical_gamma, words.analysis.findings[0].flagged
     if gamma is None:
         nonuniform = " It looks only at the average gap, not at one that changes with ability." if flagged else ""
         return (
@@ -50,16 +50,16 @@ def _steps(frame: pd.DataFrame, critical_gamma: float | None) -> pd.DataFrame:
     return LAYOUT(frame[(frame.index % step == 0) | ((frame["gamma"] - (critical_gamma or 0)).abs() < 0.1)])
 
 
-def sensitivity(result: PropensityOutcome, part: SeriesWording) -> list[Block]:
-    bounds, spec = result.sensitivities[part.analysis.item.name], result.spec
+def sensitivity(result: PropensityOutcome, words: SeriesWording) -> list[Block]:
+    bounds, spec = result.sensitivities[words.analysis.item.name], result.spec
     if bounds.unavailable:
         return [Text(bounds.unavailable)]
-    sides = SIDES[spec.alternative].format(part.exceeds)
+    sides = SIDES[spec.alternative].format(words.exceeds)
     note = f"{sides} The raw score mixes DIF with any real gap in ability; read the adjusted column."
     return [
         Text(
             "Matching balances only what was measured. Gamma stands for what was not: at 1, members of a set are "
-            f"equally likely to be in the focal group. {_reading(part, bounds)}"
+            f"equally likely to be in the focal group. {_reading(words, bounds)}"
         ),
         Figure(
             name="sensitivity",

@@ -37,24 +37,24 @@ def rater_table(severity: Severity) -> pd.DataFrame:
     marks = np.bincount(severity.raters)
     own = {"rater": severity.names, "pool": severity.pools + 1, "marks": marks}
     enough = marks >= MIN_SHOWN
-    parts = (
+    frames = (
         pd.DataFrame({"item": name, **own, "severity": np.where(enough, task.severity, np.nan)})
         for name, task in severity.tasks.items()
     )
-    return pd.concat(parts, ignore_index=True)
+    return pd.concat(frames, ignore_index=True)
 
 
-def _luck(severity: Severity, part: SeriesWording) -> str:
-    ratings, task = severity.ratings, severity.tasks[part.analysis.item.name]
+def _luck(severity: Severity, words: SeriesWording) -> str:
+    ratings, task = severity.ratings, severity.tasks[words.analysis.item.name]
     opening = f"The {ratings.size:,} marks came from {counted(len(severity.names), 'rater')}."
     if severity.pool_count == len(severity.names):
         return f"{opening} Nobody was marked twice, so matching on the rater is what takes severity out."
     reference, focal = means(task.severity[severity.raters], ratings.groups.codes)
     names = list(map(quoted, ratings.groups.names))
     luck = f"were {precise(abs(focal - reference))} points {'harsher' if focal > reference else 'kinder'}"
-    if part.target:
+    if words.target:
         often = "less often" if focal > reference else "more often"
-        luck = f"gave {part.target} {fixed(100 * abs(focal - reference), 1)} percentage points {often}"
+        luck = f"gave {words.target} {fixed(100 * abs(focal - reference), 1)} percentage points {often}"
     return (
         f"{opening} Their severity, measured where they marked the same people, has a standard deviation of "
         f"{precise(task.severity[severity.raters].std())} points. On average, the raters of the {names[1]} group "
@@ -64,12 +64,12 @@ def _luck(severity: Severity, part: SeriesWording) -> str:
     )
 
 
-def with_and_without(result: PropensityOutcome, part: SeriesWording) -> list[Block]:
-    severity, name = result.matching.study.severity, part.analysis.item.name
+def with_and_without(result: PropensityOutcome, words: SeriesWording) -> list[Block]:
+    severity, name = result.matching.study.severity, words.analysis.item.name
     assert severity
     findings = {
         "Marks as given": result.uncorrected[name],
-        "Corrected for raters (the verdict)": part.analysis.findings[0],
+        "Corrected for raters (the verdict)": words.analysis.findings[0],
     }
     rows = {label: finding.rows[Hypothesis.UNIFORM] for label, finding in findings.items()}
     frame = pd.DataFrame(
@@ -79,10 +79,10 @@ def with_and_without(result: PropensityOutcome, part: SeriesWording) -> list[Blo
     layout = columns(
         TableColumn("marks", "Marks"),
         TableColumn("estimate", "Gap", precise, ["se"]),
-        TableColumn("ci_low", f"{part.confidence} interval", span, ["ci_high"]),
+        TableColumn("ci_low", f"{words.confidence} interval", span, ["ci_high"]),
         TableColumn("p_adjusted", "Adjusted p", p_value),
     )
-    note = f"Focal minus reference at equal ability, in {part.units.model}, by the same test on the same matched sets."
+    note = f"Focal minus reference at equal ability, in {words.units.model}, by the same test on the same matched sets."
     table = Table(
         name="severity_gap",
         caption="The gap with and without the correction for raters",
@@ -91,12 +91,12 @@ def with_and_without(result: PropensityOutcome, part: SeriesWording) -> list[Blo
         note=note,
     )
     if not np.isfinite(frame["ci_low"]).all():
-        return [Text(_luck(severity, part)), table]
+        return [Text(_luck(severity, words)), table]
     drawn = frame.rename(columns={"marks": "label"}).assign(main=[False, True])
     figure = Figure(
         name="severity_gap",
         caption="The gap before and after the correction for raters. The difference is the luck of the draw.",
         alt="Two estimates of the gap with their intervals: for the marks as given, and corrected for raters.",
-        draw=lambda: charts.effects.forest(drawn, f"Focal minus reference at equal ability ({part.units.model})"),
+        draw=lambda: charts.effects.forest(drawn, f"Focal minus reference at equal ability ({words.units.model})"),
     )
-    return [Text(_luck(severity, part)), figure, table]
+    return [Text(_luck(severity, words)), figure, table]

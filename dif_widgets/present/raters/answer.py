@@ -7,7 +7,7 @@ import pandas as pd
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present.document.blocks import Block, Notice, Text, Tone, Verdict, cautions
 from dif_widgets.present.document.tables import Table
-from dif_widgets.present.sections.first_page import next_steps, qualified, source_notice, tally, the_rest
+from dif_widgets.present.sections.first_page import count_standings, next_steps, qualified, source_notice, the_rest
 from dif_widgets.verdict.rows import as_table
 from dif_widgets.verdict.vocabulary import Standing, Where
 from dif_widgets.workflows.raters.outcome import RaterOutcome
@@ -46,7 +46,7 @@ def _verdict(result: RaterOutcome) -> Verdict:
     if all(finding.standing == Standing.UNTESTED for finding in result.findings):
         why = _commonest_reason(result, Standing.UNTESTED)
         return Verdict(headline="No rater could be tested.", tone="unsure", facts=[("Why", why)])
-    counts, count = tally(result.findings), len(result.raters)
+    counts, count = count_standings(result.findings), len(result.raters)
     tone: Tone = "unsure"
     headline = "No rater was flagged, but a gap cannot be ruled out for all of them."
     if flagged := counts[Standing.FLAGGED]:
@@ -97,7 +97,7 @@ def about(result: RaterOutcome, rater: str) -> list[Block]:
 
 
 def answer(result: RaterOutcome) -> list[Block]:
-    counts, steps = tally(result.findings), []
+    counts, steps = count_standings(result.findings), []
     if flagged := Standing.FLAGGED in counts:
         steps.append(words.TERMS.review.format("raters"))
     if counts.keys() - {Standing.FLAGGED, Standing.CLEAR}:

@@ -11,7 +11,14 @@ from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present.document.blocks import Block, Figure, Tone, Verdict, cautions
 from dif_widgets.present.document.numbers import precise, whole
 from dif_widgets.present.document.tables import Table, TableColumn, columns
-from dif_widgets.present.sections.first_page import next_steps, qualified, question, source_notice, tally, the_rest
+from dif_widgets.present.sections.first_page import (
+    count_standings,
+    next_steps,
+    qualified,
+    question,
+    source_notice,
+    the_rest,
+)
 from dif_widgets.present.wording.direction import direction_heading, who_scores_lower
 from dif_widgets.present.wording.sizes import bounds_of, review_note, size_label, size_text
 from dif_widgets.present.wording.terms import EQUAL_ABILITY, by_reason, several_groups
@@ -50,7 +57,7 @@ EXPLAIN_BLANKS = "Find out why one group left some items blank more often, and h
 def _verdict(result: ScreenOutcome) -> Verdict:
     if all(finding.dif == Dif.UNTESTABLE for finding in result.findings):
         return Verdict(headline="No item could be tested.", tone="unsure", facts=[("Why", result.findings[0].reason)])
-    counts, count, facts = tally(result.findings), len(result.spec.items), []
+    counts, count, facts = count_standings(result.findings), len(result.spec.items), []
     tone: Tone = "unsure"
     if flagged := counts[Standing.FLAGGED]:
         tone = "flag"
@@ -73,10 +80,9 @@ def _verdict(result: ScreenOutcome) -> Verdict:
 
 def _by_group(result: ScreenOutcome, chosen: Callable[[Finding], bool]) -> dict[str, list[Finding]]:
     """The worst first, under the words that open a sentence about their focal group."""
-    groups = result.responses.groups
     found = {
         contrast: [one for one in result.worst_first if one.contrast == contrast and chosen(one)]
-        for contrast in groups.contrasts
+        for contrast in result.responses.groups.contrasts
     }
     opening = "For {}: " if several_groups(result) else ""
     return {opening.format(quoted(contrast.name)): own for contrast, own in found.items() if own}

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.errors import quoted
 from dif_widgets.present.document.blocks import Block, Text
 from dif_widgets.present.document.numbers import fixed, percent
@@ -15,7 +16,7 @@ from dif_widgets.workflows.screen.outcome import ScreenOutcome
 MAX_TABLES = 3  # for one item; further focal groups get the sentence alone
 
 
-def _sentence(options: pd.DataFrame, finding: Finding, focal: str, reference: str) -> str:
+def _sentence(options: pd.DataFrame, finding: Finding) -> str:
     """About the group that gets the item wrong more often."""
     wrong, item = options[options["role"] != RIGHT], quoted(finding.subject)
     side = 1 if wrong["gap"].sum() > 0 else -1
@@ -26,10 +27,8 @@ def _sentence(options: pd.DataFrame, finding: Finding, focal: str, reference: st
     top = named.loc[(side * named["gap"]).idxmax()]
     if finding.dif == Dif.NONUNIFORM and abs(wrong["gap"].sum()) < CHANCE_BOUNDS[0] and not top["stands_out"]:
         return f"On {item}, the gaps at low and high ability largely cancel, and no wrong option stands out overall."
-    drawn = focal
-    other = reference
-    more = top["focal_share"]
-    fewer = top["reference_matched"]
+    drawn, other = finding.contrast.name, finding.contrast.reference
+    more, fewer = top["focal_share"], top["reference_matched"]
     if side < 0:
         drawn, other, more, fewer = other, drawn, fewer, more
     shares = f"{percent(more)} against {percent(fewer)} of equally able people in {quoted(other)}"
@@ -44,11 +43,11 @@ def _sentence(options: pd.DataFrame, finding: Finding, focal: str, reference: st
     return f"{text} But their wrong answers divide much as the other group's do, so no one option explains the gap."
 
 
-def _table(options: pd.DataFrame, item: str, focal: str, reference: str) -> Table:
+def _table(options: pd.DataFrame, item: str, contrast: Contrast) -> Table:
     layout = columns(
         TableColumn("option", "Option", lambda name, role: f"{name} (right)" if role == RIGHT else name, ["role"]),
-        TableColumn("focal_share", f"Chosen by: {focal}", percent),
-        TableColumn("reference_matched", f"Chosen by: {reference}, equally able", percent),
+        TableColumn("focal_share", f"Chosen by: {contrast.name}", percent),
+        TableColumn("reference_matched", f"Chosen by: {contrast.reference}, equally able", percent),
         TableColumn("gap", "Gap in percentage points", lambda gap: fixed(100 * gap, 1)),
     )
     return Table(
@@ -61,16 +60,14 @@ def wrong_options(result: ScreenOutcome, name: str) -> list[Block]:
     if name not in result.responses.keys:
         return []
     own = result.options[result.options["item"] == name]
-    reference = result.responses.groups.names[0]
     findings = [found for found in result.worst_first if found.subject == name]
     blocks: list[Block] = []
-    for place, finding in enumerate([found for found in findings if found.flagged] or findings):
+    for index, finding in enumerate([found for found in findings if found.flagged] or findings):
         options = own[own["focal"] == finding.contrast.level]
-        focal = finding.contrast.name
         if options.empty:
             continue
         if finding.flagged:
-            blocks.append(Text(_sentence(options, finding, focal, reference)))
-        if place < MAX_TABLES:
-            blocks.append(_table(options, name, focal, reference))
+            blocks.append(Text(_sentence(options, finding)))
+        if index < MAX_TABLES:
+            blocks.append(_table(options, name, finding.contrast))
     return blocks

@@ -147,7 +147,7 @@ def impact_left(result: ScreenOutcome, dropped: Sequence[str]) -> list[Block]:
     if not dropped:
         return [Text(" ".join(["No item is dropped, so the effect on scores stays as it is.", in_brief(result)]))]
     staying = result.scored.copy()
-    staying[list(map(result.place_of, dropped))] = False
+    staying[list(map(result.index_of, dropped))] = False
     if not staying.any():
         return [Text("With these items dropped, no test is left.")]
     pairs = zip(result.impact.itertuples(), result.impact_without(dropped).itertuples(), strict=True)

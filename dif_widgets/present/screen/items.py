@@ -53,9 +53,9 @@ def _sized(result: ScreenOutcome, finding: Finding) -> str:
         return f"The clearest gap is {size}: the answers of {name} are {often} often {finding.step}."
     if finding.method != CALIBRATED:
         return f"By {quoted(method_title(finding.method))}, the gap is {size}. {direction}"
-    place = result.place_of(finding.subject)
-    gap = result.fitted[finding.contrast].average_gap(place)
-    if result.responses.items[place].kind != Kind.BINARY:
+    index = result.index_of(finding.subject)
+    gap = result.fitted[finding.contrast].average_gap(index)
+    if result.responses.items[index].kind != Kind.BINARY:
         verb = "answers" if names_answers(result) else "scores"
         return f"On average, {name} {verb} {precise(abs(gap), 0.1)} points {'higher' if gap > 0 else 'lower'} on it."
     amount = f"{fixed(100 * abs(gap), 1)} percentage points"
@@ -90,11 +90,11 @@ def one_reference(first: pd.DataFrame, each: Sequence[pd.DataFrame]) -> pd.DataF
 
 def curves_of(result: ScreenOutcome, name: str) -> Figure | None:
     """Each focal group comes from its own model, and the reference group from that of the widest gap."""
-    place = result.place_of(name)
-    item, groups = result.responses.items[place], result.responses.groups
+    index = result.index_of(name)
+    item, groups = result.responses.items[index], result.responses.groups
     findings = [found for found in result.worst_first if found.subject == item.name and found.contrast in result.fitted]
     models = [result.fitted[found.contrast] for found in findings]
-    models = [model for model in models if not model.measured.obstacles[place]][:MAX_GROUPS_DRAWN]
+    models = [model for model in models if not model.measured.obstacles[index]][:MAX_GROUPS_DRAWN]
     if not models:
         return None
     in_order = sorted(models, key=lambda model: groups.contrasts.index(model.measured.contrast))
@@ -103,7 +103,7 @@ def curves_of(result: ScreenOutcome, name: str) -> Figure | None:
         from dif_widgets.present.charts.curves import expected_scores
 
         def together(table: Callable[[FittedModel, int], pd.DataFrame]) -> pd.DataFrame:
-            tables = {model.measured.contrast: table(model, place) for model in in_order}
+            tables = {model.measured.contrast: table(model, index) for model in in_order}
             return one_reference(tables[models[0].measured.contrast], list(tables.values()))
 
         names = [groups.names[0], *(model.measured.contrast.name for model in in_order)]
@@ -123,7 +123,7 @@ def curves_of(result: ScreenOutcome, name: str) -> Figure | None:
 
 def steps_of(result: ScreenOutcome, name: str) -> Figure | None:
     """Return the chart of a rating's steps, for the focal group of most concern."""
-    name = result.spec.items[result.place_of(name)]
+    name = result.spec.items[result.index_of(name)]
     return next((_steps_chart(result, one) for one in result.worst_first if one.subject == name and one.steps), None)
 
 

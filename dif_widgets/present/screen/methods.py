@@ -71,7 +71,7 @@ def _causes(result: ScreenOutcome, others: dict[str, Sequence[Finding]]) -> list
     models = result.fitted.values()
     causes = []
     on_totals = any(METHODS[name].on_totals for name in others)
-    if on_totals and any(one.flagged and result.score.parts[result.place_of(one.subject)] for one in own):
+    if on_totals and any(one.flagged and result.score.parts[result.index_of(one.subject)] for one in own):
         causes.append(
             "Their matching score holds the flagged items, so it is unfair itself. That shrinks the real gaps, and "
             "gives fair items a gap the other way."

@@ -31,9 +31,9 @@ def gap_charts(result: ScreenOutcome, findings: Sequence[Finding], name: str) ->
     for finding in findings:
         by_measure.setdefault(finding.widest_scale.measure, []).append(finding)
     pages = [
-        [same[at] for at in places]
+        [same[at] for at in page]
         for same in by_measure.values()
-        for places in np.array_split(np.arange(len(same)), ceil(len(same) / ITEMS_PER_CHART))
+        for page in np.array_split(np.arange(len(same)), ceil(len(same) / ITEMS_PER_CHART))
     ]
     return [_gap_chart(result, page, f"{name}_{at}" if at > 1 else name) for at, page in enumerate(pages, start=1)]
 
@@ -87,7 +87,7 @@ def summary_table(result: ScreenOutcome) -> Table:
                 "reference_people": reference_people,
                 "focal_people": focal_people,
                 "verdict": status(found),
-                "anchor": anchors[found.contrast][result.place_of(found.subject)],
+                "anchor": anchors[found.contrast][result.index_of(found.subject)],
                 "size": size,
                 "low": low,
                 "high": high,

@@ -15,17 +15,10 @@ MAX_NAMED = 6
 
 def skipping_frame(result: ScreenOutcome) -> pd.DataFrame:
     unsettled, alpha = result.skipping.unsettled, result.spec.alpha
-    rows = [
-        (
-            one.item,
-            one.contrast.level,
-            *one.gap.interval(alpha),
-            one.p_adjusted,
-            one.significant,
-            (one.item, one.contrast) in unsettled,
-        )
-        for one in result.skipping.gaps
-    ]
+    rows = []
+    for one in result.skipping.gaps:
+        turns = (one.item, one.contrast) in unsettled
+        rows.append((one.item, one.contrast.level, *one.gap.interval(alpha), one.p_adjusted, one.significant, turns))
     return pd.DataFrame(rows, columns=COLUMNS)
 
 

@@ -36,7 +36,7 @@ def method_title(name: str) -> str:
 
 
 def item_title(result: ScreenOutcome, name: str) -> str:
-    return name_and_title(result.responses.items[result.place_of(name)])
+    return name_and_title(result.responses.items[result.index_of(name)])
 
 
 def has_blanks(result: ScreenOutcome) -> bool:

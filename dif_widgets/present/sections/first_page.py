@@ -32,7 +32,7 @@ def question(result: Outcome, opening: str) -> Text:
     )
 
 
-def tally(findings: Iterable[Finding]) -> Counter[Standing]:
+def count_standings(findings: Iterable[Finding]) -> Counter[Standing]:
     """Each item counts once, under its standing of most concern over the focal groups."""
     worst: dict[str, Standing] = {}
     for finding in findings:
@@ -42,7 +42,7 @@ def tally(findings: Iterable[Finding]) -> Counter[Standing]:
 
 def the_rest(result: Outcome, noun: str, clauses: Mapping[Standing, str]) -> list[tuple[str, str]]:
     """A fact about those that are not flagged, if there are any. Each clause has a {} for their count."""
-    counts = tally(result.findings)
+    counts = count_standings(result.findings)
     untested = "{} could not be tested for every group" if several_groups(result) else "{} could not be tested"
     clauses = {**clauses, Standing.UNTESTED: untested}
     text = "; ".join(clause.format(counted(counts[one], noun)) for one, clause in clauses.items() if counts[one])

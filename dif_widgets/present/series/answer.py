@@ -20,23 +20,23 @@ from . import verdict_prose as prose
 from .disagreement import disagreement
 from .wording import SeriesWording
 
-PLACES = {Where.LOW: "At low ability", Where.AVERAGE: "On average", Where.HIGH: "At high ability"}
+GAP_LABELS = {Where.LOW: "At low ability", Where.AVERAGE: "On average", Where.HIGH: "At high ability"}
 LOOK_AT_CLUSTERS = (
     "The average is not the whole story: look at the gap in each cluster before you rely on the item there."
 )
 
 
-def conclusions(result: SeriesOutcome, parts: Sequence[SeriesWording]) -> list[Block]:
+def conclusions(result: SeriesOutcome, wordings: Sequence[SeriesWording]) -> list[Block]:
     """The verdicts, with everything that must be read beside them."""
-    found = [(part, finding) for part in parts for finding in part.analysis.findings]
-    opening = f"{'Do' if len(parts) > 1 else 'Does'} {listing(part.item for part in parts)}"
+    found = [(words, finding) for words in wordings for finding in words.analysis.findings]
+    opening = f"{'Do' if len(wordings) > 1 else 'Does'} {listing(words.item for words in wordings)}"
     blocks = [*source_notice(result), question(result, opening)]
     if len(found) > 1:
-        rows = [(part.analysis.item.title, one.contrast.name, prose.headline(one)) for part, one in found]
+        rows = [(words.analysis.item.title, one.contrast.name, prose.headline(one)) for words, one in found]
         overview = pd.DataFrame(rows, columns=["Item", "Focal group", "Verdict"])
         blocks.append(Table(name="verdicts", caption="The verdicts at a glance", frame=overview, text_columns=3))
-    blocks += [qualified(result, prose.verdict(part, finding)) for part, finding in found]
-    differences = [text for part, finding in found if (text := disagreement(part, finding))]
+    blocks += [qualified(result, prose.verdict(words, finding)) for words, finding in found]
+    differences = [text for words, finding in found if (text := disagreement(words, finding))]
     return [
         *blocks,
         *cautions("Cautions", result.cautions),
@@ -44,60 +44,60 @@ def conclusions(result: SeriesOutcome, parts: Sequence[SeriesWording]) -> list[B
     ]
 
 
-def answer(result: SeriesOutcome, parts: Sequence[SeriesWording]) -> list[Block]:
+def answer(result: SeriesOutcome, wordings: Sequence[SeriesWording]) -> list[Block]:
     steps: dict[str, list[str]] = {}
-    for part in parts:
-        for finding in part.analysis.findings:
-            about = part.item if len(parts) > 1 else quoted(finding.contrast.name)
+    for words in wordings:
+        for finding in words.analysis.findings:
+            about = words.item if len(wordings) > 1 else quoted(finding.contrast.name)
             steps.setdefault(prose.advice(finding), []).append(about)
     advice = [f"For {listing(about)}: {step}" if len(steps) > 1 else step for step, about in steps.items()]
     if any(note.topic == Topic.VARIATION and note.serious for note in result.notes):
         advice.append(LOOK_AT_CLUSTERS)
-    figures = [figure for part in parts for figure in first_page_chart(part)]
+    figures = [figure for words in wordings for figure in first_page_chart(words)]
     flagged = any(finding.flagged for finding in result.findings)
-    return [*conclusions(result, parts), *figures, *next_steps(advice, flagged)]
+    return [*conclusions(result, wordings), *figures, *next_steps(advice, flagged)]
 
 
-def _turns_on_reliability(part: SeriesWording) -> bool:
-    return any(finding.dif == Dif.INCONCLUSIVE and not finding.unsettled for finding in part.analysis.findings)
+def _turns_on_reliability(words: SeriesWording) -> bool:
+    return any(finding.dif == Dif.INCONCLUSIVE and not finding.unsettled for finding in words.analysis.findings)
 
 
-def first_page_chart(part: SeriesWording) -> list[Figure]:
-    return reliability.figure(part) if _turns_on_reliability(part) else _sized(part)
+def first_page_chart(words: SeriesWording) -> list[Figure]:
+    return reliability.figure(words) if _turns_on_reliability(words) else _sized(words)
 
 
-def second_chart(part: SeriesWording) -> list[Figure]:
+def second_chart(words: SeriesWording) -> list[Figure]:
     """The one that the first page does not show."""
-    return _sized(part) if _turns_on_reliability(part) else reliability.figure(part)
+    return _sized(words) if _turns_on_reliability(words) else reliability.figure(words)
 
 
-def _sized(part: SeriesWording) -> list[Figure]:
+def _sized(words: SeriesWording) -> list[Figure]:
     """Return the chart of the gaps. Where the scores are in dispute, it shows the gap by each side of them."""
-    findings, rows = part.analysis.findings, []
+    findings, rows = words.analysis.findings, []
     for finding in findings:
-        whose = part.whose(finding.contrast)
+        whose = words.whose(finding.contrast)
         if finding.gaps and not finding.unsettled:
-            places = PLACES if finding.dif == Dif.NONUNIFORM else [Where.AVERAGE]
-            rows += [(PLACES[where] + whose, *finding.size(where), True) for where in places]
+            shown = GAP_LABELS if finding.dif == Dif.NONUNIFORM else [Where.AVERAGE]
+            rows += [(GAP_LABELS[where] + whose, *finding.size(where), True) for where in shown]
         elif finding.doubt == Doubt.TRUST:
-            rows += [(f"By {part.measured_by(rival)}{whose}", *rival.size(), True) for rival in finding.rivals]
+            rows += [(f"By {words.measured_by(rival)}{whose}", *rival.size(), True) for rival in finding.rivals]
             rows.append((f"By all the scores{whose}", *finding.size(), False))
     if not rows:
         return []
     frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
-    focal = "the focal group" if part.several_groups else f"the {quoted(part.groups[1])} group"
+    focal = "the focal group" if words.several_groups else f"the {quoted(words.groups[1])} group"
     caption = (
-        f"The gap on {part.item} at equal ability, with its likely range. Right of zero, {focal} {part.exceeds} than "
-        f"the {quoted(part.groups[0])} group; left of zero, the reverse. In the unshaded middle a gap is negligible."
+        f"The gap on {words.item} at equal ability, with its likely range. Right of zero, {focal} {words.exceeds} than "
+        f"the {quoted(words.groups[0])} group; left of zero, the reverse. In the unshaded middle a gap is negligible."
     )
     alt = "The estimated gap with its interval, against the ranges that count as negligible, moderate and large."
     return [
         Figure(
             name="verdict",
-            caption=caption + DELTA_IN_A_CHART if part.categorical else caption,
+            caption=caption + DELTA_IN_A_CHART if words.categorical else caption,
             alt=alt,
             draw=lambda: charts.effects.against_bands(
-                frame, f"Gap at equal ability ({part.units.standard})", findings[0].scale.bounds
+                frame, f"Gap at equal ability ({words.units.standard})", findings[0].scale.bounds
             ),
         )
     ]

@@ -23,8 +23,8 @@ METHOD_TITLES = {CALIBRATED: "Calibrated (the verdict)", "survey": "Survey desig
 HYPOTHESES = {Hypothesis.UNIFORM: "Uniform", Hypothesis.NONUNIFORM: "Nonuniform", Hypothesis.JOINT: "Both together"}
 
 
-def _method_title(part: SeriesWording, method: str) -> str:
-    return (METHOD_TITLES | {SINGLE_LEVEL: part.comparator, part.published_method: "Published series"})[method]
+def _method_title(words: SeriesWording, method: str) -> str:
+    return (METHOD_TITLES | {SINGLE_LEVEL: words.comparator, words.published_method: "Published series"})[method]
 
 
 def _statistic(statistic: float, df: float, method: str, estimate: float, status: str) -> str:
@@ -34,8 +34,8 @@ def _statistic(statistic: float, df: float, method: str, estimate: float, status
     return f"{symbol}({df:,g}) = {fixed(statistic)}" + ("" if status == Status.OK else f", {status}")
 
 
-def _tests(part: SeriesWording) -> Table:
-    groups = part.responses.groups
+def _tests(words: SeriesWording) -> Table:
+    groups = words.responses.groups
     contrasts = {one.level: one for one in (*groups.contrasts, groups.overall)}
 
     def adjusted(value: float, method: str, focal: Level) -> str:
@@ -44,44 +44,44 @@ def _tests(part: SeriesWording) -> Table:
 
     cells = columns(
         TableColumn(
-            "effect", "Test", lambda effect, focal: HYPOTHESES[effect] + part.whose(contrasts[focal]), ["focal"]
+            "effect", "Test", lambda effect, focal: HYPOTHESES[effect] + words.whose(contrasts[focal]), ["focal"]
         ),
         TableColumn("estimate", "Estimate", precise, ["se"]),
-        TableColumn("ci_low", f"{part.confidence} interval", span, ["ci_high"]),
+        TableColumn("ci_low", f"{words.confidence} interval", span, ["ci_high"]),
         TableColumn("statistic", "Statistic", _statistic, ["df", "method", "estimate", "status"]),
         TableColumn("p_value", "p", p_value),
         TableColumn("p_adjusted", "Adjusted p", adjusted, ["method", "focal"]),
     )
     note = (
-        f"Estimates are focal minus reference, in {part.units.model}; nonuniform ones are per point of ability. Where "
+        f"Estimates are focal minus reference, in {words.units.model}; nonuniform ones are per point of ability. Where "
         "tests share one error rate, their p-values are adjusted and their intervals widened to hold together."
     )
-    if any(finding.by_reliability for finding in part.analysis.findings):
+    if any(finding.by_reliability for finding in words.analysis.findings):
         note += (
             " A calibrated row is for the reliability that shows the effect least clearly; its interval spans them all."
         )
-    if any(calibration.skewed for calibration in part.calibrations):
+    if any(calibration.skewed for calibration in words.calibrations):
         note += " The calibrated statistics discount what a skewed ability score could account for."
     return Table(
         name="tests",
-        caption=f"All tests of {part.item}",
-        frame=part.result.task(part.analysis.item.name).tests,
-        layout=lambda tests: with_subheads(cells(tests), [_method_title(part, method) for method in tests["method"]]),
+        caption=f"All tests of {words.item}",
+        frame=words.result.task(words.analysis.item.name).tests,
+        layout=lambda tests: with_subheads(cells(tests), [_method_title(words, method) for method in tests["method"]]),
         note=note,
     )
 
 
-def _comparators(part: SeriesWording) -> list[Block]:
+def _comparators(words: SeriesWording) -> list[Block]:
     sentences = []
-    for contrast in part.responses.groups.contrasts:
-        whom = part.whose(contrast, " for {}")
+    for contrast in words.responses.groups.contrasts:
+        whom = words.whose(contrast, " for {}")
         single, own, mh = (
-            part.analysis.row(method, Hypothesis.UNIFORM, contrast) for method in (SINGLE_LEVEL, CALIBRATED, "mh")
+            words.analysis.row(method, Hypothesis.UNIFORM, contrast) for method in (SINGLE_LEVEL, CALIBRATED, "mh")
         )
         if single and own and single.ok and own.ok:
             sentences.append(
-                f"{part.comparator_does} puts the gap{whom} at {precise(single.estimate, single.se)} "
-                f"{part.units.model} ({p_clause(single.p_value)}), against the calibrated "
+                f"{words.comparator_does} puts the gap{whom} at {precise(single.estimate, single.se)} "
+                f"{words.units.model} ({p_clause(single.p_value)}), against the calibrated "
                 f"{precise(own.estimate, own.se)}."
             )
         if mh and mh.ok:
@@ -93,52 +93,48 @@ def _comparators(part: SeriesWording) -> list[Block]:
     return [Text(" ".join(sentences))] if sentences else []
 
 
-def _forest(part: SeriesWording) -> list[Block]:
+def _forest(words: SeriesWording) -> list[Block]:
     rows = []
-    for row in part.analysis.rows:
+    for row in words.analysis.rows:
         if row.effect == Hypothesis.UNIFORM and np.isfinite(row.ci_low):
-            published = row.method == part.published_method
-            label = f"Published {part.model_label(Model.UNIFORM)}" if published else _method_title(part, row.method)
+            published = row.method == words.published_method
+            label = f"Published {words.model_label(Model.UNIFORM)}" if published else _method_title(words, row.method)
             rows.append(
-                (label + part.whose(row.contrast), row.estimate, row.ci_low, row.ci_high, row.method == CALIBRATED)
+                (label + words.whose(row.contrast), row.estimate, row.ci_low, row.ci_high, row.method == CALIBRATED)
             )
-    for name in () if part.several_groups else part.forest_models:
-        if (model := part.analysis.models[name]).converged:
-            interval = Effect(model.params["group"], model.bse["group"]).interval(part.result.spec.alpha)
-            rows.append((f"{part.model_label(name)}, at ability zero", *interval, False))
+    for name in () if words.several_groups else words.forest_models:
+        if (model := words.analysis.models[name]).converged:
+            interval = Effect(model.params["group"], model.bse["group"]).interval(words.result.spec.alpha)
+            rows.append((f"{words.model_label(name)}, at ability zero", *interval, False))
     frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
-    caption = f"The group effect across models, with {part.confidence} intervals."
+    caption = f"The group effect across models, with {words.confidence} intervals."
     alt = "The estimated gap and its interval under each method, around a line at zero."
-    return (
-        [
-            Figure(
-                name="group_effect",
-                caption=caption,
-                alt=alt,
-                draw=lambda: charts.effects.forest(
-                    frame, f"Focal minus reference at equal ability ({part.units.model})"
-                ),
-            )
-        ]
-        if rows
-        else []
-    )
+    title = f"Focal minus reference at equal ability ({words.units.model})"
+    figure = Figure(name="group_effect", caption=caption, alt=alt, draw=lambda: charts.effects.forest(frame, title))
+    return [figure] if rows else []
 
 
-def _opening(part: SeriesWording) -> str:
-    if not (calibrations := part.calibrations):
-        return f"The calibrated test could not be run. {part.analysis.findings[0].reason}"
+def _opening(words: SeriesWording) -> str:
+    if not (calibrations := words.calibrations):
+        return f"The calibrated test could not be run. {words.analysis.findings[0].reason}"
     sentences = [
         "The verdict rests on a test built to raise a false alarm in no more than about "
-        f"{100 * part.result.spec.alpha:g}% of analyses, for uniform and nonuniform DIF together."
+        f"{100 * words.result.spec.alpha:g}% of analyses, for uniform and nonuniform DIF together."
     ]
     for calibration in calibrations:
         whom = f"For {listing(one.name for one in calibration.contrasts)}: " if len(calibrations) > 1 else ""
-        words = described(part.responses, calibration)
-        sentences += [whom + words.test, words.correction]
+        description = described(words.responses, calibration)
+        sentences += [whom + description.test, description.correction]
     return " ".join(sentences)
 
 
-def comparison(part: SeriesWording) -> list[Block]:
-    notes = notes_on(part.result.task(part.analysis.item.name).notes, Topic.COMPARATORS)
-    return [Text(_opening(part)), *_comparators(part), *notes, *_forest(part), *answer.second_chart(part), _tests(part)]
+def comparison(words: SeriesWording) -> list[Block]:
+    notes = notes_on(words.result.task(words.analysis.item.name).notes, Topic.COMPARATORS)
+    return [
+        Text(_opening(words)),
+        *_comparators(words),
+        *notes,
+        *_forest(words),
+        *answer.second_chart(words),
+        _tests(words),
+    ]

@@ -50,12 +50,12 @@ HIDING = {
 }
 
 
-def disagreement(subject: SeriesWording, finding: SeriesFinding) -> str | None:
+def disagreement(words: SeriesWording, finding: SeriesFinding) -> str | None:
     """Return both conclusions and the reason why they differ, if they do."""
     if not (differs := finding.disagreement):
         return None
-    several = len(subject.result.findings) > 1
-    about = f" for {subject.item}, {quoted(finding.contrast.name)}" if several else ""
+    several = len(words.result.findings) > 1
+    about = f" for {words.item}, {quoted(finding.contrast.name)}" if several else ""
     ours = OPEN.get(finding.standing) or f"finds {CONCLUSIONS[finding.dif]}"
     if differs.opposite:
         ours += " in the opposite direction"

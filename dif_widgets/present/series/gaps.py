@@ -13,10 +13,10 @@ from .wording import SeriesWording
 
 class Gap:
     def __init__(
-        self, subject: SeriesWording, finding: SeriesFinding, where: Where = Where.AVERAGE, gap: Interval | None = None
+        self, words: SeriesWording, finding: SeriesFinding, where: Where = Where.AVERAGE, gap: Interval | None = None
     ) -> None:
         """The finding's own gap, unless another is given."""
-        self.subject, self.finding, self.units = subject, finding, subject.units
+        self.words, self.finding, self.units = words, finding, words.units
         self.model = gap or finding.gaps[where]
         self.answers = finding.in_answers(self.model, where).times(self.units.per_answer)
 
@@ -28,7 +28,7 @@ class Gap:
     @property
     def opening(self) -> str:
         group = quoted(self.finding.contrast.name)
-        return self.units.does.format(group=group, target=self.subject.target)
+        return self.units.does.format(group=group, target=self.words.target)
 
     @property
     def amount(self) -> str:
@@ -39,7 +39,7 @@ class Gap:
     def sized(self) -> str:
         """The amount, with its standard size."""
         size = self.model.estimate * self.finding.scale.factor
-        if not self.subject.categorical:
+        if not self.words.categorical:
             return f"{self.amount} ({fixed(abs(size))} standard deviations)"
         return f"{self.amount} (odds ratio {fixed(np.exp(self.model.estimate))}, ETS delta {fixed(size)})"
 

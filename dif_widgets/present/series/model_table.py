@@ -31,52 +31,56 @@ FORMATS: dict[str, Callable[[float], str]] = {
 }
 
 
-def term_title(part: SeriesWording, term: str) -> str:
-    names = part.groups[1:] if part.several_groups else ["Group"]
+def term_title(words: SeriesWording, term: str) -> str:
+    names = words.groups[1:] if words.several_groups else ["Group"]
     known = {INTERCEPT: "Intercept", "ability": "Ability"}
-    known |= dict(zip(group_names(part.responses.groups.contrasts), names, strict=True))
+    known |= dict(zip(group_names(words.responses.groups.contrasts), names, strict=True))
     for factor, title in known.items():
         if term.startswith(f"{factor}:"):
             rest = term.removeprefix(f"{factor}:")
             return f"{title} × {known.get(rest, rest)}"
-    return known.get(term, f"Threshold {term}" if part.analysis.item.kind == Kind.ORDINAL and "|" in term else term)
+    return known.get(term, f"Threshold {term}" if words.analysis.item.kind == Kind.ORDINAL and "|" in term else term)
 
 
-def _figures(part: SeriesWording, name: str, model: ModelFit) -> Iterator[tuple[str, str, float]]:
+def _figures(words: SeriesWording, name: str, model: ModelFit) -> Iterator[tuple[str, str, float]]:
     """Everything but the coefficients: its part of the table, its label and its value."""
     if random := list(model.cov_re.index):
-        yield VARIANCES, f"Between {part.blocks}, τ²", model.cov_re.loc[INTERCEPT, INTERCEPT]
+        yield VARIANCES, f"Between {words.blocks}, τ²", model.cov_re.loc[INTERCEPT, INTERCEPT]
         for term in random[1:]:
-            yield VARIANCES, f"Slope of {term_title(part, term)}", model.cov_re.loc[term, term]
+            yield VARIANCES, f"Slope of {term_title(words, term)}", model.cov_re.loc[term, term]
         for pair in combinations(random, 2):
-            yield VARIANCES, f"Covariance: {', '.join(term_title(part, term) for term in pair)}", model.cov_re.loc[pair]
-    if len(part.analysis.models[Model.NONUNIFORM].cov_re):
-        yield VARIANCES, f"Within {part.blocks}, σ²", model.scale
+            yield (
+                VARIANCES,
+                f"Covariance: {', '.join(term_title(words, term) for term in pair)}",
+                model.cov_re.loc[pair],
+            )
+    if len(words.analysis.models[Model.NONUNIFORM].cov_re):
+        yield VARIANCES, f"Within {words.blocks}, σ²", model.scale
         yield VARIANCES, "Intraclass correlation", model.icc
         yield EXPLAINED, "Marginal R²", model.r2_marginal
         yield EXPLAINED, "Conditional R²", model.r2_conditional if random else np.nan
     yield from ((FIT, "AIC", model.aic), (FIT, "BIC", model.bic), (FIT, "Deviance (−2LL)", model.deviance))
-    yield (FIT, "Residual df", model.nobs - model.n_params) if part.counts_residual_df else (FIT, "People", model.nobs)
-    if not all(part.analysis.models[shown].converged for shown in part.model_numbers):
+    yield (FIT, "Residual df", model.nobs - model.n_params) if words.counts_residual_df else (FIT, "People", model.nobs)
+    if not all(words.analysis.models[shown].converged for shown in words.model_numbers):
         yield FIT, "Converged", float(model.converged)
-    if test := part.analysis.row(part.published_method, name, part.overall):
+    if test := words.analysis.row(words.published_method, name, words.overall):
         yield from ((TEST, "χ²", test.statistic), (TEST, "df", test.df), (TEST, "p", test.p_value))
 
 
-def _numbers(part: SeriesWording) -> pd.DataFrame:
+def _numbers(words: SeriesWording) -> pd.DataFrame:
     """A row for each model and figure."""
     rows = []
-    for name in part.model_numbers:
-        model = part.analysis.models[name]
+    for name in words.model_numbers:
+        model = words.analysis.models[name]
         for term, estimate in model.params.items():
-            rows.append((str(name), FIXED, term_title(part, term), estimate, model.bse[term], model.pvalues[term]))
+            rows.append((str(name), FIXED, term_title(words, term), estimate, model.bse[term], model.pvalues[term]))
         rows += [
-            (str(name), *figure, np.nan, np.nan) for figure in _figures(part, name, model) if not np.isnan(figure[2])
+            (str(name), *figure, np.nan, np.nan) for figure in _figures(words, name, model) if not np.isnan(figure[2])
         ]
     return pd.DataFrame(rows, columns=["model", "part", "term", "value", "se", "p_value"])
 
 
-def _side_by_side(part: SeriesWording, numbers: pd.DataFrame) -> pd.DataFrame:
+def _side_by_side(words: SeriesWording, numbers: pd.DataFrame) -> pd.DataFrame:
     cells: dict[tuple[str, str], dict[str, str]] = {}
     # The widest model has every row, and so sets their order.
     for row in numbers.sort_values("model", key=lambda names: names != Model.NONUNIFORM, kind="stable").itertuples():
@@ -85,17 +89,17 @@ def _side_by_side(part: SeriesWording, numbers: pd.DataFrame) -> pd.DataFrame:
             text = f"{precise(row.value, row.se)}{stars(row.p_value)} ({precise(row.se)})"
         cells.setdefault((row.part, row.term), {})[row.model] = text
     page = pd.DataFrame(
-        [[term, *(texts.get(name, "") for name in part.model_numbers)] for (_, term), texts in cells.items()],
-        columns=["Term", *(f"{part.model_label(name)}: {MODEL_TITLES[name]}" for name in part.model_numbers)],
+        [[term, *(texts.get(name, "") for name in words.model_numbers)] for (_, term), texts in cells.items()],
+        columns=["Term", *(f"{words.model_label(name)}: {MODEL_TITLES[name]}" for name in words.model_numbers)],
     )
     return with_subheads(page, [title for title, _ in cells])
 
 
-def model_table(part: SeriesWording) -> Table:
+def model_table(words: SeriesWording) -> Table:
     return Table(
         name="models",
-        caption=f"The model series for {part.item}",
-        frame=_numbers(part),
-        layout=lambda numbers: _side_by_side(part, numbers),
-        note=f"* p < .05, ** p < .01, *** p < .001. {part.models_note}",
+        caption=f"The model series for {words.item}",
+        frame=_numbers(words),
+        layout=lambda numbers: _side_by_side(words, numbers),
+        note=f"* p < .05, ** p < .01, *** p < .001. {words.models_note}",
     )

@@ -20,22 +20,22 @@ from .wording import SeriesWording
 ADDING = {Hypothesis.UNIFORM: "Adding the group", Hypothesis.NONUNIFORM: "Letting the gap change with ability"}
 
 
-def _introduction(part: SeriesWording) -> str:
-    ability = f"the sum of the z-scores of {part.ability_columns}" if part.summed else part.ability_columns
-    return f"Ability is {ability}{part.series_described}"
+def _introduction(words: SeriesWording) -> str:
+    ability = f"the sum of the z-scores of {words.ability_columns}" if words.summed else words.ability_columns
+    return f"Ability is {ability}{words.series_described}"
 
 
-def _reading(part: SeriesWording) -> str:
+def _reading(words: SeriesWording) -> str:
     sentences = []
     for hypothesis, step in ADDING.items():
-        row = part.analysis.row(part.published_method, hypothesis, part.overall)
-        label = part.model_label(hypothesis)
+        row = words.analysis.row(words.published_method, hypothesis, words.overall)
+        label = words.model_label(hypothesis)
         if row is None or not row.ok:
             sentences.append(f"{label} did not converge, so its figures cannot be trusted.")
             continue
-        improves = row.p_adjusted < part.result.spec.alpha
+        improves = row.p_adjusted < words.result.spec.alpha
         test = chi_square(row.statistic, row.df, row.p_value)
-        before, after = (part.analysis.models[model] for model in STEPS[hypothesis])
+        before, after = (words.analysis.models[model] for model in STEPS[hypothesis])
         if len(after.cov_re):
             test += f"; marginal R² changes by {thousandths(after.r2_marginal - before.r2_marginal)}"
         sentences.append(
@@ -44,73 +44,77 @@ def _reading(part: SeriesWording) -> str:
     return " ".join([*sentences, "These tests are shown as published; the verdict rests on the calibrated test."])
 
 
-def _odds_ratios(part: SeriesWording) -> list[Block]:
-    model = part.analysis.models[Model.UNIFORM]
-    contrasts = part.responses.groups.contrasts
-    if not (part.categorical and model.converged):
+def _odds_ratios(words: SeriesWording) -> list[Block]:
+    model = words.analysis.models[Model.UNIFORM]
+    contrasts = words.responses.groups.contrasts
+    if not (words.categorical and model.converged):
         return []
-    terms = model.params.index.drop(intercept_names(part.analysis.item), errors="ignore")
+    terms = model.params.index.drop(intercept_names(words.analysis.item), errors="ignore")
     effects = {term: Effect(model.params[term], model.bse[term]) for term in terms}
     # The coefficient itself is for cluster covariates of zero, which may lie far outside the data.
     for term, contrast in zip(group_names(contrasts), contrasts, strict=True):
-        if row := part.analysis.row(part.published_method, Hypothesis.UNIFORM, contrast):
+        if row := words.analysis.row(words.published_method, Hypothesis.UNIFORM, contrast):
             effects[term] = Effect(row.estimate, row.se)
     rows = []
     for term, effect in effects.items():
-        ratio, low, high = np.exp(np.clip(effect.interval(part.result.spec.alpha), -LARGEST_EXPONENT, LARGEST_EXPONENT))
-        rows.append({"Term": term_title(part, term), "Odds ratio": ratio, "From": low, "To": high, "p": effect.p_value})
+        ratio, low, high = np.exp(
+            np.clip(effect.interval(words.result.spec.alpha), -LARGEST_EXPONENT, LARGEST_EXPONENT)
+        )
+        rows.append(
+            {"Term": term_title(words, term), "Odds ratio": ratio, "From": low, "To": high, "p": effect.p_value}
+        )
     layout = columns(
         TableColumn("Term"),
         TableColumn(
             "Odds ratio", format=lambda ratio, low, high: precise(ratio, (high - low) / 2), beside=["From", "To"]
         ),
-        TableColumn("From", f"{part.confidence} interval", span, ["To"]),
+        TableColumn("From", f"{words.confidence} interval", span, ["To"]),
         TableColumn("p", format=p_value),
     )
     note = (
-        f"How the odds of {part.units.raised.format(target=part.target)} multiply for one more point of ability, or "
+        f"How the odds of {words.units.raised.format(target=words.target)} multiply for one more point of ability, or "
         "in the focal group."
     )
-    if part.result.spec.named("cluster_covariates"):
+    if words.result.spec.named("cluster_covariates"):
         note += " The group's odds ratio is for a cluster with the average of each cluster covariate."
-    caption = f"Odds ratios in {part.model_label(Model.UNIFORM)}"
+    caption = f"Odds ratios in {words.model_label(Model.UNIFORM)}"
     return [Table(name="odds_ratios", caption=caption, frame=pd.DataFrame(rows), layout=layout, note=note)]
 
 
-def curve_figures(part: SeriesWording) -> list[Figure]:
-    curves, axis = part.analysis.curves, part.curves_axis
+def curve_figures(words: SeriesWording) -> list[Figure]:
+    curves, axis = words.analysis.curves, words.curves_axis
     figures = [
         Figure(
             name="item_curves",
             caption=(
-                f"{part.item} by ability in each group. {part.curves_described} Points are observed averages. Lines "
+                f"{words.item} by ability in each group. {words.curves_described} Points are observed averages. Lines "
                 "that run apart suggest uniform DIF; lines that cross or fan out suggest nonuniform DIF."
             ),
             alt="One fitted line for each group against ability, with observed averages as points.",
-            draw=lambda: charts.curves.item_curves(curves, part.groups, axis),
+            draw=lambda: charts.curves.item_curves(curves, words.groups, axis),
         )
     ]
-    if part.analysis.item.kind == Kind.ORDINAL:
-        caption = f"The chance of each answer by ability in each group, from {part.model_label(Model.NONUNIFORM)}."
+    if words.analysis.item.kind == Kind.ORDINAL:
+        caption = f"The chance of each answer by ability in each group, from {words.model_label(Model.NONUNIFORM)}."
         alt = "One panel for each answer, with a line for each group against ability."
         figures.append(
             Figure(
                 name="category_curves",
                 caption=caption,
                 alt=alt,
-                draw=lambda: charts.curves.category_curves(curves, part.groups, axis),
+                draw=lambda: charts.curves.category_curves(curves, words.groups, axis),
             )
         )
     return figures
 
 
-def models(part: SeriesWording) -> list[Block]:
+def models(words: SeriesWording) -> list[Block]:
     return [
-        Text(_introduction(part)),
-        Text(_reading(part)),
-        *notes_on(part.analysis.notes, Topic.MODELS),
-        model_table(part),
-        *_odds_ratios(part),
-        *part.model_checks,
-        *curve_figures(part),
+        Text(_introduction(words)),
+        Text(_reading(words)),
+        *notes_on(words.analysis.notes, Topic.MODELS),
+        model_table(words),
+        *_odds_ratios(words),
+        *words.model_checks,
+        *curve_figures(words),
     ]

@@ -39,7 +39,7 @@ EACH_ITEM = "The false-alarm rate applies to each item on its own: among many it
 
 
 class SeriesOutline(Outline[Own]):
-    subject: ClassVar[type[SeriesWording]]
+    wording: ClassVar[type[SeriesWording]]
     method: ClassVar[str]
 
     @abstractmethod
@@ -58,21 +58,29 @@ class SeriesOutline(Outline[Own]):
         return []
 
     @cached_property
+    def wordings(self) -> list[SeriesWording]:
+        return [self.wording(self.result, analysis) for analysis in self.result.analyses]
+
+    @property
     def subjects(self) -> list[SeriesWording]:
-        return [self.subject(self.result, analysis) for analysis in self.result.analyses]
+        return self.wordings
 
     @property
     def _descriptions(self) -> list[Description]:
-        return [described(part.responses, calibration) for part in self.subjects for calibration in part.calibrations]
+        return [
+            described(words.responses, calibration) for words in self.wordings for calibration in words.calibrations
+        ]
 
     def each_item(self, build: Callable[[SeriesWording], list[Block]]) -> Callable[[], list[Block]]:
-        if len(self.subjects) == 1:
-            return lambda: build(self.subjects[0])
-        return lambda: [block for part in self.subjects for block in (Heading(part.analysis.item.title), *build(part))]
+        if len(self.wordings) == 1:
+            return lambda: build(self.wordings[0])
+        return lambda: [
+            block for words in self.wordings for block in (Heading(words.analysis.item.title), *build(words))
+        ]
 
     def sections(self) -> Builders:
         return {
-            "answer": ("The answer", lambda: answer.answer(self.result, self.subjects)),
+            "answer": ("The answer", lambda: answer.answer(self.result, self.wordings)),
             "data": ("Data", self.data),
             "method": ("Method", self._method),
             **self.before_models(),
@@ -83,23 +91,23 @@ class SeriesOutline(Outline[Own]):
         }
 
     def conclusions(self) -> list[Block]:
-        return answer.conclusions(self.result, self.subjects)
+        return answer.conclusions(self.result, self.wordings)
 
     def about(self, item: str) -> list[Block]:
-        part = next(part for part in self.subjects if part.analysis.item.name == item)
-        verdicts = [verdict(part, finding) for finding in part.analysis.findings]
-        return [*verdicts, *answer.first_page_chart(part)]
+        words = next(words for words in self.wordings if words.analysis.item.name == item)
+        verdicts = [verdict(words, finding) for finding in words.analysis.findings]
+        return [*verdicts, *answer.first_page_chart(words)]
 
     def brief(self, charts: int) -> Brief:
-        how = " ".join(dict.fromkeys(words.in_brief for words in self._descriptions))
-        curves = {part.analysis.item.title: curve_figures(part)[0] for part in self.subjects[:charts]}
+        how = " ".join(dict.fromkeys(one.in_brief for one in self._descriptions))
+        curves = {words.analysis.item.title: curve_figures(words)[0] for words in self.wordings[:charts]}
         return Brief(how=how or "The comparison could not be made.", curves=curves)
 
     def methods_paragraph(self) -> str:
-        return " ".join([self.models_for_a_paper(), *dict.fromkeys(words.for_a_paper for words in self._descriptions)])
+        return " ".join([self.models_for_a_paper(), *dict.fromkeys(one.for_a_paper for one in self._descriptions)])
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        curves = [reliability.curves(part).assign(item=part.analysis.item.name) for part in self.subjects]
+        curves = [reliability.curves(words).assign(item=words.analysis.item.name) for words in self.wordings]
         return {"reliability": pd.concat(curves, ignore_index=True)} if any(map(len, curves)) else {}
 
     def chart(self, name: str, item: str | None) -> Figure:
@@ -111,13 +119,13 @@ class SeriesOutline(Outline[Own]):
         return blocks[0]
 
     def _method(self) -> list[Block]:
-        sizes = dict.fromkeys(SIZES_IN_DELTA if part.categorical else SIZES_IN_SDS for part in self.subjects)
+        sizes = dict.fromkeys(SIZES_IN_DELTA if words.categorical else SIZES_IN_SDS for words in self.wordings)
         return [Text(self.method), Text(" ".join([KINDS, *sizes, "Anything in between is moderate."]))]
 
     def _limits(self) -> list[Block]:
         points = [
             FAIR_ABILITY,
-            *dict.fromkeys(limit for words in self._descriptions for limit in words.limits),
+            *dict.fromkeys(limit for one in self._descriptions for limit in one.limits),
             *self.own_limits(),
         ]
         if self.result.responses.drops:

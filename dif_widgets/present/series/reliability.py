@@ -17,69 +17,69 @@ def _between(low: float, high: float) -> str:
     return f"of {fixed(low)}" if low == high else f"from {fixed(low)} to {fixed(high)}"
 
 
-def holds_throughout(subject: SeriesWording, finding: SeriesFinding) -> str:
+def holds_throughout(words: SeriesWording, finding: SeriesFinding) -> str:
     """For the end of a statement of certainty; empty where the reliability is known."""
     if (curve := finding.by_reliability) is None:
         return ""
-    return f" This holds for any reliability of {subject.ability_columns} {_between(curve.low, curve.high)}."
+    return f" This holds for any reliability of {words.ability_columns} {_between(curve.low, curve.high)}."
 
 
-def ends_differ(subject: SeriesWording, finding: SeriesFinding, curve: ReliabilityCurve) -> bool:
+def ends_differ(words: SeriesWording, finding: SeriesFinding, curve: ReliabilityCurve) -> bool:
     """Whether the gap reads differently at the lowest and at the highest reliability."""
-    low, high = (Gap(subject, finding, gap=gap.interval(curve.alpha)) for gap in curve.gaps)
+    low, high = (Gap(words, finding, gap=gap.interval(curve.alpha)) for gap in curve.gaps)
     return low.amount != high.amount
 
 
-def at_both_ends(subject: SeriesWording, finding: SeriesFinding, curve: ReliabilityCurve) -> str:
-    low, high = (Gap(subject, finding, gap=gap.interval(curve.alpha)) for gap in curve.gaps)
+def at_both_ends(words: SeriesWording, finding: SeriesFinding, curve: ReliabilityCurve) -> str:
+    low, high = (Gap(words, finding, gap=gap.interval(curve.alpha)) for gap in curve.gaps)
     return (
         f"At equal ability, {high.opening} {high.sized} if the reliability is {fixed(curve.high)}, and {low.sized} "
         f"if it is {fixed(curve.low)}."
     )
 
 
-def what_turns(subject: SeriesWording, finding: SeriesFinding, curve: ReliabilityCurve) -> str:
+def what_turns(words: SeriesWording, finding: SeriesFinding, curve: ReliabilityCurve) -> str:
     focal, stretches = quoted(finding.contrast.name), curve.stretches
-    reference = quoted(subject.groups[0])
+    reference = quoted(finding.contrast.reference)
     shows = {
-        -1: f"that the {reference} group {subject.exceeds}",
+        -1: f"that the {reference} group {words.exceeds}",
         0: "no clear gap",
-        1: f"that the {focal} group {subject.exceeds}",
+        1: f"that the {focal} group {words.exceeds}",
     }
-    parts = "; ".join(f"{shows[sign]} for a reliability {_between(low, high)}" for low, high, sign in stretches[::-1])
+    clauses = "; ".join(f"{shows[sign]} for a reliability {_between(low, high)}" for low, high, sign in stretches[::-1])
     found = (
-        f"At equal ability, the data show {parts}."
+        f"At equal ability, the data show {clauses}."
         if len(stretches) > 1
         else "Whether DIF is found depends on how much."
     )
-    return f"Every score holds some error, and error in {subject.ability_columns} can create a gap or hide one. {found}"
+    return f"Every score holds some error, and error in {words.ability_columns} can create a gap or hide one. {found}"
 
 
-def curves(subject: SeriesWording) -> pd.DataFrame:
+def curves(words: SeriesWording) -> pd.DataFrame:
     """In standard units."""
     tables = [
         (one.by_reliability.table.set_index("reliability") * one.scale.factor)
         .reset_index()
         .assign(focal=one.contrast.level)
-        for one in subject.analysis.findings
+        for one in words.analysis.findings
         if one.by_reliability
     ]
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
-def figure(subject: SeriesWording, marked: float | None = None) -> list[Figure]:
+def figure(words: SeriesWording, marked: float | None = None) -> list[Figure]:
     """Empty where the reliability is known."""
-    if (table := curves(subject)).empty:
+    if (table := curves(words)).empty:
         return []
     caption = (
-        f"The average gap on {subject.item} at equal ability, with its likely range, for each reliability that "
-        f"{subject.ability_columns} may have. A reliability of 1 means a score with no error. Above zero the focal "
-        f"group {subject.exceeds} than the {quoted(subject.groups[0])} group. In the unshaded middle a gap is "
+        f"The average gap on {words.item} at equal ability, with its likely range, for each reliability that "
+        f"{words.ability_columns} may have. A reliability of 1 means a score with no error. Above zero the focal "
+        f"group {words.exceeds} than the {quoted(words.groups[0])} group. In the unshaded middle a gap is "
         "negligible."
     )
-    frame = table.assign(focal=table["focal"].map(subject.responses.groups.name_of))
-    bounds = subject.analysis.findings[0].scale.bounds
-    title = f"Gap ({subject.units.standard})"
+    frame = table.assign(focal=table["focal"].map(words.responses.groups.name_of))
+    bounds = words.analysis.findings[0].scale.bounds
+    title = f"Gap ({words.units.standard})"
     alt = "The estimated gap with its interval, against the reliability of the ability score."
     return [
         Figure(

@@ -47,103 +47,97 @@ def headline(finding: SeriesFinding) -> str:
     return f"{finding.magnitude.capitalize()} DIF was found{changing}."
 
 
-def verdict(subject: SeriesWording, finding: SeriesFinding) -> Verdict:
+def verdict(words: SeriesWording, finding: SeriesFinding) -> Verdict:
     about = ""
-    if len(subject.result.findings) > 1:
-        about = f"{subject.item}: {finding.contrast}"
+    if len(words.result.findings) > 1:
+        about = f"{words.item}: {finding.contrast}"
     if finding.dif == Dif.UNTESTABLE:
         return Verdict(subject=about, headline=headline(finding), tone="unsure", facts=[("Why", finding.reason)])
     if finding.flagged:
-        facts = _flagged(subject, finding)
+        facts = _flagged(words, finding)
     elif finding.dif == Dif.INCONCLUSIVE:
-        facts = _inconclusive(subject, finding)
+        facts = _inconclusive(words, finding)
     else:
-        facts = _clear(subject, finding)
+        facts = _clear(words, finding)
     if finding.rivals and not finding.unsettled:
-        facts.append(
-            (
-                "Which scores",
-                f"The groups differ on one ability score, but the answer holds. {_by_trust(subject, finding)}",
-            )
-        )
+        holds = f"The groups differ on one ability score, but the answer holds. {_by_trust(words, finding)}"
+        facts.append(("Which scores", holds))
     return Verdict(subject=about, headline=headline(finding), tone=TONES.get(finding.magnitude, "flag"), facts=facts)
 
 
-def _size(subject: SeriesWording, finding: SeriesFinding) -> str:
+def _size(words: SeriesWording, finding: SeriesFinding) -> str:
     """Return the average gap in words, or for nonuniform DIF the gaps at low and at high ability."""
     if finding.dif != Dif.NONUNIFORM:
-        gap = Gap(subject, finding)
+        gap = Gap(words, finding)
         return f"At equal ability, {gap.opening} {gap.sized}."
-    low, high = (Gap(subject, finding, end) for end in ENDS)
+    low, high = (Gap(words, finding, end) for end in ENDS)
     return f"At low ability, {low.opening} {low.sized}; at high ability, {high.sized}."
 
 
-def _flagged(subject: SeriesWording, finding: SeriesFinding) -> Facts:
-    curve, size = finding.by_reliability, _size(subject, finding)
+def _flagged(words: SeriesWording, finding: SeriesFinding) -> Facts:
+    curve, size = finding.by_reliability, _size(words, finding)
     if finding.dif == Dif.UNIFORM:
-        likely = Gap(subject, finding).likely()
-        if curve and reliability.ends_differ(subject, finding, curve):
-            size = reliability.at_both_ends(subject, finding, curve)
+        likely = Gap(words, finding).likely()
+        if curve and reliability.ends_differ(words, finding, curve):
+            size = reliability.at_both_ends(words, finding, curve)
     else:
-        low, high = (Gap(subject, finding, end) for end in ENDS)
+        low, high = (Gap(words, finding, end) for end in ENDS)
         likely = f"{low.likely()} at low ability, and {high.likely()} at high ability"
     p_value = finding.rows[Hypothesis(finding.dif)].p_adjusted
-    sure = f"The true gap is likely to be {likely} ({subject.confidence} confidence, {p_clause(p_value)})."
+    sure = f"The true gap is likely to be {likely} ({words.confidence} confidence, {p_clause(p_value)})."
     if finding.magnitude in (Magnitude.NEGLIGIBLE, Magnitude.UNDETERMINED):
-        size += f" Gaps below {subject.units.bound.format(finding.scale.bounds[0])} count as negligible."
+        size += f" Gaps below {words.units.bound.format(finding.scale.bounds[0])} count as negligible."
     if finding.magnitude == Magnitude.UNDETERMINED:
         sure += f" {MAY_CHANGE}" if finding.doubtful_shape else " The far end of that range would matter."
-    sure += reliability.holds_throughout(subject, finding)
+    sure += reliability.holds_throughout(words, finding)
     if finding.dif == Dif.UNIFORM and curve and curve.tipping:
         sure += f" Error alone would explain the gap only if that were {fixed(curve.tipping)} or less."
-    return [("Who", _who(subject, finding)), ("How much", size), ("How sure", sure)]
+    return [("Who", _who(words, finding)), ("How much", size), ("How sure", sure)]
 
 
-def _by_trust(subject: SeriesWording, finding: SeriesFinding) -> str:
+def _by_trust(words: SeriesWording, finding: SeriesFinding) -> str:
     """Return the gap as each side of the ability scores measures it."""
     return " ".join(
-        f"Among people who are equal on {subject.measured_by(rival)}, {Gap(subject, rival).opening} "
-        f"{Gap(subject, rival).sized}."
+        f"Among people who are equal on {words.measured_by(rival)}, {Gap(words, rival).opening} "
+        f"{Gap(words, rival).sized}."
         for rival in finding.rivals
     )
 
 
-def _inconclusive(subject: SeriesWording, finding: SeriesFinding) -> Facts:
+def _inconclusive(words: SeriesWording, finding: SeriesFinding) -> Facts:
     if unsettled := finding.unsettled:
-        sizes = [("How much", _by_trust(subject, finding))] if unsettled.doubt == Doubt.TRUST else []
+        sizes = [("How much", _by_trust(words, finding))] if unsettled.doubt == Doubt.TRUST else []
         return [("Why", unsettled.why), *sizes, ("What would settle it", unsettled.remedy)]
     curve = finding.by_reliability
     assert curve
     settle = (
-        f"The reliability of {subject.ability_columns} among people like these, from its manual or an earlier study; "
+        f"The reliability of {words.ability_columns} among people like these, from its manual or an earlier study; "
         "or the answers to the items behind it, from which that can be worked out."
     )
     return [
-        ("Why", reliability.what_turns(subject, finding, curve)),
-        ("How much", reliability.at_both_ends(subject, finding, curve)),
+        ("Why", reliability.what_turns(words, finding, curve)),
+        ("How much", reliability.at_both_ends(words, finding, curve)),
         ("What would settle it", settle),
     ]
 
 
-def _clear(subject: SeriesWording, finding: SeriesFinding) -> Facts:
-    gap, curve = Gap(subject, finding), finding.by_reliability
+def _clear(words: SeriesWording, finding: SeriesFinding) -> Facts:
+    gap, curve = Gap(words, finding), finding.by_reliability
     size = f"At equal ability, {gap.opening} {gap.sized}, which is within chance."
     if curve and finding.detectable:
-        size = reliability.at_both_ends(subject, finding, curve)
+        size = reliability.at_both_ends(words, finding, curve)
     meaning = "Only a gap outside that range can be ruled out, and it includes gaps large enough to matter."
     if finding.magnitude == Magnitude.NEGLIGIBLE:
         meaning = "Anything in that range is negligible, and a wider gap can be ruled out."
     elif finding.doubtful_shape:
         meaning = MAY_CHANGE
-    likely = f"{gap.likely('and')} ({subject.confidence} confidence)"
+    likely = f"{gap.likely('and')} ({words.confidence} confidence)"
     sure = f"The true average gap is likely to lie between {likely}. {meaning}"
-    return [("How much", size), ("How sure", sure + reliability.holds_throughout(subject, finding))]
+    return [("How much", size), ("How sure", sure + reliability.holds_throughout(words, finding))]
 
 
-def _who(subject: SeriesWording, finding: SeriesFinding) -> str:
-    focal = quoted(finding.contrast.name)
-    reference = quoted(subject.groups[0])
-    does = subject.exceeds
+def _who(words: SeriesWording, finding: SeriesFinding) -> str:
+    focal, reference, does = quoted(finding.contrast.name), quoted(finding.contrast.reference), words.exceeds
     if finding.favours == Favours.MIXED:
         low, high = (focal, reference) if finding.gaps[Where.LOW].estimate > 0 else (reference, focal)
         return f"At low ability the {low} group {does}; at high ability the {high} group does."
@@ -151,19 +145,19 @@ def _who(subject: SeriesWording, finding: SeriesFinding) -> str:
     return f"The {higher} group {does} than equally able people in the {other} group."
 
 
-def if_reliability(subject: SeriesWording, finding: SeriesFinding, reliability: float, step: float) -> str:
+def if_reliability(words: SeriesWording, finding: SeriesFinding, reliability: float, step: float) -> str:
     """Return the verdict to expect at this reliability, for the wizard's slider, which moves by `step`."""
     assert finding.by_reliability
-    analysis, curve = subject.analysis, finding.by_reliability
+    analysis, curve = words.analysis, finding.by_reliability
 
     def found_at(value: float) -> SeriesFinding:
         every = at_reliability(
-            analysis.item, analysis.findings, subject.result.spec.alpha, min(max(value, curve.low), curve.high)
+            analysis.item, analysis.findings, words.result.spec.alpha, min(max(value, curve.low), curve.high)
         )
         return next(one for one in every if one.contrast == finding.contrast)
 
     found = found_at(reliability)
-    sentences = [f"If the reliability is {fixed(reliability)}: {headline(found)}", _size(subject, found)]
+    sentences = [f"If the reliability is {fixed(reliability)}: {headline(found)}", _size(words, found)]
     # The fits are interpolated, so a refit may fall on the other side of a boundary that is this near.
     if any(headline(found_at(reliability + move)) != headline(found) for move in (-step, step)):
         sentences.append("The verdict changes close to this value.")

@@ -56,8 +56,8 @@ class OwnMarking:
         return np.sqrt(model.person_variance) * quality + self.gap * marks.groups - severity + errors, quality
 
     def graded(self, latent: Floats) -> Floats:
-        places = np.searchsorted(self.ranks, latent) * self.marks.size // (self.ranks.size + 1)
-        return self.sorted_points[places]
+        positions = np.searchsorted(self.ranks, latent) * self.marks.size // (self.ranks.size + 1)
+        return self.sorted_points[positions]
 
     def calibrated(self) -> "OwnMarking":
         """With `ranks` and `worth`, from a pilot sample."""
@@ -119,16 +119,16 @@ def like(result: RaterOutcome) -> PowerCurve:
     model = (result.models if one_task else result.variation.in_marks)["severity"]
     if not (tested and model.converged):
         raise SpecError("No rater could be tested, so there is no fitted model to simulate from.")
-    place = min(groups.code_of(finding.contrast) for finding in tested) - 1
-    errors = {one.subject: one.rows[Hypothesis.UNIFORM].se for one in tested if one.contrast == groups.contrasts[place]}
+    code = min(groups.code_of(finding.contrast) for finding in tested)
+    errors = {one.subject: one.rows[Hypothesis.UNIFORM].se for one in tested if groups.code_of(one.contrast) == code}
     names = list(errors)
     chosen = studied_among(np.array(list(errors.values())), len(errors))
     studied = [study.raters.index(names[at]) for at in chosen]
     count = chosen.size
     marks = study.marks if one_task else centred(study.compared).averaged()
-    marks = marks.take(np.isin(marks.groups, [0, place + 1]))
+    marks = marks.take(np.isin(marks.groups, [0, code]))
     about = (
-        f"This is for {focal_group_named(result.responses, place + 1)}. Each run keeps this analysis's own people and "
+        f"This is for {focal_group_named(result.responses, code)}. Each run keeps this analysis's own people and "
         "who marked whom, and draws new marks from the model fitted to them. The rates are for "
         f"{counted(count, 'rater')} given a gap against that group."
     )
@@ -137,7 +137,7 @@ def like(result: RaterOutcome) -> PowerCurve:
         marks=replace(marks, groups=np.minimum(marks.groups, 1)),
         sorted_points=np.sort(marks.points),
         model=model,
-        gap=float(model.params[group_names(groups.contrasts)[place]]),
+        gap=float(model.params[group_names(groups.contrasts)[code - 1]]),
         studied=np.array(studied),
         scale=study.scale,
         alpha=result.spec.alpha,

@@ -63,7 +63,7 @@ class OwnScreen(ScreenDesign):
 
     @property
     def studied_items(self) -> list[str]:
-        return [self.model.names[row] for row in self.model.studied]
+        return [self.model.names[index] for index in self.model.studied]
 
     @property
     def scale(self) -> EffectScale:
@@ -121,11 +121,13 @@ def like(result: ScreenOutcome) -> PowerCurve:
     # The studied items are of the commoner kind, right or wrong or ratings.
     measure = statistics.mode(sorted(one.scale.measure for one in tested))
     alike = [one for one in tested if one.scale.measure == measure]
-    rows = np.array([measured.rows[result.place_of(one.subject)] for one in alike])
-    units = per_logit(model.comparison.fit, np.array([measured.scales[at] is ETS_DELTA for at in measured.places]))
-    errors = np.array([one.rows[Hypothesis.UNIFORM].se for one in alike]) / units[rows]
-    studied = rows[studied_among(errors, len(tested))]
-    scale = measured.scales[measured.places[studied[0]]]
+    indices = np.array([measured.model_indices[result.index_of(one.subject)] for one in alike])
+    units = per_logit(
+        model.comparison.fit, np.array([measured.scales[at] is ETS_DELTA for at in measured.item_indices])
+    )
+    errors = np.array([one.rows[Hypothesis.UNIFORM].se for one in alike]) / units[indices]
+    studied = indices[studied_among(errors, len(tested))]
+    scale = measured.scales[measured.item_indices[studied[0]]]
     scale = replace(scale, factor=float(scale.factor * units[studied].mean()))
     margin = max(min(2 * float(np.median(errors)), MAX_MARGIN), scale.bounds[0] / scale.factor)
     design = OwnScreen(model=_own_test(result, model, studied, scale))
@@ -134,7 +136,7 @@ def like(result: ScreenOutcome) -> PowerCurve:
 
 def _own_test(result: ScreenOutcome, model: FittedModel, studied: Ints, scale: EffectScale) -> OwnTest:
     spec, responses, fit = result.spec, model.measured.responses, model.comparison.fit
-    every = [indicators(responses)[place] for place in model.measured.places]
+    every = [indicators(responses)[index] for index in model.measured.item_indices]
     names = [item.name for item in every]
     kept = (*ANALYSIS, *SAMPLING, "replicate_multiplier", "anchor", "irt_model")
     own = {name: value for name, value in spec.options().items() if name in kept}

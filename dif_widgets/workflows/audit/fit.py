@@ -48,7 +48,7 @@ def _compare_all(
     analyses = [
         (grouped, batch)
         for grouped in groupings
-        for batch in grouped.batches([place for place in grouped.focal if place not in found[grouped]])
+        for batch in grouped.batches([code for code in grouped.focal if code not in found[grouped]])
     ]
     told = progress if effective_n_jobs(None) == 1 else quiet  # another process cannot report to this one
     outcomes = Parallel()(
@@ -60,7 +60,7 @@ def _compare_all(
     for (grouped, batch), outcome in zip(analyses, outcomes, strict=True):
         found[grouped] |= dict.fromkeys(batch, outcome)
     return {
-        grouped: [_comparison(grouped, place, own[place]) for place in grouped.focal] for grouped, own in found.items()
+        grouped: [_comparison(grouped, code, own[code]) for code in grouped.focal] for grouped, own in found.items()
     }
 
 
@@ -74,15 +74,15 @@ def _analyse(fit_part: Fitter, spec: Spec, data: pd.DataFrame, title: str, progr
         raise DataError(f"In the comparison by {quoted(title)}: {error}", error.field) from error
 
 
-def _comparison(grouped: Grouped, place: int, found: Outcome | str) -> GroupComparison:
+def _comparison(grouped: Grouped, code: int, found: Outcome | str) -> GroupComparison:
     if isinstance(found, str):
-        return GroupComparison(grouped=grouped, place=place, obstacle=found)
-    return GroupComparison(grouped=grouped, place=place, outcome=found)
+        return GroupComparison(grouped=grouped, code=code, obstacle=found)
+    return GroupComparison(grouped=grouped, code=code, outcome=found)
 
 
 def _flags(comparisons: list[GroupComparison]) -> Flags:
     """A gap in one step is left out: the parts of a sample need not have the same steps to pool."""
-    every = (((item, one.place), found) for one in comparisons for item, found in one.findings.items())
+    every = (((item, one.code), found) for one in comparisons for item, found in one.findings.items())
     return {key: found for key, found in every if found.flagged and not found.step}
 
 

@@ -26,7 +26,7 @@ class GroupComparison:
     """One focal group against its reference."""
 
     grouped: Grouped
-    place: int
+    code: int
     outcome: Outcome | None = None  # which it may share with the grouping's other focal groups
     obstacle: str = ""  # why there is none
 
@@ -36,24 +36,21 @@ class GroupComparison:
 
     @property
     def focal(self) -> Level:
-        return self.grouped.column.values[self.place]
+        return self.grouped.column.values[self.code]
 
     @property
     def focal_name(self) -> str:
-        return self.grouped.column.names[self.place]
+        return self.grouped.column.names[self.code]
 
     @property
     def reference_name(self) -> str:
-        return listing((self.grouped.column.names[place] for place in self.grouped.reference), 3, "or")
+        return listing((self.grouped.column.names[code] for code in self.grouped.reference), 3, "or")
 
     @cached_property
     def findings(self) -> dict[str, Finding]:
         """By item."""
-        return (
-            {one.subject: one for one in self.outcome.findings if one.contrast.level == self.focal}
-            if self.outcome
-            else {}
-        )
+        findings = self.outcome.findings if self.outcome else ()
+        return {one.subject: one for one in findings if one.contrast.level == self.focal}
 
 
 def parts_of(comparisons: Sequence[GroupComparison]) -> dict[str, Outcome]:

@@ -23,7 +23,7 @@ from dif_widgets.workflows.dispatch import Fitter
 
 from .plan import Grouped
 
-Flags = dict[tuple[str, int], Finding]  # by item, and the focal group's place
+Flags = dict[tuple[str, int], Finding]  # by item and the focal group's code
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,30 +54,30 @@ def overlaps(flagged: Mapping[Grouped, Flags], fit: Fitter, progress: Progress) 
             continue  # one is part of the other, and cannot vary while that is held equal
         items = {item for item, _ in flagged[other]}
         shared = {key: finding for key, finding in flagged[grouped].items() if key[0] in items}
-        if places := [place for place in sorted({place for _, place in shared}) if _related(grouped, place, other)]:
-            rows = _within(grouped, places, other, fit, progress)
-            yield from (_pooled(grouped, found, other, rows) for (_, place), found in shared.items() if place in places)
+        if codes := [code for code in sorted({code for _, code in shared}) if _related(grouped, code, other)]:
+            rows = _within(grouped, codes, other, fit, progress)
+            yield from (_pooled(grouped, found, other, rows) for (_, code), found in shared.items() if code in codes)
 
 
-def _related(grouped: Grouped, place: int, other: Grouped) -> bool:
+def _related(grouped: Grouped, code: int, other: Grouped) -> bool:
     """Whether the focal and the reference group differ in the other grouping, by Pearson's test."""
     rows = grouped.responses.rows
     own, theirs = grouped.column.codes[rows], other.column.codes[rows]
-    kept = np.isin(own, [place, *grouped.reference]) & (theirs != BLANK)
-    counts = pd.crosstab(own[kept] == place, theirs[kept]).to_numpy()
+    kept = np.isin(own, [code, *grouped.reference]) & (theirs != BLANK)
+    counts = pd.crosstab(own[kept] == code, theirs[kept]).to_numpy()
     if min(counts.shape) < 2:
         return False
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     return bool(chdtrc(counts.shape[1] - 1, ((counts - expected) ** 2 / expected).sum()) < grouped.responses.spec.alpha)
 
 
-def _within(grouped: Grouped, places: list[int], other: Grouped, fit: Fitter, progress: Progress) -> list[Row]:
+def _within(grouped: Grouped, codes: list[int], other: Grouped, fit: Fitter, progress: Progress) -> list[Row]:
     """The deciding tests in each of the other's groups. The rest stay in the table, as a survey's design needs."""
     rows: list[Row] = []
     stage = f"Telling {grouped.column.title} from {other.column.title}"
     for level in np.flatnonzero(other.sizes()):
         small = grouped.too_small(only := other.column.codes == level)
-        for batch in grouped.batches([place for place in places if place not in small]):
+        for batch in grouped.batches([code for code in codes if code not in small]):
             try:
                 data = grouped.column.added_to(grouped.responses.data, only)
                 outcome = fit(grouped.spec(batch), data, lambda _: progress(stage))
@@ -89,11 +89,9 @@ def _within(grouped: Grouped, places: list[int], other: Grouped, fit: Fitter, pr
 
 def _pooled(grouped: Grouped, finding: Finding, other: Grouped, rows: list[Row]) -> Overlap:
     hypothesis, alpha = Hypothesis(finding.dif), grouped.responses.spec.alpha
-    own = [
-        row
-        for row in rows
-        if (row.subject, row.contrast, row.effect) == (finding.subject, finding.contrast, hypothesis)
-    ]
+    # By level, since a group's name can depend on which other groups share its analysis.
+    wanted = finding.subject, finding.contrast.level, hypothesis
+    own = [row for row in rows if (row.subject, row.contrast.level, row.effect) == wanted]
     alone, held, p_value = finding.rows[hypothesis].estimate, None, np.nan
     if own:
         precision = np.array([row.se**-2 for row in own])

@@ -45,20 +45,20 @@ class Grouped:
         """The focal groups that cannot be tested, each with the reason."""
         sizes = self.sizes(only)
         reference, reasons = int(sizes[self.reference].sum()), {}
-        for place in self.focal:
-            if place == self.rare:
-                reasons[place] = RARE
-            elif min(sizes[place], reference) < MIN_GROUP:
+        for code in self.focal:
+            if code == self.rare:
+                reasons[code] = RARE
+            elif min(sizes[code], reference) < MIN_GROUP:
                 whose = "group" if reference >= MIN_GROUP else "reference group"
-                reasons[place] = f"The {whose} has under {MIN_GROUP} people, which is too few to test."
+                reasons[code] = f"The {whose} has under {MIN_GROUP} people, which is too few to test."
         return reasons
 
-    def batches(self, places: list[int]) -> list[list[int]]:
+    def batches(self, codes: list[int]) -> list[list[int]]:
         """As many focal groups in one analysis as the workflow takes."""
         most = self.responses.spec.max_focal_groups
-        return [places[start : start + most] for start in range(0, len(places), most)]
+        return [codes[start : start + most] for start in range(0, len(codes), most)]
 
-    def spec(self, places: list[int]) -> Spec:
+    def spec(self, codes: list[int]) -> Spec:
         """Of the ordinary analysis of these focal groups. The grouping is no part of its own background."""
         spec, column = self.responses.spec, self.column
         options, own = spec.options(), set(map(fold, column.grouping))
@@ -69,8 +69,8 @@ class Grouped:
             options[name] = _by_used_column(spec, name, column)
         options |= {
             "group": column.name,
-            "focal": _one_or_list([column.values[place] for place in places]),
-            "reference": _one_or_list([column.values[place] for place in self.reference]),
+            "focal": _one_or_list([column.values[code] for code in codes]),
+            "reference": _one_or_list([column.values[code] for code in self.reference]),
             "bands": None,
             "long": None,
         }
@@ -114,23 +114,23 @@ def plan(responses: Responses) -> Iterator[Grouped]:
         focal, reference = (_named(column, responses, option) for option in ("focal", "reference"))
         if set(focal) & set(reference):
             raise DataError(f"A value of {quoted(column.name)} can belong to only one group.", "reference")
-        rest = [place for place in np.flatnonzero(sizes).tolist() if place not in {*focal, *reference}]
+        rest = [code for code in np.flatnonzero(sizes).tolist() if code not in {*focal, *reference}]
         if not focal:
             _refuse_amounts(column, len(rest) + bool(reference), named=bool(reference))
         if not reference and rest:
             reference = [rest[int(sizes[rest].argmax())]]
             _check_largest(column, responses, reference[0], sizes[reference[0]])
-        focal = focal or [place for place in rest if place not in reference]
+        focal = focal or [code for code in rest if code not in reference]
         if not (focal and reference):
             raise DataError(f"{quoted(column.name)} has fewer than two groups to compare. Leave it out.", "group")
         yield _without_rare_names(Grouped(column=column, responses=responses, reference=reference, focal=focal))
 
 
-def _check_largest(column: GroupColumn, responses: Responses, place: int, size: int) -> None:
+def _check_largest(column: GroupColumn, responses: Responses, code: int, size: int) -> None:
     """Stop if the largest group cannot be the reference: it is too small to name, or may stand for no answer."""
     if size < MIN_SHOWN:
         raise DataError(f"Every group of {quoted(column.name)} has under {MIN_SHOWN} people. Leave it out.", "group")
-    members = responses.rows[column.codes[responses.rows] == place]
+    members = responses.rows[column.codes[responses.rows] == code]
     for name in column.grouping:
         try:
             refuse_undeclared(responses.spec, responses.columns[name], members)
@@ -144,7 +144,7 @@ def _without_rare_names(grouped: Grouped) -> Grouped:
 
     The values themselves go, and not only their names, since each analysis's spec lists them with their labels.
     """
-    kept = [place for place, size in enumerate(grouped.sizes()) if size >= MIN_SHOWN or place in grouped.reference]
+    kept = [code for code, size in enumerate(grouped.sizes()) if size >= MIN_SHOWN or code in grouped.reference]
     column, rare = grouped.column, len(kept)
     if rare == len(column.values):
         return grouped
@@ -153,11 +153,11 @@ def _without_rare_names(grouped: Grouped) -> Grouped:
     name = f"rare values of {column.title}"
     merged = replace(
         column,
-        values=[*(column.values[place] for place in kept), name],
-        names=[*(column.names[place] for place in kept), name],
+        values=[*(column.values[code] for code in kept), name],
+        names=[*(column.names[code] for code in kept), name],
         codes=np.where(column.codes == BLANK, BLANK, renumbered[column.codes]),
     )
-    focal = sorted(dict.fromkeys(renumbered[grouped.focal].tolist()), key=lambda place: place == rare)
+    focal = sorted(dict.fromkeys(renumbered[grouped.focal].tolist()), key=lambda code: code == rare)
     return replace(grouped, column=merged, reference=renumbered[grouped.reference].tolist(), focal=focal, rare=rare)
 
 
@@ -169,8 +169,8 @@ def _named(column: GroupColumn, responses: Responses, option: str) -> list[int]:
         plain = Column(column.added_to(responses.data), column.name, "group", wording=[column.wording])
     else:
         plain = responses.columns[column.name]
-    places = [place for level in levels for place in plain.require(level, ~plain.absent, option)]
-    return [list(map(fold, column.values)).index(fold(plain.levels.values[place])) for place in places]
+    codes = [code for level in levels for code in plain.require(level, ~plain.absent, option)]
+    return [list(map(fold, column.values)).index(fold(plain.levels.values[code])) for code in codes]
 
 
 def _refuse_amounts(column: GroupColumn, count: int, named: bool) -> None:

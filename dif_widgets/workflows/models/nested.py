@@ -136,23 +136,15 @@ class Series:
         rows, scale, several = [], EffectScale.of(item), len(contrasts) > 1
         for hypothesis in STEPS:
             status = Status.OK if self.converged(hypothesis) else Status.NOT_CONVERGED
-            overall = Row(
-                subject=item.name,
-                contrast=groups.overall,
-                method=method,
-                effect=hypothesis,
-                status=status,
-            ).tested(self.test(hypothesis))
+            overall = Row(subject=item.name, contrast=groups.overall, method=method, effect=hypothesis, status=status)
+            overall = overall.tested(self.test(hypothesis))
             estimable = overall.ok and hypothesis != Hypothesis.JOINT
             if several or not estimable:
                 rows.append(overall)
             for group, contrast in enumerate(contrasts if estimable else ()):
-                effect = self.effect(hypothesis, group)
-                row = (
-                    replace(overall, contrast=contrast).tested(effect.chi_square, len(contrasts))
-                    if several
-                    else overall
-                )
+                effect, row = self.effect(hypothesis, group), overall
+                if several:
+                    row = replace(overall, contrast=contrast).tested(effect.chi_square, len(contrasts))
                 rows.append(row.compared(effect, alpha, scale, len(contrasts)))
         return rows
 

@@ -45,7 +45,7 @@ class Compared:
 
     responses: Responses
     comparison: ComparedPeople
-    places: Ints  # among the study's rows
+    study_rows: Ints  # where each of them is in the study
     study_size: int
 
     @classmethod
@@ -64,7 +64,7 @@ class Compared:
         comparison = ComparedPeople(
             groups=groups, controls=controls, blocks=sets, weights=np.ones(order.size), units=units
         )
-        return cls(responses=responses, comparison=comparison, places=order, study_size=labels.size)
+        return cls(responses=responses, comparison=comparison, study_rows=order, study_size=labels.size)
 
     @cached_property
     def abilities(self) -> list[Ability]:
@@ -73,7 +73,7 @@ class Compared:
 
     def on_study(self, values: Floats) -> Floats:
         spread = np.full(self.study_size, np.nan)
-        spread[self.places] = values
+        spread[self.study_rows] = values
         return spread
 
 
@@ -93,7 +93,7 @@ def calibrate(
     if reason := obstacle(item, responses.groups, 1, ability.raw) or _too_few_sets(item, comparison):
         return TaskTest(calibration=reason)
     scores = check_scores(responses, item, ability, comparison, independent_comparisons(comparison) - 1)
-    curve = ReferenceCurve.of(unmatched.series, unmatched.ability[compared.places]) if item.categorical else None
+    curve = ReferenceCurve.of(unmatched.series, unmatched.ability[compared.study_rows]) if item.categorical else None
     shift, tilt = added
 
     def test(ability: Ability) -> tuple[CalibratedTest, list[WithinSets]] | None:

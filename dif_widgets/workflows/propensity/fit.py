@@ -123,7 +123,7 @@ def _analyse(matching: Matching, matched: Compared, compared: Compared, task: in
     if tested.adjusted is None:
         sensitivity = Sensitivity.lacking("There is no result whose sensitivity could be examined.")
     else:
-        sensitivity = hidden_bias(spec, item.values * 1.0, tested.adjusted[matched.places], groups.focal, sets)
+        sensitivity = hidden_bias(spec, item.values * 1.0, tested.adjusted[matched.study_rows], groups.focal, sets)
     # A conditional logit has no intercept, and so no curve of its own.
     curves = (
         unmatched

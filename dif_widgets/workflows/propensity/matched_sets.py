@@ -90,7 +90,7 @@ class Matching:
         whole = np.full(len(responses.data), elsewhere)
         whole[responses.rows] = values
         if severity := self.study.severity:
-            whole[severity.ratings.rows] = values[np.argsort(severity.places(responses))][severity.people]
+            whole[severity.ratings.rows] = values[np.argsort(severity.people_in(responses))][severity.people]
         return pd.Series(whole, index=responses.data.index, name=name)
 
     @property

@@ -51,13 +51,8 @@ class PropensitySpec(SeriesSpec):
     def __post_init__(self) -> None:
         super().__post_init__()
         if len(as_tuple(self.focal)) > 1 and must_name_groups(vars(self)):
-            raise SpecError(
-                (
-                    "Matching compares one focal group with the reference. To compare each in turn, give `group` as "
-                    "a list."
-                ),
-                "focal",
-            )
+            fix = "To compare each in turn, give `group` as a list."
+            raise SpecError(f"Matching compares one focal group with the reference. {fix}", "focal")
         if self.kind == Kind.ORDINAL:
             raise SpecError("This workflow treats an ordinal score as continuous. Leave `kind` out.", "kind")
 

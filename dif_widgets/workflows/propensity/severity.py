@@ -89,16 +89,16 @@ class Severity:
         """With one mark each, a pass or a fail stays just that."""
         return item.kind == Kind.BINARY and self.people.max() + 1 == self.people.size
 
-    def places(self, responses: Responses) -> Ints:
+    def people_in(self, responses: Responses) -> Ints:
         """The numbers of the people in some rows."""
         column = column_of(self.ratings, "person")
         return np.searchsorted(column.present(self.ratings.rows), column.levels.codes[responses.rows])
 
     def pools_of(self, responses: Responses) -> Ints:
-        return self.pools[self.raters[np.searchsorted(self.people, self.places(responses))]]
+        return self.pools[self.raters[np.searchsorted(self.people, self.people_in(responses))]]
 
     def uncorrected(self, responses: Responses) -> Responses:
-        given = {name: task.given[self.places(responses)] for name, task in self.tasks.items()}
+        given = {name: task.given[self.people_in(responses)] for name, task in self.tasks.items()}
         items = tuple(item if self._as_given(item) else _scored(item, given[item.name]) for item in responses.items)
         return replace(
             responses, items=items, scores={name: given.get(name, own) for name, own in responses.scores.items()}
@@ -110,15 +110,15 @@ class Severity:
         Each is a weighted sum of people's marks, so it inherits a weighted sum of the errors in the raters' effects.
         """
         own = self.tasks[task]
-        places = self.places(responses)
+        people = self.people_in(responses)
         focal = comparison.groups[0]
-        ability = own.ability[places]
+        ability = own.ability[people]
         terms = comparison.blocks.centre(np.stack([focal, ability, focal * ability]))
         left_of_tilt = terms[2] - least_squares(terms[:2], terms[2]) @ terms[:2]
 
         def variance(term: Floats) -> float:
             weights = np.zeros(own.ability.size)
-            weights[places] = term / max(float(term @ term), 1e-12)
+            weights[people] = term / max(float(term @ term), 1e-12)
             per_mark = (weights / np.bincount(self.people))[self.people]
             by_effect = (per_mark, per_mark * own.ability[self.people])
             return own.model.variance(np.array([np.bincount(self.raters, one) for one in by_effect]))

@@ -57,10 +57,10 @@ def headcounts(marks: Marks, raters: int, groups: int) -> Ints:
     return np.bincount(pairs.raters * groups + pairs.groups, minlength=raters * groups).reshape(raters, groups)
 
 
-def examine(study: RaterStudy, focal: int) -> list[RaterTest]:
+def examine(study: RaterStudy, focal_code: int) -> list[RaterTest]:
     """For every rater, with the focal group of this code."""
     groups, count = study.responses.groups, len(study.raters)
-    marks = study.modelled.take(np.isin(study.modelled.groups, [0, focal]))
+    marks = study.modelled.take(np.isin(study.modelled.groups, [0, focal_code]))
     marks = replace(marks, groups=np.minimum(marks.groups, 1))
     shared, usable = marks.take(marks.shared), _usable(marks)
     counts = headcounts(usable, count, 2)
@@ -70,13 +70,15 @@ def examine(study: RaterStudy, focal: int) -> list[RaterTest]:
         for pool in np.unique(linked[usable.raters]):
             members = np.flatnonzero(linked == pool)
             own = usable.take(linked[usable.raters] == pool)
-            found |= dict(zip(members, _test_pool(study, focal, own, counts[members]), strict=True))
+            found |= dict(zip(members, _test_pool(study, focal_code, own, counts[members]), strict=True))
     tested = []
     for rater, (name, own_counts) in enumerate(zip(study.raters, headcounts(shared, count, 2), strict=True)):
-        evidence = Evidence(subject=name, contrast=groups.contrasts[focal - 1], scale=study.scale, obstacle=NO_PARTNER)
+        evidence = Evidence(
+            subject=name, contrast=groups.contrasts[focal_code - 1], scale=study.scale, obstacle=NO_PARTNER
+        )
         one = found.get(rater, RaterTest(evidence=evidence))
         if (fewest := own_counts.min()) < MIN_GROUP:
-            group = quoted(groups.names[focal if own_counts[1] == fewest else 0])
+            group = quoted(groups.names[focal_code if own_counts[1] == fewest else 0])
             some = f"only {counted(fewest, 'member')}" if fewest else "no member"
             reason = f"The rater shares {some} of {group} with other raters; at least {MIN_GROUP} are needed."
             one = replace(one, evidence=replace(evidence, obstacle=reason))
@@ -86,8 +88,8 @@ def examine(study: RaterStudy, focal: int) -> list[RaterTest]:
     return tested
 
 
-def _test_pool(study: RaterStudy, focal: int, marks: Marks, counts: Ints) -> Iterator[RaterTest]:
-    contrast = study.responses.groups.contrasts[focal - 1]
+def _test_pool(study: RaterStudy, focal_code: int, marks: Marks, counts: Ints) -> Iterator[RaterTest]:
+    contrast = study.responses.groups.contrasts[focal_code - 1]
     comparable = counts.min(axis=1) >= MIN_GROUP
     blanks = [
         Evidence(subject=study.raters[at], contrast=contrast, scale=study.scale) for at in np.unique(marks.raters)
@@ -113,11 +115,11 @@ def _test_pool(study: RaterStudy, focal: int, marks: Marks, counts: Ints) -> Ite
     if not comparison.converged:
         obstacle = NOT_CONVERGED
     usual = np.median(np.abs(comparison.spreads)) if comparison.agree else np.nan
-    for place, blank in enumerate(blanks):
+    for index, blank in enumerate(blanks):
         evidence = replace(blank, obstacle=obstacle)
-        if gap := comparison.gaps.get(place):
+        if gap := comparison.gaps.get(index):
             evidence = replace(blank, readings=(_reading(gap),), unsettled=NO_MAJORITY if gap.disputed else "")
-        yield RaterTest(evidence=evidence, scale_use=comparison.spreads[place] / usual)
+        yield RaterTest(evidence=evidence, scale_use=comparison.spreads[index] / usual)
 
 
 def _reading(gap: RaterGap) -> Reading:

@@ -45,9 +45,9 @@ class _Choices:
     roles: list[str]
 
     @classmethod
-    def of(cls, responses: Responses, place: int) -> "_Choices | None":
+    def of(cls, responses: Responses, item_index: int) -> "_Choices | None":
         """None if even the split into right and wrong would describe too few people."""
-        item = responses.items[place]
+        item = responses.items[item_index]
         codes, names = chosen(responses.keys[item.name], responses.rows)
         codes = np.where(item.answered & (codes == BLANK), len(names), codes)
         names, roles = [*names, "No answer"], [RIGHT, *[WRONG] * (len(names) - 1), NO_ANSWER]
@@ -81,17 +81,19 @@ def _standing_alone(counts: Ints) -> Bools:
     return alone
 
 
-def _tallies(model: FittedModel, choices: dict[int, _Choices]) -> dict[int, Floats]:
+def _option_counts(model: FittedModel, choices: dict[int, _Choices]) -> dict[int, Floats]:
     """By the model's row: weighted people, as groups by options by abilities."""
     fit = model.comparison.fit
     nodes = fit.form.trait.nodes.size
-    tallies: dict[int, Floats] = {row: np.zeros((2, len(own.names), nodes)) for row, own in choices.items()}
+    counts: dict[int, Floats] = {
+        model_index: np.zeros((2, len(own.names), nodes)) for model_index, own in choices.items()
+    }
     for block, _, posterior, _ in Likelihood(fit.form).posteriors(fit.form.tables(fit.parameters)):
         weighted = (posterior * block.weights).T
-        for row in choices.keys() & set(block.items.tolist()):
-            chose = choices[row].codes[block.people] == np.arange(len(choices[row].names))[:, None]
-            tallies[row][block.group] += chose @ weighted
-    return tallies
+        for model_index in choices.keys() & set(block.items.tolist()):
+            chose = choices[model_index].codes[block.people] == np.arange(len(choices[model_index].names))[:, None]
+            counts[model_index][block.group] += chose @ weighted
+    return counts
 
 
 def _stands_out(focal: Floats, matched: Floats, wrong: Floats, alpha: float) -> Bools:
@@ -109,20 +111,23 @@ def _stands_out(focal: Floats, matched: Floats, wrong: Floats, alpha: float) -> 
 
 def _rows(model: FittedModel, alpha: float) -> Iterator[pd.DataFrame]:
     measured, responses = model.measured, model.measured.responses
-    places = [place for place, item in enumerate(responses.items) if item.keyed and place in measured.rows]
-    found = ((measured.rows[place], _Choices.of(responses, place)) for place in places if not measured.obstacles[place])
-    choices = {row: own for row, own in found if own}
-    for row, tally in _tallies(model, choices).items():
-        people = tally.sum(axis=1)
-        reference, focal = tally.sum(axis=2) / people.sum(axis=1, keepdims=True)
-        matched = (tally[0] / people[0]) @ (people[1] / people[1].sum())
-        standing = _stands_out(focal[1:], matched[1:], tally[:, 1:].sum(axis=(1, 2)), alpha)
+    choices = {
+        measured.model_indices[item_index]: own
+        for item_index, item in enumerate(responses.items)
+        if item.keyed and not measured.obstacles[item_index] and item_index in measured.model_indices
+        if (own := _Choices.of(responses, item_index))
+    }
+    for model_index, counts in _option_counts(model, choices).items():
+        people = counts.sum(axis=1)
+        reference, focal = counts.sum(axis=2) / people.sum(axis=1, keepdims=True)
+        matched = (counts[0] / people[0]) @ (people[1] / people[1].sum())
+        standing = _stands_out(focal[1:], matched[1:], counts[:, 1:].sum(axis=(1, 2)), alpha)
         yield pd.DataFrame(
             {
-                "item": responses.items[measured.places[row]].name,
+                "item": responses.items[measured.item_indices[model_index]].name,
                 "focal": measured.contrast.level,
-                "option": choices[row].names,
-                "role": choices[row].roles,
+                "option": choices[model_index].names,
+                "role": choices[model_index].roles,
                 "focal_share": focal,
                 "reference_share": reference,
                 "reference_matched": matched,

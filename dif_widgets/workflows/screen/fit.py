@@ -94,7 +94,7 @@ def fit(
         findings = judge(measurements)
         skipping = examine_blanks(study, measurements, findings, partial(measure_groups, directions=directions), judge)
     if skipping.unsettled:
-        findings = calibrated.judge(spec, measurements, skipping.unsettled)
+        findings = judge(measurements, skipping.unsettled)
 
     screen = _Screen(context=_context(study, directions, progress), calibrated=findings)
     purification = purify(screen.context.anchors, screen.badness) if spec.purify else None
@@ -144,7 +144,7 @@ def _context(study: ScreenStudy, directions: Directions, progress: Progress) -> 
     count, unrelated = len(study.items), directions.unrelated
     foreign = unrelated[:count]
     set_aside = {
-        place: IS_THE_TOTAL for place, item in enumerate(study.items) if item.varies and not study.usable[place]
+        index: IS_THE_TOTAL for index, item in enumerate(study.items) if item.varies and not study.usable[index]
     }
     set_aside |= dict.fromkeys(np.flatnonzero(foreign).tolist(), UNRELATED)
     included = study.usable & ~foreign
@@ -166,5 +166,5 @@ def _context(study: ScreenStudy, directions: Directions, progress: Progress) -> 
 
 
 def _by_item(spec: ScreenSpec, records: Iterable[About]) -> list[About]:
-    places = {name: place for place, name in enumerate(spec.items)}
-    return sorted(records, key=lambda record: places[record.subject])
+    indices = {name: index for index, name in enumerate(spec.items)}
+    return sorted(records, key=lambda record: indices[record.subject])

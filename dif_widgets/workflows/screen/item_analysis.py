@@ -59,23 +59,23 @@ class _Group:
         self.scores = item_scores(own, counted)
         self.blanks = unanswered and (unanswered.skipped[:, own.rows], unanswered.not_reached[:, own.rows])
 
-    def _shown(self, place: int) -> Bools:
+    def _shown(self, index: int) -> Bools:
         assert self.blanks
-        return self.responses.items[place].answered | self.blanks[0][place] | self.blanks[1][place]
+        return self.responses.items[index].answered | self.blanks[0][index] | self.blanks[1][index]
 
     def items(self) -> Iterator[dict[str, Any]]:
-        for place, item in enumerate(self.responses.items):
+        for index, item in enumerate(self.responses.items):
             measure, values = _as_reported(item)
             key = self.responses.keys.get(item.name)
             row: dict[str, Any] = {"item": item.name, "level": self.name, "key": key.name if key else ""}
             row |= {"people": int(item.answered.sum()), "measure": measure}
             if row["people"] >= MIN_SHOWN:
-                rest, weights = self.scores.rest(place)
+                rest, weights = self.scores.rest(index)
                 row["mean"] = mean(values, self.weights * item.answered)
                 if np.count_nonzero(weights) >= MIN_SHOWN:
                     row["item_rest"] = correlation(item.points, rest, weights)
             if self.blanks:
-                shares = (_share(kind[place], self._shown(place), self.weights) for kind in self.blanks)
+                shares = (_share(kind[index], self._shown(index), self.weights) for kind in self.blanks)
                 row |= zip(("skipped", "not_reached"), shares, strict=True)
             yield row
 
@@ -87,7 +87,7 @@ class _Group:
         row |= {"items_each": self.scores.items_each, "reliability": self.scores.alpha}
         row["mean_total"] = mean(totals + np.zeros(self.responses.size), self.weights)
         if self.blanks:
-            shown = sum(self._shown(place) @ self.weights for place in range(self.counted.size))
+            shown = sum(self._shown(index) @ self.weights for index in range(self.counted.size))
             row |= zip(
                 ("skipped", "not_reached"),
                 (kind.sum(axis=0) @ self.weights / shown for kind in self.blanks),

@@ -25,8 +25,8 @@ def key_cautions(responses: Responses) -> list[Note]:
     if text := _whole_key(responses):
         return [Note(text, Topic.SCORING, serious=True)]
     scores, doubts = item_scores(responses), {}
-    for place, item in enumerate(responses.items):
-        if item.keyed and (doubt := _doubt(responses, responses.keys[item.name], *scores.rest(place))):
+    for index, item in enumerate(responses.items):
+        if item.keyed and (doubt := _doubt(responses, responses.keys[item.name], *scores.rest(index))):
             doubts[item.name] = doubt
     if not doubts:
         return []

@@ -61,7 +61,7 @@ class ScreenOutcome(Outcome):
             dict.fromkeys(one.subject for one in self.findings if one.flagged and contrast in (None, one.contrast))
         )
 
-    def place_of(self, item: str) -> int:
+    def index_of(self, item: str) -> int:
         if item in self.spec.items:
             return self.spec.items.index(item)
         if fold(item) not in (names := [fold(name) for name in self.spec.items]):
@@ -79,7 +79,7 @@ class ScreenOutcome(Outcome):
         names, models = [*self.spec.items, *self.responses.scores], {}
         for measured in self.measurements:
             if (found := measured.comparison) and found.fit.converged:
-                differing = np.array([(names[place], measured.contrast) in real for place in measured.places])
+                differing = np.array([(names[index], measured.contrast) in real for index in measured.item_indices])
                 models[measured.contrast] = FittedModel(measured=measured, comparison=found, differing=differing)
         return models
 
@@ -98,7 +98,7 @@ class ScreenOutcome(Outcome):
     def impact_without(self, dropped: Collection[str]) -> pd.DataFrame:
         """What is left once these items are taken out of the test. It has no pass rates: the cut would have to move."""
         return self._impact(
-            self.scored & ~np.isin(np.arange(self.scored.size), list(map(self.place_of, dropped))), None
+            self.scored & ~np.isin(np.arange(self.scored.size), list(map(self.index_of, dropped))), None
         )
 
     def _impact(self, counted: Bools, cut: float | None) -> pd.DataFrame:
@@ -107,7 +107,7 @@ class ScreenOutcome(Outcome):
         for measured in self.measurements:
             model = self.fitted.get(measured.contrast)
             curves = model.curves if model and model.comparison.clear_majority else None
-            flagged = sum(counted[self.place_of(item)] for item in self.flagged_items(measured.contrast))
+            flagged = sum(counted[self.index_of(item)] for item in self.flagged_items(measured.contrast))
             about = {"focal": measured.contrast.level, "flagged": int(flagged)}
             rows.append(about | impact_row(measured, curves, counted, cut, self.spec.alpha))
         return pd.DataFrame(rows, columns=list(COLUMNS if cut is None else COLUMNS + PASS_COLUMNS))

@@ -56,9 +56,9 @@ class ScreenStudy:
             for item, own, usable in zip(responses.items, self.items, self.usable, strict=True)
         ]
 
-    def pair(self, focal: int) -> Responses:
+    def pair(self, focal_code: int) -> Responses:
         """The reference group and the focal group of this code."""
-        return self.responses if len(self.responses.groups.names) == 2 else self.responses.of_groups([focal])[0]
+        return self.responses if len(self.responses.groups.names) == 2 else self.responses.of_groups([focal_code])[0]
 
     def reversing(self, turned: Bools) -> "ScreenStudy":
         """`turned` marks some of the items, and after them some of the ability scores."""

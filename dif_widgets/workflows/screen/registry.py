@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Method:
     name: str
     title: str
-    citation: str  # for a paper. A source in brackets is listed if `present.references` has it.
+    citation: str  # for a paper. A source in brackets is listed if `REFERENCES` has it.
     for_ratings: str = ""  # the citation of its form for items with more than two answers, if that is another
     irt: bool = False  # it fits an item response model, and needs no matching score
     random_items: bool = False  # it fits a crossed model, and needs none either

@@ -58,9 +58,8 @@ def judge(
     }
 
     def judged_with(contrast: Contrast, calibration: CalibratedTest) -> SeriesFinding:
-        found = rule.judge(list((family | {contrast: calibration.evidence(item, contrast)}).values()))[
-            contrasts.index(contrast)
-        ]
+        evidence = family | {contrast: calibration.evidence(item, contrast)}
+        found = rule.judge(list(evidence.values()))[contrasts.index(contrast)]
         return SeriesFinding(**vars(found), calibration=calibration)
 
     rivals = {
@@ -90,10 +89,8 @@ def judge(
         )
 
     findings = list(map(in_full, rule.judge(list(family.values()))))
-    return [
-        *_omnibus_rows(item, groups, findings),
-        *(row for found in findings for row in found.rows.values()),
-    ], findings
+    rows = [row for found in findings for row in found.rows.values()]
+    return [*_omnibus_rows(item, groups, findings), *rows], findings
 
 
 def _conclusion(finding: Finding) -> tuple[Favours, bool] | None:
@@ -107,16 +104,13 @@ def at_reliability(
     item: Item, findings: Sequence[SeriesFinding], alpha: float, reliability: float
 ) -> list[SeriesFinding]:
     """Return about what would be found if this reliability were given, from the fits at the range's ends."""
-    calibrations = [
-        (
-            one.contrast,
-            _narrowed(one.calibration, one.by_reliability, reliability) if one.by_reliability else one.calibration,
-        )
+    tests = {
+        one.contrast: _narrowed(test, one.by_reliability, reliability) if one.by_reliability else test
         for one in findings
-        if one.calibration
-    ]
-    judged = Rule(alpha=alpha).judge([calibration.evidence(item, contrast) for contrast, calibration in calibrations])
-    return [SeriesFinding(**vars(found), calibration=own) for found, (_, own) in zip(judged, calibrations, strict=True)]
+        if (test := one.calibration)
+    }
+    judged = Rule(alpha=alpha).judge([own.evidence(item, contrast) for contrast, own in tests.items()])
+    return [SeriesFinding(**vars(found), calibration=tests[found.contrast]) for found in judged]
 
 
 def _narrowed(calibration: CalibratedTest, curve: ReliabilityCurve, reliability: float) -> CalibratedTest:

@@ -26,12 +26,12 @@ class Directions:
         return cls(turned=nothing, weak=nothing, unrelated=nothing)
 
     @classmethod
-    def of(cls, responses: Responses, places: Ints, correlations: Correlations) -> "Directions":
+    def of(cls, responses: Responses, item_indices: Ints, correlations: Correlations) -> "Directions":
         """Read them from the one-factor loadings of the indicators at `places`."""
         every = indicators(responses)
         loadings, people = np.zeros(len(every)), np.ones(len(every))
-        loadings[places], people[places] = correlations.loadings, correlations.answered.sum(axis=0)
-        modelled = np.isin(np.arange(len(every)), places)
+        loadings[item_indices], people[item_indices] = correlations.loadings, correlations.answered.sum(axis=0)
+        modelled = np.isin(np.arange(len(every)), item_indices)
         is_score = np.arange(len(every)) >= len(responses.items)
 
         by_chance = np.abs(loadings) < np.minimum(-ndtri(ANCHOR_ALPHA / 2) / np.sqrt(people), DOUBTFUL_LOADING)

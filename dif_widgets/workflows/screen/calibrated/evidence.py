@@ -44,13 +44,17 @@ def judge(
 
 def _evidence(measured: Measurement) -> list[Evidence]:
     found = []
-    for place, item in enumerate(measured.responses.items):
-        blank = Evidence(subject=item.name, contrast=measured.contrast, scale=measured.scales[place])
-        if reason := measured.obstacles[place] or measured.problem or _obstacle(measured, measured.rows[place]):
+    for item_index, item in enumerate(measured.responses.items):
+        blank = Evidence(subject=item.name, contrast=measured.contrast, scale=measured.scales[item_index])
+        if (
+            reason := measured.obstacles[item_index]
+            or measured.problem
+            or _obstacle(measured, measured.model_indices[item_index])
+        ):
             found.append(replace(blank, obstacle=reason))
             continue
         assert measured.comparison
-        gaps = measured.gaps[place]
+        gaps = measured.gaps[item_index]
         reading = Reading(
             gaps={Where.AVERAGE: gaps.average, Where.LOW: gaps.low, Where.HIGH: gaps.high},
             change=gaps.change,
@@ -76,12 +80,12 @@ def _step_name(item: Item, gaps: AnswerGaps, step: int) -> str:
     return f"in the top {gaps.curves.shares[higher].sum():.1%}"
 
 
-def _obstacle(measured: Measurement, row: int) -> str:
+def _obstacle(measured: Measurement, model_index: int) -> str:
     comparison = measured.comparison
     assert comparison
     if not comparison.fit.converged:
         return NOT_CONVERGED
-    return ONLY_ANCHOR if comparison.anchors[row] and comparison.anchors.sum() == 1 else ""
+    return ONLY_ANCHOR if comparison.anchors[model_index] and comparison.anchors.sum() == 1 else ""
 
 
 def measures_two_things(comparison: ItemComparison) -> bool:
@@ -108,7 +112,7 @@ def notes(study: ScreenStudy, directions: Directions, measurements: Sequence[Mea
         texts.append(f"These ability scores are hardly related to the items, and were set aside: {which}.")
     if split := [(measured, found) for measured, found in fitted if measures_two_things(found)]:
         texts.append(_two_things(names, *max(split, key=lambda pair: pair[1].dimensions.strength)))
-    if any(measured.places.size < FEWEST_INDICATORS for measured, _ in fitted):
+    if any(measured.item_indices.size < FEWEST_INDICATORS for measured, _ in fitted):
         texts.append(
             "The items and scores are too few to show how reliable they are. If they are noisy and the groups differ "
             "in ability, that alone can look like DIF."
@@ -132,9 +136,10 @@ def _named(names: Iterable[str], most: int = 20) -> str:
 def _two_things(names: Sequence[str], measured: Measurement, comparison: ItemComparison) -> str:
     """The items at the pattern's stronger pole are named, the most typical first."""
     pattern = comparison.dimensions.pattern * np.sign((comparison.dimensions.pattern**3).sum())
-    rows = [row for row in np.argsort(-pattern) if pattern[row] > pattern.max() / 2]
+    order = np.argsort(-pattern)
+    typical = measured.item_indices[order[pattern[order] > pattern.max() / 2]]
     return (
-        f"The test plainly measures more than one thing: {_named((names[measured.places[row]] for row in rows), 8)} "
+        f"The test plainly measures more than one thing: {_named((names[index] for index in typical), 8)} "
         "have more in common than one ability explains. If the groups differ in that, it shows here as DIF. Screen "
         "each part of the test on its own before deciding."
     )

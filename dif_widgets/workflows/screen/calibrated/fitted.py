@@ -72,15 +72,15 @@ class FittedModel:
         below = np.array([np.interp(edges, nodes, shares.cumsum() - shares / 2) for shares in fit.shares])
         return self._by_group(edges[1:] - 0.25, share=np.diff(below)).rename(columns={"ability": "score"})
 
-    def _as_answered(self, place: int, points: Floats) -> Floats:
+    def _as_answered(self, item_index: int, points: Floats) -> Floats:
         """Turn an item's points into the answers that people gave, as a share if it is binary."""
-        item = self.measured.responses.items[place]
+        item = self.measured.responses.items[item_index]
         points = points if item.mirror is None else item.mirror - points
         return (points - item.worth[0]) / np.ptp(item.worth) if item.kind == Kind.BINARY else points
 
-    def item_curves(self, place: int) -> pd.DataFrame:
+    def item_curves(self, item_index: int) -> pd.DataFrame:
         """Return the curves that the item's test fitted, each over the abilities at which its group has people."""
-        own = self.measured.gaps[place].curves
+        own = self.measured.gaps[item_index].curves
         grids = np.array([_inhabited(*group) for group in zip(own.own_ability, own.people, strict=True)])
         filled = own.people.sum(axis=0) > 0
         chances = [
@@ -88,15 +88,15 @@ class FittedModel:
             for group, grid in enumerate(grids)
         ]
         expected = own.points[0] + np.diff(own.points) @ np.array(chances)
-        return self._by_group(self.standardised(grids), expected=self._as_answered(place, expected))
+        return self._by_group(self.standardised(grids), expected=self._as_answered(item_index, expected))
 
-    def average_gap(self, place: int) -> float:
+    def average_gap(self, item_index: int) -> float:
         """Return how much higher the focal group's answers to an item are than those of their equals."""
-        return float(np.diff(self._as_answered(place, np.array([0, self.measured.gaps[place].net])))[0])
+        return float(np.diff(self._as_answered(item_index, np.array([0, self.measured.gaps[item_index].net])))[0])
 
-    def observed(self, place: int) -> pd.DataFrame:
+    def observed(self, item_index: int) -> pd.DataFrame:
         """Return average answers in wider bands of the ability that the other items show."""
-        own, parts = self.measured.gaps[place].curves, []
+        own, parts = self.measured.gaps[item_index].curves, []
         for group, people in enumerate(own.people):
             count = np.clip(people.sum() // PEOPLE_PER_POINT, 3, 10)
             bands = ((people.cumsum() - people / 2) / people.sum() * count).astype(int)
@@ -106,7 +106,7 @@ class FittedModel:
             part = {
                 "group": group,
                 "ability": self.standardised(ability[alone] / sizes[alone]),
-                "observed": self._as_answered(place, answers[alone] / sizes[alone]),
+                "observed": self._as_answered(item_index, answers[alone] / sizes[alone]),
                 "people": sizes[alone].round(),
             }
             parts.append(pd.DataFrame(part))
@@ -119,7 +119,9 @@ class FittedModel:
         """
         fit = self.comparison.fit
         answered = np.array([own.curves.people[1].sum() for own in self.comparison.gaps])
-        weights = answered / fit.form.answers.totals[1, -1] * np.isin(self.measured.places, np.flatnonzero(counted))
+        weights = (
+            answered / fit.form.answers.totals[1, -1] * np.isin(self.measured.item_indices, np.flatnonzero(counted))
+        )
         grids = np.array([_inhabited(fit.form.trait.nodes, shares) for shares in fit.shares])
         expected = np.array([weights @ self.curves.expected(grid)[group] for group, grid in enumerate(grids)])
         gaps = [gap.interval(alpha) for gap in self.curves.total_gaps(weights, grids[1])]
@@ -132,16 +134,18 @@ class FittedModel:
         fit, responses, rows = self.comparison.fit, self.measured.responses, []
         every = indicators(responses)
         untested = np.flatnonzero(list(map(bool, self.measured.obstacles)))
-        for place, row in ((place, row) for place, row in self.measured.rows.items() if place not in untested):
-            model = fit.form.models[row]
-            for name, own in zip(responses.groups.names, fit.parameters[:, fit.form.positions(row)], strict=True):
+        for item_index, model_index in self.measured.model_indices.items():
+            if item_index in untested:
+                continue
+            model, parameters = fit.form.models[model_index], fit.parameters[:, fit.form.positions(model_index)]
+            for name, own in zip(responses.groups.names, parameters, strict=True):
                 steps = self.standardised(-(own[1] + model.steps(own[None, 2:])[0]) / own[0])
                 about = {
-                    "item": every[place].name,
+                    "item": every[item_index].name,
                     "focal": self.measured.contrast.level,
                     "level": name,
                     "model": MODEL_NAMES[type(model)],
-                    "anchor": bool(self.comparison.anchors[row]),
+                    "anchor": bool(self.comparison.anchors[model_index]),
                     "slope": own[0] * fit.sds[0],
                     "difficulty": steps.mean(),
                     "guessing": expit(own[2]) if isinstance(model, Guessing) else np.nan,

@@ -65,7 +65,7 @@ def impact_row(
         cut = _between_totals([item for item, kept in zip(responses.items, counted, strict=True) if kept], cut)
     if curves is None:
         return row
-    found = curves.impact(np.isin(measured.places, np.flatnonzero(counted)), cut)
+    found = curves.impact(np.isin(measured.item_indices, np.flatnonzero(counted)), cut)
     row |= {"against": np.minimum(found.by_item, 0).sum(), "in_favour": np.maximum(found.by_item, 0).sum()}
     for name, effect in {"net": found.signed, "unsigned": found.unsigned, "pass_change": found.pass_change}.items():
         if effect:

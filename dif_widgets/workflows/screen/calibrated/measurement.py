@@ -43,26 +43,27 @@ class Measurement:
     contrast: Contrast
     responses: Responses  # of these two groups
     obstacles: list[str]  # for each item
-    scales: list[EffectScale]  # for each place
-    places: Ints  # of each row
+    scales: list[EffectScale]  # by item index
+    item_indices: Ints  # of the model's items
     comparison: ItemComparison | None
     problem: str = ""  # why there is no comparison
 
     @cached_property
-    def rows(self) -> dict[int, int]:
-        return {place: row for row, place in enumerate(self.places.tolist())}
-
-    def by_place(self, marked: Bools) -> Bools:
-        return np.isin(np.arange(len(self.scales)), self.places[marked])
+    def model_indices(self) -> dict[int, int]:
+        """Return the model index of each item and score in the model, by item index."""
+        return {item_index: model_index for model_index, item_index in enumerate(self.item_indices.tolist())}
 
     @property
     def anchors(self) -> Bools:
-        return self.by_place(self.comparison.anchors if self.comparison else self.places < 0)
+        """Return whether each item and ability score is an anchor, by item index."""
+        return np.isin(
+            np.arange(len(self.scales)), self.item_indices[self.comparison.anchors] if self.comparison else []
+        )
 
     @cached_property
     def gaps(self) -> dict[int, AnswerGaps]:
         """Return the gaps of the items in the model, by place."""
-        return dict(zip(self.places.tolist(), self.comparison.gaps, strict=True)) if self.comparison else {}
+        return dict(zip(self.item_indices.tolist(), self.comparison.gaps, strict=True)) if self.comparison else {}
 
 
 def per_logit(fit: Calibration, binary: Bools) -> Floats:
@@ -109,12 +110,12 @@ class _Indicators:
 
     def __init__(self, responses: Responses, allowed: Bools) -> None:
         self.responses, self.every, self.design = responses, indicators(responses), sampling_design(responses)
-        self.places = np.flatnonzero(allowed & (point_ranges(self.every) > 0))
+        self.item_indices = np.flatnonzero(allowed & (point_ranges(self.every) > 0))
 
     @cached_property
     def answers(self) -> Answers:
         weights = self.design.weights if self.design else None
-        return Answers([as_rating(self.every[at]) for at in self.places], self.responses.groups.codes, weights)
+        return Answers([as_rating(self.every[at]) for at in self.item_indices], self.responses.groups.codes, weights)
 
     @cached_property
     def correlations(self) -> Correlations:
@@ -122,9 +123,9 @@ class _Indicators:
 
     @property
     def directions(self) -> Directions:
-        if self.places.size < 2:
+        if self.item_indices.size < 2:
             return Directions.none(len(self.every))
-        return Directions.of(self.responses, self.places, self.correlations)
+        return Directions.of(self.responses, self.item_indices, self.correlations)
 
 
 def _indicators(study: ScreenStudy, responses: Responses, unrelated: Bools | None = None) -> _Indicators:
@@ -138,12 +139,13 @@ def directions_of(study: ScreenStudy) -> Directions:
 
 
 def _measure(study: ScreenStudy, given: _Indicators, directions: Directions) -> Measurement:
-    responses, places, design, spec = given.responses, given.places, given.design, study.spec
+    responses, item_indices, design, spec = given.responses, given.item_indices, given.design, study.spec
     obstacles = [
-        reason or (UNRELATED if directions.unrelated[place] else "")
-        for place, reason in enumerate(study.obstacles(responses))
+        reason or (UNRELATED if directions.unrelated[item_index] else "")
+        for item_index, reason in enumerate(study.obstacles(responses))
     ]
     is_score = np.arange(len(given.every)) >= len(obstacles)
+    # These have a say on the groups' difference in ability, and so may be anchors.
     voters = np.r_[[not reason for reason in obstacles], is_score[is_score]] & ~directions.weak
     if given_anchors := bool(is_score.any() or study.given_anchors is not None):
         voters[~is_score] &= False if study.given_anchors is None else study.given_anchors
@@ -152,14 +154,14 @@ def _measure(study: ScreenStudy, given: _Indicators, directions: Directions) -> 
         responses=responses,
         obstacles=obstacles,
         scales=[scale_of(item) for item in given.every],
-        places=places,
+        item_indices=item_indices,
         comparison=None,
     )
-    if places.size < 2 or all(obstacles) or not voters[places].any():
+    if item_indices.size < 2 or all(obstacles) or not voters[item_indices].any():
         return replace(unfitted, problem=NO_LINK)
     if design and design.df < 1:
         return replace(unfitted, problem=TOO_FEW_UNITS)
-    scales = [unfitted.scales[place] for place in places]
+    scales = [unfitted.scales[item_index] for item_index in item_indices]
     binary = np.array([scale is ETS_DELTA for scale in scales])
     smallest = np.array([scale.bounds[0] / scale.factor for scale in scales])
     comparison = compare(
@@ -167,7 +169,7 @@ def _measure(study: ScreenStudy, given: _Indicators, directions: Directions) -> 
         given.correlations,
         criteria=CRITERIA,
         sizes=Sizes(binary=binary, smallest=smallest, per_logit=partial(per_logit, binary=binary)),
-        voters=voters[places],
+        voters=voters[item_indices],
         given_anchors=given_anchors,
         rating_model=cast(RatingModel | None, spec.rating_model),
         guessing=spec.guessing,

@@ -35,7 +35,7 @@ class Context:
     study: ScreenStudy
     score: MatchingScore
     anchors: Bools  # for the IRT methods
-    set_aside: Mapping[int, str]  # by place: why a column is no item
+    set_aside: Mapping[int, str]  # by item index: why a column is no item
     models: IrtModels
     random_items: RandomItems | str | None  # if a method needs them; or why they cannot be had
     progress: Progress
@@ -92,12 +92,12 @@ def each_item(
 ) -> Iterator[ItemTest]:
     """For a method that matches on the observed score. `test` takes two groups, and may say why it cannot test them."""
     groups = context.study.responses.groups
-    for place, item in enumerate(context.study.items):
+    for index, item in enumerate(context.study.items):
         context.progress(f"Testing {item.name}")
-        if reason := context.set_aside.get(place) or context.score.problem:
+        if reason := context.set_aside.get(index) or context.score.problem:
             yield from (untestable(method, effects, item.name, contrast, reason) for contrast in groups.contrasts)
             continue
-        matched = context.score.matched(place)
+        matched = context.score.matched(index)
         pairs = [matched.against(code) for code in groups.focal_codes]
         results = [pair.obstacle or test(context, pair) for pair in pairs]
         for contrast, result in zip(groups.contrasts, results, strict=True):

@@ -26,13 +26,13 @@ class IrtPair:
     """The reference and one focal group, with a normal trait and no weights."""
 
     responses: Responses
-    items: dict[int, ItemAnswers]  # by place: those in the model
+    items: dict[int, ItemAnswers]  # by item index: those in the model
     obstacles: list[str]  # for each item
     irt_model: IrtModel
     rating_model: RatingModel
 
     @property
-    def places(self) -> Ints:
+    def item_indices(self) -> Ints:
         return np.array(list(self.items), dtype=np.int64)
 
     @property
@@ -61,16 +61,16 @@ class IrtModels:
     def pairs(self) -> list[IrtPair]:
         return [self._pair(code) for code in self.study.responses.groups.focal_codes]
 
-    def _pair(self, focal: int) -> IrtPair:
-        responses, spec = self.study.pair(focal), self.study.spec
+    def _pair(self, focal_code: int) -> IrtPair:
+        responses, spec = self.study.pair(focal_code), self.study.spec
         obstacles, items = self.study.obstacles(responses), {}
-        for place, item in enumerate(responses.items):
-            if self.included[place] and not obstacles[place]:
+        for index, item in enumerate(responses.items):
+            if self.included[index] and not obstacles[index]:
                 given = given_answers(replace(item, worth=np.arange(2.0)) if item.kind == Kind.BINARY else item)
                 if shared := with_shared_categories(given, responses.groups.codes):
-                    items[place] = shared
+                    items[index] = shared
                 else:
-                    obstacles[place] = NO_SHARED_ANSWERS
+                    obstacles[index] = NO_SHARED_ANSWERS
         return IrtPair(
             responses=responses,
             items=items,

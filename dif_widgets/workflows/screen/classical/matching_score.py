@@ -29,14 +29,14 @@ NO_TOTALS = (
 class Matched:
     """The people who answered one item and have a matching score."""
 
-    place: int
+    index: int  # of the item, in the spec
     item: Item
     groups: Groups
     score: Keys
     rest: Keys  # the items' total without this one
     whole: bool  # the score is a sum of whole points, which is never cut into bands
     people: Ints | slice  # positions among the analysed rows
-    focal: int = 0  # the focal group's code in the screen, once the others are left out
+    focal_code: int = 0  # the focal group's code in the screen, once the others are left out
 
     @property
     def contrast(self) -> Contrast:
@@ -63,19 +63,19 @@ class Matched:
         """To comparing a pair of groups."""
         return obstacle(self.item, self.groups, 1) or ("" if np.ptp(self.score) else "Everyone has the same score.")
 
-    def against(self, focal: int) -> "Matched":
+    def against(self, focal_code: int) -> "Matched":
         """The reference and one focal group, coded 0 and 1."""
         if len(self.groups.names) == 2:
-            return replace(self, focal=focal)
-        kept = np.flatnonzero((self.groups.codes == 0) | (self.groups.codes == focal))
+            return replace(self, focal_code=focal_code)
+        kept = np.flatnonzero((self.groups.codes == 0) | (self.groups.codes == focal_code))
         return replace(
             self,
             item=self.item.take(kept),
-            groups=self.groups.take(kept).only([focal]),
+            groups=self.groups.take(kept).only([focal_code]),
             score=self.score[kept],
             rest=self.rest[kept],
             people=kept if isinstance(self.people, slice) else self.people[kept],
-            focal=focal,
+            focal_code=focal_code,
         )
 
 
@@ -98,12 +98,12 @@ class MatchingScore:
         patchy = np.zeros_like(candidates)
         complete = np.ones(responses.size, dtype=bool)
         sizes = groups.sizes
-        for place in np.flatnonzero(candidates):
-            skipped = np.bincount(groups.codes[~study.items[place].answered], minlength=sizes.size)
+        for index in np.flatnonzero(candidates):
+            skipped = np.bincount(groups.codes[~study.items[index].answered], minlength=sizes.size)
             in_a_group = (skipped > MAX_UNANSWERED_IN_GROUP * sizes).any()
-            patchy[place] = in_a_group or skipped.sum() > MAX_UNANSWERED * responses.size
-            if not patchy[place]:
-                complete &= study.items[place].answered
+            patchy[index] = in_a_group or skipped.sum() > MAX_UNANSWERED * responses.size
+            if not patchy[index]:
+                complete &= study.items[index].answered
         parts = candidates & ~patchy
         too_few = parts.sum() < min(MIN_MATCHING_ITEMS, max(candidates.sum(), 1)) or complete.mean() < MIN_COMPLETE
         names = tuple(compress(study.spec.items, patchy))
@@ -123,10 +123,10 @@ class MatchingScore:
         moments = np.array([[np.bincount(codes, own**power, count) / sizes for power in (1, 2)] for own in every])
         return moments[:, 1] - moments[:, 0] ** 2
 
-    def matched(self, place: int) -> Matched:
+    def matched(self, index: int) -> Matched:
         """The score is that of the parts plus the studied item, unless the rest or an external score is asked for."""
-        item = self.study.items[place]
-        rest = self.total - item.points if self.parts[place] else self.total
+        item = self.study.items[index]
+        rest = self.total - item.points if self.parts[index] else self.total
         score = rest if self.study.spec.score == "rest" else rest + item.points
         if score.dtype.kind == "f":  # equal sums of decimals can differ in their last bit
             score, rest = score.round(9), rest.round(9)
@@ -134,7 +134,7 @@ class MatchingScore:
         present = item.answered & self.complete
         people = slice(None) if present.all() else np.flatnonzero(present)
         return Matched(
-            place=place,
+            index=index,
             item=item.take(people),
             groups=self.study.responses.groups.take(people),
             score=score[people],

@@ -24,7 +24,7 @@ SPARE_ITEMS = 3  # beyond the traits' terms: one for the mean, and two for a var
 
 @dataclass(frozen=True, kw_only=True)
 class RandomItems:
-    places: Ints  # of the modelled items, among the screen's
+    item_indices: Ints  # of the modelled items, among the screen's
     standardised: bool  # items on different scales were each put in their own SDs
     traits: list[str]  # the names of the traits' terms
     # Each has the traits' main effects. Then come a group effect that varies by item, and the traits' part in that.
@@ -98,14 +98,14 @@ def _points(items: list[Item]) -> tuple[list[Floats], bool, bool]:
 
 def fit_random_items(study: ScreenStudy, included: Bools) -> RandomItems | str:
     """Fit the crossed models, or say why they cannot be fitted."""
-    places, groups = np.flatnonzero(included), study.responses.groups
-    if places.size < SPARE_ITEMS:
+    item_indices, groups = np.flatnonzero(included), study.responses.groups
+    if item_indices.size < SPARE_ITEMS:
         return f"The crossed model needs at least {SPARE_ITEMS} items whose answers differ."
-    if reason := past_limit(study.responses.size, places.size, len(groups.names)):
+    if reason := past_limit(study.responses.size, item_indices.size, len(groups.names)):
         return reason
-    items = [study.items[place] for place in places]
+    items = [study.items[index] for index in item_indices]
     people = np.concatenate([np.flatnonzero(item.answered) for item in items])
-    units = np.repeat(np.arange(places.size), [item.answered.sum() for item in items])
+    units = np.repeat(np.arange(item_indices.size), [item.answered.sum() for item in items])
     points, categorical, standardised = _points(items)
     crossed = Crossed(
         people=number(people),
@@ -121,7 +121,7 @@ def fit_random_items(study: ScreenStudy, included: Bools) -> RandomItems | str:
     if traits:
         explained = crossed.fit([*gaps, *traits, *(gap * trait for gap in gaps for trait in traits)], gaps, varying)
     return RandomItems(
-        places=places,
+        item_indices=item_indices,
         standardised=standardised,
         traits=[trait.name for trait in traits],
         constant=constant,

@@ -23,22 +23,21 @@ def run(context: Context) -> Iterator[ItemTest]:
             yield from (untestable(NAME, [Hypothesis.UNIFORM], item.name, contrast, model) for item in study.items)
         return
     effects = model.varying.crossed.units
-    rows = {place: row for row, place in enumerate(model.places.tolist())}
+    model_indices = {item_index: model_index for model_index, item_index in enumerate(model.item_indices.tolist())}
     for code, contrast in enumerate(study.responses.groups.contrasts, start=1):
         obstacles = study.obstacles(study.pair(code))
         problem = "" if effects.cov[code, code] else NO_VARIATION
         if not model.varying.summary.converged:
             problem = NOT_CONVERGED
-        for place, item in enumerate(study.items):
-            if reason := context.set_aside.get(place) or obstacles[place] or problem:
+        for item_index, item in enumerate(study.items):
+            if reason := context.set_aside.get(item_index) or obstacles[item_index] or problem:
                 yield untestable(NAME, [Hypothesis.UNIFORM], item.name, contrast, reason)
                 continue
             scale = ETS_DELTA
             if model.varying.summary.linear:
                 scale = EffectScale.of_spread(1.0) if model.standardised else answers_scale(item)
-            gap = Effect(
-                float(effects.modes[rows[place], code]), float(np.sqrt(effects.mode_covs[rows[place], code, code]))
-            )
+            at = model_indices[item_index]
+            gap = Effect(float(effects.modes[at, code]), float(np.sqrt(effects.mode_covs[at, code, code])))
             row = Row(subject=item.name, contrast=contrast, method=NAME, effect=Hypothesis.UNIFORM)
             yield ItemTest(
                 rows=[row.tested(gap).estimated(gap, context.alpha, scale)],

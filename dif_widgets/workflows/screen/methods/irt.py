@@ -29,16 +29,16 @@ def each_modelled_item(
     """`fit` takes a pair of groups and the anchors among its items. `test` fills in one item's blank joint row."""
     for pair in context.models.pairs:
         contrast = pair.responses.groups.contrasts[0]
-        anchors = context.anchors[pair.places]
+        anchors = context.anchors[pair.item_indices]
         problem = pair.problem or ("" if anchors.any() else NO_ANCHOR)
         with working_on(context.progress, "Fitting the IRT methods' models"):
             fitted = {} if problem else dict(zip(pair.items, fit(pair, anchors), strict=True))
-        for place, item in enumerate(pair.responses.items):
+        for index, item in enumerate(pair.responses.items):
             context.progress(f"Testing {item.name}")
-            reason = context.set_aside.get(place) or pair.obstacles[place] or problem
-            if not reason and context.anchors[place] and anchors.sum() == 1:
+            reason = context.set_aside.get(index) or pair.obstacles[index] or problem
+            if not reason and context.anchors[index] and anchors.sum() == 1:
                 reason = "It is the only anchor."
-            if reason or (found := fitted[place]) is None:
+            if reason or (found := fitted[index]) is None:
                 yield untestable(method, effects, item.name, contrast, reason or UNSTABLE)
             else:
                 row = Row(subject=item.name, contrast=contrast, method=method, effect=Hypothesis.JOINT)

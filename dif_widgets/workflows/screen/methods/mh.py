@@ -39,11 +39,8 @@ def _omnibus(context: Context, matched: Matched, pairs: list[Matched]) -> list[R
         return []
     if clusterings := [clustering for pair in pairs if (clustering := _clustering(context, pair))]:
         test = max(clusterings, key=lambda clustering: clustering.design_effect).test(test)
-    return [
-        Row(subject=matched.item.name, contrast=matched.groups.overall, method="mh", effect=Hypothesis.UNIFORM).tested(
-            test
-        )
-    ]
+    row = Row(subject=matched.item.name, contrast=matched.groups.overall, method="mh", effect=Hypothesis.UNIFORM)
+    return [row.tested(test)]
 
 
 def run(context: Context) -> Iterator[ItemTest]:

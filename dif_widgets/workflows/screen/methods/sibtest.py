@@ -30,9 +30,9 @@ TOO_THIN = (
 
 def _test(context: Context, pair: Matched) -> ItemTest | str:
     parts, codes, item = context.score.parts, pair.groups.codes, pair.item
-    others = parts & (np.arange(parts.size) != pair.place)
+    others = parts & (np.arange(parts.size) != pair.index)
     spread = np.array([pair.rest[codes == code].var() for code in (0, 1)])
-    reliabilities = coefficient_alpha(context.score.variances[others][:, [0, pair.focal]], spread)
+    reliabilities = coefficient_alpha(context.score.variances[others][:, [0, pair.focal_code]], spread)
     table = Strata.of(item.values if item.kind == Kind.BINARY else item.points, codes, number(pair.rest), 2)
     if others.sum() < MIN_MATCHING_ITEMS or not (found := sibtest(table, np.unique(pair.rest) * 1.0, reliabilities)):
         return TOO_THIN
