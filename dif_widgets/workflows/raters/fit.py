@@ -21,6 +21,7 @@ from .options import RaterSpec
 from .outcome import RaterOutcome
 from .prepare import RaterStudy, prepare
 from .variation import RaterVariation, fit_variation, profiles
+from .within_tasks import ONLY_ACROSS_TASKS, unconfirmed
 
 FOUND = {
     Dif.NONE: "The rater was not found to treat the groups differently from the other raters",
@@ -53,7 +54,11 @@ def judge(study: RaterStudy) -> tuple[list[Finding], Floats]:
     by_rater = list(zip(*(examine(study, focal) for focal in study.responses.groups.focal_codes), strict=True))
     # A flag names a member of staff, so alpha is the chance of flagging any fair rater at all.
     rule = Rule(alpha=study.spec.alpha, adjustment=Adjustment.HOLM, least=Magnitude.MODERATE, found=FOUND)
-    findings = rule.judge([one.evidence for own in by_rater for one in own])
+    family = [one.evidence for own in by_rater for one in own]
+    findings = rule.judge(family)
+    if any(doubtful := unconfirmed(study, findings)):
+        pairs = zip(family, doubtful, strict=True)
+        findings = rule.judge([replace(one, unsettled=ONLY_ACROSS_TASKS) if doubt else one for one, doubt in pairs])
     return [_naming_the_answer(study, finding) for finding in findings], np.array(list(map(_scale_use, by_rater)))
 
 
