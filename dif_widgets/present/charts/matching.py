@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.data.disclosure import histogram
-from dif_widgets.present.wording.matching import METHOD_NAMES
 from dif_widgets.stats.matching.sets import UNMATCHED
 from dif_widgets.thresholds import GOOD_BALANCE
 from dif_widgets.workflows.propensity.matched_sets import Matching
+from dif_widgets.workflows.propensity.options import METHOD_NAMES
 
 from .style import COLOURS, GREY, WIDTH, Chart, by_group, finish, guide, source, tooltips
 

@@ -13,11 +13,10 @@ from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import LARGEST_EXPONENT, fixed, p_value, tenths, thousandths
 from dif_widgets.present.document.tables import Table, formatted
 from dif_widgets.present.sections.people import notes_on
-from dif_widgets.present.wording.matching import METHOD_NAMES
 from dif_widgets.stats.matching.sets import UNMATCHED, set_counts
 from dif_widgets.thresholds import GOOD_BALANCE
 from dif_widgets.workflows.propensity.matched_sets import Matching
-from dif_widgets.workflows.propensity.options import MatchingMethod
+from dif_widgets.workflows.propensity.options import METHOD_NAMES, MatchingMethod
 from dif_widgets.workflows.propensity.prepare import PropensityStudy
 
 MAX_DOTS = 500

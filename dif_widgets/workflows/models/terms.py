@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from dif_widgets.stats.arrays import Floats, average
+from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.fit import Fit
 
 INTERCEPT = "intercept"
@@ -38,8 +38,8 @@ class Term:
 
     @classmethod
     def standardised(cls, name: str, values: Floats, weights: Floats | None = None) -> "Term":
-        centre = average(values, weights)
-        spread = average((values - centre) ** 2, weights) ** 0.5 or 1.0
+        centre = float(np.average(values, weights=weights))
+        spread = float(np.average((values - centre) ** 2, weights=weights)) ** 0.5 or 1.0
         return cls((name,), (values - centre) / spread, {(name,): 1 / spread, (): -centre / spread})
 
     def scaled(self, values: Floats) -> Floats:

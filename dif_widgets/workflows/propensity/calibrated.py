@@ -12,7 +12,7 @@ from dif_widgets.data.responses import Responses
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import counted
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Blocks, Floats, Ints, stable_order
+from dif_widgets.stats.arrays import Blocks, Floats, Ints
 from dif_widgets.stats.calibrated.instruments import Instruments
 from dif_widgets.stats.calibrated.measurement import ComparedPeople
 from dif_widgets.stats.calibrated.within_sets import (
@@ -52,7 +52,7 @@ class Compared:
     def of(cls, study: PropensityStudy, labels: Ints, pooled: bool = False) -> "Compared":
         """`pooled` sets hold everyone with the same score, and can be so large that people must be the units."""
         still_working()
-        order = stable_order(labels)[(labels == UNMATCHED).sum() :]
+        order = np.argsort(labels, kind="stable")[(labels == UNMATCHED).sum() :]
         responses = study.responses.keep(order, Loss.UNMATCHED, "Not matched")
         sets = Blocks(labels[order])
         # The score as a control takes up the imbalance that is left within sets.

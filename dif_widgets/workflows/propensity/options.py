@@ -23,6 +23,13 @@ class MatchingMethod(StrEnum):
     GIVEN = "given"  # ready-made sets
 
 
+METHOD_NAMES = {
+    MatchingMethod.PAIR: "Pair matching",
+    MatchingMethod.FULL: "Full matching",
+    MatchingMethod.GIVEN: "Ready-made sets",
+}
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class PropensitySpec(SeriesSpec):
     kinds = (Kind.BINARY, Kind.CONTINUOUS)

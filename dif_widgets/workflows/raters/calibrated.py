@@ -14,7 +14,6 @@ from dif_widgets.stats.inference import Effect
 from dif_widgets.stats.latent.raters.comparison import RaterGap, compare_raters
 from dif_widgets.stats.latent.raters.scripts import Scripts
 from dif_widgets.thresholds import ABILITY_ENDS, MIN_GROUP
-from dif_widgets.verdict.criteria import CRITERIA
 from dif_widgets.verdict.evidence import Evidence, Reading
 from dif_widgets.verdict.vocabulary import Where
 
@@ -107,7 +106,6 @@ def _test_pool(study: RaterStudy, focal_code: int, marks: Marks, counts: Ints) -
     )
     comparison = compare_raters(
         scripts,
-        criteria=CRITERIA,
         smallest=study.scale.bounds[0] / study.scale.factor,
         comparable=comparable,
     )

@@ -22,7 +22,6 @@ from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import RatingModel
 from dif_widgets.stats.latent.irt.model import Calibration
 from dif_widgets.thresholds import MIN_BAND, SCORE_BANDS
-from dif_widgets.verdict.criteria import CRITERIA
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.workflows.screen.prepare import ScreenStudy, indicators, point_ranges
 
@@ -167,7 +166,6 @@ def _measure(study: ScreenStudy, given: _Indicators, directions: Directions) -> 
     comparison = compare(
         given.answers,
         given.correlations,
-        criteria=CRITERIA,
         sizes=Sizes(binary=binary, smallest=smallest, per_logit=partial(per_logit, binary=binary)),
         voters=voters[item_indices],
         given_anchors=given_anchors,
