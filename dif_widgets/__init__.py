@@ -1,6 +1,5 @@
 """Differential item functioning (DIF): does an item treat equally able people from two groups differently?"""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .api.specs import ItemScreen, MultilevelDIF, PropensityDIF, RaterDIF, load_spec
@@ -35,21 +34,35 @@ __all__ = [
     "simulate",
     "wizard",
 ]
-_HOMES = {
-    "read_data": ".data.readers",
-    "read_key": ".data.key_files",
-    "simulate": ".api.simulation",
-    "wizard": ".widgets.shell",
-    "lesson": ".widgets.lessons",
-}
 
 
 def __getattr__(name: str) -> Any:
-    """Names that need heavy libraries load on first use."""
-    if name == "datasets":
-        return import_module(".datasets", __name__)
-    if module := _HOMES.get(name):
-        return getattr(import_module(module, __name__), name)
+    """Import a name that needs heavy libraries only when it is first used."""
+    match name:
+        case "datasets":
+            import dif_widgets.datasets as datasets  # `from . import datasets` would call this function again
+
+            return datasets
+        case "lesson":
+            from .widgets.lessons import lesson
+
+            return lesson
+        case "read_data":
+            from .data.readers import read_data
+
+            return read_data
+        case "read_key":
+            from .data.scoring.key_files import read_key
+
+            return read_key
+        case "simulate":
+            from .api.simulation import simulate
+
+            return simulate
+        case "wizard":
+            from .widgets.shell import wizard
+
+            return wizard
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

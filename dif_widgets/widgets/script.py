@@ -4,7 +4,7 @@ from pathlib import Path
 
 from dif_widgets.present.sections import code
 
-from .state import WizardState
+from .model.state import WizardState
 
 
 def script(state: WizardState) -> str:

@@ -17,16 +17,18 @@ from dif_widgets.files import PathLike
 from dif_widgets.present.document import html
 from dif_widgets.progress import Progress
 
-from .browser import FaultDetails, FocusKeeper, Frame
-from .cell_memory import CellMemory
-from .controls import button, plain, replace_children, show, styled, watch, working
-from .data_source import DataSource
-from .faults import UnexpectedError
-from .guide import Step
-from .memory import saved_choices
-from .saved_results import SavedResults
+from .controls.basics import button, plain, replace_children, show, styled, watch, working
+from .controls.browser import FaultDetails, FocusKeeper, Frame
+from .guides.registry import GUIDES
+from .model.data_source import DataSource
+from .model.faults import UnexpectedError
+from .model.guide import Step
+from .model.state import WizardState
+from .persistence.cell_memory import CellMemory
+from .persistence.memory import saved_choices
+from .persistence.saved_results import SavedResults
 from .script import script
-from .state import WizardState
+from .views.factory import view_of
 from .views.saving import SaveAs
 
 if TYPE_CHECKING:
@@ -96,7 +98,7 @@ class Wizard(w.VBox):
         with self.state.lock:
             state = self.state
             if not self._stage.children or self._stage.children[0].step is not state.step:
-                view = state.step.view(state)
+                view = view_of(state)
                 view.refresh()
                 replace_children(self._stage, [view])
             else:
@@ -162,12 +164,12 @@ class Wizard(w.VBox):
 def _on_file(path: str, spec: PublicSpec | None) -> WizardState:
     source = Source(path=path, options={})
     try:
-        return WizardState(DataSource.open(source), spec)
+        return WizardState(GUIDES, DataSource.open(source), spec)
     except ReadError:
         if spec or not locate(path).is_file():
             raise
     # The Data step says what is wrong, beside the controls for the sheet, the encoding and so on.
-    state = WizardState()
+    state = WizardState(GUIDES)
     state.unread = source
     return state
 
@@ -182,4 +184,4 @@ def wizard(data: pd.DataFrame | PathLike | None = None, spec: PublicSpec | PathL
         )
     if isinstance(data, str | os.PathLike):
         return Wizard(_on_file(os.fspath(data), spec))
-    return Wizard(WizardState(None if data is None else DataSource.of_frame(data), spec))
+    return Wizard(WizardState(GUIDES, None if data is None else DataSource.of_frame(data), spec))

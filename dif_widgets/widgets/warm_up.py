@@ -2,24 +2,29 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from importlib import import_module
 
 from dif_widgets.present.charts.renderer import javascript_bundle
-from dif_widgets.workflows.registry import WORKFLOWS
 
-SLOW_IMPORTS = (
-    "dif_widgets.datasets",
-    *(f"dif_widgets.workflows.{workflow.name}.fit" for workflow in WORKFLOWS),
-    "dif_widgets.api.results",
-    *(f"dif_widgets.present.{workflow.name}.outline" for workflow in WORKFLOWS),
-    "dif_widgets.present.charts.style",
-)
 _background = ThreadPoolExecutor(max_workers=1)
 
 
+def _import_slow_modules() -> None:
+    import dif_widgets.api.results
+    import dif_widgets.datasets
+    import dif_widgets.present.charts.style
+    import dif_widgets.present.multilevel.outline
+    import dif_widgets.present.propensity.outline
+    import dif_widgets.present.raters.outline
+    import dif_widgets.present.screen.outline
+    import dif_widgets.workflows.multilevel.fit
+    import dif_widgets.workflows.propensity.fit
+    import dif_widgets.workflows.raters.fit
+    import dif_widgets.workflows.screen.fit  # noqa: F401
+
+
 @cache
-def libraries() -> Future[object]:
-    return _background.submit(lambda: [import_module(name) for name in SLOW_IMPORTS])
+def libraries() -> Future[None]:
+    return _background.submit(_import_slow_modules)
 
 
 @cache

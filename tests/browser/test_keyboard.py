@@ -9,7 +9,7 @@ from .lab import KERNEL
 # Every kind of control, in the frame that the wizard and the lessons share.
 CONTROLS = """
 import ipywidgets as w
-from dif_widgets.widgets.browser import Frame
+from dif_widgets.widgets.controls.browser import Frame
 
 fruit = ["apple", "melon", "raisin"]
 w.VBox([

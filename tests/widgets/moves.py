@@ -2,9 +2,9 @@
 
 import dif_widgets as dw
 from dif_widgets.api.specs import public_class
-from dif_widgets.widgets import opening
-from dif_widgets.widgets.coding import ValueMarks
-from dif_widgets.widgets.coding_edits import with_mark
+from dif_widgets.widgets.model import opening
+from dif_widgets.widgets.model.columns.mark_edits import with_mark
+from dif_widgets.widgets.model.columns.marks import ValueMarks
 from dif_widgets.workflows.registry import WORKFLOWS
 
 EVERY_WORKFLOW = list(map(public_class, WORKFLOWS))

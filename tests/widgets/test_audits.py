@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import dif_widgets as dw
-from dif_widgets.widgets import data_source
+from dif_widgets.widgets.model import data_source
+from dif_widgets.widgets.model.columns.long_shape import long_shape
 from dif_widgets.widgets.script import script
-from dif_widgets.widgets.shapes import long_shape
 from tests import samples
 from tests.data.shapes.test_long_files import LONG, WIDE, melted
 from tests.helpers import assert_same_tests

@@ -11,11 +11,13 @@ import pytest
 
 import dif_widgets as dw
 from dif_widgets.options.fields import as_tuple
-from dif_widgets.widgets import memory, opening
-from dif_widgets.widgets.chooser import Chooser
-from dif_widgets.widgets.data_source import DataSource
-from dif_widgets.widgets.inputs import Control, Number, Ticks
-from dif_widgets.widgets.views.column_card import ColumnCard
+from dif_widgets.widgets.controls.chooser import Chooser
+from dif_widgets.widgets.controls.column_card import ColumnCard
+from dif_widgets.widgets.controls.control import Control
+from dif_widgets.widgets.model import opening
+from dif_widgets.widgets.model.data_source import DataSource
+from dif_widgets.widgets.model.inputs import Number, Ticks
+from dif_widgets.widgets.persistence import memory
 from dif_widgets.workflows.spec_file import SpecFile
 from tests import samples
 

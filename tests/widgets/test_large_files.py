@@ -4,7 +4,7 @@ import pytest
 
 import dif_widgets as dw
 from dif_widgets.data.columns import contents
-from dif_widgets.widgets import data_source
+from dif_widgets.widgets.model import data_source
 from dif_widgets.widgets.views.values import ValuesView
 from dif_widgets.workflows import analysis
 from tests import samples

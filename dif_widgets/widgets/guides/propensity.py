@@ -3,16 +3,15 @@
 from dif_widgets.data.notes import Topic
 from dif_widgets.present.document.blocks import Block, Heading
 from dif_widgets.progress import Progress, working_on
-from dif_widgets.widgets.advice import Holds
-from dif_widgets.widgets.examples import Example
-from dif_widgets.widgets.guide import Card, Guide, Step
-from dif_widgets.widgets.inputs import Menu, Number
-from dif_widgets.widgets.pages import sections, unless_audit
-from dif_widgets.widgets.roles import GROUP, Columns
-from dif_widgets.widgets.steps import DATA, START, roles_step
-from dif_widgets.widgets.work import Work
+from dif_widgets.widgets.model.columns.advice import Holds
+from dif_widgets.widgets.model.guide import Card, Example, Guide, Step
+from dif_widgets.widgets.model.inputs import Columns, Menu, Number
+from dif_widgets.widgets.model.work import Work
 
+from .pages import sections, unless_audit
+from .roles import GROUP
 from .series import ABILITY, ABOUT_ABILITY, REPORT, VALUES
+from .steps import DATA, START, roles_step
 
 
 def _covariates(work: Work, progress: Progress) -> list[Block]:

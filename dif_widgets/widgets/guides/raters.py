@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from dif_widgets.present.document.blocks import Block, Figure
 from dif_widgets.progress import Progress
-from dif_widgets.widgets import steps
-from dif_widgets.widgets.advice import Holds
-from dif_widgets.widgets.examples import Example
-from dif_widgets.widgets.guide import Card, Guide, Step
-from dif_widgets.widgets.pages import sections
-from dif_widgets.widgets.roles import GROUP, Columns
-from dif_widgets.widgets.views.power import PowerPart
-from dif_widgets.widgets.work import Work
+from dif_widgets.widgets.model.columns.advice import Holds
+from dif_widgets.widgets.model.guide import Card, Example, Guide, Step
+from dif_widgets.widgets.model.inputs import Columns
+from dif_widgets.widgets.model.work import Work
+
+from . import steps
+from .pages import sections
+from .roles import GROUP
 
 
 def _gaps(work: Work, progress: Progress) -> list[Block]:
@@ -107,5 +107,5 @@ GAPS = Step(
 GUIDE = Guide(
     card=CARD,
     examples=EXAMPLES,
-    steps=(steps.START, steps.DATA, ROLES, VALUES, MARKING, GAPS, replace(steps.REPORT, parts=[PowerPart])),
+    steps=(steps.START, steps.DATA, ROLES, VALUES, MARKING, GAPS, steps.REPORT),
 )

@@ -1,21 +1,16 @@
 """The screen in the wizard."""
 
-from dataclasses import replace
-
 from dif_widgets.verdict.vocabulary import CALIBRATED
-from dif_widgets.widgets.advice import Holds
-from dif_widgets.widgets.examples import Example
-from dif_widgets.widgets.guide import Card, Guide, Step
-from dif_widgets.widgets.inputs import Menu, Number, Tick, Ticks
-from dif_widgets.widgets.pages import sections
-from dif_widgets.widgets.roles import GROUP, Columns
-from dif_widgets.widgets.scoring import SCORED_VALUES
-from dif_widgets.widgets.steps import DATA, REPORT, START, roles_step
-from dif_widgets.widgets.traits import ItemTraits
-from dif_widgets.widgets.views.power import PowerPart
-from dif_widgets.widgets.views.review import ReviewView
+from dif_widgets.widgets.model.columns.advice import Holds
+from dif_widgets.widgets.model.guide import Card, Example, Guide, Step
+from dif_widgets.widgets.model.inputs import Columns, ItemTraits, Menu, Number, Tick, Ticks
 from dif_widgets.workflows.screen.options import ETS
 from dif_widgets.workflows.screen.registry import METHODS
+
+from .pages import sections
+from .roles import GROUP
+from .scoring import SCORED_VALUES
+from .steps import DATA, REPORT, START, roles_step
 
 CARD = Card(
     title="Answers to a whole test",
@@ -150,10 +145,9 @@ ITEMS = Step(
     why="An item needs review only if its gap is both significant and large enough to matter. "
     "Click a row or a point to see an item's curves, and record what to do with it. The report prints your decisions.",
     page=sections("overview", "impact", "skipping", "crossed", "agreement", "tests"),
-    view=ReviewView,
 )
 GUIDE = Guide(
     card=CARD,
     examples=EXAMPLES,
-    steps=(START, DATA, ROLES, SCORED_VALUES, CHOICES, ITEMS, replace(REPORT, parts=[PowerPart])),
+    steps=(START, DATA, ROLES, SCORED_VALUES, CHOICES, ITEMS, REPORT),
 )

@@ -1,23 +1,15 @@
 """What the two workflows that fit a model series both ask."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from dif_widgets.errors import DIFError
 from dif_widgets.present.document.blocks import Block, Figure
 from dif_widgets.progress import Progress
-from dif_widgets.widgets import blockers, steps
-from dif_widgets.widgets.advice import Holds
-from dif_widgets.widgets.inputs import Input, NumberOrRange, Question, Tick
-from dif_widgets.widgets.pages import sections
-from dif_widgets.widgets.roles import Columns
-from dif_widgets.widgets.views.power import PowerPart
-from dif_widgets.widgets.views.readings import CovariateKinds, unanswered
-from dif_widgets.widgets.views.reliability import ReliabilityPart
-from dif_widgets.widgets.work import Work
+from dif_widgets.widgets.model.columns.advice import Holds
+from dif_widgets.widgets.model.inputs import Columns, CovariateKinds, Input, NumberOrRange, Question, Tick
+from dif_widgets.widgets.model.work import Work
 
-if TYPE_CHECKING:
-    from dif_widgets.widgets.state import WizardState
+from . import blockers, steps
+from .pages import sections
 
 ABILITY = Columns(
     option="ability",
@@ -53,10 +45,6 @@ ABOUT_ABILITY = (
 _answer = sections("answer")
 
 
-def _values_blocker(state: "WizardState") -> DIFError | None:
-    return blockers.on_values(state) or unanswered(state)
-
-
 def _answer_beside_the_slider(work: Work, progress: Progress) -> list[Block]:
     """The slider draws the chart of reliability itself."""
     blocks = _answer(work, progress)
@@ -70,6 +58,6 @@ VALUES = replace(
         CovariateKinds(option="categorical", label="Categories"),
         Input(option="quantities", label="Amounts"),
     ],
-    blocker=_values_blocker,
+    blocker=blockers.on_values_and_covariates,
 )
-REPORT = replace(steps.REPORT, page=_answer_beside_the_slider, parts=[ReliabilityPart, PowerPart])
+REPORT = replace(steps.REPORT, page=_answer_beside_the_slider)

@@ -13,8 +13,19 @@ from dif_widgets.api.results import Result
 from dif_widgets.errors import DIFError, SpecError
 from dif_widgets.present.charts.style import as_spec
 from dif_widgets.widgets import warm_up
-from dif_widgets.widgets.browser import AnswerForm, ChartView, Frame
-from dif_widgets.widgets.controls import Field, grid, hint, panel, replace_children, row, sentence, stack, styled, watch
+from dif_widgets.widgets.controls.basics import (
+    Field,
+    grid,
+    hint,
+    panel,
+    replace_children,
+    row,
+    sentence,
+    stack,
+    styled,
+    watch,
+)
+from dif_widgets.widgets.controls.browser import AnswerForm, ChartView, Frame
 
 from .base import Lesson, Slider
 from .exercise import Exercise

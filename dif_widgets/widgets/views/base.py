@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from html import escape
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import ipywidgets as w
 
 from dif_widgets.errors import DIFError
 from dif_widgets.present.document.blocks import Block
-from dif_widgets.widgets.controls import (
+from dif_widgets.widgets.controls.basics import (
     Field,
     Fold,
-    Unfinished,
     button,
     grid,
     panel,
@@ -24,16 +22,16 @@ from dif_widgets.widgets.controls import (
     styled,
     write,
 )
-from dif_widgets.widgets.inputs import Control
-
-if TYPE_CHECKING:
-    from dif_widgets.widgets.state import WizardState
+from dif_widgets.widgets.controls.control import Control
+from dif_widgets.widgets.controls.factory import control_for
+from dif_widgets.widgets.model.guide import Unfinished
+from dif_widgets.widgets.model.state import WizardState
 
 
 class StepPart(w.VBox):
     """A piece of a step that looks after itself. `update` is called after every change of the state."""
 
-    def __init__(self, state: "WizardState") -> None:
+    def __init__(self, state: WizardState) -> None:
         super().__init__()
         self.state = state
         styled(self, "stack")
@@ -50,14 +48,14 @@ def _laid_out(controls: Sequence[Control]) -> list[w.Widget]:
 class View(w.VBox):
     """A subclass adds widgets of its own in `build` and `after_page`, and keeps them current in `update`."""
 
-    def __init__(self, state: "WizardState") -> None:
+    def __init__(self, state: WizardState) -> None:
         super().__init__()
         self.state, self.step = state, state.step
         known = state.workflow.option_names() if state.workflow else []
         self.inputs = [entry for entry in self.step.inputs if entry.option in known]
         self.controls = self.make_controls()
         self.fields: dict[str, Field] = {control.entry.option: control for control in self.controls}
-        self.parts = [part(state) for part in self.step.parts]
+        self.parts = self.make_parts()
         self._problem, self._page = w.HTML(), stack()
         self._shown: list[Block] | None = None
         self._mend = button("", state.go_to_problem, "primary")
@@ -80,8 +78,11 @@ class View(w.VBox):
         styled(self, "body")
 
     def make_controls(self) -> list[Control]:
-        made = (entry.control(self.state) for entry in self.inputs)
+        made = (control_for(self.state, entry) for entry in self.inputs)
         return [control for control in made if control]
+
+    def make_parts(self) -> list[StepPart]:
+        return []
 
     def build(self) -> list[w.Widget]:
         return []

@@ -11,12 +11,12 @@ from dif_widgets.data.columns.codebook import Source
 from dif_widgets.data.readers import SUFFIXES, locate
 from dif_widgets.data.readers.request import MAX_BYTES, SheetError
 from dif_widgets.errors import DIFError, ReadError, quoted
-from dif_widgets.widgets import opening
-from dif_widgets.widgets.browser import Uploader
-from dif_widgets.widgets.controls import Field, button, grid, hint, row, show, stack, styled, watch, write
-from dif_widgets.widgets.data_source import DataSource, FrameError, notebook_frames
-from dif_widgets.widgets.examples import Example
-from dif_widgets.widgets.uploads import FOLDER, Upload
+from dif_widgets.widgets.controls.basics import Field, button, grid, hint, row, show, stack, styled, watch, write
+from dif_widgets.widgets.controls.browser import Uploader
+from dif_widgets.widgets.model import opening
+from dif_widgets.widgets.model.data_source import DataSource, FrameError, notebook_frames
+from dif_widgets.widgets.model.guide import Example
+from dif_widgets.widgets.persistence.uploads import FOLDER, Upload
 
 from .base import View
 from .file_options import FileOptions

@@ -10,7 +10,7 @@ from dif_widgets.data.columns.codebook import Source
 from dif_widgets.data.readers.formats import options_for
 from dif_widgets.errors import DIFError
 from dif_widgets.names import fold
-from dif_widgets.widgets.controls import Field, Fold, grid, row, show, styled, watch
+from dif_widgets.widgets.controls.basics import Field, Fold, grid, row, show, styled, watch
 
 FOLDED = ("header_row", "decimal", "encoding", "positions")
 POSITIONS = "id 1-5, sex 6, answers 7-26"

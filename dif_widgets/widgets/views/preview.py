@@ -8,7 +8,7 @@ from dif_widgets.data.columns.codebook import remarks_of
 from dif_widgets.errors import counted
 from dif_widgets.present.document import html
 from dif_widgets.present.document.tables import Table
-from dif_widgets.widgets.data_source import DataSource
+from dif_widgets.widgets.model.data_source import DataSource
 
 ROWS, COLUMNS = 6, 40
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ipywidgets as w
 
@@ -12,8 +12,7 @@ from dif_widgets.data.readers.request import SheetError
 from dif_widgets.errors import DIFError, listing, quoted
 from dif_widgets.names import fold
 from dif_widgets.progress import Progress
-from dif_widgets.widgets.browser import Uploader
-from dif_widgets.widgets.controls import (
+from dif_widgets.widgets.controls.basics import (
     Field,
     Fold,
     button,
@@ -26,13 +25,12 @@ from dif_widgets.widgets.controls import (
     watch,
     write,
 )
-from dif_widgets.widgets.data_source import DataSource
-from dif_widgets.widgets.uploads import Upload
+from dif_widgets.widgets.controls.browser import Uploader
+from dif_widgets.widgets.model.data_source import DataSource
+from dif_widgets.widgets.model.state import WizardState
+from dif_widgets.widgets.persistence.uploads import Upload
 
 from .file_options import FileOptions, with_options
-
-if TYPE_CHECKING:
-    from dif_widgets.widgets.state import WizardState
 
 
 class Splitting(Fold):
@@ -67,7 +65,7 @@ class Splitting(Fold):
 class Joining(Fold):
     """The data stay as they are until a join succeeds."""
 
-    def __init__(self, state: "WizardState") -> None:
+    def __init__(self, state: WizardState) -> None:
         self.state = state
         self._data: DataSource | None = None
         self._sheets: list[str] = []

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets as w
 
 from dif_widgets.present.document.blocks import Heading
-from dif_widgets.widgets.browser import ReviewTable
-from dif_widgets.widgets.controls import Field, panel, replace_children, row, show, stack, styled, watch
+from dif_widgets.widgets.controls.basics import Field, panel, replace_children, row, show, stack, styled, watch
+from dif_widgets.widgets.controls.browser import ReviewTable
 
 from .base import View
-from .cover import RemarksInUse
+from .report.cover import RemarksInUse
 
 if TYPE_CHECKING:
     from dif_widgets.verdict.finding import Finding

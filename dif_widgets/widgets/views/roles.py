@@ -1,32 +1,21 @@
 """Giving columns their roles, all in one table."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ipywidgets as w
 
-from dif_widgets.widgets.chooser import Chooser
-from dif_widgets.widgets.controls import button, row, show
-from dif_widgets.widgets.inputs import Control
-from dif_widgets.widgets.roles import Columns
+from dif_widgets.widgets.controls.basics import button, row, show
+from dif_widgets.widgets.controls.chooser import Chooser
+from dif_widgets.widgets.controls.control import Control
+from dif_widgets.widgets.controls.factory import control_for
+from dif_widgets.widgets.model.inputs import Columns
 
 from .base import View
-
-if TYPE_CHECKING:
-    from dif_widgets.widgets.state import WizardState
-
-
-def absent_columns(state: "WizardState") -> dict[str, list[str]]:
-    """By role, the chosen columns that these data lack. Some roles are chosen on later steps."""
-    data, draft = state.columns_source, state.draft
-    if not (data and draft.workflow):
-        return {}
-    lacking = {role: [name for name in draft.named(role) if not data.has(name)] for role in draft.workflow.roles()}
-    return {role: names for role, names in lacking.items() if names}
 
 
 class RolesView(View):
     def make_controls(self) -> list[Control]:
-        made = (entry.control(self.state) for entry in self.inputs if not isinstance(entry, Columns))
+        made = (control_for(self.state, entry) for entry in self.inputs if not isinstance(entry, Columns))
         return [control for control in made if control]
 
     def build(self) -> list[w.Widget]:
@@ -39,7 +28,7 @@ class RolesView(View):
         state = self.state
         changes: dict[str, Any] = {}
         with state.lock:
-            for role, absent in absent_columns(state).items():
+            for role, absent in state.draft.absent_columns(state.data).items():
                 kept = [name for name in state.draft.named(role) if name not in absent]
                 entry = state.inputs[role]
                 changes |= entry.changes(kept, state.choices) if isinstance(entry, Columns) else {role: kept or None}
@@ -48,4 +37,4 @@ class RolesView(View):
     def update(self) -> None:
         self.chooser.update()
         self.chooser.turn_to(self.problem.field if self.problem else None, str(self.problem))
-        show(self._forget, absent_columns(self.state))
+        show(self._forget, self.state.draft.absent_columns(self.state.data))

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import ipywidgets as w
 
@@ -12,10 +11,8 @@ from dif_widgets.errors import DIFError, quoted
 from dif_widgets.export.inputs import files_of
 from dif_widgets.files import REPLACED_FOLDER, check_output, expanded
 from dif_widgets.progress import Progress
-from dif_widgets.widgets.controls import Field, button, row, sentence, show, styled, watch, write
-
-if TYPE_CHECKING:
-    from dif_widgets.widgets.state import WizardState
+from dif_widgets.widgets.controls.basics import Field, button, row, sentence, show, styled, watch, write
+from dif_widgets.widgets.model.state import WizardState
 
 # Writes to the path. Its last argument says whether the user has agreed to what it asked.
 Save = Callable[[Path, Progress, bool], object]
@@ -27,7 +24,7 @@ class ConsentNeededError(Exception):
 
 
 class SaveAs(w.VBox):
-    def __init__(self, state: "WizardState", label: str, name: str, endings: Sequence[str], save: Save) -> None:
+    def __init__(self, state: WizardState, label: str, name: str, endings: Sequence[str], save: Save) -> None:
         self.state, self._endings, self._save, self._revision = state, endings, save, state.revision
         self.name = watch(w.Text(name, description=label), lambda _: self._say(""))
         self._outcome = w.HTML()

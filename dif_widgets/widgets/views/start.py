@@ -8,9 +8,9 @@ import ipywidgets as w
 
 from dif_widgets.api.specs import public_class
 from dif_widgets.errors import DIFError
-from dif_widgets.widgets import memory, opening
-from dif_widgets.widgets.controls import Field, button, grid, row, show, styled
-from dif_widgets.widgets.guide import guide_of
+from dif_widgets.widgets.controls.basics import Field, button, grid, row, show, styled
+from dif_widgets.widgets.model import opening
+from dif_widgets.widgets.persistence import memory
 from dif_widgets.workflows.registry import WORKFLOWS
 from dif_widgets.workflows.spec_file import SpecFile
 
@@ -30,7 +30,7 @@ class StartView(View):
     def build(self) -> list[w.Widget]:
         cards = []
         for workflow in map(public_class, WORKFLOWS):
-            card = guide_of(workflow).card
+            card = self.state.guides.of(workflow).card
             text = w.HTML(f'<h3>{card.title}</h3><p>{card.about}</p><p class="dif-hint">{card.method}</p>')
             choose = button(card.action, partial(opening.choose_workflow, self.state, workflow), "primary")
             cards.append(styled(w.VBox([text, choose]), "card"))

@@ -4,11 +4,11 @@ import ipywidgets as w
 
 from dif_widgets.errors import DIFError, quoted
 from dif_widgets.options.base import ALL_ITEMS
-from dif_widgets.widgets.coding import ValueMarks
-from dif_widgets.widgets.controls import Field, Fold, grid, replace_children, row, show, stack, watch
+from dif_widgets.widgets.controls.basics import Field, Fold, grid, replace_children, row, show, stack, watch
+from dif_widgets.widgets.controls.column_card import ColumnCard
+from dif_widgets.widgets.model.columns.marks import ValueMarks
 
 from .base import View
-from .column_card import ColumnCard
 
 
 class ValuesView(View):

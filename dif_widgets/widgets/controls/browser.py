@@ -1,0 +1,158 @@
+"""The few widgets that need JavaScript of their own, which is in `static`."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets as t
+
+from dif_widgets.errors import DIFError
+from dif_widgets.present.document.html import stylesheet
+from dif_widgets.widgets.persistence.uploads import Receiver
+from dif_widgets.widgets.warm_up import vega_bundle
+
+STATIC = Path(__file__).with_name("static")
+
+
+def _script(*names: str) -> str:
+    """Joined, since a widget's module cannot import from a file."""
+    return "\n".join((STATIC / f"{name}.js").read_text(encoding="utf-8") for name in names)
+
+
+class _VegaLibrary(anywidget.AnyWidget):
+    """Carries the chart library to the browser once, for all charts, so that none is fetched from the internet."""
+
+    _esm = "export default {};"
+    source = t.Unicode().tag(sync=True)
+
+
+@cache
+def _vega_library() -> _VegaLibrary:
+    return _VegaLibrary(source=vega_bundle().result())
+
+
+class ChartView(anywidget.AnyWidget):
+    _esm = _script("chart")
+    library = anywidget.WidgetTrait().tag(sync=True)
+    spec = t.Dict().tag(sync=True)
+    alt = t.Unicode().tag(sync=True)
+
+    def __init__(self, spec: dict[str, Any], alt: str) -> None:
+        super().__init__(library=_vega_library(), spec=spec, alt=alt)
+
+
+class Frame(anywidget.AnyWidget):
+    """Carries the styles, and keeps the notebook's shortcuts away from the controls."""
+
+    _esm = _script("frame")
+    _css = stylesheet() + (STATIC / "wizard.css").read_text(encoding="utf-8")
+
+
+class FocusKeeper(anywidget.AnyWidget):
+    """Keeps the keyboard's focus in the wizard as its controls come and go."""
+
+    _esm = _script("focus")
+
+
+class ColumnTable(anywidget.AnyWidget):
+    """A searchable table of the columns, with a tab for each role. `chooser` fills it in."""
+
+    _esm = _script("make", "columns")
+    columns: t.List[Any] = t.List().tag(sync=True)
+    unfit = t.Dict().tag(sync=True)
+    note = t.Unicode().tag(sync=True)
+    roles: t.List[Any] = t.List().tag(sync=True)
+    active = t.Unicode().tag(sync=True)
+    heard = t.Int().tag(sync=True)  # how many of the browser's messages the roles take into account
+
+
+class ValueTable(anywidget.AnyWidget):
+    """Rows of (place, value, count, mark). Sends the place and the mark when the user changes one."""
+
+    _esm = _script("values")
+    content = t.Dict().tag(sync=True)
+
+
+class ReviewTable(anywidget.AnyWidget):
+    """Rows of item, found, decision and comment. Sends an item's decision or comment when the user changes it."""
+
+    _esm = _script("make", "review")
+    rows: t.List[Any] = t.List().tag(sync=True)
+    items: t.List[str] = t.List().tag(sync=True)  # all that can be clicked on the step
+    value = t.Unicode().tag(sync=True)  # the item on show
+
+
+class AnswerForm(anywidget.AnyWidget):
+    """A lesson's exercise. A form of the browser's own, so that Enter checks exactly what is in the box."""
+
+    _esm = _script("make", "answer")
+    _css = (STATIC / "answer.css").read_text(encoding="utf-8")
+    title = t.Unicode().tag(sync=True)
+    question = t.Unicode().tag(sync=True)
+    options: t.List[str] = t.List().tag(sync=True)
+
+    def __init__(self, title: str, question: str, options: list[str], feedback: Callable[[str | None], str]) -> None:
+        super().__init__(title=title, question=question, options=options)
+        self.on_msg(lambda _, message, buffers: self.send(message | {"feedback": feedback(message["given"])}))
+
+
+class FaultDetails(anywidget.AnyWidget):
+    """The details of an unexpected fault, with a button that copies them."""
+
+    _esm = _script("make", "details")
+    text = t.Unicode().tag(sync=True)
+
+
+class Downloader(anywidget.AnyWidget):
+    _esm = _script("download")
+
+    def offer(self, name: str, content: bytes) -> None:
+        self.send({"name": name}, [content])
+
+
+class Uploader(anywidget.AnyWidget):
+    """Takes a file in pieces, since one large message would be dropped silently. `begin` gets its name and size."""
+
+    _esm = _script("upload")
+    label = t.Unicode().tag(sync=True)
+    accept = t.Unicode().tag(sync=True)
+
+    def __init__(
+        self,
+        begin: Callable[[str, int], Receiver],
+        done: Callable[[Any], None],
+        failed: Callable[[DIFError], None],
+        *,
+        label: str,
+        accept: str,
+    ) -> None:
+        super().__init__(label=label, accept=accept)
+        self._begin, self._done, self._failed = begin, done, failed
+        self._upload: Receiver | None = None
+        self.on_msg(self._receive)
+
+    def _receive(self, _: object, message: dict[str, Any], buffers: list[bytes]) -> None:
+        try:
+            if message["kind"] != "piece":
+                self._discard()
+            if message["kind"] == "start":
+                self._upload = self._begin(message["name"], message["size"])
+            whole = self._upload.add(b"".join(buffers)) if self._upload else None
+            if whole is not None:
+                self._upload = None
+                self._done(whole)
+        except DIFError as error:
+            self._discard()
+            self._failed(error)
+        self.send({"more": self._upload is not None})
+
+    def _discard(self) -> None:
+        if self._upload:
+            self._upload.discard()
+        self._upload = None
+
+    def close(self) -> None:
+        self._discard()
+        super().close()

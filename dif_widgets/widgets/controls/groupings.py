@@ -1,0 +1,117 @@
+"""Putting a number into bands, crossing two groupings, and choosing the reference among the groups so made."""
+
+import re
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import ipywidgets as w
+
+from dif_widgets.data.people.groupings import group_column
+from dif_widgets.errors import DIFError
+from dif_widgets.options.fields import names_in
+from dif_widgets.options.groupings import Grouping, groupings_in, name_of, said_of
+from dif_widgets.widgets.model.columns.groupings import with_bands, with_groupings, with_sides
+from dif_widgets.widgets.model.inputs import Input, typed_number
+from dif_widgets.widgets.model.state import WizardState
+
+from .basics import Field, grid, hint, replace_children, show, stack, styled, watch
+from .control import Control
+
+MAX_CROSSABLE = 6  # columns, which make 15 pairs
+LARGEST = "The largest group"
+CUTS = "Such as 30, 45. Each starts a new band. Leave it empty if the numbers are codes."
+
+
+def _cut_points(text: str) -> list[Any]:
+    """A comma between digits is a decimal mark only where something else parts the numbers."""
+    parts = re.split(r"\s*;\s*|,\s+|\s+", text.strip().strip("[]()"))
+    if len(parts) == 1:
+        parts = parts[0].split(",")
+    return [typed_number(part) for part in parts if part]
+
+
+class GroupingsControl(Control):
+    def __init__(self, state: WizardState, entry: Input) -> None:
+        self._asked, self._references = stack(), grid([], "compact")
+        self._made: object = None
+        super().__init__(state, entry, stack(self._asked, self._references))
+        styled(self, "cell")
+
+    def cut(self, column: str, text: str) -> None:
+        with self.state.lock:
+            self.state.edit(**with_bands(self.state.choices, column, _cut_points(text)))
+
+    def cross(self, pair: Grouping, wanted: bool) -> None:
+        with self.state.lock:
+            others = [one for one in groupings_in(self.state.choices) if set(one) != set(pair)]
+            singles = [(name,) for name in pair if not any(name in one for one in others)]
+            self.state.edit(**with_groupings(self.state.choices, [*others, *([pair] if wanted else singles)]))
+
+    def compare_all(self, wanted: bool) -> None:
+        with self.state.lock:
+            changes = with_groupings(self.state.choices, groupings_in(self.state.choices), as_list=wanted)
+            self.state.edit(**changes | ({"focal": None} if wanted else {}))
+
+    def refer_to(self, grouping: Grouping, value: Any) -> None:
+        with self.state.lock:
+            self.state.edit(**with_sides(self.state.choices, grouping, {"focal": None, "reference": value}))
+
+    def update(self) -> None:
+        work = self.state.work
+        if work and work.loaded and self.state.page is not None:
+            if not self._asked.children:
+                self._asked.children = self._questions()
+            made = [work.options.get(name) for name in ("group", "bands", "missing")]
+            if made != self._made:
+                self._made = made
+                replace_children(self._references, self._reference_menus())
+        show(self.control, self._asked.children[1:])
+
+    def _questions(self) -> list[w.Widget]:
+        choices, work = self.state.choices, self.state.work
+        assert work
+        names = names_in(choices["group"])
+        groupings = groupings_in(choices)
+        fields = []
+        several_values = [column for column in map(work.column, names) if len(column.levels.values) > 2]
+        for column in several_values:
+            if column.stored_as_numbers:
+                cuts = ", ".join(map(str, choices.get("bands", {}).get(column.name, ())))
+                box = w.Text(cuts, description=f"Cut points for {column.name}", continuous_update=False)
+                fields.append(Field(watch(box, partial(self.cut, column.name)), CUTS))
+        if len(names) == 1 and several_values:
+            listed = not isinstance(choices["group"], str)
+            tick = w.Checkbox(listed, description="Compare every group with the reference", indent=False)
+            fields.append(Field(watch(tick, self.compare_all), "Groups that are too small are listed as not tested."))
+        pairs = list(combinations(names, 2)) if len(names) <= MAX_CROSSABLE else []
+        questions = [w.HTML("<h3>Groupings</h3>")]
+        if fields:
+            questions.append(grid(fields, "compact"))
+        if pairs:
+            ticks = [self._crossing(pair, set(pair) in map(set, groupings)) for pair in pairs]
+            questions += [w.HTML(hint("Also compare the combinations of:")), grid(ticks, "compact")]
+        return questions
+
+    def _crossing(self, pair: Grouping, crossed: bool) -> w.Widget:
+        return watch(w.Checkbox(crossed, description=name_of(pair), indent=False), partial(self.cross, pair))
+
+    def _reference_menus(self) -> list[w.Widget]:
+        """A column's own values are marked on its card."""
+        work, menus = self.state.work, []
+        assert work
+        for grouping in groupings_in(work.options):
+            try:
+                column = group_column(work.spec, grouping, {name: work.marked_column(name) for name in grouping})
+            except DIFError:  # the next step says what is wrong
+                continue
+            if column.made:
+                said = said_of(work.options.get("reference"), grouping)
+                options = [(LARGEST, None), *zip(column.names, column.values, strict=True)]
+                menu = w.Dropdown(
+                    description=f"Reference group for {column.name}",
+                    options=options,
+                    index=1 + column.values.index(said) if said in column.values else 0,
+                )
+                menus.append(Field(watch(menu, partial(self.refer_to, grouping))))
+        return menus

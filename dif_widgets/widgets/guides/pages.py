@@ -1,0 +1,53 @@
+"""What the steps show. Each function here runs in the background."""
+
+import numpy as np
+
+from dif_widgets.data.columns.column import Column
+from dif_widgets.data.columns.identifiers import refuse_identifier
+from dif_widgets.options.fields import names_in
+from dif_widgets.options.groupings import must_name_groups
+from dif_widgets.present.document.blocks import Block, Heading
+from dif_widgets.progress import Progress, working_on
+from dif_widgets.widgets.model.guide import Page
+from dif_widgets.widgets.model.work import Work
+
+
+def _check_group(column: Column) -> None:
+    """Its values are about to be listed, one menu for each."""
+    if (rows := np.flatnonzero(~column.blank)).size:
+        refuse_identifier(column, rows, "Choose a column with a few values, such as gender.", column.stored_as_numbers)
+
+
+def load(work: Work, progress: Progress) -> list[Block]:
+    """The values are counted here, so that the page does not freeze while it lists them."""
+    with working_on(progress, "Loading the chosen columns"):
+        for column in map(work.column, work.to_mark):
+            _ = column.level_numbers, column.tally
+        _ = work.score_codes
+    for name in names_in(work.options.get("group")):
+        _check_group(work.column(name))
+    return []
+
+
+def unless_audit(page: Page, *names: str) -> Page:
+    """A page about one analysis before it is fitted. An audit has several, and shows these sections instead."""
+    return lambda work, progress: (page if must_name_groups(work.options) else sections(*names))(work, progress)
+
+
+def sections(*names: str) -> Page:
+    """Those of these sections that the result's report has."""
+
+    def page(work: Work, progress: Progress) -> list[Block]:
+        from dif_widgets.present.outlines import outline_of
+
+        result = work.result(progress)
+        blocks: list[Block] = []
+        progress("Preparing tables and charts")
+        for name in filter(outline_of(result.outcome).builders().__contains__, names):
+            section = result.section(name)
+            if name != names[0]:
+                blocks.append(Heading(section.title))
+            blocks += section.blocks
+        return blocks
+
+    return page

@@ -1,0 +1,16 @@
+"""The list of guides."""
+
+from dif_widgets.widgets.model.guide import Guides
+
+from . import multilevel, propensity, raters, screen
+from .steps import DATA, START, VALUES, roles_step
+
+GUIDES = Guides(
+    by_name={
+        "propensity": propensity.GUIDE,
+        "multilevel": multilevel.GUIDE,
+        "screen": screen.GUIDE,
+        "raters": raters.GUIDE,
+    },
+    first_steps=(START, DATA, roles_step(), VALUES),
+)

@@ -1,0 +1,99 @@
+"""Long work on a thread, so that the page stays alive and Cancel can be heard."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from dif_widgets.errors import DIFError
+from dif_widgets.progress import Progress
+from dif_widgets.widgets.warm_up import libraries
+
+from .faults import logged
+
+Task = Callable[[Progress], Any]
+
+
+class CancelledError(Exception):
+    pass
+
+
+class Job:
+    """`finish` gets the task's value or its error. A cancelled task stops at its next report of progress."""
+
+    def __init__(self, task: Task, report: Callable[["Job"], None], finish: Callable[["Job", Any], None]) -> None:
+        self.stage = "Working"
+        self.cancelled = threading.Event()
+        self._task, self._report, self._finish = task, report, finish
+        self.thread = threading.Thread(target=self._run, daemon=True)
+
+    def _progress(self, stage: str) -> None:
+        if self.cancelled.is_set():
+            raise CancelledError
+        self.stage = stage
+        self._report(self)
+
+    def _run(self) -> None:
+        try:
+            libraries().result()  # two threads importing one library can each see it half loaded
+            outcome = self._task(self._progress)
+        except CancelledError:
+            return
+        except DIFError as error:
+            outcome = error
+        except Exception as error:  # a wizard's user gets a sentence, and details to pass on
+            outcome = logged(error)
+        self._finish(self, outcome)
+
+
+class Runner:
+    """One job at a time: a new one takes the place of the last. The callbacks run with the lock held."""
+
+    def __init__(self, lock: threading.RLock, changed: Callable[[], None], advanced: Callable[[], None]) -> None:
+        """`advanced` hears of a new stage, which may be several times a second, and `changed` of all else."""
+        self.job: Job | None = None
+        self._lock, self._changed, self._advanced = lock, changed, advanced
+
+    def start(self, task: Task, done: Callable[[Any], None], failed: Callable[[DIFError], None]) -> None:
+        def report(job: Job) -> None:
+            with self._lock:
+                if job is self.job:
+                    self._advanced()
+
+        def finish(job: Job, outcome: Any) -> None:
+            with self._lock:
+                if job is self.job:
+                    self.job = None
+                    (failed if isinstance(outcome, DIFError) else done)(outcome)
+                    self._changed()
+
+        with self._lock:
+            self.abandon()
+            self.job = Job(task, report, finish)
+            self.job.thread.start()
+            self._changed()
+
+    def deliver(self, keep: Callable[[], None]) -> None:
+        """For a task, on its own thread: hands over an interim result, unless its job has been abandoned."""
+        with self._lock:
+            if self.job and self.job.thread is threading.current_thread():
+                keep()
+                self._changed()
+
+    def abandon(self) -> None:
+        if self.job:
+            self.job.cancelled.set()
+            self.job = None
+
+    def cancel(self) -> None:
+        with self._lock:
+            self.abandon()
+            self._changed()
+
+    def wait(self) -> None:
+        """Until no job is running."""
+        while True:
+            with self._lock:
+                job = self.job
+            if job is None:
+                return
+            job.thread.join()

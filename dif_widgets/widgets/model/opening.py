@@ -1,0 +1,67 @@
+"""The ways to begin: with a workflow, a file, an example, or afresh."""
+
+from dataclasses import replace
+
+from dif_widgets.api.specs import PublicSpec
+from dif_widgets.data.columns.codebook import Source
+from dif_widgets.progress import Progress
+from dif_widgets.widgets import warm_up
+
+from .data_source import DataSource
+from .draft import Draft
+from .guide import Example
+from .snapshot import Snapshot
+from .state import WizardState
+
+
+def choose_workflow(state: WizardState, workflow: type[PublicSpec]) -> None:
+    warm_up.begin()
+    with state.lock:
+        if workflow is state.workflow:
+            state.go(state.step_called("data"))
+            return
+        draft, data = state.draft, state.data
+        if data and "example" in data.source:  # it belongs to the other kind of score
+            draft, data = state.own_draft or Draft(), None
+        draft = draft.switched(workflow, state.inputs.values())
+        state.begin(Snapshot(draft=draft, data=data, remarks=state.remarks, step="data"))
+        if state.unread and not data:
+            open_file(state, state.unread)
+
+
+def start_afresh(state: WizardState) -> None:
+    """What it forgets is on offer on the Start step, for as long as the kernel runs."""
+    with state.lock:
+        earlier = state.snapshot()
+        state.begin(Snapshot(data=state.given))
+        type(state).latest = replace(earlier, step="data") if earlier.step == "start" else earlier
+        state.on_change()
+
+
+def open_file(state: WizardState, source: Source) -> None:
+    state.use(None)
+    draft = state.own_draft or state.draft
+
+    def read(progress: Progress) -> DataSource:
+        progress("Reading the data")
+        data = DataSource.open(source)
+        draft.shaped_if_possible(data)  # while the page does not have to wait for it
+        return data
+
+    state.start(read, state.use)
+
+
+def open_example(state: WizardState, example: Example) -> None:
+    """The user's own choices are put aside until they use data of their own."""
+    workflow = state.workflow
+    assert workflow
+
+    def load(progress: Progress) -> DataSource:
+        progress("Opening the example")
+        return DataSource.open(example.source)
+
+    def adopt(data: DataSource) -> None:
+        draft = Draft(workflow=workflow, choices=example.choices_for(workflow, data.head))
+        state.begin(replace(state.snapshot(), draft=draft, own_draft=state.own_draft or state.draft, data=data))
+
+    state.start(load, adopt)

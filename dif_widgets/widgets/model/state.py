@@ -1,0 +1,232 @@
+"""The wizard without its looks: the choices, the data, the current step, and the work that they call for."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
+
+from dif_widgets.api.specs import PublicSpec
+from dif_widgets.data.columns.codebook import Source
+from dif_widgets.errors import DIFError
+from dif_widgets.present.document.blocks import Block
+
+from . import route
+from .data_source import DataSource
+from .draft import Draft
+from .guide import Example, Guides, Situation, Step
+from .inputs import Input
+from .jobs import Job, Runner, Task
+from .power import Power
+from .remarks import Remarks, subject_of
+from .snapshot import Snapshot
+from .work import Work
+
+
+class WizardState:
+    latest: ClassVar[Snapshot | None] = None  # of the last one in this kernel in which anything was chosen
+
+    def __init__(self, guides: Guides, data: DataSource | None = None, spec: PublicSpec | None = None) -> None:
+        self.guides = guides
+        self.lock = threading.RLock()
+        self.on_change: Callable[[], None] = lambda: None
+        self.on_progress: Callable[[], None] = lambda: None
+        new_runner = partial(Runner, self.lock, lambda: self.on_change(), lambda: self.on_progress())
+        self.runner, self.power = new_runner(), Power(new_runner())
+        self.draft = Draft(workflow=type(spec), choices=spec.options()) if spec else Draft()
+        self.own_draft: Draft | None = None  # put aside while an example is in use
+        self.data = self.given = data
+        self.unread: Source | None = None  # a file that it was started on, and that needs help to be read
+        self.remarks = Remarks()
+        self.revision = 0  # rises with every change of the choices, the data or the remarks
+        self.step = self.step_called(("roles" if data else "data") if spec else "start")
+        self.problem: DIFError | None = None
+        self.page: list[Block] | None = None
+        self.work: Work | None = None
+        self._blockers: dict[Step, DIFError | None] = {}
+        self._withdraw()
+
+    @property
+    def workflow(self) -> type[PublicSpec] | None:
+        return self.draft.workflow
+
+    @property
+    def choices(self) -> Mapping[str, Any]:
+        return self.draft.choices
+
+    @property
+    def columns_source(self) -> DataSource | None:
+        """The data that roles are chosen from."""
+        return self.draft.shaped_if_possible(self.data) if self.data else None
+
+    @property
+    def job(self) -> Job | None:
+        return self.runner.job
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self.guides.of(self.workflow).steps if self.workflow else self.guides.first_steps
+
+    @property
+    def examples(self) -> Sequence[Example]:
+        return self.guides.of(self.workflow).examples if self.workflow else ()
+
+    @property
+    def inputs(self) -> dict[str, Input]:
+        return {entry.option: entry for step in self.steps for entry in step.inputs}
+
+    @property
+    def position(self) -> int:
+        return self.steps.index(self.step)
+
+    def step_called(self, key: str) -> Step:
+        return next(step for step in self.steps if step.key == key)
+
+    def blocker(self, step: Step) -> DIFError | None:
+        if step not in self._blockers:
+            now = Situation(draft=self.draft, data=self.data, work=self.work)
+            self._blockers[step] = step.blocker(now) if step.blocker else None
+        return self._blockers[step]
+
+    @property
+    def blocked(self) -> str | None:
+        """Why Next is not on offer."""
+        if self.problem and self.step.page and self.page is None:
+            return "Resolve the problem to go on."
+        return str(blocker) if (blocker := self.blocker(self.step)) else None
+
+    @property
+    def complete(self) -> bool:
+        return not any(map(self.blocker, self.steps))
+
+    @property
+    def spec(self) -> PublicSpec | None:
+        """It needs no data."""
+        chosen = not any(self.blocker(step) for step in self.steps if step.key != "data")
+        return self.workflow(**self.draft.options) if self.workflow and chosen and not self.draft.needed else None
+
+    # Choices and data
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(
+            draft=self.draft, own_draft=self.own_draft, data=self.data, remarks=self.remarks, step=self.step.key
+        )
+
+    def begin(self, earlier: Snapshot) -> None:
+        """Carries on from there, in place of everything so far."""
+        with self.lock:
+            self.draft, self.own_draft, self.data = earlier.draft, earlier.own_draft, earlier.data
+            self.remarks = earlier.remarks
+            self.step = self.step_called("start" if earlier.step == "start" else "data")
+            self._withdraw()
+            self.go(next((step for step in self.steps if step.key == earlier.step), self.step))
+
+    def edit(self, **changes: Any) -> None:
+        """None puts an option back to its default. The current step's results are worked out again."""
+        with self.lock:
+            kept = None if self.step.follows_edits else self.page
+            self.draft = self.draft.edited(changes, self.inputs.values())
+            self._withdraw()
+            if self.step.page and kept is None:
+                self.go(self.step)
+            else:
+                self._arrive(self.step, kept)
+
+    def use(self, data: DataSource | None) -> None:
+        """Choices stay as they are, so that a wrong file or a wrong reading costs nothing."""
+        with self.lock:
+            if data and self.own_draft:
+                self.draft, self.own_draft = self.own_draft, None
+            self.data, self.unread = data, None if data else self.unread
+            self._withdraw()
+            self._changed()
+
+    def _changed(self) -> None:
+        if self.data and self.choices:
+            WizardState.latest = self.snapshot()
+        self.on_change()
+
+    def _withdraw(self) -> None:
+        self.runner.abandon()
+        self.power.withdraw()
+        self.revision += 1
+        self.problem, self.page, self._blockers = None, None, {}
+        data = self.columns_source
+        self.work = Work(self.draft, data) if self.workflow and data else None
+
+    # The report
+
+    @property
+    def subject(self) -> str:
+        return subject_of(self.draft, self.data)
+
+    @property
+    def report_options(self) -> dict[str, Any]:
+        return self.remarks.options_about(self.subject, self.draft.examined) | {"simulation": self.power.simulation}
+
+    def describe_report(self, **changes: Any) -> None:
+        self._remark(self.remarks.edited(self.subject, changes))
+
+    def adopt_remarks(self) -> None:
+        self._remark(self.remarks.adopted(self.subject))
+
+    def _remark(self, remarks: Remarks) -> None:
+        with self.lock:
+            self.remarks = remarks
+            self.revision += 1
+            self._changed()
+
+    # Moving and working
+
+    def go(self, step: Step) -> None:
+        """Moves as far towards the step as the choices allow."""
+        with self.lock:
+            self.runner.abandon()
+            step = next((earlier for earlier in self.steps[: self.steps.index(step)] if self.blocker(earlier)), step)
+            if self.draft.newly_picked and self.complete:  # no question about them is left
+                self.draft = replace(self.draft, newly_picked=frozenset())
+            page, work = step.page, self.work
+            if page is None or work is None:
+                self._arrive(step, None)
+            else:
+                self.problem = None
+                self.runner.start(partial(page, work), partial(self._arrive, step), partial(self._stumble, step))
+
+    def _arrive(self, step: Step, page: list[Block] | None, problem: DIFError | None = None) -> None:
+        self.step, self.page, self.problem, self._blockers = step, page, problem, {}
+        self._changed()
+
+    def _stumble(self, target: Step, error: DIFError) -> None:
+        self._show(error, route.landing(error, self.steps, self.step, target, self.draft), target)
+
+    def _show(self, error: DIFError, step: Step, failed: Step) -> None:
+        """A step whose own page did not fail keeps it."""
+        if step is not failed and not step.follows_edits and self.work and self.work.loaded:
+            self._arrive(step, [], error)
+        else:
+            self._arrive(step, self.page if step is self.step and step is not failed else None, error)
+
+    @property
+    def problem_home(self) -> Step | None:
+        """The step that can mend the problem, if that is another."""
+        home = route.home_of(self.problem, self.steps, self.step) if self.problem else self.step
+        return None if home is self.step else home
+
+    def go_to_problem(self) -> None:
+        with self.lock:
+            if self.problem and (home := self.problem_home):
+                self._show(self.problem, home, self.step)
+
+    def fail(self, error: DIFError) -> None:
+        with self.lock:
+            self.problem = error
+            self.on_change()
+
+    def start(self, task: Task, done: Callable[[Any], None]) -> None:
+        """Runs the task in the background, in place of any other. Its error is shown on the current step."""
+        with self.lock:
+            self.problem = None
+            self.runner.start(task, done, self.fail)
+
+    def wait(self) -> None:
+        self.runner.wait()

@@ -1,0 +1,1 @@
+"""What outlasts the kernel: saved choices, the notebook's copy of the results, and uploaded files."""

@@ -1,0 +1,116 @@
+"""The report's title, author, logo and comments."""
+
+from functools import partial
+from typing import Any
+
+import ipywidgets as w
+
+from dif_widgets.errors import DIFError, ExportError, listing, quoted
+from dif_widgets.widgets.controls.basics import Field, Fold, button, grid, hint, row, show, stack, styled, watch, write
+from dif_widgets.widgets.controls.browser import Uploader
+from dif_widgets.widgets.model.state import WizardState
+from dif_widgets.widgets.persistence.uploads import InMemory
+from dif_widgets.widgets.views.base import StepPart
+
+TEXTS = {"title": "Title", "author": "Author", "organisation": "Organisation"}
+
+
+class ReportField(Field):
+    """Keeps a widget and one of the report's options in step."""
+
+    def __init__(self, state: WizardState, option: str, control: w.Widget) -> None:
+        super().__init__(control)
+        styled(self, "prose")
+        self.state, self.option, self._default = state, option, control.value
+        self.update()
+        watch(control, self._edit)
+
+    @property
+    def _value(self) -> Any:
+        return self.state.report_options.get(self.option, self._default)
+
+    def _edit(self, value: Any) -> None:
+        with self.state.lock:
+            if value != self._value:
+                self.state.describe_report(**{self.option: value})
+
+    def update(self) -> None:
+        self.control.value = str(self._value)
+
+
+class RemarksInUse(StepPart):
+    """Says which of the user's own words the report will hold, and offers those written for another analysis."""
+
+    def __init__(self, state: WizardState) -> None:
+        super().__init__(state)
+        self._text = w.HTML()
+        self._adopt = button("Use them here", state.adopt_remarks)
+        self.children = [styled(row(self._text, self._adopt), "centred")]
+
+    def update(self) -> None:
+        state = self.state
+        other = state.remarks.set_aside(state.subject)
+        written = state.remarks.written.get(other or state.subject, {})
+        if other:
+            text = f"You gave the {listing(written)} for {other}. They are left out of this report."
+        else:
+            parts = (f"{name} {quoted(value)}" if name in TEXTS else name for name, value in written.items())
+            text = f"Added to the report: {listing(parts)}."
+        self._text.value = hint(text)
+        show(self._adopt, other)
+        show(self, written)
+
+
+class Cover(StepPart):
+    def __init__(self, state: WizardState) -> None:
+        super().__init__(state)
+        controls = {name: w.Text(description=label, continuous_update=False) for name, label in TEXTS.items()}
+        controls["paper"] = w.Dropdown(description="Paper size", options={"A4": "a4", "US Letter": "letter"})
+        controls["comments"] = w.Textarea(description="Your comments", rows=3, continuous_update=False)
+        self._fields = [ReportField(state, name, control) for name, control in controls.items()]
+        self._picture, self._remove = w.HTML(), button("Remove the logo", partial(self._set_logo, None))
+        self._shown: bytes | None = None
+        self.uploader = Uploader(
+            _logo_upload, self._set_logo, self._refuse, label="Logo to upload", accept=".png,.jpg,.jpeg,.svg"
+        )
+        chooser = styled(
+            row(w.HTML("<strong>Logo</strong>"), self.uploader, self._picture, self._remove), "centred", "logo"
+        )
+        self._logo = Field(chooser, "PNG, JPEG or SVG, up to 2 MB.")
+        content = stack(grid(self._fields[:-1], "compact"), self._fields[-1], self._logo)
+        self.children = [Fold("Title, author, logo and comments", content)]
+
+    def _set_logo(self, logo: bytes | None) -> None:
+        self._logo.complain(None)
+        self.state.describe_report(logo=logo)
+
+    def _refuse(self, error: DIFError) -> None:
+        self._logo.complain(error)
+
+    def update(self) -> None:
+        for field in self._fields:
+            field.update()
+        logo = self.state.report_options.get("logo")
+        show(self._remove, logo)
+        if logo is not self._shown:
+            self._shown = logo
+            write(self._picture, _picture(logo) if logo else "")
+
+
+def _logo_upload(name: str, size: int) -> InMemory:
+    from dif_widgets.present.report import MAX_LOGO_BYTES, read_logo
+
+    def checked(content: bytes) -> bytes:
+        read_logo(content)
+        return content
+
+    if size > MAX_LOGO_BYTES:
+        raise ExportError(f"{name} is {size / 1e6:.1f} MB; the limit is {MAX_LOGO_BYTES / 1e6:g} MB.")
+    return InMemory(size, checked)
+
+
+def _picture(logo: bytes) -> str:
+    from dif_widgets.present.report import read_logo
+
+    image = read_logo(logo)
+    return f'<img alt="Your logo" src="data:{image["type"]};base64,{image["base64"]}">'
