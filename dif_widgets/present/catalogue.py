@@ -27,7 +27,7 @@ def _unprinted(outline: Outline[Any]) -> dict[str, pd.DataFrame]:
 
 
 def find_table(outline: Outline[Any], name: str) -> pd.DataFrame:
-    """A copy, so that changing it changes no report."""
+    """Return a copy of the table of this name, so that changing it changes no report."""
     if name in ("verdicts", "tests"):  # without the work of all the others
         return (outline.result.verdicts if name == "verdicts" else outline.result.tests).copy()
     if name in (with_rows := outline.row_tables()):
@@ -44,7 +44,7 @@ def find_chart(outline: Outline[Any], name: str, item: str | None) -> "Chart":
 
 
 def _every(outline: Outline[Any], kind: type[Named]) -> dict[str, Named]:
-    """A name that comes again, as with several items, gets a number."""
+    """Return every table or chart by name. A name that comes again, as with several items, gets a number."""
     found: dict[str, Named] = {}
     seen: Counter[str] = Counter()
     for block in outline.blocks(kind):
@@ -54,7 +54,7 @@ def _every(outline: Outline[Any], kind: type[Named]) -> dict[str, Named]:
 
 
 def all_tables(outline: Outline[Any]) -> dict[str, pd.DataFrame]:
-    """Aggregates only: no respondents' rows are among them."""
+    """Return every table of aggregates by name. No respondents' rows are among them."""
     tables = _unprinted(outline)
     return tables | {name: table.frame for name, table in _every(outline, Table).items() if table.name not in tables}
 

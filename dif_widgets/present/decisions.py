@@ -50,7 +50,7 @@ def read_decisions(given: Any) -> dict[str, Decision]:
 
 
 def _by_item(result: Outcome, given: Any) -> dict[str, Decision]:
-    """In the result's order, with every flagged item, decided or not."""
+    """Return the decisions in the result's order, with every flagged item, decided or not."""
     items = list(dict.fromkeys(finding.subject for finding in result.findings))
     spelling = {fold(name): name for name in items}
     found = {finding.subject: Decision() for finding in result.findings if finding.flagged}

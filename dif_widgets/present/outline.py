@@ -24,7 +24,7 @@ Named = TypeVar("Named", Table, Figure)
 
 @dataclass(frozen=True, kw_only=True)
 class Brief:
-    """For a reader with no statistics."""
+    """What a workflow tells a reader with no statistics."""
 
     how: str = ""  # people were compared
     curves: dict[str, Figure] = field(default_factory=dict)  # by the item's name
@@ -41,31 +41,31 @@ class Outline(ABC, Generic[Own]):
 
     @property
     def examined(self) -> str:
-        """For the title."""
+        """Return what was examined, for the title."""
         items = self.result.responses.items
         return counted(len(items), self.noun) if len(items) > 1 else items[0].title
 
     @abstractmethod
     def sections(self) -> Builders:
-        """From "answer" to "limits"."""
+        """Return the workflow's own sections, from "answer" to "limits"."""
 
     @abstractmethod
     def conclusions(self) -> list[Block]:
-        """The first page, without its chart and advice."""
+        """Return the first page, without its chart and advice."""
 
     @abstractmethod
     def brief(self, charts: int) -> Brief: ...
 
     @abstractmethod
     def methods_paragraph(self) -> str:
-        """A source named in brackets by its key in `references` is listed after it."""
+        """Return the methods for a paper. A source named in brackets by its key in `REFERENCES` is listed after it."""
 
     def impact_left(self, dropped: Sequence[str]) -> list[Block]:
-        """What DIF still does to a test's scores without these items. Nothing, where the items make up no test."""
+        """Say what DIF still does to a test's scores without these items, or nothing if they make up no test."""
         return []
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """Those that exist even where the report has no call to print them."""
+        """Return the tables that exist even where the report has no call to print them."""
         return {}
 
     @property
@@ -74,27 +74,27 @@ class Outline(ABC, Generic[Own]):
         return responses.columns[responses.groups.column].title
 
     def about(self, item: str) -> list[Block]:
-        """One item's findings, for its entry in an audit."""
+        """Return one item's findings, for its entry in an audit."""
         return []
 
     def blind_spots(self) -> list[Block]:
-        """What the first page must say that the workflow cannot see."""
+        """Return what the first page must say that the workflow cannot see."""
         return []
 
     def impact(self) -> pd.DataFrame | None:
-        """What DIF does to a whole test's score, by focal group."""
+        """Return what DIF does to a whole test's score, by focal group."""
         return None
 
     def row_tables(self) -> dict[str, Callable[[], pd.DataFrame]]:
-        """Those that hold respondents' rows. They are made only when asked for by name."""
+        """Return what makes each table of respondents' rows. Those are made only when asked for by name."""
         return {}
 
     @abstractmethod
     def chart(self, name: str, item: str | None) -> Figure:
-        """By its name, and for one item if the result has several."""
+        """Return the chart of this name, for one item if the result has several."""
 
     def one_of(self, blocks: list[Named]) -> Named:
-        """Of several tables or charts with the same name."""
+        """Choose among several tables or charts with the same name."""
         return blocks[0]
 
     @property

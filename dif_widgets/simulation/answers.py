@@ -10,7 +10,7 @@ RATING_CUTS = (-1.5, -0.3, 0.6, 1.8)
 
 
 def respond(rng: Generator, kind: str, level: Floats, noise: Floats | float = 1.0) -> Keys:
-    """Answers around a level: a score with normal noise, or a logit model's yes/no or five-step rating."""
+    """Draw answers around a level: a score with normal noise, or a logit model's yes/no or five-step rating."""
     if kind == Kind.CONTINUOUS:
         return level + noise * rng.normal(size=level.shape)
     return np.searchsorted([0] if kind == Kind.BINARY else RATING_CUTS, level + rng.logistic(size=level.shape))

@@ -37,7 +37,7 @@ class Score:
 
 @dataclass(frozen=True, kw_only=True)
 class Design(ABC):
-    """Its settings are the fields made with `option`."""
+    """A way to draw data sets and analyse them. Its settings are the fields made with `option`."""
 
     analysis_options: ClassVar[tuple[str, ...]] = ("alpha",)  # settings that go to the spec
     methods: ClassVar[dict[str, str]]  # those that are scored, with their titles
@@ -53,43 +53,43 @@ class Design(ABC):
 
     @abstractmethod
     def analyse(self, spec: Spec, data: pd.DataFrame, progress: Progress) -> list[Score]:
-        """A score for each of `methods`."""
+        """Analyse one data set, and return a score for each of `methods`."""
 
     @property
     @abstractmethod
     def rows(self) -> int:
-        """In one data set."""
+        """Return the number of rows in one data set."""
 
     @property
     @abstractmethod
     def scale(self) -> EffectScale:
-        """Of `dif`."""
+        """Return the scale that converts `dif` to a standard size."""
 
     @property
     def verdicts_per_run(self) -> int:
-        """A run's `flagged` is a share of this many."""
+        """Return the number of verdicts of which a run's `flagged` is a share."""
         return 1
 
     @property
     def has_one_gap(self) -> bool:
-        """Whether `dif` is the true gap at every ability, so that an estimate can be compared with it."""
+        """Say whether `dif` is the true gap at every ability, so that an estimate can be compared with it."""
         return not self.tilt
 
     @property
     def copied(self) -> str:
-        """For a design made from a user's result: what it is for, what it copies and what it does not."""
+        """Say what a design made from a user's result is for, and what it does and does not copy."""
         return ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class PowerCurve:
-    """What `like` gives: a design made from a user's result, and the values of `dif` to try."""
+    """A design made from a user's result by `like`, and the values of `dif` to try."""
 
     design: Design
     gaps: list[float]
 
 
 def focal_group_named(responses: Responses, code: int) -> str:
-    """With its grouping, of which an audit has several."""
+    """Name a focal group with its grouping, of which an audit has several."""
     groups = responses.groups
     return f"the group {quoted(groups.names[code])} (by {quoted(responses.columns[groups.column].title)})"

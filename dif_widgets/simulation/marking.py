@@ -19,7 +19,7 @@ from .screening import ScreenDesign
 
 @dataclass(frozen=True, kw_only=True)
 class RaterDesign(ScreenDesign):
-    """A run's score is the share of its studied raters that are flagged."""
+    """A design for raters. A run's score is the share of its studied raters that are flagged."""
 
     methods: ClassVar[dict[str, str]] = {CALIBRATED: "Verdict"}
     analysis_options: ClassVar[tuple[str, ...]] = ("alpha",)
@@ -28,7 +28,7 @@ class RaterDesign(ScreenDesign):
         return RaterSpec(score="mark", person="person", rater="rater", group="group", focal=1, **options)
 
     def analyse(self, spec: Spec, data: pd.DataFrame, progress: Progress) -> list[Score]:
-        """Without the crossed models, which take most of a fit's time and have no say in the verdicts."""
+        """Score the verdicts without the crossed models, which take most of a fit's time and have no say in them."""
         assert isinstance(spec, RaterSpec)
         with working_on(progress, "Comparing the raters"):
             findings, _ = judge(prepare(spec, unchecked_responses(spec, data)))

@@ -78,7 +78,7 @@ class Survey(InventedSeries):
 
     @property
     def has_one_gap(self) -> bool:
-        """Guessing shrinks a gap in logits, by more at low ability."""
+        """Say whether the gap is the same at every ability. Guessing shrinks it in logits, by more at low ability."""
         return not (self.tilt or (self.guessing and self.dif))
 
     def spec(self, **options: Any) -> MultilevelSpec:

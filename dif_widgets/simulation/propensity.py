@@ -77,7 +77,7 @@ class Exam(InventedSeries):
 
 
 def like(result: PropensityOutcome) -> PowerCurve:
-    """Everyone is matched again in each run, as the user's own spec says."""
+    """Return a power curve in which everyone is matched again in each run, as the user's own spec says."""
     study = result.matching.study
     size = study.responses.size
     comparison = ComparedPeople(

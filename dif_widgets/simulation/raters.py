@@ -24,7 +24,7 @@ GRADES = {Kind.BINARY: [-0.6], Kind.ORDINAL: [-1.8, -0.8, 0.2, 1.2]}
 
 @dataclass(frozen=True, kw_only=True)
 class Panel(RaterDesign):
-    """The first few raters have `dif` and `tilt`. Amounts are in SDs of the scripts' quality, before any grading."""
+    """A panel whose first few raters have `dif` and `tilt`. Amounts are in SDs of script quality, before grading."""
 
     people: int = option(check.whole(30), 2400)
     raters: int = option(check.whole(2), 20)
@@ -69,7 +69,7 @@ class Panel(RaterDesign):
         return super().spec(task="task" if self.tasks > 1 else None, **options)
 
     def _allocate(self, rng: Generator, focal: Floats, severity: Floats, first: Ints) -> Ints:
-        """People by their raters. Rater r is in pool r mod `pools`, and `first` decides a person's pool."""
+        """Return each person's raters. Rater r is in pool r mod `pools`, and `first` decides a person's pool."""
         if self.allocation == "schools":
             seat, pool = np.divmod(first[:, None], self.pools)
             pool_size = np.bincount(np.arange(self.raters) % self.pools)[pool]

@@ -79,11 +79,14 @@ class Replications:
 
     @property
     def rounds(self) -> int:
-        """How many are complete."""
+        """Return how many rounds are complete."""
         return len(self._scores) // len(self._conditions)
 
     def run(self, until: int, n_jobs: int, progress: Progress) -> None:
-        """Until that many rounds are complete. `progress` hears up to five times a second, and may raise to stop."""
+        """Run until that many rounds are complete.
+
+        `progress` hears up to five times a second, and may raise to stop.
+        """
         n_jobs = n_jobs if n_jobs == -1 else check.whole(1)("n_jobs", n_jobs)
         total = self.planned * len(self._conditions)
         with working_on(lambda verb: progress(f"{verb} {len(self._scores):,} of {total:,} data sets"), "Simulated"):
@@ -111,7 +114,7 @@ class Replications:
             list(results)
 
     def study(self) -> Study:
-        """Of the complete rounds."""
+        """Return what the complete rounds found."""
         records = [
             {"condition": condition, "run": run} | vars(score)
             for condition, run in product(range(len(self._conditions)), range(self.rounds))

@@ -67,7 +67,7 @@ class Quiz(ScreenDesign):
 
     @property
     def has_one_gap(self) -> bool:
-        """A rating's gap is estimated in points."""
+        """Say whether `dif` is the gap that is estimated. A rating's is estimated in points, and not in logits."""
         return not (self.tilt or (self.dif and self.ratings))
 
     def draw(self, rng: Generator) -> pd.DataFrame:

@@ -18,7 +18,7 @@ STUDIED_SHARE = 0.1
 
 
 def studied_among(errors: Floats, tested: int) -> Ints:
-    """The places of those to give DIF: a tenth as many as were tested, from the best measured to the worst."""
+    """Return the indices of those to give DIF: a tenth of the number tested, from the best measured to the worst."""
     count = max(round(STUDIED_SHARE * tested), 1)
     return np.argsort(errors, kind="stable")[((np.arange(count) + 0.5) / count * errors.size).astype(int)]
 
@@ -36,7 +36,7 @@ class ScreenDesign(Design):
         return len(self.studied_items)
 
     def _score(self, method: str, findings: Sequence[Finding]) -> Score:
-        """The estimate is the first studied item's."""
+        """Score one method's findings on the studied items. The estimate is that of the first which was tested."""
         names = set(self.studied_items)
         studied = [finding for finding in findings if finding.subject in names]
         if not (tested := [finding for finding in studied if finding.dif != Dif.UNTESTABLE]):

@@ -37,7 +37,7 @@ class SeriesDesign(Design):
     methods: ClassVar = {PUBLISHED: "Published series", CALIBRATED: "Calibrated test"}
 
     def analyse(self, spec: Spec, data: pd.DataFrame, progress: Progress) -> list[Score]:
-        """The calibrated test is scored by the verdicts. The series flags when either of its tests is significant."""
+        """Score the calibrated test by its verdicts, and the series by whether either of its tests is significant."""
         outcome = fit_unchecked(spec, data, progress)
         findings, first = outcome.findings, outcome.findings[0].contrast
         series = [
@@ -87,7 +87,7 @@ class InventedSeries(SeriesDesign):
         return {"group": "group", "ability": names if len(names) > 1 else names[0]}
 
     def _scores(self, rng: Generator, ability: Floats, focal: Bools) -> dict[str, Floats]:
-        """Noisy measures of an ability whose variance is about one."""
+        """Draw noisy measures of an ability whose variance is about one."""
         errors = (np.sqrt((1 - reliability) / reliability) for reliability in self.reliabilities)
         scores = {
             f"score{number}": ability + error * rng.normal(size=ability.size) for number, error in enumerate(errors)

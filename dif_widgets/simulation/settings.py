@@ -17,7 +17,7 @@ MAX_PEOPLE = 2_000_000
 
 
 def conditions(design: Design, settings: dict[str, Any]) -> tuple[list[dict[str, Any]], list[str]]:
-    """Every combination, and the names of the settings that vary. A list varies a setting; a tuple is one value."""
+    """Return every combination of settings, and the names of those that vary. A list varies; a tuple is one value."""
     checks = {part.name: part.metadata["check"] for part in fields(design) if part.metadata}
     levels = {}
     for name, given in settings.items():
@@ -34,7 +34,7 @@ def conditions(design: Design, settings: dict[str, Any]) -> tuple[list[dict[str,
 
 
 def set_up(design: Design, settings: dict[str, Any]) -> tuple[Design, Spec]:
-    """The design with the settings that are its own, and its analysis with the rest."""
+    """Return the design with the settings that are its own, and its analysis with the rest."""
     own = {part.name for part in fields(design)}
     design = replace(design, **{name: value for name, value in settings.items() if name in own})
     if design.rows > MAX_PEOPLE:

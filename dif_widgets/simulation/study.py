@@ -16,13 +16,13 @@ Z_95 = 1.96
 
 
 def _mean_and_error(name: str, values: pd.Series) -> dict[str, float]:
-    """One value says nothing about its own error."""
+    """Return the values' mean and its standard error, which is NaN for a single value."""
     error = values.std(ddof=0) / np.sqrt(len(values)) if len(values) > 1 else np.nan
     return {name: values.mean(), f"{name}_se": error}
 
 
 def _wilson(share: pd.Series, error: pd.Series, trials: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """Wilson's 95% interval, which keeps its width when a few runs all agree.
+    """Return wilson's 95% interval, which keeps its width when a few runs all agree.
 
     One run's verdicts may be correlated, so they count as the number of independent ones that would give the same
     standard error, and never as more than there are.
@@ -47,7 +47,7 @@ class Study:
 
     @property
     def runs_done(self) -> int:
-        """For each condition."""
+        """Return how many runs of each condition are done."""
         return int(self.runs["run"].max()) + 1
 
     @property
@@ -86,7 +86,7 @@ class Study:
         return pd.DataFrame(rows)
 
     def interval(self, name: str) -> tuple[pd.Series, pd.Series]:
-        """For each row of `summary`: the 95% Monte Carlo interval of "flagged", "coverage" and so on."""
+        """Return the 95% Monte Carlo interval of "flagged", "coverage" and so on, for each row of `summary`."""
         summary = self.summary
         value, error = summary[name], summary[f"{name}_se"]
         if name == "bias":
@@ -98,11 +98,11 @@ class Study:
 
     @property
     def detectable(self) -> float | None:
-        """On a power curve: the size of DIF that the verdict finds four times in five, or infinity if none was."""
+        """Return the size of DIF that a power curve finds four times in five, or infinity if no size tried was."""
         return self.size_found(self.summary["flagged"]) if self.varied == ["dif"] else None
 
     def size_found(self, power: pd.Series) -> float:
-        """The same, for any rates that follow the rows of `summary`, such as an end of their intervals."""
+        """Return the size of DIF at which `power` reaches four in five. Its rates follow the rows of `summary`."""
         verdicts = self.summary["method"] == CALIBRATED
         # A size that was tried in both directions counts by the one that is harder to find.
         curve = power[verdicts].groupby(self.summary["true_size"].abs()).min()

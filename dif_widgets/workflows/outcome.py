@@ -44,7 +44,7 @@ class Outcome:
 
     @property
     def headcounts(self) -> Ints:
-        """How many people each group has. With raters, a person has several rows."""
+        """Return how many people each group has. With raters, a person has several rows."""
         responses = self.responses
         if not self.spec.named("rater"):
             return responses.groups.sizes
@@ -52,7 +52,7 @@ class Outcome:
 
     @cached_property
     def answered(self) -> dict[Contrast, dict[str, Ints]]:
-        """By focal group and item: how many of the reference and of that group answered it."""
+        """Return how many of the reference and of the focal group answered, by contrast and item."""
         groups = self.responses.groups
         sizes = {item.name: groups.take(np.flatnonzero(item.answered)).sizes for item in self.responses.items}
         return {
@@ -70,12 +70,12 @@ class Outcome:
 
     @property
     def codes(self) -> dict[str, str]:
-        """What stands for each name, where staff are examined."""
+        """Return the code that stands for each name, where staff are examined."""
         return {}
 
     @property
     def anonymous(self) -> Self:
-        """As stakeholders see it: with those codes in place of the names."""
+        """Return the outcome as stakeholders see it, with codes in place of the names of staff."""
         return self
 
     @property

@@ -47,7 +47,7 @@ class SpecFile:
 
     @classmethod
     def of(cls, content: Any, name: str) -> "SpecFile":
-        """From parsed JSON of any version. `name` says where it came from."""
+        """Read a spec file from parsed JSON of any version. `name` says where it came from."""
         if not isinstance(content, dict) or content.get("format") != FORMAT:
             raise ReadError(f'{name} is not a saved analysis: it lacks "format": "{FORMAT}".')
         if content.get("version") not in range(1, VERSION + 1):
@@ -69,11 +69,14 @@ class SpecFile:
 
 
 def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
-    """It had no "wizard", and opened on the Data step."""
+    """Upgrade a file of version 1, which had no "wizard" and opened on the Data step."""
     return content | {"version": 2, "wizard": {"step": "data"}}
 
 
 def _from_version_2(content: dict[str, Any]) -> dict[str, Any]:
-    """Its default `rating_model` was "graded", which let the data choose. Leaving that option out now does the same."""
+    """Upgrade a file of version 2.
+
+    Its default `rating_model`, "graded", let the data choose, as leaving that option out now does.
+    """
     options = {name: value for name, value in content["options"].items() if (name, value) != ("rating_model", "graded")}
     return content | {"version": 3, "options": options}

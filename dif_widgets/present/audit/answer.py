@@ -33,7 +33,7 @@ def _all_tested(result: AuditOutcome) -> bool:
 
 
 def _by_grouping(result: AuditOutcome, cells: list[Cell]) -> str:
-    """How many items each grouping flags."""
+    """Say how many items each grouping flags."""
     flagged = {(cell.comparison.group, cell.finding.subject) for cell in cells if cell.to_review}
     counts = Counter(grouping for grouping, _ in flagged)
     return "; ".join(f"{quoted(title)}: {counts[name] or 'none'}" for name, title in grouping_titles(result).items())
@@ -64,7 +64,7 @@ def _verdict(result: AuditOutcome, cells: list[Cell], noun: str) -> Verdict:
 
 
 def _with_reasons(cells: list[Cell], dif: Dif) -> list[str]:
-    """Items share a sentence if the same holds for them in the same groups."""
+    """List the items with this verdict and why. They share a sentence if the same holds in the same groups."""
     groups: dict[tuple[str, str], list[str]] = {}
     for cell in cells:
         if cell.finding.dif == dif:

@@ -31,7 +31,7 @@ class Cell:
 
     @property
     def answered(self) -> tuple[float, float]:
-        """In the reference and in the focal group. Unknown where the finding is about a rater."""
+        """Return how many of the reference and of the focal group answered. Both are NaN for a rater."""
         answered = self.part.answered[self.finding.contrast]
         reference, focal = answered.get(self.finding.subject, (nan, nan))
         return reference, focal
@@ -43,7 +43,7 @@ def any_part(result: AuditOutcome) -> Outcome:
 
 
 def workflow_outline(result: AuditOutcome) -> Outline[Any]:
-    """For the words of the workflow, which all the analyses share."""
+    """Return one analysis's outline, for the words of the workflow, which all the analyses share."""
     return outline_of_part(any_part(result))
 
 
@@ -67,7 +67,7 @@ def cells_of(result: AuditOutcome) -> list[Cell]:
 
 
 def as_frame(result: AuditOutcome, cells: list[Cell]) -> pd.DataFrame:
-    """The size is the one that gives a finding its magnitude: for nonuniform DIF, that at the worse end of ability."""
+    """Return a row for each cell. Its size is the gap that gave the magnitude, which may be at one end or step."""
     rows, trait = [], workflow_outline(result).terms.trait
     for cell in cells:
         found = cell.finding
@@ -115,7 +115,7 @@ def grouping_titles(result: AuditOutcome) -> dict[str, str]:
 
 
 def which_carries(result: AuditOutcome, item: str) -> Iterator[str]:
-    """A sentence for each pair of overlapping groupings that flag the item."""
+    """Yield a sentence for each pair of overlapping groupings that flag the item."""
     own = [one for one in result.overlaps if one.item == item]
     titles = {name: quoted(title) for name, title in grouping_titles(result).items()}
     for pair in dict.fromkeys(tuple(sorted((one.group, one.given), key=list(titles).index)) for one in own):

@@ -37,7 +37,7 @@ LEGEND = {
 
 @dataclass(frozen=True, kw_only=True)
 class Grid(Table):
-    """Its frame has a row for each cell."""
+    """A table of items by comparisons. Its frame has a row for each cell."""
 
     comparisons: list[GroupComparison]
     rows: list[list[str]]
@@ -88,7 +88,7 @@ def _tone(cell: Cell | None) -> str:
 
 
 def _legend(cells: list[Cell | None], terms: Vocabulary, lower: str) -> list[str]:
-    """Only for the signs in use."""
+    """Return the notes that explain the signs which these cells use."""
     signs = "".join(map(_cell_text, cells))
     if "▲" in signs or "◆" in signs:
         signs += "▼"  # their entries lean on its words
@@ -106,7 +106,7 @@ def _legend(cells: list[Cell | None], terms: Vocabulary, lower: str) -> list[str
 
 
 def grids(result: AuditOutcome, cells: list[Cell]) -> list[Grid]:
-    """One, unless there are too many comparisons for a page's width."""
+    """Return one grid, or several if there are too many comparisons for a page's width."""
     tested = [one for one in result.comparisons if one.outcome]
     at = {(cell.finding.subject, cell.comparison): cell for cell in cells}
     titles = item_titles(result)

@@ -11,7 +11,7 @@ from dif_widgets.present.document.tables import Table
 
 
 def merged(built: dict[str, list[Block]]) -> list[Block]:
-    """From each analysis's blocks, by its title. Opening prose that they all have is said once, before the rest.
+    """Merge the analyses' blocks, which come by title. Opening prose that they all have is said once, at the top.
 
     Later prose stays in its place, as it speaks of the heading, table or chart before it.
     """
@@ -31,7 +31,7 @@ def _is_prose(block: Block) -> bool:
 
 
 def introduced(blocks: list[Block], title: str) -> Iterator[Block]:
-    """With words that say which analysis they are from."""
+    """Yield the blocks with words that say which analysis they are from."""
     for index, block in enumerate(blocks):
         if isinstance(block, Verdict):
             yield replace(block, subject=block.subject or f"By {title}")
@@ -42,7 +42,7 @@ def introduced(blocks: list[Block], title: str) -> Iterator[Block]:
 
 
 def joined(frames: Iterable[tuple[str, pd.DataFrame]]) -> pd.DataFrame:
-    """The analyses' tables as one, with each one's grouping in front."""
+    """Return the analyses' tables as one, with each one's grouping in front."""
     parts = []
     for grouping, frame in frames:
         part = frame.rename(columns={"group": "level"})

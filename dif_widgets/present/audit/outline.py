@@ -109,13 +109,13 @@ class AuditOutline(Outline[AuditOutcome]):
 
     @cached_property
     def _with_entries(self) -> list[str]:
-        """The worst first."""
+        """Return the items that have an entry of their own, the worst first."""
         ranked = sorted(self.cells, key=lambda cell: cell.finding.concern, reverse=True)
         few = len(self.result.items) <= FEW_ITEMS
         return list(dict.fromkeys(cell.finding.subject for cell in ranked if few or cell.to_review))
 
     def _entries(self, drawn: int, with_numbers: bool) -> list[Block]:
-        """Only the first `drawn` have charts, and a chart of all the raters is not drawn again for each."""
+        """Return the items' entries. Only the first `drawn` have charts, and a chart of all raters is drawn once."""
         blocks: list[Block] = []
         titles = item_titles(self.result)
         links = anchors(self.result)

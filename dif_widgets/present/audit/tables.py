@@ -69,7 +69,7 @@ def review(result: AuditOutcome, cells: list[Cell]) -> Table:
 
 
 def gaps(result: AuditOutcome, cells: list[Cell], caption: str, anchors: Mapping[str, str] | None = None) -> Table:
-    """With `anchors`, of several items under subheads that a link can reach."""
+    """Tabulate the cells' gaps. With `anchors`, several items go under subheads that a link can reach."""
     people = [
         TableColumn("reference_people", "Answered: Reference", whole),
         TableColumn("focal_people", "Answered: Group", whole),
@@ -101,7 +101,7 @@ def gaps(result: AuditOutcome, cells: list[Cell], caption: str, anchors: Mapping
 
 
 def impact(result: AuditOutcome) -> Table | None:
-    """Only a workflow that looks at a whole test has one."""
+    """Tabulate what DIF does to each group's total, or return None unless the workflow looks at a whole test."""
     rows = []
     for one in result.comparisons:
         if one.outcome and (own := outline_of_part(one.outcome).impact()) is not None:
@@ -137,7 +137,7 @@ def impact(result: AuditOutcome) -> Table | None:
 
 
 def groups(result: AuditOutcome) -> Table:
-    """The size of a group that is too small to test is left out, as it could point to a person."""
+    """Tabulate the groups. The size of one that is too small to test is left out, as it could point to a person."""
     rows = []
     for grouped in dict.fromkeys(one.grouped for one in result.comparisons):
         sizes, column = grouped.sizes(), grouped.column

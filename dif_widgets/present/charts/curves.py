@@ -26,7 +26,7 @@ def item_curves(curves: Curves, groups: Sequence[str], ability: str) -> Chart:
 def expected_scores(
     fitted: pd.DataFrame, observed: pd.DataFrame | None, groups: Sequence[str], ability: str, answer: str, share: bool
 ) -> Chart:
-    """A line for each group, with any band that `fitted` has, and observed averages as points."""
+    """Draw a line for each group, with any band that `fitted` has, and observed averages as points."""
     look = by_group(groups)
     x = alt.X("ability:Q", title=ability, scale={"zero": False, "nice": False, "padding": 10})
     y = alt.Y("expected:Q", title=answer, scale={"domain": [0, 1]} if share else {"zero": False})
@@ -41,7 +41,7 @@ def expected_scores(
 
 
 def gap_by_ability(gaps: pd.DataFrame, ability: str, title: str) -> Chart:
-    """Rows have an ability, an estimate, and its low and high ends."""
+    """Draw the gap as a line in a band. Rows have an ability, an estimate, and its low and high ends."""
     base = source(gaps).encode(x=alt.X("ability:Q", title=ability, scale={"zero": False, "nice": False, "padding": 10}))
     tips = tooltips(ability="Ability#", estimate="Gap#", low="From#", high="To#")
     band = base.mark_area(color=COLOURS[1], opacity=0.2).encode(y="low:Q", y2="high:Q")

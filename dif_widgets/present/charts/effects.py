@@ -18,7 +18,7 @@ MAX_DRAWN = 200
 
 
 def _intervals(rows: pd.DataFrame, title: str, domain: list[float] | None = None) -> list[alt.Chart]:
-    """Rows have a label, an estimate, ci_low, ci_high, and `main` for those that carry the verdict."""
+    """Draw a point and a bar for each row: its label, estimate, ci_low, ci_high, and `main` if it is the verdict's."""
     scale = {"domain": domain, "nice": False} if domain else {"zero": True}
     base = source(rows).encode(
         y=alt.Y("label:N", sort=None, title=None),
@@ -40,14 +40,14 @@ def forest(rows: pd.DataFrame, title: str) -> Chart:
 
 
 def _edge(rows: pd.DataFrame, bounds: tuple[float, float]) -> float:
-    """How far an axis of sizes reaches on either side."""
+    """Return how far an axis of sizes reaches on either side."""
     large = bounds[1]
     widest = min(np.abs(rows[["ci_low", "ci_high"]]).max(axis=None), 4 * max(large, rows["estimate"].abs().max()))
     return float(max(1.5 * large, 1.05 * widest))
 
 
 def _zones(edge: float, bounds: tuple[float, float], bands: Sequence[str]) -> pd.DataFrame:
-    """From large on one side, through negligible, to large on the other."""
+    """Return the ranges of size, from large on one side, through negligible, to large on the other."""
     moderate, large = bounds
     cuts = np.array([-edge, -large, -moderate, moderate, large, edge])
     zones = {"from": cuts[:-1], "to": cuts[1:], "middle": (cuts[:-1] + cuts[1:]) / 2}
@@ -59,7 +59,7 @@ def _shading(zones: pd.DataFrame) -> alt.Chart:
 
 
 def against_bands(rows: pd.DataFrame, title: str, bounds: tuple[float, float], bands: Sequence[str] = BANDS) -> Chart:
-    """On top of the ranges that count as negligible, moderate and large."""
+    """Draw intervals on top of the ranges that count as negligible, moderate and large."""
     edge = _edge(rows, bounds)
     zones = _zones(edge, bounds, bands)
     room = (zones["to"] - zones["from"]) / (2 * edge) * (WIDTH - 60) / PIXELS_PER_LETTER
@@ -75,7 +75,7 @@ def against_bands(rows: pd.DataFrame, title: str, bounds: tuple[float, float], b
 
 
 def by_reliability(rows: pd.DataFrame, title: str, bounds: tuple[float, float], marked: float | None) -> Chart:
-    """Rows have a focal group's name, a reliability, an estimate, ci_low and ci_high."""
+    """Draw the gap against reliability. Rows have a focal group's name, a reliability, estimate, ci_low and ci_high."""
     edge = _edge(rows, bounds)
     look = by_group(list(rows["focal"].unique()), "focal:N")
     zones = _zones(edge, bounds, BANDS)
@@ -102,7 +102,7 @@ def by_reliability(rows: pd.DataFrame, title: str, bounds: tuple[float, float], 
 
 
 def caterpillar(clusters: pd.DataFrame, title: str, noun: str = "Cluster") -> Chart:
-    """Clusters in order of their estimate. Of very many, an even selection is drawn."""
+    """Draw the clusters in order of their estimate, or an even selection of very many."""
     ranked = clusters.sort_values("estimate", kind="stable").assign(rank=np.arange(1, len(clusters) + 1))
     ranked = ranked.iloc[np.unique(np.linspace(0, len(ranked) - 1, MAX_DRAWN).round().astype(int))]
     tips = tooltips(cluster=noun, people="People#", estimate="Estimate#", ci_low="From#", ci_high="To#")

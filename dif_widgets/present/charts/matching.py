@@ -24,7 +24,7 @@ def _edges(matching: Matching, bins: int) -> np.ndarray:
 
 
 def histograms(matching: Matching) -> Chart:
-    """Mirrored: the focal group above the line and the reference group below."""
+    """Draw the propensity scores, with the focal group above the line and the reference group mirrored below."""
     study, edges, parts = matching.study, _edges(matching, HISTOGRAM_BINS), []
     stages = {BEFORE: np.ones(study.focal.size)} | {
         METHOD_NAMES[one.method]: one.row_weights for one in matching.compared
@@ -46,7 +46,7 @@ def histograms(matching: Matching) -> Chart:
 
 
 def jitter(matching: Matching, people_per_dot: int) -> Chart:
-    """Dots are scattered within bands of the score, so none is a respondent's own value."""
+    """Draw who was matched. Dots are scattered within bands of the score, so none is a respondent's own value."""
     study = matching.study
     edges = _edges(matching, DOT_BINS)
     rng = np.random.default_rng(0)

@@ -14,7 +14,7 @@ MAX_NAMED = 8
 
 
 def funnel(rows: pd.DataFrame, title: str, levels: tuple[float, float], negligible: float) -> Chart:
-    """Rows have a label, an estimate, se and flagged. Of very many, an even selection is drawn."""
+    """Draw gaps by precision, or an even selection of very many. Rows have a label, an estimate, se and flagged."""
     rows = rows[rows["flagged"] | (np.arange(len(rows)) % ceil(len(rows) / MAX_DRAWN) == 0)]
     rows = rows.assign(precision=negligible / rows["se"])
     reach = [0.75 * rows["precision"].min(), 1.2 * rows["precision"].max()]

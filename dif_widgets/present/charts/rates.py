@@ -11,7 +11,7 @@ from .style import GREY, WIDTH, Chart, by_group, finish, source, tooltips
 def by_condition(
     frame: pd.DataFrame, methods: Sequence[str], axis: str, title: str, guides: Sequence[float], share: bool
 ) -> Chart:
-    """Rows have x, panel, method, value, low and high."""
+    """Draw each method's rate by condition. Rows have x, panel, method, value, low and high."""
     look, panels = by_group(methods, "method:N"), frame["panel"].nunique()
     numeric = pd.api.types.is_numeric_dtype(frame["x"])
     if numeric:

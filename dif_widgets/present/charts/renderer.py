@@ -28,7 +28,7 @@ STOPPED = (
 
 
 class _Worker:
-    """Takes one request at a time, as a line of JSON. The process starts on first use, and again if it has died."""
+    """The drawing process, which takes one line of JSON at a time. It starts on first use, and again if it dies."""
 
     def __init__(self) -> None:
         self.forget()
@@ -88,7 +88,7 @@ if hasattr(os, "register_at_fork"):
 
 
 def warm_up() -> None:
-    """Starts the JavaScript engine, and returns at once. Call it well before the first chart."""
+    """Start the JavaScript engine, and return at once. Call it well before the first chart."""
     _worker.start("--warm")
 
 
@@ -97,7 +97,7 @@ def to_svg(spec: dict[str, Any]) -> str:
 
 
 def to_svgs(specs: Iterable[dict[str, Any]]) -> list[str]:
-    """Each chart is drawn while `specs` makes the next."""
+    """Return the charts as SVG. Each is drawn while `specs` makes the next."""
     sender = ThreadPoolExecutor(max_workers=1)
     try:
         return list(sender.map(to_svg, specs))
@@ -110,5 +110,5 @@ def to_png(svg: str) -> bytes:
 
 
 def javascript_bundle(snippet: str) -> str:
-    """The Vega libraries for a browser, as one script that ends with the snippet."""
+    """Return the Vega libraries for a browser, as one script that ends with the snippet."""
     return _worker.ask("bundle", snippet)

@@ -61,7 +61,7 @@ _IN_A_NOTEBOOK = (
 
 
 def source(frame: pd.DataFrame) -> alt.Chart:
-    """The rows go in a tuple, since Altair copies a list whenever it layers charts."""
+    """Return an empty chart of these rows. They go in a tuple, as Altair copies a list whenever it layers charts."""
     names = frame.columns.tolist()
     cells = frame.to_numpy(dtype=object, copy=True)
     cells[pd.isna(cells)] = None
@@ -69,7 +69,7 @@ def source(frame: pd.DataFrame) -> alt.Chart:
 
 
 def by_group(names: Sequence[str], field: str = "group:N", colours: Sequence[str] = COLOURS) -> dict[str, Any]:
-    """Colour, dash and shape channels for the same field."""
+    """Return colour, dash and shape channels for the same field."""
 
     def scale(values: Sequence[Any]) -> dict[str, Any]:
         return {"domain": list(names), "range": list(values[: len(names)])}
@@ -84,7 +84,7 @@ def by_group(names: Sequence[str], field: str = "group:N", colours: Sequence[str
 
 
 def tooltips(**fields: str) -> list[alt.Tooltip]:
-    """From field=title. Fields whose title ends in # are numbers."""
+    """Return a tooltip for each field=title. Fields whose title ends in # are numbers."""
     return [
         alt.Tooltip(f"{field}:Q", title=title[:-1], format=",.4~r")
         if title[-1] == "#"
@@ -94,14 +94,14 @@ def tooltips(**fields: str) -> list[alt.Tooltip]:
 
 
 def guide(dashed: bool = False, **position: Sequence[float]) -> alt.Chart:
-    """Reference lines, at x=[...] or y=[...]."""
+    """Draw reference lines, at x=[...] or y=[...]."""
     ((channel, values),) = position.items()
     line = source(pd.DataFrame({"at": values})).mark_rule(color=GREY, strokeDash=[4, 4] if dashed else [1, 0])
     return line.encode(**{channel: "at:Q"})
 
 
 def finish(chart: Chart) -> Chart:
-    """Sets the shared look directly: `properties` would check it against Vega-Lite's schema every time."""
+    """Give a chart the shared look directly, as `properties` would check it against Vega-Lite's schema every time."""
     chart.config, chart.usermeta, chart.padding = _CONFIG, {_MARK: True}, 6
     return chart
 
@@ -115,7 +115,7 @@ def as_svgs(charts: Iterable[Chart]) -> list[str]:
 
 
 def show_offline() -> None:
-    """Altair's default renderer loads scripts from the internet. Our charts skip it; other charts are left alone."""
+    """Have our charts shown as pictures, as Altair's default loads scripts from the internet. Others are left alone."""
     if alt.renderers.active != "default" or not (default := alt.renderers.get()):
         return
 

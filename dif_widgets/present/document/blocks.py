@@ -66,12 +66,12 @@ class Figure:
     draw: Callable[[], "Chart | LayerChart | FacetChart"]
 
     def to_json(self, svg: str = "") -> Json:
-        """`svg` is its picture, if that is already drawn."""
+        """Return the figure as JSON, drawing it unless `svg` is its picture already."""
         return {"type": "figure", "caption": self.caption, "alt": self.alt, "svg": svg or pictures([self])[0]}
 
 
 def pictures(figures: Sequence[Figure]) -> list[str]:
-    """As SVG. Many are drawn faster together than one by one."""
+    """Draw the figures as SVG. Many are drawn faster together than one by one."""
     if not figures:
         return []
     from dif_widgets.present.charts.style import as_svgs
@@ -108,11 +108,11 @@ def as_json(sections: Sequence[Section]) -> list[Json]:
 
 
 def as_bundle(content: Json, saved: bool = False) -> Json:
-    """A notebook output for some sections, with or without a cover. A `saved` one is hidden beside a live wizard."""
+    """Return a notebook output for some sections and any cover. A `saved` one is hidden beside a live wizard."""
     titles = "; ".join(section["title"] for section in content["sections"])
     return {MIME_TYPE: content, "text/html": html.standalone(content["sections"], saved), "text/plain": f"<{titles}>"}
 
 
 def cautions(title: str, points: list[str], tone: Tone = "caution") -> list[Block]:
-    """A notice, if there is anything to put in it."""
+    """Return a notice, if there is anything to put in it."""
     return [Notice(title, points, tone)] if points else []

@@ -24,7 +24,7 @@ def stylesheet() -> str:
 
 
 def render(blocks: Iterable[Mapping[str, Any]], anchors: Collection[str] = ()) -> str:
-    """Only the `anchors` are set and linked to. A notebook has none, since it may show a block twice."""
+    """Return blocks as HTML. Only the `anchors` are set and linked: a notebook has none, as it may repeat a block."""
     return _template().render(blocks=blocks, anchors=anchors)
 
 
@@ -36,7 +36,7 @@ def anchors_in(sections: Iterable[Mapping[str, Any]]) -> set[str]:
 
 
 def standalone(sections: Iterable[Mapping[str, Any]], saved: bool) -> str:
-    """With its own styles, for a notebook output. The classes keep JupyterLab from reading $...$ as mathematics."""
+    """Return sections as styled HTML for a notebook. The classes keep JupyterLab from reading $...$ as mathematics."""
     body = render(block for part in sections for block in [{"type": "heading", "text": part["title"]}, *part["blocks"]])
     classes = "dif dif-saved" if saved else "dif"
     return f'<div class="{classes} tex2jax_ignore mathjax_ignore"><style>{stylesheet()}</style>{body}</div>'

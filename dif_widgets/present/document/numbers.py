@@ -31,7 +31,7 @@ def percent(share: float) -> str:
 
 
 def precise(value: float, guide: float | None = None) -> str:
-    """With enough decimals to show two digits of `guide`, such as a standard error, or else of the value."""
+    """Format a value with enough decimals for two digits of `guide`, such as a standard error, or else of itself."""
     size = abs(guide if guide and math.isfinite(guide) else value)
     if not math.isfinite(value) or size == 0:
         return fixed(value)

@@ -37,12 +37,12 @@ def columns(*shown: TableColumn) -> Layout:
 
 
 def formatted(**formats: Callable[[Any], str]) -> Layout:
-    """Every column under its own name."""
+    """Return a layout that shows every column under its own name."""
     return lambda frame: columns(*(TableColumn(key, format=formats.get(key, _plain)) for key in frame.columns))(frame)
 
 
 def with_subheads(page: pd.DataFrame, titles: Sequence[str]) -> pd.DataFrame:
-    """Puts a subhead above each run of rows with the same title."""
+    """Put a subhead above each run of rows with the same title."""
     rows: list[list[str]] = []
     for title, run in groupby(zip(titles, page.to_numpy().tolist(), strict=True), lambda pair: pair[0]):
         rows += [[title, *[""] * (page.shape[1] - 1)], *(cells for _, cells in run)]
@@ -64,7 +64,7 @@ class Table:
         return self.layout(self.frame)
 
     def to_json(self) -> dict[str, Any]:
-        """A row with only its first cell is a subhead."""
+        """Return the table's text as JSON, in which a row with only its first cell is a subhead."""
         page = self.page
         heads = [name.split(": ", 1) if ": " in name else ("", name) for name in page.columns]
         spans = [[group, len(list(run))] for group, run in groupby(group for group, _ in heads)]

@@ -45,7 +45,7 @@ def _reading(words: SeriesWording, bounds: Sensitivity) -> str:
 
 
 def _steps(frame: pd.DataFrame, critical_gamma: float | None) -> pd.DataFrame:
-    """A long table keeps its round steps and the two rows between which the conclusion changes."""
+    """Lay out the bounds. A long table keeps its round steps and the two rows between which the conclusion changes."""
     step = next(step for step in (1, 2, 5) if len(frame) / step <= MAX_ROWS)
     return LAYOUT(frame[(frame.index % step == 0) | ((frame["gamma"] - (critical_gamma or 0)).abs() < 0.1)])
 

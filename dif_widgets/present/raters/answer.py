@@ -63,7 +63,7 @@ def _verdict(result: RaterOutcome) -> Verdict:
 
 
 def review_table(result: RaterOutcome) -> Table:
-    """Its gaps are in marks: on average, and on scripts with low and with high marks."""
+    """Tabulate the flagged raters' gaps in marks: on average, and on scripts with low and with high marks."""
     flagged = [finding for finding in words.worst_first(result) if finding.flagged]
     frame = as_table(flagged, ["item", "focal", "dif", "magnitude"]).rename(columns={"item": "rater"})
     frame = frame.assign(**{f"gap_{where}": [one.gaps[where].estimate for one in flagged] for where in Where})

@@ -19,7 +19,7 @@ MAX_NAMES = 60
 
 
 def overall(result: RaterOutcome) -> str:
-    """Empty where the model says nothing."""
+    """Say how much the raters differ in severity, or return an empty string if the model did not converge."""
     model = result.variation.in_marks["severity"]
     if not model.converged:
         return ""
@@ -95,7 +95,7 @@ def _table(result: RaterOutcome) -> Table:
 
 
 def _remarks(result: RaterOutcome) -> list[Block]:
-    """Of the raters with enough marks for a verdict."""
+    """Point out raters who disagree or use little of the scale, among those with enough marks for a verdict."""
     rows = result.raters[result.raters["rater"].isin([finding.subject for finding in result.findings if finding.gaps])]
     remarks = {
         "Ranks the scripts the other way round, so check the coding": rows["agreement"] < -POOR_AGREEMENT,

@@ -64,7 +64,7 @@ def label(result: RaterOutcome, finding: Finding) -> str:
 
 
 def worst_first(result: RaterOutcome) -> list[Finding]:
-    """Flagged raters by their gap, and then the others by how clear theirs is."""
+    """Return the findings of flagged raters by their gap, and then the others by how clear theirs is."""
 
     def concern(finding: Finding) -> tuple[bool, float]:
         clearest = min((row.p_value for row in finding.rows.values() if row.ok), default=inf)

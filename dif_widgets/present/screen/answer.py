@@ -55,6 +55,7 @@ EXPLAIN_BLANKS = "Find out why one group left some items blank more often, and h
 
 
 def _verdict(result: ScreenOutcome) -> Verdict:
+    """Return the headline and the facts under it. The flagged items are named in `review_table`."""
     if all(finding.dif == Dif.UNTESTABLE for finding in result.findings):
         return Verdict(headline="No item could be tested.", tone="unsure", facts=[("Why", result.findings[0].reason)])
     counts, count, facts = count_standings(result.findings), len(result.spec.items), []
@@ -79,7 +80,7 @@ def _verdict(result: ScreenOutcome) -> Verdict:
 
 
 def _by_group(result: ScreenOutcome, chosen: Callable[[Finding], bool]) -> dict[str, list[Finding]]:
-    """The worst first, under the words that open a sentence about their focal group."""
+    """Return the chosen findings, the worst first, under the words that open a sentence about their focal group."""
     found = {
         contrast: [one for one in result.worst_first if one.contrast == contrast and chosen(one)]
         for contrast in result.responses.groups.contrasts
@@ -103,7 +104,7 @@ def _inconclusive(result: ScreenOutcome) -> Iterator[str]:
 
 
 def review_table(result: ScreenOutcome) -> Table:
-    """The size is the one that gives the item its label."""
+    """Tabulate the flagged items, the most harmful first, each with the size that gave it its label."""
     flagged = [finding for finding in result.worst_first if finding.flagged]
     frame = pd.DataFrame(
         {

@@ -108,7 +108,7 @@ def calibrated_method(result: ScreenOutcome) -> str:
 
 
 def comparators(result: ScreenOutcome, cited: bool) -> str:
-    """Only those that could be run."""
+    """Describe the classical methods that could be run, with or without their citations."""
     working = {row.method for row in result.rows if row.status != Status.UNTESTABLE}
     if not (ran := [method for method in result.spec.comparators if method.name in working]):
         return ""

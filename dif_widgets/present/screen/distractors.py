@@ -17,7 +17,7 @@ MAX_TABLES = 3  # for one item; further focal groups get the sentence alone
 
 
 def _sentence(options: pd.DataFrame, finding: Finding) -> str:
-    """About the group that gets the item wrong more often."""
+    """Say which wrong option most draws the group that gets the item wrong more often."""
     wrong, item = options[options["role"] != RIGHT], quoted(finding.subject)
     side = 1 if wrong["gap"].sum() > 0 else -1
     named = wrong[wrong["role"] != POOLED]
@@ -56,7 +56,7 @@ def _table(options: pd.DataFrame, item: str, contrast: Contrast) -> Table:
 
 
 def wrong_options(result: ScreenOutcome, name: str) -> list[Block]:
-    """Nothing for an item with no key. One that is not flagged has no gap to explain, so it gets no sentence."""
+    """Tabulate a keyed item's options. Only a flagged item has a gap to explain, and so gets a sentence too."""
     if name not in result.responses.keys:
         return []
     own = result.options[result.options["item"] == name]

@@ -44,7 +44,7 @@ def _sentence(result: ScreenOutcome, row: Any) -> str:
 
 
 def in_brief(result: ScreenOutcome) -> str:
-    """For the groups with a flagged item."""
+    """Say what DIF does to the total of each group that has a flagged item."""
     return " ".join(_sentence(result, row) for row in result.impact.dropna(subset="net").itertuples() if row.flagged)
 
 
@@ -143,7 +143,7 @@ def _left(result: ScreenOutcome, before: Any, after: Any) -> str:
 
 
 def impact_left(result: ScreenOutcome, dropped: Sequence[str]) -> list[Block]:
-    """From the same model, with no refit."""
+    """Say what DIF still does to the total without the dropped items, from the same model and with no refit."""
     if not dropped:
         return [Text(" ".join(["No item is dropped, so the effect on scores stays as it is.", in_brief(result)]))]
     staying = result.scored.copy()

@@ -28,12 +28,12 @@ BLANK_NOTE = (
 
 
 def _has_omissions(result: ScreenOutcome) -> bool:
-    """Blanks on items that a person was shown."""
+    """Say whether anyone left blank an item that they were shown."""
     return bool((result.item_analysis.items[["skipped", "not_reached"]] > 0).any(axis=None))
 
 
 def scoring(result: ScreenOutcome) -> str:
-    """Empty if the data held the scores as they were used."""
+    """Say how the items were scored, or return an empty string if the data held the scores as they were used."""
     spec, keyed, sentences = result.spec, len(result.responses.keys), []
     if keyed:
         which = (
@@ -126,7 +126,7 @@ def _items(result: ScreenOutcome) -> Table:
 
 
 def _heading(name: str) -> str:
-    """A colon would end a spanning header early."""
+    """Return a group's name for a spanning header, which a colon and a space would end early."""
     return name.replace(": ", ":\N{NO-BREAK SPACE}")
 
 

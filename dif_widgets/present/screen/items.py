@@ -65,7 +65,7 @@ def _sized(result: ScreenOutcome, finding: Finding) -> str:
 
 
 def _steps_chart(result: ScreenOutcome, finding: Finding) -> Figure:
-    """An item's curves show only its average answer, in which gaps at its steps can cancel."""
+    """Chart a rating's gap at each step. Its curves show only the average answer, in which those can cancel."""
     rows = [(name, *gap.times(ETS_DELTA.factor), name == finding.step) for name, gap in finding.steps.items()]
     frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
     caption = (
@@ -81,15 +81,16 @@ def _steps_chart(result: ScreenOutcome, finding: Finding) -> Figure:
 
 
 def one_reference(first: pd.DataFrame, each: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """Every model numbers its reference group 0 and its focal group 1. This takes the reference group from `first`,
-    and numbers the focal groups of `each` from 1.
+    """Join the reference group's rows of `first` to the focal rows of `each`, which are numbered from 1.
+
+    Every model numbers its own reference group 0 and its own focal group 1.
     """
     focal = (frame[frame["group"] == 1].assign(group=code) for code, frame in enumerate(each, start=1))
     return pd.concat([first[first["group"] == 0], *focal])
 
 
 def curves_of(result: ScreenOutcome, name: str) -> Figure | None:
-    """Each focal group comes from its own model, and the reference group from that of the widest gap."""
+    """Chart an item's curves: each focal group's from its own model, and the reference's from the worst finding's."""
     index = result.index_of(name)
     item, groups = result.responses.items[index], result.responses.groups
     findings = [found for found in result.worst_first if found.subject == item.name and found.contrast in result.fitted]
@@ -147,7 +148,7 @@ def item_view(result: ScreenOutcome, name: str) -> list[Block]:
 
 
 def item_in_brief(result: ScreenOutcome, name: str) -> str:
-    """Its verdict, for each focal group that it is flagged for, or else for the one with the widest gap."""
+    """Give an item's verdict for each focal group that it is flagged for, or else for the one of most concern."""
     findings = [finding for finding in result.worst_first if finding.subject == name]
     shown = [one for one in findings if one.flagged] or findings[:1]
     if several_groups(result):

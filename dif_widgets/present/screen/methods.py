@@ -27,7 +27,7 @@ ETS_CLASSES = {letter * times for letter in ETS_LETTERS.values() for times in (1
 
 
 def ran(result: ScreenOutcome) -> dict[str, Sequence[Finding]]:
-    """The methods that could test some item."""
+    """Return the findings of each method that could test some item."""
     return {name: own for name, own in result.by_method.items() if any(one.dif != Dif.UNTESTABLE for one in own)}
 
 
@@ -66,7 +66,7 @@ def disagreements(result: ScreenOutcome) -> list[str]:
 
 
 def _causes(result: ScreenOutcome, others: dict[str, Sequence[Finding]]) -> list[str]:
-    """What holds in these data that can part a classical method from the calibrated test."""
+    """List what holds in these data that can part a classical method from the calibrated test."""
     own = result.by_method[CALIBRATED]
     models = result.fitted.values()
     causes = []
@@ -131,7 +131,7 @@ def agreement(result: ScreenOutcome) -> list[Block]:
 
 
 def _layout(result: ScreenOutcome, rows: list[Row]) -> Layout:
-    """A line for each item and focal group, with its tests side by side."""
+    """Return a layout with a line for each item and focal group, with its tests side by side."""
     mixed = len({row.effect_measure for row in rows if row.effect == rows[0].effect} - {""}) > 1
     p_title = "p" if result.spec.p_adjust == "none" else "Adj. p"
 

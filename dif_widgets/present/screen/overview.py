@@ -26,7 +26,7 @@ ALT = "Each item's estimated gap with its interval, against the ranges that coun
 
 
 def gap_charts(result: ScreenOutcome, findings: Sequence[Finding], name: str) -> list[Figure]:
-    """One for each measure of size, split so that it fits a page."""
+    """Return a chart of the gaps for each measure of size, split so that it fits a page."""
     by_measure: dict[str, list[Finding]] = {}
     for finding in findings:
         by_measure.setdefault(finding.widest_scale.measure, []).append(finding)

@@ -28,7 +28,7 @@ RATING_MODELS = {
 
 
 def method_title(name: str) -> str:
-    """Of the `method` in a row of the tests."""
+    """Return the title of the `method` in a row of the tests."""
     if name in METHODS:
         return METHODS[name].title
     own = name.removesuffix(f"_{CALIBRATED}")
@@ -44,17 +44,17 @@ def has_blanks(result: ScreenOutcome) -> bool:
 
 
 def label(result: ScreenOutcome, finding: Finding) -> str:
-    """Short, and different for every finding."""
+    """Return a short label that is different for every finding."""
     return f"{finding.subject}: {finding.contrast.name}" if several_groups(result) else finding.subject
 
 
 def status(finding: Finding) -> str:
-    """A finding in a word or two."""
+    """Describe a finding in a word or two."""
     return f"{finding.magnitude}, {finding.dif}" if finding.flagged else UNFLAGGED[finding.standing]
 
 
 def score_name(result: ScreenOutcome) -> str:
-    """What the classical methods match people on."""
+    """Name what the classical methods match people on."""
     spec, parts = result.spec, int(result.score.parts.sum())
     if scores := [quoted(result.responses.columns[name].title) for name in result.used_scores]:
         return scores[0] if len(scores) == 1 else f"the sum of {listing(scores, 6)}, as z-scores"

@@ -49,7 +49,7 @@ def relative(path: str, folder: Path) -> str:
 
 
 def loading(source: Source, folder: Path, columns: list[str] | None = None) -> str:
-    """The line that gets the data, for code that runs in `folder`."""
+    """Return the line that gets the data, for code that runs in `folder`."""
     if "example" in source:
         remark = "real, public data" if credit_of(source) else "simulated"
         return call(f"data = dw.datasets.{source['example']}", source.get("options", {})) + f"  # {remark}"

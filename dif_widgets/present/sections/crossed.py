@@ -25,7 +25,7 @@ def _rows(model: CrossedModelFit, units: str) -> list[tuple[str, float, float]]:
 
 
 def model_table(name: str, models: Mapping[str, CrossedModelFit], units: str, note: str) -> Table:
-    """`models` are by their titles, and `units` is a plural such as "raters"."""
+    """Tabulate crossed models, which come by title. `units` is a plural such as "raters"."""
     rows = [(title, *row) for title, model in models.items() for row in _rows(model, units)]
     frame = pd.DataFrame(rows, columns=["model", "term", "estimate", "se"])
     largest = list(models.values())[-1]

@@ -16,7 +16,7 @@ DROPPED = "Dropped rows were left out entirely. If those people differ from the 
 
 
 def source_notice(result: Outcome) -> list[Block]:
-    """For an example: that it is simulated, or else whose data it holds."""
+    """Return the notice that an example's data are simulated, or else whose they are. Other data get none."""
     if credit := credit_of(source_of(result.responses.data)):
         return [Notice("These are real, public data.", [credit], "info")]
     simulated = is_simulated(result.responses.data)
@@ -33,7 +33,7 @@ def question(result: Outcome, opening: str) -> Text:
 
 
 def count_standings(findings: Iterable[Finding]) -> Counter[Standing]:
-    """Each item counts once, under its standing of most concern over the focal groups."""
+    """Count the items or raters in each standing. Each counts once, by its worst over the focal groups."""
     worst: dict[str, Standing] = {}
     for finding in findings:
         worst[finding.subject] = max(finding.standing, worst.get(finding.subject, Standing.CLEAR))
@@ -41,7 +41,7 @@ def count_standings(findings: Iterable[Finding]) -> Counter[Standing]:
 
 
 def the_rest(result: Outcome, noun: str, clauses: Mapping[Standing, str]) -> list[tuple[str, str]]:
-    """A fact about those that are not flagged, if there are any. Each clause has a {} for their count."""
+    """Return a fact about the items or raters that are not flagged, if any. Each clause has a {} for their count."""
     counts = count_standings(result.findings)
     untested = "{} could not be tested for every group" if several_groups(result) else "{} could not be tested"
     clauses = {**clauses, Standing.UNTESTED: untested}
@@ -51,7 +51,7 @@ def the_rest(result: Outcome, noun: str, clauses: Mapping[Standing, str]) -> lis
 
 
 def qualified(result: Outcome, verdict: Verdict) -> Verdict:
-    """Where cautions follow, the verdict points to them and is never shown as clear."""
+    """Return the verdict so that it points to any cautions, and is never shown as clear beside them."""
     if not result.cautions:
         return verdict
     tone = "unsure" if verdict.tone == "clear" else verdict.tone

@@ -35,7 +35,7 @@ MEASURES = {
 
 
 def _settings(study: Study) -> pd.DataFrame:
-    """What varies, with DIF in its standard size."""
+    """Return the settings that vary, with DIF in its standard size."""
     columns = study.summary[study.varied].map(lambda value: value if isinstance(value, int | float) else str(value))
     if "dif" in columns:
         sizes = study.summary["true_size"]
@@ -82,7 +82,7 @@ def _unfinished(study: Study) -> list[Block]:
 
 
 def _size_found(study: Study) -> str:
-    """What a power curve says, and how sure the number of runs makes that."""
+    """Say what size of DIF a power curve finds, and how sure the number of runs makes that."""
     if (size := study.detectable) is None:
         return ""
     low, high = study.interval("flagged")
@@ -160,7 +160,7 @@ def _table(study: Study) -> Table:
 
 
 def section(study: Study, plain: bool = False) -> Section:
-    """A `plain` one is for readers with no statistics, and only says how often DIF is found."""
+    """Return a study's section. A `plain` one, for readers with no statistics, only says how often DIF is found."""
     title = "Is the sample big enough?" if study.designs[0].copied else "Simulation study"
     blocks = [*_unfinished(study), Text(_reading(study))]
     if plain:

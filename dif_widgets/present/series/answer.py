@@ -27,7 +27,7 @@ LOOK_AT_CLUSTERS = (
 
 
 def conclusions(result: SeriesOutcome, wordings: Sequence[SeriesWording]) -> list[Block]:
-    """The verdicts, with everything that must be read beside them."""
+    """Return the verdicts, with everything that must be read beside them."""
     found = [(words, finding) for words in wordings for finding in words.analysis.findings]
     opening = f"{'Do' if len(wordings) > 1 else 'Does'} {listing(words.item for words in wordings)}"
     blocks = [*source_notice(result), question(result, opening)]
@@ -67,7 +67,7 @@ def first_page_chart(words: SeriesWording) -> list[Figure]:
 
 
 def second_chart(words: SeriesWording) -> list[Figure]:
-    """The one that the first page does not show."""
+    """Return whichever chart the first page does not show: that of the gaps, or that of reliability."""
     return _sized(words) if _turns_on_reliability(words) else reliability.figure(words)
 
 

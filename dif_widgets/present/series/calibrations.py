@@ -102,7 +102,7 @@ CORRECTIONS = {
 
 
 def _survey(responses: Responses) -> Words:
-    """Claims only the parts of a design that were given."""
+    """Describe the design-based test, claiming only the parts of a design that were given."""
     spec = responses.spec
     sampled = "the survey's strata and sampling units" if spec.named("strata") else "the survey's sampling units"
     errors = (

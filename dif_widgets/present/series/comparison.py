@@ -39,7 +39,7 @@ def _tests(words: SeriesWording) -> Table:
     contrasts = {one.level: one for one in (*groups.contrasts, groups.overall)}
 
     def adjusted(value: float, method: str, focal: Level) -> str:
-        """The other methods adjust only their contrasts of single groups, and only where there are several."""
+        """Show an adjusted p-value. Other methods adjust only single groups' tests, and only if there are several."""
         return p_value(value) if method == CALIBRATED or contrasts[focal] != groups.overall else NOT_AVAILABLE
 
     cells = columns(

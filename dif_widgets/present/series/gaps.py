@@ -15,7 +15,7 @@ class Gap:
     def __init__(
         self, words: SeriesWording, finding: SeriesFinding, where: Where = Where.AVERAGE, gap: Interval | None = None
     ) -> None:
-        """The finding's own gap, unless another is given."""
+        """Take the finding's own gap, unless another is given."""
         self.words, self.finding, self.units = words, finding, words.units
         self.model = gap or finding.gaps[where]
         self.answers = finding.in_answers(self.model, where).times(self.units.per_answer)
@@ -37,14 +37,14 @@ class Gap:
 
     @property
     def sized(self) -> str:
-        """The amount, with its standard size."""
+        """Return the gap in the item's answers, with its standard size."""
         size = self.model.estimate * self.finding.scale.factor
         if not self.words.categorical:
             return f"{self.amount} ({fixed(abs(size))} standard deviations)"
         return f"{self.amount} (odds ratio {fixed(np.exp(self.model.estimate))}, ETS delta {fixed(size)})"
 
     def likely(self, link: str = "to") -> str:
-        """The interval in words, since a reader may not know which way a negative gap points."""
+        """Return the interval in words, since a reader may not know which way a negative gap points."""
         _, low, high = self.answers
         near, far = map(self._number, sorted([abs(low), abs(high)]))
         if low * high > 0:

@@ -43,7 +43,7 @@ def term_title(words: SeriesWording, term: str) -> str:
 
 
 def _figures(words: SeriesWording, name: str, model: ModelFit) -> Iterator[tuple[str, str, float]]:
-    """Everything but the coefficients: its part of the table, its label and its value."""
+    """Yield each of a model's figures but the coefficients, as its part of the table, its label and its value."""
     if random := list(model.cov_re.index):
         yield VARIANCES, f"Between {words.blocks}, τ²", model.cov_re.loc[INTERCEPT, INTERCEPT]
         for term in random[1:]:
@@ -68,7 +68,7 @@ def _figures(words: SeriesWording, name: str, model: ModelFit) -> Iterator[tuple
 
 
 def _numbers(words: SeriesWording) -> pd.DataFrame:
-    """A row for each model and figure."""
+    """Return a row for each model and figure."""
     rows = []
     for name in words.model_numbers:
         model = words.analysis.models[name]

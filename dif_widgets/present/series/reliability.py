@@ -18,14 +18,14 @@ def _between(low: float, high: float) -> str:
 
 
 def holds_throughout(words: SeriesWording, finding: SeriesFinding) -> str:
-    """For the end of a statement of certainty; empty where the reliability is known."""
+    """Say over which reliabilities a statement of certainty holds, or nothing where the reliability is known."""
     if (curve := finding.by_reliability) is None:
         return ""
     return f" This holds for any reliability of {words.ability_columns} {_between(curve.low, curve.high)}."
 
 
 def ends_differ(words: SeriesWording, finding: SeriesFinding, curve: ReliabilityCurve) -> bool:
-    """Whether the gap reads differently at the lowest and at the highest reliability."""
+    """Say whether the gap reads differently at the lowest and at the highest reliability."""
     low, high = (Gap(words, finding, gap=gap.interval(curve.alpha)) for gap in curve.gaps)
     return low.amount != high.amount
 
@@ -56,7 +56,7 @@ def what_turns(words: SeriesWording, finding: SeriesFinding, curve: ReliabilityC
 
 
 def curves(words: SeriesWording) -> pd.DataFrame:
-    """In standard units."""
+    """Return each focal group's gap at each reliability, in standard units."""
     tables = [
         (one.by_reliability.table.set_index("reliability") * one.scale.factor)
         .reset_index()
@@ -68,7 +68,7 @@ def curves(words: SeriesWording) -> pd.DataFrame:
 
 
 def figure(words: SeriesWording, marked: float | None = None) -> list[Figure]:
-    """Empty where the reliability is known."""
+    """Return the chart of the gap against reliability, or none where the reliability is known."""
     if (table := curves(words)).empty:
         return []
     caption = (

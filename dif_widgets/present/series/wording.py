@@ -84,7 +84,7 @@ SHARE_OF_MARKS = replace(
 
 @dataclass(frozen=True)
 class SeriesWording(ABC):
-    """One item of a result. Each workflow's subclass has its paper's own words."""
+    """The words for one item of a result. Each workflow's subclass has its paper's own."""
 
     result: SeriesOutcome
     analysis: Analysis
@@ -99,7 +99,7 @@ class SeriesWording(ABC):
     @property
     @abstractmethod
     def series_described(self) -> str:
-        """Follows the words that say what ability is."""
+        """Describe the series, to follow the words that say what ability is."""
 
     @property
     @abstractmethod
@@ -115,7 +115,7 @@ class SeriesWording(ABC):
 
     @property
     def forest_models(self) -> tuple[str, ...]:
-        """Those whose group coefficient joins the chart of estimates."""
+        """Return the models whose group coefficient joins the chart of estimates."""
         return ()
 
     @property
@@ -154,12 +154,12 @@ class SeriesWording(ABC):
 
     @property
     def overall(self) -> Contrast:
-        """The `focal` of the rows that test all the groups."""
+        """Return the contrast of the rows that test all the groups."""
         return self.responses.groups.overall
 
     @property
     def calibrations(self) -> list[CalibratedTest]:
-        """Empty if the item is untestable, and two if some groups are compared within clusters and some between."""
+        """Return the item's tests: none if it is untestable, and several if its groups could not share one model."""
         distinct = {id(one.calibration): one.calibration for one in self.analysis.findings if one.calibration}
         return list(distinct.values())
 
@@ -200,5 +200,5 @@ class SeriesWording(ABC):
         return f"Model {self.model_numbers[name]}" if name in self.model_numbers else MODEL_TITLES[name]
 
     def whose(self, contrast: Contrast, form: str = ": {}") -> str:
-        """Names the focal group, where there is more than one."""
+        """Name the focal group in this form, or return an empty string if there is only one."""
         return form.format(contrast.name) if self.several_groups else ""

@@ -35,14 +35,14 @@ def size_text(size: float, measure: str) -> str:
 
 
 def size_label(bounds: Bounds, magnitude: str, size: float, measure: str) -> str:
-    """An estimate in the large range is only moderate by the ETS rule if it is uncertain."""
+    """Label a gap's size. By the ETS rule, an estimate in the large range is only moderate if it is uncertain."""
     if magnitude == Magnitude.MODERATE and abs(size) >= bounds[measure][1]:
         return "Moderate, perhaps large"
     return "Size unclear" if magnitude == Magnitude.UNDETERMINED else magnitude.capitalize()
 
 
 def review_note(bounds: Bounds, peers: str) -> str:
-    """For a table of who scores lower, and by how much."""
+    """Return the note under a table of who scores lower, and by how much."""
     scales = "; ".join(f"{low:g} and {high:g} {UNITS[measure]}" for measure, (low, high) in bounds.items())
     note = f"Each group is set against {peers} in the other group. Moderate and large begin at {scales}."
     return f"{note} {DELTA_IN_A_TABLE}" if ETS_DELTA.measure in bounds else note

@@ -54,7 +54,7 @@ def group_sizes(names: Sequence[str], sizes: Iterable[int]) -> str:
 
 
 def by_reason(reasons_and_names: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    """The names that share each reason, quoted."""
+    """Return the names that share each reason, quoted."""
     names: dict[str, list[str]] = {}
     for reason, name in reasons_and_names:
         names.setdefault(reason, []).append(quoted(name))

@@ -48,7 +48,7 @@ class OwnMarking:
     worth: float = 1.0  # in marks, of one latent unit
 
     def latent(self, rng: Generator, marks: Marks) -> tuple[Floats, Floats]:
-        """For each mark: its latent value, and its script's quality in SDs."""
+        """Draw each mark's latent value, and its script's quality in SDs."""
         quality = rng.normal(size=marks.people.max() + 1)[marks.people]
         model = self.model
         severity = np.sqrt(model.cov_re.iloc[0, 0]) * rng.normal(size=marks.raters.max() + 1)[marks.raters]
@@ -60,7 +60,7 @@ class OwnMarking:
         return self.sorted_points[positions]
 
     def calibrated(self) -> "OwnMarking":
-        """With `ranks` and `worth`, from a pilot sample."""
+        """Return the model with `ranks` and `worth` set from a pilot sample."""
         rng = np.random.default_rng(0)
         draws = ceil(PILOT_MARKS / self.marks.size)
         pilot = np.concatenate([self.latent(rng, self.marks)[0] for _ in range(draws)])
@@ -112,7 +112,7 @@ class OwnPanel(RaterDesign):
 
 
 def like(result: RaterOutcome) -> PowerCurve:
-    """A power curve for the first focal group in which raters could be tested."""
+    """Return a power curve for the first focal group in which raters could be tested."""
     study, groups = result.study, result.responses.groups
     tested = [finding for finding in result.findings if finding.gaps]
     one_task = len(study.tasks) == 1

@@ -81,7 +81,7 @@ class OwnScreen(ScreenDesign):
         return ScreenSpec(**self.model.options | options)
 
     def _chances(self) -> Floats:
-        """The chance of each answer to each item, with a column for each group and node."""
+        """Return the chance of each answer to each item, with a column for each group and node."""
         fit, form = self.model.fit, self.model.fit.form
         parameters = fit.parameters.copy()
         parameters[:, : form.starts[-1]] = fit.coded[0, : form.starts[-1]]
@@ -110,7 +110,7 @@ class OwnScreen(ScreenDesign):
 
 
 def like(result: ScreenOutcome) -> PowerCurve:
-    """A power curve for the first focal group that has a model."""
+    """Return a power curve for the first focal group that has a model."""
     model = next(iter(result.fitted.values()), None)
     tested = [
         one for one in result.by_method[CALIBRATED] if model and one.contrast == model.measured.contrast and one.gaps

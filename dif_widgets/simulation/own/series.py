@@ -40,7 +40,7 @@ MAX_MARGIN = 3.0  # in standard units
 
 @dataclass(frozen=True, kw_only=True)
 class AbilityModel:
-    """On the scale of the scores' mean."""
+    """A model of true ability and the scores that measure it, on the scale of the scores' mean."""
 
     names: list[str]
     expected: Floats  # everyone's true ability, given their scores
@@ -54,7 +54,7 @@ class AbilityModel:
 
 @dataclass(frozen=True, kw_only=True)
 class AnswerModel:
-    """The item without its DIF."""
+    """A model of the item's answers without its DIF."""
 
     levels: Floats  # what background and cluster add for each person
     slope: float
@@ -115,7 +115,7 @@ class OwnSeries(SeriesDesign):
 def power_curve(
     result: SeriesOutcome, responses: Responses, comparison: ComparedPeople, dif_spread: float = 0.0
 ) -> PowerCurve:
-    """For the result's first task and focal group. `comparison` follows `responses`."""
+    """Return a power curve for the result's first task and focal group. `comparison` follows `responses`."""
     finding = result.findings[0]
     if finding.calibration is None:
         raise SpecError("This result is untestable, so there is no fitted model to simulate from.")
@@ -151,7 +151,7 @@ def power_curve(
 
 
 def _spec_for(spec: Spec, item: Item, scores: list[str]) -> Spec:
-    """The user's own, less what it says about the coding of the columns that are drawn afresh."""
+    """Return the user's spec, less what it says about the coding of the columns that are drawn afresh."""
     drawn, options = set(map(fold, [item.name, *scores])), spec.options()
     missing = {column: values for column, values in options.get("missing", {}).items() if fold(column) not in drawn}
     coding: dict[str, Any] = dict.fromkeys(["target", "other", "order", "includes_item", "person", "rater", "valid"])
@@ -161,7 +161,7 @@ def _spec_for(spec: Spec, item: Item, scores: list[str]) -> Spec:
 
 
 def _ability_model(ability: Ability, correction: Correction) -> AbilityModel:
-    """At the highest reliability that the analysis allows. A score that may be exact is kept as it is."""
+    """Model ability at the highest reliability that the analysis allows. A score that may be exact is kept as it is."""
     assumed = correction.assumptions[-1]
     error = 1 - assumed.reliability
     return AbilityModel(
@@ -173,7 +173,7 @@ def _ability_model(ability: Ability, correction: Correction) -> AbilityModel:
 
 
 def _answer_model(responses: Responses, item: Item, ability: AbilityModel, comparison: ComparedPeople) -> AnswerModel:
-    """Fitted with the groups' terms, which are then left out."""
+    """Fit the item's answers with the groups' terms, and return the model without those terms."""
     size, controls = responses.size, numbered("control", comparison.controls)
     design = without_redundant({ABILITY: ability.expected} | numbered("group", comparison.groups) | controls)
     clusters = np.zeros(size, dtype=np.int64) if responses.clusters is None else number(responses.clusters)
@@ -193,7 +193,7 @@ def _answer_model(responses: Responses, item: Item, ability: AbilityModel, compa
 
 
 def _with_design_effect(model: OwnModel, survey: SurveyDesign, real_error: float) -> OwnModel:
-    """Lets the gap vary over the sampling units by enough to bring a trial run's standard error up to the real one."""
+    """Let the gap vary over the sampling units by enough to bring a trial run's standard error up to the real one."""
     (finding, *_) = fit_unchecked(model.spec, OwnSeries(model=model).draw(np.random.default_rng(0))).findings
     trial = finding.rows[Hypothesis.UNIFORM]
     shares = np.bincount(survey.units, survey.weights) / survey.weights.sum()

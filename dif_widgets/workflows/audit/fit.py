@@ -43,7 +43,7 @@ def fit_groupings(responses: Responses, progress: Progress) -> AuditOutcome:
 def _compare_all(
     groupings: list[Grouped], fit_part: Fitter, progress: Progress
 ) -> dict[Grouped, list[GroupComparison]]:
-    """One after another, unless `joblib.parallel_config` says otherwise."""
+    """Fit every grouping's comparisons, one after another unless `joblib.parallel_config` says otherwise."""
     found: dict[Grouped, dict[int, Outcome | str]] = {grouped: {**grouped.too_small()} for grouped in groupings}
     analyses = [
         (grouped, batch)
@@ -65,7 +65,7 @@ def _compare_all(
 
 
 def _analyse(fit_part: Fitter, spec: Spec, data: pd.DataFrame, title: str, progress: Progress) -> Outcome | str:
-    """What is wrong with this comparison alone is returned, so that it does not stop the rest."""
+    """Fit one analysis, or return what is wrong with it alone, so that it does not stop the rest."""
     try:
         return fit_part(spec, data, lambda stage: progress(f"{title}: {stage}"))
     except DataError as error:
@@ -81,13 +81,13 @@ def _comparison(grouped: Grouped, code: int, found: Outcome | str) -> GroupCompa
 
 
 def _flags(comparisons: list[GroupComparison]) -> Flags:
-    """A gap in one step is left out: the parts of a sample need not have the same steps to pool."""
+    """Return the flagged findings, less any gap in one step: the parts of a sample need not share steps to pool."""
     every = (((item, one.code), found) for one in comparisons for item, found in one.findings.items())
     return {key: found for key, found in every if found.flagged and not found.step}
 
 
 def _notes(parts: Mapping[str, Outcome]) -> list[Note]:
-    """Each once, saying which analyses it is about unless that is all of them."""
+    """Return each note once, saying which analyses it is about unless that is all of them."""
     about: dict[Note, list[str]] = {}
     for title, part in parts.items():
         for note in dict.fromkeys(part.notes):

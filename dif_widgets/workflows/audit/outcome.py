@@ -48,13 +48,13 @@ class GroupComparison:
 
     @cached_property
     def findings(self) -> dict[str, Finding]:
-        """By item."""
+        """Return this focal group's finding on each item, by the item's name."""
         findings = self.outcome.findings if self.outcome else ()
         return {one.subject: one for one in findings if one.contrast.level == self.focal}
 
 
 def parts_of(comparisons: Sequence[GroupComparison]) -> dict[str, Outcome]:
-    """The analyses, each under its grouping's title, and its focal groups' too if that has several."""
+    """Return the analyses by their groupings' titles, with the focal groups added where a grouping has several."""
     parts = list(dict.fromkeys(one.outcome for one in comparisons if one.outcome))
     columns = [part.responses.columns[part.responses.groups.column] for part in parts]
     names = [column.name for column in columns]
@@ -69,7 +69,7 @@ def parts_of(comparisons: Sequence[GroupComparison]) -> dict[str, Outcome]:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class AuditOutcome(Outcome):
-    """Its own responses are everyone's, in one group."""
+    """The outcome of several comparisons of groups. Its own responses are everyone's, in one group."""
 
     comparisons: Sequence[GroupComparison]
     overlaps: Sequence[Overlap]
@@ -116,7 +116,7 @@ class AuditOutcome(Outcome):
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
-        """In the order of the comparisons."""
+        """Return the table of verdicts in the order of the comparisons, with the untested ones too."""
         rows = []
         for one in self.comparisons:
             if one.outcome:

@@ -60,7 +60,7 @@ def overlaps(flagged: Mapping[Grouped, Flags], fit: Fitter, progress: Progress) 
 
 
 def _related(grouped: Grouped, code: int, other: Grouped) -> bool:
-    """Whether the focal and the reference group differ in the other grouping, by Pearson's test."""
+    """Say whether the focal and the reference group differ in the other grouping, by Pearson's test."""
     rows = grouped.responses.rows
     own, theirs = grouped.column.codes[rows], other.column.codes[rows]
     kept = np.isin(own, [code, *grouped.reference]) & (theirs != BLANK)
@@ -72,7 +72,10 @@ def _related(grouped: Grouped, code: int, other: Grouped) -> bool:
 
 
 def _within(grouped: Grouped, codes: list[int], other: Grouped, fit: Fitter, progress: Progress) -> list[Row]:
-    """The deciding tests in each of the other's groups. The rest stay in the table, as a survey's design needs."""
+    """Return the deciding tests, repeated within each group of the other grouping.
+
+    Everyone else stays in the table, as a survey's design needs.
+    """
     rows: list[Row] = []
     stage = f"Telling {grouped.column.title} from {other.column.title}"
     for level in np.flatnonzero(other.sizes()):

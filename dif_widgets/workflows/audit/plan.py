@@ -30,7 +30,7 @@ RARE = f"Groups of under {MIN_SHOWN} people are neither named nor tested."
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Grouped:
-    """One grouping among the people who can be analysed. Groups are places among the column's values."""
+    """One grouping among the people who can be analysed. A group's code is its index in the column's values."""
 
     column: GroupColumn
     responses: Responses  # of everyone
@@ -42,7 +42,7 @@ class Grouped:
         return _sizes(self.column, self.responses, only)
 
     def too_small(self, only: Bools | None = None) -> dict[int, str]:
-        """The focal groups that cannot be tested, each with the reason."""
+        """Return why each focal group that cannot be tested is too small, by its code."""
         sizes = self.sizes(only)
         reference, reasons = int(sizes[self.reference].sum()), {}
         for code in self.focal:
@@ -54,12 +54,12 @@ class Grouped:
         return reasons
 
     def batches(self, codes: list[int]) -> list[list[int]]:
-        """As many focal groups in one analysis as the workflow takes."""
+        """Split the focal groups into batches of as many as the workflow takes in one analysis."""
         most = self.responses.spec.max_focal_groups
         return [codes[start : start + most] for start in range(0, len(codes), most)]
 
     def spec(self, codes: list[int]) -> Spec:
-        """Of the ordinary analysis of these focal groups. The grouping is no part of its own background."""
+        """Return the spec that compares these focal groups. The grouping is no part of its own background."""
         spec, column = self.responses.spec, self.column
         options, own = spec.options(), set(map(fold, column.grouping))
         for name, role in spec.roles().items():
@@ -82,7 +82,7 @@ def _one_or_list(values: list[Level]) -> Level | list[Level]:
 
 
 def _by_used_column(spec: Spec, option: str, column: GroupColumn) -> dict[str, Any]:
-    """What the option says, for a table that is no longer long and in which the grouping may have been replaced."""
+    """Restate an option for a table that is no longer long, and in which the grouping may have been replaced."""
     said = {fold(name): value for name, value in getattr(spec, option).items()}
     for name in spec.examined if spec.long else ():
         parts = spec.said_about(option, name)
@@ -107,7 +107,7 @@ def _sizes(column: GroupColumn, responses: Responses, only: Bools | None = None)
 
 
 def plan(responses: Responses) -> Iterator[Grouped]:
-    """Unless they are named, the largest group is the reference and the rest are focal."""
+    """Yield each grouping's groups. Unless they are named, the largest is the reference and the rest are focal."""
     for grouping in groupings_in(vars(responses.spec)):
         column = group_column(responses.spec, grouping, responses.columns)
         sizes = _sizes(column, responses)
@@ -162,7 +162,7 @@ def _without_rare_names(grouped: Grouped) -> Grouped:
 
 
 def _named(column: GroupColumn, responses: Responses, option: str) -> list[int]:
-    """The groups that `focal` or `reference` names, by value or by label."""
+    """Return the codes of the groups that `focal` or `reference` names, by value or by label."""
     if not (levels := as_tuple(said_of(getattr(responses.spec, option), column.grouping))):
         return []
     if column.made:

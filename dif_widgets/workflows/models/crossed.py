@@ -22,7 +22,7 @@ MAX_KEPT_EFFECTS = 6000  # of the smaller factor. Its three dense matrices then 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class CrossedModelFit(ModelFit):
-    """`cov_re` is the raters' or the items' covariance, `icc` their share, and `nobs` counts marks or answers."""
+    """A crossed model's summary. `cov_re` and `icc` are the raters' or items', and `nobs` counts marks or answers."""
 
     person_variance: float
     linear: bool  # if not, it is a logit model
@@ -38,7 +38,7 @@ class CrossedModel:
 
 @dataclass(frozen=True, kw_only=True)
 class Crossed:
-    """Each array has an entry for each mark or answer. People and units are numbered from 0, with none skipped."""
+    """The data of a crossed model, with an entry for each mark or answer. People and units count from 0, unbroken."""
 
     people: Ints
     units: Ints
@@ -49,7 +49,7 @@ class Crossed:
     def fit(
         self, terms: Sequence[Term], slopes: Sequence[Term] = (), after: CrossedModel | None = None
     ) -> CrossedModel:
-        """points ~ terms + (1 | person) + (1 + slopes | unit). A term that the earlier ones determine is left out."""
+        """Fit points ~ terms + (1 | person) + (1 + slopes | unit), less any term that the earlier ones determine."""
         size, earlier = self.points.size, after.crossed if after else None
         terms = [term for term, adds in zip(terms, independent(design(terms, size)), strict=True) if adds]
         crossing, intercepts = self._crossing(design(slopes, size)), [INTERCEPT]
@@ -93,7 +93,7 @@ def refuse_too_many(people: Ints, units: Ints, effects_each: int, role: str) -> 
 
 
 def _with_people(summary: ModelFit, variance: float, linear: bool) -> CrossedModelFit:
-    """Nakagawa's shares again, with the people's variance in the total."""
+    """Return the summary with the people's variance counted in the ICC and in Nakagawa's R² values."""
     before = summary.scale / (1 - summary.r2_conditional)
     units = before * (summary.r2_conditional - summary.r2_marginal)
     total = before + variance

@@ -26,7 +26,7 @@ def mh_row(
     family: int = 1,
     clustering: Clustering | None = None,
 ) -> tuple[Row, Effect | None]:
-    """The effect is the common log odds ratio of a binary item, and the standardised mean difference otherwise."""
+    """Return the test's row and effect: a binary item's common log odds ratio, or else a standardised difference."""
     row = Row(subject=item.name, contrast=contrast, method="mh", effect=Hypothesis.UNIFORM)
     binary = item.kind == Kind.BINARY
     if (test := mantel(pair, correction=0.5 if binary else 0)) is None:

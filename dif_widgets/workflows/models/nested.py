@@ -68,11 +68,11 @@ class Terms:
 
     @property
     def per_unit(self) -> float:
-        """Converts a slope on the scaled ability to one on the user's."""
+        """Return the factor that converts a slope on the scaled ability to one on the user's."""
         return self.ability.parts[self.ability.factors]
 
     def effect(self, estimates: Estimates, hypothesis: Hypothesis, group: int) -> Effect:
-        """At the average of any cluster covariates; a nonuniform one is per unit of the user's ability."""
+        """Return a group's gap at average cluster covariates, or its change per unit of the user's ability."""
         if hypothesis == Hypothesis.UNIFORM:
             return estimates.effect(self.groups[group].name)
         return estimates.effect(self.tilts[group].name).times(self.per_unit)
@@ -113,7 +113,7 @@ class Series:
         return summarise(self.fits[model], self.terms.nested[model], self.sizes, self.intercept_names, random)
 
     def estimates(self, model: Model) -> Estimates:
-        """On the scaled terms."""
+        """Return a model's coefficients and their covariance, on the scaled terms."""
         names = [*(term.name for term in self.terms.nested[model]), *self.intercept_names]
         fit = self.fits[model]
         return Estimates(names=names, coef=fit.coef, covs=(fit.cov,))
@@ -131,7 +131,7 @@ class Series:
         return self.terms.effect(self.estimates(Model(hypothesis)), hypothesis, group)
 
     def rows(self, method: str, item: Item, groups: Groups, alpha: float) -> list[Row]:
-        """Likelihood-ratio tests. With several focal groups those are omnibus tests, and Wald contrasts follow."""
+        """Return the likelihood-ratio tests. With several focal groups they are omnibus, and Wald contrasts follow."""
         contrasts = groups.contrasts
         rows, scale, several = [], EffectScale.of(item), len(contrasts) > 1
         for hypothesis in STEPS:
@@ -150,5 +150,5 @@ class Series:
 
 
 def _random(model: Model, terms: Sequence[Term]) -> Sequence[Term]:
-    """The null model has a random intercept only. The others share their random terms, so that they nest."""
+    """Return a model's random terms: the null model's intercept, or else all of them, so that the models nest."""
     return terms[:1] if model == Model.NULL else terms

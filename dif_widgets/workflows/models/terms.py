@@ -43,7 +43,7 @@ class Term:
         return cls((name,), (values - centre) / spread, {(name,): 1 / spread, (): -centre / spread})
 
     def scaled(self, values: Floats) -> Floats:
-        """Values of a single variable, on this term's scale."""
+        """Put values of a single variable on this term's scale."""
         return values * self.parts[self.factors] + self.parts.get((), 0)
 
     def __mul__(self, other: "Term") -> "Term":
@@ -57,7 +57,7 @@ def design(terms: Sequence[Term], size: int) -> Floats:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class ModelFit:
-    """One model. Standard errors and p-values are Wald's; `scale` is the residual variance."""
+    """One fitted model. Standard errors and p-values are Wald's; `scale` is the residual variance."""
 
     names: Sequence[str]
     coef: Floats
@@ -117,7 +117,7 @@ class ModelFit:
 
 
 def _unscaling(terms: Sequence[Term]) -> Floats:
-    """Maps coefficients of the terms to those of the user's variables."""
+    """Return the matrix that maps coefficients of the terms to those of the user's variables."""
     parts = [[term.parts.get(row.factors, 0.0) for term in terms] for row in terms]
     return np.array(parts).reshape(len(terms), len(terms))
 
@@ -125,7 +125,10 @@ def _unscaling(terms: Sequence[Term]) -> Floats:
 def summarise(
     fit: Fit, terms: Sequence[Term], sizes: Floats, intercepts: Sequence[str], random_terms: Sequence[Term] = ()
 ) -> ModelFit:
-    """`intercepts` names the fit's last coefficients. Several are an ordinal model's cuts, given as thresholds."""
+    """Return a fit in the user's own units, with its ICC and Nakagawa's R² values.
+
+    `intercepts` names the fit's last coefficients. Several are an ordinal model's cuts, given as thresholds.
+    """
     count, names = len(terms), [*intercepts, *(term.name for term in terms)]
     change = np.zeros((len(names), fit.coef.size))
     change[len(intercepts) :, :count] = _unscaling(terms)

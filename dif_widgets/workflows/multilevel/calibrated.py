@@ -68,7 +68,7 @@ class QuestionTests:
 def part_of(
     study: MultilevelStudy, curve: ReferenceCurve | None, responses: Responses, kept: Ints
 ) -> tuple[MultilevelStudy, ReferenceCurve | None]:
-    """The study of some of its people."""
+    """Return the study and its reference curve for only the people who are kept."""
     part = replace(
         study,
         responses=responses,
@@ -80,8 +80,10 @@ def part_of(
 
 
 def _in_varied_clusters(study: MultilevelStudy) -> Bools:
-    """With few clusters, their means amount to a fixed effect for each. That runs away where all answer alike, and
-    such a cluster says nothing about a gap within it.
+    """Return whom to keep if the model fails: where clusters are large, only those in clusters whose answers vary.
+
+    With few clusters, their means amount to a fixed effect for each. That runs away where all answer alike, and such a
+    cluster says nothing about a gap within it.
     """
     if not (study.item.categorical and study.within) or study.responses.survey:
         return np.ones(study.responses.size, dtype=bool)
@@ -94,7 +96,7 @@ def _in_varied_clusters(study: MultilevelStudy) -> Bools:
 def calibrate_together(
     study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool, after: Fit | None = None
 ) -> QuestionTests:
-    """Of groups that can all be compared in the same way."""
+    """Run the calibrated test in one model, for focal groups that can all be compared in the same way."""
     contrasts = study.responses.groups.contrasts
     comparison = comparison_of(study)
     df = comparison.df if study.within else max(study.clusters.count - len(contrasts) - 1, 1)
@@ -160,7 +162,7 @@ def calibrate_together(
 
 
 def _curve_by_quadrature(compared: MixedComparison, ability: Floats) -> ReferenceCurve | None:
-    """Where the calibrated test needed quadrature, the published models' curve is not to be trusted either."""
+    """Return the calibrated model's curve if it needed quadrature, as the published one cannot then be trusted."""
     fit = compared.uniform
     if not (fit.random and fit.random.by_quadrature):
         return None

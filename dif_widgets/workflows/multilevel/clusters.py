@@ -29,14 +29,14 @@ class ClusterDetails:
 
     @property
     def levels(self) -> pd.DataFrame:
-        """How far each cluster lies from the average one, for a reference member of average ability."""
+        """Return how far each cluster lies from the average one, for a reference member of average ability."""
         random = self.series.fits[Model.UNIFORM].random
         assert random
         return _by_cluster(self.study, random.modes[:, 0], np.sqrt(random.mode_covs[:, 0, 0])).reset_index(drop=True)
 
     @property
     def dif(self) -> pd.DataFrame:
-        """The group effect in each cluster that holds enough of both groups, shrunk towards the average."""
+        """Return the group effect in each cluster that holds enough of both groups, shrunk towards the average."""
         tables = []
         for contrast, one in self.gaps.items():
             table = _by_cluster(one.study, one.variation.effects, one.variation.errors)
@@ -50,7 +50,7 @@ class ClusterDetails:
 
     @property
     def test(self) -> ChiSquare | None:
-        """Of whether the gaps vary over the clusters."""
+        """Return the test of whether the gaps vary over the clusters."""
         return next((one.variation.test for one in self.gaps.values()), None)
 
     @property
@@ -59,7 +59,7 @@ class ClusterDetails:
 
     @property
     def moderators(self) -> pd.DataFrame:
-        """The change in DIF per unit of each cluster covariate."""
+        """Return the change in DIF per unit of each cluster covariate."""
         rows = []
         for contrast, one in self.gaps.items():
             traits = one.study.terms.cluster_covariates

@@ -108,7 +108,7 @@ def _comparators(study: MultilevelStudy, series: Series) -> tuple[dict[str, Mode
 
 
 def _cluster_levels(study: MultilevelStudy, series: Series) -> Floats:
-    """For each person: their cluster's random effects, averaged over its members."""
+    """Return the level of each person's cluster: its random effects, averaged over its members."""
     random, cells = series.fits[Model.NONUNIFORM].random, study.cells
     assert random
     terms = cells.blocks.mean(design(series.random_terms, series.terms.size), cells.sizes)
@@ -116,7 +116,7 @@ def _cluster_levels(study: MultilevelStudy, series: Series) -> Floats:
 
 
 def _proportional_odds(study: MultilevelStudy, series: Series) -> dict[str, ChiSquare | None]:
-    """Does ability, or the group, act differently at different steps of the scale? None where that fit fails."""
+    """Test whether ability, or the group, acts differently at different steps. A test is None if its fit fails."""
     terms, tests = series.terms, {}
     fixed = design(terms.nested[Model.UNIFORM], terms.size)
     random = design(series.random_terms, terms.size)

@@ -9,7 +9,7 @@ from .prepare import MultilevelStudy
 
 
 def calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, after: Fit | None = None) -> QuestionTests:
-    """Groups that share clusters with the reference have one model, and those that live apart another.
+    """Run the calibrated test in one model for groups that share clusters with the reference, and one for the rest.
 
     `after` is the published uniform model, to start from.
     """
@@ -30,7 +30,7 @@ def calibrate(study: MultilevelStudy, curve: ReferenceCurve | None, after: Fit |
 def _together_if_possible(
     study: MultilevelStudy, curve: ReferenceCurve | None, gated: bool, after: Fit | None = None
 ) -> QuestionTests:
-    """Quadrature can take only a few groups at once. Where more of them need it, each gets a model of its own."""
+    """Test the groups in one model, or each in its own if they need quadrature, which takes only a few at once."""
     together, apart = calibrate_together(study, curve, gated, after), QuestionTests(calibrations={})
     for code in study.responses.groups.focal_codes if together.unchecked else ():
         apart.add(calibrate_together(*part_of(study, curve, *study.responses.of_groups([code])), gated=False))

@@ -31,7 +31,7 @@ RESERVED = ("intercept", "ability", "group")
 
 @dataclass(frozen=True, kw_only=True)
 class MultilevelStudy:
-    """Rows are sorted by cluster."""
+    """The people, ability and covariates of a multilevel analysis, sorted by cluster."""
 
     spec: MultilevelSpec
     responses: Responses
@@ -51,25 +51,25 @@ class MultilevelStudy:
 
     @cached_property
     def cluster_names(self) -> list[str | None]:
-        """None for a cluster that is too small to be shown."""
+        """Return each cluster's name, or None for one that is too small to be shown."""
         column = self.responses.columns[self.spec.cluster]
         names = column.names_of(column.levels.codes[self.responses.rows[self.clusters.starts]])
         return [name if alone else None for name, alone in zip(names, shown(self.clusters.sizes), strict=True)]
 
     @cached_property
     def members(self) -> Ints:
-        """People in each group (rows) and cluster."""
+        """Return the number of people, as groups by clusters."""
         groups = self.responses.groups
         return self.clusters.sum((groups.codes == np.arange(len(groups.names))[:, None]) * 1.0).astype(int)
 
     @property
     def shared(self) -> Bools:
-        """For each focal group, the clusters that hold both its members and reference members."""
+        """Return which clusters hold both focal and reference members, as focal groups by clusters."""
         return (self.members[1:] > 0) & (self.members[0] > 0)
 
     @cached_property
     def comparable_within(self) -> Bools:
-        """For each focal group: can it be compared with the reference within clusters? A few stray rows do not do."""
+        """Say of each focal group whether it shares enough clusters and people with the reference to compare within."""
         reference, focal = self.members[0], self.members[1:]
         inside = (reference * focal / np.maximum(reference + focal, 1)).sum(axis=1)
         information = inside * (1 / reference.sum() + 1 / focal.sum(axis=1))  # as a share of all there is
@@ -86,13 +86,13 @@ class MultilevelStudy:
 
     @cached_property
     def weighted_cells(self) -> Cells:
-        """Each lies within one sampling unit."""
+        """Return the cells of people who are alike, weighted, and split so that each lies within one sampling unit."""
         survey = self.responses.survey
         return self._collapse(survey.units, weights=survey.weights) if survey else self.cells
 
     @property
     def _score_pattern(self) -> Floats:
-        """Differs whenever any of the scores does, since the calibrated test may not use their plain sum."""
+        """Return a number that differs whenever any score does, as the calibrated test may not use their plain sum."""
         scores = self.ability.components
         return self.ability.raw if len(scores) == 1 else np.log(np.arange(len(scores)) + np.pi) @ scores
 
@@ -166,7 +166,7 @@ def _clear_of_reserved(terms: dict[str, Floats]) -> dict[str, Floats]:
 
 
 def _without_foregone_answers(spec: MultilevelSpec, responses: Responses) -> Responses:
-    """A covariate level whose members all give the lowest or the highest answer has an infinite effect, and no say."""
+    """Drop any covariate level whose members all give the lowest or the highest answer: its effect is infinite."""
     item, groups = responses.items[0], responses.groups
     answers, top = item.values, len(item.categories) - 1
     for covariate in screen(responses, [*spec.covariates, *spec.cluster_covariates]) if item.categorical else ():

@@ -36,7 +36,7 @@ SMALL_CLUSTERS = (
 
 
 def _fit(study: MultilevelStudy, design: Design, absorb: bool, clustered: bool = False) -> Estimates | None:
-    """Redundant terms are left out."""
+    """Fit the design-based regression without its redundant terms, or return None if it cannot be fitted."""
     survey, cells = study.responses.survey, study.weighted_cells
     assert survey
     design = without_redundant(design, cells.blocks if absorb else None)
@@ -52,7 +52,7 @@ def survey_notes(study: MultilevelStudy) -> list[Note]:
 
 
 def compare_in_survey(study: MultilevelStudy, given: Predictors) -> GroupEffects | None:
-    """Where the clusters cannot have effects of their own, their means and their spread are allowed for instead."""
+    """Estimate the groups' gaps by the design. Clusters without fixed effects enter by their means and spread."""
     cells = study.weighted_cells
     count = len(given.groups)
     absorb = study.within and not _small_clusters(study)
@@ -74,7 +74,7 @@ def compare_in_survey(study: MultilevelStudy, given: Predictors) -> GroupEffects
 
 
 def survey_models(study: MultilevelStudy) -> tuple[dict[str, ModelFit], list[Row]]:
-    """As R's survey package fits them."""
+    """Return the uniform and nonuniform models and their rows, as R's survey package fits them."""
     item, contrasts, alpha, cells = study.item, study.responses.groups.contrasts, study.spec.alpha, study.weighted_cells
     terms, models, rows = study.weighted_terms, {}, []
     for kind in KINDS_OF_DIF:

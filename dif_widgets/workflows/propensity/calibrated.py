@@ -50,7 +50,7 @@ class Compared:
 
     @classmethod
     def of(cls, study: PropensityStudy, labels: Ints, pooled: bool = False) -> "Compared":
-        """`pooled` sets hold everyone with the same score, and can be so large that people must be the units."""
+        """Gather the people who have a set. `pooled` sets of equal scores can be so large that people are the units."""
         still_working()
         order = np.argsort(labels, kind="stable")[(labels == UNMATCHED).sum() :]
         responses = study.responses.keep(order, Loss.UNMATCHED, "Not matched")
@@ -68,7 +68,7 @@ class Compared:
 
     @cached_property
     def abilities(self) -> list[Ability]:
-        """For each task."""
+        """Return the ability on which each task is compared."""
         return [Ability.of(self.responses, item) for item in self.responses.items]
 
     def on_study(self, values: Floats) -> Floats:
@@ -87,7 +87,10 @@ class TaskTest:
 def calibrate(
     spec: PropensitySpec, compared: Compared, task: int, unmatched: Curves, added: tuple[float, float] = (0.0, 0.0)
 ) -> TaskTest:
-    """`added` are variances from elsewhere: of the gap, and of its change per SD of the ability score."""
+    """Run one task's calibrated test.
+
+    `added` are further variances: of the gap, and of its change per SD of ability.
+    """
     responses, comparison = compared.responses, compared.comparison
     item, ability = responses.items[task], compared.abilities[task]
     if reason := obstacle(item, responses.groups, 1, ability.raw) or _too_few_sets(item, comparison):
@@ -143,7 +146,7 @@ def _too_few_sets(item: Item, comparison: ComparedPeople) -> str:
 def _compare(
     spec: PropensitySpec, item: Item, ability: Ability, comparison: ComparedPeople
 ) -> tuple[Correction, list[WithinSets]]:
-    """A fit for each of the correction's assumptions, less any that did not converge."""
+    """Return the correction for measurement error, and a fit for each of its assumptions that converged."""
     rated = by_ratings(item, ability, comparison)
     if not (rated or item.categorical) and len(ability.names) > 1:
         scores = ability.components

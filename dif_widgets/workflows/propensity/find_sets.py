@@ -1,4 +1,4 @@
-"""From the spec's matching options to a set number for everyone."""
+"""Giving everyone a matched set, by the spec's matching options."""
 
 import numpy as np
 
@@ -63,7 +63,7 @@ def matched_sets(study: PropensityStudy, rule: MatchingRule) -> Ints:
 
 
 def given_sets(study: PropensityStudy, name: str) -> Ints:
-    """Someone with no set, or in a set that holds one group only, is unmatched. Raters' pools split a set."""
+    """Number the ready-made sets, split by raters' pools. Someone with no set, or a set of one group, is unmatched."""
     column, rows = study.responses.columns[name], study.responses.rows
     labels = column.levels.codes[rows]
     if study.severity:

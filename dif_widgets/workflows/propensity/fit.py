@@ -73,7 +73,7 @@ def fit_study(study: PropensityStudy, progress: Progress) -> PropensityOutcome:
 
 
 def _uncorrected(study: PropensityStudy, compared: Compared, analyses: list[Analysis]) -> dict[str, Finding]:
-    """By task: what the same test finds with the raters' severity left in."""
+    """Return what the same test finds on each task with the raters' severity left in."""
     if study.severity is None:
         return {}
     responses = study.severity.uncorrected(compared.responses)
@@ -105,7 +105,7 @@ def _tie_notes(matched: Compared, compared: Compared) -> list[Note]:
 
 
 def _analyse(matching: Matching, matched: Compared, compared: Compared, task: int) -> tuple[Analysis, Sensitivity]:
-    """The published series uses the matched sets, and the calibrated test those that are `compared`."""
+    """Analyse one task. The published series uses the `matched` sets, and the calibrated test the `compared` ones."""
     spec, everyone = matching.study.spec, matching.study.responses
     item = matched.responses.items[task]
     groups = matched.responses.groups
@@ -144,7 +144,7 @@ def _analyse(matching: Matching, matched: Compared, compared: Compared, task: in
 
 
 def _without_matching(responses: Responses, item: Item) -> Curves:
-    """The comparator: everyone, in one regression on ability."""
+    """Fit the comparator, which takes everyone in one regression on ability, and return its curves."""
     ability, groups = Ability.of(responses, item).raw, responses.groups
     cells = collapse(item.values, item.categorical, np.zeros(ability.size, dtype=np.int64), [groups.codes, ability])
     terms = Terms(

@@ -76,7 +76,7 @@ class Matching:
 
     @cached_property
     def pooled(self) -> Ints | None:
-        """The sets that the calibrated test compares within, where ties make them differ from the matched ones."""
+        """Return the calibrated test's sets, if equal propensity scores make them differ from the matched ones."""
         if self.method == MatchingMethod.GIVEN:
             return None
         return pooled_sets(self.sets, self.study.propensity, self.study.focal, self.study.strata)
@@ -99,7 +99,7 @@ class Matching:
 
     @property
     def subclass(self) -> pd.Series:
-        """Set numbers from 1; missing for a row that was dropped or not matched."""
+        """Return each row's set number, from 1. It is missing for a row that was dropped or not matched."""
         return self._on_data(np.where(self.sets == UNMATCHED, np.nan, self.sets + 1), "subclass").astype("Int64")
 
     @property
@@ -113,7 +113,7 @@ class Matching:
         return algorithm.total_distance(self.sets, self.study.focal, space)
 
     def matched_data(self) -> pd.DataFrame:
-        """The matched rows with three more columns. A name that is already taken gets “matching_” in front."""
+        """Return the matched rows with three more columns. A name that is already taken gets “matching_” in front."""
         data = self.study.responses.data.copy(deep=False)
         for column in (self.propensity, self.subclass, self.weights):
             name = column.name
@@ -140,7 +140,7 @@ class Matching:
 
     @property
     def differences(self) -> pd.Series:
-        """Absolute standardised differences after matching, largest first."""
+        """Return the covariates' absolute standardised differences after matching, largest first."""
         return self.balance["smd_after"].iloc[1:].abs().sort_values(ascending=False, kind="stable")
 
     @property
@@ -154,7 +154,7 @@ class Matching:
 
     @property
     def unmatched(self) -> Ints:
-        """In the reference and the focal group."""
+        """Return how many of the reference and of the focal group have no set."""
         return np.bincount(self.study.focal[self.sets == UNMATCHED], minlength=2)
 
     @property

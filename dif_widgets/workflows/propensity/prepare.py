@@ -29,7 +29,7 @@ EXTREME_LOGIT = 9.0
 
 @dataclass(frozen=True, kw_only=True)
 class PropensityStudy:
-    """Rows are in a seeded order, which is what breaks ties in the matching."""
+    """The people with their propensity scores, in a seeded order that breaks ties in the matching."""
 
     spec: PropensitySpec
     responses: Responses
@@ -47,7 +47,7 @@ class PropensityStudy:
 
     @property
     def strata(self) -> Ints:
-        """Of the exact match, in which a blank is a value like any other; and of the raters' pools."""
+        """Return each person's stratum, by the raters' pools and the exact match, in which a blank is a value too."""
         columns = (self.responses.columns[name] for name in sorted(self.spec.exact, key=fold))
         keys = [np.where(column.absent, BLANK, column.levels.codes)[self.responses.rows] for column in columns]
         if self.severity:
@@ -94,7 +94,7 @@ def prepare(spec: PropensitySpec, responses: Responses) -> PropensityStudy:
 
 
 def _contents(responses: Responses) -> list[Keys]:
-    """The used columns in the order of their names, so that the order of the user's lists breaks no tie."""
+    """Return the used columns in the order of their names, so that the order of the user's lists breaks no tie."""
     values: dict[str, Keys] = {}
     for name, column in responses.columns.items():
         given = column.numbers if column.stored_as_numbers else column.levels.codes
@@ -105,7 +105,7 @@ def _contents(responses: Responses) -> list[Keys]:
 
 
 def _one_sided(covariate: Covariate, responses: Responses) -> list[Note]:
-    """Refuses a covariate that gives the group away, and reports values that only one group has."""
+    """Refuse a covariate that gives the group away, and report values that only one group has."""
     focal, name = responses.groups.focal, quoted(covariate.name)
     inside, outside = covariate.terms[:, focal], covariate.terms[:, ~focal]
     if covariate.kind == CovariateKind.CATEGORICAL:

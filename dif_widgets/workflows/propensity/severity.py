@@ -33,7 +33,7 @@ class TaskSeverity:
 
     @property
     def severity(self) -> Floats:
-        """Each rater's, in marks below the average of the pool, for a person of average ability."""
+        """Return each rater's severity, in marks below the pool's average, for a person of average ability."""
         return -self.model.effects[0]
 
 
@@ -74,7 +74,7 @@ class Severity:
         return int(self.pools.max()) + 1
 
     def by_person(self) -> Responses:
-        """The people lost with earlier rows are counted as people too, at the usual number of ratings each."""
+        """Return each person's corrected mean marks. Rows lost earlier count as people at the usual ratings each."""
         first, ratings = first_ratings(self.ratings), self.ratings
         share = first.size / ratings.size
         drops = (replace(drop, by_group=tuple(round(rows * share) for rows in drop.by_group)) for drop in ratings.drops)
@@ -86,11 +86,11 @@ class Severity:
         )
 
     def _as_given(self, item: Item) -> bool:
-        """With one mark each, a pass or a fail stays just that."""
+        """Say whether the item is a pass or fail that each person got once, and so stays as it is."""
         return item.kind == Kind.BINARY and self.people.max() + 1 == self.people.size
 
     def people_in(self, responses: Responses) -> Ints:
-        """The numbers of the people in some rows."""
+        """Return the number of the person in each row of these responses."""
         column = column_of(self.ratings, "person")
         return np.searchsorted(column.present(self.ratings.rows), column.levels.codes[responses.rows])
 
@@ -105,7 +105,7 @@ class Severity:
         )
 
     def added_variances(self, responses: Responses, comparison: ComparedPeople, task: str) -> tuple[float, float]:
-        """What the correction's errors add to the variance of the gap, and of its change per SD of ability.
+        """Return what the correction's errors add to the variance of the gap, and of its change per SD of ability.
 
         Each is a weighted sum of people's marks, so it inherits a weighted sum of the errors in the raters' effects.
         """

@@ -31,14 +31,14 @@ NO_MAJORITY = (
 
 @dataclass(frozen=True, kw_only=True)
 class RaterTest:
-    """One rater and one focal group."""
+    """The evidence on one rater's gap for one focal group."""
 
     evidence: Evidence
     scale_use: float = np.nan  # the SD of the rater's expected marks, over the pool's median; negative if reversed
 
 
 def _usable(marks: Marks) -> Marks:
-    """Shared marks, by raters who have enough of them, and enough variety, to be placed on the common scale."""
+    """Return the shared marks of raters who have enough of them, and enough variety, to go on the common scale."""
     while marks.size:
         varied = np.bincount(marks.raters, np.abs(marks.points - means(marks.points, marks.raters)[marks.raters]))
         kept = marks.shared & ((np.bincount(marks.raters) >= MIN_GROUP) & (varied > 1e-9))[marks.raters]
@@ -49,7 +49,7 @@ def _usable(marks: Marks) -> Marks:
 
 
 def headcounts(marks: Marks, raters: int, groups: int) -> Ints:
-    """Raters by groups: how many people each marked."""
+    """Return how many people each rater marked, as raters by groups."""
     if not marks.size:
         return np.zeros((raters, groups), dtype=np.int64)
     pairs = marks.averaged()
@@ -57,7 +57,7 @@ def headcounts(marks: Marks, raters: int, groups: int) -> Ints:
 
 
 def examine(study: RaterStudy, focal_code: int) -> list[RaterTest]:
-    """For every rater, with the focal group of this code."""
+    """Test every rater's gap between the reference group and the focal group of this code."""
     groups, count = study.responses.groups, len(study.raters)
     marks = study.modelled.take(np.isin(study.modelled.groups, [0, focal_code]))
     marks = replace(marks, groups=np.minimum(marks.groups, 1))

@@ -50,7 +50,7 @@ def fit(spec: RaterSpec, responses: Responses, progress: Progress) -> RaterOutco
 
 
 def judge(study: RaterStudy) -> tuple[list[Finding], Floats]:
-    """The verdicts, and each rater's use of the scale."""
+    """Return the verdicts, and each rater's use of the scale."""
     by_rater = list(zip(*(examine(study, focal) for focal in study.responses.groups.focal_codes), strict=True))
     # A flag names a member of staff, so alpha is the chance of flagging any fair rater at all.
     rule = Rule(alpha=study.spec.alpha, adjustment=Adjustment.HOLM, least=Magnitude.MODERATE, found=FOUND)

@@ -22,7 +22,7 @@ LETTERS, DIGITS = "ABCDEFGHJKLMNPQRSTUVWXYZ", "123456789"
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class RaterOutcome(Outcome):
-    """Findings, rows and `raters` name raters. Notes and reasons never do."""
+    """The outcome of a rater study. Findings, rows and `raters` name raters; notes and reasons never do."""
 
     spec: RaterSpec
     study: RaterStudy
@@ -36,7 +36,10 @@ class RaterOutcome(Outcome):
 
     @cached_property
     def codes(self) -> dict[str, str]:
-        """Drawn from the raters' and the marks' columns alone: the same for every grouping, and no guide to a name."""
+        """Return a code for each rater that is no guide to their name.
+
+        The codes are drawn from the raters' and the marks' columns alone, so they are the same for every grouping.
+        """
         columns = [self.responses.columns[name] for name in (self.spec.rater, *self.spec.examined)]
         every = [first + digit + last for first in LETTERS for digit in DIGITS for last in LETTERS]
         drawn = np.random.default_rng(int(fingerprint(columns), 16)).permutation(every).tolist()
@@ -47,7 +50,7 @@ class RaterOutcome(Outcome):
 
     @cached_property
     def anonymous(self) -> Self:
-        """With codes for names, and in the codes' order, since the names' order would give them away."""
+        """Return the outcome with codes for names, in the codes' order, as the names' order would give them away."""
         findings = (replace(finding, subject=self.codes[finding.subject]) for finding in self.findings)
         raters = self.raters.assign(rater=list(self.codes.values())).sort_values("rater")
         return replace(self, findings=sorted(findings, key=lambda one: one.subject), rows=(), raters=raters, coded=True)

@@ -59,7 +59,7 @@ class RaterStudy:
 
     @cached_property
     def tasks(self) -> list[str]:
-        """In the order of the marks' codes."""
+        """Return the tasks' names, in the order of the marks' task codes."""
         items = [item for item in self.responses.items if item.answered.any()]
         if self.spec.task is None:
             return [item.name for item in items]
@@ -71,7 +71,7 @@ class RaterStudy:
 
     @cached_property
     def scale(self) -> EffectScale:
-        """Differences between tasks are no part of the marks' spread."""
+        """Return the scale for gaps, in SDs of the marks. Differences between tasks are no part of that spread."""
         return EffectScale.in_sds(centred(informative(self.compared)).points)
 
     @cached_property
@@ -89,7 +89,7 @@ class RaterStudy:
 
     @cached_property
     def pools(self) -> Ints:
-        """For each rater."""
+        """Return the number of each rater's pool: the raters who are linked by shared scripts."""
         return pools(self.compared.scripts, self.compared.raters, len(self.raters))
 
 

@@ -61,7 +61,7 @@ def fit_variation(study: RaterStudy) -> RaterVariation:
 
 
 def _agreement(study: RaterStudy, severity: Floats) -> dict[str, Keys]:
-    """With the other raters of the same scripts: the correlation with their mean, and the mean distance from it."""
+    """Return each rater's correlation with the mean of the same scripts' other raters, and mean distance from it."""
     count = len(study.raters)
     marks = centred(study.compared).take(study.compared.shared)
 
@@ -86,7 +86,7 @@ def _agreement(study: RaterStudy, severity: Floats) -> dict[str, Keys]:
 
 
 def profiles(study: RaterStudy, variation: RaterVariation, scale_use: Floats) -> pd.DataFrame:
-    """A row for each rater. Figures that would describe only a few people's marks are left out."""
+    """Return a row for each rater, without any figure that would describe only a few people's marks."""
     margin = ndtri(1 - study.spec.alpha / 2) * variation.severity_sds
     agreement = _agreement(study, variation.severity)
     table = pd.DataFrame(

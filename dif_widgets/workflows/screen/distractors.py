@@ -46,7 +46,7 @@ class _Choices:
 
     @classmethod
     def of(cls, responses: Responses, item_index: int) -> "_Choices | None":
-        """None if even the split into right and wrong would describe too few people."""
+        """Return an item's choices, or None if even the split into right and wrong would describe too few people."""
         item = responses.items[item_index]
         codes, names = chosen(responses.keys[item.name], responses.rows)
         codes = np.where(item.answered & (codes == BLANK), len(names), codes)
@@ -69,7 +69,10 @@ class _Choices:
 
 
 def _standing_alone(counts: Ints) -> Bools:
-    """Of groups by wrong answers. The rarest are pooled until the pool, too, holds none or enough of each group."""
+    """Say which wrong answers are shown on their own, from their counts as groups by answers.
+
+    The rarest are pooled until the pool, too, holds none or enough of each group.
+    """
     alone = shown(counts[0]) & shown(counts[1])
     order = np.argsort(counts.sum(axis=0), kind="stable")
     alone[order[:-MAX_OPTIONS]] = False
@@ -82,7 +85,7 @@ def _standing_alone(counts: Ints) -> Bools:
 
 
 def _option_counts(model: FittedModel, choices: dict[int, _Choices]) -> dict[int, Floats]:
-    """By the model's row: weighted people, as groups by options by abilities."""
+    """Return each item's weighted count of people as groups by options by abilities, by model index."""
     fit = model.comparison.fit
     nodes = fit.form.trait.nodes.size
     counts: dict[int, Floats] = {
@@ -97,7 +100,7 @@ def _option_counts(model: FittedModel, choices: dict[int, _Choices]) -> dict[int
 
 
 def _stands_out(focal: Floats, matched: Floats, wrong: Floats, alpha: float) -> Bools:
-    """Whether an option's part of the wrong answers differs between the groups. `wrong` counts each group's.
+    """Say whether each option's part of the wrong answers differs between the groups. `wrong` counts each group's.
 
     An item that is merely harder for one group raises all its wrong options in proportion. The test compares two
     proportions, with Bonferroni's adjustment for the number of options.
@@ -138,6 +141,6 @@ def _rows(model: FittedModel, alpha: float) -> Iterator[pd.DataFrame]:
 
 
 def option_table(models: list[FittedModel], alpha: float) -> pd.DataFrame:
-    """A row for each focal group, keyed item and option."""
+    """Return a row for each focal group, keyed item and option."""
     frames = [frame for model in models for frame in _rows(model, alpha)]
     return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=COLUMNS)

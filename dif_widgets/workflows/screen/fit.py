@@ -19,7 +19,7 @@ from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.vocabulary import CALIBRATED
 from dif_widgets.workflows.models.crossed import past_limit
 
-from .calibrated import evidence as calibrated
+from .calibrated import evidence
 from .calibrated.directions import Directions
 from .calibrated.impact import check_cut_score
 from .calibrated.measurement import UNRELATED, directions_of, measure_all, measure_groups
@@ -40,7 +40,9 @@ About = TypeVar("About", Row, Finding)
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Screen:
+class _ClassicalRuns:
+    """Runs of the classical methods, and the choice between their findings and the calibrated ones."""
+
     context: Context  # before any purification
     calibrated: list[Finding]
 
@@ -57,7 +59,7 @@ class _Screen:
         return judged(method, results, spec.alpha, use_adjusted=spec.p_adjust != Adjustment.NONE)
 
     def verdicts(self, results: dict[str, list[ItemTest]]) -> list[Finding]:
-        """`results` must hold those of the deciding method."""
+        """Return the findings of the chosen rule. `results` must hold those of the deciding method."""
         spec = self.context.study.spec
         if (decider := deciding_method(spec.rule)) is None:
             return self.calibrated
@@ -66,7 +68,7 @@ class _Screen:
         return self.judged(decider.name, results[decider.name])
 
     def badness(self, anchors: Bools) -> Floats:
-        """For each item, by the chosen rule; 0 unless it is flagged."""
+        """Return how wide each item's worst gap is with these anchors, by the chosen rule. It is 0 unless flagged."""
         spec = self.context.study.spec
         worst = dict.fromkeys(self.context.study.spec.items, 0.0)
         decider = deciding_method(spec.rule)
@@ -84,27 +86,28 @@ def shared_directions(spec: ScreenSpec, everyone: Responses) -> Directions:
 def fit(
     spec: ScreenSpec, responses: Responses, progress: Progress, directions: Directions | None = None
 ) -> ScreenOutcome:
+    """Screen every item. `directions` are given if an audit has settled them, and are otherwise found here."""
     with working_on(progress, "Scoring the items"):
         study = prepare(spec, responses)
         check_cut_score(study)
         _check_limits(study)
     with working_on(progress, "Fitting the item response model"):
         study, directions, measurements = measure_all(study, directions)
-        judge = partial(calibrated.judge, spec)
+        judge = partial(evidence.judge, spec)
         findings = judge(measurements)
         skipping = examine_blanks(study, measurements, findings, partial(measure_groups, directions=directions), judge)
     if skipping.unsettled:
         findings = judge(measurements, skipping.unsettled)
 
-    screen = _Screen(context=_context(study, directions, progress), calibrated=findings)
-    purification = purify(screen.context.anchors, screen.badness) if spec.purify else None
-    context = screen.matching_on(purification.anchors) if purification else screen.context
-    results = {method.name: screen.run(method, context) for method in spec.comparators}
+    classical = _ClassicalRuns(context=_context(study, directions, progress), calibrated=findings)
+    purification = purify(classical.context.anchors, classical.badness) if spec.purify else None
+    context = classical.matching_on(purification.anchors) if purification else classical.context
+    results = {method.name: classical.run(method, context) for method in spec.comparators}
 
-    verdicts = screen.verdicts(results)
+    verdicts = classical.verdicts(results)
     rows = [row for finding in findings for row in finding.rows.values()]
     rows += [row for own in results.values() for tested in own for row in tested.rows]
-    by_method = {CALIBRATED: findings} | {name: screen.judged(name, own) for name, own in results.items()}
+    by_method = {CALIBRATED: findings} | {name: classical.judged(name, own) for name, own in results.items()}
     return ScreenOutcome(
         spec=spec,
         responses=study.responses,
@@ -112,7 +115,7 @@ def fit(
         rows=_by_item(spec, rows),
         notes=[
             *study.notes,
-            *calibrated.notes(study, directions, measurements),
+            *evidence.notes(study, directions, measurements),
             *method_notes(context, results, verdicts, purification),
         ],
         measurements=measurements,
@@ -140,7 +143,7 @@ def _check_limits(study: ScreenStudy) -> None:
 
 
 def _context(study: ScreenStudy, directions: Directions, progress: Progress) -> Context:
-    """A weak item stays in the total, as in R."""
+    """Gather what the classical methods need. A weak item stays in their total, as in R."""
     count, unrelated = len(study.items), directions.unrelated
     foreign = unrelated[:count]
     set_aside = {

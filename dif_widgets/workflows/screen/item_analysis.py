@@ -25,7 +25,7 @@ def _weights(responses: Responses) -> Floats:
 
 
 def item_scores(responses: Responses, counted: Bools | None = None) -> ItemScores:
-    """An item that is not `counted` is as if nobody had answered it."""
+    """Return the items' scores, in which one that is not `counted` is as if nobody had answered it."""
     counted = np.ones(len(responses.items), dtype=bool) if counted is None else counted
     return ItemScores(
         points=[item.points for item in responses.items],
@@ -35,7 +35,7 @@ def item_scores(responses: Responses, counted: Bools | None = None) -> ItemScore
 
 
 def _as_reported(item: Item) -> tuple[str, Keys]:
-    """A binary item as right or wrong, whatever it is worth."""
+    """Return an item's measure and values. A binary item counts as right or wrong, whatever it is worth."""
     if item.kind != Kind.BINARY:
         return POINTS, item.points
     if item.varies:
@@ -97,7 +97,7 @@ class _Group:
 
 
 class ItemAnalysis:
-    """`counted` marks the items that make up the test's score. Shares and means use any survey weights."""
+    """Tables of the items and of the test, which is the `counted` items. Shares and means use any survey weights."""
 
     def __init__(self, responses: Responses, counted: Bools) -> None:
         unanswered = Unanswered.of(responses.spec, responses.columns)

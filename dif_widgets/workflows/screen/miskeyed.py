@@ -38,7 +38,10 @@ def key_cautions(responses: Responses) -> list[Note]:
 
 
 def _whole_key(responses: Responses) -> str:
-    """If most of the key is wrong, the other items do not show who is able, and no single item stands out."""
+    """Return a caution if most of the key seems wrong.
+
+    The other items then do not show who is able, and no single item stands out.
+    """
     keys = [key for key in responses.keys.values() if key.options.counts.any()]
     popular = sum(np.bincount(chosen(key, responses.rows)[0] - BLANK, minlength=2)[1:].argmax() == 0 for key in keys)
     if len(keys) < FEWEST_TO_DOUBT_A_KEY or 2 * popular >= len(keys):
@@ -50,7 +53,7 @@ def _whole_key(responses: Responses) -> str:
 
 
 def _doubt(responses: Responses, key: Key, rest: Floats, weights: Floats) -> str:
-    """From each option's correlation with the rest of the test, among those who chose one."""
+    """Return any doubt about a key, from each option's correlation with the rest among those who chose one."""
     codes, names = chosen(key, responses.rows)
     weights = weights * (codes != BLANK)
     counts = np.bincount(codes[weights > 0], minlength=len(names))

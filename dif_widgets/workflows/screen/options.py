@@ -22,12 +22,12 @@ MAX_ITEMS = 1000
 
 
 def deciding_method(rule: str) -> Method | None:
-    """None if the calibrated test decides."""
+    """Return the classical method that decides under this rule, or None if the calibrated test does."""
     return METHODS.get(ETS_METHOD if rule == ETS else rule)
 
 
 def chosen_methods(chosen: Chosen) -> list[Method]:
-    """With any that the rule needs. They come in the order of `METHODS`, so the order of choosing never matters."""
+    """Return the chosen methods and any that the rule needs, in a fixed order so that the user's never matters."""
     decider = deciding_method(chosen.get("rule", CALIBRATED))
     return [method for name, method in METHODS.items() if name in as_tuple(chosen.get("methods")) or method == decider]
 

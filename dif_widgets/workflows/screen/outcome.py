@@ -56,7 +56,7 @@ class ScreenOutcome(Outcome):
         return list(compress(self.responses.scores, ~self.unrelated[len(self.spec.items) :]))
 
     def flagged_items(self, contrast: Contrast | None = None) -> list[str]:
-        """For one focal group, or for any."""
+        """Return the names of the items that are flagged under this contrast, or under any."""
         return list(
             dict.fromkeys(one.subject for one in self.findings if one.flagged and contrast in (None, one.contrast))
         )
@@ -70,7 +70,7 @@ class ScreenOutcome(Outcome):
 
     @cached_property
     def fitted(self) -> dict[Contrast, FittedModel]:
-        """For each focal group that has a model. A gap counts if it is flagged or significant after adjustment.
+        """Return each contrast's converged model. A gap counts in it if flagged, or significant after adjustment.
 
         Counting every item outside the anchors would add up gaps that were picked for being large by chance.
         """
@@ -96,13 +96,13 @@ class ScreenOutcome(Outcome):
         return self._impact(self.scored, self.spec.cut_score)
 
     def impact_without(self, dropped: Collection[str]) -> pd.DataFrame:
-        """What is left once these items are taken out of the test. It has no pass rates: the cut would have to move."""
+        """Return the effect on scores without these items. It has no pass rates, as the cut would have to move."""
         return self._impact(
             self.scored & ~np.isin(np.arange(self.scored.size), list(map(self.index_of, dropped))), None
         )
 
     def _impact(self, counted: Bools, cut: float | None) -> pd.DataFrame:
-        """A row for each focal group, in points per person on the items that they answered."""
+        """Return a row for each focal group, in points per person on the items that they answered."""
         rows = []
         for measured in self.measurements:
             model = self.fitted.get(measured.contrast)

@@ -41,7 +41,7 @@ class ScreenStudy:
 
     @cached_property
     def usable(self) -> Bools:
-        """The items that can say anything about anyone. A total that was chosen with its parts is not one."""
+        """Say of each item whether its answers vary. A total that was chosen along with its parts is not usable."""
         usable = np.array([item.varies for item in self.items])
         if usable.sum() > 2:
             widest = int(np.argmax([np.ptp(item.points) for item in self.items]))
@@ -50,18 +50,18 @@ class ScreenStudy:
         return usable
 
     def obstacles(self, responses: Responses) -> list[str]:
-        """For each item, to comparing the two groups of `responses`; empty if there is none."""
+        """Return why each item cannot be compared between these two groups, or an empty string where it can."""
         return [
             IS_THE_TOTAL if own.varies and not usable else obstacle(item, responses.groups, 1)
             for item, own, usable in zip(responses.items, self.items, self.usable, strict=True)
         ]
 
     def pair(self, focal_code: int) -> Responses:
-        """The reference group and the focal group of this code."""
+        """Return the responses of the reference group and the focal group of this code."""
         return self.responses if len(self.responses.groups.names) == 2 else self.responses.of_groups([focal_code])[0]
 
     def reversing(self, turned: Bools) -> "ScreenStudy":
-        """`turned` marks some of the items, and after them some of the ability scores."""
+        """Return the study with some indicators reversed. `turned` covers the items, and then the ability scores."""
         responses = self.responses
         items = tuple(item.reversed() if turn else item for item, turn in zip(self.items, turned, strict=False))
         scores = zip(responses.scores.items(), turned[len(items) :], strict=True)
@@ -70,7 +70,7 @@ class ScreenStudy:
 
 
 def indicators(responses: Responses) -> list[Item]:
-    """All that measures the trait: the items, and after them any ability scores."""
+    """Return all that measures the trait: the items, and after them any ability scores."""
     everyone = np.ones(responses.size, dtype=bool)
     scores = (
         Item(name=name, title=responses.columns[name].title, kind=Kind.CONTINUOUS, values=score, answered=everyone)
@@ -85,7 +85,7 @@ def point_ranges(items: Sequence[Item]) -> Floats:
 
 
 def total(items: Sequence[Item], included: Bools) -> Keys:
-    """Each person's points on the included items that they answered."""
+    """Return each person's points on the included items that they answered."""
     return sum((item.points for item in compress(items, included)), start=np.zeros(items[0].values.size, np.int32))
 
 

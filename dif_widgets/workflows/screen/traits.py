@@ -13,7 +13,7 @@ RESERVED = ("group", "intercept")  # the model's own terms
 
 
 def checked_traits(option: str, value: Any) -> dict[str, dict[str, Level]]:
-    """Also from a DataFrame whose index holds the items, or from Series. Blanks are left out."""
+    """Read the traits from a mapping, a DataFrame whose index holds the items, or Series. Blanks are left out."""
     traits = value.to_dict() if hasattr(value, "to_dict") else value
     if not isinstance(traits, Mapping) or not all(hasattr(own, "items") for own in traits.values()):
         raise SpecError(f'`{option}` must be values by trait and item, such as {{"format": {{"Q1": "open"}}}}.', option)
@@ -27,7 +27,7 @@ def checked_traits(option: str, value: Any) -> dict[str, dict[str, Level]]:
 
 
 def values_of(traits: Traits, trait: str, items: Sequence[str]) -> list[Level]:
-    """The table may cover further items, as an item bank's does."""
+    """Return each item's value of a trait. The table may cover further items, as an item bank's does."""
     known = {fold(item): level for item, level in traits[trait].items()}
     if absent := [item for item in items if fold(item) not in known]:
         others = [quoted(item) for item in traits[trait] if fold(item) not in set(map(fold, items))]

@@ -29,7 +29,7 @@ class Ability:
 
     @classmethod
     def of(cls, responses: Responses, item: Item, names: Sequence[str] | None = None) -> "Ability":
-        """From all the ability scores, unless some are named. A task never measures ability for itself."""
+        """Measure ability by all the scores, or by those named. A task never measures ability for itself."""
         names = [name for name in names or responses.scores if fold(name) != fold(item.name)]
         still_working()
         if vars(responses.spec).get("includes_item"):
@@ -53,7 +53,7 @@ class Ability:
 
     @cached_property
     def rated(self) -> bool:
-        """Whether it is a set of ratings, with enough of them for an item response model."""
+        """Say whether ability is a set of ratings, with enough of them for an item response model."""
         few = (
             np.unique(score[:1000]).size <= MAX_ORDINAL and np.unique(score).size <= MAX_ORDINAL
             for score in self.components
@@ -72,7 +72,10 @@ class Ability:
 
 
 def _less_item(responses: Responses, item: Item, total: Floats) -> Floats:
-    """A total holds the item's own numbers, or its steps if it has none, whichever way round makes the two agree."""
+    """Take the item out of a total.
+
+    The total holds the item's own numbers, or its steps if it has none, whichever way round makes the two agree.
+    """
     points = responses.columns[item.name].numbers[responses.rows]
     if not np.isfinite(points).all():
         points = item.points * 1.0

@@ -51,7 +51,7 @@ class ReferenceCurve:
         return cls(intercepts=series.intercepts(Model.NONUNIFORM), eta=eta)
 
     def expected(self, shift: float, people: Bools, weights: Floats) -> float:
-        """These people's average category, with a shift in the log odds."""
+        """Return these people's average category, with a shift in the log odds."""
 
         def at(level: float) -> float:
             chances = category_chances(self.intercepts, self.eta[people] + shift + level)
@@ -63,7 +63,7 @@ class ReferenceCurve:
 
 @dataclass(frozen=True, kw_only=True)
 class CalibratedTest:
-    """Of one or more focal groups together. Arrays follow `comparison`."""
+    """The calibrated test of one or more focal groups together. Its arrays follow `comparison`."""
 
     basis: Basis
     contrasts: Sequence[Contrast]  # of the focal groups, in the order of the effects
@@ -96,7 +96,7 @@ class CalibratedTest:
         return any(gap.bias > gap.se for gap in gaps)
 
     def people(self, contrast: Contrast, where: Where) -> Bools:
-        """Whom a gap is averaged over: the focal group, or the people around either end of ability."""
+        """Return whom a gap is averaged over: the focal group, or the people around either end of ability."""
         if where == Where.AVERAGE:
             return self.comparison.groups[self.contrasts.index(contrast)] > 0
         scaled, (low, high) = self.ability.scaled, ABILITY_ENDS

@@ -44,7 +44,7 @@ class Assumption:
 
     @property
     def ends(self) -> Floats:
-        """Low and high true ability. True abilities lie closer together than the scores that measure them."""
+        """Return low and high true ability. True abilities lie closer together than the scores that measure them."""
         return np.quantile(standardise(self.ability), ABILITY_ENDS) * min(max(self.reliability, 0.1), 1) ** 0.5
 
     def widened(self, effects: GroupEffects) -> GroupEffects:
@@ -73,7 +73,7 @@ def by_instruments(ability: Ability, comparison: ComparedPeople) -> Correction:
 
 
 def by_ratings(item: Item, ability: Ability, comparison: ComparedPeople) -> Correction | None:
-    """None unless ability is a set of ratings that agree well enough to be modelled."""
+    """Correct by an item response model, or return None unless ability is a set of ratings that agree well enough."""
     found = (
         from_ratings(ability.components, item.values if item.categorical else None, comparison)
         if ability.rated
@@ -86,7 +86,10 @@ def by_ratings(item: Item, ability: Ability, comparison: ComparedPeople) -> Corr
 
 
 def by_calibration(spec: SeriesSpec, item: Item, ability: Ability, comparison: ComparedPeople) -> Correction:
-    """Arrays follow `comparison`. Scores that hardly agree are treated like one score of unknown reliability."""
+    """Correct by regression calibration.
+
+    Scores that hardly agree count as one score of unknown reliability. The people must be in the order of `comparison`.
+    """
     scaled = ability.scaled
     variances = group_variances(scaled, comparison)
     # What the groups, sets or clusters account for is true variance, which rules out reliabilities below this.

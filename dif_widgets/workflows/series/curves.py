@@ -30,7 +30,7 @@ class Curves:
     cluster_levels: Floats | None = None
 
     def _predictions(self) -> list[tuple[Floats, Floats, Floats]]:
-        """For each group: the grid, the terms' part of the linear predictor, and the standard error."""
+        """Return each group's grid of abilities, the terms' part of the linear predictor, and its standard error."""
         estimates, terms = self.series.estimates(Model.NONUNIFORM), self.series.terms
         predictions: list[tuple[Floats, Floats, Floats]] = []
         for group in range(len(terms.groups) + 1):

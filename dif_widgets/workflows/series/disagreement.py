@@ -109,7 +109,7 @@ def _why_estimates_differ(theirs: Row, ours: Row, calibration: CalibratedTest, p
 
 
 def _leak(ours: Row, calibration: CalibratedTest, series: Series) -> float:
-    """What error adds to the published estimate: the slope that it takes away, times the groups' gap in ability."""
+    """Return what error adds to the published estimate: the slope that it takes away, times the gap in ability."""
     group, ability = calibration.contrasts.index(ours.contrast), calibration.ability
     if calibration.correction.reliabilities == (1.0,):
         return 0.0

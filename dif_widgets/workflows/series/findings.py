@@ -35,7 +35,7 @@ class SeriesFinding(Finding):
         return self.unsettled.doubt if self.unsettled else Doubt.RELIABILITY
 
     def in_answers(self, gap: Interval, where: Where = Where.AVERAGE) -> Interval:
-        """What a gap on the model's scale does to the expected answer of the people there."""
+        """Return what a gap on the model's scale does to the expected answer of the people there."""
         if not (self.calibration and self.calibration.curve):
             return gap
         curve, weights = self.calibration.curve, self.calibration.comparison.weights
@@ -47,7 +47,7 @@ class SeriesFinding(Finding):
 def judge(
     item: Item, groups: Groups, alpha: float, tested: Mapping[Contrast, CalibratedTest | str], published: Published
 ) -> tuple[list[Row], list[SeriesFinding]]:
-    """`tested` has each focal group's calibrated test, or the reason why there is none."""
+    """Return an item's rows and findings. `tested` has each focal group's calibrated test, or why there is none."""
     contrasts, rule = groups.contrasts, Rule(alpha=alpha)
     calibrations = {contrast: test for contrast in contrasts if isinstance(test := tested[contrast], CalibratedTest)}
     family = {

@@ -19,7 +19,7 @@ from .options import SeriesSpec
 
 @dataclass(frozen=True, kw_only=True)
 class Analysis:
-    """Everything about one item."""
+    """The models, tests, findings and curves of one item."""
 
     item: Item
     ability: Ability  # of the published series
@@ -37,7 +37,7 @@ class Analysis:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class SeriesOutcome(Outcome):
-    """Its findings, rows and notes are gathered from the analyses."""
+    """The outcome of a model series. Its findings, rows and notes are gathered from the items' analyses."""
 
     spec: SeriesSpec
     analyses: list[Analysis]
@@ -70,7 +70,7 @@ class SeriesOutcome(Outcome):
         return self.only.models
 
     def task(self, name: str) -> Self:
-        """The part about one of several tasks."""
+        """Return the part of the outcome that is about one of several tasks."""
         analyses = {analysis.item.name: analysis for analysis in self.analyses}
         if name not in analyses:
             hint = did_you_mean(name, analyses) or f" The tasks are {listing(map(quoted, analyses))}."

@@ -12,7 +12,7 @@ STEP = 0.01
 
 @dataclass(frozen=True, kw_only=True)
 class ReliabilityCurve:
-    """Drawn through the fits at the two ends of the range.
+    """The gap at each reliability, drawn through the fits at the two ends of the range.
 
     Regression calibration moves the gap in proportion to the odds of error, e / (v - e), where e is one less the
     reliability and v is the score's variance among comparable people (Rosner, Willett and Spiegelman, 1989).
@@ -47,7 +47,7 @@ class ReliabilityCurve:
 
     @property
     def stretches(self) -> list[tuple[float, float, int]]:
-        """From, to, and the sign of a significant gap or else 0."""
+        """Return each run of reliabilities with one result: its start, its end, and a significant gap's sign or 0."""
         table = self.table
         signs = (table["ci_low"] > 0).astype(int) - (table["ci_high"] < 0).astype(int)
         runs = table["reliability"].groupby([signs.diff().ne(0).cumsum(), signs]).agg(["min", "max"])
@@ -55,7 +55,7 @@ class ReliabilityCurve:
 
     @property
     def tipping(self) -> float | None:
-        """The reliability at which the gap would be zero; None if measurement error hides it and cannot explain it."""
+        """Return the reliability at which the gap would be zero, or None if measurement error cannot explain it."""
         low, high = (gap.estimate for gap in self.gaps)
         if high * (high - low) <= 0:
             return None

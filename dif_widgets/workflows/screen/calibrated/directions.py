@@ -14,7 +14,7 @@ from dif_widgets.workflows.screen.prepare import indicators, point_ranges
 
 @dataclass(frozen=True, kw_only=True)
 class Directions:
-    """Each array marks some of the items, and after them some of the ability scores."""
+    """Which indicators are reversed, weak or set aside. Each array covers the items, and then the ability scores."""
 
     turned: Bools  # they run against the rest, and are reversed
     weak: Bools  # they hardly measure the trait. They are tested, but are never anchors.
@@ -27,7 +27,7 @@ class Directions:
 
     @classmethod
     def of(cls, responses: Responses, item_indices: Ints, correlations: Correlations) -> "Directions":
-        """Read them from the one-factor loadings of the indicators at `places`."""
+        """Read the directions from the one-factor loadings of the items and scores at `item_indices`."""
         every = indicators(responses)
         loadings, people = np.zeros(len(every)), np.ones(len(every))
         loadings[item_indices], people[item_indices] = correlations.loadings, correlations.answered.sum(axis=0)

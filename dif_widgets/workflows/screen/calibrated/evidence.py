@@ -43,6 +43,7 @@ def judge(
 
 
 def _evidence(measured: Measurement) -> list[Evidence]:
+    """Return each item's gaps as evidence for the rule, or the obstacle to testing it."""
     found = []
     for item_index, item in enumerate(measured.responses.items):
         blank = Evidence(subject=item.name, contrast=measured.contrast, scale=measured.scales[item_index])
@@ -134,7 +135,7 @@ def _named(names: Iterable[str], most: int = 20) -> str:
 
 
 def _two_things(names: Sequence[str], measured: Measurement, comparison: ItemComparison) -> str:
-    """The items at the pattern's stronger pole are named, the most typical first."""
+    """Word the caution about a second trait. It names the items at its stronger pole, the most typical first."""
     pattern = comparison.dimensions.pattern * np.sign((comparison.dimensions.pattern**3).sum())
     order = np.argsort(-pattern)
     typical = measured.item_indices[order[pattern[order] > pattern.max() / 2]]

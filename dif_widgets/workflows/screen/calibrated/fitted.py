@@ -66,7 +66,7 @@ class FittedModel:
 
     @property
     def distributions(self) -> pd.DataFrame:
-        """Each group's share of people in bands of half an SD."""
+        """Return each group's share of people in bands of half an SD."""
         fit, edges = self.comparison.fit, np.arange(-4.25, 4.5, 0.5)
         nodes = self.standardised(fit.form.trait.nodes)
         below = np.array([np.interp(edges, nodes, shares.cumsum() - shares / 2) for shares in fit.shares])
@@ -130,7 +130,10 @@ class FittedModel:
 
     @property
     def item_parameters(self) -> pd.DataFrame:
-        """The logit of a step is slope × (ability − its difficulty). `difficulty` is the mean over the steps."""
+        """Return each group's item parameters.
+
+        The logit of a step is slope × (ability − its difficulty), and `difficulty` is the mean over the steps.
+        """
         fit, responses, rows = self.comparison.fit, self.measured.responses, []
         every = indicators(responses)
         untested = np.flatnonzero(list(map(bool, self.measured.obstacles)))

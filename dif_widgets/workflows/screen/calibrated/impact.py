@@ -39,7 +39,7 @@ def check_cut_score(study: ScreenStudy) -> None:
 
 
 def _between_totals(items: Sequence[Item], cut: float) -> float:
-    """Halfway between the lowest total that passes and the one below, where totals move in steps."""
+    """Return the cut halfway between the lowest total that passes and the one below, where totals move in steps."""
     if all(item.categorical for item in items):
         worth = np.concatenate([item.worth for item in items])
         for step in (1, 0.5, 0.25):
@@ -51,7 +51,7 @@ def _between_totals(items: Sequence[Item], cut: float) -> float:
 def impact_row(
     measured: Measurement, curves: ScoreCurves | None, counted: Bools, cut: float | None, alpha: float
 ) -> dict[str, float]:
-    """`counted` marks the items that make up the test. Without `curves`, only what was observed is given."""
+    """Return what DIF does to the total of the `counted` items, or without `curves` only what was observed."""
     responses = measured.responses
     if responses.groups.sizes.min() < MIN_SHOWN:
         return {}

@@ -37,7 +37,11 @@ TOO_FEW_UNITS = "The design has too few clusters or sampling units to estimate a
 
 @dataclass(frozen=True, kw_only=True)
 class Measurement:
-    """A place counts the items, and after them any ability scores. A row counts only those in the model."""
+    """One contrast's item response model, with the test of every item.
+
+    An item index counts the spec's items, and after them any ability scores. A model index counts only those that
+    entered the model, as the arrays of `comparison` do.
+    """
 
     contrast: Contrast
     responses: Responses  # of these two groups
@@ -61,7 +65,7 @@ class Measurement:
 
     @cached_property
     def gaps(self) -> dict[int, AnswerGaps]:
-        """Return the gaps of the items in the model, by place."""
+        """Return the gaps of the items in the model, by item index."""
         return dict(zip(self.item_indices.tolist(), self.comparison.gaps, strict=True)) if self.comparison else {}
 
 
@@ -71,7 +75,7 @@ def per_logit(fit: Calibration, binary: Bools) -> Floats:
 
 
 def scale_of(item: Item) -> EffectScale:
-    """A binary item's gap is in logits, and any other's in points."""
+    """Return the scale of an item's gap, which is in logits for a binary item and in points for any other."""
     points = item.points[item.answered]
     return ETS_DELTA if item.kind == Kind.BINARY or points.size < 2 else EffectScale.in_sds(points)
 
@@ -83,6 +87,7 @@ def given_answers(item: Item) -> ItemAnswers:
 
 
 def as_rating(item: Item) -> ItemAnswers:
+    """Return an item's answers as ordered categories, cut into bands of equal size if they have many values."""
     given = given_answers(item)
     few = item.categorical and len(item.categories) <= SCORE_BANDS
     count = int(np.clip(given.points.size // MIN_BAND, 3, SCORE_BANDS))
@@ -90,7 +95,7 @@ def as_rating(item: Item) -> ItemAnswers:
 
 
 def sampling_design(responses: Responses) -> SurveyDesign | None:
-    """The survey's own. Where that names no sampling units, any clusters take their place."""
+    """Return the survey's design. Where that names no sampling units, any clusters serve as those."""
     survey, spec = responses.survey, responses.spec
     if responses.clusters is None or spec.named("psu") or spec.named("replicates"):
         return survey
@@ -138,6 +143,7 @@ def directions_of(study: ScreenStudy) -> Directions:
 
 
 def _measure(study: ScreenStudy, given: _Indicators, directions: Directions) -> Measurement:
+    """Fit one contrast's model and test its items, or record why that cannot be done."""
     responses, item_indices, design, spec = given.responses, given.item_indices, given.design, study.spec
     obstacles = [
         reason or (UNRELATED if directions.unrelated[item_index] else "")

@@ -111,7 +111,7 @@ def _rescored(study: ScreenStudy, blank: Bools, rescore: Callable[[Item, Bools],
 
 
 def _gaps(study: ScreenStudy, measurements: Sequence[Measurement], blank: Bools) -> list[SkipGap]:
-    """The tests share alpha as the screen's do."""
+    """Test each item's gap in skipping for every focal group. The tests share alpha as the screen's do."""
     codes, spec = study.responses.groups.codes, study.spec
     found = [
         (item, measured.contrast, gap)

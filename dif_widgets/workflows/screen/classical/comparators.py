@@ -47,7 +47,7 @@ class Context:
 
 @dataclass(frozen=True, kw_only=True)
 class ItemTest:
-    """One method on one item and one focal group; or, without a reading or an obstacle, on all the groups."""
+    """One method's result for an item and a focal group, or for all groups if it has no reading and no obstacle."""
 
     rows: Sequence[Row]
     reading: Reading | None = None  # its p-values are filled in from the rows
@@ -67,7 +67,7 @@ def untestable(method: str, effects: Sequence[Hypothesis], item: str, contrast: 
 
 
 def answers_scale(item: Item, binary: EffectScale = CHANCE) -> EffectScale:
-    """Of a gap in mean answers."""
+    """Return the scale of a gap in mean answers: `binary` for a binary item, and otherwise SDs of its points."""
     return binary if item.kind == Kind.BINARY else EffectScale.in_sds(item.points[item.answered])
 
 
@@ -76,7 +76,7 @@ def uniform(gap: Effect) -> Reading:
 
 
 def crossing(signed: Effect, unsigned: float, rising: bool) -> Reading:
-    """For a method that sizes the whole area between two curves. They cross if most of it cancels out."""
+    """Return the reading of a method that sizes the area between two curves. They cross if most of it cancels."""
     if abs(signed.estimate) >= (1 - CANCELLING) * unsigned:
         return uniform(signed)
     high = Effect(unsigned if rising else -unsigned, np.nan)
@@ -90,7 +90,7 @@ def each_item(
     test: Callable[[Context, Matched], ItemTest | str],
     omnibus: Callable[[Context, Matched, list[Matched]], list[Row]] | None = None,
 ) -> Iterator[ItemTest]:
-    """For a method that matches on the observed score. `test` takes two groups, and may say why it cannot test them."""
+    """Run a method that matches on the observed score. `test` takes two groups, and may say why it cannot test them."""
     groups = context.study.responses.groups
     for index, item in enumerate(context.study.items):
         context.progress(f"Testing {item.name}")
@@ -107,7 +107,7 @@ def each_item(
 
 
 def adjusted(results: Sequence[ItemTest], adjustment: Adjustment, alpha: float) -> list[ItemTest]:
-    """Each kind of test is adjusted over the items and focal groups, and its size is then graded."""
+    """Adjust each kind of test over the items and focal groups, and then grade its size."""
     families: dict[tuple[str, Hypothesis, bool], list[Row]] = defaultdict(list)
     for row in (row for tested in results for row in tested.rows if np.isfinite(row.p_value)):
         families[row.method, row.effect, row.contrast.omnibus].append(row)
@@ -128,7 +128,7 @@ def adjusted(results: Sequence[ItemTest], adjustment: Adjustment, alpha: float) 
 
 
 def judged(method: str, results: Sequence[ItemTest], alpha: float, use_adjusted: bool) -> list[Finding]:
-    """What the rule says on this method's evidence alone. A hypothesis with no row of its own has the joint test."""
+    """Apply the rule to one method's evidence alone. A hypothesis with no row of its own takes the joint test."""
     family = []
     for tested in (tested for tested in results if tested.reading or tested.obstacle):
         first, readings = tested.rows[0], []

@@ -44,7 +44,7 @@ class Matched:
 
     @cached_property
     def strata(self) -> tuple[Ints, bool]:
-        """Each person's, and whether they are bands."""
+        """Return each person's stratum of the score, and whether the strata are bands."""
         return (number(self.score), False) if self.whole else stratify(self.score)
 
     @cached_property
@@ -54,17 +54,17 @@ class Matched:
 
     @cached_property
     def table(self) -> Strata:
-        """A binary item counts as 0 or 1, whatever it is worth."""
+        """Return the answers by group and stratum. A binary item counts as 0 or 1, whatever it is worth."""
         answers = self.item.values if self.item.kind == Kind.BINARY else self.item.points
         return Strata.of(answers, self.groups.codes, self.strata[0], len(self.groups.names))
 
     @property
     def obstacle(self) -> str:
-        """To comparing a pair of groups."""
+        """Return why a pair of groups cannot be compared, or an empty string if they can."""
         return obstacle(self.item, self.groups, 1) or ("" if np.ptp(self.score) else "Everyone has the same score.")
 
     def against(self, focal_code: int) -> "Matched":
-        """The reference and one focal group, coded 0 and 1."""
+        """Return only the reference and one focal group, coded 0 and 1."""
         if len(self.groups.names) == 2:
             return replace(self, focal_code=focal_code)
         kept = np.flatnonzero((self.groups.codes == 0) | (self.groups.codes == focal_code))
@@ -90,7 +90,7 @@ class MatchingScore:
 
     @classmethod
     def of(cls, study: ScreenStudy, candidates: Bools, scores: list[str]) -> "MatchingScore":
-        """From the ability `scores`, if any. A blank is never scored as wrong: the item or the person is left out."""
+        """Match on the ability `scores`, or else on a total. A blank is never wrong: its item or person is left out."""
         responses, groups = study.responses, study.responses.groups
         if scores:
             external = responses.components(scores).sum(axis=0)
@@ -115,7 +115,7 @@ class MatchingScore:
 
     @cached_property
     def variances(self) -> Floats:
-        """Items by groups: of the points, among the people who have the score."""
+        """Return the variance of the points among the people who have the score, as items by groups."""
         codes = self.study.responses.groups.codes[self.complete]
         count = len(self.study.responses.groups.names)
         sizes = np.maximum(np.bincount(codes, minlength=count), 1)
@@ -124,7 +124,10 @@ class MatchingScore:
         return moments[:, 1] - moments[:, 0] ** 2
 
     def matched(self, index: int) -> Matched:
-        """The score is that of the parts plus the studied item, unless the rest or an external score is asked for."""
+        """Return an item's answers with each person's score.
+
+        That is the parts plus the studied item, unless the rest or an external score is asked for.
+        """
         item = self.study.items[index]
         rest = self.total - item.points if self.parts[index] else self.total
         score = rest if self.study.spec.score == "rest" else rest + item.points
@@ -144,7 +147,7 @@ class MatchingScore:
         )
 
     def notes(self, titles: list[str]) -> list[Note]:
-        """Whom the methods with these titles could use."""
+        """Return notes on which people and items the methods with these titles could use."""
         who, groups, texts = listing(titles), self.study.responses.groups, []
         if self.problem:
             return [Note(f"{who} could not be run. {self.problem}", Topic.COMPARATORS)]

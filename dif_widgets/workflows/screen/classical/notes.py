@@ -24,7 +24,7 @@ UNFAIR_TOTAL = (
 def method_notes(
     context: Context, results: dict[str, list[ItemTest]], verdicts: list[Finding], purified: Purification | None
 ) -> list[Note]:
-    """A note about the method that decides is serious."""
+    """Return the notes on the classical methods. One about the method that decides is serious."""
     spec = context.study.spec
     decider, methods = deciding_method(spec.rule), spec.comparators
 

@@ -28,7 +28,7 @@ class Purification:
 
 
 def purify(candidates: Bools, flag: Callable[[Bools], Floats]) -> Purification:
-    """`flag` says how bad each item is with these anchors, and 0 for one that is not flagged."""
+    """Purify the anchors. Given some anchors, `flag` says how bad each item is, with 0 for one that is not flagged."""
     rounds, anchors = [], candidates
     for number in range(1, MAX_PURIFICATIONS + 1):
         badness = flag(anchors) * 1.0

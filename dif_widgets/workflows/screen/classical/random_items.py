@@ -46,18 +46,18 @@ class RandomItems:
 
     @cached_property
     def variances(self) -> tuple[Floats, Floats]:
-        """Of DIF over items, for each focal group: in all, and what the traits leave."""
+        """Return each focal group's variance of DIF over items: in all, and what the traits leave."""
         return np.diag(self.varying.summary.cov_re)[1:], np.diag(self.explained.summary.cov_re)[1:]
 
     @property
     def shares_explained(self) -> Floats:
-        """NaN where there is nothing to explain."""
+        """Return the share of each group's DIF variance that the traits explain, or NaN where there is none."""
         whole, left = self.variances
         return np.maximum(1 - left / np.where(whole > 0, whole, np.nan), 0)
 
 
 def _trait_terms(study: ScreenStudy, items: list[Item], units: Ints) -> list[Term]:
-    """Numbers are amounts. Words are categories, each compared with the first item's."""
+    """Return the traits' terms. Numbers are amounts, and words are categories, each set against the first item's."""
     terms: list[Term] = []
     for trait in study.spec.item_traits:
         values = values_of(study.spec.item_traits, trait, [item.name for item in items])
@@ -81,7 +81,7 @@ def _trait_terms(study: ScreenStudy, items: list[Item], units: Ints) -> list[Ter
 
 
 def _points(items: list[Item]) -> tuple[list[Floats], bool, bool]:
-    """Each item's answers; whether they share one set of categories; and whether they had to be standardised."""
+    """Return each item's answers, whether they share one set of categories, and whether they were standardised."""
     if all(len(item.categories) == 2 for item in items):
         return [item.values[item.answered] * 1.0 for item in items], True, False
     points: list[Floats] = [item.points[item.answered] * 1.0 for item in items]

@@ -26,7 +26,10 @@ def each_modelled_item(
     fit: Callable[[IrtPair, Bools], Iterable[Fitted | None]],
     test: Callable[[Context, Row, Fitted, EffectScale], ItemTest],
 ) -> Iterator[ItemTest]:
-    """`fit` takes a pair of groups and the anchors among its items. `test` fills in one item's blank joint row."""
+    """Run an IRT method on every item and focal group.
+
+    `fit` takes a pair of groups and the anchors among its items. `test` fills in one item's blank joint row.
+    """
     for pair in context.models.pairs:
         contrast = pair.responses.groups.contrasts[0]
         anchors = context.anchors[pair.item_indices]
@@ -51,7 +54,7 @@ def linked(pair: IrtPair, anchors: Bools) -> list[CurvePair | None]:
 
 
 def joint_test(context: Context, row: Row, test: ChiSquare, curves: CurvePair, scale: EffectScale) -> ItemTest:
-    """One test of both kinds of DIF, sized by the average gap in expected points."""
+    """Return one test of both kinds of DIF, sized by the average gap in expected points."""
     gap = curves.signed_gap
     return ItemTest(
         rows=[row.tested(test).estimated(gap, context.alpha, scale)],

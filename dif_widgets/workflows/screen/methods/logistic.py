@@ -17,7 +17,7 @@ from dif_widgets.workflows.screen.classical.matching_score import Matched
 
 
 def _fit(matched: Matched) -> Series:
-    """Models A, B and C, after the null model."""
+    """Fit the null model, and then add the score, the group and their interaction in turn."""
     cells, groups = matched.cells, matched.groups.take(matched.cells.rows)
     terms = Terms(
         ability=Term.standardised("ability", matched.score[cells.rows] * 1.0, cells.sizes),
@@ -27,7 +27,7 @@ def _fit(matched: Matched) -> Series:
 
 
 def _explained(series: Series, model: Model, categorical: bool) -> float:
-    """Nagelkerke's R², or the ordinary one for a continuous item."""
+    """Return a model's Nagelkerke R², or its ordinary R² for a continuous item."""
     null, people = series.fits[Model.NULL].llf, series.sizes.sum()
     ceiling = -np.expm1(2 * null / people) if categorical else 1
     return float(-np.expm1(2 * (null - series.fits[model].llf) / people) / ceiling)
