@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.optimize import minimize
 
-from .arrays import Floats, identity
+from .arrays import Floats
 
 Objective = Callable[[Floats], tuple[float, Floats]]
 
@@ -70,7 +70,7 @@ def newton_step(hessian: Floats, gradient: Floats) -> tuple[Floats, bool]:
 
 def positive_inverse(hessian: Floats) -> Floats | None:
     """None unless it is positive definite."""
-    _, inverse, failed = lapack.dposv(hessian, identity(len(hessian)))
+    _, inverse, failed = lapack.dposv(hessian, np.eye(len(hessian)))
     return None if failed else inverse
 
 

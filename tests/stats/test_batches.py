@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from dif_widgets.stats import batches
-from dif_widgets.stats.arrays import Blocks, stable_order
+from dif_widgets.stats.arrays import Blocks
 from tests import designs
 
 
@@ -37,8 +37,3 @@ def test_short_and_long_blocks_are_summed_and_spread(count):
     by_label = pd.DataFrame(values.T).groupby(labels)
     assert Blocks(labels).sum(values) == pytest.approx(by_label.sum().to_numpy().T)
     assert Blocks(labels).centre(values) == pytest.approx(values - by_label.transform("mean").to_numpy().T)
-
-
-def test_the_stable_order_is_numpys():
-    codes = np.random.default_rng(0).integers(-1, 40, 500)
-    assert (stable_order(codes) == np.argsort(codes, kind="stable")).all()

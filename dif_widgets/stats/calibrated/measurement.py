@@ -10,7 +10,7 @@ from itertools import pairwise, starmap
 import numpy as np
 
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Blocks, Floats, average
+from dif_widgets.stats.arrays import Blocks, Floats
 from dif_widgets.stats.batches import batches, columns, cross_products
 from dif_widgets.stats.regression.linear import least_squares
 from dif_widgets.stats.reliability import coefficient_alpha
@@ -153,7 +153,7 @@ def _chance_in_block_means(ability: Floats, precision: Floats, comparison: Compa
     terms = np.vstack([np.ones(ability.size), means[1:]])
     unexplained = means[0] - least_squares(terms, means[0], weights) @ terms
     sampling = blocks.spread(1 / blocks.sum(precision))
-    between = max(average(unexplained**2 - sampling, weights), 0)
+    between = np.maximum(np.average(unexplained**2 - sampling, weights=weights), 0)
     return unexplained * sampling / (between + sampling)
 
 
@@ -167,8 +167,8 @@ def group_variances(ability: Floats, comparison: ComparedPeople) -> Floats:
     members = comparison.members
     terms = np.vstack([members, comparison.controls])
     residuals = ability - least_squares(terms, ability, comparison.weights) @ terms
-    between = max(average(residuals**2, comparison.weights) - pooled, 0)
+    between = np.maximum(np.average(residuals**2, weights=comparison.weights) - pooled, 0)
     shrinkage = between / (between + pooled / comparison.blocks.sizes + 1e-300)
     squares = (residuals - comparison.blocks.spread(shrinkage * comparison.blocks.mean(residuals))) ** 2
     by_group = (members * comparison.weights) @ squares / (members @ comparison.weights)
-    return pooled * by_group / (average(squares, comparison.weights) + 1e-300)
+    return pooled * by_group / (np.average(squares, weights=comparison.weights) + 1e-300)

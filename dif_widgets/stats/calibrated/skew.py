@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dif_widgets.stats.arrays import Floats, Keys, average
+from dif_widgets.stats.arrays import Floats, Keys
 from dif_widgets.stats.regression.logit import category_chances, expand, fit_logit
 
 from .effects import spline_terms
@@ -34,8 +34,8 @@ def allowing_for_skew(
     """
     gaps, deviations = own_deviations(scores, variances, comparison)
     squares = deviations**2
-    variance = average(squares, comparison.weights)
-    skewness = abs(average(squares * deviations, comparison.weights)) / variance**1.5
+    variance = np.average(squares, weights=comparison.weights)
+    skewness = abs(np.average(squares * deviations, weights=comparison.weights)) / variance**1.5
     beyond_chance = skewness - CHANCE_ERRORS * np.sqrt(6 / scores.size)
     if not beyond_chance > 0:
         return truth

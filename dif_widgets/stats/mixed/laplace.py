@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Blocks, Floats, Ints, identity, invert, times, transform
+from dif_widgets.stats.arrays import Blocks, Floats, Ints, invert, matvec, transform
 from dif_widgets.stats.regression.logit import Trials
 
 from .random_terms import RandomTerms
@@ -53,7 +53,7 @@ class Laplace:
         rows, columns, self.places, self.pair_of_entry = _pairs(random.size)
         self.slope_terms = list(z[1:])
         self.products = [z[row] * z[column] for row, column in zip(rows[1:], columns[1:], strict=True)]
-        self.ridge = 1e-6 * identity(len(trials.terms))
+        self.ridge = 1e-6 * np.eye(len(trials.terms))
         self.reach = np.abs(z).max(axis=1)
         # The search for the standardised modes starts from what the guide predicts, or else from the last ones.
         self.guide: WorkingModel | None = None
@@ -86,9 +86,9 @@ class Laplace:
             chance, residuals, weights = self.trials.derivatives(eta)
             totals = self.sums(residuals, self.slope_terms)
             information = self.sums(weights, self.products).take(self.places, axis=1)
-            inverse, log_det = invert(identity(len(factor)) + transform(information, factor.T))
+            inverse, log_det = invert(np.eye(len(factor)) + transform(information, factor.T))
             slopes = totals.dot(factor) - modes
-            step = times(inverse, slopes)
+            step = matvec(inverse, slopes)
             logits = np.abs(step.dot(factor.T)).dot(self.reach)
             if (furthest := logits.max()) < self.tolerance:
                 break
@@ -129,10 +129,10 @@ class Laplace:
         direct *= state.weights
         direct *= state.chance - 0.5
         pulled = self.sums(direct, self.slope_terms) + state.totals
-        drift = times(state.inverse, pulled.dot(factor) - state.modes)
+        drift = matvec(state.inverse, pulled.dot(factor) - state.modes)
         moved = drift.dot(factor.T)
         per_trial = state.residuals + direct - state.weights * self.spread(moved, self.slope_terms)
-        per_factor = (pulled - times(state.information, moved)).T.dot(state.modes) + state.totals.T.dot(drift)
+        per_factor = (pulled - matvec(state.information, moved)).T.dot(state.modes) + state.totals.T.dot(drift)
         size = len(factor)
         volume = state.information.reshape(-1, size).dot(factor).reshape(state.inverse.shape)
         per_factor -= volume.transpose(1, 0, 2).reshape(size, -1).dot(state.inverse.reshape(-1, size))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Blocks, Floats, identity, invert, times, transform
+from dif_widgets.stats.arrays import Blocks, Floats, invert, matvec, transform
 from dif_widgets.stats.batches import combination, cross_products
 from dif_widgets.stats.fit import Fit, RandomEffects
 from dif_widgets.stats.optimise import minimise
@@ -40,13 +40,13 @@ class _Profile:
 
     def state(self, factor: Floats) -> _State:
         still_working()
-        inverse, log_det = invert(identity(self.size) + transform(self.information, factor.T))
+        inverse, log_det = invert(np.eye(self.size) + transform(self.information, factor.T))
         shrunk = np.einsum("jab,jbp->jap", transform(inverse, factor), self.cross)
         gram = self.gram - np.tensordot(self.cross, shrunk, axes=([0, 1], [0, 1]))
         coef = np.linalg.lstsq(gram[:-1, :-1], gram[:-1, -1], rcond=None)[0]
         squares = max(float(gram[-1, -1] - gram[-1, :-1] @ coef), 1e-12)
         totals = np.tensordot(self.cross, np.append(-coef, 1), axes=1)
-        modes = times(inverse, totals @ factor)
+        modes = matvec(inverse, totals @ factor)
         llf = profiled_likelihood(squares, self.count) - log_det / 2
         return _State(
             llf=llf, coef=coef, gram=gram[:-1, :-1], squares=squares, totals=totals, modes=modes, inverse=inverse
@@ -55,7 +55,7 @@ class _Profile:
     def objective(self, point: Floats) -> tuple[float, Floats]:
         factor = self.random.factor(point)
         state = self.state(factor)
-        left = state.totals - times(self.information, state.modes @ factor.T)
+        left = state.totals - matvec(self.information, state.modes @ factor.T)
         volume = np.einsum("jka,ab,jbl->kl", self.information, factor, state.inverse)
         return -state.llf, (volume - self.count / state.squares * left.T @ state.modes)[self.random.free]
 

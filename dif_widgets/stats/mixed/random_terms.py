@@ -7,7 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 from scipy.linalg import lapack
 
-from dif_widgets.stats.arrays import Bools, Floats, identity
+from dif_widgets.stats.arrays import Bools, Floats
 from dif_widgets.stats.fit import RandomEffects
 from dif_widgets.stats.optimise import snapped
 
@@ -67,7 +67,7 @@ class RandomTerms:
     @cached_property
     def starting_factor(self) -> Floats:
         """Kept clear of the saddle point at zero."""
-        factor = 0.2 * identity(self.size)
+        factor = 0.2 * np.eye(self.size)
         factor[0, 0] = 0.5
         if self.previous is not None:
             shared = min(self.size, len(self.previous.factor))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dif_widgets.stats.arrays import Floats, identity, invert, times, transform
+from dif_widgets.stats.arrays import Floats, invert, matvec, transform
 from dif_widgets.stats.optimise import newton_step
 
 from .random_terms import RandomTerms
@@ -49,7 +49,7 @@ class WorkingModel(NamedTuple):
 
     def _marginal(self) -> tuple[Floats, Floats]:
         """For each block, whose responses have covariance V: what turns Z'W into Z'V⁻¹, and then Z'V⁻¹Z."""
-        kept = identity(self.random.size) - self.state.information @ self.state.mode_covs
+        kept = np.eye(self.random.size) - self.state.information @ self.state.mode_covs
         return kept, kept @ self.state.information
 
     def hessian(self) -> Floats:
@@ -67,7 +67,7 @@ class WorkingModel(NamedTuple):
         products = marginal.reshape(blocks, -1).T.dot((squares - marginal / 2).reshape(blocks, -1))
         products = products.reshape(size, size, size, size).transpose(3, 0, 1, 2).reshape(size**2, -1)
         slopes = (marginal - squares).sum(axis=0)  # twice the derivatives for LL'
-        slopes -= np.minimum(slopes, 0) * identity(size)
+        slopes -= np.minimum(slopes, 0) * np.eye(size)
 
         hessian = np.empty((count + len(changes), count + len(changes)))
         hessian[:count, :count] = self.fixed_information(state.mode_covs)
@@ -83,8 +83,8 @@ class WorkingModel(NamedTuple):
         kept, marginal = self._marginal()
         own = marginal.diagonal(axis1=1, axis2=2)
         # The residuals' totals at exact modes, and what the coefficients' step takes from them.
-        totals = state.totals - times(state.information, times(state.inverse, state.mode_slopes).dot(state.factor.T))
-        taken = times(kept, self.cross.dot(step))
+        totals = state.totals - matvec(state.information, matvec(state.inverse, state.mode_slopes).dot(state.factor.T))
+        taken = matvec(kept, self.cross.dot(step))
         sds = state.factor.diagonal()
         slopes = np.vecdot(taken.T, (taken - 2 * totals).T) - gradient[count:] / sds
         growth = 1 + slopes / np.vecdot(own.T, own.T) / sds**2
@@ -93,7 +93,7 @@ class WorkingModel(NamedTuple):
     def at(self, coef: Floats, factor: Floats) -> tuple[Floats, Floats]:
         """Its standardised modes under other parameters, and their covariances."""
         state = self.state
-        pull = state.totals + times(state.information, state.modes.dot(state.factor.T))
+        pull = state.totals + matvec(state.information, state.modes.dot(state.factor.T))
         pull -= self.cross.reshape(-1, coef.size).dot(coef - state.coef).reshape(pull.shape)
-        inverse = invert(identity(len(factor)) + transform(state.information, factor.T))[0]
-        return times(inverse, pull.dot(factor)), inverse
+        inverse = invert(np.eye(len(factor)) + transform(state.information, factor.T))[0]
+        return matvec(inverse, pull.dot(factor)), inverse

@@ -6,8 +6,7 @@ from scipy.special import expit, logit
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Blocks, Floats, Keys
 from dif_widgets.stats.fit import Fit
-
-from .logit import MAX_STEPS, SETTLED
+from dif_widgets.stats.newton import MAX_STEPS, Iterate, maximise
 
 NEVER = -1e200  # the log of an empty sum; finite, so that differences stay defined
 
@@ -87,34 +86,25 @@ class _Saddlepoint:
         return float(llf), terms * residuals, (terms * weights) @ terms.T
 
 
-class _Likelihood:
-    def __init__(self, terms: Floats, response: Floats, sets: Blocks, units: Blocks) -> None:
-        large = sets.spread(sets.is_split_into(units))
-        mixed = sets.spread(sets.mean(response) % 1 > 0)
-        self.parts = [
-            kind(terms[:, members], response[members], Blocks(sets.codes[members]))
-            for kind, members in ((_Exact, ~large), (_Saddlepoint, large & mixed))
-            if members.any()
-        ]
-
-    def evaluate(self, coef: Floats) -> tuple[float, Floats, Floats]:
-        llfs, scores, information = zip(*(part.evaluate(coef) for part in self.parts), strict=True)
-        return sum(llfs), np.hstack(scores), np.sum(information, axis=0)
-
-
 def fit_conditional_logit(terms: Floats, response: Keys, sets: Blocks, units: Blocks | None = None) -> Fit:
     """Exact, except in the sets that `units` splits into people. Some set must hold both answers."""
-    model = _Likelihood(terms, response * 1.0, sets, units or sets)
-    coef = np.zeros(len(terms))
-    converged = False
-    llf, scores, information = model.evaluate(coef)
-    for _ in range(MAX_STEPS):
+    large = sets.spread(sets.is_split_into(units or sets))
+    mixed = sets.spread(sets.mean(response * 1.0) % 1 > 0)
+    parts = [
+        kind(terms[:, members], response[members] * 1.0, Blocks(sets.codes[members]))
+        for kind, members in ((_Exact, ~large), (_Saddlepoint, large & mixed))
+        if members.any()
+    ]
+
+    def evaluate(coef: Floats) -> Iterate[tuple[Floats, Floats, Floats]]:
+        llfs, scores, informations = zip(*(part.evaluate(coef) for part in parts), strict=True)
+        information = np.sum(informations, axis=0)
         cov = np.linalg.pinv(information, hermitian=True)
-        step = cov @ scores.sum(axis=1)
-        if np.abs(step).max(initial=0) < SETTLED:
-            converged = bool((np.linalg.eigvalsh(information) > 1e-6).all())
-            break
-        while (trial := model.evaluate(coef + step))[0] < llf - 1e-11 * abs(llf) - 1e-12:
-            step = step / 2
-        coef, (llf, scores, information) = coef + step, trial
-    return Fit(coef=coef, cov=cov, llf=llf, n_params=coef.size, converged=converged, influence=cov @ scores)
+        by_unit = np.hstack(scores)
+        step = cov @ by_unit.sum(axis=1)
+        return Iterate(sum(llfs), step, np.abs(step).max(initial=0), (information, cov, by_unit))
+
+    coef, last, settled = maximise(evaluate, np.zeros(len(terms)))
+    information, cov, scores = last.parts
+    converged = settled and bool((np.linalg.eigvalsh(information) > 1e-6).all())
+    return Fit(coef=coef, cov=cov, llf=last.llf, n_params=coef.size, converged=converged, influence=cov @ scores)

@@ -11,17 +11,12 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
-from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Blocks, Floats, Ints, identity
+from dif_widgets.stats.arrays import Blocks, Floats, Ints
 from dif_widgets.stats.batches import cross_products
 from dif_widgets.stats.fit import Fit
+from dif_widgets.stats.newton import Iterate, maximise
 from dif_widgets.stats.optimise import newton_step
 
-MAX_STEPS = 50
-MAX_HALVINGS = 30
-# In logits. The estimates of a separated model keep moving by about one logit a step.
-SETTLED = 1e-7
-RUNAWAY = 1e6
 LARGEST_EXPONENT = 700.0
 
 
@@ -88,21 +83,13 @@ class Trials:
 
     def derivatives(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
         """Probabilities, residuals and weights."""
-        chance = _chances(eta)
+        chance = expit(eta)
         expected = self.totals * chance
         return chance, self.successes - expected, expected - expected * chance
 
 
-def _chances(eta: Floats) -> Floats:
-    """The logistic function, worked in place, which is faster than SciPy's."""
-    chance = np.negative(eta)
-    np.exp(np.minimum(chance, LARGEST_EXPONENT, out=chance), out=chance)
-    chance += 1
-    return np.divide(1, chance, out=chance)
-
-
 def _log_chances(eta: Floats, chance: Floats | None = None) -> Floats:
-    return np.log(_chances(eta) if chance is None else chance) if eta.min() > -LARGEST_EXPONENT else log_expit(eta)
+    return np.log(expit(eta) if chance is None else chance) if eta.min() > -LARGEST_EXPONENT else log_expit(eta)
 
 
 def expand(counts: Floats, free: Floats | None = None) -> Trials:
@@ -110,7 +97,7 @@ def expand(counts: Floats, free: Floats | None = None) -> Trials:
 
     Terms in `free` get an effect of their own at each cut after the first.
     """
-    cuts = identity(len(counts) - 1)
+    cuts = np.eye(len(counts) - 1)
 
     def at(cell: Ints, cut: Ints) -> Floats:
         own = [] if free is None else [term[cell] * cuts[1:, cut] for term in free]
@@ -138,44 +125,37 @@ def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = 
     if absorbed:
         spacing = replace(trials.spacing, terms=trials.spacing.terms[:-1])
         trials = replace(trials, terms=trials.terms[:-1], spacing=spacing, start=trials.start[:-1])
-    spacing, coef = trials.spacing, trials.start
-    eta = coef @ trials.terms
-    chance, residuals, weights = trials.derivatives(eta)
-    llf = trials.log_likelihood(eta, chance) + spacing.evaluate(coef)[0]
-    converged = False
-    for _ in range(MAX_STEPS):
-        still_working()
+    spacing, count = trials.spacing, trials.start.size
+
+    def evaluate(point: Floats) -> Iterate[tuple[Floats, Floats, Floats, Floats]]:
+        coef, eta = point[:count], point[:count] @ trials.terms
+        if absorbed:
+            eta += absorbed.spread(point[count:])
+        chance, residuals, weights = trials.derivatives(eta)
         weights += 1e-300
         terms = absorbed.centre(trials.terms, weights) if absorbed else trials.terms
         information, gradient = cross_products(terms, weights), terms.dot(residuals)
-        if (slopes := spacing.evaluate(coef)[1]).size:
+        spacing_llf, slopes = spacing.evaluate(coef)
+        if slopes.size:
             information += spacing.information(slopes)
             gradient += spacing.terms @ slopes
         # A trace of ridge keeps a separated model's information invertible.
-        information += 1e-14 * (information.trace() + 1e-200) * identity(coef.size)
+        information += 1e-14 * (information.trace() + 1e-200) * np.eye(count)
         step = newton_step(information, -gradient)[0]
         move = step.dot(terms)
         if absorbed:
-            move += absorbed.spread(absorbed.sum(residuals) / absorbed.sum(weights))
-        if (furthest := np.abs(move).max()) < SETTLED:
-            converged = True
-            break
-        if not furthest < RUNAWAY:
-            break
-        for _ in range(MAX_HALVINGS):
-            moved, stepped = eta + move, coef + step
-            chance, residuals, weights = trials.derivatives(moved)
-            trial = trials.log_likelihood(moved, chance) + spacing.evaluate(stepped)[0]
-            if trial >= llf - 1e-11 * abs(llf):
-                break
-            move, step = move / 2, step / 2
-        coef, eta, gain, llf = stepped, moved, trial - llf, trial
-        if gain < 1e-9 and furthest > 0.1:
-            break
+            shifts = absorbed.sum(residuals) / absorbed.sum(weights)
+            move += absorbed.spread(shifts)
+            step = np.append(step, shifts - absorbed.mean(step.dot(trials.terms), weights))
+        llf = trials.log_likelihood(eta, chance) + spacing_llf
+        return Iterate(llf, step, np.abs(move).max(), (information, terms, residuals, slopes))
+
+    point, last, converged = maximise(evaluate, np.append(trials.start, np.zeros(absorbed.count if absorbed else 0)))
+    information, terms, residuals, slopes = last.parts
     cov, pull = np.linalg.inv(information), None
     if influence:
         pull = cov @ sum_scores(trials, terms * residuals, slopes, np.arange(trials.cells[-1] + 1))
-    return Fit(coef=coef, cov=cov, llf=llf, n_params=coef.size, converged=converged, influence=pull)
+    return Fit(coef=point[:count], cov=cov, llf=last.llf, n_params=count, converged=converged, influence=pull)
 
 
 def sum_scores(trials: Trials, scores: Floats, slopes: Floats, unit_of_cell: Ints) -> Floats:

@@ -11,13 +11,14 @@ import numpy as np
 
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints
+from dif_widgets.stats.newton import Iterate, maximise
 
 from .likelihood import MIN_LOG, Likelihood
 from .model import Calibration
 
 PEOPLE_AT_ONCE = 20_000
 MAX_STEPS = 30
-REMAINING_GAIN = 0.01  # in log likelihood
+SETTLED = 0.02**0.5  # in standard errors: a shorter step would gain under 0.01 in log likelihood
 
 
 def _normalised(log: Floats) -> tuple[Floats, Floats]:
@@ -85,15 +86,11 @@ class Traits:
         def tilts(coef: Floats) -> Floats:
             return np.column_stack([coef[:-1] @ background, np.full(self.groups.size, coef[-1])])
 
-        coef = np.zeros(len(background) + 1)
-        llf, by_tilt = self._evaluate(tilts(coef))
-        for _ in range(MAX_STEPS):
+        def evaluate(coef: Floats) -> Iterate[None]:
+            llf, by_tilt = self._evaluate(tilts(coef))
             scores = np.vstack([background * by_tilt[0], by_tilt[1]])
             gradient = scores @ self.weights
             step = np.linalg.lstsq((scores * self.weights) @ scores.T, gradient, rcond=None)[0]
-            if gradient @ step / 2 < REMAINING_GAIN:
-                break
-            while (trial := self._evaluate(tilts(coef + step)))[0] < llf and np.abs(step).max() > 1e-8:
-                step = step / 2
-            coef, (llf, by_tilt) = coef + step, trial
-        return tilts(coef)
+            return Iterate(llf, step, abs(gradient @ step) ** 0.5, None)
+
+        return tilts(maximise(evaluate, np.zeros(len(background) + 1), SETTLED, MAX_STEPS)[0])

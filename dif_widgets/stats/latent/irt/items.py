@@ -22,7 +22,8 @@ TYPICAL_GUESSING = float(logit(0.15))
 
 
 def _logistic(eta: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(eta, -200, 200)))
+    """Return the logistic function, kept far enough above 0 for its log to be finite."""
+    return expit(np.maximum(eta, -200))
 
 
 @dataclass(frozen=True)

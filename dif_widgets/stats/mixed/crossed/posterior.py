@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotri, dpotrs
 
-from dif_widgets.stats.arrays import Floats, invert
+from dif_widgets.stats.arrays import Floats, invert, matvec
 
 from .links import Crossing, Factor
 
@@ -18,10 +18,6 @@ Pair = tuple[Floats, Floats]  # one array for the people and one for the units
 
 def _outer(left: Floats, right: Floats) -> Floats:
     return np.einsum("ja,jb->jab", left, right)
-
-
-def _times(matrices: Floats, vectors: Floats) -> Floats:
-    return np.einsum("jab,jb->ja", matrices, vectors)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +40,7 @@ class Posterior:
         eliminated, kept = self._loadings[self._order]
         self._inverses, log_det = invert(self._precision(crossing.eliminated, eliminated))
         cross = _outer(eliminated * weights[:, None], kept)
-        self._pull = _outer(_times(self._inverses[crossing.eliminated.levels], eliminated) * weights[:, None], kept)
+        self._pull = _outer(matvec(self._inverses[crossing.eliminated.levels], eliminated) * weights[:, None], kept)
         schur = np.zeros((crossing.kept.size, crossing.kept.size))
         _diagonal_blocks(schur, crossing.kept)[:] = self._precision(crossing.kept, kept)
         for batch in crossing.batches:
@@ -106,8 +102,8 @@ class Posterior:
             _diagonal_blocks(inverse, crossing.kept).copy(),
         )
         with_link: Pair = (
-            _times(blocks[0][crossing.eliminated.levels], eliminated) + _times(between, kept),
-            _times(blocks[1][crossing.kept.levels], kept) + _times(between.mT, eliminated),
+            matvec(blocks[0][crossing.eliminated.levels], eliminated) + matvec(between, kept),
+            matvec(blocks[1][crossing.kept.levels], kept) + matvec(between.mT, eliminated),
         )
         of_link = np.einsum("ja,ja->j", with_link[0], eliminated) + np.einsum("ja,ja->j", with_link[1], kept)
         if not crossing.eliminates_people:
