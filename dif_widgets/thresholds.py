@@ -1,4 +1,7 @@
-"""Every threshold that decides a result, each with its source or its reason."""
+"""Every threshold that decides a result, each with its source or its reason.
+
+Tolerances that only steer a search, and do not move its answer, stay beside their use.
+"""
 
 # Sizes. Each pair is where moderate and large begin.
 
@@ -64,8 +67,81 @@ FEWEST_RATINGS = 3
 # The first-stage F below which an instrument is weak (Staiger and Stock, 1997).
 MIN_FIRST_STAGE_F = 10
 
-# The item response model of a screen
+# The calibrated tests of one item
 
+# The ability curve is a natural spline, with its outer knots at Harrell's quantiles. It has three knots, and one more
+# from each of these numbers of people, as more data can show a finer bend.
+OUTER_OF_THREE_KNOTS = (0.1, 0.9)
+OUTER_KNOTS = (0.05, 0.95)
+PEOPLE_FOR_MORE_KNOTS = (1000, 5000)
+# With instruments, powers of ability stand in for the spline, with as many terms as its largest form. A power's
+# first-stage F is only approximated, so it must be this many times the usual least.
+MAX_POWER = 4
+POWER_MARGIN = 1.5
+# A score's skewness is ignored up to this many standard errors, which chance passes once in 370.
+SKEW_BY_CHANCE = 3
+# Members of a larger set can be units of their own. Centring takes about 1/m of each one's variance in a set of m, and
+# the errors allow for that to within 1/m².
+LARGE_SET = 9
+# The exact jackknife holds a matrix for every unit. With more, each unit's leverage stands in for that matrix.
+EXACT_JACKKNIFE_UNITS = 3000
+# Between clusters, their mean ability costs a degree of freedom. It is a control only if more than this many are left.
+SPARE_CLUSTERS = 3
+# Rosenbaum's bounds trim differences at this many times their median, as R's senfm does by default.
+HUBER_TRIM = 3
+
+# Quadrature, where Laplace's approximation breaks down
+
+# In squared logits. The approximation's error grows with the variance of the effects given the answers, and under
+# this the logistic curve is close to its quadratic over their range.
+LAPLACE_MAX_VARIANCE = 1.0
+# How far it may overstate the log likelihood: as much as a significant likelihood ratio.
+LAPLACE_MAX_EXCESS = 1.92
+# Points for each random term. A larger variance needs more, so each number is tried until the next would move the
+# estimates by less than this many standard errors.
+QUADRATURE_POINTS = (7, 13, 25, 49)
+QUADRATURE_ACCURACY = 0.5
+# The time grows with the nodes, which are the points to the power of the terms. With a fourth term, no rule within
+# this limit could be checked against a finer one.
+MAX_QUADRATURE_NODES = 2500
+MAX_QUADRATURE_TERMS = 3
+# An SD in logits at which clusters account for 98% of the variance, and even the finest rule is too coarse.
+MAX_CLUSTER_SD = 12.0
+
+# Priors and limits of the item response model
+
+# SDs of weak normal priors about 0. They keep estimates finite where a group gives only one answer, and are several
+# times as wide as the values that real tests show.
+SLOPE_SD, INTERCEPT_SD, STEP_SD = 3.0, 10.0, 5.0
+SLOPE_GAP_SD, INTERCEPT_GAP_SD = 1.5, 3.0
+# In logits, for the bends that a step's regression adds. Guessing of a fifth leaves this much to a model that has none.
+BEND_SD = 0.25
+# Guessing has a logit-normal prior. Its middle 95% runs from 0.02 to 0.56: from an open question to true or false.
+TYPICAL_GUESSING, GUESSING_SD = 0.15, 1.0
+# Continuous answers are standardised. A floor on their error keeps a copy of another item from ending the fit. The log
+# of the variance above it has a prior of this mean and SD, whose middle 95% runs from under 1% to more than the whole.
+MIN_ERROR_VARIANCE = 0.01
+LOG_VARIANCE_PRIOR = (-1.0, 2.0)
+# In SDs. The trait's nodes run so far, which leaves out two in a billion of a normal group. Its shape may change at
+# knots one SD apart, and stays normal beyond the second reach, where few people lie.
+TRAIT_REACH = 6.0
+SHAPE_REACH = 3.5
+SHAPE_KNOTS = (-2.5, -1.5, -0.5, 0.5, 1.5, 2.5)
+# At each knot, the curvature of the trait's log density may change by about as much as a standard normal has.
+SHAPE_SD = 1.0
+# In one group. The joint tests then take about a second; with more, each item's errors take the others as known.
+MAX_JOINT_PARAMETERS = 1200
+
+# The calibrated tests of a screen
+
+# People are counted in bands of ability, this wide in SDs of the trait, which reach 4 SDs on either side. The variance
+# within a band is then under 0.01, which is small beside any test's error variance.
+BAND_WIDTH = 1 / 3
+BANDS = 25
+# The least share of a gap that is taken to show when ability is only estimated. Gaps are in effect divided by it.
+MIN_ATTENUATION = 0.05
+# Cochran's rule: the fewest people expected of each group between two steps, for a chi-square to hold.
+MIN_EXPECTED = 5
 # An item leaves the anchors if its gap is significant at this level, unadjusted, since a biased anchor does more harm
 # than a missing one; and is over this share of the smallest gap that matters. Two anchors then differ negligibly, and
 # a huge sample, in which every gap is significant, still has some.
@@ -73,6 +149,10 @@ ANCHOR_ALPHA = 0.05
 ANCHOR_TOLERANCE = 0.5
 # In standard errors: where an item stops supporting a difference between the groups. Chance passes it once in 370.
 CONSENSUS_REACH = 3.0
+# Within this share of its reach an item agrees: two standard errors, which hold 95% of fair items.
+AGREEING_REACH = 2 / 3
+# The anchors are revised at most so many times, since a borderline item can go in and out for ever.
+ANCHOR_ROUNDS = 6
 # A clear majority. More than this share of the items must agree: one item over half is within chance of a tie on a test
 # of twenty. And no other difference between the groups may have this much of their support: three items against two,
 # or four against three, are still a majority.
@@ -120,6 +200,16 @@ UNFAIR_SCORE = 0.25
 # Purification seldom changes after a few rounds; ten is difR's limit too. One item is no score to match on.
 MAX_PURIFICATIONS = 10
 MIN_MATCHING_ITEMS = 2
+# Each matching score is a stratum while there are fewer than so many, with this many people each on average. Otherwise
+# strata would seldom hold both groups, and scores go into at most so many bins of at least about this size.
+MAX_EXACT_STRATA, PEOPLE_PER_STRATUM = 200, 4
+SCORE_BINS, PEOPLE_PER_BIN = 20, 20
+# SIBTEST counts a score that has this many people of each group, enough for a variance. Its crossing point rests on the
+# scores that hold over this share of each group (Li and Stout, 1996).
+SIBTEST_MIN_PEOPLE = 6
+SIBTEST_COMMON_SHARE = 0.01
+# Past these, an item's slope has run off towards a flat line or a step, and its standard error means nothing.
+STABLE_SLOPES = (0.05, 8.0)
 
 # Raters
 
@@ -132,6 +222,11 @@ PILED_UP = 0.05
 POOR_AGREEMENT = 0.2
 NARROW_SCALE = 2 / 3
 UNRELATED_ALPHA = 0.001  # how often tasks that just reach POOR_AGREEMENT may be refused
+# Raters whose slope clearly differs by group are freed one at a time. Each costs a fit, so it stops at this many.
+MOST_FREED_SLOPES = 5
+# The prior SD of a rater's slope on standardised ability, in SDs of the marks. Such a slope lies between 0 and 1 of
+# them, so no spread can be wider.
+RATER_SLOPE_SD = 0.5
 
 # Cautions beside the verdict
 

@@ -76,8 +76,8 @@ class Estimates:
         return self.coef[where], [cov[where[:, None], where] for cov in self.covs]
 
     def effect(self, name: str) -> Effect:
-        place = self.names.index(name)
-        return Effect(float(self.coef[place]), sqrt(max(*(cov[place, place] for cov in self.covs), 0)), self.df)
+        index = self.names.index(name)
+        return Effect(float(self.coef[index]), sqrt(max(*(cov[index, index] for cov in self.covs), 0)), self.df)
 
     def combination(self, weights: Mapping[str, float]) -> Effect:
         (estimate,), (error,) = self.predict({name: np.array([weight]) for name, weight in weights.items()})

@@ -76,10 +76,10 @@ def positive_inverse(hessian: Floats) -> Floats | None:
 
 def snapped(entries: Floats, llf: Callable[[Floats], float], small: float, same: float) -> Floats:
     """Entries under `small` are made exactly zero, where that costs less than `same` in log likelihood."""
-    places = np.flatnonzero((np.abs(entries) < small) & (entries != 0))
-    best = llf(entries) if places.size else 0.0
-    for place in places:
-        trial = np.where(np.arange(entries.size) == place, 0, entries)
+    indices = np.flatnonzero((np.abs(entries) < small) & (entries != 0))
+    best = llf(entries) if indices.size else 0.0
+    for index in indices:
+        trial = np.where(np.arange(entries.size) == index, 0, entries)
         if llf(trial) > best - same:
             entries = trial
     return entries

@@ -29,7 +29,7 @@ from .rows import Row
 from .scales import ETS_DELTA
 from .vocabulary import ENDS, KINDS_OF_DIF, Dif, Favours, Hypothesis, Magnitude, Status, Where
 
-Test = tuple[int, Hypothesis]  # the place of its evidence in the family, and what it asks
+Test = tuple[int, Hypothesis]  # the index of its evidence in the family, and what it asks
 FOUND = {
     Dif.NONE: "No difference was found between equally able members of the groups",
     Dif.UNIFORM: "Equally able members of the groups differ",
@@ -57,8 +57,8 @@ class Rule:
         first, last = self._adjusted(family, end=0), self._adjusted(family, end=-1)
         level = self.alpha / max(len(first), 1) if self.adjustment == Adjustment.BONFERRONI else self.alpha
         findings = []
-        for place, evidence in enumerate(family):
-            adjusted = {kind: (first[place, kind], last[place, kind]) for kind in evidence.hypotheses}
+        for index, evidence in enumerate(family):
+            adjusted = {kind: (first[index, kind], last[index, kind]) for kind in evidence.hypotheses}
             findings.append(self._decide(evidence, adjusted, level) if evidence.readings else _untestable(evidence))
         return findings
 
@@ -70,15 +70,15 @@ class Rule:
         """
         apart = self.adjustment == Adjustment.BENJAMINI_HOCHBERG
         shares: dict[bool, dict[Test, float]] = {}
-        for place, evidence in enumerate(family):
+        for index, evidence in enumerate(family):
             for kind in evidence.hypotheses:
                 share = shares.setdefault(apart and kind == Hypothesis.UNIFORM, {})
-                share[place, kind] = evidence.readings[end].p_value(kind)
+                share[index, kind] = evidence.readings[end].p_value(kind)
         adjusted = {}
         for tests in shares.values():
-            for (place, kind), p_value in zip(tests, self.adjustment.adjust(list(tests.values())), strict=True):
-                gate = family[place].readings[end].gates.get(kind, 0)
-                adjusted[place, kind] = max(min(p_value * len(shares), 1.0), gate)
+            for (index, kind), p_value in zip(tests, self.adjustment.adjust(list(tests.values())), strict=True):
+                gate = family[index].readings[end].gates.get(kind, 0)
+                adjusted[index, kind] = max(min(p_value * len(shares), 1.0), gate)
         return self._with_follow_ups(adjusted, shares.get(False, {})) if apart else adjusted
 
     def _with_follow_ups(self, adjusted: dict[Test, float], shapes: Mapping[Test, float]) -> dict[Test, float]:
@@ -87,13 +87,13 @@ class Rule:
         With R discoveries among m items, those tests need only R / m of their share of alpha (Benjamini and Bogomolov,
         2014). A gap that is small on average and wide at one end is then found more readily.
         """
-        averages = {place: p_value for (place, kind), p_value in adjusted.items() if kind == Hypothesis.UNIFORM}
-        found = {place for place, p_value in averages.items() if p_value < self.alpha}
-        tests_of = Counter(place for place, _ in shapes)
+        averages = {index: p_value for (index, kind), p_value in adjusted.items() if kind == Hypothesis.UNIFORM}
+        found = {index for index, p_value in averages.items() if p_value < self.alpha}
+        tests_of = Counter(index for index, _ in shapes)
         return adjusted | {
-            (place, kind): min(adjusted[place, kind], 2 * p_value * tests_of[place] * len(averages) / len(found))
-            for (place, kind), p_value in shapes.items()
-            if place in found
+            (index, kind): min(adjusted[index, kind], 2 * p_value * tests_of[index] * len(averages) / len(found))
+            for (index, kind), p_value in shapes.items()
+            if index in found
         }
 
     def _decide(self, evidence: Evidence, adjusted: dict[Hypothesis, tuple[float, float]], level: float) -> Finding:
@@ -248,9 +248,9 @@ def _size(
     reading = evidence.weakest(hypothesis)
     if hypothesis == Hypothesis.STEPS:
         return ETS_DELTA.grade(reading.tests[hypothesis], significant, list(steps.values()))
-    places = ENDS if hypothesis == Hypothesis.NONUNIFORM else (Where.AVERAGE,)
-    widest = max((reading.gaps[where] for where in places), key=lambda gap: abs(gap.estimate))
-    return evidence.scale.grade(widest, significant, [gaps[where] for where in places])
+    abilities = ENDS if hypothesis == Hypothesis.NONUNIFORM else (Where.AVERAGE,)
+    widest = max((reading.gaps[where] for where in abilities), key=lambda gap: abs(gap.estimate))
+    return evidence.scale.grade(widest, significant, [gaps[where] for where in abilities])
 
 
 def _favours(*gaps: Interval) -> Favours:

@@ -17,10 +17,11 @@ from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.blocks import ItemAnswers
 from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import Form
-from dif_widgets.stats.latent.irt.items import MIN_ERROR_VARIANCE, Binary, Continuous, Graded, Guessing, PartialCredit
+from dif_widgets.stats.latent.irt.items import Binary, Continuous, Graded, Guessing, PartialCredit
 from dif_widgets.stats.latent.irt.likelihood import Likelihood
 from dif_widgets.stats.latent.irt.model import coding
 from dif_widgets.stats.latent.irt.trait import Trait
+from dif_widgets.thresholds import MIN_ERROR_VARIANCE
 from dif_widgets.workflows.screen.calibrated.measurement import per_logit
 
 MODELS = [Binary(), Guessing(), Graded(4), PartialCredit(4), Continuous()]
@@ -196,17 +197,17 @@ def test_a_prediction_is_the_items_curve_under_the_posterior_from_the_other_answ
     table[::4, 1] = np.nan
     stage = compared(table, groups).stage
     fit, form = stage.fit, stage.fit.form
-    (tally,) = predict(stage.model.likelihood, fit).tallies
+    (bands,) = predict(stage.model.likelihood, fit).band_counts
     log = form.tables(fit.parameters).log
     above = np.exp(form.tables(fit.coded[:1]).log[0, 4:6])[::-1].cumsum(axis=0)[::-1]
     for group in (0, 1):
         own = table[(groups == group) & ~np.isnan(table[:, 1])]
         others = sum(log[group, 3 * item + own[:, item].astype(int)] for item in (0, 2, 3, 4))
         posteriors = softmax(others + log[group, -1], axis=1)
-        people = tally.people[1, group]
+        people = bands.people[1, group]
         assert people.sum() == pytest.approx(len(own))
-        assert tally.ability[1, group] @ people == pytest.approx((posteriors @ form.trait.nodes).sum())
-        assert tally.chances[1, :, group] @ people == pytest.approx(above @ posteriors.sum(axis=0))
+        assert bands.ability[1, group] @ people == pytest.approx((posteriors @ form.trait.nodes).sum())
+        assert bands.chances[1, :, group] @ people == pytest.approx(above @ posteriors.sum(axis=0))
 
 
 def test_copies_of_people_in_one_cluster_add_no_precision():

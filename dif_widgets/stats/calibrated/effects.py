@@ -12,6 +12,7 @@ import numpy as np
 from dif_widgets.stats.arrays import Blocks, Floats
 from dif_widgets.stats.inference import ChiSquare, Effect, Estimates
 from dif_widgets.stats.regression.linear import independent, least_squares
+from dif_widgets.thresholds import OUTER_KNOTS, OUTER_OF_THREE_KNOTS, PEOPLE_FOR_MORE_KNOTS
 
 from .measurement import TrueAbility
 
@@ -139,7 +140,8 @@ def spline_terms(ability: Floats, sizes: Floats) -> Floats:
     seem to differ. The terms are orthogonal to the line, whose coefficient stays the average slope.
     """
     people = sizes.sum()
-    shares = np.linspace(0.1, 0.9, 3) if people < 1000 else np.linspace(0.05, 0.95, 4 if people < 5000 else 5)
+    count = 3 + sum(people >= enough for enough in PEOPLE_FOR_MORE_KNOTS)
+    shares = np.linspace(*(OUTER_OF_THREE_KNOTS if count == 3 else OUTER_KNOTS), count)
     knots = np.unique(np.quantile(ability, shares, weights=sizes, method="inverted_cdf"))
     if knots.size < 3:
         return np.empty((0, ability.size))

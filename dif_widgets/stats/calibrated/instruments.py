@@ -9,22 +9,20 @@ import numpy as np
 
 from dif_widgets.stats.arrays import Floats, Ints, Keys
 from dif_widgets.stats.inference import ChiSquare, Effect
+from dif_widgets.thresholds import MAX_POWER, POWER_MARGIN
 
 from .effects import ABILITY, shift_term
 from .measurement import ComparedPeople, PeopleBatch
 from .two_stage import Equation, two_stage
-
-MAX_POWER = 4
 
 
 @dataclass(frozen=True, kw_only=True)
 class Instruments:
     """The scores that the sum of the others predicts well enough."""
 
-    places: Ints  # among all the scores
-    mixes: (
-        Floats  # for each of them, the scores' weights in its instrument, which has an SD of 1 among comparable people
-    )
+    indices: Ints  # among all the scores
+    # For each of them, the scores' weights in its instrument, which has an SD of 1 among comparable people.
+    mixes: Floats
     shares: Floats  # by each score's covariance with the others, which is about its precision
     weakest: float  # correlation with an instrument
 
@@ -36,19 +34,19 @@ class Instruments:
         shared = np.diag(mixes @ covariance)
         spreads = np.sqrt(np.maximum(np.diag(mixes @ covariance @ mixes.T), 1e-150))
         correlation = shared / spreads / np.sqrt(np.maximum(np.diag(covariance), 1e-150))
-        places = np.flatnonzero(used & (shared > 0) & (correlation**2 * (df + least_f) > least_f))
-        if not places.size:
+        indices = np.flatnonzero(used & (shared > 0) & (correlation**2 * (df + least_f) > least_f))
+        if not indices.size:
             return None
         return cls(
-            places=places,
-            mixes=mixes[places] / spreads[places, None],
-            shares=shared[places] / shared[places].sum(),
-            weakest=float(correlation[places].min()),
+            indices=indices,
+            mixes=mixes[indices] / spreads[indices, None],
+            shares=shared[indices] / shared[indices].sum(),
+            weakest=float(correlation[indices].min()),
         )
 
     def pairs(self, scores: Floats) -> Iterator[tuple[Floats, Floats]]:
         """Each score with its instrument."""
-        return zip(scores[self.places], self.mixes @ scores, strict=True)
+        return zip(scores[self.indices], self.mixes @ scores, strict=True)
 
     def degree(self, scores: Floats, df: int, least_f: float) -> int:
         """Of the polynomial in ability that can be instrumented.
@@ -56,9 +54,9 @@ class Instruments:
         Only for polynomials does error in a term reduce to lower terms, so powers stand in for a spline. Instruments
         weaken with each power, and a rough one would add more noise than it removes bias.
         """
-        most = min(MAX_POWER, *(_distinct(scores[place], MAX_POWER + 1) - 1 for place in self.places))
+        most = min(MAX_POWER, *(_distinct(scores[index], MAX_POWER + 1) - 1 for index in self.indices))
         strength = [self.weakest ** (2 * power) * df / factorial(power) for power in range(2, most + 1)]
-        return 1 + sum(int(value > 1.5 * least_f) for value in strength)
+        return 1 + sum(int(value > POWER_MARGIN * least_f) for value in strength)
 
 
 def _distinct(values: Floats, enough: int) -> int:

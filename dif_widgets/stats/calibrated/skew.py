@@ -11,12 +11,10 @@ import numpy as np
 
 from dif_widgets.stats.arrays import Floats, Keys
 from dif_widgets.stats.regression.logit import category_chances, expand, fit_logit
+from dif_widgets.thresholds import OUTER_KNOTS, SKEW_BY_CHANCE
 
 from .effects import spline_terms
 from .measurement import ComparedPeople, TrueAbility, own_deviations
-
-CHANCE_ERRORS = 3  # of the skewness, which is ignored up to so many standard errors
-KNOTS = (0.05, 0.275, 0.5, 0.725, 0.95)  # Harrell's
 
 
 def allowing_for_skew(
@@ -36,7 +34,7 @@ def allowing_for_skew(
     squares = deviations**2
     variance = np.average(squares, weights=comparison.weights)
     skewness = abs(np.average(squares * deviations, weights=comparison.weights)) / variance**1.5
-    beyond_chance = skewness - CHANCE_ERRORS * np.sqrt(6 / scores.size)
+    beyond_chance = skewness - SKEW_BY_CHANCE * np.sqrt(6 / scores.size)
     if not beyond_chance > 0:
         return truth
     noise = error / variances
@@ -61,7 +59,7 @@ def _log_density_slope(values: Floats, weights: Floats) -> Floats:
 
     Integration by parts gives E[b(x) f'(x) / f(x)] = -E[b'(x)] for each term b, so least squares needs no density.
     """
-    knots = np.unique(np.quantile(values, KNOTS))
+    knots = np.unique(np.quantile(values, np.linspace(*OUTER_KNOTS, 5)))
     beyond = np.maximum(values - knots[:, None], 0)
 
     def natural(powers: Floats) -> Floats:

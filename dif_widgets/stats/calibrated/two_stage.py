@@ -7,11 +7,9 @@ import numpy as np
 
 from dif_widgets.stats.arrays import Blocks, Floats
 from dif_widgets.stats.inference import Estimates
+from dif_widgets.thresholds import EXACT_JACKKNIFE_UNITS
 
 from .measurement import ComparedPeople, PeopleBatch
-
-# The exact jackknife holds a matrix for every unit. With more, each unit's leverage stands in for that matrix.
-EXACT_JACKKNIFE_UNITS = 3000
 
 
 @dataclass(frozen=True, kw_only=True)

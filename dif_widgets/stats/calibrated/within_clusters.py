@@ -13,6 +13,7 @@ from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.inference import ChiSquare, Effect, Estimates, variance_test
 from dif_widgets.stats.mixed.cells import Cells
+from dif_widgets.thresholds import SPARE_CLUSTERS
 
 from .effects import (
     Design,
@@ -183,7 +184,7 @@ def compare_between(cells: Cells, given: Predictors) -> MixedComparison | None:
     groups, ability, clusters = given.groups, given.ability, cells.blocks.count
     spare = clusters - 1 - len(groups) - len(given.traits) - len(given.moderators)
     # Each cluster mean costs one of the few degrees of freedom, so ability's goes in only if some are left.
-    averaged = ability[None][: 1 if spare > 3 else 0]
+    averaged = ability[None][: 1 if spare > SPARE_CLUSTERS else 0]
     controls = given.moderators | given.controls | numbered("spline", spline_terms(ability, cells.sizes))
     uniform, nonuniform = (_with_means(cells, design, averaged) for design in nested_designs(groups, ability, controls))
     if spare < 1 or not identifies(nonuniform, len(groups)):

@@ -10,6 +10,7 @@ from dif_widgets.stats.arrays import Blocks, Floats, Keys
 from dif_widgets.stats.batches import batches
 from dif_widgets.stats.inference import Estimates
 from dif_widgets.stats.regression.conditional_logit import fit_conditional_logit
+from dif_widgets.thresholds import LARGE_SET
 
 from .effects import (
     ABILITY,
@@ -26,8 +27,6 @@ from .instruments import Instruments
 from .measurement import ComparedPeople, PeopleBatch
 from .two_stage import Equation, two_stage
 
-# Centring takes about 1/m of each member's variance in a set of m. The errors allow for that, to within 1/m².
-LARGE_SET = 9
 Curve = Floats | list[Floats]  # an ability measure, followed by its spline terms
 EVERYONE, NOBODY = slice(None), slice(0)
 

@@ -7,11 +7,11 @@ from scipy.special import chdtrc
 
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.inference import ChiSquare, Effect
+from dif_widgets.thresholds import SIBTEST_COMMON_SHARE, SIBTEST_MIN_PEOPLE
 
 from .strata import Strata
 
-MIN_PEOPLE = 6  # of each group, for a score to count
-COMMON_SHARE = 0.01
+MIN_PEOPLE = SIBTEST_MIN_PEOPLE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +26,7 @@ def sibtest(strata: Strata, scores: Floats, reliabilities: Floats) -> Sibtest | 
     """Two groups, by every observed matching score. None if no score has enough people of both."""
     people, means = strata.people, strata.means
     variances = (strata.squares - people * means**2) / np.maximum(people - 1, 1)
-    usable = (people.min(axis=0) >= MIN_PEOPLE) & (variances.min(axis=0) > 1e-12)
+    usable = (people.min(axis=0) >= SIBTEST_MIN_PEOPLE) & (variances.min(axis=0) > 1e-12)
     usable[[0, -1]] = False
     if not usable.any() or not 1e-6 < reliabilities.min() <= reliabilities.max() < np.inf:
         return None
@@ -56,7 +56,7 @@ def _crossing_point(scores: Floats, gaps: Floats, people: Floats, sizes: Floats)
 
     The line rests on the scores that hold over 1% of each group. A very long test has none, and then all are used.
     """
-    common = (people / sizes[:, None]).min(axis=0) > COMMON_SHARE
+    common = (people / sizes[:, None]).min(axis=0) > SIBTEST_COMMON_SHARE
     if common.sum() < 2:
         common = np.ones(scores.size, dtype=bool)
     if common.sum() < 2 or not gaps[common].any():

@@ -7,9 +7,7 @@ from scipy.special import chdtrc, fdtrc
 
 from dif_widgets.stats.arrays import Floats, Ints, Keys, number
 from dif_widgets.stats.inference import ChiSquare, Effect
-
-MAX_EXACT_STRATA = 200
-BINS = 20
+from dif_widgets.thresholds import MAX_EXACT_STRATA, PEOPLE_PER_BIN, PEOPLE_PER_STRATUM, SCORE_BINS
 
 
 def quantile_bins(score: Floats, count: int) -> Ints:
@@ -21,9 +19,9 @@ def quantile_bins(score: Floats, count: int) -> Ints:
 def stratify(score: Keys) -> tuple[Ints, bool]:
     """A stratum for each score, unless there are too many. Also says whether they were binned."""
     exact = number(score)
-    if exact.max() < min(MAX_EXACT_STRATA, score.size / 4):
+    if exact.max() < min(MAX_EXACT_STRATA, score.size / PEOPLE_PER_STRATUM):
         return exact, False
-    return quantile_bins(score, min(BINS, max(score.size // 20, 2))), True
+    return quantile_bins(score, min(SCORE_BINS, max(score.size // PEOPLE_PER_BIN, 2))), True
 
 
 @dataclass(frozen=True)

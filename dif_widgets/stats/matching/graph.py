@@ -78,8 +78,8 @@ def _solve(costs: Floats, links: Ints, rows: Side, columns: Side) -> tuple[Float
     cap, first, later = np.repeat(
         [(side.cap, side.first_priority, side.later_priority) for side in (rows, columns)], sizes, axis=0
     ).T
-    places = np.r_[links[0], links[1] + rows.counts.size], np.tile(np.arange(costs.size), 2)
-    ends = sparse.csc_array((np.ones(2 * costs.size), places), shape=(counts.size, costs.size))
+    entries = np.r_[links[0], links[1] + rows.counts.size], np.tile(np.arange(costs.size), 2)
+    ends = sparse.csc_array((np.ones(2 * costs.size), entries), shape=(counts.size, costs.size))
     upper = np.r_[np.full(costs.size + counts.size, np.inf), counts * (cap - 1)]
     solved = linprog(
         np.r_[costs, first * counts.size, -later * counts.size],

@@ -6,8 +6,8 @@ from scipy.special import ndtr
 
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Blocks, Bools, Floats
+from dif_widgets.thresholds import HUBER_TRIM
 
-TRIM = 3
 MAX_GAMMA = 100.0
 
 
@@ -26,7 +26,7 @@ class Bounds:
         for (_, members), batch in zip(batches, differences, strict=True):
             in_focal = focal[members]
             one_focal = in_focal.sum(axis=1, keepdims=True) == 1
-            scores = np.clip(batch / (scale * TRIM), -1, 1).mean(axis=2) * np.where(one_focal, 1, -1)
+            scores = np.clip(batch / (scale * HUBER_TRIM), -1, 1).mean(axis=2) * np.where(one_focal, 1, -1)
             self.statistic += float(scores[in_focal == one_focal].sum())
             self.ranked.append(np.ascontiguousarray(np.sort(scores, axis=1).T))
         self._sums: dict[int, list[tuple[Floats, Floats]]] = {}

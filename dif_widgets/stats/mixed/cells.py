@@ -9,10 +9,11 @@ from dif_widgets.stats.arrays import Blocks, Floats, Ints, Keys, combine
 from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.regression.linear import fit_linear, least_squares
 from dif_widgets.stats.regression.logit import Trials, expand, fit_logit
+from dif_widgets.thresholds import MAX_QUADRATURE_TERMS
 
 from .linear import fit_linear_mixed
 from .logit import fit_logit_mixed
-from .quadrature import MAX_TERMS, breaks_down, fit_by_quadrature, in_doubt
+from .quadrature import breaks_down, fit_by_quadrature, in_doubt
 from .random_terms import RandomTerms
 
 
@@ -85,7 +86,7 @@ class Cells:
 
     def need_quadrature(self, terms: Floats, random_terms: Floats, fit: Fit) -> bool:
         """Given what `fit_for_sandwich` made of these terms."""
-        if self.by_quadrature or not self.categorical or len(random_terms) > MAX_TERMS or not in_doubt(fit):
+        if self.by_quadrature or not self.categorical or len(random_terms) > MAX_QUADRATURE_TERMS or not in_doubt(fit):
             return False
         return breaks_down(fit, self._trials.with_terms(terms), RandomTerms(random_terms), self.clusters)
 
@@ -110,8 +111,8 @@ def collapse(
         )
     cell = combine(clusters, *predictors)
     count, categories = int(cell.max()) + 1, int(response.max()) + 1
-    tally = np.bincount(response.astype(int) * count + cell, weights, minlength=categories * count)
-    counts = tally.reshape(categories, count).astype(float)
+    flat = np.bincount(response.astype(int) * count + cell, weights, minlength=categories * count)
+    counts = flat.reshape(categories, count).astype(float)
     rows = np.empty(count, dtype=np.int64)
     rows[cell] = np.arange(cell.size)
     return Cells(rows=rows, clusters=clusters[rows], sizes=counts.sum(axis=0), response=counts)

@@ -27,9 +27,9 @@ MAX_SPREAD = 1e3
 def _pairs(size: int) -> tuple[Ints, Ints, Ints, Floats]:
     """For a symmetric matrix: each distinct entry's row and column, the matrix of their numbers, and its indicators."""
     rows, columns = np.tril_indices(size)
-    places = np.empty((size, size), dtype=np.int64)
-    places[rows, columns] = places[columns, rows] = np.arange(rows.size)
-    return rows, columns, places, np.eye(rows.size)[places.ravel()]
+    pair_numbers = np.empty((size, size), dtype=np.int64)
+    pair_numbers[rows, columns] = pair_numbers[columns, rows] = np.arange(rows.size)
+    return rows, columns, pair_numbers, np.eye(rows.size)[pair_numbers.ravel()]
 
 
 class Evaluation(NamedTuple):
@@ -50,7 +50,7 @@ class Laplace:
         self.trials, self.random, self.blocks, self.tolerance = trials, random, blocks, ROUGH_MODES
         z = random.values.take(trials.cells, axis=1)
         # The first random term is always the intercept, so products with it need no work.
-        rows, columns, self.places, self.pair_of_entry = _pairs(random.size)
+        rows, columns, self.pair_numbers, self.pair_of_entry = _pairs(random.size)
         self.slope_terms = list(z[1:])
         self.products = [z[row] * z[column] for row, column in zip(rows[1:], columns[1:], strict=True)]
         self.ridge = 1e-6 * np.eye(len(trials.terms))
@@ -85,7 +85,7 @@ class Laplace:
             eta += fixed
             chance, residuals, weights = self.trials.derivatives(eta)
             totals = self.sums(residuals, self.slope_terms)
-            information = self.sums(weights, self.products).take(self.places, axis=1)
+            information = self.sums(weights, self.products).take(self.pair_numbers, axis=1)
             inverse, log_det = invert(np.eye(len(factor)) + transform(information, factor.T))
             slopes = totals.dot(factor) - modes
             step = matvec(inverse, slopes)

@@ -19,7 +19,7 @@ def exact_hessian(model: Laplace, here: Evaluation) -> Floats:
     """Of the negative log likelihood, for the coefficients and then the factor's entries."""
     state, terms, slopes = here.state, model.trials.terms, model.slope_terms
     factor, information, inverse, count = state.factor, state.information, state.inverse, len(terms)
-    d_factor = model.random.places
+    d_factor = model.random.by_entry
 
     # How the linear predictors move with the modes held fixed, and then as the modes follow.
     d_eta = np.concatenate([terms, model.spread(state.modes @ d_factor.mT, slopes)])
@@ -41,7 +41,7 @@ def exact_hessian(model: Laplace, here: Evaluation) -> Floats:
         hessian[:count, :count] += model.trials.spacing.information(here.per_gap)
 
     # The square of H's first derivative, in that of log|H|.
-    d_information = model.sums(d_eta * skew, model.products).take(model.places, axis=-1)
+    d_information = model.sums(d_eta * skew, model.products).take(model.pair_numbers, axis=-1)
     d_curvature, through_factor = transform(d_information, factor.T), information @ d_factor[:, None]
     half = factor.T @ through_factor
     d_curvature[count:] += half + half.mT

@@ -19,25 +19,23 @@ from dif_widgets.stats.batches import BATCH
 from dif_widgets.stats.fit import Fit, RandomEffects
 from dif_widgets.stats.optimise import Optimum, descend, minimise
 from dif_widgets.stats.regression.logit import Trials, sum_scores
+from dif_widgets.thresholds import (
+    LAPLACE_MAX_EXCESS,
+    LAPLACE_MAX_VARIANCE,
+    MAX_CLUSTER_SD,
+    MAX_QUADRATURE_NODES,
+    MAX_QUADRATURE_TERMS,
+    QUADRATURE_ACCURACY,
+    QUADRATURE_POINTS,
+)
 
 from .laplace import INFEASIBLE, Laplace
 from .random_terms import RandomTerms
 
-# For each random term. A larger variance needs more, so each number is tried until the next would change little.
-POINTS = (7, 13, 25, 49)
-MAX_NODES = 2500
-MAX_TERMS = 3
+MAX_TERMS = MAX_QUADRATURE_TERMS
 MAX_ROUNDS = 20
 STEPS_A_ROUND = 8
-WIDEST = (
-    12.0  # an SD in logits, at which clusters account for 98% of the variance, and even the finest rule is too coarse
-)
 SETTLED = 0.1  # in standard errors: a round that moves the estimates less than this leaves the nodes where they belong
-ACCURATE = 0.5  # also in those: how far a finer rule may move them
-# In squared logits. The approximation's error grows with the variance of the effects given the answers, and under
-# this the logistic curve is close to its quadratic over their range.
-NARROW = 1.0
-OVERSTATED = 1.92  # in log likelihood: as much as a significant likelihood ratio
 
 
 @cache
@@ -51,7 +49,7 @@ def _grid(count: int, size: int) -> tuple[Floats, Floats]:
 class Quadrature:
     """Each cluster's nodes are set by its mode and curvature at one point (Liu and Pierce, 1994), and then stay."""
 
-    def __init__(self, laplace: Laplace, point: Floats, points: int = POINTS[0]) -> None:
+    def __init__(self, laplace: Laplace, point: Floats, points: int = QUADRATURE_POINTS[0]) -> None:
         self.laplace, self.trials, self.blocks = laplace, laplace.trials, laplace.blocks
         self.state = laplace.state(*laplace.split(point))
         self.nodes, self.log_weights = _grid(points, laplace.random.size)
@@ -103,7 +101,7 @@ class Quadrature:
 
 def in_doubt(fit: Fit) -> bool:
     """Whether the clusters' effects are so uncertain that Laplace's approximation may have broken down."""
-    return bool(fit.random and np.einsum("jaa->j", fit.random.mode_covs).mean() >= NARROW)
+    return bool(fit.random and np.einsum("jaa->j", fit.random.mode_covs).mean() >= LAPLACE_MAX_VARIANCE)
 
 
 def breaks_down(fit: Fit, trials: Trials, random: RandomTerms, clusters: Ints) -> bool:
@@ -111,7 +109,7 @@ def breaks_down(fit: Fit, trials: Trials, random: RandomTerms, clusters: Ints) -
     assert fit.random
     laplace = Laplace(trials, random, Blocks(clusters[trials.cells]))
     quadrature = Quadrature(laplace, np.concatenate([fit.coef, fit.random.factor[random.free]]))
-    return quadrature.state.llf - quadrature.integrals(fit.coef, fit.random.factor)[0] > OVERSTATED
+    return quadrature.state.llf - quadrature.integrals(fit.coef, fit.random.factor)[0] > LAPLACE_MAX_EXCESS
 
 
 def _settle(laplace: Laplace, point: Floats, points: int) -> tuple[Quadrature, Optimum]:
@@ -123,7 +121,7 @@ def _settle(laplace: Laplace, point: Floats, points: int) -> tuple[Quadrature, O
         if move @ curvature @ move < SETTLED**2:
             return quadrature, minimise(quadrature.objective, point + move, curvature, searched=True)
         spread, change = (np.abs(laplace.split(vector)[1]).max() for vector in (point, move))
-        if spread > WIDEST:
+        if spread > MAX_CLUSTER_SD:
             break
         if move @ curvature @ last < 0:  # it overshot
             share /= 2
@@ -132,12 +130,12 @@ def _settle(laplace: Laplace, point: Floats, points: int) -> tuple[Quadrature, O
 
 
 def _maximise(laplace: Laplace, start: Floats) -> tuple[Quadrature, Optimum]:
-    affordable = [points for points in POINTS if points**laplace.random.size <= MAX_NODES]
+    affordable = [points for points in QUADRATURE_POINTS if points**laplace.random.size <= MAX_QUADRATURE_NODES]
     for points, more in pairwise(affordable):
         quadrature, optimum = _settle(laplace, start, points)
         if optimum.converged:
             slope = Quadrature(laplace, optimum.point, more).objective(optimum.point)[1]
-            if slope @ optimum.cov @ slope < ACCURATE**2:
+            if slope @ optimum.cov @ slope < QUADRATURE_ACCURACY**2:
                 return quadrature, optimum
             start = optimum.point
     return quadrature, replace(optimum, converged=False)

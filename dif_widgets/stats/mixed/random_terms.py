@@ -37,32 +37,32 @@ class RandomTerms:
 
     @property
     def uncorrelated(self) -> bool:
-        return len(self.places) == self.size
+        return len(self.by_entry) == self.size
 
     @cached_property
     def free(self) -> Bools:
         return _layout(self.size, self.split)[0]
 
     @cached_property
-    def places(self) -> Floats:
+    def by_entry(self) -> Floats:
         """The factor's derivative for each free entry."""
         return _layout(self.size, self.split)[1]
 
     @cached_property
-    def _flat_places(self) -> Floats:
-        return self.places.reshape(len(self.places), -1)
+    def _flat_by_entry(self) -> Floats:
+        return self.by_entry.reshape(len(self.by_entry), -1)
 
     def factor(self, entries: Floats) -> Floats:
-        return entries.dot(self._flat_places).reshape(self.size, self.size)
+        return entries.dot(self._flat_by_entry).reshape(self.size, self.size)
 
     def changes(self, factor: Floats) -> Floats:
         """The derivative of the covariance, flattened, for each free entry."""
-        half = self.places.dot(factor.T)
+        half = self.by_entry.dot(factor.T)
         return (half + half.transpose(0, 2, 1)).reshape(len(half), -1)
 
     def second_changes(self, weights: Floats) -> Floats:
         """Half the second derivatives of a weighted sum of the covariances, for each two free entries."""
-        return (weights @ self.places).reshape(len(self.places), -1).dot(self._flat_places.T)
+        return (weights @ self.by_entry).reshape(len(self.by_entry), -1).dot(self._flat_by_entry.T)
 
     @cached_property
     def starting_factor(self) -> Floats:

@@ -9,9 +9,8 @@ from scipy.special import chdtrc
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.inference import ChiSquare, Effect
 from dif_widgets.stats.latent.irt.items import ItemModel
+from dif_widgets.thresholds import STABLE_SLOPES
 
-# Past these, a slope has run off towards a step or a flat line, and its standard error means nothing.
-SLOPE_RANGE = (0.05, 8.0)
 DIFFERENCE_STEP = 1e-7
 # Raju's areas run over the whole line. These points are dense in the middle, and outreach the flattest curve.
 WHOLE_LINE = np.sinh(np.linspace(-6.2, 6.2, 1241))
@@ -86,4 +85,4 @@ class CurvePair:
 
 
 def stable(slopes: Floats) -> bool:
-    return bool(((np.abs(slopes) > SLOPE_RANGE[0]) & (np.abs(slopes) < SLOPE_RANGE[1])).all())
+    return bool(((np.abs(slopes) > STABLE_SLOPES[0]) & (np.abs(slopes) < STABLE_SLOPES[1])).all())

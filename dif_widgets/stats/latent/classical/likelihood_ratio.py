@@ -13,7 +13,6 @@ from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.blocks import ItemAnswers
 from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import Form, RatingModel, item_models
-from dif_widgets.stats.latent.irt.items import Guessing
 from dif_widgets.stats.latent.irt.likelihood import DEGREE, Likelihood
 from dif_widgets.stats.latent.irt.model import IrtFitter, tied
 from dif_widgets.stats.latent.irt.trait import Trait
@@ -56,7 +55,7 @@ def likelihood_ratios(
     form = Form(answers, item_models(answers, rating_model, irt_model == "3PL"), trait)
     likelihood, may_differ = Likelihood(form), np.ones(form.size, dtype=bool)
     may_differ[form.slopes] = irt_model != "1PL"
-    may_differ[form.intercepts[[isinstance(model, Guessing) for model in form.models]] + 1] = False
+    may_differ[form.floors] = False
 
     def model(freed: Bools) -> IrtFitter:
         free = tied(form)

@@ -10,7 +10,6 @@ from dif_widgets.stats.arrays import Bools, Floats
 from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import Form, RatingModel, item_models
-from dif_widgets.stats.latent.irt.items import Guessing
 from dif_widgets.stats.latent.irt.likelihood import Likelihood
 from dif_widgets.stats.latent.irt.model import Calibration, IrtFitter, tied
 from dif_widgets.stats.latent.irt.trait import Trait
@@ -39,7 +38,7 @@ def calibrate_apart(
     models = item_models(pair, rating_model, irt_model == "3PL")
     trait = Trait(spacing=min(SPACING, Correlations.of(pair).posterior_sd), flexible=False)
     form = Form(pair, models, trait)
-    guesses = form.intercepts[[isinstance(model, Guessing) for model in models]] + 1
+    guesses = form.floors
     held = np.empty(0)
     if guesses.size:
         together = IrtFitter(Likelihood(form), tied(form), weak_priors=False)

@@ -54,10 +54,10 @@ def anchored(
     information, total = TINY * np.eye(2), np.zeros((2, 1))
     influence = np.zeros((2, predictions.weights.size))
     for own, score in zip(regressions, scores, strict=True):
-        kept = anchors[own.tally.items]
+        kept = anchors[own.bands.items]
         information = information + (score @ _by_link(own))[kept].sum(axis=0)
         total = total + (score @ own.lines[..., None])[kept].sum(axis=0)
-        for item, by_cell in zip(own.tally.items[kept], (score @ own.influence)[kept], strict=True):
+        for item, by_cell in zip(own.bands.items[kept], (score @ own.influence)[kept], strict=True):
             influence += _of_people(by_cell, predictions, item)
     inverse = np.linalg.inv(information)
     link, influence = inverse @ total, inverse @ influence
@@ -73,7 +73,7 @@ def anchored(
         contrast = np.concatenate([left_out, -left_out @ by_link], axis=2)
         lines = own.lines[..., None] - by_link @ link
         # Any other item already has its gap in the model, which keeps that gap out of the ability estimates.
-        lines = np.where(anchors[own.tally.items, None, None], left_out @ lines, lines)
+        lines = np.where(anchors[own.bands.items, None, None], left_out @ lines, lines)
         # Linearisation collapses where few people give an answer, so the regressions' own covariance is a floor.
         cov = at_least(contrast @ by_design @ contrast.mT, own.expected_covariance)
         found.append(AnchoredLines(regressions=own, lines=lines[..., 0], cov=cov))
@@ -85,7 +85,7 @@ def _covariances(
 ) -> tuple[Floats, Floats]:
     """Return the covariance of each item's lines and the link: for independent people, and by the sampling design."""
     plain, by_design = [], []
-    for item, by_cell in zip(own.tally.items, own.influence, strict=True):
+    for item, by_cell in zip(own.bands.items, own.influence, strict=True):
         still_working()
         rows = np.concatenate([_of_people(by_cell, predictions, item), link_influence]) * predictions.weights
         plain.append(rows @ rows.T)

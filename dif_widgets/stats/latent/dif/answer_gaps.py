@@ -14,6 +14,7 @@ from dif_widgets.stats.arrays import Bools, Floats
 from dif_widgets.stats.inference import ChiSquare, Effect, Estimates
 from dif_widgets.thresholds import (
     END_SHARE,
+    MIN_EXPECTED,
     RARE_AT_AN_END,
 )
 
@@ -21,8 +22,6 @@ from .anchoring import AnchoredLines, anchored
 from .estimates import Sampling
 from .predictions import TINY, Predictions
 from .step_regressions import SIDES, StepRegressions
-
-MIN_EXPECTED = 5  # Cochran's rule: the fewest people of each group between two steps, for a chi-square to hold
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,10 +54,10 @@ class AnswerGaps:
 
 def answer_gaps(predictions: Predictions, anchors: Bools, binary: Bools, sampling: Sampling | None) -> list[AnswerGaps]:
     """Return every item's gaps."""
-    regressions = [StepRegressions.fit(tally) for tally in predictions.tallies]
+    regressions = [StepRegressions.fit(bands) for bands in predictions.band_counts]
     found: dict[int, AnswerGaps] = {}
     for own in anchored(regressions, predictions, anchors, sampling):
-        items = own.regressions.tally.items
+        items = own.regressions.bands.items
         gaps = _summarised(own, binary[items], sampling.df if sampling else np.inf)
         found |= zip(items.tolist(), gaps, strict=True)
     return [found[item] for item in range(len(found))]
@@ -74,17 +73,17 @@ def _overlap(people: Floats) -> Floats:
 
 
 def _summarised(own: AnchoredLines, binary: Bools, df: float) -> Iterator[AnswerGaps]:
-    fit, tally = own.regressions, own.regressions.tally
+    fit, bands = own.regressions, own.regressions.bands
     items, steps = fit.slopes.shape
-    attenuation, basis = fit.pooled(tally.attenuation), np.stack([np.ones_like(fit.ability), fit.ability], axis=-1)
+    attenuation, basis = fit.pooled(bands.attenuation), np.stack([np.ones_like(fit.ability), fit.ability], axis=-1)
     shown = attenuation * (own.lines.reshape(items, steps, 2) @ basis.mT)
     log_odds = fit.midline[:, :, None] + SIDES * shown[:, :, None]
     chances, middle = expit(log_odds), expit(fit.midline)
     # What a gap of 1 in log odds adds to the chance, by Simpson's rule between the groups' curves.
     per_logit = attenuation * ((chances * (1 - chances)).sum(axis=2) + 4 * middle * (1 - middle)) / 6 + TINY
 
-    # Every quantity is a weighted sum of the lines. These arrays are items by places by steps, and then by 2.
-    overlap, worth = _overlap(tally.people), np.diff(tally.points)
+    # Every quantity is a weighted sum of the lines. These arrays are items by abilities by steps, and then by 2.
+    overlap, worth = _overlap(bands.people), np.diff(bands.points)
     sums = np.einsum("ipb,isb,iba->ipsa", overlap, per_logit, basis)
     # Where next to nobody gives an answer, its odds can double and change next to nothing.
     in_log_odds = sums / np.maximum(
@@ -97,13 +96,13 @@ def _summarised(own: AnchoredLines, binary: Bools, df: float) -> Iterator[Answer
     weights = np.concatenate([sized, tilts[:, None, :, None] * [0, 1], each_step], axis=1).reshape(items, -1, 2 * steps)
     values, cov = (weights @ own.lines[..., None])[..., 0], weights @ own.cov @ weights.mT
 
-    focal = tally.people[:, 1] / (tally.people[:, 1].sum(axis=1, keepdims=True) + TINY)
+    focal = bands.people[:, 1] / (bands.people[:, 1].sum(axis=1, keepdims=True) + TINY)
     changes = worth[..., None] * (chances[:, :, 1] - chances[:, :, 0]) * focal[:, None]
-    expected = np.einsum("isb,igb->isg", middle, tally.people)
-    observed = np.einsum("igbk,ik->igb", tally.counts, tally.points)
+    expected = np.einsum("isb,igb->isg", middle, bands.people)
+    observed = np.einsum("igbk,ik->igb", bands.counts, bands.points)
     for row, errors in enumerate(np.sqrt(np.diagonal(cov, axis1=1, axis2=2)).tolist()):
         average, low, high, change, *by_step = (Effect(*pair, df) for pair in zip(values[row].tolist(), errors))  # noqa: B905
-        kept = _testable_steps(expected[row], tally.people[row].sum(axis=1)) if steps > 1 else []
+        kept = _testable_steps(expected[row], bands.people[row].sum(axis=1)) if steps > 1 else []
         yield AnswerGaps(
             average=average,
             low=low,
@@ -115,12 +114,12 @@ def _summarised(own: AnchoredLines, binary: Bools, df: float) -> Iterator[Answer
             harm=float(np.abs(changes[row]).sum()),
             curves=AnswerCurves(
                 ability=fit.ability[row],
-                people=tally.people[row],
+                people=bands.people[row],
                 observed=observed[row],
-                own_ability=tally.ability[row],
+                own_ability=bands.ability[row],
                 log_odds=log_odds[row],
-                points=tally.points[row],
-                shares=tally.counts[row].sum(axis=(0, 1)) / tally.counts[row].sum(),
+                points=bands.points[row],
+                shares=bands.counts[row].sum(axis=(0, 1)) / bands.counts[row].sum(),
             ),
         )
 

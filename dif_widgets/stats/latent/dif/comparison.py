@@ -22,6 +22,7 @@ from dif_widgets.stats.latent.irt.items import Guessing, PartialCredit
 from dif_widgets.stats.latent.irt.model import Calibration
 from dif_widgets.thresholds import (
     ANCHOR_ALPHA,
+    ANCHOR_ROUNDS,
     ANCHOR_TOLERANCE,
     MAJORITY,
     RIVAL,
@@ -33,8 +34,6 @@ from .consensus import consensus
 from .estimates import Sampling
 from .predictions import predict
 from .stages import Stage, best_first_stage
-
-MAX_ROUNDS = 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,16 +90,16 @@ def compare(
     agreed = consensus(free_gaps, first.fit.slopes, voters, tolerances)
     anchors = voters if given_anchors else agreed.agreeing
     stage = first.anchored(anchors, first.gaps.information, agreed.difference)
-    for round_number in range(1, MAX_ROUNDS + 1):
+    for round_number in range(1, ANCHOR_ROUNDS + 1):
         predictions = predict(stage.model.likelihood, stage.fit)
         gaps = answer_gaps(predictions, anchors, sizes.binary, sampling)
         widest = _widest_significant(gaps, sizes.smallest)
         # Items may return to the anchors only in the early rounds, so that the rounds end.
-        eligible = voters if round_number <= MAX_ROUNDS // 2 else anchors
+        eligible = voters if round_number <= ANCHOR_ROUNDS // 2 else anchors
         # Most items are assumed fair, so the closer half always stays. A smaller camp would make the rest look worse.
         closer_half = np.sort(widest[eligible])[: voters.sum() // 2 + 1].max(initial=0)
         following = eligible & ((widest < ANCHOR_TOLERANCE) | (widest <= closer_half))
-        if given_anchors or (following == anchors).all() or round_number == MAX_ROUNDS:
+        if given_anchors or (following == anchors).all() or round_number == ANCHOR_ROUNDS:
             break
         anchors, stage = following, stage.anchored(following, first.gaps.information)
     differing = [

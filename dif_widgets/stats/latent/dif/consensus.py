@@ -11,6 +11,7 @@ import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats
 from dif_widgets.thresholds import (
+    AGREEING_REACH,
     CONSENSUS_REACH,
 )
 
@@ -49,6 +50,6 @@ def consensus(gaps: Estimated, slopes: Floats, voters: Bools, tolerances: Floats
     support = (1 - np.minimum(distances, 1) ** 2) ** 3
     best = int(support.sum(axis=1).argmax())
     agreeing = np.zeros(voters.size, dtype=bool)
-    agreeing[voters] = distances[best] < np.maximum(2 / 3, distances[best].min() + 1e-9)
+    agreeing[voters] = distances[best] < np.maximum(AGREEING_REACH, distances[best].min() + 1e-9)
     rival = support[:, ~agreeing[voters]].sum(axis=1).max() / max(support[best].sum(), 1e-12)
     return Consensus(difference=float(candidates[best]), agreeing=agreeing, rival=float(rival))

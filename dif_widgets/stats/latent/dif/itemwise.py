@@ -16,8 +16,6 @@ from dif_widgets.stats.latent.irt.model import DAMPING, RIDGE, Calibration, IrtF
 
 from .estimates import Estimated, Sampling, at_least, own_blocks
 
-MAX_JOINT_PARAMETERS = 1200  # in one group. The joint tests then take about a second.
-
 
 class ItemwiseFitter(IrtFitter):
     """Blocks are padded to one width, with the trait as the last item."""

@@ -1,8 +1,8 @@
-"""What the model predicts for each answer from the person's other answers, tallied beside the answers given.
+"""What the model predicts for each answer from the person's other answers, counted beside the answers given.
 
 Dividing an item's term out of a person's posterior leaves what their other answers, and their group's distribution, say
 about their trait. The mean of that is their ability estimate for the item. People with much the same estimate form a
-band, so that whatever is done with the tally costs nothing more for a larger sample.
+band, so that whatever is done with the counts costs nothing more for a larger sample.
 """
 
 from dataclasses import dataclass
@@ -15,10 +15,8 @@ from dif_widgets.stats.arrays import Floats, Ints, Keys
 from dif_widgets.stats.latent.irt.form import ItemBatch
 from dif_widgets.stats.latent.irt.likelihood import Likelihood
 from dif_widgets.stats.latent.irt.model import Calibration
+from dif_widgets.thresholds import BAND_WIDTH, BANDS, MIN_ATTENUATION
 
-# In SDs of the trait. The variance within a band is then under 0.01, which is small beside any test's error variance.
-BAND_WIDTH = 1 / 3
-BANDS = 25
 BAND_CENTRES = (np.arange(BANDS) - BANDS // 2) * BAND_WIDTH
 MIN_LOG_CHANCE = -30.0  # a posterior is kept down to e^-40, so dividing by less would only magnify its floor
 TINY = 1e-12
@@ -56,14 +54,14 @@ class BandCounts:
 
 @dataclass(frozen=True, kw_only=True)
 class Predictions:
-    tallies: list[BandCounts]
+    band_counts: list[BandCounts]
     cells: Keys  # items by people: the position of each answer in its item's flattened counts, or -1 for a blank
     weights: Floats
     ability: Floats  # each person's posterior mean, from all their answers
 
 
 def predict(likelihood: Likelihood, fit: Calibration) -> Predictions:
-    """Tally two groups' answers to categorical items by the ability that their other answers show."""
+    """Count two groups' answers to categorical items by the ability that their other answers show."""
     form, answers, nodes = fit.form, fit.form.answers, fit.form.trait.nodes
     tables = form.tables(fit.parameters)
     reciprocals = np.exp(-np.maximum(tables.log[:, :-1], MIN_LOG_CHANCE))
@@ -88,11 +86,11 @@ def predict(likelihood: Likelihood, fit: Calibration) -> Predictions:
         )
         ability[block.people] = nodes @ posterior
     masses *= reciprocals[:, :, None]
-    tallies = [_tally(batch, masses[:, batch.features], fit) for batch in form.batches]
-    return Predictions(tallies=tallies, cells=cells, weights=answers.weights, ability=ability)
+    band_counts = [_band_counts(batch, masses[:, batch.features], fit) for batch in form.batches]
+    return Predictions(band_counts=band_counts, cells=cells, weights=answers.weights, ability=ability)
 
 
-def _tally(batch: ItemBatch, masses: Floats, fit: Calibration) -> BandCounts:
+def _band_counts(batch: ItemBatch, masses: Floats, fit: Calibration) -> BandCounts:
     """`masses` are the people's summed posteriors, as groups by items by answers by bands by nodes."""
     nodes, common = fit.form.trait.nodes, fit.coded[0, batch.positions]
     by_answer = np.exp(batch.model.log_likelihood(common[:, :1] * nodes + common[:, 1:2], common[:, 2:])[0])
@@ -110,5 +108,5 @@ def _tally(batch: ItemBatch, masses: Floats, fit: Calibration) -> BandCounts:
         counts=counts,
         ability=posteriors @ nodes,
         chances=chances,
-        attenuation=(variances / (chances * (1 - chances))).clip(0.05, 1),
+        attenuation=(variances / (chances * (1 - chances))).clip(MIN_ATTENUATION, 1),
     )

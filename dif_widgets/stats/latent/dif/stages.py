@@ -15,11 +15,12 @@ from dif_widgets.stats.latent.irt.likelihood import Information, Likelihood
 from dif_widgets.stats.latent.irt.model import Calibration, IrtFitter, tied
 from dif_widgets.stats.latent.irt.trait import Trait
 from dif_widgets.thresholds import (
+    MAX_JOINT_PARAMETERS,
     MODEL_GAIN,
 )
 
 from .estimates import ItemGaps, Sampling
-from .itemwise import MAX_JOINT_PARAMETERS, ItemwiseFitter, ItemwiseGaps
+from .itemwise import ItemwiseFitter, ItemwiseGaps
 from .parameter_gaps import Gaps
 
 # In log likelihood. The tests take one more Newton step, so the search can stop early.

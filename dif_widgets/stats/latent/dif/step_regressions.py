@@ -3,7 +3,7 @@
     logit P(answer above the step) = logit(prediction) + cubic(x) + g λ (gap + tilt x)
 
 Here x is the ability that the person's other answers show, g is -1/2 in the reference and 1/2 in the focal group, and λ
-is the tally's attenuation. The cubic absorbs whatever the model has wrong about the item in both groups. So `gap` is a
+is the band's attenuation. The cubic absorbs whatever the model has wrong about the item in both groups. So `gap` is a
 log odds ratio of the answers given, between equally able people, as Mantel-Haenszel's is. For a rating, these are
 Penfield's (2007) cumulative step functions.
 """
@@ -15,12 +15,10 @@ import numpy as np
 from scipy.special import expit, logit
 
 from dif_widgets.stats.arrays import Floats
-from dif_widgets.stats.latent.irt.model import INTERCEPT_GAP_SD, INTERCEPT_SD, SLOPE_GAP_SD, SLOPE_SD
+from dif_widgets.thresholds import BEND_SD, INTERCEPT_GAP_SD, INTERCEPT_SD, SLOPE_GAP_SD, SLOPE_SD
 
 from .predictions import TINY, BandCounts
 
-# Normal priors about 0, in logits. A bend of this SD is what guessing of a fifth leaves a model that has none.
-BEND_SD = 0.25
 PRECISIONS = np.array([INTERCEPT_SD, SLOPE_SD, BEND_SD, BEND_SD, INTERCEPT_GAP_SD, SLOPE_GAP_SD]) ** -2.0
 CUBIC, LINE = slice(0, 4), slice(4, 6)
 SIDES = np.array([[-0.5], [0.5]])
@@ -39,21 +37,21 @@ def _hermite(ability: Floats) -> Floats:
 class StepRegressions:
     """Arrays begin with items by steps. A line is a step's gap and tilt; an item's lines are flattened in pairs."""
 
-    tally: BandCounts
+    bands: BandCounts
     terms: Floats  # by groups and bands, flattened, and by terms
     coef: Floats
     fitted: Floats  # by groups by bands: the chance of passing the step
     inverse: Floats  # of the information, with the priors
 
     @classmethod
-    def fit(cls, tally: BandCounts) -> "StepRegressions":
+    def fit(cls, bands: BandCounts) -> "StepRegressions":
         """Fit every step at once, by Newton's method."""
-        shape = tally.chances.shape
-        cubic = np.broadcast_to(_hermite(tally.ability)[:, None], (*shape, 4))
-        terms = np.concatenate([cubic, (SIDES * tally.attenuation)[..., None] * cubic[..., :2]], axis=-1)
+        shape = bands.chances.shape
+        cubic = np.broadcast_to(_hermite(bands.ability)[:, None], (*shape, 4))
+        terms = np.concatenate([cubic, (SIDES * bands.attenuation)[..., None] * cubic[..., :2]], axis=-1)
         terms = terms.reshape(*shape[:2], -1, PRECISIONS.size)
         offset, passed, people = (
-            own.reshape(*own.shape[:2], -1, 1) for own in (logit(tally.chances), tally.passed, tally.people[:, None])
+            own.reshape(*own.shape[:2], -1, 1) for own in (logit(bands.chances), bands.passed, bands.people[:, None])
         )
         coef = np.zeros((*shape[:2], PRECISIONS.size, 1))
         for _ in range(MAX_ITERATIONS):
@@ -65,7 +63,7 @@ class StepRegressions:
             if longest.max() < CONVERGED:
                 break
         inverse = np.linalg.inv(information)
-        return cls(tally=tally, terms=terms, coef=coef[..., 0], fitted=fitted.reshape(shape), inverse=inverse)
+        return cls(bands=bands, terms=terms, coef=coef[..., 0], fitted=fitted.reshape(shape), inverse=inverse)
 
     @property
     def lines(self) -> Floats:
@@ -77,10 +75,10 @@ class StepRegressions:
 
     @cached_property
     def influence(self) -> Floats:
-        """Return what one answer in each cell of the tally adds to the lines, as items by lines by cells."""
+        """Return what one answer in each cell of the counts adds to the lines, as items by lines by cells."""
         items, steps = self.coef.shape[:2]
         pulls = self.inverse[..., LINE, :] @ self.terms.mT
-        residuals = self.tally.passes[:, None] - self.fitted.reshape(items, steps, -1, 1)
+        residuals = self.bands.passes[:, None] - self.fitted.reshape(items, steps, -1, 1)
         return (pulls[..., None] * residuals[:, :, None]).reshape(items, 2 * steps, -1)
 
     @cached_property
@@ -88,31 +86,31 @@ class StepRegressions:
         """Return the lines' covariance if the regressions are right and people independent, with the priors' part."""
         items, steps = self.coef.shape[:2]
         chances = np.maximum(-np.diff(self.fitted, axis=1, prepend=1, append=0), 0)
-        counts = np.moveaxis(chances * self.tally.people[:, None], 1, -1).reshape(items, 1, -1)
+        counts = np.moveaxis(chances * self.bands.people[:, None], 1, -1).reshape(items, 1, -1)
         priors = self.inverse[..., LINE, :] * PRECISIONS @ self.inverse[..., :, LINE]
         apart = np.einsum("isab,st->isatb", priors, np.eye(steps)).reshape(items, 2 * steps, -1)
         return self.influence * counts @ self.influence.mT + apart
 
     def pooled(self, values: Floats) -> Floats:
         """Average values, which end in groups by bands, over the people of both groups."""
-        people = np.expand_dims(self.tally.people, tuple(range(1, values.ndim - 2))) + TINY
+        people = np.expand_dims(self.bands.people, tuple(range(1, values.ndim - 2))) + TINY
         return (values * people).sum(axis=-2) / people.sum(axis=-2)
 
     @cached_property
     def ability(self) -> Floats:
         """Return each band's mean ability, as items by bands."""
-        return self.pooled(self.tally.ability)
+        return self.pooled(self.bands.ability)
 
     @cached_property
     def midline(self) -> Floats:
         """Return, for each band, the log odds of passing the step, halfway between the groups."""
-        return self.pooled(logit(self.tally.chances)) + self.coef[..., CUBIC] @ _hermite(self.ability).mT
+        return self.pooled(logit(self.bands.chances)) + self.coef[..., CUBIC] @ _hermite(self.ability).mT
 
     @cached_property
     def slopes(self) -> Floats:
         """Return how far each step's gap would move if the focal group's abilities were all 1 too low."""
-        variances = (self.tally.people[:, None] * self.fitted * (1 - self.fitted)).sum(axis=2) + TINY
+        variances = (self.bands.people[:, None] * self.fitted * (1 - self.fitted)).sum(axis=2) + TINY
         shares = variances / variances.sum(axis=-1, keepdims=True)
         centred = self.ability[:, None] - (shares * self.ability[:, None]).sum(axis=-1, keepdims=True)
-        spread = (shares * centred**2 * self.pooled(self.tally.attenuation)).sum(axis=-1)
+        spread = (shares * centred**2 * self.pooled(self.bands.attenuation)).sum(axis=-1)
         return (shares * centred * self.midline).sum(axis=-1) / np.maximum(spread, TINY)

@@ -4,10 +4,11 @@ import numpy as np
 from scipy.special import expit, logit
 
 from dif_widgets.stats.arrays import Floats
+from dif_widgets.thresholds import TYPICAL_GUESSING
 
 from .blocks import runs
 from .form import Form
-from .items import TYPICAL_GUESSING, Guessing
+from .items import Guessing
 from .model import Calibration
 
 
@@ -22,7 +23,7 @@ def start_with_guessing(plain: Calibration, form: Form) -> Floats:
     shares = plain.shares.mean(axis=0)
     right = expit(coded[0, slopes, None] * nodes + coded[0, intercepts, None])
     # Guessing can be no more than the chance of the weakest people. Their harmonic mean stands in for that.
-    guess = np.clip(np.median(0.5 / ((1 / np.maximum(right, 0.01)) @ shares)), 0.01, expit(TYPICAL_GUESSING))
+    guess = np.clip(np.median(0.5 / ((1 / np.maximum(right, 0.01)) @ shares)), 0.01, TYPICAL_GUESSING)
     knows = np.clip((right - guess) / (1 - guess), 1e-3, 1 - 1e-9)
     weights = shares * knows**2 * (1 - knows) / np.maximum(right, guess)  # the information about each logit
     weights /= weights.sum(axis=1, keepdims=True)

@@ -13,12 +13,9 @@ from scipy.special import expit, logit
 
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.fit import LOGIT_VARIANCE
+from dif_widgets.thresholds import GUESSING_SD, LOG_VARIANCE_PRIOR, MIN_ERROR_VARIANCE, STEP_SD, TYPICAL_GUESSING
 
 TINY = 1e-100  # keeps the log of an impossible answer finite
-# Continuous answers are standardised. A floor on their error keeps a copy of another item from ending the fit.
-MIN_ERROR_VARIANCE = 0.01
-# Guessing has a logit-normal prior. Its middle 95% runs from 0.02 to 0.56: from an open question to true or false.
-TYPICAL_GUESSING = float(logit(0.15))
 
 
 def _logistic(eta: Floats) -> Floats:
@@ -37,7 +34,7 @@ class ItemModel(ABC):
     @property
     def extra_prior(self) -> tuple[float, float]:
         """The mean and SD of each extra parameter's normal prior."""
-        return 0.0, 5.0
+        return 0.0, STEP_SD
 
     @abstractmethod
     def log_likelihood(self, eta: Floats, extras: Floats) -> tuple[Floats, Floats]:
@@ -88,7 +85,7 @@ class Guessing(ItemModel):
 
     @property
     def extra_prior(self) -> tuple[float, float]:
-        return TYPICAL_GUESSING, 1.0
+        return float(logit(TYPICAL_GUESSING)), GUESSING_SD
 
     def log_likelihood(self, eta: Floats, extras: Floats) -> tuple[Floats, Floats]:
         guess, knows = expit(extras), _logistic(eta)
@@ -101,7 +98,7 @@ class Guessing(ItemModel):
     def start(self, totals: Floats, loadings: Floats) -> Floats:
         """Guessing starts low enough to leave most right answers to knowledge."""
         right = (totals[:, 1] + 0.5) / (totals.sum(axis=1) + 1)
-        guess = np.minimum(expit(TYPICAL_GUESSING), right / 3)
+        guess = np.minimum(TYPICAL_GUESSING, right / 3)
         knows = (right - guess) / (1 - guess)
         known = np.column_stack([1 - knows, knows]) * totals.sum(axis=1, keepdims=True)
         return np.column_stack([*_logit_start(known, loadings * np.sqrt(right / knows)), logit(guess)])
@@ -168,7 +165,7 @@ class Continuous(ItemModel):
 
     @property
     def extra_prior(self) -> tuple[float, float]:
-        return -1.0, 2.0
+        return LOG_VARIANCE_PRIOR
 
     def log_likelihood(self, eta: Floats, extras: Floats) -> tuple[Floats, Floats]:
         excess = np.exp(np.minimum(extras, 20))

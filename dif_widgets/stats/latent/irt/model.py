@@ -12,17 +12,12 @@ from functools import cached_property, partial
 import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats, Ints
+from dif_widgets.thresholds import INTERCEPT_GAP_SD, INTERCEPT_SD, SHAPE_SD, SLOPE_GAP_SD, SLOPE_SD
 
 from .ascent import Solver, ascend, is_positive, solver
 from .form import Form
 from .likelihood import Information, Likelihood
 
-# SDs of weak normal priors about 0. They keep estimates finite where a group gives only one answer, and are several
-# times as wide as the values that real tests show.
-SLOPE_SD, INTERCEPT_SD = 3.0, 10.0
-SLOPE_GAP_SD, INTERCEPT_GAP_SD = 1.5, 3.0
-# At each knot, the curvature of the trait's log density may change by about as much as a standard normal has.
-SHAPE_SD = 1.0
 # These steer the search and do not move the maximum. Damping shortens steps in directions that the data hardly fix.
 DAMPING, RIDGE, SAFE_SHARE = 4.0, 0.002, 0.002
 ROUGH_GAIN = 5.0  # in log likelihood. A sample's own maximum is further than this from everyone's.

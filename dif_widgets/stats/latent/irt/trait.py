@@ -11,10 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from dif_widgets.stats.arrays import Floats
+from dif_widgets.thresholds import SHAPE_KNOTS, SHAPE_REACH, TRAIT_REACH
 
-REACH = 6.0
-SPLINE_REACH = 3.5
-KNOTS = np.arange(-2.5, 3.0)
 # The error of the sum over nodes falls like exp(-2 (pi SD / spacing)²), where SD is that of a person's posterior.
 SPACING_RANGE = (0.06, 0.4)
 
@@ -28,8 +26,8 @@ class Trait:
 
     @cached_property
     def nodes(self) -> Floats:
-        half = int(np.ceil(REACH / np.clip(self.spacing, *SPACING_RANGE) - 1e-9))
-        return np.linspace(-REACH, REACH, 2 * half + 1)
+        half = int(np.ceil(TRAIT_REACH / np.clip(self.spacing, *SPACING_RANGE) - 1e-9))
+        return np.linspace(-TRAIT_REACH, TRAIT_REACH, 2 * half + 1)
 
     @cached_property
     def terms(self) -> Floats:
@@ -38,8 +36,8 @@ class Trait:
         if not self.flexible:
             return normal[1:]
         # Few people lie beyond the spline's range, so the tails there keep the normal's shape.
-        inner = np.clip(self.nodes, -SPLINE_REACH, SPLINE_REACH)
-        spline = np.maximum(inner - KNOTS[:, None], 0) ** 2 / 2
+        inner = np.clip(self.nodes, -SHAPE_REACH, SHAPE_REACH)
+        spline = np.maximum(inner - np.array(SHAPE_KNOTS)[:, None], 0) ** 2 / 2
         quadratic = inner ** np.arange(3)[:, None]
         weighted = normal * np.exp(normal[2])
         overlap = np.linalg.solve(weighted @ quadratic.T, weighted @ spline.T)

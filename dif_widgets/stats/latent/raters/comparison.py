@@ -21,6 +21,7 @@ from dif_widgets.stats.latent.irt.correlations import Correlations, majority_sig
 from dif_widgets.stats.latent.irt.model import Calibration
 from dif_widgets.thresholds import (
     ANCHOR_ALPHA,
+    MOST_FREED_SLOPES,
     UNRELATED_LOADING,
 )
 
@@ -28,7 +29,6 @@ from .contrasts import Contrasts
 from .scripts import RaterLevels, Scripts, levels
 
 DIFFERENCE_STEP = 1e-4
-MOST_FREED = 5  # of the raters whose slope differs by group
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,17 +60,17 @@ def compare_raters(marks: Scripts, *, criteria: None = None, smallest: float, co
     difference = _difference(fit, voters & comparable, np.bincount(marks.raters))
     expected = _expected(fit, fit.slopes * difference, 0.0)
     worth = (_expected(fit, fit.slopes * difference, DIFFERENCE_STEP) - expected).mean(axis=0) / DIFFERENCE_STEP
-    loadings, found, places = worth * fit.slopes, {}, np.flatnonzero(comparable)
+    loadings, found, compared = worth * fit.slopes, {}, np.flatnonzero(comparable)
     still_working()
     pair = [levels(marks, group, expected[group], loadings, comparable) for group in (0, 1)]
     apart = difference + fit.means[1] - fit.means[0]
-    curves = apart**2 * _loading_covariance(stage, worth, marks.continuous)[np.ix_(places, places)]
+    curves = apart**2 * _loading_covariance(stage, worth, marks.continuous)[np.ix_(compared, compared)]
     changes = _changes(stage, comparable)
     pools = combine(pair[0].pools, pair[1].pools)
     clear = np.abs(changes[:, 0]) > _critical(comparable) * changes[:, 1]
     trends = _trends(marks, pair, loadings, comparable) if (clear & comparable).any() else None
     for members in (np.flatnonzero(pools == pool) for pool in range(pools.max() + 1)):
-        if voters[own := places[members]].sum() < 2:
+        if voters[own := compared[members]].sum() < 2:
             continue
         contrasts = Contrasts(pair, curves, members, loadings[own])
         averages, disputed = contrasts.settled(voters[own], smallest)
@@ -140,7 +140,7 @@ def _changes(stage: Stage, comparable: Bools) -> Floats:
     """Each rater's gap in slope and its error, by score tests. A clear one is freed, lest it tilt the partners too."""
     slopes, free = stage.fit.form.slopes, stage.model.free.copy()
     found, critical = np.empty((slopes.size, 2)), _critical(comparable)
-    for _ in range(min(MOST_FREED, (comparable.sum() - 1) // 2) + 1):
+    for _ in range(min(MOST_FREED_SLOPES, (comparable.sum() - 1) // 2) + 1):
         tilts, tied = stage.gaps.estimate(slopes[:, None]), ~free[1, slopes]
         found[tied] = np.column_stack([tilts.values[:, 0], np.sqrt(tilts.blocks[:, 0, 0])])[tied]
         clarity = np.where(tied & comparable, np.abs(found[:, 0]) / np.maximum(found[:, 1], 1e-12), 0)

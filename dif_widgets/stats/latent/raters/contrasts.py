@@ -4,11 +4,11 @@ import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.inference import Effect
-from dif_widgets.stats.latent.dif.comparison import MAX_ROUNDS
 from dif_widgets.stats.latent.dif.consensus import consensus
 from dif_widgets.stats.latent.dif.estimates import Estimated
 from dif_widgets.thresholds import (
     ANCHOR_ALPHA,
+    ANCHOR_ROUNDS,
     ANCHOR_TOLERANCE,
     MAJORITY,
     RIVAL,
@@ -64,7 +64,7 @@ class Contrasts:
         if not differing(with_all, ANCHOR_ALPHA / voters.sum(), smallest).any():
             return with_all, False
         anchors, effects = agreed.agreeing, with_all
-        for _ in range(MAX_ROUNDS):
+        for _ in range(ANCHOR_ROUNDS):
             if anchors.sum() < 2:
                 return with_all, True
             effects = self.against(anchors)

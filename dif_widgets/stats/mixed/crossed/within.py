@@ -11,14 +11,13 @@ import numpy as np
 
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints
+from dif_widgets.thresholds import RATER_SLOPE_SD
 
 from .links import Crossing
 from .posterior import Posterior
 
 # In residual SDs. Levels are shrunk by a millionth at most, and the people take the common level of linked raters.
 PEOPLE_SD, LEVEL_SD = 1e5, 1e3
-# In SDs of the marks. A slope on standardised ability lies between 0 and 1 of them, so no spread can be wider.
-SLOPE_SD = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +83,7 @@ def fit_within_people(
 
     left = _fitted(posterior_with(0), by_link)[1]
     error_sd = np.sqrt(left @ left / df) if df > 0 else points.std()
-    posterior = posterior_with(min(SLOPE_SD * points.std() / error_sd, LEVEL_SD))
+    posterior = posterior_with(min(RATER_SLOPE_SD * points.std() / error_sd, LEVEL_SD))
     (modes, left), (term_modes, term_left) = _fitted(posterior, by_link), _fitted(posterior, term)
     information = float(term_left @ term_left) + LEVEL_SD**-2
     estimate = float(term_left @ left) / information
