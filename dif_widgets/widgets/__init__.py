@@ -1,1 +1,1 @@
-"""The wizard. `state` works with no browser, `views` and `shell` show it, and `guides` has each workflow's part."""
+"""The wizard and the lessons. `model` is the state, `guides` has the steps, and `views` and `shell` show them."""

@@ -66,12 +66,12 @@ class Wizard(w.VBox):
 
     @property
     def spec(self) -> PublicSpec | None:
-        """The analysis as chosen so far; None until every needed choice is made."""
+        """Return the analysis as chosen so far, or None until every needed choice is made."""
         return self.state.spec
 
     @property
     def result(self) -> "Result | None":
-        """The result of the present choices, fitted now if need be; None until they are complete."""
+        """Return the result of the present choices, fitted now if need be, or None until they are complete."""
         self.state.wait()
         result = self.state.work.result() if self.state.work and self.state.complete else None
         self._refresh()
@@ -111,7 +111,7 @@ class Wizard(w.VBox):
             self._saved.follow(state.work.fitted if state.work else None, options)
 
     def _show_progress(self) -> None:
-        """The work waits for this, so the step's controls are left alone."""
+        """Update only the footer and the step's parts, since the work waits while this runs."""
         self._refresh_footer()
         for part in self._stage.children[0].parts:
             part.update()
@@ -122,9 +122,9 @@ class Wizard(w.VBox):
             self._steps = state.steps
             replace_children(self._stepper, [button(step.label, partial(state.go, step)) for step in state.steps])
         blocker = None
-        for place, (step, widget) in enumerate(zip(state.steps, self._stepper.children, strict=True)):
+        for position, (step, widget) in enumerate(zip(state.steps, self._stepper.children, strict=True)):
             widget.disabled, widget.tooltip = bool(blocker), str(blocker or step.title)
-            for name, applies in (("dif-done", place < state.position), ("dif-current", place == state.position)):
+            for name, applies in (("dif-done", position < state.position), ("dif-current", position == state.position)):
                 (widget.add_class if applies else widget.remove_class)(name)
             blocker = blocker or state.blocker(step)
 
@@ -175,7 +175,7 @@ def _on_file(path: str, spec: PublicSpec | None) -> WizardState:
 
 
 def wizard(data: pd.DataFrame | PathLike | None = None, spec: PublicSpec | PathLike | None = None) -> Wizard:
-    """A guided analysis. It can start from data (a DataFrame or a file) and from a spec (or a saved one)."""
+    """Open a guided analysis. It can start from data (a DataFrame or a file) and from a spec (or a saved one)."""
     if isinstance(spec, str | os.PathLike):
         spec = load_spec(spec)
     if not isinstance(spec, PublicSpec | None):

@@ -114,7 +114,8 @@ def test_the_multilevel_workflow(keys, women, tmp_path):
     keys.next("values mean")
     keys.choose("urban: Y", "F")
     keys.choose("use: Y", "Ans")
-    assert "DIF was found." in keys.finish("who is analysed", "model series", "Compare the estimates", "The verdict")
+    report = keys.finish("who is analysed", "model series", "Compare the estimates", "The verdict")
+    assert "hardly predicts this item" in report
 
 
 def test_the_rater_workflow(keys, tmp_path):

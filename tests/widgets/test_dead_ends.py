@@ -146,7 +146,7 @@ def meddle(wizard, rng):
         if target.kind in descendants(target) and rng.random() < 0.3:
             target.kind.index = rng.randrange(len(target.kind.options))
         elif target.coding.listed:
-            target.mark([rng.choice(target.coding.listed)], rng.choice(list(target.coding.marks)))
+            target.mark([rng.choice(target.coding.listed)], rng.choice(list(target.coding.offered)))
     elif isinstance(target, w.Text):
         target.value = rng.choice(["", "2", "2, 1", "high"])
     elif target and isinstance(target.control, w.Textarea):
@@ -231,7 +231,7 @@ def put_card_right(card):
         card.kind.value = "continuous" if card.column.name in ("write", "mark") else "binary"
     right = {"group": ["reference", "focal"], "item": ["other", "target"]}.get(card.coding.role)
     for place in card.coding.listed:
-        mark = right[place] if right and "valid" not in card.coding.marks else "valid"
+        mark = right[place] if right and "valid" not in card.coding.offered else "valid"
         if card.coding.marked[place] != mark:
             card.mark([place], mark)
 

@@ -25,7 +25,7 @@ from .control import Control
 
 
 class KeyControl(Control):
-    """The user's text is kept as it is, and what it was taken to mean is shown below it.
+    """A box for the answer key, which keeps the user's text as typed and shows below it how it was read.
 
     The choices keep the lines for columns that are no items, so that those count once the columns are chosen.
     """

@@ -1,4 +1,4 @@
-"""Small building blocks for the wizard's views."""
+"""Small building blocks for controls and views: layout, messages and charts."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -65,7 +65,7 @@ def hint(text: str) -> str:
 
 
 def plain(error: DIFError, labels: Labels | None = None) -> str:
-    """As HTML, with the wizard's words in place of the names of Python options."""
+    """Return the error's message as HTML, with the wizard's labels in place of the names of Python options."""
     words, text = labels or {}, re.sub(r" \(`\w+`\)", "", str(error))
     return escape(re.sub(r"`(\w+)`", lambda found: quoted(words.get(found[1], found[1].replace("_", " "))), text))
 
@@ -79,7 +79,7 @@ def working(stage: str) -> str:
 
 
 def write(widget: w.HTML, content: str) -> None:
-    """An empty widget takes no room."""
+    """Set the widget's HTML, and hide the widget while it is empty so that it takes no room."""
     widget.value = content
     show(widget, content)
 
@@ -126,7 +126,7 @@ class LiveFigure(w.VBox):
 
 
 def panel(blocks: Sequence[Block]) -> list[w.Widget]:
-    """The same blocks as in the report, with live charts."""
+    """Return widgets that show a report's blocks, with live charts."""
     widgets: list[w.Widget] = []
     for is_figure, run in groupby(blocks, lambda block: isinstance(block, Figure)):
         if is_figure:
@@ -137,7 +137,7 @@ def panel(blocks: Sequence[Block]) -> list[w.Widget]:
 
 
 def discard(widget: w.Widget) -> None:
-    """A widget lives in the kernel and the browser until it is closed."""
+    """Close a widget and all its parts, which would otherwise live on in the kernel and the browser."""
     parts = [*getattr(widget, "children", ()), getattr(widget, "layout", None), getattr(widget, "style", None)]
     widget.close()
     for part in filter(None, parts):

@@ -17,12 +17,12 @@ STATIC = Path(__file__).with_name("static")
 
 
 def _script(*names: str) -> str:
-    """Joined, since a widget's module cannot import from a file."""
+    """Return these JavaScript files joined into one, since a widget's module cannot import from a file."""
     return "\n".join((STATIC / f"{name}.js").read_text(encoding="utf-8") for name in names)
 
 
 class _VegaLibrary(anywidget.AnyWidget):
-    """Carries the chart library to the browser once, for all charts, so that none is fetched from the internet."""
+    """A widget that carries the chart library to the browser once, so that no chart fetches it from the internet."""
 
     _esm = "export default {};"
     source = t.Unicode().tag(sync=True)
@@ -44,14 +44,14 @@ class ChartView(anywidget.AnyWidget):
 
 
 class Frame(anywidget.AnyWidget):
-    """Carries the styles, and keeps the notebook's shortcuts away from the controls."""
+    """A widget that carries the styles, and keeps the notebook's shortcuts away from the controls."""
 
     _esm = _script("frame")
     _css = stylesheet() + (STATIC / "wizard.css").read_text(encoding="utf-8")
 
 
 class FocusKeeper(anywidget.AnyWidget):
-    """Keeps the keyboard's focus in the wizard as its controls come and go."""
+    """A widget that keeps the keyboard's focus in the wizard as its controls come and go."""
 
     _esm = _script("focus")
 
@@ -69,14 +69,14 @@ class ColumnTable(anywidget.AnyWidget):
 
 
 class ValueTable(anywidget.AnyWidget):
-    """Rows of (place, value, count, mark). Sends the place and the mark when the user changes one."""
+    """A table of values, each with a menu of marks. It sends the row's key and the mark when the user changes one."""
 
     _esm = _script("values")
     content = t.Dict().tag(sync=True)
 
 
 class ReviewTable(anywidget.AnyWidget):
-    """Rows of item, found, decision and comment. Sends an item's decision or comment when the user changes it."""
+    """A table of items, findings, decisions and comments. It sends a decision or comment when the user changes it."""
 
     _esm = _script("make", "review")
     rows: t.List[Any] = t.List().tag(sync=True)
@@ -85,7 +85,7 @@ class ReviewTable(anywidget.AnyWidget):
 
 
 class AnswerForm(anywidget.AnyWidget):
-    """A lesson's exercise. A form of the browser's own, so that Enter checks exactly what is in the box."""
+    """A lesson's exercise, as a form of the browser's own so that Enter checks exactly what is in the box."""
 
     _esm = _script("make", "answer")
     _css = (STATIC / "answer.css").read_text(encoding="utf-8")
@@ -113,7 +113,10 @@ class Downloader(anywidget.AnyWidget):
 
 
 class Uploader(anywidget.AnyWidget):
-    """Takes a file in pieces, since one large message would be dropped silently. `begin` gets its name and size."""
+    """A file input that sends the file in pieces, since one large message would be dropped silently.
+
+    `begin` gets the file's name and size, and returns what receives the pieces.
+    """
 
     _esm = _script("upload")
     label = t.Unicode().tag(sync=True)

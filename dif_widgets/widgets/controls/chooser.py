@@ -21,7 +21,10 @@ def _row(profile: Profile) -> list[Any]:
 
 
 class Chooser(Field):
-    """For one role or several. The browser sends the columns that were ticked or unticked, and is sent the rest."""
+    """A table in which columns are chosen for one role or several.
+
+    The browser sends only the columns that were ticked or unticked, and is sent each role's columns in return.
+    """
 
     def __init__(self, state: WizardState, roles: Sequence[Columns]) -> None:
         data = state.columns_source
@@ -50,26 +53,29 @@ class Chooser(Field):
         return {one.name: reason for one in self._profiles if (reason := advice.objection(one, role.holds, every_row))}
 
     def _proposed(self, role: Columns) -> list[str]:
-        fit = [one for one in self._profiles if one.name not in self._unfit[role.holds.name]]
+        suitable = [one for one in self._profiles if one.name not in self._unfit[role.holds.name]]
         if role.whole_test:
-            return advice.proposed_test(fit)
+            return advice.proposed_test(suitable)
         # Replicate weights are named like any other weight, so a name cannot tell them.
-        return [] if role.several and role.holds is advice.Holds.WEIGHTS else advice.proposed(fit, role.holds)
+        return [] if role.several and role.holds is advice.Holds.WEIGHTS else advice.proposed(suitable, role.holds)
 
     def _chosen(self, option: str) -> list[str]:
-        """In the data's own spelling."""
+        """Return the columns that have this role, in the data's own spelling."""
         names = self.state.draft.named(option)
         return [name if name in self.data.names else self._spelling.get(fold(name), name) for name in names]
 
     def _rivals(self, option: str) -> list[str]:
-        """The roles that a column cannot have beside this one."""
+        """Return the roles in use that a column cannot have beside this one."""
         draft = self.state.draft
         assert draft.workflow
         others = (other for other in self.roles if other != option and other in draft.options)
         return [other for other in others if not draft.may_share(option, other)]
 
     def pick(self, option: str, add: Sequence[str] = (), remove: Sequence[str] = (), bulk: bool = False) -> None:
-        """One column leaves a role that it cannot keep. Many at once pass over those that are taken or unfit."""
+        """Add columns to a role, or remove them from it.
+
+        An added column leaves any role that it cannot keep. In `bulk`, columns that are taken or unfit are passed over.
+        """
         role = self.roles[option]
         with self.state.lock:
             held = {other: self._chosen(other) for other in self._rivals(option)}
@@ -111,14 +117,14 @@ class Chooser(Field):
         }
 
     def turn_to(self, option: str | None, fault: object) -> None:
-        """Shows the role that a new problem is about."""
+        """Open the tab of the role that a new problem is about."""
         if fault != self._fault and option in self.roles:
             self.control.active = option
         self._fault = fault
 
 
 class ColumnsControl(Control):
-    """A role that is asked for away from the Roles step."""
+    """A table of columns for a role that is asked for away from the Roles step."""
 
     def __init__(self, state: WizardState, entry: Columns) -> None:
         super().__init__(state, entry, Chooser(state, [entry]), hint="")

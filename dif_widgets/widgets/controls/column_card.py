@@ -33,7 +33,7 @@ class ColumnCard(Field):
         self._coding: ValueMarks | None = None
         self._usual = self.coding.usual_order  # kept, so that the rows hold still once it is confirmed
         self._about, self._table = w.HTML(), ValueTable(content=self._content())
-        self._table.on_msg(lambda _, message, buffers: self.mark([message["place"]], message["mark"]))
+        self._table.on_msg(lambda _, message, buffers: self.mark([message["key"]], message["mark"]))
         self._advice = w.HTML()
         self._suggestion = row(
             button("Mark them as missing", lambda: self.mark(self.coding.undecided, "missing")), self._advice
@@ -58,9 +58,9 @@ class ColumnCard(Field):
             self._coding = ValueMarks(workflow=self.state.workflow, choices=self.state.choices, column=self.column)
         return self._coding
 
-    def mark(self, places: list[int], mark: str) -> None:
+    def mark(self, indices: list[int], mark: str) -> None:
         with self.state.lock:
-            self.state.edit(**with_mark(self.coding, places, mark))
+            self.state.edit(**with_mark(self.coding, indices, mark))
 
     def _choose_kind(self, kind: str) -> None:
         if not self._quiet:
@@ -68,22 +68,22 @@ class ColumnCard(Field):
 
     def _add_code(self, text: str) -> None:
         if text.strip():
-            places, self._code.value = self.column.places(text), ""
-            if places:
-                self.mark(places, "missing")
+            indices, self._code.value = self.column.places(text), ""
+            if indices:
+                self.mark(indices, "missing")
             else:
                 self.state.fail(DIFError(f"{quoted(self.column.name)} has no value {quoted(text)}.", self.column.field))
 
     def _content(self) -> dict[str, Any]:
         coding, rows = self.coding, []
-        listed = [place for place in dict.fromkeys([*self._usual, *coding.listed]) if place in coding.marked]
-        for place in listed:
-            value = coding.values[place]
+        listed = [index for index in dict.fromkeys([*self._usual, *coding.listed]) if index in coding.marked]
+        for index in listed:
+            value = coding.values[index]
             label = self.column.label(value)
-            rows.append((place, f"{value} ({label})" if label else str(value), f"{coding.counts[place]:,}"))
-        marked = [coding.marked[place] for place in listed]
+            rows.append((index, f"{value} ({label})" if label else str(value), f"{coding.counts[index]:,}"))
+        marked = [coding.marked[index] for index in listed]
         name = "All items" if self.column.name == ALL_ITEMS else self.column.name
-        return {"column": name, "rows": rows, "marks": list(coding.marks.items()), "marked": marked}
+        return {"column": name, "rows": rows, "marks": list(coding.offered.items()), "marked": marked}
 
     def _facts(self) -> str:
         coding, column = self.coding, self.column
@@ -109,10 +109,10 @@ class ColumnCard(Field):
         title = "All items" if column.name == ALL_ITEMS else title
         self._about.value = f"<h3>{escape(title)}</h3>{hint(self._facts())}"
         self._table.content = self._content()
-        codes = listing(str(coding.values[place]) for place in coding.undecided)
+        codes = listing(str(coding.values[index]) for index in coding.undecided)
         write(self._advice, hint(f"Possible slips, or codes for a missing answer: {codes}."))
         show(self._suggestion, coding.undecided)
-        usual = " < ".join(str(coding.values[place]) for place in coding.usual_order)
+        usual = " < ".join(str(coding.values[index]) for index in coding.usual_order)
         order = f"The usual order is: {usual}" if usual else "The steps are in alphabetical order"
         write(self._order, hint(f"{order}. Change the steps, or confirm."))
         show(self._confirm, coding.order_unconfirmed)

@@ -14,7 +14,7 @@ from .basics import Field, grid, watch
 
 
 class Control(Field):
-    """Keeps a widget's `value` and an option in step. For a widget with no value, override `update`."""
+    """A field that keeps a widget's `value` and an option in step. For a widget with no value, override `update`."""
 
     def __init__(self, state: WizardState, entry: Input, widget: w.Widget, hint: str | None = None) -> None:
         super().__init__(widget, entry.hint if hint is None else hint)
@@ -34,7 +34,7 @@ class Control(Field):
 
 
 class TickBoxes(w.VBox):
-    """Its value lists the ticked names, in the order in which they were ticked."""
+    """A group of checkboxes whose `value` lists the ticked names, in the order in which they were ticked."""
 
     value: t.List[Any] = t.List()
 

@@ -1,4 +1,4 @@
-"""Whether a covariate's numbers are amounts or the codes of categories."""
+"""The control that asks whether a covariate's numbers are amounts or the codes of categories."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ from .browser import ValueTable
 from .control import Control
 
 MAX_CODES = 100
-MARKS = {"": "Choose…", "quantities": "Amounts", "categorical": "Categories"}
+KINDS = {"": "Choose…", "quantities": "Amounts", "categorical": "Categories"}
 ABOUT = (
     "Numbers are amounts if 2 lies halfway between 1 and 3, as with years of schooling. "
     "They are categories if they only name things, as with regions."
@@ -27,7 +27,7 @@ ABOUT = (
 
 def _values(column: Column) -> str:
     present = column.present(~column.absent)
-    return listing([column.describe(column.levels.values[place]) for place in present], 3 if column.labels else 10)
+    return listing([column.describe(column.levels.values[index]) for index in present], 3 if column.labels else 10)
 
 
 def _could_be_either(column: Column) -> bool:
@@ -36,20 +36,20 @@ def _could_be_either(column: Column) -> bool:
 
 
 class CovariateKindsControl(Control):
-    """Doubtful and labelled columns are in plain sight. Other whole numbers can be switched under a fold."""
+    """A menu for each covariate of whole numbers. Doubtful and labelled ones are in sight, and the rest folded."""
 
     def __init__(self, state: WizardState, entry: Input) -> None:
         self._tables = [styled(ValueTable(), "readings") for _ in range(2)]
         self._main = stack(w.HTML(f"<h3>Amounts or categories?</h3>{hint(ABOUT)}"), self._tables[0])
         self._rest = Fold("Background numbers taken as amounts", self._tables[1])
         for table in self._tables:
-            table.on_msg(lambda _, message, buffers: self.answer(message["place"], message["mark"]))
+            table.on_msg(lambda _, message, buffers: self.answer(message["key"], message["mark"]))
         super().__init__(state, entry, styled(stack(self._main, self._rest), "cell"))
 
     def answer(self, name: str, mark: str) -> None:
         with self.state.lock:
             draft = self.state.draft
-            lists = {option: [one for one in draft.named(option) if fold(one) != fold(name)] for option in MARKS}
+            lists = {option: [one for one in draft.named(option) if fold(one) != fold(name)] for option in KINDS}
             lists[mark].append(name)
             self.state.edit(quantities=lists["quantities"], categorical=lists["categorical"])
 
@@ -62,7 +62,7 @@ class CovariateKindsControl(Control):
             "column": "Amounts or categories",
             "header": ["Column", "Values", "They are"],
             "rows": [(column.name, column.name, _values(column)) for column in columns],
-            "marks": list(MARKS.items()),
+            "marks": list(KINDS.items()),
             "marked": list(map(self._mark, columns)),
         }
 

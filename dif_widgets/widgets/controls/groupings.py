@@ -24,7 +24,7 @@ CUTS = "Such as 30, 45. Each starts a new band. Leave it empty if the numbers ar
 
 
 def _cut_points(text: str) -> list[Any]:
-    """A comma between digits is a decimal mark only where something else parts the numbers."""
+    """Return the typed cut points. A comma between digits is a decimal mark only if something else parts them."""
     parts = re.split(r"\s*;\s*|,\s+|\s+", text.strip().strip("[]()"))
     if len(parts) == 1:
         parts = parts[0].split(",")
@@ -97,7 +97,7 @@ class GroupingsControl(Control):
         return watch(w.Checkbox(crossed, description=name_of(pair), indent=False), partial(self.cross, pair))
 
     def _reference_menus(self) -> list[w.Widget]:
-        """A column's own values are marked on its card."""
+        """Return a menu of reference groups for each banded or crossed grouping. Other groups have a card."""
         work, menus = self.state.work, []
         assert work
         for grouping in groupings_in(work.options):

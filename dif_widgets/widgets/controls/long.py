@@ -1,4 +1,4 @@
-"""Saying that the data have a row for each answer."""
+"""The control in which the user says that the data have a row for each answer."""
 
 import ipywidgets as w
 

@@ -22,7 +22,7 @@ MAX_TRAITS = 6
 
 
 def read_traits(path: Path, items: Sequence[str]) -> Traits:
-    """The column that holds most of the items' names says which row is which. The others are the traits."""
+    """Read the items' traits. The column with the most item names labels the rows, and the rest are traits."""
     table, names = read_data(path), {fold(item): item for item in items}
     columns = [Column(table, str(name)) for name in table.columns]
     key = max(columns, key=lambda column: sum(fold(value) in names for value in column.levels.values))

@@ -21,7 +21,7 @@ LINES = "One to a line, as in “Q1: Adding fractions”. Two columns pasted fro
 
 
 def _split(said: Any) -> tuple[str, dict[str, str]]:
-    """A column's own wording, and that of its values."""
+    """Split a column's entry in `labels` into the column's own wording and that of its values."""
     parts = as_tuple(said)
     title = next((part for part in parts if isinstance(part, str)), "")
     return title, dict(next((part for part in parts if isinstance(part, Mapping)), {}))

@@ -1,1 +1,1 @@
-"""Each workflow's part of the wizard: a module under the workflow's name, with a `GUIDE`."""
+"""Each workflow's steps, as data: a module under the workflow's name, with a `GUIDE` that `registry` lists."""

@@ -13,13 +13,13 @@ from dif_widgets.widgets.model.work import Work
 
 
 def _check_group(column: Column) -> None:
-    """Its values are about to be listed, one menu for each."""
+    """Refuse an ID as the group, before its values are listed with a menu for each."""
     if (rows := np.flatnonzero(~column.blank)).size:
         refuse_identifier(column, rows, "Choose a column with a few values, such as gender.", column.stored_as_numbers)
 
 
 def load(work: Work, progress: Progress) -> list[Block]:
-    """The values are counted here, so that the page does not freeze while it lists them."""
+    """Load the chosen columns and count their values, so that listing them does not freeze the page."""
     with working_on(progress, "Loading the chosen columns"):
         for column in map(work.column, work.to_mark):
             _ = column.level_numbers, column.tally
@@ -30,12 +30,12 @@ def load(work: Work, progress: Progress) -> list[Block]:
 
 
 def unless_audit(page: Page, *names: str) -> Page:
-    """A page about one analysis before it is fitted. An audit has several, and shows these sections instead."""
+    """Return a page that shows `page` for one comparison, and these sections of the report for an audit of several."""
     return lambda work, progress: (page if must_name_groups(work.options) else sections(*names))(work, progress)
 
 
 def sections(*names: str) -> Page:
-    """Those of these sections that the result's report has."""
+    """Return a page that fits the analysis and shows those of the named sections that its report has."""
 
     def page(work: Work, progress: Progress) -> list[Block]:
         from dif_widgets.present.outlines import outline_of

@@ -1,4 +1,4 @@
-"""Inputs that name columns, and the roles that several workflows ask for in the same words."""
+"""The roles that several workflows ask for in the same words."""
 
 from dif_widgets.widgets.model.columns.advice import Holds
 from dif_widgets.widgets.model.inputs import Columns, GroupColumns, Number, Tick

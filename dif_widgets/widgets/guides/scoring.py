@@ -1,4 +1,4 @@
-"""Asking for the answer key, and how blanks are scored."""
+"""The screen's Values step, which also asks for the answer key and how blanks are scored."""
 
 from dataclasses import replace
 
@@ -9,14 +9,14 @@ from . import blockers
 from .steps import VALUES
 
 FORMS = "Type or paste the answers in order, as in ACADB, or a line for each item, as in “Q1: A”. "
-MARKS = "“BC” needs both marks, “B or C” accepts either, and “20=2, 10=1” gives points. Tab confirms."
+SPECIAL_ANSWERS = "“BC” needs both marks, “B or C” accepts either, and “20=2, 10=1” gives points. Tab confirms."
 
 
 SCORED_VALUES = replace(
     VALUES,
     inputs=[
         *(entry for entry in VALUES.inputs if entry.option != "labels"),
-        AnswerKey(option="key", label="Answer key, if the items hold the options chosen", hint=FORMS + MARKS),
+        AnswerKey(option="key", label="Answer key, if the items hold the options chosen", hint=FORMS + SPECIAL_ANSWERS),
         Number(
             option="key_row",
             label="Or the key's row in the data",

@@ -46,7 +46,7 @@ _answer = sections("answer")
 
 
 def _answer_beside_the_slider(work: Work, progress: Progress) -> list[Block]:
-    """The slider draws the chart of reliability itself."""
+    """Return the report's answer without the chart of reliability, which the slider draws itself."""
     blocks = _answer(work, progress)
     return [block for block in blocks if not (isinstance(block, Figure) and block.name == "reliability")]
 

@@ -19,12 +19,12 @@ LESSONS: dict[object, type[Lesson]] = dict(
 
 @cache
 def _students_page(number: int) -> LessonPage:
-    """One for the kernel, so that running a cell again cannot part the seed box from the panels below it."""
+    """Return the kernel's one page for a lesson, so that rerunning a cell cannot part the seed box from its panels."""
     return LessonPage(number, LESSONS[number], FIRST_SEED)
 
 
 def lesson(number: int, seed: int | str | None = None) -> LessonPage:
-    """Lesson 1 to 5. Any number or text, such as a student's ID, serves as the seed.
+    """Open lesson 1 to 5. Any number or text, such as a student's ID, serves as the seed.
 
     Without one, the seed is that in the lesson's `seed_box()`, which starts at 0.
     """

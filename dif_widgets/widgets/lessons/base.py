@@ -34,7 +34,7 @@ class Slider:
 
 
 def fitted(design: Exam | Survey, seed: int, **options: Any) -> Result:
-    """`options` replace those of the design's own spec."""
+    """Simulate data from the design and analyse them. `options` replace those of the design's own spec."""
     labels: dict[str, Entry] = {"group": {"values": [(0, "Reference"), (1, "Focal")]}}
     if len(design.reliabilities) == 1:
         labels["score0"] = {"label": "Ability score"}
@@ -61,12 +61,12 @@ class Lesson(ABC):
 
     @abstractmethod
     def explore(self, **values: float) -> tuple[Chart, str]:
-        """The chart and the sentence for these slider values."""
+        """Return the explorer's chart and sentence for these slider values."""
 
     @cached_property
     @abstractmethod
     def truth(self) -> Any:
-        """How the student's own data are made."""
+        """Return the design from which the student's own data are made."""
 
     @cached_property
     def result(self) -> Result:
@@ -74,7 +74,7 @@ class Lesson(ABC):
 
     @abstractmethod
     def exhibits(self) -> list[Block]:
-        """The charts and tables of `result` that the exercises are about."""
+        """Return the charts and tables of `result` that the exercises are about."""
 
     @cached_property
     @abstractmethod

@@ -19,7 +19,7 @@ from .exercise import Exercise
 
 @cache
 def _screen() -> Result:
-    """The same for every seed."""
+    """Return the screen of the verbal aggression items, which is the same for every seed."""
     data = verbal_aggression()
     methods = ["mh", "logistic", "lord"]
     return ItemScreen(items=data.columns[1:], group="Gender", focal="M", methods=methods, irt_model="1PL").fit(data)
@@ -35,7 +35,7 @@ class ClassicalMethods(Lesson):
 
     @cached_property
     def truth(self) -> str:
-        """Real data have no known truth, so the seed picks the student's item."""
+        """Return the student's item, which the seed picks, since real data have no known truth."""
         items = self.result.spec.examined
         return items[self.seed % len(items)]
 

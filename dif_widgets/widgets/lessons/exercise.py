@@ -13,7 +13,7 @@ SIGNS = str.maketrans({",": ".", "−": "-", "–": "-", " ": None})
 
 @dataclass(frozen=True, kw_only=True)
 class Exercise:
-    """A choice among `options`, or else a number within `tolerance`."""
+    """A question whose answer is one of `options`, or else a number within `tolerance`."""
 
     question: str
     answer: str | float
@@ -23,7 +23,7 @@ class Exercise:
     in_percent: bool = False  # then "67%" means 67, and otherwise 0.67
 
     def is_right(self, given: str | None) -> bool | None:
-        """None for something that is no answer."""
+        """Return whether the given answer is right, or None if it is neither one of the options nor a number."""
         if self.options:
             return given == self.answer if given in self.options else None
         number = self._number(given or "")
@@ -47,7 +47,7 @@ class Exercise:
         return f"{number}%" if self.in_percent else number
 
     def feedback(self, given: str | None) -> str:
-        """As HTML."""
+        """Return HTML that says whether the given answer is right, and why."""
         right = self.is_right(given)
         if right is None:
             tone = "info"

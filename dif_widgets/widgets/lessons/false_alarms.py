@@ -17,7 +17,7 @@ SLOPE = 1.5  # of the task on ability
 
 
 def _design(gap: float, reliability: float, people: int, dif: float = 0) -> Survey:
-    """The clusters do not differ, so that error in the ability scores is the only thing that can mislead."""
+    """Return a design whose clusters do not differ, so that only error in the ability scores can mislead."""
     return Survey(
         kind="continuous",
         slope=SLOPE,
@@ -31,7 +31,11 @@ def _design(gap: float, reliability: float, people: int, dif: float = 0) -> Surv
 
 
 def _bias(design: Survey) -> float:
-    """Adjusting for scores removes only the reliable share of a gap in ability. Theirs is Spearman and Brown's."""
+    """Return the expected bias of Model 1's gap, in points.
+
+    Adjusting for scores removes only the reliable share of a gap in ability. The reliability of their sum is
+    Spearman and Brown's.
+    """
     each = design.reliabilities[0]
     together = SCORES * each / (1 + (SCORES - 1) * each)
     return -SLOPE * design.gap * (1 - together)

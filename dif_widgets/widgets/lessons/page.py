@@ -49,7 +49,7 @@ def _form(title: str, exercise: Exercise) -> w.Widget:
 
 
 class LessonPage:
-    """`data` are the student's own, `result` is their analysis, and `truth` is how they were made."""
+    """A lesson's panels. `data` are the student's own, `result` is their analysis, and `truth` their design."""
 
     def __init__(self, number: int, kind: type[Lesson], seed: int | str) -> None:
         self._number, self._kind = number, kind
@@ -85,7 +85,7 @@ class LessonPage:
         return self._explorer
 
     def own_results(self) -> w.Widget:
-        """The charts and tables that the exercises are about."""
+        """Return a panel of the charts and tables that the exercises are about."""
         return self._panel("results", lambda: panel(self.content.exhibits()))
 
     def exercise(self, number: int) -> w.Widget:
@@ -121,7 +121,7 @@ class LessonPage:
         return widget
 
     def _panel(self, name: str, build: Build) -> w.Widget:
-        """Made once, however often its cell is run."""
+        """Return the panel of this name, which is made once however often its cell is run."""
         if name not in self._panels:
             body = stack()
             self._panels[name] = _framed(self._follow(body, partial(_fill, body, build)), self._seed_label())
@@ -146,7 +146,7 @@ class LessonPage:
 
 
 def _fill(body: w.Box, build: Build) -> None:
-    """Whatever happens, nothing of the earlier seed stays."""
+    """Replace a panel's content with new widgets or with their error, so that nothing of the earlier seed stays."""
     try:
         replace_children(body, build())
     except DIFError as error:

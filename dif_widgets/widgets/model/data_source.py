@@ -79,7 +79,7 @@ class DataSource:
 
     @cached_property
     def columns(self) -> list[tuple[str, str]]:
-        """Each column's name and label."""
+        """Return each column's name and label."""
         return [(name, label_of(self.head, name)) for name in map(str, self.head.columns)]
 
     @cached_property
@@ -96,7 +96,7 @@ class DataSource:
 
     @property
     def described(self) -> str:
-        """Which rows the profiles describe, unless they describe all."""
+        """Return a sentence on which rows the profiles describe, or "" if they describe all."""
         rows = len(self._described_rows)
         if not self.whole:
             return f"Described from the first {rows:,} rows."
@@ -111,7 +111,7 @@ class DataSource:
         return long_shape(self.head)
 
     def widened(self, person: str, long: Mapping[str, str]) -> "DataSource":
-        """These data with a row for each person. A failure is kept too, since it may take a large file's reading."""
+        """Return these data with a row for each person. A failure is cached too, since it may take a long read."""
         key = (person, long["item"], long["response"])
         if (found := self._widened.get(key)) is None:
             try:
@@ -131,8 +131,8 @@ class DataSource:
 
     def with_added(self, items: Sequence[str], added: Sequence[str]) -> list[str]:
         """Return all these items in the file's order, unless the user has given the first ones another."""
-        places = {fold(name): place for place, (name, _) in enumerate(self.columns)}
-        in_file_order = partial(sorted, key=lambda name: places.get(fold(name), len(places)))
+        positions = {fold(name): position for position, (name, _) in enumerate(self.columns)}
+        in_file_order = partial(sorted, key=lambda name: positions.get(fold(name), len(positions)))
         together = list(dict.fromkeys([*items, *in_file_order(added)]))
         return in_file_order(together) if list(items) == in_file_order(items) else together
 
@@ -140,11 +140,11 @@ class DataSource:
         return fold(column) in self._folded_names
 
     def holds(self, columns: Sequence[str]) -> bool:
-        """Whether these columns are in memory."""
+        """Return whether these columns are in memory."""
         return self.whole or (self._loaded is not None and self._loaded[0].issuperset(columns))
 
     def table(self, columns: Sequence[str]) -> pd.DataFrame:
-        """It has at least these columns."""
+        """Return a table with every row and at least these columns, reading them from the file if need be."""
         if self.whole:
             return self.head
         loaded = self._loaded

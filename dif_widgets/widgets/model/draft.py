@@ -22,7 +22,7 @@ class Draft:
 
     @cached_property
     def options(self) -> dict[str, Any]:
-        """The choices that apply at present."""
+        """Return the choices that apply at present."""
         return applicable(self.workflow, self.choices) if self.workflow else {}
 
     @cached_property
@@ -31,12 +31,12 @@ class Draft:
 
     @cached_property
     def columns(self) -> dict[str, str]:
-        """The columns in use, each with its first role."""
+        """Return the columns in use, each with its first role."""
         return self.workflow.columns_in(self.options) if self.workflow else {}
 
     @cached_property
     def examined(self) -> frozenset[str]:
-        """The columns that hold the answers under study."""
+        """Return the columns that hold the answers under study."""
         roles = self.workflow.roles() if self.workflow else {}
         return frozenset(name for option, role in roles.items() if role.examined for name in self.named(option))
 
@@ -52,7 +52,7 @@ class Draft:
 
     @cached_property
     def needed(self) -> dict[str, str]:
-        """The options that are still to be chosen, each with what the spec says about it, if anything."""
+        """Return the options that are still to be chosen, each with what the spec says about it, if anything."""
         if not self.workflow:
             return {}
         required = [name for name in self.workflow.option_names() if name not in self.defaults | self.options]
@@ -65,12 +65,12 @@ class Draft:
         return names_in(self.options.get(option))
 
     def shaped(self, data: DataSource) -> DataSource:
-        """With a row for each person."""
+        """Return the data with a row for each person, widening them if they have a row for each answer."""
         person, long = self.options.get("person"), self.options.get("long")
         return data.widened(person, long) if person and long else data
 
     def shaped_if_possible(self, data: DataSource) -> DataSource:
-        """Or else as they are. What stands in the way is the Data step's blocker."""
+        """Return the data with a row for each person, or as they are if that fails. The Data step then says why."""
         try:
             return self.shaped(data)
         except DIFError:
@@ -90,11 +90,14 @@ class Draft:
         return self.workflow.may_share(self.choices, first, second)
 
     def asks(self, entry: Input) -> bool:
-        """Whether an input has a meaning beside the other choices."""
+        """Return whether an input has a meaning beside the other choices."""
         return entry.option in self._askable and (entry.about is None or entry.about in self.options)
 
     def edited(self, changes: Mapping[str, Any], inputs: Iterable[Input]) -> "Draft":
-        """None puts an option back to its default. What was said about a column does not carry over to another."""
+        """Return the draft with these changes, in which None puts an option back to its default.
+
+        What was said about a column does not carry over to another.
+        """
         changed = {name for name, value in changes.items() if value != self.choices.get(name)}
         stale = [entry.option for entry in inputs if entry.about in changed]
         merged = {**self.choices, **dict.fromkeys(stale), **changes}
@@ -103,7 +106,7 @@ class Draft:
         return replace(new, newly_picked=self.newly_picked | picked)
 
     def switched(self, workflow: type[PublicSpec], inputs: Iterable[Input]) -> "Draft":
-        """The answers under study belong to the other kind of score. The other choices carry over."""
+        """Return the draft for another workflow. All choices carry over but those about the answers under study."""
         kinds = filter(None, [self.workflow, workflow])
         examined = {name for kind in kinds for name, role in kind.roles().items() if role.examined}
         about_them = [entry.option for entry in inputs if entry.about in examined]

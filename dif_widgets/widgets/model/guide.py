@@ -23,12 +23,12 @@ from .work import Work
 
 
 class Unfinished(DIFError):
-    """Something is still to be chosen, which is no mistake."""
+    """A blocker that is no mistake: something is still to be chosen."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Situation:
-    """What a step's blocker may look at."""
+    """The choices, data and work by which a step's blocker decides."""
 
     draft: Draft
     data: DataSource | None
@@ -80,7 +80,7 @@ class Example:
 
     @property
     def credit(self) -> str | None:
-        """None for a simulated example."""
+        """Return the source of a real example's data, or None for a simulated example."""
         return credit_of(self.source)
 
     def choices_for(self, workflow: type[PublicSpec], data: pd.DataFrame) -> dict[str, Any]:

@@ -18,7 +18,7 @@ Traits = dict[str, dict[str, Level]]  # by trait, and then by item
 
 @dataclass(frozen=True, kw_only=True)
 class Input:
-    """As it stands, an option whose control the step's own view draws."""
+    """An option that a step asks for. Each subclass has a control; a plain `Input` is drawn by the step's own view."""
 
     wide: ClassVar[bool] = False  # takes a row of its own
 
@@ -29,11 +29,11 @@ class Input:
     about: str | None = None  # the role whose columns it describes: asked once they are chosen, and anew if they change
 
     def shown(self, value: Any) -> Any:
-        """The option's value, as its widget holds it."""
+        """Return the option's value as its widget holds it."""
         return value
 
     def meant(self, shown: Any) -> Any:
-        """The widget's value, as the option. None is the default."""
+        """Return the widget's value as the option holds it. None stands for the default."""
         return shown
 
 
@@ -72,7 +72,10 @@ class Ticks(Input):
 
 
 def typed_number(typed: str) -> float | str | None:
-    """Text that is no number is kept for the spec to refuse. So is “1,200”, whose comma may or may not be decimal."""
+    """Return the typed number, None for a blank, or else the text itself for the spec to refuse.
+
+    “1,200” stays text, since its comma may or may not be a decimal mark.
+    """
     text = typed.strip()
     try:
         number = float(text.replace(",", ".").replace("−", "-"))
@@ -108,6 +111,8 @@ class NumberOrRange(Number):
 
 @dataclass(frozen=True, kw_only=True)
 class Columns(Input):
+    """A role, which is given to one column or to several."""
+
     wide = True
     several: bool = False
     lone: bool = False  # of several, one alone is stored as a name and not as a list
@@ -124,12 +129,14 @@ class Columns(Input):
         return list(shown) or None
 
     def changes(self, names: list[str], choices: Mapping[str, Any]) -> dict[str, Any]:
-        """The edit that gives the role to these columns."""
+        """Return the changes that give the role to these columns."""
         return {self.option: self.meant(names)}
 
 
 @dataclass(frozen=True, kw_only=True)
 class GroupColumns(Columns):
+    """The groupings, whose crossings and named groups are kept as columns come and go."""
+
     def changes(self, names: list[str], choices: Mapping[str, Any]) -> dict[str, Any]:
         crossed = [one for one in groupings_in(choices) if len(one) > 1 and set(one) <= set(names)]
         return with_groupings(choices, [*((name,) for name in names), *crossed])

@@ -18,7 +18,7 @@ class CancelledError(Exception):
 
 
 class Job:
-    """`finish` gets the task's value or its error. A cancelled task stops at its next report of progress."""
+    """A task on its own thread. `finish` gets its value or its error. Once cancelled, it stops at its next report."""
 
     def __init__(self, task: Task, report: Callable[["Job"], None], finish: Callable[["Job", Any], None]) -> None:
         self.stage = "Working"
@@ -46,10 +46,10 @@ class Job:
 
 
 class Runner:
-    """One job at a time: a new one takes the place of the last. The callbacks run with the lock held."""
+    """A runner of one job at a time, in which a new job replaces the last. The callbacks run with the lock held."""
 
     def __init__(self, lock: threading.RLock, changed: Callable[[], None], advanced: Callable[[], None]) -> None:
-        """`advanced` hears of a new stage, which may be several times a second, and `changed` of all else."""
+        """Call `advanced` at each new stage, which may be several times a second, and `changed` at all else."""
         self.job: Job | None = None
         self._lock, self._changed, self._advanced = lock, changed, advanced
 
@@ -73,7 +73,7 @@ class Runner:
             self._changed()
 
     def deliver(self, keep: Callable[[], None]) -> None:
-        """For a task, on its own thread: hands over an interim result, unless its job has been abandoned."""
+        """Hand over an interim result from a task's own thread, unless its job has been abandoned."""
         with self._lock:
             if self.job and self.job.thread is threading.current_thread():
                 keep()
@@ -90,7 +90,7 @@ class Runner:
             self._changed()
 
     def wait(self) -> None:
-        """Until no job is running."""
+        """Block until no job is running."""
         while True:
             with self._lock:
                 job = self.job

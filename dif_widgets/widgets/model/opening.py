@@ -30,7 +30,7 @@ def choose_workflow(state: WizardState, workflow: type[PublicSpec]) -> None:
 
 
 def start_afresh(state: WizardState) -> None:
-    """What it forgets is on offer on the Start step, for as long as the kernel runs."""
+    """Forget all choices. The Start step offers them again for as long as the kernel runs."""
     with state.lock:
         earlier = state.snapshot()
         state.begin(Snapshot(data=state.given))
@@ -52,7 +52,7 @@ def open_file(state: WizardState, source: Source) -> None:
 
 
 def open_example(state: WizardState, example: Example) -> None:
-    """The user's own choices are put aside until they use data of their own."""
+    """Load an example with its roles, and put the user's own choices aside until they use data of their own."""
     workflow = state.workflow
     assert workflow
 

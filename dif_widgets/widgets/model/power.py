@@ -23,7 +23,7 @@ REDRAW_SECONDS = 1.0
 
 @dataclass(frozen=True, kw_only=True)
 class Target:
-    """What the estimate is for."""
+    """The task and grouping that a power estimate is for."""
 
     task: str = ""  # none in a screen or a panel of raters
     grouping: str = ""  # in an audit: the title of one of its analyses
@@ -50,7 +50,7 @@ class Power:
 
     @property
     def settled(self) -> "Study | None":
-        """The simulation, once it has finished or been stopped."""
+        """Return the simulation once it has finished or been stopped, and None while it runs."""
         return None if self.runner.job else self.simulation
 
     def withdraw(self) -> None:
@@ -65,7 +65,7 @@ class Power:
         self.runner.start(partial(self._refine, work, target), keep, fail)
 
     def _refine(self, work: Work, target: Target, progress: Progress) -> "Study":
-        """The first curve is worked out in this process, since workers take seconds to start."""
+        """Run the simulation and deliver interim curves. It begins in this process, since workers start slowly."""
         due, shown = monotonic() + REDRAW_SECONDS, 0
         replications = _replications(work, target, progress)
 

@@ -16,14 +16,14 @@ LAYOUT = ("audience", "paper")  # these suit any analysis
 
 
 def subject_of(draft: Draft, data: DataSource | None) -> str:
-    """Names an analysis: which answers, for whom, in which data."""
+    """Return a name for the analysis that says which answers, for which groups, in which data."""
     if not (draft.workflow and data):
         return ""
     groups = listing(map(quoted, draft.named("group")))
     if must_name_groups(draft.options) and (focal := as_tuple(draft.options.get("focal"))):
         groups += f" ({listing(map(str, focal))})"
-    place = ", ".join(filter(None, [data.name, data.source.get("options", {}).get("sheet")]))
-    return f"{listing(map(quoted, sorted(draft.examined)), 2)} by {groups} in {quoted(place)}"
+    origin = ", ".join(filter(None, [data.name, data.source.get("options", {}).get("sheet")]))
+    return f"{listing(map(quoted, sorted(draft.examined)), 2)} by {groups} in {quoted(origin)}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +35,7 @@ class Remarks:
         return {**self.layout, **self.written.get(subject, {})}
 
     def options_about(self, subject: str, examined: Container[str]) -> dict[str, Any]:
-        """For `to_report`. Decisions that were taken over from another analysis may be about other items."""
+        """Return the options for `to_report`, without decisions on other items that came from another analysis."""
         options = self.options(subject)
         if "decisions" in options:
             options["decisions"] = {item: said for item, said in options["decisions"].items() if item in examined}
@@ -49,7 +49,7 @@ class Remarks:
         return Remarks(layout=layout, written=(others | {subject: own}) if own else others)
 
     def set_aside(self, subject: str) -> str | None:
-        """The last other analysis that has remarks, while this one has none."""
+        """Return the last other analysis that has remarks, or None if this one has its own."""
         return None if subject in self.written else next(reversed(list(self.written)), None)
 
     def adopted(self, subject: str) -> "Remarks":
@@ -57,7 +57,7 @@ class Remarks:
         return replace(self, written={**self.written, subject: self.written[other]}) if other else self
 
     def to_json(self, subject: str) -> dict[str, Any]:
-        """Only the remarks that are in use or on offer are stored, so that no forgotten ones travel with a file."""
+        """Return only the remarks that are in use or on offer, so that no forgotten ones travel with a file."""
         subject = self.set_aside(subject) or subject
         options = self.options(subject)
         if "logo" in options:

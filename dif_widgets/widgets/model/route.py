@@ -9,12 +9,12 @@ from .guide import Step
 
 
 def home_of(error: DIFError, steps: Sequence[Step], preferred: Step) -> Step:
-    """The step with the control for the option at fault, or the preferred one if none has it."""
+    """Return the step with the control for the option at fault, or the preferred one if none has it."""
     return next((step for step in (preferred, *steps) if error.field in step.options), preferred)
 
 
 def landing(error: DIFError, steps: Sequence[Step], origin: Step, target: Step, draft: Draft) -> Step:
-    """Where a move from `origin` to `target` ends, if the work for it fails.
+    """Return the step at which a move from `origin` to `target` ends, if the work for it fails.
 
     A user who stays or goes back gets the step that they asked for. So does one whose choices there may contradict an
     earlier one, since either side can give way. Anyone else is taken to the control.

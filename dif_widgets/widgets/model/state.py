@@ -56,7 +56,7 @@ class WizardState:
 
     @property
     def columns_source(self) -> DataSource | None:
-        """The data that roles are chosen from."""
+        """Return the data that roles are chosen from, with a row for each person if possible."""
         return self.draft.shaped_if_possible(self.data) if self.data else None
 
     @property
@@ -90,7 +90,7 @@ class WizardState:
 
     @property
     def blocked(self) -> str | None:
-        """Why Next is not on offer."""
+        """Return why Next is not on offer, or None if it is."""
         if self.problem and self.step.page and self.page is None:
             return "Resolve the problem to go on."
         return str(blocker) if (blocker := self.blocker(self.step)) else None
@@ -101,7 +101,7 @@ class WizardState:
 
     @property
     def spec(self) -> PublicSpec | None:
-        """It needs no data."""
+        """Return the spec once every needed choice is made, whether or not data are loaded."""
         chosen = not any(self.blocker(step) for step in self.steps if step.key != "data")
         return self.workflow(**self.draft.options) if self.workflow and chosen and not self.draft.needed else None
 
@@ -113,7 +113,7 @@ class WizardState:
         )
 
     def begin(self, earlier: Snapshot) -> None:
-        """Carries on from there, in place of everything so far."""
+        """Carry on from a snapshot, in place of everything so far."""
         with self.lock:
             self.draft, self.own_draft, self.data = earlier.draft, earlier.own_draft, earlier.data
             self.remarks = earlier.remarks
@@ -122,7 +122,7 @@ class WizardState:
             self.go(next((step for step in self.steps if step.key == earlier.step), self.step))
 
     def edit(self, **changes: Any) -> None:
-        """None puts an option back to its default. The current step's results are worked out again."""
+        """Change the choices, and work out the current step again. None puts an option back to its default."""
         with self.lock:
             kept = None if self.step.follows_edits else self.page
             self.draft = self.draft.edited(changes, self.inputs.values())
@@ -133,7 +133,7 @@ class WizardState:
                 self._arrive(self.step, kept)
 
     def use(self, data: DataSource | None) -> None:
-        """Choices stay as they are, so that a wrong file or a wrong reading costs nothing."""
+        """Switch to these data and keep the choices, so that a wrong file or a wrong reading costs nothing."""
         with self.lock:
             if data and self.own_draft:
                 self.draft, self.own_draft = self.own_draft, None
@@ -179,7 +179,7 @@ class WizardState:
     # Moving and working
 
     def go(self, step: Step) -> None:
-        """Moves as far towards the step as the choices allow."""
+        """Move as far towards the step as the choices allow."""
         with self.lock:
             self.runner.abandon()
             step = next((earlier for earlier in self.steps[: self.steps.index(step)] if self.blocker(earlier)), step)
@@ -190,17 +190,19 @@ class WizardState:
                 self._arrive(step, None)
             else:
                 self.problem = None
-                self.runner.start(partial(page, work), partial(self._arrive, step), partial(self._stumble, step))
+                self.runner.start(
+                    partial(page, work), partial(self._arrive, step), partial(self._land_after_failure, step)
+                )
 
     def _arrive(self, step: Step, page: list[Block] | None, problem: DIFError | None = None) -> None:
         self.step, self.page, self.problem, self._blockers = step, page, problem, {}
         self._changed()
 
-    def _stumble(self, target: Step, error: DIFError) -> None:
+    def _land_after_failure(self, target: Step, error: DIFError) -> None:
         self._show(error, route.landing(error, self.steps, self.step, target, self.draft), target)
 
     def _show(self, error: DIFError, step: Step, failed: Step) -> None:
-        """A step whose own page did not fail keeps it."""
+        """Go to a step and show the error there. A step whose own page did not fail keeps that page."""
         if step is not failed and not step.follows_edits and self.work and self.work.loaded:
             self._arrive(step, [], error)
         else:
@@ -208,7 +210,7 @@ class WizardState:
 
     @property
     def problem_home(self) -> Step | None:
-        """The step that can mend the problem, if that is another."""
+        """Return the step on which the problem can be mended, unless that is the current one."""
         home = route.home_of(self.problem, self.steps, self.step) if self.problem else self.step
         return None if home is self.step else home
 
@@ -223,7 +225,7 @@ class WizardState:
             self.on_change()
 
     def start(self, task: Task, done: Callable[[Any], None]) -> None:
-        """Runs the task in the background, in place of any other. Its error is shown on the current step."""
+        """Run the task in the background, in place of any other. Its error is shown on the current step."""
         with self.lock:
             self.problem = None
             self.runner.start(task, done, self.fail)

@@ -43,17 +43,17 @@ class Work:
 
     @property
     def given(self) -> pd.DataFrame:
-        """As the spec expects it."""
+        """Return the table in the shape that the spec expects, which is long if the file was."""
         return self.table if self.data.long is None else self.data.long
 
     @property
     def loaded(self) -> bool:
-        """Whether `table` is at hand. Otherwise it is slow, and may fail."""
+        """Return whether the chosen columns are in memory. Until they are, `table` is slow and may fail."""
         return self.data.holds(list(self.columns))
 
     @property
     def to_mark(self) -> dict[str, str]:
-        """The columns whose values can be marked, with their roles. A screen's items count as one."""
+        """Return the columns whose values can be marked, with their roles. A screen's items count as one."""
         own = {name: role for name, role in self.columns.items() if role != "items"}
         return {ALL_ITEMS: "item"} | own if "items" in self.options else own
 
@@ -67,7 +67,7 @@ class Work:
         return Column(self.table, name, self.columns[name], wording=wording)
 
     def _all_items(self) -> Column:
-        """End to end, with their value labels if they all have the same."""
+        """Return all the items stacked into one column, with their value labels if they all have the same."""
         items = [Column(self.table, item, role) for item, role in self.columns.items() if role == "items"]
         stacked = pd.concat([item.series for item in items], ignore_index=True).to_frame(ALL_ITEMS)
         labels = items[0].entry.get("values", [])
@@ -83,7 +83,7 @@ class Work:
         return {column.name: points_by_first_digit(column) for column in filter(holds_score_codes, items)}
 
     def marked_column(self, name: str) -> Column:
-        """Without the values that are marked as missing."""
+        """Return the column without the values that are marked as missing."""
         missing = [
             code for key, codes in self.options.get("missing", {}).items() if fold(key) == fold(name) for code in codes
         ]
@@ -92,7 +92,7 @@ class Work:
         return self._marked[name]
 
     def prepared(self) -> Any:
-        """The study: the analysed rows and covariates, before anything is matched or tested."""
+        """Return the study: the analysed rows and covariates, before anything is matched or tested."""
         if self._study is None:
             table = self.given
             self._study = begin(self.spec, table)

@@ -31,7 +31,7 @@ CHANGED = "The data have changed since you left off, so the result may have chan
 
 
 def cell_metadata() -> Mapping[str, Any]:
-    """Of the cell that is running."""
+    """Return the metadata of the cell that is running."""
     kernel = getattr(get_ipython(), "kernel", None)
     return kernel.get_parent().get("metadata", {}) if kernel else {}
 
@@ -49,7 +49,7 @@ class CellMemory:
         self._call = hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()[:12]
 
     def recall(self) -> None:
-        """As the wizard is first shown, unless it has been used already."""
+        """Restore the choices kept in the cell as the wizard is first shown, unless it has been used already."""
         state, kept = self.state, cell_metadata().get(KEY)
         if self._shown or state.revision != self._start or not isinstance(kept, dict) or kept.get("call") != self._call:
             return
@@ -63,14 +63,14 @@ class CellMemory:
             self._returning = True
 
     def show(self) -> None:
-        """Adds the output by which the extension finds the cell."""
+        """Add the output by which the extension finds the cell."""
         display({"text/html": ASLEEP}, raw=True, metadata={"dif_widgets_wizard": self._id})
         with self.state.lock:
             self._shown = True
             self.follow()
 
     def follow(self) -> None:
-        """Nothing is written until the user changes something, so a return that fails loses nothing."""
+        """Send the choices to the cell, but only once the user changes something, so a failed return loses nothing."""
         state = self.state
         if not self._shown or (self._returning and state.job):
             return
@@ -91,7 +91,7 @@ class CellMemory:
 
     @property
     def greeting(self) -> str:
-        """Until the user moves on."""
+        """Return the message that the wizard is back where it was left, until the user moves on."""
         return RETURNED if self._recalled and self._returned_to == (self.state.revision, self.state.step) else ""
 
     @property

@@ -25,7 +25,10 @@ from dif_widgets.workflows.spec_file import SpecFile
 
 
 def saved_choices(state: WizardState, folder: Path) -> SpecFile:
-    """It holds no rows. A data file is named relative to `folder`, so that the two can move together."""
+    """Return the choices as a spec file, which holds no rows.
+
+    A data file is named relative to `folder`, so that the two can move together.
+    """
     assert state.workflow
     source = relocated(state.data.source, lambda path: code.relative(path, folder)) if state.data else Source()
     wizard: dict[str, Any] = {"step": state.step.key}
@@ -37,13 +40,13 @@ def saved_choices(state: WizardState, folder: Path) -> SpecFile:
 
 
 def _may_be_a_slip(entry: Input | None, value: Any, defaults: Mapping[str, Any]) -> bool:
-    """A box keeps whatever was typed in it, for one column or for all, and the user can mend it there."""
+    """Return whether the value was typed in a box, for one column or for all, where the user can mend it."""
     by_column = entry is not None and type(entry) is not Input and defaults.get(entry.option) == {}
     return isinstance(entry, Number) or (by_column and isinstance(value, dict))
 
 
 def _draft(saved: SpecFile, guides: Guides) -> Draft:
-    """Refuses what no control could show or mend."""
+    """Return the saved choices as a draft, refusing any that no control could show or mend."""
     workflow = public_class(saved.workflow)
     checks = {option.name: option.metadata["check"] for option in fields(workflow)}
     inputs = {entry.option: entry for step in guides.of(workflow).steps for entry in step.inputs}
@@ -68,7 +71,7 @@ def _data(saved: SpecFile, folder: Path, present: DataSource | None) -> DataSour
 
 
 def restore(state: WizardState, saved: SpecFile, folder: Path) -> None:
-    """If the data cannot be had, the choices are kept and the Data step says why."""
+    """Take up saved choices and load their data. If that fails, the choices are kept and the Data step says why."""
     try:
         draft = _draft(saved, state.guides)
         earlier = Snapshot(draft=draft, remarks=Remarks.from_json(saved.wizard.get("report", {})), step="data")
@@ -101,7 +104,7 @@ def open_choices(state: WizardState, path: PathLike) -> None:
 
 
 def for_a_notebook(state: WizardState) -> Mapping[str, Any]:
-    """A notebook also keeps the questions still open, and enough to tell whether the result comes out the same."""
+    """Return the saved choices with what a notebook also keeps: open questions, a fingerprint and the power target."""
     saved = saved_choices(state, Path.cwd())
     fitted = state.work.fitted if state.work else None
     target = state.power.target if state.power.simulation else None

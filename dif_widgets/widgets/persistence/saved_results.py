@@ -27,14 +27,14 @@ class SavedResults:
         display(bundle, raw=True, metadata={"dif_widgets_id": self.id}, display_id=self.id, update=update)
 
     def show(self) -> None:
-        """Adds the output to the running cell."""
+        """Add the output that holds the copy to the running cell."""
         self._publish(_NOTHING, update=False)
         self._shown = True
         if self._wanted[0]:
             _background.submit(self._draw, self._wanted)
 
     def follow(self, result: "Result | None", options: dict[str, Any]) -> None:
-        """Old results go at once; new ones are drawn in the background."""
+        """Withdraw the old results at once, and draw the new ones in the background."""
         if (wanted := (result, dict(options))) == self._wanted:
             return
         withdrawn, self._wanted = self._wanted[0] not in (None, result), wanted

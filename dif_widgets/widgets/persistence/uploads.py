@@ -15,13 +15,13 @@ FOLDER = "uploads"
 
 class Receiver(Protocol):
     def add(self, piece: bytes) -> object:
-        """None until the file is whole."""
+        """Take the next piece. Return None until the file is whole, and then what was made of it."""
 
     def discard(self) -> None: ...
 
 
 class InMemory:
-    """A small file, such as a logo or a key. `read` makes something of the whole."""
+    """A receiver for a small file, such as a logo or a key, which passes the whole content to `read`."""
 
     def __init__(self, size: int, read: Callable[[bytes], object]) -> None:
         self._size, self._read, self._content = size, read, b""
@@ -56,13 +56,13 @@ class Upload:
             if self._is_at(beside := Path(self.target.name)):
                 self.discard()
                 return beside
-            places = numbered(self.target)
-            return self.draft.replace(next(place for place in places if not place.exists() or self._is_at(place)))
+            paths = numbered(self.target)
+            return self.draft.replace(next(path for path in paths if not path.exists() or self._is_at(path)))
         except OSError as error:
             raise ReadError(f"Could not keep the upload in the folder “{FOLDER}”: {error.strerror}.") from error
 
-    def _is_at(self, place: Path) -> bool:
-        return place.is_file() and filecmp.cmp(self.draft, place, shallow=False)
+    def _is_at(self, path: Path) -> bool:
+        return path.is_file() and filecmp.cmp(self.draft, path, shallow=False)
 
     def discard(self) -> None:
         if self.draft.exists():

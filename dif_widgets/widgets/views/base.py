@@ -46,7 +46,7 @@ def _laid_out(controls: Sequence[Control]) -> list[w.Widget]:
 
 
 class View(w.VBox):
-    """A subclass adds widgets of its own in `build` and `after_page`, and keeps them current in `update`."""
+    """A step on screen. A subclass adds widgets in `build` and `after_page`, and keeps them current in `update`."""
 
     def __init__(self, state: WizardState) -> None:
         super().__init__()
@@ -95,7 +95,7 @@ class View(w.VBox):
 
     @property
     def problem(self) -> DIFError | None:
-        """What is merely not chosen yet is no problem: the footer says it."""
+        """Return the error to show on this step. What is merely not chosen yet is left to the footer."""
         blocker = self.state.blocker(self.step)
         return self.state.problem or (None if isinstance(blocker, Unfinished) else blocker)
 
@@ -136,6 +136,6 @@ class View(w.VBox):
 
     @property
     def _wanted(self) -> str | None:
-        """The option that stands in the way."""
+        """Return the option that the present problem or blocker is about."""
         error = self.state.problem or self.state.blocker(self.step)
         return error.field if error else None

@@ -27,7 +27,7 @@ KINDS = "CSV, TSV, Excel, SPSS, Stata, SAS, R or Parquet, also zipped"
 
 
 def _entries(folder: Path) -> list[tuple[str, Path]]:
-    """The data files, then the folders. Hidden files and Excel's locks are left out."""
+    """Return a folder's data files and then its subfolders, without hidden files and Excel's locks."""
     visible = [entry for entry in folder.iterdir() if not entry.name.startswith((".", "~$"))]
     visible.sort(key=lambda entry: entry.name.casefold())
     files = [(entry.name, entry) for entry in visible if entry.suffix.lower() in SUFFIXES and entry.is_file()]
@@ -68,7 +68,7 @@ class DataView(View):
             show(widget, way == self.tabs.value)
 
     def _turn_to(self, source: Source) -> None:
-        """Shows the way by which these data came."""
+        """Open the tab of the way by which these data came."""
         if "example" in source:
             self.tabs.value = "Example"
         elif not source:
@@ -105,9 +105,9 @@ class DataView(View):
 
     def _server(self) -> w.Widget:
         self._files = w.Select(description="Files")
-        self._place = w.Text(description="Folder, or a file's full path", continuous_update=False)
-        watch(self._place, self._visit).value = "."
-        return stack(Field(self._place), Field(self._files, KINDS), row(button("Open", self._enter)))
+        self._path_box = w.Text(description="Folder, or a file's full path", continuous_update=False)
+        watch(self._path_box, self._visit).value = "."
+        return stack(Field(self._path_box), Field(self._files, KINDS), row(button("Open", self._enter)))
 
     def _visit(self, text: str) -> None:
         path = locate(text.strip().strip('"'))
@@ -122,7 +122,7 @@ class DataView(View):
     def _enter(self) -> None:
         chosen = self._files.value
         if chosen and chosen.is_dir():
-            self._place.value = str(chosen.resolve())
+            self._path_box.value = str(chosen.resolve())
         elif chosen:
             self._open(chosen)
 

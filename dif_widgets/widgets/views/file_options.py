@@ -24,15 +24,18 @@ def with_options(source: Source, **changes: Any) -> Source:
 
 
 class FileOptions(w.VBox):
-    """`reread` gets the source with the user's change. A default is held as "", since None would blank a menu."""
+    """The controls for how a file is read. `reread` gets the source with the user's change.
+
+    A default is held as "", since None would blank a menu.
+    """
 
     def __init__(self, reread: Callable[[Source], None], whose: str = "") -> None:
         self._reread, self._source, self._following = reread, Source(), False
-        marks = [("Work it out", ""), ("Point (1.5)", "."), ("Comma (1,5)", ",")]
+        decimal_marks = [("Work it out", ""), ("Point (1.5)", "."), ("Comma (1,5)", ",")]
         controls = {
             "sheet": w.Dropdown(description="Sheet, data frame or file"),
             "header_row": w.Dropdown(description="Row with the column names"),
-            "decimal": w.Dropdown(description="Decimal mark", options=marks),
+            "decimal": w.Dropdown(description="Decimal mark", options=decimal_marks),
             "encoding": w.Text(description="Text encoding", placeholder="UTF-8 or Windows", continuous_update=False),
             "positions": w.Text(description="Fixed-width columns", placeholder=POSITIONS, continuous_update=False),
         }

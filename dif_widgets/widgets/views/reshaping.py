@@ -34,7 +34,10 @@ from .file_options import FileOptions, with_options
 
 
 class Splitting(Fold):
-    """A name can be typed, since a fixed-width file shows its columns only once the string is known."""
+    """The controls that split a string of answers into items.
+
+    A name can be typed, since a fixed-width file shows its columns only once the string is known.
+    """
 
     def __init__(self, reread: Callable[[Source], None]) -> None:
         self._reread, self._source, self._split = reread, Source(), list[str]()
@@ -63,7 +66,7 @@ class Splitting(Fold):
 
 
 class Joining(Fold):
-    """The data stay as they are until a join succeeds."""
+    """The controls that join a second file. The data stay as they are until a join succeeds."""
 
     def __init__(self, state: WizardState) -> None:
         self.state = state

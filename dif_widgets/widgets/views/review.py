@@ -22,7 +22,7 @@ def _worst_first(outcome: "Outcome") -> list["Finding"]:
 
 
 def _in_brief(outcome: "Outcome", item: str) -> str:
-    """In an audit: for the groupings that flag it, or else for them all."""
+    """Return what was found for the item under each grouping that flags it, or under all if none does."""
     from dif_widgets.present.screen.items import item_in_brief
 
     parts: Mapping[str, Any] = outcome.parts
@@ -51,7 +51,7 @@ class ReviewView(View):
         return self.state.report_options.get("decisions", {})
 
     def decide(self, item: str, **said: str) -> None:
-        """With a `decision` or a `comment`. An empty one is taken back."""
+        """Record a `decision` or a `comment` on the item. An empty one is taken back."""
         with self.state.lock:
             own = {name: text for name, text in (self._decisions.get(item, {}) | said).items() if text.strip()}
             every = self._decisions | {item: own}
@@ -80,7 +80,7 @@ class ReviewView(View):
             self._show_what_is_left(self._outcome)
 
     def _offer_items(self) -> None:
-        """The one with the widest gap is shown first."""
+        """Fill the menu of items, and show the one of most concern."""
         outcome, self._outcome = self._outcome, None  # nothing is drawn while the menu is filled
         flagged = {finding.subject for finding in outcome.findings if finding.flagged} if outcome else set()
         names = outcome.spec.examined if outcome else ()
@@ -90,7 +90,7 @@ class ReviewView(View):
             self._menu.value = _worst_first(outcome)[0].subject
 
     def _list_items(self, outcome: "Outcome") -> None:
-        """The flagged items, any other with a decision, and the one that is on show."""
+        """List the flagged items, any other with a decision, and the one that is on show."""
         flagged = [finding.subject for finding in _worst_first(outcome) if finding.flagged]
         listed = dict.fromkeys([*flagged, *self._decisions, *filter(None, [self.table.value])])
         self.table.items = list(outcome.spec.examined)

@@ -36,7 +36,7 @@ class SaveAs(w.VBox):
         self._say("")
 
     def refresh(self) -> None:
-        """New work would replace the work in hand. After a change, “Saved” would no longer be true."""
+        """Disable saving while a job runs, which it would replace, and withdraw “Saved” after any change."""
         self._button.disabled = self._yes.disabled = bool(self.state.job)
         if self.state.revision != self._revision:
             self._revision = self.state.revision
@@ -75,7 +75,7 @@ class SaveAs(w.VBox):
         path = self._path
 
         def task(progress: Progress) -> Callable[[], None]:
-            """Gives what to show."""
+            """Save the file, and return a function that shows the outcome."""
             progress(f"Saving {path.name}")
             try:
                 self._save(path, progress, consented)

@@ -43,7 +43,7 @@ class StartView(View):
         return [grid(cards, "cards"), row(*again, self._resume, self._afresh)]
 
     def _continue(self) -> None:
-        """From another wizard in this kernel, whose output may have been lost, or from before starting afresh."""
+        """Take up the last choices in this kernel: another wizard's, or those from before starting afresh."""
         if earlier := self.state.latest:
             self.state.begin(earlier)
 

@@ -35,7 +35,7 @@ class ValuesView(View):
         replace_children(self._opened, [self._card(name)] if name else [])
 
     def _fill(self) -> None:
-        """The group, the item and any column that needs a decision are shown at once."""
+        """Show cards for the group, the item and any column that needs a decision, and put the rest in a menu."""
         work, workflow = self.state.work, self.state.workflow
         first: list[str] = []
         rest: list[str] = []
@@ -67,7 +67,7 @@ class ValuesView(View):
         return [*self._main.children, *self._opened.children]
 
     def _open_the_column_at_fault(self) -> None:
-        """A value can be suspect in one item and not among all of them, so an item too has a card of its own."""
+        """Open the card of the column that an error names. A value can be suspect in one item but not among all."""
         problem = self.state.problem
         settled = not any(card.column.name == ALL_ITEMS and card.coding.undecided for card in self._cards)
         named = [name for name in self.other.options if problem and quoted(name) in str(problem)]

@@ -7,14 +7,14 @@ function render({ model, el }) {
     const head = table.createTHead().insertRow();
     for (const text of header) head.appendChild(document.createElement("th")).textContent = text;
     const body = table.createTBody();
-    for (const [place, value, count] of rows) {
+    for (const [key, value, count] of rows) {
       const row = body.insertRow();
       row.insertCell().textContent = value;
       row.insertCell().textContent = count;
       const select = row.insertCell().appendChild(document.createElement("select"));
       select.ariaLabel = `${column}: ${value}`;
       select.append(...marks.map(([mark, label]) => new Option(label, mark)));
-      select.onchange = () => model.send({ place, mark: select.value });
+      select.onchange = () => model.send({ key, mark: select.value });
     }
   }
   function show() {

@@ -46,7 +46,7 @@ _NAMED = {holds: re.compile(rf"\b({words})") for holds, words in _WORDS.items()}
 
 
 def objection(profile: Profile, holds: Holds, every_row: bool) -> str:
-    """Why the column cannot take such a role; empty if it can. Some things show only when every row was seen."""
+    """Return why the column cannot take such a role, or "" if it can. Some reasons need every row to have been seen."""
     if every_row and not profile.rows:
         return "is empty"
     if holds in (Holds.ANYTHING, Holds.IDS) or not profile.rows:
@@ -61,7 +61,11 @@ def objection(profile: Profile, holds: Holds, every_row: bool) -> str:
         return "has negative numbers" if profile.lowest < 0 else ""
     if holds is Holds.GROUPS and profile.distinct > MAX_GROUPS and not profile.numeric:  # numbers can be put in bands
         return "has too many values"
-    if holds is Holds.ANSWERS and not (profile.numeric or profile.marks) and profile.distinct > MAX_DECLARED_ORDINAL:
+    if (
+        holds is Holds.ANSWERS
+        and not (profile.numeric or profile.holds_ticks)
+        and profile.distinct > MAX_DECLARED_ORDINAL
+    ):
         return "has too many different words"
     return "has only one value" if every_row and profile.distinct == 1 else ""
 
@@ -81,32 +85,32 @@ def _has_the_shape(profile: Profile, holds: Holds) -> bool:
     return holds is not Holds.CLUSTERS or MIN_CLUSTERS <= profile.distinct <= profile.rows / 2
 
 
-def proposed(fit: Sequence[Profile], holds: Holds) -> list[str]:
-    """Of the columns that can take the role, those whose name and values both suggest it."""
-    likely = [one for one in fit if _is_named(one, holds) and _has_the_shape(one, holds)]
+def proposed(suitable: Sequence[Profile], holds: Holds) -> list[str]:
+    """Return the first few of these columns whose name and values both suggest the role."""
+    likely = [one for one in suitable if _is_named(one, holds) and _has_the_shape(one, holds)]
     return [one.name for one in likely[:MAX_PROPOSED]]
 
 
-def proposed_test(fit: Sequence[Profile]) -> list[str]:
+def proposed_test(suitable: Sequence[Profile]) -> list[str]:
     """Return the longest family of items: numbered under one stem, such as Q1 and Q2, or else with the same range."""
     by_stem: dict[object, list[Profile]] = {}
     by_range: dict[object, list[Profile]] = {}
-    for one in fit:
-        if (stem := re.match(r"(\D*)\d", one.name)) and (one.marks or one.distinct <= MAX_DECLARED_ORDINAL):
+    for one in suitable:
+        if (stem := re.match(r"(\D*)\d", one.name)) and (one.holds_ticks or one.distinct <= MAX_DECLARED_ORDINAL):
             # With no stem, as in Canvas, the answers and their scores are two families.
             by_stem.setdefault(stem[1].casefold() or one.numeric, []).append(one)
         if _is_short(one) and not (_is_named(one, Holds.GROUPS) or _is_named(one, Holds.BACKGROUND)):
-            by_range.setdefault(one.extent if one.numeric else one.marks or one.distinct, []).append(one)
+            by_range.setdefault(one.extent if one.numeric else one.holds_ticks or one.distinct, []).append(one)
     stems = [family for family in by_stem.values() if sum(map(_is_short, family)) >= MIN_ITEMS]
-    numbered, alike = (max(families, key=_promise, default=[]) for families in (stems, by_range.values()))
+    numbered, alike = (max(families, key=_rank, default=[]) for families in (stems, by_range.values()))
     family = numbered if 2 * len(numbered) > len(alike) else alike
     return [one.name for one in family] if len(family) >= MIN_ITEMS else []
 
 
 def _is_short(profile: Profile) -> bool:
-    return profile.distinct > 1 and (profile.marks or profile.distinct <= MAX_ORDINAL)
+    return profile.distinct > 1 and (profile.holds_ticks or profile.distinct <= MAX_ORDINAL)
 
 
-def _promise(family: Sequence[Profile]) -> tuple[int, int]:
-    """A file may hold both the options chosen and their scores, which have fewer values."""
+def _rank(family: Sequence[Profile]) -> tuple[int, int]:
+    """Rank a family of items by its size, and then by fewer values, so that scores beat the options chosen."""
     return len(family), -sum(one.distinct for one in family)

@@ -10,12 +10,12 @@ SIDES = ("focal", "reference")
 
 
 def one_or_list(values: Sequence[Any]) -> Any:
-    """As a spec would have it."""
+    """Return values as a spec holds them: one by itself, several as a list, and none as None."""
     return values[0] if len(values) == 1 else list(values) or None
 
 
 def with_groupings(choices: Mapping[str, Any], groupings: Sequence[Grouping], as_list: bool = False) -> dict[str, Any]:
-    """The changes for these groupings. One column alone is an ordinary analysis, unless it is wanted `as_list`."""
+    """Return the changes that select these groupings. One column alone is one comparison, unless wanted `as_list`."""
     listed = list(map(one_or_list, groupings))
     alone = len(listed) == 1 and isinstance(listed[0], str) and not as_list
     kept = {name for grouping in groupings for name in grouping}
@@ -24,13 +24,13 @@ def with_groupings(choices: Mapping[str, Any], groupings: Sequence[Grouping], as
 
 
 def with_bands(choices: Mapping[str, Any], column: str, cuts: Any) -> dict[str, Any]:
-    """Groups that were named by the old values or bands no longer exist."""
+    """Return the changes that cut a column into bands, and forget the groups named by its old values or bands."""
     bands = {name: own for name, own in (choices.get("bands", {}) | {column: cuts}).items() if own}
     return _keeping_sides(choices, {"bands": bands or None}, forget=column)
 
 
 def with_sides(choices: Mapping[str, Any], grouping: Grouping, sides: Mapping[str, Any]) -> dict[str, Any]:
-    """The changes that set `focal` or `reference` for one grouping."""
+    """Return the changes that set `focal` or `reference` for one grouping."""
     if must_name_groups(choices):
         return dict(sides)
     said = {side: _by_grouping(choices, side) | {name_of(grouping): levels} for side, levels in sides.items()}

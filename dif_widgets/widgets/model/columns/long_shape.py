@@ -16,7 +16,10 @@ _RATER = re.compile("rater|judge|marker|grader|scorer|examiner", re.IGNORECASE)
 
 
 def long_shape(data: pd.DataFrame) -> dict[str, str] | None:
-    """The columns of the person, the item and the response: each pair occurs once, and little else varies."""
+    """Return the columns of the person, the item and the response, if the table seems to have a row for each answer.
+
+    It does if nearly every pair of a person and an item occurs once, and little else varies within a person.
+    """
     if data.shape[1] > MAX_COLUMNS or data.columns.has_duplicates:
         return None
     codes = pd.DataFrame({str(name): _codes(values) for name, values in data.iloc[:MAX_ROWS].items()})
@@ -26,7 +29,7 @@ def long_shape(data: pd.DataFrame) -> dict[str, str] | None:
     ]
 
     def signs(pair: tuple[str, str]) -> int:
-        """How many of the two names suggest a person and an item."""
+        """Count how many of the two names suggest a person and an item."""
         return sum([names_a_person(pair[0]), names_an_occasion(pair[1])])
 
     named = filter(signs, permutations(recurring, 2))

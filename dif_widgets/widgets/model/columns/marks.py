@@ -1,4 +1,7 @@
-"""The marks on a column's values, as the wizard's choices have them. A place is an index into the column's values."""
+"""What the choices say that each of a column's values means.
+
+A mark is such a meaning: focal, missing, a rating's step and so on. Values go by their index in the column's levels.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -40,7 +43,7 @@ class ValueMarks:
 
     @property
     def role(self) -> str:
-        """A number in bands is an amount, whose values are not groups."""
+        """Return the column's role, or “bands” for a number in bands, whose values are amounts and not groups."""
         return "bands" if self.column.name in self.choices.get("bands", {}) else self.column.field or ""
 
     @property
@@ -49,13 +52,13 @@ class ValueMarks:
 
     @property
     def one_of_several(self) -> bool:
-        """Several tasks share the options about answers, and each takes the ones that fit it."""
+        """Return whether the column is one of several tasks, which share the options about answers."""
         examined = self.choices.get("item" if "item" in self.workflow.roles() else "score")
         return self.role == "item" and len(as_tuple(examined)) > 1
 
     @property
     def keyed(self) -> bool:
-        """A key scores the column, or every item if it stands for them all."""
+        """Return whether a key scores the column, or every item if the column stands for them all."""
         items = as_tuple(self.choices.get("items"))
         if self.column.name != ALL_ITEMS:
             items = (self.column.name,) if self.role == "items" else ()
@@ -75,33 +78,33 @@ class ValueMarks:
         keys = {fold(self.column.name), ALL_ITEMS} if self.role == "items" else {fold(self.column.name)}
         return tuple(dict.fromkeys(code for name, codes in by_column.items() if fold(name) in keys for code in codes))
 
-    def _places(self, option: str) -> list[int]:
-        return [place for value in self.declared(option) for place in self.column.places(value)]
+    def _indices(self, option: str) -> list[int]:
+        return [index for value in self.declared(option) for index in self.column.places(value)]
 
     @cached_property
     def suspects(self) -> list[int]:
-        """What the analysis would stop on, now or with nothing marked, and stray words among numbers."""
+        """Return the values that the analysis would stop on, now or with nothing marked, and words among numbers."""
         key = {fold(item): list(points_in(said)) for item, said in self.choices.get("key", {}).items()}
         every = {answer for answers in key.values() for answer in answers}
         own = every if self.column.name == ALL_ITEMS else key.get(fold(self.column.name), ())
-        named = {place for answer in own for place in self.column.places(answer)}
+        named = {index for answer in own for index in self.column.places(answer)}
         found = no_options(Options(self.column, all(map(is_a_set, own))), every) if self.keyed else self._odd_values()
-        return [place for place in found if place not in named][:MAX_SUSPECTS]
+        return [index for index in found if index not in named][:MAX_SUSPECTS]
 
     def _odd_values(self) -> list[int]:
         numbers = self.column.level_numbers
-        strays = np.zeros(numbers.size, dtype=bool)
+        odd = np.zeros(numbers.size, dtype=bool)
         for missing in {(), self.declared("missing")}:
-            strays[[place for value in suspects(self.column, missing) for place in self.column.places(value)]] = True
+            odd[[index for value in suspects(self.column, missing) for index in self.column.places(value)]] = True
         words = ~np.isfinite(numbers)
-        words[words] = [not any(map(str.isdigit, str(self.values[place]))) for place in np.flatnonzero(words)]
+        words[words] = [not any(map(str.isdigit, str(self.values[index]))) for index in np.flatnonzero(words)]
         among_numbers = self.role in AMOUNTS and self.counts[words].sum() < self.counts.sum() / 2
-        return np.flatnonzero(strays | (words & among_numbers)).tolist()
+        return np.flatnonzero(odd | (words & among_numbers)).tolist()
 
     @property
     def undecided(self) -> list[int]:
-        decided = {place for option in ("missing", "valid", *self.own_options) for place in self._places(option)}
-        return [place for place in self.suspects if place not in decided]
+        decided = {index for option in ("missing", "valid", *self.own_options) for index in self._indices(option)}
+        return [index for index in self.suspects if index not in decided]
 
     @property
     def own_options(self) -> tuple[str, ...]:
@@ -111,13 +114,13 @@ class ValueMarks:
 
     @cached_property
     def answers(self) -> list[int]:
-        """The values that are neither missing nor in doubt."""
-        aside = {*self._places("missing"), *self.undecided}
-        return [place for place in range(len(self.values)) if place not in aside]
+        """Return the values that are neither missing nor in doubt."""
+        aside = {*self._indices("missing"), *self.undecided}
+        return [index for index in range(len(self.values)) if index not in aside]
 
     @property
     def kind(self) -> str:
-        """The chosen kind of item, or the one that the analysis would take it for."""
+        """Return the chosen kind of item, or the one that the analysis would take it for."""
         if self.usual_order and not self.choices.get("kind"):
             return Kind.ORDINAL
         said = coding.Coding.of(self.workflow, self.choices, shared=self.one_of_several)
@@ -125,7 +128,7 @@ class ValueMarks:
 
     @property
     def ranked_by_hand(self) -> bool:
-        """A rating in words, or one whose order has been given."""
+        """Return whether the user orders the item's steps: it is a rating in words, or its order has been given."""
         if self.role != "item" or self.keyed or self.kind != Kind.ORDINAL:
             return False
         in_order = self.column.ordered or np.isfinite(self.column.level_numbers[self.answers]).all()
@@ -139,12 +142,12 @@ class ValueMarks:
         if self.choices.get("order") or self.declared("target") or Kind.ORDINAL not in self.workflow.kinds:
             return []
         answers = self.answers if len(self.answers) <= MAX_LISTED["item"] else []
-        return [answers[at] for at in usual_order([self.values[place] for place in answers]) or ()]
+        return [answers[at] for at in usual_order([self.values[index] for index in answers]) or ()]
 
     @property
     def order(self) -> list[int]:
-        ranked = dict.fromkeys([*self._places("order"), *self.usual_order, *self.answers])
-        return [place for place in ranked if place in self.answers]
+        ranked = dict.fromkeys([*self._indices("order"), *self.usual_order, *self.answers])
+        return [index for index in ranked if index in self.answers]
 
     @property
     def order_unconfirmed(self) -> bool:
@@ -153,8 +156,8 @@ class ValueMarks:
         return bool(proposed or (self.ranked_by_hand and not self.choices.get("order")))
 
     @property
-    def marks(self) -> dict[str, str]:
-        """The marks on offer, with their labels."""
+    def offered(self) -> dict[str, str]:
+        """Return the marks on offer for this column, with their labels."""
         if self.role == "group" and (self.column.name,) not in groupings_in(self.choices):  # it is only crossed
             return {"": "A group"} | MISSING
         if self.role == "group":
@@ -174,18 +177,18 @@ class ValueMarks:
         if len(self.values) <= (MAX_LISTED_OTHER if a_score else MAX_LISTED.get(self.role, MAX_LISTED_OTHER)):
             return list(range(len(self.values)))
         return sorted(
-            {*self.suspects, *(place for name in ("missing", *self.own_options) for place in self._places(name))}
+            {*self.suspects, *(index for name in ("missing", *self.own_options) for index in self._indices(name))}
         )
 
     @cached_property
     def marked(self) -> dict[int, str]:
-        """The present mark of each listed value, including the marks that go without saying."""
-        offered = self.marks
+        """Return the present mark of each listed value, including the marks that go without saying."""
+        offered = self.offered
         marks = dict.fromkeys(self.listed, "valid" if "valid" in offered else "") | dict.fromkeys(self.undecided, "")
         if self.ranked_by_hand:
-            marks |= {place: str(step) for step, place in enumerate(self.order)}
+            marks |= {index: str(step) for step, index in enumerate(self.order)}
         for option in offered.keys() & {*self.own_options, "missing"}:
-            marks |= dict.fromkeys(self._places(option), option)
+            marks |= dict.fromkeys(self._indices(option), option)
         if "focal" in offered and not must_name_groups(self.choices):
             return marks | self._usual_sides(marks)
         if "focal" in offered:
@@ -195,27 +198,27 @@ class ValueMarks:
         return marks
 
     def _unmarked(self, marks: dict[int, str]) -> list[int]:
-        return [place for place in self.answers if not marks.get(place)]
+        return [index for index in self.answers if not marks.get(index)]
 
     def _the_one_left(self, marks: dict[int, str], given: str, opposite: str) -> dict[int, str]:
         left, used = self._unmarked(marks), set(marks.values())
         return {left[0]: opposite} if len(left) == 1 and given in used and opposite not in used else {}
 
     def _ones_and_zeros(self, marks: dict[int, str]) -> dict[int, str]:
-        """Of 0 and 1, the answer of interest is 1 unless another is named."""
+        """Return marks that make 1 the answer of interest and 0 the other, unless another answer is named."""
         if len(self.answers) != 2 or (self.declared("target") and not self.one_of_several):
             return {}
         left, numbers = self._unmarked(marks), self.column.level_numbers
         if not coding.scored_from_zero(numbers[left]):
             return {}
-        return {place: "target" if numbers[place] else "other" for place in left}
+        return {index: "target" if numbers[index] else "other" for index in left}
 
     def _usual_sides(self, marks: dict[int, str]) -> dict[int, str]:
-        """As in the analysis: unless they are named, the largest group is the reference and the rest are focal."""
+        """Return the analysis's default marks: the largest group is the reference, and the rest are focal."""
         # A rarer value must not enter the spec, which the report prints.
-        left = [place for place in marks if not marks[place] and self.counts[place] >= MIN_SHOWN]
+        left = [index for index in marks if not marks[index] and self.counts[index] >= MIN_SHOWN]
         usual = {} if "focal" in marks.values() else dict.fromkeys(left, "focal")
-        real = [place for place in left if place not in self.undecided]  # a missing code is never the reference
+        real = [index for index in left if index not in self.undecided]  # a missing code is never the reference
         if real and "reference" not in marks.values():
             usual[real[int(self.counts[real].argmax())]] = "reference"
         return usual

@@ -30,14 +30,14 @@ class Profile:
     blank_share: float
     distinct: int
     numeric: bool
-    marks: bool  # it holds the options that people ticked, which can combine in many ways
+    holds_ticks: bool  # it holds the options that people ticked, which can combine in many ways
     lowest: float  # NaN for words
     identifier: bool
     bars: list[int]
 
 
 def described_rows(table: pd.DataFrame) -> pd.DataFrame:
-    """Drawn at random, since every nth row could fall in step with a long file's pattern."""
+    """Return all rows, or a random sample of a large table. Every nth row could fall in step with a long file."""
     most = min(MAX_ROWS, max(MIN_ROWS, MAX_CELLS // max(table.shape[1], 1)))
     if len(table) <= most:
         return table
@@ -50,21 +50,24 @@ def profiles(table: pd.DataFrame) -> list[Profile]:
 
 def _profile(name: str, label: str, series: pd.Series) -> Profile:
     stored_as_numbers = series.dtype.kind in "biuf"
-    marks = False
+    holds_ticks = False
     if stored_as_numbers:
         numbers = series.to_numpy(dtype=float, na_value=np.nan)
         values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
         numeric, kind, extent = True, _kind_of_numbers(values), _range(values)
         bars = counts if values.size <= BARS else _binned(values, counts)
     else:
-        tally = series.dropna().astype(str).value_counts()
-        tally = tally[tally.index.str.strip() != ""]
-        values = np.array([as_score(word) for word in tally.index[:MAX_PARSED]])
-        counts = tally.to_numpy()
+        value_counts = series.dropna().astype(str).value_counts()
+        value_counts = value_counts[value_counts.index.str.strip() != ""]
+        values = np.array([as_score(word) for word in value_counts.index[:MAX_PARSED]])
+        counts = value_counts.to_numpy()
         numeric = 2 * counts[:MAX_PARSED][np.isfinite(values)].sum() > counts[:MAX_PARSED].sum()
         kind = "dates" if series.dtype.kind == "M" else "mixed" if numeric else "text"
-        marks = 2 * counts[:MAX_PARSED][[bool(ticked(word)) for word in tally.index[:MAX_PARSED]]].sum() > counts.sum()
-        extent = _words(list(tally.index[:MAX_WORDS]), counts.size)
+        holds_ticks = (
+            2 * counts[:MAX_PARSED][[bool(ticked(word)) for word in value_counts.index[:MAX_PARSED]]].sum()
+            > counts.sum()
+        )
+        extent = _words(list(value_counts.index[:MAX_WORDS]), counts.size)
         bars = counts[:BARS]
     rows, measured = int(counts.sum()), values[np.isfinite(values)]
     return Profile(
@@ -76,7 +79,7 @@ def _profile(name: str, label: str, series: pd.Series) -> Profile:
         blank_share=1 - rows / max(len(series), 1),
         distinct=counts.size,
         numeric=bool(numeric),
-        marks=bool(marks),
+        holds_ticks=bool(holds_ticks),
         lowest=float(measured.min()) if measured.size else np.nan,
         identifier=looks_like_an_id(name, rows, counts.size, measured if numeric else None),
         bars=_heights(bars),
@@ -84,9 +87,9 @@ def _profile(name: str, label: str, series: pd.Series) -> Profile:
 
 
 def _binned(values: Floats, counts: Ints) -> Ints:
-    """np.histogram refuses a range that is narrow beside its values, as with long IDs."""
-    places = np.interp(values, values[[0, -1]], [0, BARS]).astype(int).clip(0, BARS - 1)
-    return np.bincount(places, counts, BARS).astype(int)
+    """Return counts in equal bins. np.histogram refuses a range that is narrow beside its values, as with long IDs."""
+    bins = np.interp(values, values[[0, -1]], [0, BARS]).astype(int).clip(0, BARS - 1)
+    return np.bincount(bins, counts, BARS).astype(int)
 
 
 def _kind_of_numbers(values: Floats) -> str:

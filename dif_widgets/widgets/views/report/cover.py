@@ -16,7 +16,7 @@ TEXTS = {"title": "Title", "author": "Author", "organisation": "Organisation"}
 
 
 class ReportField(Field):
-    """Keeps a widget and one of the report's options in step."""
+    """A field that keeps a widget and one of the report's options in step."""
 
     def __init__(self, state: WizardState, option: str, control: w.Widget) -> None:
         super().__init__(control)
@@ -39,7 +39,7 @@ class ReportField(Field):
 
 
 class RemarksInUse(StepPart):
-    """Says which of the user's own words the report will hold, and offers those written for another analysis."""
+    """A line that says which of the user's remarks the report will hold, or offers those of another analysis."""
 
     def __init__(self, state: WizardState) -> None:
         super().__init__(state)

@@ -43,7 +43,7 @@ def _about(state: WizardState) -> str:
 
 
 def _offer(menu: Field, options: tuple[str, ...], chosen: str) -> None:
-    """A menu with nothing to choose between is hidden."""
+    """Fill a menu with these options, and hide it if there is nothing to choose between."""
     if menu.control.options != options:
         menu.control.options = options
         menu.control.value = chosen if chosen in options else options[0]

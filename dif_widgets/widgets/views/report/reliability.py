@@ -1,4 +1,4 @@
-"""A slider over the reliability of the one ability score. The gap follows it with no refit."""
+"""A slider over the reliability of the one ability score. The verdict follows it with no refit."""
 
 from html import escape
 from typing import TYPE_CHECKING
@@ -31,7 +31,7 @@ class ReliabilityPart(StepPart):
     def __init__(self, state: WizardState) -> None:
         super().__init__(state)
         self._fitted: object = None
-        self._subjects: list[SeriesWording] = []
+        self._wordings: list[SeriesWording] = []
         self.slider = w.FloatSlider(1, description="Reliability of the ability score", min=0, max=1, step=STEP)
         self.reading, self._charts = w.HTML(), stack()
         self._adopt, self._known = button("", self.adopt), w.HTML()
@@ -41,8 +41,8 @@ class ReliabilityPart(StepPart):
         watch(self.slider, lambda _: self._draw())
 
     def adopt(self) -> None:
-        """The slider's value, or else back to an unknown reliability."""
-        self.state.edit(reliability=round(self.slider.value, 3) if self._subjects else None)
+        """Use the slider's value as the reliability or, where no slider is shown, make it unknown again."""
+        self.state.edit(reliability=round(self.slider.value, 3) if self._wordings else None)
 
     def update(self) -> None:
         state = self.state
@@ -51,9 +51,9 @@ class ReliabilityPart(StepPart):
             self._fitted = fitted
             self._begin()
         given = state.draft.options.get("reliability")
-        show(self, self._subjects or (fitted and isinstance(given, int | float)))
-        show(self._explorer, self._subjects)
-        if not self._subjects:
+        show(self, self._wordings or (fitted and isinstance(given, int | float)))
+        show(self._explorer, self._wordings)
+        if not self._wordings:
             self._adopt.description = "Treat it as unknown"
             self._known.value = hint(f"The verdict takes the reliability to be {given}.")
 
@@ -61,13 +61,13 @@ class ReliabilityPart(StepPart):
         from dif_widgets.present.outlines import outline_of
         from dif_widgets.present.series.outline import SeriesOutline
 
-        self._subjects = []
+        self._wordings = []
         replace_children(self._charts, [])
         if not (self._fitted and self.state.work):
             return
         outlines = map(outline_of, self.state.work.result().outcome.parts.values())
-        subjects = [part for outline in outlines if isinstance(outline, SeriesOutline) for part in outline.subjects]
-        found = [(part, one.by_reliability) for part in subjects for one in part.analysis.findings]
+        wordings = [part for outline in outlines if isinstance(outline, SeriesOutline) for part in outline.wordings]
+        found = [(part, one.by_reliability) for part in wordings for one in part.analysis.findings]
         if curves := [curve for _, curve in found if curve]:
             low = max(curve.low for curve in curves)
             high = min(curve.high for curve in curves)
@@ -75,7 +75,7 @@ class ReliabilityPart(StepPart):
                 self.slider.min = low
                 self.slider.max = high
                 self.slider.value = round((low + high) / 2, 2)
-            self._subjects = [part for part in subjects if any(one is part and curve for one, curve in found)]
+            self._wordings = [part for part in wordings if any(one is part and curve for one, curve in found)]
             self._draw()
 
     def _draw(self) -> None:
@@ -83,11 +83,11 @@ class ReliabilityPart(StepPart):
         from dif_widgets.present.series.verdict_prose import if_reliability
 
         with self.state.lock:
-            if not self._subjects:
+            if not self._wordings:
                 return
             value, lines = self.slider.value, []
-            for part in self._subjects:
-                opening = f"{part.analysis.item.title}: " if self._subjects[1:] else ""
+            for part in self._wordings:
+                opening = f"{part.analysis.item.title}: " if self._wordings[1:] else ""
                 lines += [
                     opening + if_reliability(part, one, value, STEP)
                     for one in part.analysis.findings
@@ -96,7 +96,7 @@ class ReliabilityPart(StepPart):
             self.reading.value = f'<div role="status">{"".join(f"<p>{escape(line)}</p>" for line in lines)}</div>'
             self._adopt.description = f"Use {value:.2f} as the reliability"
             self._known.value = hint(CAUTION)
-            figures = [one for part in self._subjects for one in figure(part, value)]
+            figures = [one for part in self._wordings for one in figure(part, value)]
             if self._charts.children:
                 for view, one in zip(self._charts.children, figures, strict=True):
                     view.draw(one)

@@ -127,8 +127,8 @@ class ReportView(View):
 
     def update(self) -> None:
         state = self.state
-        for place in (self._named_above, self._named_below):
-            write(place, self._who_is_named)
+        for warning in (self._named_above, self._named_below):
+            write(warning, self._who_is_named)
         if state.page and not self._row_tables.children:
             replace_children(self._row_tables, self._row_table_buttons())
         for action in (*self._actions, *self._row_tables.children):
