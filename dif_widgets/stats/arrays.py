@@ -1,4 +1,4 @@
-"""Array types, and sums over runs of neighbouring observations."""
+"""Array types, codes for keys, sums over runs of neighbouring observations, and stacks of small matrices."""
 
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,7 @@ _COFACTOR_SIGNS = np.array([[1.0, -1.0], [-1.0, 1.0]])
 
 
 class Blocks:
-    """Clusters or matched sets. Observations of one block must be adjacent."""
+    """Clusters or matched sets, in which the observations of one block are adjacent."""
 
     def __init__(self, labels: Ints) -> None:
         edges = np.concatenate([[True], labels[1:] != labels[:-1], [True]]).nonzero()[0]
@@ -49,11 +49,11 @@ class Blocks:
         return np.subtract(values, means, out=means)
 
     def is_split_into(self, parts: "Blocks") -> Bools:
-        """Which blocks hold more than one of these parts."""
+        """Return which blocks hold more than one of these parts."""
         return parts.spread(parts.sizes)[self.starts] < self.sizes
 
     def by_size(self) -> list[tuple[Ints, Ints]]:
-        """For each block size: the blocks of that size, and their observations, one block to a row."""
+        """Return, for each block size, the blocks of that size and their observations, one block to a row."""
         same_size = (np.flatnonzero(self.sizes == size) for size in np.unique(self.sizes))
         return [(which, self.starts[which, None] + np.arange(self.sizes[which[0]])) for which in same_size]
 
@@ -72,7 +72,7 @@ def _offsets(key: Keys) -> tuple[Ints, int] | None:
 
 
 def number(key: Keys) -> Ints:
-    """The key's distinct values numbered from 0, in sorted order."""
+    """Return the key's distinct values numbered from 0, in sorted order."""
     if (short := _offsets(key)) is None:
         return np.unique(key, return_inverse=True)[1]
     seen = np.zeros(short[1], dtype=bool)
@@ -80,15 +80,8 @@ def number(key: Keys) -> Ints:
     return short[0].astype(np.int64, copy=False) if seen.all() else (np.cumsum(seen) - 1).take(short[0])
 
 
-def stable_order(codes: Ints) -> Ints:
-    """As NumPy's stable `argsort`, for codes, of either sign, no larger than their count. Sorting values is several
-    times faster.
-    """
-    return np.sort(codes.astype(np.int64) * codes.size + np.arange(codes.size)) % codes.size
-
-
 def combine(*keys: Keys) -> Ints:
-    """One code per distinct combination of the keys, numbered in sorted order."""
+    """Return one code per distinct combination of the keys, numbered in sorted order."""
     codes, span = np.zeros(keys[0].size, dtype=np.int64), 1
     for key in keys:
         if span > codes.size:
@@ -100,13 +93,8 @@ def combine(*keys: Keys) -> Ints:
     return number(codes)
 
 
-def average(values: Floats, weights: Floats | None = None) -> float:
-    """As NumPy's, without its copy of the values."""
-    return float(values.mean() if weights is None else values.dot(weights) / weights.sum())
-
-
 def dummies(codes: Ints, count: int) -> Floats:
-    """Indicators of the codes 1 to `count`; code 0 is the baseline."""
+    """Return indicators of the codes 1 to `count`, with code 0 as the baseline."""
     return (codes == np.arange(1, count + 1)[:, None]).astype(float)
 
 
@@ -116,7 +104,7 @@ def matvec(matrices: Floats, vectors: Floats) -> Floats:
 
 
 def transform(matrices: Floats, factor: Floats) -> Floats:
-    """factor @ matrix @ factor.T for a stack of small matrices, as one large product."""
+    """Return factor @ matrix @ factor.T for each of a stack of small matrices."""
     # In place of `@`, this saves 12% of a multilevel fit with 2,000 clusters.
     if factor.size == 1:
         return matrices * factor**2
@@ -125,7 +113,7 @@ def transform(matrices: Floats, factor: Floats) -> Floats:
 
 
 def invert(matrices: Floats) -> tuple[Floats, float]:
-    """Inverses of a stack of small positive definite matrices, and the sum of their log determinants."""
+    """Return the inverses of a stack of small positive definite matrices, and the sum of their log determinants."""
     # The formulas for one or two random effects, in place of LAPACK, save 21% of a multilevel fit with 2,000 clusters.
     if matrices.shape[-1] == 1:
         return 1 / matrices, float(np.log(matrices).sum())
@@ -139,7 +127,7 @@ def invert(matrices: Floats) -> tuple[Floats, float]:
 
 
 def banded(points: Keys, count: int) -> Keys:
-    """Each score as the mean of its band. Bands go by mid-ranks, so that ties stay together at either end."""
+    """Return each score as the mean of its band. Bands go by mid-ranks, so that ties stay together at either end."""
     distinct = number(points)
     if (sizes := np.bincount(distinct)).size <= count:
         return points

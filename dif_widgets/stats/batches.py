@@ -32,7 +32,7 @@ def columns(rows: Rows, batch: slice) -> Floats:
 
 
 def cross_products(rows: Rows, weights: Floats | None = None) -> Floats:
-    """The weighted sum of products for each two rows."""
+    """Return the weighted sum of products for each two rows."""
     if (size := width(rows)) > BATCH:
         parts = (
             cross_products(columns(rows, batch), None if weights is None else weights[batch]) for batch in batches(size)
@@ -43,7 +43,7 @@ def cross_products(rows: Rows, weights: Floats | None = None) -> Floats:
 
 
 def combination(coef: Floats, rows: Sequence[Floats]) -> Floats:
-    """coef @ rows"""
+    """Return the sum of the rows, each times its coefficient."""
     total = np.empty(width(rows))
     for batch in batches(total.size):
         total[batch] = coef @ columns(rows, batch)

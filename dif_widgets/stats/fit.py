@@ -25,7 +25,7 @@ class RandomEffects:
 
 @dataclass(frozen=True, kw_only=True)
 class Fit:
-    """Coefficients of the caller's terms come first, then the intercepts."""
+    """A fitted model. The coefficients of the caller's terms come first, then the intercepts."""
 
     coef: Floats
     cov: Floats
@@ -38,7 +38,7 @@ class Fit:
 
     @property
     def robust_cov(self) -> Floats:
-        """The sandwich estimate, which trusts only that the units are independent."""
+        """Return the sandwich covariance, which trusts only that the units are independent."""
         assert self.influence is not None
         units = self.influence.shape[1]
         return self.influence @ self.influence.T * units / max(units - 1, 1)

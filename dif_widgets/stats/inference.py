@@ -25,7 +25,7 @@ class Interval(NamedTuple):
     high: float
 
     def times(self, factor: float) -> "Interval":
-        """For a positive factor."""
+        """Return the interval multiplied by a positive factor."""
         return Interval(self.estimate * factor, self.low * factor, self.high * factor)
 
 
@@ -84,14 +84,14 @@ class Estimates:
         return Effect(float(estimate), float(error), self.df)
 
     def predict(self, profiles: Mapping[str, Floats]) -> tuple[Floats, Floats]:
-        """Several linear combinations at once, and their standard errors."""
+        """Return several linear combinations at once, and their standard errors."""
         coef, covs = self._part(list(profiles))
         weights = np.array(list(profiles.values()))
         variances = np.max([(cov @ weights * weights).sum(axis=0) for cov in covs], axis=0)
         return coef @ weights, np.sqrt(np.maximum(variances, 0))
 
     def joint(self, names: Sequence[str]) -> ChiSquare:
-        """Wald test that all these coefficients are zero, by Hotelling's F."""
+        """Return Wald's test that all these coefficients are zero, by Hotelling's F."""
         (coef, covs), count = self._part(names), len(names)
         statistic = float(min(coef @ np.linalg.pinv(cov) @ coef for cov in covs))
         if np.isinf(self.df):
@@ -103,7 +103,7 @@ class Estimates:
         return replace(self, coef=self.coef * factor, covs=tuple(cov * factor**2 for cov in self.covs))
 
     def widened(self, variances: Mapping[str, float]) -> "Estimates":
-        """With extra, independent variance on some coefficients."""
+        """Return the estimates with extra, independent variance on some coefficients."""
         extra = np.zeros(self.coef.size)
         extra[[self.names.index(name) for name in variances]] = list(variances.values())
         return replace(self, covs=tuple(cov + np.diag(extra) for cov in self.covs))
@@ -116,7 +116,7 @@ def likelihood_ratio(smaller: Fit, larger: Fit) -> ChiSquare:
 
 
 def variance_test(smaller: Fit, larger: Fit) -> ChiSquare:
-    """Likelihood-ratio test of extra random effects, whose null value lies on the boundary."""
+    """Return the likelihood-ratio test of extra random effects, whose null value lies on the boundary."""
     test = likelihood_ratio(smaller, larger)
     fewer = float(special.chdtrc(test.df - 1, test.statistic)) if test.df > 1 else float(test.statistic < 1e-6)
     return replace(test, p_value=(test.p_value + fewer) / 2)

@@ -28,10 +28,11 @@ class Optimum:
 
 
 def minimise(objective: Objective, start: Floats, curvature: Floats, searched: bool = False) -> Optimum:
-    """Minimise a negative log likelihood, given its gradient and a rough Hessian. `searched`: the start is there.
+    """Minimise a negative log likelihood, given its gradient and a rough Hessian.
 
-    Convergence is judged from the measured Hessian. That also catches the saddle point
-    that every mixed model has at zero variance, where the gradient alone would stop.
+    With `searched`, the start is already near the minimum, and is checked before any search. Convergence is judged from
+    the measured Hessian. That also catches the saddle point that every mixed model has at zero variance, where the
+    gradient alone would stop.
     """
     point, basis = start, np.linalg.inv(np.linalg.cholesky(curvature)).T
     for _ in range(RESTARTS):
@@ -52,7 +53,7 @@ def minimise(objective: Objective, start: Floats, curvature: Floats, searched: b
 def descend(
     objective: Objective, start: Floats, curvature: Floats, steps: int = MAX_STEPS
 ) -> tuple[Floats, float, bool]:
-    """The search alone, for a caller that has the exact Hessian: the point, its value and whether it settled."""
+    """Search by BFGS without measuring the Hessian, and return the point, its value and whether it settled."""
     curvatures, directions = np.linalg.eigh(curvature)
     basis = directions / np.sqrt(np.maximum(np.abs(curvatures), 0.1))
     step, value, slope = _search(_rescaled(objective, start, basis), start.size, steps)
@@ -60,7 +61,10 @@ def descend(
 
 
 def newton_step(hessian: Floats, gradient: Floats) -> tuple[Floats, bool]:
-    """The step, and whether the Hessian is positive definite. Absolute curvatures lead away from a saddle point."""
+    """Return Newton's step, and whether the Hessian is positive definite.
+
+    If it is not, absolute curvatures lead away from a saddle point.
+    """
     _, step, failed = lapack.dposv(hessian, -gradient)
     if not failed:
         return step, True
@@ -69,13 +73,13 @@ def newton_step(hessian: Floats, gradient: Floats) -> tuple[Floats, bool]:
 
 
 def positive_inverse(hessian: Floats) -> Floats | None:
-    """None unless it is positive definite."""
+    """Return the Hessian's inverse, or None unless it is positive definite."""
     _, inverse, failed = lapack.dposv(hessian, np.eye(len(hessian)))
     return None if failed else inverse
 
 
 def snapped(entries: Floats, llf: Callable[[Floats], float], small: float, same: float) -> Floats:
-    """Entries under `small` are made exactly zero, where that costs less than `same` in log likelihood."""
+    """Set the entries under `small` to exactly zero, where that costs less than `same` in log likelihood."""
     indices = np.flatnonzero((np.abs(entries) < small) & (entries != 0))
     best = llf(entries) if indices.size else 0.0
     for index in indices:
@@ -94,7 +98,7 @@ def _rescaled(objective: Objective, origin: Floats, basis: Floats) -> Objective:
 
 
 def _search(objective: Objective, size: int, steps: int = MAX_STEPS) -> tuple[Floats, float, Floats]:
-    """From the origin: the point, its value and its gradient."""
+    """Run BFGS from the origin, and return the point, its value and its gradient."""
     options = {"gtol": GRADIENT_TOLERANCE, "maxiter": steps}
     found = minimize(objective, np.zeros(size), jac=True, method="BFGS", options=options)
     return found.x, float(found.fun), found.jac

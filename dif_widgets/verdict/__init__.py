@@ -1,1 +1,1 @@
-"""The evidence record, the one rule that judges it, and every threshold that decides a result."""
+"""The evidence record, the one rule that judges it, and the finding that results."""

@@ -9,7 +9,10 @@ from dif_widgets.stats.inference import benjamini_hochberg
 
 
 class Adjustment(StrEnum):
-    """By statsmodels's names. Its `multipletests` gives the same, but collects garbage on every call for Holm's."""
+    """The adjustments, by statsmodels's names.
+
+    Its `multipletests` gives the same, but collects garbage on every call for Holm's.
+    """
 
     BONFERRONI = "bonferroni"
     HOLM = "holm"

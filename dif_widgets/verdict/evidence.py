@@ -71,16 +71,16 @@ class Evidence:
         return list(self.readings[0].tests) if self.readings else []
 
     def weakest(self, hypothesis: Hypothesis) -> Reading:
-        """The reading that shows this kind of DIF least clearly."""
+        """Return the reading that shows this kind of DIF least clearly."""
         return max(self.readings, key=lambda reading: reading.p_value(hypothesis))
 
     def changes_sign(self, hypothesis: Hypothesis) -> bool:
-        """If so, the effect is exactly zero somewhere in the range."""
+        """Return whether the effect's sign differs between the readings, so that it is zero within their range."""
         first, last = (self.readings[end].tests[hypothesis].estimate for end in (0, -1))
         return first * last < 0
 
 
 def spanning(estimate: Effect, readings: list[Effect], alpha: float) -> Interval:
-    """The interval that holds under every reading."""
+    """Return the interval that holds under every reading."""
     intervals = [effect.interval(alpha) for effect in readings]
     return Interval(estimate.estimate, min(one.low for one in intervals), max(one.high for one in intervals))

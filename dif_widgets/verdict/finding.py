@@ -40,7 +40,7 @@ class Finding:
 
     @property
     def undecided(self) -> bool:
-        """It is not flagged, but a gap that matters cannot be ruled out."""
+        """Return whether no DIF is flagged, although a gap that matters cannot be ruled out."""
         return self.dif == Dif.NONE and self.magnitude == Magnitude.UNDETERMINED
 
     @property
@@ -57,7 +57,7 @@ class Finding:
 
     @property
     def widest_at(self) -> Where:
-        """Return the ability at which the gap that gave it its magnitude was read."""
+        """Return the ability at which the gap behind the finding's magnitude was read."""
         return max(ENDS, key=lambda end: abs(self.gaps[end].estimate)) if self.changes_with_ability else Where.AVERAGE
 
     @property
@@ -66,12 +66,12 @@ class Finding:
 
     @property
     def widest(self) -> Interval:
-        """Return the gap that gave it its magnitude, in the standard units of `widest_scale`."""
+        """Return the gap behind the finding's magnitude, in the standard units of `widest_scale`."""
         return self.steps[self.step].times(ETS_DELTA.factor) if self.step else self.size(self.widest_at)
 
     @property
     def width(self) -> float:
-        """Return that gap's size, in units of the smallest that matters."""
+        """Return the size of the gap behind the finding's magnitude, in units of the smallest that matters."""
         return abs(self.widest.estimate) / self.widest_scale.bounds[0] if self.gaps else 0.0
 
     @property
@@ -88,7 +88,10 @@ class Finding:
         return 0, 0, 0, max(low, -high) / self.scale.bounds[0]
 
     def mirrored(self) -> "Finding":
-        """Return it as it reads if the item is scored the other way round. Its rows stay as they were tested."""
+        """Return the finding as it reads if the item is scored the other way round.
+
+        Its rows stay as they were tested.
+        """
 
         def mirror(gap: Interval) -> Interval:
             return Interval(-gap.estimate, -gap.high, -gap.low)
@@ -101,5 +104,5 @@ class Finding:
         )
 
     def size(self, where: Where = Where.AVERAGE) -> Interval:
-        """A gap in standard units."""
+        """Return the gap at this ability, in standard units."""
         return self.gaps[where].times(self.scale.factor)

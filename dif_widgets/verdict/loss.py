@@ -1,4 +1,4 @@
-"""Whether so many people were dropped that the verdict may not speak for their group."""
+"""Cautions for when so many people were dropped that the verdict may not speak for their group."""
 
 import numpy as np
 
@@ -10,7 +10,10 @@ from dif_widgets.thresholds import HEAVY_LOSS, LOPSIDED_LOSS
 
 
 def loss_notes(responses: Responses) -> list[Note]:
-    """People in a group that the user chose to leave out are no loss, and nor are a person's further rows."""
+    """Return cautions about a heavy or uneven loss of people.
+
+    People in a group that the user chose to leave out are no loss, and nor are a person's further rows.
+    """
     drops = [drop for drop in responses.drops if drop.cause not in (Loss.NO_GROUP, Loss.REPEAT, Loss.KEY)]
     groups = responses.groups
     lost = np.array([drop.by_group for drop in drops]).reshape(-1, len(groups.names)).sum(axis=0)

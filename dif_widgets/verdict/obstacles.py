@@ -1,4 +1,4 @@
-"""Why the data cannot answer, where that is plain before any model is fitted."""
+"""Reasons why an item cannot be tested that are plain before any model is fitted."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from dif_widgets.thresholds import MIN_GROUP
 
 
 def obstacle(item: Item, groups: Groups, focal: int, ability: Floats | None = None) -> str:
-    """Why the focal group of this code cannot be compared with the reference. Empty if it can."""
+    """Return why the focal group of this code cannot be compared with the reference, or "" if it can."""
     members = {groups.names[code]: (groups.codes == code) & item.answered for code in (0, focal)}
     answers = {name: item.values[own] for name, own in members.items()}
     for name, given in answers.items():
@@ -36,6 +36,6 @@ def obstacle(item: Item, groups: Groups, focal: int, ability: Floats | None = No
 
 
 def _sorts(scores: Floats, answers: Keys) -> bool:
-    """Whether no one has a higher score than anyone who gave a higher answer."""
+    """Return whether no one has a higher score than anyone who gave a higher answer."""
     cuts = range(answers.min(), answers.max())
     return all(scores[answers <= cut].max() <= scores[answers > cut].min() for cut in cuts)

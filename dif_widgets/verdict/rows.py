@@ -40,7 +40,10 @@ class Row:
         return self.status == Status.OK
 
     def tested(self, test: ChiSquare | Effect, family: int = 1) -> "Row":
-        """`family` is the number of tests that share one alpha by Bonferroni's rule."""
+        """Return the row with this test's results.
+
+        `family` is the number of tests that share one alpha by Bonferroni's rule.
+        """
         adjusted = min(float(family * test.p_value), 1.0)
         return replace(self, statistic=test.statistic, df=float(test.df), p_value=test.p_value, p_adjusted=adjusted)
 
@@ -52,7 +55,7 @@ class Row:
         return replace(row, effect_size=effect.estimate * scale.factor, effect_measure=scale.measure)
 
     def compared(self, effect: Effect, alpha: float, scale: EffectScale, family: int = 1) -> "Row":
-        """A tested row with its estimate, and with the magnitude of a uniform one."""
+        """Return a tested row with its estimate added, and its magnitude if the effect is uniform."""
         row = self.estimated(effect, alpha / family, scale)
         if self.effect != Hypothesis.UNIFORM:
             return row

@@ -52,7 +52,10 @@ class Rule:
     found: Mapping[Dif, str] = field(default_factory=lambda: FOUND)
 
     def judge(self, family: Sequence[Evidence]) -> list[Finding]:
-        """Every test in the family shares one alpha. Under Bonferroni's rule the intervals are widened to match."""
+        """Return a finding for each piece of evidence.
+
+        Every test in the family shares one alpha. Under Bonferroni's rule the intervals are widened to match.
+        """
         family = [_checked(evidence) for evidence in family]
         first, last = self._adjusted(family, end=0), self._adjusted(family, end=-1)
         level = self.alpha / max(len(first), 1) if self.adjustment == Adjustment.BONFERRONI else self.alpha
@@ -63,7 +66,7 @@ class Rule:
         return findings
 
     def _adjusted(self, family: Sequence[Evidence], end: int) -> dict[Test, float]:
-        """Every test's adjusted p-value, under the first or the last reading.
+        """Return every test's adjusted p-value, under the first or the last reading.
 
         For the false discovery rate, the average gaps are adjusted apart from the slopes and steps, with an equal share
         of alpha. Together, real gaps of one kind would lower the bar for chance ones of the other.
@@ -97,7 +100,10 @@ class Rule:
         }
 
     def _decide(self, evidence: Evidence, adjusted: dict[Hypothesis, tuple[float, float]], level: float) -> Finding:
-        """`adjusted` has the p-values under the first and the last reading, and `level` is each interval's alpha."""
+        """Apply the module's table to one piece of evidence.
+
+        `adjusted` has the p-values under the first and the last reading, and `level` is each interval's alpha.
+        """
         rows = {hypothesis: _row(evidence, hypothesis, max(adjusted[hypothesis]), level) for hypothesis in adjusted}
         gaps, steps = _gaps(evidence, level), _steps(evidence, level)
         significant = {hypothesis for hypothesis, row in rows.items() if row.p_adjusted < self.alpha}
@@ -161,7 +167,7 @@ class Rule:
 
 
 def _undetermined(finding: Finding) -> Finding:
-    """The row of the average gap shows the finding's magnitude, unless the finding is nonuniform."""
+    """Make the finding's magnitude undetermined, and also its average gap's row unless the finding is nonuniform."""
     rows, magnitude = dict(finding.rows), Magnitude.UNDETERMINED
     if finding.dif != Dif.NONUNIFORM:
         rows[Hypothesis.UNIFORM] = replace(rows[Hypothesis.UNIFORM], magnitude=magnitude)
@@ -211,7 +217,10 @@ def _untestable(evidence: Evidence) -> Finding:
 
 
 def _row(evidence: Evidence, hypothesis: Hypothesis, p_adjusted: float, level: float) -> Row:
-    """An intersection-union test (Berger, 1982): the weakest reading speaks, and the interval spans them all."""
+    """Return the row of an intersection-union test (Berger, 1982).
+
+    The weakest reading gives the test, and the interval spans them all.
+    """
     weakest = evidence.weakest(hypothesis)
     test = weakest.tests[hypothesis]
     _, low, high = spanning(test, [reading.tests[hypothesis] for reading in evidence.readings], level)
@@ -232,7 +241,7 @@ def _gaps(evidence: Evidence, level: float) -> dict[Where, Interval]:
 
 
 def _steps(evidence: Evidence, level: float) -> dict[str, Interval]:
-    """Only a screen has steps, and it has one reading."""
+    """Return the interval of each step's gap. Only a screen has steps, and it has one reading."""
     steps = evidence.readings[0].steps
     return {name: gap.interval(level) for name, gap in steps.gaps.items()} if steps else {}
 
@@ -244,7 +253,10 @@ def _size(
     gaps: Mapping[Where, Interval],
     steps: Mapping[str, Interval],
 ) -> Magnitude:
-    """Nonuniform DIF is as large as the wider of its gaps at low and at high ability, or as its clearest step's."""
+    """Return the magnitude of one kind of DIF.
+
+    Nonuniform DIF is as large as the wider of its gaps at low and at high ability, or as its clearest step's.
+    """
     reading = evidence.weakest(hypothesis)
     if hypothesis == Hypothesis.STEPS:
         return ETS_DELTA.grade(reading.tests[hypothesis], significant, list(steps.values()))

@@ -25,7 +25,7 @@ ETS_LETTERS = {Magnitude.NEGLIGIBLE: "A", Magnitude.MODERATE: "B", Magnitude.LAR
 
 @dataclass(frozen=True, kw_only=True)
 class EffectScale:
-    """Converts an effect on the model's scale to a standard size."""
+    """A conversion from an effect on the model's scale to a standard size."""
 
     measure: str  # as in the `effect_measure` column
     factor: float
@@ -44,7 +44,10 @@ class EffectScale:
         return cls(measure="sd_units", factor=1 / spread if spread else np.nan, bounds=SD_BOUNDS)
 
     def magnitude(self, effect: Effect) -> Magnitude:
-        """Of the estimate. By the ETS rule, a large delta must also be significantly more than negligible."""
+        """Return the magnitude of the estimate.
+
+        By the ETS rule, a large delta must also be significantly more than negligible.
+        """
         size, (moderate, large) = effect.times(self.factor), self.bounds
         if abs(size.estimate) < moderate:
             return Magnitude.NEGLIGIBLE
@@ -55,13 +58,16 @@ class EffectScale:
         return any(abs(value) * self.factor >= self.bounds[0] for value in interval)
 
     def grade(self, effect: Effect, significant: bool, intervals: Sequence[Interval]) -> Magnitude:
-        """Moderate and large go by a significant estimate. Negligible needs the whole of the intervals to be so."""
+        """Return the magnitude that the evidence supports.
+
+        Moderate and large go by a significant estimate. Negligible needs the whole of the intervals to be so.
+        """
         if significant and (magnitude := self.magnitude(effect)) != Magnitude.NEGLIGIBLE:
             return magnitude
         return Magnitude.UNDETERMINED if any(map(self.may_matter, intervals)) else Magnitude.NEGLIGIBLE
 
     def letter(self, magnitude: Magnitude) -> str:
-        """The ETS class: A to C, or AA to CC for a size in SDs."""
+        """Return the ETS class: A to C, or AA to CC for a size in SDs."""
         letter = ETS_LETTERS[magnitude]
         return letter + letter if self.measure == "sd_units" else letter
 

@@ -14,7 +14,7 @@ class Dif(StrEnum):
 
 
 class Magnitude(StrEnum):
-    """In rising order of concern."""
+    """The size of a gap, in rising order of concern."""
 
     NEGLIGIBLE = "negligible"
     UNDETERMINED = "undetermined"
@@ -60,7 +60,7 @@ class Status(StrEnum):
 
 
 class Where(StrEnum):
-    """At what ability a gap is read."""
+    """The ability at which a gap is read."""
 
     AVERAGE = "average"
     LOW = "low"

@@ -37,20 +37,20 @@ def matrix(design: Design) -> Floats:
 
 
 def nested_designs(groups: Floats, ability: Floats, controls: Design) -> tuple[Design, Design]:
-    """The uniform and the nonuniform model."""
+    """Return the terms of the uniform and of the nonuniform model."""
     shifts = {shift_term(group): members for group, members in enumerate(groups)}
     tilts = {tilt_term(group): members * ability for group, members in enumerate(groups)}
     return shifts | {ABILITY: ability} | controls, shifts | tilts | {ABILITY: ability} | controls
 
 
 def without_redundant(design: Design, within: Blocks | None = None) -> Design:
-    """Leaves out each term that adds nothing to those before it and an intercept, or one for each block."""
+    """Leave out each term that adds nothing to those before it and an intercept, or one for each block."""
     terms = matrix(design)
     return dict(compress(design.items(), independent(within.centre(terms) if within else terms)))
 
 
 def identifies(terms: Iterable[str], groups: int) -> bool:
-    """Whether a nonuniform model still has every term that the tests read."""
+    """Return whether a nonuniform model still has every term that the tests read."""
     needed = (name(group) for group in range(groups) for name in (shift_term, tilt_term))
     return set(terms) >= {ABILITY, *needed}
 
@@ -86,7 +86,7 @@ class GroupEffects:
         return self.uniform.joint(shifts), self.nonuniform.joint(tilts)
 
     def with_variances(self, shift: float, tilt: float) -> "GroupEffects":
-        """Added to those of every group's shift and tilt."""
+        """Return the effects with these variances added to those of every group's shift and tilt."""
         shifts = dict.fromkeys(map(shift_term, range(self.groups)), shift)
         tilts = dict.fromkeys(map(tilt_term, range(self.groups)), tilt)
         return replace(self, uniform=self.uniform.widened(shifts), nonuniform=self.nonuniform.widened(shifts | tilts))
@@ -118,7 +118,7 @@ class GroupEffects:
         )
 
     def allowing_for(self, ability: TrueAbility) -> "GroupEffects":
-        """With the uncertainty of the correction for measurement error, and on the scale of true ability."""
+        """Return the effects on the scale of true ability, with the uncertainty of correcting for measurement error."""
         shifts = {shift_term(group): self.slope**2 * part for group, part in enumerate(ability.shift_variance)}
         tilts = {tilt_term(group): self.slope**2 * part for group, part in enumerate(ability.tilt_variance)}
         uniform = self.uniform.widened(shifts)
@@ -134,7 +134,7 @@ class GroupEffects:
 
 
 def spline_terms(ability: Floats, sizes: Floats) -> Floats:
-    """Natural spline terms that let the ability curve bend.
+    """Return natural spline terms that let the ability curve bend.
 
     The knots are at Harrell's quantiles. With a straight line, groups at different places on one bent curve would
     seem to differ. The terms are orthogonal to the line, whose coefficient stays the average slope.

@@ -28,7 +28,10 @@ class Instruments:
 
     @classmethod
     def of(cls, covariance: Floats, df: int, least_f: float, without: int | None = None) -> "Instruments | None":
-        """From the scores' covariance among comparable people. None if no first stage reaches `least_f`."""
+        """Choose instruments from the scores' covariance among comparable people.
+
+        Return None if no first stage reaches `least_f`.
+        """
         used = np.arange(len(covariance)) != without
         mixes = used - np.diag(used * 1.0)
         shared = np.diag(mixes @ covariance)
@@ -45,11 +48,11 @@ class Instruments:
         )
 
     def pairs(self, scores: Floats) -> Iterator[tuple[Floats, Floats]]:
-        """Each score with its instrument."""
+        """Yield each score with its instrument."""
         return zip(scores[self.indices], self.mixes @ scores, strict=True)
 
     def degree(self, scores: Floats, df: int, least_f: float) -> int:
-        """Of the polynomial in ability that can be instrumented.
+        """Return the highest degree of a polynomial in ability that can be instrumented.
 
         Only for polynomials does error in a term reduce to lower terms, so powers stand in for a spline. Instruments
         weaken with each power, and a rough one would add more noise than it removes bias.
@@ -60,12 +63,15 @@ class Instruments:
 
 
 def _distinct(values: Floats, enough: int) -> int:
-    """The number of different values, or at least `enough`. The first few usually settle it."""
+    """Return the number of different values, or at least `enough`. The first few usually settle it."""
     return count if (count := np.unique(values[:100]).size) >= enough else np.unique(values).size
 
 
 def score_tests(components: Floats, comparison: ComparedPeople, df: int, least_f: float) -> list[ChiSquare | None]:
-    """Tests each score for a uniform gap as if it were the item, on the rest. None where they agree too little."""
+    """Test each score for a uniform gap as if it were the item, on the rest.
+
+    A test is None where those agree too little.
+    """
     covariance, count = comparison.covariance(components), len(comparison.groups)
     left = comparison.partial([*comparison.groups, *components])
     shifts = [shift_term(group) for group in range(count)]

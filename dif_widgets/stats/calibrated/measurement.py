@@ -41,7 +41,7 @@ class ComparedPeople:
     units: Blocks  # that are independent of each other, for a sandwich or a jackknife
 
     def regress(self, values: Floats, precision: Floats | float = 1.0) -> tuple[Floats, Floats]:
-        """The group gaps in one row of values, and the residuals."""
+        """Return the group gaps in one row of values, and the residuals."""
         still_working()
         weights = self.weights * precision
         terms = self.blocks.centre(np.vstack([self.groups, self.controls]), weights)
@@ -50,14 +50,14 @@ class ComparedPeople:
         return coef[: len(self.groups)], centred - coef @ terms
 
     def covariance(self, values: Floats) -> Floats:
-        """Of several rows, among comparable people."""
+        """Return the covariance of several rows of values among comparable people."""
         known = len(self.groups) + len(self.controls)
         products = self._products([*self.groups, *self.controls, *values])
         explained = np.linalg.lstsq(products[:known, :known], products[:known, known:], rcond=None)[0]
         return (products[known:, known:] - products[known:, :known] @ explained) / self.weights.mean() / self.df
 
     def partial(self, values: list[Floats]) -> dict[PeopleBatch, Floats]:
-        """What the blocks and the controls leave of the values, in each part."""
+        """Return the values' residuals from the blocks and the controls, for each batch of people."""
         rows, known = [*self.controls, *values], len(self.controls)
         products = self._products(rows)
         coef = np.linalg.lstsq(products[:known, :known], products[:known, known:], rcond=None)[0]
@@ -71,7 +71,7 @@ class ComparedPeople:
 
     @cached_property
     def parts(self) -> list[PeopleBatch]:
-        """Batches of people that cut through no block and no unit."""
+        """Return batches of people that cut through no block and no unit."""
         size, blocks, units = self.weights.size, self.blocks.codes, self.units.codes
         allowed = np.append(np.flatnonzero(np.logical_and(np.diff(blocks), np.diff(units))) + 1, size)
         ends = np.unique(allowed[np.searchsorted(allowed, [batch.stop for batch in batches(size)])])
@@ -84,7 +84,7 @@ class ComparedPeople:
 
     @property
     def members(self) -> Floats:
-        """An indicator for every group, the reference first."""
+        """Return an indicator for every group, the reference first."""
         return np.vstack([1 - self.groups.sum(axis=0), self.groups])
 
     @property
@@ -109,14 +109,17 @@ class TrueAbility:
 
 
 def error_variance(components: Floats, comparison: ComparedPeople) -> float:
-    """The error variance of the components' sum, by coefficient alpha among comparable people."""
+    """Return the error variance of the components' sum, by coefficient alpha among comparable people."""
     covariance = comparison.covariance(components)
     total = covariance.sum()
     return max(float(total * (1 - coefficient_alpha(np.diag(covariance), total))), 0.0) if total > 0 else 0.0
 
 
 def true_ability(ability: Floats, error: float, variances: Floats, comparison: ComparedPeople) -> TrueAbility:
-    """Regression calibration (Carroll and others, 2006), given each group's variance from `group_variances`."""
+    """Estimate everyone's true ability by regression calibration (Carroll and others, 2006).
+
+    `variances` are each group's, from `group_variances`.
+    """
     noise = error / variances
     gaps, deviations = own_deviations(ability, variances, comparison)
     return allowing_for_error(ability - noise @ comparison.members * deviations, gaps, noise, variances, comparison)
@@ -132,7 +135,10 @@ def own_deviations(ability: Floats, variances: Floats, comparison: ComparedPeopl
 def allowing_for_error(
     values: Floats, gaps: Floats, noise: Floats, variances: Floats, comparison: ComparedPeople
 ) -> TrueAbility:
-    """By the delta method. `noise` is each group's share of error in `variances`, and `gaps` their gaps in ability."""
+    """Return the corrected abilities, with the variance that the correction adds, by the delta method.
+
+    `noise` is each group's share of error in `variances`, and `gaps` are their gaps in ability.
+    """
     members, odds = comparison.members, noise / (1 - noise)
     within = comparison.blocks.centre(comparison.groups, comparison.weights) * comparison.weights
     gap_variance = (within**2 @ (variances @ members)) / (within * comparison.groups).sum(axis=1) ** 2
@@ -143,7 +149,7 @@ def allowing_for_error(
 
 
 def _chance_in_block_means(ability: Floats, precision: Floats, comparison: ComparedPeople) -> Floats:
-    """The part of a block's mean that comes from who happens to be in it.
+    """Return the part of a block's mean that comes from who happens to be in it.
 
     It holds error like any other residual. Left in, it would tilt the groups' slopes apart where blocks are small.
     """
@@ -158,7 +164,7 @@ def _chance_in_block_means(ability: Floats, precision: Floats, comparison: Compa
 
 
 def group_variances(ability: Floats, comparison: ComparedPeople) -> Floats:
-    """Each group's variance among comparable people.
+    """Return each group's variance among comparable people.
 
     Centring within small blocks would blur the groups' spreads together, so their ratio is taken
     around block means that are shrunk according to their precision.

@@ -40,7 +40,10 @@ def _codes(comparison: ComparedPeople) -> Ints:
 
 
 def rating_tests(ratings: Floats, comparison: ComparedPeople) -> list[ChiSquare | None]:
-    """Tests each rating for DIF, with the rest as anchors. Of several focal groups, the worst counts, by Bonferroni."""
+    """Test each rating for DIF, with the rest as anchors.
+
+    Of several focal groups, the worst counts, by Bonferroni's rule.
+    """
     codes, by_group = _codes(comparison), []
     for focal in range(1, len(comparison.members)):
         pair = np.select([codes == 0, codes == focal], [0, 1], -1)
@@ -55,7 +58,10 @@ def rating_tests(ratings: Floats, comparison: ComparedPeople) -> list[ChiSquare 
 
 
 def _background(traits: Traits, comparison: ComparedPeople) -> Floats:
-    """Whatever the test compares people on must also inform their ability, or its share of the error would remain."""
+    """Return the terms of the latent regression.
+
+    Whatever the test compares people on must also inform their ability, or its share of the error would remain.
+    """
     blocks = comparison.blocks
     known = np.vstack([comparison.groups, comparison.controls])
     (own,) = traits.expect(traits.nodes[None])
@@ -72,7 +78,7 @@ def _background(traits: Traits, comparison: ComparedPeople) -> Floats:
 def _on_the_items_scale(
     traits: Traits, tilts: Floats, ability: Floats, answers: Keys, comparison: ComparedPeople
 ) -> tuple[Floats, float]:
-    """For a logit model: the ability whose log odds are those of each person's expected chance.
+    """Return, for a logit model, the ability whose log odds are those of each person's expected chance.
 
     The mean would not do, because a curve's average depends on the spread too. Also gives the share of a true shift in
     log odds that shows through that spread.
@@ -95,9 +101,10 @@ def _on_the_items_scale(
 
 
 def from_ratings(ratings: Floats, answers: Keys | None, comparison: ComparedPeople) -> Rated | None:
-    """`answers` are a categorical item's. None if the model does not converge.
+    """Estimate true ability from ratings, or return None if the model does not converge.
 
-    Ability has the direction and about the scale of the ratings' standardised sum.
+    `answers` are those to a categorical item. Ability has the direction and about the scale of the ratings'
+    standardised sum.
     """
     fit = tied_stage(_answers(ratings, _codes(comparison), comparison.weights)).fit
     if not fit.converged:

@@ -16,7 +16,10 @@ from .effects import Design, matrix
 
 @dataclass(frozen=True, kw_only=True)
 class SurveyDesign:
-    """Sampling units whose rows were all dropped still count: the analysed rows are a domain of the full design."""
+    """A survey's weights, sampling units and strata or replicates.
+
+    Sampling units whose rows were all dropped still count: the analysed rows are a domain of the full design.
+    """
 
     weights: Floats
     units: Ints
@@ -49,7 +52,7 @@ class SurveyDesign:
         return replace(self, weights=self.weights[rows], units=self.units[rows])
 
     def variance(self, influence: Floats, units: Ints) -> Floats:
-        """Covariance of a total, for units drawn with replacement within strata.
+        """Return the covariance of a total, by replicate weights or for units drawn with replacement within strata.
 
         A stratum's only unit is centred on the mean of all units, which errs on the side of caution.
         """
@@ -68,9 +71,10 @@ class SurveyDesign:
 def fit_survey(
     cells: Cells, named: Design, design: SurveyDesign, cluster_effects: bool, clustered: bool
 ) -> Estimates | None:
-    """Cells hold weighted counts and lie within one sampling unit each. None if the fit does not converge.
+    """Fit a design-based regression, or return None if it does not converge.
 
-    `clustered` also treats the clusters as the sampling units, for tests to take the more cautious of the two.
+    Cells hold weighted counts and lie within one sampling unit each. `clustered` also treats the clusters as the
+    sampling units, for tests to take the more cautious of the two.
     """
     terms, keep = matrix(named), np.ones(cells.rows.size, dtype=bool)
     if cells.categorical:

@@ -14,7 +14,10 @@ from .measurement import ComparedPeople, PeopleBatch
 
 @dataclass(frozen=True, kw_only=True)
 class Equation:
-    """For the people of one part. Everything is already centred, and the instruments carry any weights."""
+    """One instrumented regression on a batch of people.
+
+    Everything is already centred, and the instruments carry any weights.
+    """
 
     terms: Floats
     instruments: Floats
@@ -34,7 +37,10 @@ def two_stage(
     comparison: ComparedPeople,
     df: int,
 ) -> list[TwoStageFit]:
-    """Each model names some leading terms of the equations. `shares` weigh the equations, and add up to 1."""
+    """Fit each model by instrumental variables, and average its estimates over the equations.
+
+    Each model names some leading terms of the equations. `shares` weigh the equations, and add up to 1.
+    """
     sums = np.sum([[_sums(equation) for equation in equations(part)] for part in comparison.parts], axis=0)
     solved = [[_Solution(products, len(names)) for products in sums] for names in models]
     units = comparison.units.count
@@ -61,13 +67,13 @@ def _sums(equation: Equation) -> Floats:
 
 class _Solution:
     def __init__(self, products: Floats, count: int) -> None:
-        """For so many leading terms, from the instruments' products with the terms and then the response."""
+        """Solve for the first `count` terms, from the instruments' products with the terms and then the response."""
         self.with_terms = products[:count, :count]
         self.inverse = np.linalg.pinv(self.with_terms)
         self.coef = self.inverse @ products[:count, -1]
 
     def moves(self, equation: Equation, units: Blocks, exact: bool) -> Floats:
-        """How far leaving out each unit would move the coefficients."""
+        """Return how far leaving out each unit would move the coefficients."""
         terms, instruments = equation.terms[: self.coef.size], equation.instruments[: self.coef.size]
         scores = units.sum(instruments * (equation.response - self.coef @ terms))
         if not exact:

@@ -34,7 +34,7 @@ def moderator_term(group: int, trait: int) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Predictors:
-    """Per cell. Ability and the covariates are standardised."""
+    """The predictors of each cell, with ability and the covariates standardised."""
 
     ability: Floats
     groups: Floats
@@ -92,7 +92,7 @@ class WithinClusters(MixedComparison):
     nonuniform: Fit
 
     def variation(self) -> list[ClusterVariation]:
-        """For each group."""
+        """Return how each focal group's effect differs over the clusters."""
         cells, given, count = self.cells, self.given, len(self.given.groups)
         level = self.slopes[:-count]
         test = variance_test(cells.fit_for_sandwich(matrix(self.design), level, self.uniform), self.uniform)
@@ -124,7 +124,10 @@ class WithinClusters(MixedComparison):
 def _fit_in_turn(
     cells: Cells, designs: Sequence[Design], slopes: Floats, split: int = 0, starts: Sequence[Fit | None] = (None, None)
 ) -> tuple[Cells, list[Fit]] | None:
-    """All by quadrature if one needs it; the cells that come back say so. None if a fit does not converge."""
+    """Fit each design, or return None if one does not converge.
+
+    If one needs quadrature, all use it, and the cells that come back say so.
+    """
     fits: list[Fit] = []
     for terms, start in zip(map(matrix, designs), starts, strict=True):
         fit = cells.fit_for_sandwich(terms, slopes, start or (fits[-1] if fits else None), split)
@@ -139,9 +142,10 @@ def _fit_in_turn(
 def compare_within(
     cells: Cells, given: Predictors, clusters: int, random_ability: bool, after: WithinClusters | Fit | None = None
 ) -> WithinClusters | None:
-    """`clusters` counts those that hold both groups. None if they are too few or a fit does not converge.
+    """Compare the groups within clusters, or return None if those are too few or a fit does not converge.
 
-    `after` is a similar comparison or uniform model of the same cells, to start from.
+    `clusters` counts those that hold both groups. `after` is a similar comparison or uniform model of the same cells,
+    to start from.
     """
     groups = given.groups
     ability = given.ability
@@ -180,7 +184,10 @@ def compare_within(
 
 
 def compare_between(cells: Cells, given: Predictors) -> MixedComparison | None:
-    """For groups that do not meet within clusters. None if a fit does not converge or clusters are too few."""
+    """Compare groups that do not meet within clusters.
+
+    Return None if a fit does not converge or the clusters are too few.
+    """
     groups, ability, clusters = given.groups, given.ability, cells.blocks.count
     spare = clusters - 1 - len(groups) - len(given.traits) - len(given.moderators)
     # Each cluster mean costs one of the few degrees of freedom, so ability's goes in only if some are left.

@@ -38,8 +38,10 @@ class WithinSets:
 
 
 def independent_units(sets: Blocks, focal: Floats) -> Blocks:
-    """A set is one unit, since centring ties its members together. In a large one with several of each group, that tie
-    is slight and each member is a unit.
+    """Return the units that are independent of each other.
+
+    A set is one unit, since centring ties its members together. In a large one with several of each group, that tie is
+    slight and each member is a unit.
     """
     in_focal = sets.sum(focal)
     split = sets.spread((sets.sizes > LARGE_SET) & (np.minimum(in_focal, sets.sizes - in_focal) > 1))
@@ -47,7 +49,10 @@ def independent_units(sets: Blocks, focal: Floats) -> Blocks:
 
 
 def independent_comparisons(comparison: ComparedPeople, informative: Keys | bool = True) -> int:
-    """A set that is one unit counts once. One whose members are units counts for each member of its smaller group."""
+    """Count the independent comparisons, for the degrees of freedom.
+
+    A set that is one unit counts once. One whose members are units counts for each member of its smaller group.
+    """
     sets = comparison.blocks
     focal = sets.sum(comparison.groups[0])
     counts = np.where(sets.is_split_into(comparison.units), np.minimum(focal, sets.sizes - focal), 1)
@@ -55,13 +60,13 @@ def independent_comparisons(comparison: ComparedPeople, informative: Keys | bool
 
 
 def _designs(curve: Curve, comparison: ComparedPeople, people: slice = EVERYONE) -> tuple[Design, Design]:
-    """`curve` is for those people alone."""
+    """Return the uniform and the nonuniform model's terms for some people. `curve` is for those people alone."""
     controls = numbered("spline", curve[1:]) | numbered("control", comparison.controls[:, people])
     return nested_designs(comparison.groups[:, people], curve[0], controls)
 
 
 def _curve(ability: Floats, comparison: ComparedPeople) -> Floats:
-    """Ability, with the spline terms that vary within the sets."""
+    """Return ability, with the spline terms that vary within the sets."""
     curve = numbered("spline", spline_terms(ability, comparison.weights))
     kept = without_redundant(_designs(ability[None], comparison)[0] | curve, comparison.blocks)
     return matrix({ABILITY: ability} | {name: term for name, term in curve.items() if name in kept})
@@ -70,7 +75,10 @@ def _curve(ability: Floats, comparison: ComparedPeople) -> Floats:
 def _linear(
     response: Keys, curves: Callable[[slice], list[tuple[Curve, Curve]]], shares: Floats, comparison: ComparedPeople
 ) -> WithinSets:
-    """`curves` gives some people's ability measures, each with its instruments. Their estimates are averaged."""
+    """Compare the groups within sets by linear regression.
+
+    `curves` gives some people's ability measures, each with its instruments. Their estimates are averaged.
+    """
     uniform, nonuniform = _designs(curves(NOBODY)[0][0], comparison, NOBODY)  # for their names alone
     names = list(uniform | nonuniform)  # the tilt goes last, so that the uniform model's terms lead
 
@@ -98,7 +106,7 @@ def _linear(
 
 
 def compare_scores(response: Keys, ability: Floats, comparison: ComparedPeople) -> WithinSets:
-    """For a continuous item, taking ability as it is."""
+    """Compare the groups on a continuous item, taking ability as it is."""
     curve = _curve(ability, comparison)
 
     def own_instrument(people: slice) -> list[tuple[Curve, Curve]]:
@@ -111,7 +119,10 @@ def compare_scores(response: Keys, ability: Floats, comparison: ComparedPeople) 
 def compare_instrumented(
     response: Floats, scores: Floats, instruments: Instruments, degree: int, comparison: ComparedPeople
 ) -> WithinSets:
-    """For a continuous item and several scores. Slopes are per unit of the scores' mean."""
+    """Compare the groups on a continuous item, with each of several scores instrumented by the others.
+
+    Slopes are per unit of the scores' mean.
+    """
 
     def powers(values: Floats) -> list[Floats]:
         return list(accumulate([values] * degree, np.multiply))
@@ -123,7 +134,10 @@ def compare_instrumented(
 
 
 def compare_answers(response: Keys, ability: Floats, comparison: ComparedPeople) -> WithinSets | None:
-    """For a binary item, by conditional logistic regression. None if a fit does not converge."""
+    """Compare the groups on a binary item, by conditional logistic regression.
+
+    Return None if a fit does not converge.
+    """
     sets = comparison.blocks
     designs = _designs(_curve(ability, comparison), comparison)
     fits = [fit_conditional_logit(matrix(design), response, sets, comparison.units) for design in designs]

@@ -16,22 +16,23 @@ def mean(values: Keys, weights: Floats) -> float:
 
 
 def correlation(first: Keys, second: Keys, weights: Floats) -> float:
-    """NaN if either is constant."""
+    """Return the weighted correlation of two variables, or NaN if either is constant."""
     first, second = first - mean(first, weights), second - mean(second, weights)
     variances = mean(first**2, weights), mean(second**2, weights)
     return mean(first * second, weights) / np.sqrt(np.prod(variances)) if np.min(variances) > TINY else np.nan
 
 
 def effective_size(weights: Floats) -> float:
-    """Kish's."""
+    """Return Kish's effective sample size."""
     return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
 class ItemScores:
-    """Each answer counts as its distance from the item's mean, so people with different items can be compared.
+    """People's points on each item.
 
-    With no blanks, every statistic is the usual one.
+    Each answer counts as its distance from the item's mean, so people with different items can be compared. With no
+    blanks, every statistic is the usual one.
     """
 
     points: list[Keys]  # for each item
@@ -39,13 +40,13 @@ class ItemScores:
     weights: Floats
 
     def centred(self, item: int) -> Floats:
-        """0 where there is no answer."""
+        """Return each person's points less the item's mean, and 0 where there is no answer."""
         points, answered = self.points[item], self.answered[item]
         return np.where(answered, points - mean(points, self.weights * answered), 0) if answered.any() else 0.0 * points
 
     @cached_property
     def _sums(self) -> Floats:
-        """For each person: the number of answers, their sum, and the sum of their squares."""
+        """Return each person's number of answers, their centred sum, and their sum of squares."""
         sums = np.zeros((3, self.weights.size))
         for item, answered in enumerate(self.answered):
             centred = np.nan_to_num(self.centred(item))
@@ -55,7 +56,7 @@ class ItemScores:
         return sums
 
     def rest(self, item: int) -> tuple[Floats, Floats]:
-        """Each person's mean on the other items, and their weight: 0 unless they answered this one and another."""
+        """Return each person's mean on the other items, and a weight that is 0 without this answer and another."""
         others = self._sums[0] - self.answered[item]
         rest = (self._sums[1] - np.nan_to_num(self.centred(item))) / np.maximum(others, 1)
         return rest, self.weights * (self.answered[item] & (others > 0))
@@ -69,7 +70,7 @@ class ItemScores:
 
     @property
     def alpha(self) -> float:
-        """For a test as long as the average person's, from the mean variance and the mean covariance of the items."""
+        """Return coefficient alpha at the average person's test length, from the mean variance and covariance."""
         counts, sums, squares = self._sums
         pairs = (counts * (counts - 1)) @ self.weights
         if not pairs or (length := round(self.items_each)) < 2:

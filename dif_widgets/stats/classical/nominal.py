@@ -1,4 +1,4 @@
-"""Whether an item's numbers are ordered ratings, or only name options of which one is right.
+"""The check on whether an item's numbers are ordered ratings, or only name options of which one is right.
 
 Each reading is judged by the items' correlations with the rest. A rating that is scored as right or wrong loses its
 order, and correlates less. An option number that is taken as a rating puts the right answer between wrong ones, and
@@ -19,7 +19,7 @@ ROUNDS = 4
 
 @dataclass(frozen=True, kw_only=True)
 class ItemRestCorrelations:
-    """Mean item-rest correlations of the items that can tell."""
+    """Mean item-rest correlations of the items whose right answer is a middle one."""
 
     as_options: float
     as_ratings: float
@@ -29,10 +29,11 @@ class ItemRestCorrelations:
 
 
 def readings(answers: ItemScores) -> Iterator[ItemRestCorrelations]:
-    """`answers` are categories numbered from 0. The key is guessed in two ways, and each gives a pair of readings.
+    """Yield the item-rest correlations as options and as ratings, for each of two guesses at the key.
 
-    It is the commonest answer, unless the test is hard. Then it is the one that able people give, and that search is
-    made on half of the people and judged on the others, since it would find something in any data.
+    `answers` are categories numbered from 0. It is the commonest answer, unless the test is hard. Then it is the one
+    that able people give, and that search is made on half of the people and judged on the others, since it would find
+    something in any data.
     """
     everyone = np.ones(answers.weights.size)
     half = np.arange(everyone.size) % 2 * 1.0
@@ -62,7 +63,7 @@ def _scored(answers: ItemScores, key: Ints) -> ItemScores:
 
 
 def _choice_of_the_able(answers: ItemScores, key: Ints) -> Ints:
-    """Each item's answer that has the largest covariance with the rest, found by turns from a first key."""
+    """Return each item's answer that has the largest covariance with the rest, found by turns from a first key."""
     for _ in range(ROUNDS):
         scores = _scored(answers, key)
         rests = map(scores.rest, range(key.size))
@@ -75,7 +76,7 @@ def _choice_of_the_able(answers: ItemScores, key: Ints) -> Ints:
 
 
 def _turned_one_way(answers: ItemScores) -> ItemScores:
-    """Standardised and weighted by the first principal component, which undoes any reversed wording."""
+    """Return the answers standardised and weighted by the first principal component, which undoes reversed wording."""
     centred = np.array([answers.centred(item) for item in range(len(answers.points))])
     standard = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), TINY)
     component = np.linalg.eigh(standard @ standard.T)[1][:, -1]

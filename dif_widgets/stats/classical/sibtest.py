@@ -23,7 +23,10 @@ class Sibtest:
 
 
 def sibtest(strata: Strata, scores: Floats, reliabilities: Floats) -> Sibtest | None:
-    """Two groups, by every observed matching score. None if no score has enough people of both."""
+    """Run SIBTEST on two groups, by every observed matching score.
+
+    Return None if no score has enough people of both, or a reliability is not positive.
+    """
     people, means = strata.people, strata.means
     variances = (strata.squares - people * means**2) / np.maximum(people - 1, 1)
     usable = (people.min(axis=0) >= SIBTEST_MIN_PEOPLE) & (variances.min(axis=0) > 1e-12)
@@ -52,7 +55,7 @@ def sibtest(strata: Strata, scores: Floats, reliabilities: Floats) -> Sibtest | 
 
 
 def _crossing_point(scores: Floats, gaps: Floats, people: Floats, sizes: Floats) -> float:
-    """Where a line through the gaps is zero (Li and Stout, 1996). `people` are groups by scores.
+    """Return the score at which a line through the gaps is zero (Li and Stout, 1996). `people` are groups by scores.
 
     The line rests on the scores that hold over 1% of each group. A very long test has none, and then all are used.
     """

@@ -11,13 +11,13 @@ from dif_widgets.thresholds import MAX_EXACT_STRATA, PEOPLE_PER_BIN, PEOPLE_PER_
 
 
 def quantile_bins(score: Floats, count: int) -> Ints:
-    """Bins of about equal size; tied scores stay together."""
+    """Return each score's bin, of about equal size. Tied scores stay together."""
     edges = np.quantile(score, np.arange(1, count) / count, method="lower")
     return number(np.searchsorted(edges, score))
 
 
 def stratify(score: Keys) -> tuple[Ints, bool]:
-    """A stratum for each score, unless there are too many. Also says whether they were binned."""
+    """Return each person's stratum, and whether the scores were too many to have one each and so were binned."""
     exact = number(score)
     if exact.max() < min(MAX_EXACT_STRATA, score.size / PEOPLE_PER_STRATUM):
         return exact, False
@@ -26,7 +26,7 @@ def stratify(score: Keys) -> tuple[Ints, bool]:
 
 @dataclass(frozen=True)
 class Strata:
-    """Groups by strata. The reference group comes first."""
+    """Counts, sums and sums of squares of an item's points, as groups by strata. The reference group comes first."""
 
     people: Floats
     sums: Floats
@@ -34,7 +34,7 @@ class Strata:
 
     @classmethod
     def of(cls, points: Keys, groups: Ints, strata: Ints, count: int, people: Floats | None = None) -> "Strata":
-        """`people` says how many each entry stands for, if not one."""
+        """Add up the points by group and stratum. `people` says how many each entry stands for, if not one."""
         width = int(strata.max()) + 1
         sums = points * (1.0 if people is None else people)
         cell = groups * width + strata
@@ -42,7 +42,7 @@ class Strata:
         return cls(*(total.reshape(count, width).astype(float) for total in totals))
 
     def pair(self, group: int) -> "Strata":
-        """The reference and one other group, in the strata that hold both."""
+        """Return the reference and one other group, in the strata that hold both."""
         where = np.ix_([0, group], (self.people[0] > 0) & (self.people[group] > 0))
         return Strata(self.people[where], self.sums[where], self.squares[where])
 
@@ -58,7 +58,7 @@ class Strata:
 
 
 def mantel(strata: Strata, correction: float = 0) -> ChiSquare | None:
-    """Do the groups' mean answers differ within strata? None if no stratum can tell.
+    """Test whether the groups' mean answers differ within strata. Return None if no stratum can tell.
 
     For two groups and a binary item, with a correction of 0.5, this is the Mantel-Haenszel test.
     """
@@ -74,9 +74,10 @@ def mantel(strata: Strata, correction: float = 0) -> ChiSquare | None:
 
 
 def common_log_odds(pair: Strata) -> Effect:
-    """Mantel and Haenszel's, for a binary item, focal against reference. Infinite under separation.
+    """Return Mantel and Haenszel's log odds ratio of a binary item, focal against reference.
 
-    Its variance is that of Robins, Breslow and Greenland (1986), whose letters these are.
+    It is infinite under separation. Its variance is that of Robins, Breslow and Greenland (1986), whose letters these
+    are.
     """
     reference_yes, focal_yes = pair.sums
     reference_no, focal_no = pair.people - pair.sums
@@ -90,7 +91,7 @@ def common_log_odds(pair: Strata) -> Effect:
 
 
 def standardised_difference(pair: Strata) -> Effect:
-    """The gap in mean answers, averaged over the focal group's scores. Its error is that under no DIF."""
+    """Return the gap in mean answers, averaged over the focal group's scores. Its error is that under no DIF."""
     weights = pair.people[1] / pair.people[1].sum()
     variance = weights**2 @ (pair.pooled_variance * (1 / pair.people).sum(axis=0))
     return Effect(float(weights @ (pair.means[1] - pair.means[0])), float(np.sqrt(variance)))
@@ -105,7 +106,10 @@ class Clustering:
 
     @classmethod
     def of(cls, points: Keys, contrast: Keys, strata: Ints, clusters: Ints) -> "Clustering":
-        """`contrast` marks the focal group, or is any other term whose effect is tested."""
+        """Estimate the design effect.
+
+        `contrast` indicates the focal group, or is any other term whose effect is tested.
+        """
         people = np.maximum(np.bincount(strata), 1)
         group, answer = (values - (np.bincount(strata, values) / people)[strata] for values in (contrast * 1.0, points))
         scores, weights = group * answer, np.bincount(clusters, group**2)

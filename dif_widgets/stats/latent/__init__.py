@@ -1,5 +1,5 @@
 """Item response models by marginal maximum likelihood, and the tests of DIF that rest on them.
 
-`answers` holds the data in `blocks`, `form` lays out the parameters, `likelihood` integrates over the trait and `model`
-maximises. `comparison` compares two groups for the verdict; `likelihood_ratio` and `linking` are the classical tests.
+`irt` fits the models. `dif` compares two groups on every item for the verdict, `raters` does so with raters as the
+items, and `classical` holds Lord's, Raju's and the likelihood-ratio test.
 """

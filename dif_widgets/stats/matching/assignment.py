@@ -15,7 +15,7 @@ SCALINGS = 20
 
 
 def assign(distances: Floats, ratio: int) -> Ints:
-    """Up to `ratio` columns for each row. Every row gets a first partner before any gets a second."""
+    """Link each row to at most `ratio` columns. Every row gets a first partner before any gets a second."""
     allowed, (count, others) = np.isfinite(distances), distances.shape
     reward = (distances.max(where=allowed, initial=0) + 1e-9) * (min(count, others) * ratio + 1)
     rewards = np.repeat([2 * reward, *[reward] * (ratio - 1)], count)[:, None]
@@ -35,7 +35,7 @@ def assign(distances: Floats, ratio: int) -> Ints:
 
 
 def _prices(costs: Floats, typical: float) -> Floats:
-    """Roughly the columns' dual prices, by Sinkhorn's scaling of the softened problem (Cuturi, 2013).
+    """Return the columns' rough dual prices, by Sinkhorn's scaling of the softened problem (Cuturi, 2013).
 
     Without them, where one group lies to a side of the other, the solver moves most pairs to fit in each new one.
     """

@@ -22,7 +22,10 @@ def _moments(terms: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 
 def balance(terms: Floats, focal: Bools, weights: Floats) -> Balance:
-    """Differences are divided by the focal SD before matching, or by everyone's where that is zero."""
+    """Compare the groups' weighted means and variances on each term.
+
+    Differences are divided by the focal SD before matching, or by everyone's where that is zero.
+    """
     low = terms.min(axis=1, keepdims=True)
     high = terms.max(axis=1, keepdims=True)
     binary = ((terms == low) | (terms == high)).all(axis=1)
@@ -43,5 +46,5 @@ def balance(terms: Floats, focal: Bools, weights: Floats) -> Balance:
 
 
 def bias_reduction(before: Balance, after: Balance) -> Floats:
-    """In percent; undefined where the groups did not differ to begin with."""
+    """Return the percentage by which matching cut each difference, or NaN where there was none to begin with."""
     return 100 * (1 - np.abs(after.smd / np.where(np.abs(before.smd) < 1e-12, np.nan, before.smd)))

@@ -24,7 +24,7 @@ class Line:
     reach: int  # the longest link allowed
 
     def crowded(self, included: Bools, seekers: Bools, wanted: int, offered: int) -> Bools:
-        """The stretches in which `seekers` cannot all have `wanted` partners, if each partner takes `offered`.
+        """Return the stretches in which `seekers` cannot all have `wanted` partners, if each partner takes `offered`.
 
         Seekers in turn take the first places within reach, which fills as many as possible. One who goes short
         competes with those before, back to the last who had first choice (Hall's condition).
@@ -55,7 +55,7 @@ class Line:
 
 
 def assign_within(line: Line, ratio: int) -> Ints:
-    """Up to `ratio` partners for each anchor. Every anchor gets a first partner before any gets a second."""
+    """Link each anchor to at most `ratio` partners. Every anchor gets a first partner before any gets a second."""
     scarce = line.crowded(np.ones(line.anchor.size, dtype=bool), line.anchor, 1, 1)
     short = line.crowded(~scarce, line.anchor, ratio, 1)
     return np.hstack(
@@ -68,7 +68,7 @@ def assign_within(line: Line, ratio: int) -> Ints:
 
 
 def cover_within(line: Line, cap: int) -> Ints:
-    """Full matching: one to `cap` links for as many people as possible."""
+    """Return the links of a full matching: one to `cap` each, for as many people as possible."""
     many_anchors = line.crowded(np.ones(line.anchor.size, dtype=bool), line.anchor, 1, cap)
     many_others = line.crowded(~many_anchors, ~line.anchor, 1, cap)
     rest = line.links(~many_anchors & ~many_others, (1, cap), (1, cap))

@@ -20,7 +20,10 @@ PER_LINK = 2.0**-6  # below any real distance, so that tied people form small se
 
 
 def shortest_cover(position: Ints, links: Ints, cap: int, reach: int) -> Ints:
-    """`links` rise, and hold everyone who is to be matched. Some may be longer than `reach`."""
+    """Return the links of the shortest full matching within `reach`.
+
+    `links` rise, and hold everyone who is to be matched. Some may be longer than `reach`.
+    """
     (rows, i), (columns, j) = (np.unique(ends, return_inverse=True) for ends in links)
     path, width, best = np.stack([i, j]), WIDTH, np.inf
     while True:
@@ -35,7 +38,7 @@ def shortest_cover(position: Ints, links: Ints, cap: int, reach: int) -> Ints:
 
 
 def _shortest_path(rows: Ints, columns: Ints, around: Ints, width: int, cap: int, reach: int) -> tuple[float, Ints]:
-    """Its length and its links, given each group's positions."""
+    """Return the length and the links of the corridor's shortest path, given each group's positions."""
     steps = np.arange(rows.size + 1)
     low = (around[1, np.searchsorted(around[0], (steps - width).clip(0))] - width).clip(0)
     high = (around[1, np.searchsorted(around[0], steps + width, side="right") - 1] + width).clip(None, columns.size)
@@ -74,7 +77,7 @@ def _shortest_path(rows: Ints, columns: Ints, around: Ints, width: int, cap: int
 
 
 def _links(corners: Ints) -> Ints:
-    """From the points of a path. In each set, one group's member stays while the other's advance."""
+    """Turn the points of a path into links. In each set, one group's member stays while the other's advance."""
     members = np.diff(corners)
     sizes = members.max(axis=0, initial=0)
     turn = np.arange(sizes.sum()) - (np.cumsum(sizes) - sizes).repeat(sizes)

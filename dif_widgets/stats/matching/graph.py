@@ -38,7 +38,7 @@ class Side:
 
 
 def transport(distances: Floats, rows: Side, columns: Side) -> Ints:
-    """The row's and the column's kind for every link, by the transportation problem.
+    """Return the row's and the column's kind for every link, by the transportation problem.
 
     The linear programme starts from each kind's nearest candidates. Its dual prices then show which
     other links could lower the cost; when none can, the solution is optimal for the whole matrix.
@@ -62,7 +62,7 @@ def transport(distances: Floats, rows: Side, columns: Side) -> Ints:
 
 
 def _lowest(values: Floats) -> Bools:
-    """The few smallest entries of every row and every column."""
+    """Return which entries are among the few smallest of their row or their column."""
     marked = np.zeros(values.shape, dtype=bool)
     for axis in (0, 1):
         count = min(FIRST_CANDIDATES, values.shape[axis])
@@ -72,7 +72,10 @@ def _lowest(values: Floats) -> Bools:
 
 
 def _solve(costs: Floats, links: Ints, rows: Side, columns: Side) -> tuple[Floats, Floats]:
-    """For each kind: links + first partners missing - later partners = its number of people."""
+    """Solve the linear programme for the links' flows and the dual prices.
+
+    For each kind, links + first partners missing - later partners = its number of people.
+    """
     counts = np.r_[rows.counts, columns.counts]
     sizes = [rows.counts.size, columns.counts.size]
     cap, first, later = np.repeat(

@@ -25,14 +25,14 @@ WALL = 2**100
 
 
 def positions(score: Floats) -> Ints:
-    """Of scores in [0, 1]."""
+    """Turn scores in [0, 1] into whole-number positions on the line."""
     return np.round(score * RESOLUTION).astype(np.int64)
 
 
 def match_on_line(
     position: Ints, focal: Bools, focal_bounds: Bounds, reference_bounds: Bounds, reach: int | None = None
 ) -> Ints:
-    """The focal and the reference end of every link, both rising. People are sorted by position.
+    """Return the focal and the reference end of every link, both rising. People are sorted by position.
 
     `reach` limits the flow to what links of that length could carry. That keeps every link within it if one group's
     number of partners is fixed; otherwise the caller must check.
@@ -46,7 +46,7 @@ def match_on_line(
 
 
 def _flow_limits(position: Ints, supply: Ints, demand: Ints, reach: int) -> Ints:
-    """The most that can cross the gap after each person, leftwards and rightwards."""
+    """Return the most that can cross the gap after each person, leftwards and rightwards."""
     after = np.arange(1, position.size + 1)
     first = np.searchsorted(position, np.r_[position[1:], position[-1]] - reach)
     last = np.searchsorted(position, position + reach, side="right")
@@ -57,7 +57,7 @@ def _flow_limits(position: Ints, supply: Ints, demand: Ints, reach: int) -> Ints
 
 
 def _cheapest_flows(least: Ints, most: Ints, gaps: Ints, limits: Ints | None) -> Ints:
-    """For each person, a cheapest flow arriving from the left."""
+    """Return, for each person, a cheapest flow arriving from the left."""
     # The left heap is mirrored, so both pop the kink nearest the minimum. Their kinks stay put, and the place that
     # stands for no flow moves instead.
     left, right = [(0, WALL)], [(0, WALL)]
@@ -87,7 +87,7 @@ def _cheapest_flows(least: Ints, most: Ints, gaps: Ints, limits: Ints | None) ->
 
 
 def _prune(heap: Kinks, furthest: int) -> int:
-    """Drops the kinks that can no longer matter, and counts the rest.
+    """Drop the kinks that can no longer matter, and count the rest.
 
     The minimum only moves towards the place of no flow, which will never again lie beyond `furthest`.
     """
@@ -130,7 +130,7 @@ def _merge(heap: Kinks, place: int, slope: int) -> None:
 
 
 def _trace_back(cheapest: Ints, least: Ints, most: Ints) -> Ints:
-    """Each person's net supply, given that no flow leaves the right end."""
+    """Return each person's net supply, given that no flow leaves the right end."""
     backwards = np.stack([cheapest, least, most])[:, ::-1]
     flow, supplies = 0, []
     for batch in batches(least.size):

@@ -12,7 +12,10 @@ MAX_GAMMA = 100.0
 
 
 class Bounds:
-    """Gamma is how much hidden bias may multiply the odds that one member of a set, not another, is focal."""
+    """The bounds on a p-value under hidden bias.
+
+    Gamma is how much hidden bias may multiply the odds that one member of a set, not another, is focal.
+    """
 
     def __init__(self, response: Floats, focal: Bools, sets: Blocks) -> None:
         batches = sets.by_size()
@@ -32,7 +35,10 @@ class Bounds:
         self._sums: dict[int, list[tuple[Floats, Floats]]] = {}
 
     def _one_sided(self, gamma: float, sign: int) -> float:
-        """The separable approximation: in each set, the bias favours whichever top scorers raise the mean most."""
+        """Return the one-sided bound, by the separable approximation.
+
+        In each set, the bias favours whichever top scorers raise the mean most.
+        """
         still_working()
         if sign not in self._sums:
             descending = [sign * ranked[::-sign] for ranked in self.ranked]
@@ -53,7 +59,10 @@ class Bounds:
         return self._one_sided(gamma, 1 if alternative == "greater" else -1)
 
     def critical_gamma(self, alpha: float, alternative: str) -> float | None:
-        """Where the bound reaches alpha: None if it starts above, infinite if it is still below at MAX_GAMMA."""
+        """Return the Gamma at which the bound reaches alpha.
+
+        It is None if the bound starts above, and infinite if that is still below at MAX_GAMMA.
+        """
         if self.p_value(1, alternative) >= alpha:
             return None
         if self.p_value(MAX_GAMMA, alternative) < alpha:

@@ -23,7 +23,7 @@ class MatchingRule:
 
 
 def match(score: Floats, focal: Bools, strata: Ints, rule: MatchingRule) -> Ints:
-    """A set number for everyone, rising with the score, or UNMATCHED."""
+    """Return each person's matched set, numbered to rise with the score, or UNMATCHED."""
     anchor = focal if 2 * focal.sum() <= focal.size else ~focal
     order = np.argsort(strata, kind="stable")
     links = [
@@ -72,20 +72,20 @@ def smallest_cap(first: int, second: int) -> int:
 
 
 def set_counts(sets: Ints, focal: Bools) -> tuple[Ints, Ints]:
-    """Focal and reference members of each set."""
+    """Count the focal and the reference members of each set."""
     matched, count = sets != UNMATCHED, sets.max() + 1
     return np.bincount(sets[matched & focal], minlength=count), np.bincount(sets[matched & ~focal], minlength=count)
 
 
 def focal_weights(sets: Ints, focal: Bools) -> Floats:
-    """Weights that make the matched reference members resemble the focal ones; they average one in each group."""
+    """Return weights that make the matched reference members resemble the focal ones; they average 1 in each group."""
     in_focal, in_reference = set_counts(sets, focal)
     reference = (in_focal / in_reference)[sets] * in_reference.sum() / in_focal.sum()
     return np.where(sets == UNMATCHED, 0, np.where(focal, 1, reference))
 
 
 def total_distance(sets: Ints, focal: Bools, coordinates: Floats) -> float:
-    """Summed over every focal-reference pair within a set."""
+    """Return the sum of the distances of every focal-reference pair within a set."""
     references = np.flatnonzero((sets != UNMATCHED) & ~focal)
     references = references[np.argsort(sets[references], kind="stable")]
     members = np.flatnonzero((sets != UNMATCHED) & focal)
@@ -99,7 +99,7 @@ def total_distance(sets: Ints, focal: Bools, coordinates: Floats) -> float:
 
 
 def mahalanobis_coordinates(terms: Floats, focal: Bools) -> Floats:
-    """Coordinates in which the pooled within-group covariance is the identity."""
+    """Return coordinates in which the pooled within-group covariance is the identity."""
     means = np.where(focal, terms[:, focal].mean(axis=1, keepdims=True), terms[:, ~focal].mean(axis=1, keepdims=True))
     pooled = (terms - means) @ (terms - means).T / (focal.size - 2)
     return np.linalg.solve(np.linalg.cholesky(pooled), terms)

@@ -7,14 +7,14 @@ from dif_widgets.stats.arrays import Blocks, Ints, Keys, number
 
 
 def _scramble(state: np.ndarray) -> np.ndarray:
-    """The output function of SplitMix64."""
+    """Apply the output function of SplitMix64."""
     state = (state ^ (state >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ (state >> 27)) * np.uint64(0x94D049BB133111EB)
     return state ^ (state >> 31)
 
 
 def seeded_order(columns: list[Keys], seed: int) -> Ints:
-    """Ranks stand in for values, so a change of units leaves the order alone."""
+    """Return the rows in a pseudo-random order. Ranks stand in for values, so a change of units leaves it alone."""
     state = _scramble(np.full(columns[0].size, seed % 2**64, dtype=np.uint64))
     for column in columns:
         still_working()

@@ -33,7 +33,10 @@ class Kinds:
         return np.cumsum(self.counts) - self.counts
 
     def dealt(self, kinds: Ints) -> Ints:
-        """A person for each link. A kind's links go to its members in turn, so none has two until all have one."""
+        """Return a person for each link.
+
+        A kind's links go to its members in turn, so none has two until all have one.
+        """
         order = np.argsort(kinds, kind="stable")
         turn = np.empty(kinds.size, dtype=np.int64)
         turn[order] = np.arange(kinds.size) - np.searchsorted(kinds[order], kinds[order])
@@ -43,7 +46,7 @@ class Kinds:
 def match_in_space(
     anchors: Ints, others: Ints, score: Floats, coordinates: Floats, *, full: bool, limit: int, caliper: float
 ) -> Ints:
-    """The anchor's and the other end of every link. The caliper is on the score."""
+    """Return the anchor's and the other end of every link. The caliper is on the score."""
 
     def distances(rows: Ints, columns: Ints) -> Floats:
         apart = cdist(coordinates.T[rows], coordinates.T[columns])

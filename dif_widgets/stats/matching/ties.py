@@ -14,7 +14,7 @@ SAME_SCORE = 1e-14
 
 
 def pooled_sets(sets: Ints, score: Floats, focal: Bools, strata: Ints) -> Ints | None:
-    """Sets that hold everyone with the same score, matched or not. None if no two scores are the same.
+    """Return sets that hold everyone with the same score, matched or not, or None if no two scores are the same.
 
     A score that both groups have is a set by itself: no partner is nearer. One that only one group has joins the
     scores of its members' partners. Without ties, that would give back the matched sets.

@@ -44,7 +44,11 @@ class Cells:
         return []
 
     def _single_level(self, terms: Floats, trials: Trials | None = None) -> Fit:
-        """Kept, because the comparators need it again, and mixed models and those with more terms start from it."""
+        """Fit the logit model with no random effects.
+
+        The fit is kept, because the comparators need it again, and mixed models and those with more terms start from
+        it.
+        """
         start = None
         for known, fit in self._plain:
             if np.array_equal(known, terms):
@@ -58,7 +62,10 @@ class Cells:
         return fit
 
     def fit(self, terms: Floats, random_terms: Floats | None = None, after: Fit | None = None) -> Fit:
-        """Terms are given per cell, without an intercept. `after` is a similar model to start from."""
+        """Fit the response on these terms.
+
+        Terms are given per cell, without an intercept. `after` is a similar model to start from.
+        """
         if random_terms is None:
             return self._single_level(terms) if self.categorical else fit_linear(terms, self.response)
         random = RandomTerms(random_terms, 0, after.random if after else None)
@@ -68,7 +75,10 @@ class Cells:
         return fit_logit_mixed(trials, random, self.clusters, partial(self._single_level, terms, trials))
 
     def fit_for_sandwich(self, terms: Floats, random_terms: Floats, after: Fit | None = None, split: int = 0) -> Fit:
-        """With each cluster's influence. Random terms before `split` are uncorrelated with the rest."""
+        """Fit a mixed model, with each cluster's influence.
+
+        Random terms before `split` are uncorrelated with the rest.
+        """
         previous = after.random if after else None
         if self.by_quadrature and previous and not previous.by_quadrature:
             previous = None
@@ -85,13 +95,13 @@ class Cells:
         return fit_by_quadrature(trials, random, self.clusters, start)
 
     def need_quadrature(self, terms: Floats, random_terms: Floats, fit: Fit) -> bool:
-        """Given what `fit_for_sandwich` made of these terms."""
+        """Return whether Laplace's approximation broke down in the fit that `fit_for_sandwich` made of these terms."""
         if self.by_quadrature or not self.categorical or len(random_terms) > MAX_QUADRATURE_TERMS or not in_doubt(fit):
             return False
         return breaks_down(fit, self._trials.with_terms(terms), RandomTerms(random_terms), self.clusters)
 
     def fit_unequal_odds(self, terms: Floats, free: Floats, random_terms: Floats) -> Fit:
-        """The ordinal model in which the `free` terms may act differently at each cut."""
+        """Fit the ordinal model in which the `free` terms may act differently at each cut."""
         trials = expand(self.response, free).with_terms(terms)
         plain = partial(fit_logit, trials)
         return fit_logit_mixed(trials, RandomTerms(random_terms), self.clusters, plain, full_hessian=False)
@@ -100,7 +110,10 @@ class Cells:
 def collapse(
     response: Floats, categorical: bool, clusters: Ints, predictors: list[Keys], weights: Floats | None = None
 ) -> Cells:
-    """A categorical response is coded 0, 1, 2...; a continuous one does not collapse and is only sorted."""
+    """Count the respondents into cells.
+
+    A categorical response is coded 0, 1, 2...; a continuous one does not collapse and is only sorted.
+    """
     if not categorical:
         order = np.argsort(clusters, kind="stable")
         return Cells(

@@ -25,7 +25,7 @@ MAX_SPREAD = 1e3
 
 @cache
 def _pairs(size: int) -> tuple[Ints, Ints, Ints, Floats]:
-    """For a symmetric matrix: each distinct entry's row and column, the matrix of their numbers, and its indicators."""
+    """Return the rows and columns of a symmetric matrix's distinct entries, their numbering, and its indicators."""
     rows, columns = np.tril_indices(size)
     pair_numbers = np.empty((size, size), dtype=np.int64)
     pair_numbers[rows, columns] = pair_numbers[columns, rows] = np.arange(rows.size)
@@ -46,7 +46,7 @@ class Evaluation(NamedTuple):
 
 class Laplace:
     def __init__(self, trials: Trials, random: RandomTerms, blocks: Blocks) -> None:
-        """`blocks` are of the trials."""
+        """Prepare the likelihood of these trials, whose clusters are `blocks`."""
         self.trials, self.random, self.blocks, self.tolerance = trials, random, blocks, ROUGH_MODES
         z = random.values.take(trials.cells, axis=1)
         # The first random term is always the intercept, so products with it need no work.
@@ -60,14 +60,17 @@ class Laplace:
         self.modes = random.starting_modes(blocks.count)
 
     def spread(self, per_block: Floats, terms: list[Floats]) -> Floats:
-        """For each trial: its block's first value, plus the others times the terms. There may be several rows."""
+        """Return, for each trial, its block's first value plus the others times the terms.
+
+        There may be several rows.
+        """
         total = self.blocks.spread(per_block[..., 0])
         for column, term in enumerate(terms, start=1):
             total += self.blocks.spread(per_block[..., column]) * term
         return total
 
     def sums(self, values: Floats, terms: list[Floats]) -> Floats:
-        """For each block: the values' sum, then their sums against the terms. There may be several rows."""
+        """Return, for each block, the values' sum and then their sums against the terms. There may be several rows."""
         if not terms:
             return self.blocks.sum(values)[..., None]
         sums = np.empty((*values.shape[:-1], self.blocks.count, 1 + len(terms)))
@@ -150,7 +153,7 @@ class Laplace:
         )
 
     def leverages(self, state: State) -> Floats:
-        """For each trial, the variance that its block's effects leave in its linear predictor."""
+        """Return, for each trial, the variance that its block's effects leave in its linear predictor."""
         return self.spread(state.mode_covs.reshape(self.blocks.count, -1).dot(self.pair_of_entry), self.products)
 
     def objective(self, point: Floats) -> tuple[float, Floats]:
@@ -168,7 +171,7 @@ class Laplace:
         return WorkingModel(random=self.random, state=state, gram=gram, cross=cross)
 
     def rough_hessian(self, point: Floats) -> Floats:
-        """Positive definite, wherever the point is."""
+        """Return an approximate Hessian that is positive definite wherever the point is."""
         working = self.guide or self.working_model(self.state(*self.split(point)))
         state, count = working.state, len(working.gram)
         hessian = np.zeros((point.size, point.size))

@@ -16,7 +16,7 @@ from .laplace import Evaluation, Laplace
 
 
 def exact_hessian(model: Laplace, here: Evaluation) -> Floats:
-    """Of the negative log likelihood, for the coefficients and then the factor's entries."""
+    """Return the Hessian of the negative log likelihood, for the coefficients and then the factor's entries."""
     state, terms, slopes = here.state, model.trials.terms, model.slope_terms
     factor, information, inverse, count = state.factor, state.information, state.inverse, len(terms)
     d_factor = model.random.by_entry

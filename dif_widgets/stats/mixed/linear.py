@@ -61,7 +61,7 @@ class _Profile:
 
 
 def fit_linear_mixed(terms: Floats, response: Floats, random: RandomTerms, blocks: Blocks, influence: bool) -> Fit:
-    """Standard errors are the usual generalised least squares ones."""
+    """Fit a linear mixed model, with the usual generalised least squares standard errors."""
     centre, spread = response.mean(), response.std()
     columns = [*terms, random.values[0], (response - centre) / spread]  # the first random term is the intercept
     model, factor = _Profile(columns, random, blocks), random.starting_factor

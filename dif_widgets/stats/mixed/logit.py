@@ -47,10 +47,11 @@ def fit_logit_mixed(
     full_hessian: bool = True,
     near: Floats | None = None,
 ) -> Fit:
-    """`clusters` numbers each cell's cluster in rising order, and `plain` fits the model with no random effects.
+    """Fit a logit mixed model by Laplace's approximation.
 
-    Without the full Hessian, the standard errors take the variances as known.
-    `near` is the fixed part of a similar model's linear predictor, to start from.
+    `clusters` numbers each cell's cluster in rising order, and `plain` fits the model with no random effects. Without
+    the full Hessian, the standard errors take the variances as known. `near` is the fixed part of a similar model's
+    linear predictor, to start from.
     """
     model, count = Laplace(trials, random, Blocks(clusters[trials.cells])), len(trials.terms)
     found = _search(model, plain, near)
@@ -89,7 +90,10 @@ def fit_logit_mixed(
 
 
 def _with_full_hessian(model: Laplace, found: _Found) -> _Found:
-    """Where the exact Hessian does not confirm a maximum, a more careful search takes over."""
+    """Add the inverse Hessian to a search's result.
+
+    Where the exact Hessian does not confirm a maximum, a more careful search takes over.
+    """
     if (last := found.last) and (cov := positive_inverse(exact_hessian(model, last))) is not None:
         step = -cov.dot(last.gradient)
         if -last.gradient.dot(step) < REMAINING_GAIN and np.abs(step[len(model.trials.terms) :]).max() < SAME_SPREAD:
@@ -99,7 +103,10 @@ def _with_full_hessian(model: Laplace, found: _Found) -> _Found:
 
 
 def _search(model: Laplace, plain: Callable[[], Fit], near: Floats | None) -> _Found:
-    """Data that separate the single-level model separate this one too, however flat the likelihood has become."""
+    """Search for the maximum by Newton's method, or else by BFGS.
+
+    Data that separate the single-level model separate this one too, however flat the likelihood has become.
+    """
     trials = model.trials
     entries = model.random.starting_factor[model.random.free]
     if near is not None and (found := _newton(model, np.concatenate([least_squares(trials.terms, near), entries]))):
@@ -118,7 +125,7 @@ def _search(model: Laplace, plain: Callable[[], Fit], near: Floats | None) -> _F
 
 
 def _newton(model: Laplace, start: Floats) -> _Found | None:
-    """Newton's method with the working model's Hessian. None where that is too poor a guide.
+    """Run Newton's method with the working model's Hessian, or return None where that is too poor a guide.
 
     It leaves the model with a guide from its last evaluation.
     """

@@ -40,14 +40,17 @@ SETTLED = 0.1  # in standard errors: a round that moves the estimates less than 
 
 @cache
 def _grid(count: int, size: int) -> tuple[Floats, Floats]:
-    """The nodes, and their log weights over the standard normal density's kernel."""
+    """Return the nodes, and their log weights over the standard normal density's kernel."""
     points, weights = hermegauss(count)
     which = np.array(list(product(range(count), repeat=size)))
     return points[which], (np.log(weights / weights.sum()) + points**2 / 2)[which].sum(axis=1)
 
 
 class Quadrature:
-    """Each cluster's nodes are set by its mode and curvature at one point (Liu and Pierce, 1994), and then stay."""
+    """The likelihood by adaptive quadrature.
+
+    Each cluster's nodes are set by its mode and curvature at one point (Liu and Pierce, 1994), and then stay.
+    """
 
     def __init__(self, laplace: Laplace, point: Floats, points: int = QUADRATURE_POINTS[0]) -> None:
         self.laplace, self.trials, self.blocks = laplace, laplace.trials, laplace.blocks
@@ -58,7 +61,7 @@ class Quadrature:
         self.log_volumes = np.log(np.diagonal(self.roots, axis1=1, axis2=2)).sum(axis=1)
 
     def _nodes(self, coef: Floats, factor: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
-        """A few at a time: which they are, their standardised effects, and the linear predictors there."""
+        """Yield a few nodes at a time: which they are, their standardised effects, and the linear predictors there."""
         nodes, fixed = self.nodes, coef @ self.trials.terms
         count = max(BATCH // fixed.size, 1)
         for start in range(0, len(nodes), count):
@@ -69,7 +72,7 @@ class Quadrature:
             yield some, effects, fixed + np.einsum("akn,an->kn", spread, self.z)
 
     def integrals(self, coef: Floats, factor: Floats) -> tuple[float, Floats]:
-        """The log likelihood without the spacing term, and each node's share of each cluster's likelihood."""
+        """Return the log likelihood without the spacing term, and each node's share of each cluster's likelihood."""
         logs = self.log_weights[:, None] + self.log_volumes
         for some, effects, eta in self._nodes(coef, factor):
             logs[some] += self.blocks.sum(self.trials.log_likelihoods(eta)) - (effects**2).sum(axis=0) / 2
@@ -80,7 +83,7 @@ class Quadrature:
         return float((largest + np.log(totals)).sum()), shares
 
     def scores(self, coef: Floats, factor: Floats, shares: Floats) -> tuple[Floats, Floats]:
-        """Derivatives for each trial's linear predictor, and each cluster's for the factor's entries."""
+        """Return the derivatives for each trial's linear predictor, and each cluster's for the factor's entries."""
         per_trial, per_factor = np.zeros(self.z.shape[1]), np.zeros((*factor.shape, self.blocks.count))
         for some, effects, eta in self._nodes(coef, factor):
             residuals = self.trials.derivatives(eta)[1] * self.blocks.spread(shares[some])
@@ -100,12 +103,12 @@ class Quadrature:
 
 
 def in_doubt(fit: Fit) -> bool:
-    """Whether the clusters' effects are so uncertain that Laplace's approximation may have broken down."""
+    """Return whether the clusters' effects are so uncertain that Laplace's approximation may have broken down."""
     return bool(fit.random and np.einsum("jaa->j", fit.random.mode_covs).mean() >= LAPLACE_MAX_VARIANCE)
 
 
 def breaks_down(fit: Fit, trials: Trials, random: RandomTerms, clusters: Ints) -> bool:
-    """Whether Laplace's approximation, which gave this fit, overstates its likelihood."""
+    """Return whether Laplace's approximation, which gave this fit, overstates its likelihood."""
     assert fit.random
     laplace = Laplace(trials, random, Blocks(clusters[trials.cells]))
     quadrature = Quadrature(laplace, np.concatenate([fit.coef, fit.random.factor[random.free]]))
@@ -113,7 +116,7 @@ def breaks_down(fit: Fit, trials: Trials, random: RandomTerms, clusters: Ints) -
 
 
 def _settle(laplace: Laplace, point: Floats, points: int) -> tuple[Quadrature, Optimum]:
-    """Places the nodes and climbs in turn. They hold only near their own point, so no round goes far."""
+    """Place the nodes and maximise, in turn. They hold only near their own point, so no round goes far."""
     share, last = 1.0, np.zeros(point.size)
     for _ in range(MAX_ROUNDS):
         quadrature, curvature = Quadrature(laplace, point, points), laplace.rough_hessian(point)
@@ -142,7 +145,10 @@ def _maximise(laplace: Laplace, start: Floats) -> tuple[Quadrature, Optimum]:
 
 
 def fit_by_quadrature(trials: Trials, random: RandomTerms, clusters: Ints, coef: Floats) -> Fit:
-    """From these coefficients. It gives each cluster's influence, and standard errors from the full Hessian."""
+    """Fit a logit mixed model by quadrature, starting from `coef`.
+
+    The fit has each cluster's influence, and standard errors from the full Hessian.
+    """
     laplace, count = Laplace(trials, random, Blocks(clusters[trials.cells])), coef.size
     quadrature, optimum = _maximise(laplace, np.concatenate([coef, random.starting_factor[random.free]]))
     coef = optimum.point[:count]

@@ -19,7 +19,7 @@ NEAR_ZERO = 0.05
 
 @cache
 def _layout(size: int, split: int) -> tuple[Bools, Floats]:
-    """Which of the factor's entries are free, and for each of those a matrix that marks it."""
+    """Return which of the factor's entries are free, and an indicator matrix for each of those."""
     free = np.tri(size, dtype=bool)
     free[split:, :split] = False
     return free, np.eye(size**2)[free.ravel()].reshape(-1, size, size)
@@ -45,7 +45,7 @@ class RandomTerms:
 
     @cached_property
     def by_entry(self) -> Floats:
-        """The factor's derivative for each free entry."""
+        """Return the factor's derivative for each free entry."""
         return _layout(self.size, self.split)[1]
 
     @cached_property
@@ -56,17 +56,17 @@ class RandomTerms:
         return entries.dot(self._flat_by_entry).reshape(self.size, self.size)
 
     def changes(self, factor: Floats) -> Floats:
-        """The derivative of the covariance, flattened, for each free entry."""
+        """Return the derivative of the covariance, flattened, for each free entry."""
         half = self.by_entry.dot(factor.T)
         return (half + half.transpose(0, 2, 1)).reshape(len(half), -1)
 
     def second_changes(self, weights: Floats) -> Floats:
-        """Half the second derivatives of a weighted sum of the covariances, for each two free entries."""
+        """Return half the second derivatives of a weighted sum of the covariances, for each two free entries."""
         return (weights @ self.by_entry).reshape(len(self.by_entry), -1).dot(self._flat_by_entry.T)
 
     @cached_property
     def starting_factor(self) -> Floats:
-        """Kept clear of the saddle point at zero."""
+        """Return the factor to start from, kept clear of the saddle point at zero."""
         factor = 0.2 * np.eye(self.size)
         factor[0, 0] = 0.5
         if self.previous is not None:
@@ -78,7 +78,7 @@ class RandomTerms:
         return factor * self.free
 
     def starting_modes(self, blocks: int) -> Floats:
-        """Standardised by the starting factor."""
+        """Return the modes to start from, standardised by the starting factor."""
         effects = np.zeros((blocks, self.size))
         if self.previous is None:
             return effects
@@ -87,11 +87,11 @@ class RandomTerms:
         return effects.dot(lapack.dtrtri(self.starting_factor, lower=True)[0].T)
 
     def curvature(self, information: Floats, factor: Floats, inverse: Floats) -> Floats:
-        """Rough second derivatives for the factor's entries, from each block's information about its effects."""
+        """Return rough second derivatives for the factor's entries, from each block's information about its effects."""
         left = information - information @ factor @ inverse @ factor.T @ information
         return np.diag(np.einsum("jkk->k", left)[self.free.nonzero()[0]] + 1e-6)
 
     def snapped(self, entries: Floats, llf: Callable[[Floats], float]) -> Floats:
-        """The factor, with the small entries that the likelihood cannot tell from zero made exactly zero."""
+        """Return the factor, with the small entries that the likelihood cannot tell from zero made exactly zero."""
         entries = np.where(np.abs(entries) < SINGULAR, 0, entries)
         return self.factor(snapped(entries, lambda trial: llf(self.factor(trial)), small=5e-3, same=1e-6))

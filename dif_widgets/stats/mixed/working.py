@@ -35,7 +35,7 @@ class State(NamedTuple):
 
 
 class WorkingModel(NamedTuple):
-    """With fixed terms X, random terms Z, weights W, and the random effects' covariance LL'."""
+    """The working linear model, with fixed terms X, random terms Z, weights W and the effects' covariance LL'."""
 
     random: RandomTerms
     state: State  # which gives W, and Z'WZ for each block
@@ -43,17 +43,17 @@ class WorkingModel(NamedTuple):
     cross: Floats  # Z'WX, for each block
 
     def fixed_information(self, mode_covs: Floats) -> Floats:
-        """The coefficients' information with the variances held fixed."""
+        """Return the coefficients' information with the variances held fixed."""
         count = len(self.gram)
         return self.gram - self.cross.reshape(-1, count).T.dot((mode_covs @ self.cross).reshape(-1, count))
 
     def _marginal(self) -> tuple[Floats, Floats]:
-        """For each block, whose responses have covariance V: what turns Z'W into Z'V⁻¹, and then Z'V⁻¹Z."""
+        """Return, for each block, whose responses have covariance V, what turns Z'W into Z'V⁻¹, and then Z'V⁻¹Z."""
         kept = np.eye(self.random.size) - self.state.information @ self.state.mode_covs
         return kept, kept @ self.state.information
 
     def hessian(self) -> Floats:
-        """Of the negative log likelihood, for the coefficients and then the factor's entries (Harville, 1977).
+        """Return the negative log likelihood's Hessian, by coefficients and then factor entries (Harville, 1977).
 
         While a variance should grow, the likelihood is closer to quadratic in it than in its root, so the curvature
         that the root adds is left out. At a maximum that changes nothing.
@@ -77,7 +77,7 @@ class WorkingModel(NamedTuple):
         return hessian
 
     def scoring_step(self, gradient: Floats) -> Floats:
-        """For uncorrelated effects: Fisher scoring of the coefficients, and then of each variance given those."""
+        """Return a Fisher scoring step for uncorrelated effects: the coefficients, then each variance given those."""
         state, count = self.state, len(self.gram)
         step = newton_step(self.fixed_information(state.mode_covs), gradient[:count])[0]
         kept, marginal = self._marginal()
@@ -91,7 +91,7 @@ class WorkingModel(NamedTuple):
         return np.concatenate([step, sds * (np.sqrt(np.maximum(growth, LEAST_GROWTH)) - 1)])
 
     def at(self, coef: Floats, factor: Floats) -> tuple[Floats, Floats]:
-        """Its standardised modes under other parameters, and their covariances."""
+        """Return the standardised modes that this model predicts under other parameters, and their covariances."""
         state = self.state
         pull = state.totals + matvec(state.information, state.modes.dot(state.factor.T))
         pull -= self.cross.reshape(-1, coef.size).dot(coef - state.coef).reshape(pull.shape)

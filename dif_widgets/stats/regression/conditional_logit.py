@@ -12,7 +12,7 @@ NEVER = -1e200  # the log of an empty sum; finite, so that differences stay defi
 
 
 def _subset_moments(terms: Floats, eta: Floats, chosen: int) -> tuple[Floats, Floats, Floats]:
-    """Over all subsets of `chosen` members, weighted by their odds: log total, and moments of the summed terms.
+    """Return the log total odds of all subsets of `chosen` members, and odds-weighted moments of their summed terms.
 
     `terms` is terms by members by sets. Members join one at a time; slot k holds the subsets of size k.
     """
@@ -47,7 +47,7 @@ class _Exact:
         ]
 
     def evaluate(self, coef: Floats) -> tuple[float, Floats, Floats]:
-        """Log likelihood, each set's score and the information."""
+        """Return the log likelihood, each set's score and the information."""
         llf, scores = float((coef @ self.observed).sum()), self.observed.copy()
         information = np.zeros((coef.size, coef.size))
         for which, terms, chosen in self.batches:
@@ -60,7 +60,7 @@ class _Exact:
 
 
 class _Saddlepoint:
-    """For large sets: the profile likelihood plus half the log of each intercept's information.
+    """The likelihood of large sets: the profile likelihood plus half the log of each intercept's information.
 
     That is the conditional likelihood to within 1/m² in a set of m (Barndorff-Nielsen and Cox, 1979).
     """
@@ -69,7 +69,7 @@ class _Saddlepoint:
         self.terms, self.response, self.sets = sets.centre(terms), response, sets
 
     def evaluate(self, coef: Floats) -> tuple[float, Floats, Floats]:
-        """Log likelihood, each person's score and the information."""
+        """Return the log likelihood, each person's score and the information."""
         sets, response = self.sets, self.response
         eta = coef @ self.terms + sets.spread(logit(sets.mean(response)))
         for _ in range(MAX_STEPS):
@@ -87,7 +87,10 @@ class _Saddlepoint:
 
 
 def fit_conditional_logit(terms: Floats, response: Keys, sets: Blocks, units: Blocks | None = None) -> Fit:
-    """Exact, except in the sets that `units` splits into people. Some set must hold both answers."""
+    """Fit a conditional logistic regression.
+
+    It is exact, except in the sets that `units` splits into people. Some set must hold both answers.
+    """
     large = sets.spread(sets.is_split_into(units or sets))
     mixed = sets.spread(sets.mean(response * 1.0) % 1 > 0)
     parts = [

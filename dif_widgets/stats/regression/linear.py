@@ -12,7 +12,7 @@ REDUNDANT = 1e-6
 
 
 def independent(terms: Rows) -> Bools:
-    """Which terms add something to a constant and the terms before them. Terms should be of order one."""
+    """Return which terms add something to a constant and the terms before them. Terms should be of order one."""
     size = width(terms)
     means = np.array([term.sum() for term in terms])[:, None] / size
     left = np.zeros((len(terms), len(terms)))
@@ -29,7 +29,7 @@ def independent(terms: Rows) -> Bools:
 
 
 def least_squares(terms: Floats, response: Floats, weights: Floats | None = None) -> Floats:
-    """Coefficients of well-scaled terms, by the normal equations."""
+    """Return the least squares coefficients of well-scaled terms, by the normal equations."""
     weighted = response if weights is None else response * weights
     return np.linalg.lstsq(cross_products(terms, weights), terms @ weighted.T, rcond=None)[0]
 
@@ -45,7 +45,7 @@ def fit_linear(
     absorbed: Blocks | None = None,
     influence: bool = False,
 ) -> Fit:
-    """Least squares. `absorbed` gives each block an intercept in place of the common one."""
+    """Fit by least squares. `absorbed` gives each block an intercept in place of the common one."""
     still_working()
     if absorbed:
         rows, response = list(absorbed.centre(terms, weights)), absorbed.centre(response, weights)

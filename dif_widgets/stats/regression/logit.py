@@ -22,18 +22,18 @@ LARGEST_EXPONENT = 700.0
 
 @dataclass(frozen=True, kw_only=True)
 class Spacing:
-    """The term for answers in the middle categories."""
+    """The likelihood's term for answers in the middle categories."""
 
     terms: Floats
     counts: Floats
     cells: Ints
 
     def in_order(self, coef: Floats) -> bool:
-        """Whether the cut points are."""
+        """Return whether the cut points are in order."""
         return not self.counts.size or bool((coef @ self.terms > 0).all())
 
     def evaluate(self, coef: Floats) -> tuple[float, Floats]:
-        """Its log likelihood, and the derivative for each gap."""
+        """Return the spacing term's log likelihood, and its derivative for each gap."""
         if not self.counts.size:
             return 0.0, self.counts
         gaps = coef @ self.terms
@@ -58,7 +58,10 @@ class Trials:
     start: Floats
 
     def with_terms(self, terms: Floats) -> "Trials":
-        """Terms that are given per cell and act alike at every cut go before the present ones."""
+        """Return the trials with more terms before the present ones.
+
+        They are given per cell, and act alike at every cut.
+        """
         spacing, design = self.spacing, np.empty((len(terms) + len(self.terms), self.cells.size))
         np.take(terms, self.cells, axis=1, out=design[: len(terms)], mode="clip")  # the default mode would copy
         design[len(terms) :] = self.terms
@@ -74,15 +77,18 @@ class Trials:
         return self.totals - self.successes
 
     def log_likelihood(self, eta: Floats, chance: Floats | None = None) -> float:
-        """By log(1 - p) = log(p) - eta. It is quicker given the probabilities from `derivatives`."""
+        """Return the log likelihood, by log(1 - p) = log(p) - eta.
+
+        It is quicker given the probabilities from `derivatives`.
+        """
         return float(self.totals.dot(_log_chances(eta, chance)) - self.failures.dot(eta))
 
     def log_likelihoods(self, eta: Floats) -> Floats:
-        """Of each trial."""
+        """Return each trial's log likelihood."""
         return self.totals * _log_chances(eta) - self.failures * eta
 
     def derivatives(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
-        """Probabilities, residuals and weights."""
+        """Return each trial's probability, residual and weight."""
         chance = expit(eta)
         expected = self.totals * chance
         return chance, self.successes - expected, expected - expected * chance
@@ -94,7 +100,7 @@ def _log_chances(eta: Floats, chance: Floats | None = None) -> Floats:
 
 
 def expand(counts: Floats, free: Floats | None = None) -> Trials:
-    """From counts (categories by cells), with an intercept for each cut.
+    """Turn counts (categories by cells) into binomial trials, with an intercept for each cut.
 
     Terms in `free` get an effect of their own at each cut after the first.
     """
@@ -122,7 +128,10 @@ def expand(counts: Floats, free: Floats | None = None) -> Trials:
 
 
 def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = False) -> Fit:
-    """Newton's method. `absorbed` gives each block of trials an intercept, in place of the last cut's."""
+    """Fit a logit model by Newton's method.
+
+    `absorbed` gives each block of trials an intercept, in place of the last cut's.
+    """
     if absorbed:
         spacing = replace(trials.spacing, terms=trials.spacing.terms[:-1])
         trials = replace(trials, terms=trials.terms[:-1], spacing=spacing, start=trials.start[:-1])
@@ -160,7 +169,7 @@ def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = 
 
 
 def sum_scores(trials: Trials, scores: Floats, slopes: Floats, unit_of_cell: Ints) -> Floats:
-    """The trials' scores and the spacing term's, added up for each unit. Units rise with the cells."""
+    """Return the trials' scores and the spacing term's, added up for each unit. Units rise with the cells."""
     sums = np.zeros((len(scores), unit_of_cell[trials.cells[-1]] + 1))
     for cells, values in ((trials.cells, scores), (trials.spacing.cells, trials.spacing.terms * slopes)):
         if cells.size:
@@ -171,6 +180,6 @@ def sum_scores(trials: Trials, scores: Floats, slopes: Floats, unit_of_cell: Int
 
 
 def category_chances(intercepts: Floats, eta: Floats) -> Floats:
-    """Probability of each category (rows) at each linear predictor."""
+    """Return the probability of each category (rows) at each linear predictor."""
     above = expit(intercepts[:, None] + eta)
     return -np.diff(above, axis=0, prepend=1, append=0)

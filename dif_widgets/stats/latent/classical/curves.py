@@ -28,7 +28,7 @@ class CurvePair:
 
     @property
     def signed_gap(self) -> Effect:
-        """In expected points, averaged over the focal group."""
+        """Return the gap in expected points, averaged over the focal group."""
         return self._effect(lambda pairs: self._gaps(pairs, self.focal_traits) @ self.focal_shares)
 
     @property
@@ -37,17 +37,20 @@ class CurvePair:
 
     @property
     def rising(self) -> bool:
-        """Whether the gap grows with the trait."""
+        """Return whether the gap grows with the trait."""
         return bool(self.parameters[1, 0] > self.parameters[0, 0])
 
     @property
     def ncdif(self) -> float:
-        """Raju, van der Linden and Fleer's (1995) mean squared gap."""
+        """Return Raju, van der Linden and Fleer's (1995) mean squared gap."""
         return float(self._gaps(self.parameters[None], self.focal_traits)[0] ** 2 @ self.focal_shares)
 
     @property
     def signed_area(self) -> Effect:
-        """Between the expected-score curves. For a 2PL item, it is the reference difficulty minus the focal one."""
+        """Return the signed area between the expected-score curves.
+
+        For a 2PL item, it is the reference difficulty minus the focal one.
+        """
         return self._effect(lambda pairs: self._gaps(pairs, WHOLE_LINE) @ WIDTHS)
 
     @property
@@ -55,7 +58,7 @@ class CurvePair:
         return self._effect(lambda pairs: np.abs(self._gaps(pairs, WHOLE_LINE)) @ WIDTHS)
 
     def lord(self, slopes_differ: bool) -> ChiSquare:
-        """Wald's test that the groups have the same difficulty at every step, and the same slope."""
+        """Return Wald's test that the groups have the same difficulty at every step, and the same slope."""
 
         def differences(pairs: Floats) -> Floats:
             own = pairs.reshape(-1, pairs.shape[2])
@@ -68,7 +71,7 @@ class CurvePair:
         return ChiSquare(statistic, found.size, float(chdtrc(found.size, statistic)))
 
     def _gaps(self, pairs: Floats, traits: Floats) -> Floats:
-        """Focal minus reference expected points, for each of several pairs of parameters."""
+        """Return focal minus reference expected points, for each of several pairs of parameters."""
         own = pairs.reshape(-1, pairs.shape[2])
         expected = self.model.moments(own[:, :1] * traits + own[:, 1:2], own[:, 2:], self.points[None])[0]
         return expected[1::2] - expected[::2]

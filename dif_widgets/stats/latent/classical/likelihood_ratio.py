@@ -26,7 +26,7 @@ FAR = 10  # a statistic of this many times its degrees of freedom leaves the fir
 
 
 def with_shared_categories(item: ItemAnswers, groups: Ints) -> ItemAnswers | None:
-    """An answer that one of the groups 0 and 1 never gives joins its neighbour, or its step could not be estimated.
+    """Merge each answer that group 0 or 1 never gives with its neighbour, or its step could not be estimated.
 
     None if fewer than two answers are left.
     """
@@ -46,7 +46,7 @@ def with_shared_categories(item: ItemAnswers, groups: Ints) -> ItemAnswers | Non
 def likelihood_ratios(
     answers: Answers, anchors: Bools, irt_model: IrtModel, rating_model: RatingModel
 ) -> Iterator[tuple[ChiSquare, CurvePair] | None]:
-    """For each item: the model that ties only the anchors, against that with this item switched.
+    """Yield each item's test and curves: the model that ties only the anchors, against that with this item switched.
 
     An item's slope and all its steps are freed together. Guessing stays tied. None stands for a fit that ran off.
     """

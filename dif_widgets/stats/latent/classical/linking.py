@@ -25,7 +25,7 @@ SPACING = 0.2
 
 @dataclass(frozen=True, kw_only=True)
 class OwnScale:
-    """One group, on a standard normal trait of its own."""
+    """One group's calibration, on a standard normal trait of its own."""
 
     fit: Calibration
     covs: list[Floats]  # of each item's parameters
@@ -34,7 +34,10 @@ class OwnScale:
 def calibrate_apart(
     pair: Answers, groups: list[Answers], irt_model: IrtModel, rating_model: RatingModel
 ) -> list[OwnScale]:
-    """With one parameter every slope is 1. With three, guessing is held at its value in the `pair` (Lord, 1980)."""
+    """Calibrate each group on its own scale.
+
+    With one parameter every slope is 1. With three, guessing is held at its value in the `pair` (Lord, 1980).
+    """
     models = item_models(pair, rating_model, irt_model == "3PL")
     trait = Trait(spacing=min(SPACING, Correlations.of(pair).posterior_sd), flexible=False)
     form = Form(pair, models, trait)
@@ -59,7 +62,7 @@ def calibrate_apart(
 
 
 def link(reference: OwnScale, focal: OwnScale, anchors: Bools, irt_model: IrtModel) -> list[CurvePair | None]:
-    """Puts the focal group on the reference trait. None stands for an item whose slope ran off."""
+    """Return each item's two curves on the reference group's trait, or None for an item whose slope ran off."""
     form = reference.fit.form
     converged = reference.fit.converged and focal.fit.converged
     usable = np.array([stable(slopes) for slopes in np.column_stack([reference.fit.slopes, focal.fit.slopes])])
@@ -84,7 +87,7 @@ def link(reference: OwnScale, focal: OwnScale, anchors: Bools, irt_model: IrtMod
 
 
 def _equal_means(reference: Calibration, focal: Calibration, anchors: Bools) -> tuple[float, float]:
-    """The focal group's mean and SD that give the anchors the same mean difficulty in both groups."""
+    """Return the focal group's mean and SD that give the anchors the same mean difficulty in both groups."""
     form, gaps = reference.form, np.zeros(anchors.size)
     for batch in form.batches:
         first, second = (fit.coded[0, batch.positions] for fit in (reference, focal))
@@ -94,7 +97,7 @@ def _equal_means(reference: Calibration, focal: Calibration, anchors: Bools) -> 
 
 
 def _haebara(reference: Calibration, focal: Calibration, anchors: Bools) -> tuple[float, float]:
-    """The focal group's mean and SD that bring the anchors' expected scores closest, over the reference group."""
+    """Return the focal group's mean and SD that bring the anchors' expected scores closest in the reference group."""
     form, nodes = reference.form, reference.form.trait.nodes
     target = form.moments(reference.coded[0], nodes)[0]
 

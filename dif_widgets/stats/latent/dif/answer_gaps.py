@@ -26,7 +26,7 @@ from .step_regressions import SIDES, StepRegressions
 
 @dataclass(frozen=True, kw_only=True)
 class AnswerCurves:
-    """One item by bands of ability."""
+    """One item's observed and fitted answers, by band of ability."""
 
     ability: Floats
     people: Floats  # groups by bands, weighted

@@ -71,7 +71,6 @@ def compare(
     answers: Answers,
     correlations: Correlations,
     *,
-    criteria: None = None,
     sizes: Sizes,
     voters: Bools,
     given_anchors: bool = False,
@@ -81,8 +80,8 @@ def compare(
 ) -> ItemComparison:
     """Compare group 1, the focal group, with group 0 on categorical items.
 
-    Every item helps to measure people, but only `voters` have a say on the groups' difference. With `given_anchors`
-    they are all anchors; otherwise the anchors are found among them.
+    Every item helps to measure people, but only the `voters`, the items that may be anchors, inform the groups'
+    difference. With `given_anchors` they are all anchors; otherwise the anchors are found among them.
     """
     first = best_first_stage(answers, correlations, rating_model, guessing, sampling)
     tolerances = ANCHOR_TOLERANCE * sizes.smallest / sizes.per_logit(first.fit)

@@ -13,7 +13,7 @@ from dif_widgets.stats.inference import ChiSquare, Effect
 
 @dataclass(frozen=True, kw_only=True)
 class Sampling:
-    """A survey design, or clusters."""
+    """How people were sampled: by a survey design, or in clusters."""
 
     covariance: Callable[[Floats], Floats]  # of the totals of each row, given a column for each person
     df: float
@@ -27,14 +27,14 @@ class Estimated:
     df: float = np.inf
 
     def cov_times(self, weights: Floats) -> Floats:
-        """`weights` and the product are shaped as the values."""
+        """Multiply the covariance by `weights`. They and the product are shaped as the values."""
         if self.cov is None:
             return np.einsum("jkl,jl->jk", self.blocks, weights)
         return (self.cov @ weights.ravel()).reshape(weights.shape)
 
 
 def own_blocks(cov: Floats, width: int) -> Floats:
-    """Each item's block on the diagonal."""
+    """Return each item's block on the diagonal of a covariance matrix."""
     count = len(cov) // width
     return np.einsum("jkjl->jkl", cov.reshape(count, width, count, width)).copy()
 
@@ -46,7 +46,7 @@ def with_blocks(cov: Floats, blocks: Floats) -> Floats:
 
 
 def at_least(blocks: Floats, floors: Floats) -> Floats:
-    """Each covariance raised to its floor in the directions where it falls short. An indefinite floor is ignored."""
+    """Raise each covariance to its floor in the directions where it falls short. An indefinite floor is ignored."""
     sizes, axes = np.linalg.eigh(floors)
     root = axes * np.sqrt(np.maximum(sizes, 1e-12))[:, None]
     inverse = np.linalg.inv(root)
@@ -57,7 +57,7 @@ def at_least(blocks: Floats, floors: Floats) -> Floats:
 
 @dataclass(frozen=True, kw_only=True)
 class ItemGaps:
-    """Focal minus reference on each item's own scale: logits, or SDs of a continuous answer.
+    """Each item's gap, focal minus reference, on its own scale: logits, or SDs of a continuous answer.
 
     The gap is a line in the trait. `shift` is its height at `pivot`, where it is measured best; that is also the
     estimate when the slopes are held equal. `tilt` is its change over one SD of the trait. The two are uncorrelated.
@@ -96,7 +96,7 @@ class ItemGaps:
 
     @cached_property
     def p_values(self) -> Floats:
-        """That shift and tilt are both zero; under a design, by Hotelling's F."""
+        """Return each item's p-value for a shift and a tilt that are both zero; under a design, by Hotelling's F."""
         if np.isinf(df := self.lines.df):
             return chdtrc(2, self.statistics)
         return fdtrc(2, max(df - 1, 1), self.statistics * max(df - 1, 1) / (2 * df))

@@ -23,7 +23,7 @@ DIFFERENCE_STEP = 1e-6
 
 
 def _by_intercept(form: Form, parameters: Floats, traits: Floats) -> Floats:
-    """Items by traits: how the expected points grow with the intercept, on average over the groups' curves."""
+    """Return how the expected points grow with the intercept, as items by traits, averaged over the groups' curves."""
     nudged = parameters.copy()
     nudged[:, form.intercepts] += DIFFERENCE_STEP
     before, after = (np.mean([form.moments(own, traits)[0] for own in both], axis=0) for both in (parameters, nudged))
@@ -36,7 +36,7 @@ def points_per_unit(fit: Calibration) -> Floats:
 
 
 def log_odds_per_unit(fit: Calibration) -> Floats:
-    """Return the same for a binary item in the log odds of its answers. It is 1 unless people guess."""
+    """Return what a gap of 1 in a binary item's intercept is worth in log odds. It is 1 unless people guess."""
     nodes, shares = fit.form.trait.nodes, fit.shares.mean(axis=0)
     variances = np.mean([fit.form.moments(own, nodes)[1] for own in fit.parameters], axis=0) @ shares
     worth = np.array([np.ptp(points) for points in fit.form.answers.points])
@@ -54,7 +54,7 @@ class Impact:
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreCurves:
-    """`differing` marks the items whose estimated gaps count. The others are the same in both groups."""
+    """Both groups' expected scores. Only the `differing` items' gaps count; the others are the same in both groups."""
 
     fit: Calibration
     gaps: ItemGaps
@@ -62,18 +62,21 @@ class ScoreCurves:
 
     @cached_property
     def parameters(self) -> Floats:
-        """The reference and the focal group's. An anchor's estimated gap is split evenly between them."""
+        """Return the reference and the focal group's parameters.
+
+        An anchor's estimated gap is split evenly between them.
+        """
         form, coded = self.fit.form, self.fit.coded.copy()
         lines = np.where(self.differing[:, None], np.nan_to_num(self.gaps.lines.values), 0)
         coded[1, form.slopes], coded[1, form.intercepts] = lines.T
         return coded[0] + np.outer([-0.5, 0.5], coded[1])
 
     def expected(self, traits: Floats) -> Floats:
-        """Groups by items by `traits`: the expected points."""
+        """Return the expected points, as groups by items by `traits`."""
         return np.array([self.fit.form.moments(own, traits)[0] for own in self.parameters])
 
     def total_gaps(self, weights: Floats, traits: Floats) -> list[Effect]:
-        """At each of `traits`: focal minus reference in a weighted sum of the items."""
+        """Return the gap, focal minus reference, in a weighted sum of the items at each of `traits`."""
         reference, focal = weights @ self.expected(traits)
         slopes = weights * _by_intercept(self.fit.form, self.parameters, traits).T
         return [
@@ -87,7 +90,10 @@ class ScoreCurves:
         return Effect(float(value), float(np.sqrt(max(variance, 0))), self.gaps.lines.df)
 
     def impact(self, counted: Bools, cut: float | None = None) -> Impact:
-        """Of the `counted` items. Passing means a total above `cut`; given the trait, a total is taken to be normal."""
+        """Return what the `counted` items' gaps do to the focal group's scores.
+
+        Passing means a total above `cut`; given the trait, a total is taken to be normal.
+        """
         form, nodes = self.fit.form, self.fit.form.trait.nodes
         (reference, fair_variance), (focal, variance) = (form.moments(own, nodes) for own in self.parameters)
         # For the signed, the unsigned and the passing measure: its sum, and its derivatives by each item's curve.

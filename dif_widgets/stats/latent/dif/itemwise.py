@@ -1,4 +1,4 @@
-"""For many hundreds of items or raters, whose whole information matrix would be too large.
+"""Fits and tests for many hundreds of items or raters, whose whole information matrix would be too large.
 
 Only each item's own block is kept. The search still reaches the joint maximum. An item's standard errors then take the
 other items and the trait's distribution as known, which matters little when they are many.
@@ -18,10 +18,13 @@ from .estimates import Estimated, Sampling, at_least, own_blocks
 
 
 class ItemwiseFitter(IrtFitter):
-    """Blocks are padded to one width, with the trait as the last item."""
+    """A fitter that keeps only each item's own information.
+
+    Blocks are padded to one width, with the trait as the last item.
+    """
 
     def padded(self, values: Floats) -> Floats:
-        """From groups by positions, to items by (groups times width)."""
+        """Rearrange values from groups by positions, to items by (groups times width)."""
         form = self.form
         found = np.zeros((form.sizes.size, len(values), form.sizes.max()))
         found[form.item_of, :, form.offsets] = values.T
@@ -30,7 +33,7 @@ class ItemwiseFitter(IrtFitter):
     def item_scores(
         self, parameters: Floats, degree: int = 0, counts: Floats | None = None
     ) -> Iterator[tuple[Block, Ints, Floats]]:
-        """As `Likelihood.scores`, by degree, item, parameter and person."""
+        """Yield the scores of `Likelihood.scores`, arranged by degree, item, parameter and person."""
         form = self.form
         for block, positions, projections in self.likelihood.scores(form.tables(parameters), degree, counts):
             items, local = np.unique(form.item_of[positions], return_inverse=True)
@@ -39,7 +42,7 @@ class ItemwiseFitter(IrtFitter):
             yield block, items, found
 
     def block_information(self, parameters: Floats, degree: int) -> Information:
-        """About each item's coded parameters, free or not, with the priors."""
+        """Return the information about each item's coded parameters, free or not, with the priors."""
         form, tables = self.form, self.form.tables(parameters)
         counts = np.zeros_like(tables.log)
         outer, observed = np.zeros((2, len(parameters), form.sizes.size, form.sizes.max(), form.sizes.max()))
@@ -73,13 +76,13 @@ class ItemwiseFitter(IrtFitter):
 
 
 def restricted_inverse(blocks: Floats, free: Bools) -> Floats:
-    """Of each block's free rows and columns, with zeros elsewhere."""
+    """Invert each block's free rows and columns, and leave zeros elsewhere."""
     both = free[:, :, None] & free[:, None]
     return np.linalg.inv(np.where(both, blocks, np.eye(free.shape[1]))) * both
 
 
 class ItemwiseGaps:
-    """As `Gaps`: one Newton step in all of one item's parameters."""
+    """Each item's gaps, as `Gaps` gives them, by one Newton step in all of that item's parameters."""
 
     information = None  # it cannot guide a later search
 
@@ -89,7 +92,10 @@ class ItemwiseGaps:
         self._gradient = model.padded(model.evaluate(fit.coded)[1])[:-1, :, None]
 
     def _inverse(self, free: Bools) -> Floats:
-        """The larger of the two estimates of the information is used for a tied item, as in `Gaps`."""
+        """Return the inverse information about each item's free parameters.
+
+        The larger of the two estimates of the information is used for a tied item, as in `Gaps`.
+        """
         chosen = self.model.padded(free * 1.0)[:-1] > 0
         both = chosen[:, :, None] & chosen[:, None]
         identity = np.eye(chosen.shape[1])

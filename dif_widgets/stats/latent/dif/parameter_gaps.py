@@ -28,12 +28,15 @@ class Gaps:
         self._solve = solver(self._curvature[self._free][:, self._free])
 
     def slope_covariance(self) -> Floats:
-        """Of the items' average slopes, by the model."""
+        """Return the model's covariance of the items' average slopes."""
         units = (np.flatnonzero(self._free)[:, None] == self._slot[0, self.fit.form.slopes]) * 1.0
         return units.T @ self._solve(units)
 
     def estimate(self, positions: Ints) -> Estimated:
-        """`positions` are items by parameters. Those of one item are all free or all tied."""
+        """Estimate the gaps at `positions`, which are items by parameters.
+
+        Those of one item are all free or all tied.
+        """
         slots, free = self._slot[1, positions], self._free
         count, width = slots.shape
         is_tied = ~free[slots[:, 0]]
@@ -68,6 +71,6 @@ class Gaps:
 
 
 def _scaled(matrix: Floats, blocks: Floats) -> Floats:
-    """The matrix times a block-diagonal one."""
+    """Multiply a matrix by a block-diagonal one."""
     by_item = matrix.reshape(len(matrix), len(blocks), -1).transpose(1, 0, 2)
     return (by_item @ blocks).transpose(1, 0, 2).reshape(matrix.shape)

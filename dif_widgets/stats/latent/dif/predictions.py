@@ -24,9 +24,10 @@ TINY = 1e-12
 
 @dataclass(frozen=True, kw_only=True)
 class BandCounts:
-    """Items that have the same model. A step is the divide between one answer and the next.
+    """The answers to items that have the same model, counted by band of ability.
 
-    Arrays run over items, steps, groups, bands and answers, in that order, as far as they have those.
+    A step is the divide between one answer and the next. Arrays run over items, steps, groups, bands and answers, in
+    that order, as far as they have those.
     """
 
     items: Ints
@@ -91,7 +92,10 @@ def predict(likelihood: Likelihood, fit: Calibration) -> Predictions:
 
 
 def _band_counts(batch: ItemBatch, masses: Floats, fit: Calibration) -> BandCounts:
-    """`masses` are the people's summed posteriors, as groups by items by answers by bands by nodes."""
+    """Return a batch's counts and predictions by band.
+
+    `masses` are the people's summed posteriors, as groups by items by answers by bands by nodes.
+    """
     nodes, common = fit.form.trait.nodes, fit.coded[0, batch.positions]
     by_answer = np.exp(batch.model.log_likelihood(common[:, :1] * nodes + common[:, 1:2], common[:, 2:])[0])
     curves = by_answer[:, ::-1].cumsum(axis=1)[:, -2::-1]

@@ -1,4 +1,4 @@
-"""Whether equally able members of two groups leave an item blank equally often."""
+"""The test of whether equally able members of two groups leave an item blank equally often."""
 
 import numpy as np
 

@@ -62,10 +62,11 @@ def _final_tolerance(form: Form) -> float:
 
 
 def _model(likelihood: Likelihood, anchors: Bools | None, fit_floor: bool = False) -> IrtFitter:
-    """Without anchors, every item's intercept gap is free and stands in for the groups' difference.
+    """Return the model that ties the anchors.
 
-    The binary items share one floor for guessing, which is held where it starts unless `fit_floor` is set. With a floor
-    each, they would use it to follow any misfit, on tests where nobody can guess.
+    Without anchors, every item's intercept gap is free and stands in for the groups' difference. The binary items share
+    one floor for guessing, which is held where it starts unless `fit_floor` is set. With a floor each, they would use
+    it to follow any misfit, on tests where nobody can guess.
     """
     form, free = likelihood.form, tied(likelihood.form)
     free[0, form.floors] = fit_floor
@@ -99,7 +100,10 @@ def best_first_stage(
     guessing: bool | None,
     sampling: Sampling | None,
 ) -> Stage:
-    """Fit with no anchors. Partial credit and guessing, if not given, are used if they add `gain` to the likelihood."""
+    """Fit with no anchors.
+
+    Partial credit and guessing, if not given, are used if they add MODEL_GAIN to the log likelihood.
+    """
     plain = first_stage(answers, correlations, None, rating_model or "graded", sampling)
     if rating_model is None and Graded in map(type, plain.fit.form.models):
         credited = first_stage(answers, correlations, None, "partial_credit", sampling)

@@ -35,7 +35,10 @@ def _hermite(ability: Floats) -> Floats:
 
 @dataclass(frozen=True, kw_only=True)
 class StepRegressions:
-    """Arrays begin with items by steps. A line is a step's gap and tilt; an item's lines are flattened in pairs."""
+    """The fitted regressions of every step of some items.
+
+    Arrays begin with items by steps. A line is a step's gap and tilt; an item's lines are flattened in pairs.
+    """
 
     bands: BandCounts
     terms: Floats  # by groups and bands, flattened, and by terms

@@ -1,4 +1,4 @@
-"""Who gave which answer."""
+"""People's answers to a test, coded for the item response model."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,7 +17,10 @@ MAX_SAMPLE_STEP = 12  # a thinner sample saves next to nothing, and leaves the s
 
 
 class Answers:
-    """`groups` numbers each person's group from 0, with -1 for someone to leave out. Blanks are simply absent."""
+    """Everyone's answers, packed into blocks.
+
+    `groups` numbers each person's group from 0, with -1 for someone to leave out. Blanks are simply absent.
+    """
 
     def __init__(self, items: Sequence[ItemAnswers], groups: Ints, weights: Floats | None = None) -> None:
         self.groups, self.group_count = groups, int(groups.max()) + 1
@@ -37,7 +40,7 @@ class Answers:
 
     @cached_property
     def totals(self) -> Floats:
-        """Groups by features: weighted sums."""
+        """Return the weighted sum of each feature, as groups by features."""
         totals = np.zeros((self.group_count, self.feature_count))
         for block in self.blocks:
             totals[block.group, block.features] += block.expansion @ (block.stored @ block.weights)
@@ -45,7 +48,7 @@ class Answers:
 
     @cached_property
     def sample(self) -> list[Block] | None:
-        """Some blocks of each group and booklet, weighted to stand for them all. None if that would save little."""
+        """Return some blocks of each group and booklet, weighted to stand for all, or None if that saves little."""
         step = sum(block.people.size for block in self.blocks) // SAMPLE_PEOPLE
         alike = defaultdict(list)
         for block in self.blocks:
@@ -62,7 +65,7 @@ class Answers:
         return np.concatenate(self.points)
 
     def scored(self, block: Block) -> tuple[Floats, Floats]:
-        """The block's items by people: whether they answered, and their points, which are 0 if not."""
+        """Return whether people answered, and their points or else 0, each as the block's items by people."""
         widths, worth = self.widths[block.items], self._worth[block.features[:-1]]
         starts, columns = np.r_[0, widths.cumsum()], np.arange(widths.sum())
         counts = ~np.repeat(self.continuous[block.items], widths)
@@ -79,7 +82,7 @@ class Answers:
         return (numbering @ block.expansion @ stored).astype(np.int64) - 1
 
     def _coded(self, item: ItemAnswers) -> ItemAnswers:
-        """The kept people's answers, as categories or standard scores. What each is worth is added to `points`."""
+        """Return the kept people's answers as categories or standard scores, and add their worth to `points`."""
         people, points = item.people, item.points
         if self.groups.min() < 0:
             people = np.arange(self.groups.size) if people is None else people
@@ -98,7 +101,7 @@ class Answers:
 
 
 def _effective_weights(groups: Ints, weights: Floats | None) -> Floats:
-    """Scaled to add up to Kish's effective size in each group, so that the likelihood claims no more than it has."""
+    """Scale each group's weights to add up to Kish's effective size, lest the likelihood overstate its precision."""
     if weights is None:
         return np.ones(groups.size)
     sums, squares = (np.bincount(groups + 1, weights**power) for power in (1, 2))

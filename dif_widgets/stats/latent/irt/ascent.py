@@ -19,7 +19,7 @@ LONGEST_STEP = 2.0  # in any one parameter. All are of order one, and a quadrati
 
 
 @dataclass(frozen=True, kw_only=True)
-class Summit:
+class Maximum:
     point: Floats
     value: float
     converged: bool
@@ -30,7 +30,10 @@ def is_positive(matrix: Floats) -> bool:
 
 
 def solver(information: Floats) -> Solver:
-    """Multiplies by the inverse. Away from a maximum, Marquardt's damping first makes the matrix positive definite."""
+    """Return a function that multiplies by the information's inverse.
+
+    Away from a maximum, Marquardt's damping first makes the matrix positive definite.
+    """
     scale = np.abs(np.diag(information)) + 1e-6
     factor, failed = dpotrf(information + np.diag(1e-10 * scale))
     if failed:
@@ -49,8 +52,8 @@ def ascend(
     tolerance: float,
     solve: Solver | None = None,
     to_beat: float = -np.inf,
-) -> Summit:
-    """Limited-memory BFGS on top of the measured information, which is measured again when progress is slow.
+) -> Maximum:
+    """Maximise by limited-memory BFGS on top of the information, which is measured again when progress is slow.
 
     It stops when the gain that is still expected falls below `tolerance`. `solve` spares the first measurement.
     """
@@ -62,9 +65,9 @@ def ascend(
             direction = _direction(gradient, history, solve)
             if (gain := float(gradient @ direction) / 2) < tolerance:
                 last = point + direction if np.abs(direction).max() < SHORT_STEP else point
-                return Summit(point=last, value=value + gain, converged=True)
+                return Maximum(point=last, value=value + gain, converged=True)
             if len(history) > 1 and value + OPTIMISM * gain < to_beat:
-                return Summit(point=point, value=value, converged=False)
+                return Maximum(point=point, value=value, converged=False)
             step = direction * min(1, LONGEST_STEP / np.abs(direction).max())
             for _ in range(12):
                 higher, next_gradient = objective(point + step)
@@ -77,11 +80,11 @@ def ascend(
                 history.append((step, change))
             point, value, gradient = point + step, higher, next_gradient
         solve = None
-    return Summit(point=point, value=value, converged=False)
+    return Maximum(point=point, value=value, converged=False)
 
 
 def _direction(gradient: Floats, history: list[tuple[Floats, Floats]], solve: Solver) -> Floats:
-    """The two-loop recursion (Nocedal and Wright, 2006, algorithm 7.4)."""
+    """Return the search direction, by the two-loop recursion (Nocedal and Wright, 2006, algorithm 7.4)."""
     amounts = []
     for step, change in reversed(history):
         amounts.append(step @ gradient / (step @ change))

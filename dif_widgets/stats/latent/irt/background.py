@@ -22,7 +22,7 @@ SETTLED = 0.02**0.5  # in standard errors: a shorter step would gain under 0.01 
 
 
 def _normalised(log: Floats) -> tuple[Floats, Floats]:
-    """Each row as shares, and the log of its total."""
+    """Return each row of logs as shares, and the log of its total."""
     top = log.max(axis=1, keepdims=True)
     shares = np.exp(np.maximum(log - top, MIN_LOG))
     total = shares.sum(axis=1, keepdims=True)
@@ -51,7 +51,10 @@ class Traits:
         )
 
     def _parts(self, tilts: Floats) -> Iterator[tuple[Floats, Floats]]:
-        """The log prior and the log posterior. `tilts` are each person's coefficients of the trait and of -trait²/2."""
+        """Yield the log prior and the log posterior.
+
+        `tilts` are each person's coefficients of the trait and of -trait²/2.
+        """
         for start in range(0, self.groups.size, PEOPLE_AT_ONCE):
             still_working()
             people = slice(start, start + PEOPLE_AT_ONCE)
@@ -63,12 +66,12 @@ class Traits:
         return np.stack([self.nodes, -(self.nodes**2) / 2])
 
     def expect(self, functions: Floats, tilts: Floats | None = None) -> Floats:
-        """Each person's posterior mean of each function (rows) of the nodes."""
+        """Return each person's posterior mean of each function (rows) of the nodes."""
         tilts = np.zeros((self.groups.size, 2)) if tilts is None else tilts
         return np.hstack([functions @ _normalised(posterior)[0].T for _, posterior in self._parts(tilts)])
 
     def _evaluate(self, tilts: Floats) -> tuple[float, Floats]:
-        """The log likelihood, and each person's derivatives by their tilts."""
+        """Return the log likelihood, and each person's derivatives by their tilts."""
         logs, scores = [], []
         for log_prior, log_posterior in self._parts(tilts):
             prior, below = _normalised(log_prior)
@@ -78,7 +81,7 @@ class Traits:
         return float(np.concatenate(logs) @ self.weights), np.hstack(scores)
 
     def regress(self, background: Floats) -> Floats:
-        """The tilts that maximise the likelihood, by scoring on the cross-product of people's scores.
+        """Return the tilts that maximise the likelihood, by scoring on the cross-product of people's scores.
 
         `background` has a row for each term, and must span the groups' indicators.
         """

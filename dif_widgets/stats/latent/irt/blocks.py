@@ -39,17 +39,17 @@ class Block:
 
     @property
     def values(self) -> Floats:
-        """All the features, by people."""
+        """Return all the features, by people."""
         return self.expansion @ self.stored.astype(float, copy=False)
 
     @cached_property
     def contraction(self) -> csr_array:
-        """Turns the features' coefficients into those of the stored ones."""
+        """Return the matrix that turns the features' coefficients into those of the stored ones."""
         return self.expansion.T.tocsr()
 
 
 def runs(starts: Ints, lengths: Ints) -> Ints:
-    """The ranges from each start, one after another."""
+    """Return the ranges from each start, one after another."""
     return np.repeat(starts - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum())
 
 
@@ -61,14 +61,17 @@ class Packer:
     continuous: Bools
 
     def blocks(self, items: Sequence[ItemAnswers]) -> Iterator[Block]:
-        """The items' points are categories numbered from 0, or standard scores."""
+        """Pack the answers into blocks. The items' points are categories numbered from 0, or standard scores."""
         for first in range(0, self.groups.size, TABLE_PEOPLE):
             table = _table(items, first, min(first + TABLE_PEOPLE, self.groups.size))
             for rows in _alike(table, self.groups[first : first + TABLE_PEOPLE]):
                 yield from self._halved(table[rows], first + rows)
 
     def _halved(self, table: csr_array, people: Ints) -> Iterator[Block]:
-        """`table` has a row for each of these people. It is halved until it is small and well filled."""
+        """Yield blocks of these people, halving their `table` until it is small and well filled.
+
+        It has a row for each of them.
+        """
         still_working()
         answered = np.bincount(table.indices)
         items = np.flatnonzero(answered)
@@ -93,7 +96,7 @@ class Packer:
         )
 
     def _features(self, table: csr_array, items: Ints) -> Keys:
-        """Features by people: those of these items, and last the constant."""
+        """Return these items' features, and last the constant, by people."""
         widths, count = self.widths[items], table.shape[0]
         first = np.zeros(self.widths.size, dtype=np.int64)
         first[items] = widths.cumsum() - widths
@@ -109,7 +112,7 @@ class Packer:
 
 
 def _table(items: Sequence[ItemAnswers], first: int, end: int) -> csr_array:
-    """People by items, for the people from `first` up to `end`."""
+    """Return the answers as people by items, for the people from `first` up to `end`."""
     rows, cells, everyone = [], [], np.arange(end - first, dtype=np.int32)
     for item in items:
         if item.people is None:
@@ -124,7 +127,7 @@ def _table(items: Sequence[ItemAnswers], first: int, end: int) -> csr_array:
 
 
 def _alike(table: csr_array, groups: Ints) -> Iterator[Ints]:
-    """Each group's rows, a few thousand at a time, sorted so that those with the same booklet are neighbours."""
+    """Yield each group's rows, a few thousand at a time, sorted so that those with the same booklet are neighbours."""
     rows = np.flatnonzero((groups >= 0) & (np.diff(table.indptr) > 0))
     first_item = table.indices[table.indptr[rows]]
     last_item = table.indices[table.indptr[rows + 1] - 1]
@@ -135,9 +138,10 @@ def _alike(table: csr_array, groups: Ints) -> Iterator[Ints]:
 
 
 def _without_implied(values: Keys, widths: Ints, complete: Bools) -> tuple[Keys, csr_array]:
-    """Where everyone answered an item, its first category is the constant less its other categories.
+    """Return the features that do not follow from the others, and the matrix that restores the rest.
 
-    Leaving those out halves the work on a test of binary items. The matrix turns what is kept back into `values`.
+    Where everyone answered an item, its first category is the constant less its other categories. Leaving those out
+    halves the work on a test of binary items. The matrix turns what is kept back into `values`.
     """
     implied, others = (widths.cumsum() - widths)[complete], widths[complete] - 1
     kept = np.delete(np.arange(len(values)), implied)

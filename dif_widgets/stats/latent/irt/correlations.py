@@ -17,7 +17,7 @@ MAX_DIRECT = 300  # items; past this, Lanczos iteration is faster
 
 
 def leading(matrix: Floats) -> tuple[float, Floats]:
-    """A symmetric matrix's largest eigenvalue, and its vector."""
+    """Return a symmetric matrix's largest eigenvalue, and its vector."""
     if len(matrix) > MAX_DIRECT and matrix.any():
         values, vectors = eigsh(matrix, 1, which="LA", v0=np.abs(matrix).sum(axis=1), tol=1e-6)
     else:
@@ -27,7 +27,7 @@ def leading(matrix: Floats) -> tuple[float, Floats]:
 
 @dataclass(frozen=True, kw_only=True)
 class Correlations:
-    """Each pair of items on the people who answered both. Counts are weighted."""
+    """The correlation of each pair of items, among the people who answered both. Counts are weighted."""
 
     answered: Floats  # groups by items
     means: Floats  # groups by items
@@ -61,7 +61,7 @@ class Correlations:
 
     @cached_property
     def loadings(self) -> Floats:
-        """Each item's correlation with one common factor, by weighted least squares. Most are positive."""
+        """Return each item's correlation with one common factor, by weighted least squares. Most are positive."""
         weighted, loadings = self.matrix * self.together, np.zeros(len(self.matrix))
         count, sets = connected_components(self.together > 0, directed=False)
         for linked in (np.flatnonzero(sets == label) for label in range(count)):
@@ -76,12 +76,12 @@ class Correlations:
 
     @property
     def posterior_sd(self) -> float:
-        """Roughly, for a person who answered the usual number of items."""
+        """Return the rough posterior SD of the trait, for a person who answered the usual number of items."""
         information = np.average(self.loadings**2 / (1 - self.loadings**2), weights=self.answered.sum(axis=0))
         return float(1 / np.sqrt(1 + self.items_each * information))
 
     def start(self, form: Form) -> Floats:
-        """Coded parameters with every item tied. A group's mean is the median of what its items suggest."""
+        """Return coded starting values with every item tied. A group's mean is the median of what its items suggest."""
         coded = np.zeros((len(self.means), form.size))
         totals = form.answers.totals.sum(axis=0)
         loadings = np.where(np.abs(self.loadings) < 0.05, 0.05, self.loadings)
@@ -109,5 +109,5 @@ class Correlations:
 
 
 def majority_sign(values: Floats) -> float:
-    """The sign that most values have. A tie goes to the larger sum, so that their order never decides."""
+    """Return the sign that most values have. A tie goes to the larger sum, so that their order never decides."""
     return -1.0 if (np.sign(values).sum(), values.sum()) < (0, 0) else 1.0

@@ -21,7 +21,7 @@ class Dimensions:
 
 
 def _covariances(fit: Calibration) -> tuple[Floats, Floats]:
-    """Within groups: what the trait makes the items share, and each item's whole variance."""
+    """Return the covariances that the trait gives the items within groups, and each item's whole variance."""
     sizes, count = fit.form.answers.totals[:, -1], len(fit.form.models)
     common, unique = np.zeros((count, count)), np.zeros(count)
     for parameters, shares, size in zip(fit.parameters, fit.shares, sizes / sizes.sum(), strict=True):
@@ -33,13 +33,16 @@ def _covariances(fit: Calibration) -> tuple[Floats, Floats]:
 
 
 def loadings(fit: Calibration) -> Floats:
-    """Each item's correlation with its own expected score, signed as its slope."""
+    """Return each item's correlation with its own expected score, signed as its slope."""
     common, variances = _covariances(fit)
     return np.sign(fit.slopes) * np.sqrt(np.diag(common) / variances)
 
 
 def dimensions(fit: Calibration, correlations: Correlations) -> Dimensions:
-    """Pairs count by how many people answered both, so booklets are judged on the pairs that they hold."""
+    """Measure the largest pattern in the residual correlations.
+
+    Pairs count by how many people answered both, so booklets are judged on the pairs that they hold.
+    """
     common, variances = _covariances(fit)
     implied = common / np.sqrt(np.outer(variances, variances))
     weights = correlations.together / max(correlations.together.max(), 1e-12)
@@ -54,14 +57,14 @@ def dimensions(fit: Calibration, correlations: Correlations) -> Dimensions:
 
 
 def _without_twins(residuals: Floats, signs: Floats) -> Floats:
-    """Two parts of one question are no second trait, so no tie counts for more than its items' next closest."""
+    """Cap each residual correlation at its items' next highest, since two parts of one question are no second trait."""
     aligned = residuals * np.outer(signs, signs)
     runner_up = np.partition(aligned, -2, axis=1)[:, -2]
     return np.minimum(aligned, np.maximum.outer(runner_up, runner_up))
 
 
 def reliabilities(likelihood: Likelihood, fit: Calibration) -> Floats:
-    """For each group, the share of the trait's variance that people's posterior means recover."""
+    """Return, for each group, the share of the trait's variance that people's posterior means recover."""
     nodes, sums = fit.form.trait.nodes, np.zeros((len(fit.coded), 4))
     for block, _, posterior, _ in likelihood.posteriors(fit.form.tables(fit.parameters)):
         mean = nodes @ posterior

@@ -83,7 +83,10 @@ class Form:
             )
 
     def tables(self, parameters: Floats) -> Tables:
-        """`parameters` are groups by positions."""
+        """Return the log likelihood's coefficients and derivatives at each node.
+
+        `parameters` are groups by positions.
+        """
         groups, nodes = len(parameters), self.trait.nodes
         log = np.empty((groups, self.answers.feature_count, nodes.size))
         derivatives = np.empty((groups, self.entry_position.size, nodes.size))
@@ -98,11 +101,11 @@ class Form:
         return Tables(log=log, derivatives=derivatives)
 
     def shares(self, parameters: Floats) -> Floats:
-        """Groups by nodes: the trait's distribution."""
+        """Return the trait's distribution, as groups by nodes."""
         return np.exp(self.trait.log_density(parameters[:, self.trait_positions])[0])
 
     def moments(self, parameters: Floats, traits: Floats) -> tuple[Floats, Floats]:
-        """Items by `traits`: the mean and variance of each item's points, under one group's parameters."""
+        """Return the mean and variance of the points under one group's parameters, as items by `traits`."""
         mean, variance = np.empty((2, len(self.models), traits.size))
         for batch in self.batches:
             own = parameters[batch.positions]

@@ -33,30 +33,30 @@ class ItemModel(ABC):
 
     @property
     def extra_prior(self) -> tuple[float, float]:
-        """The mean and SD of each extra parameter's normal prior."""
+        """Return the mean and SD of each extra parameter's normal prior."""
         return 0.0, STEP_SD
 
     @abstractmethod
     def log_likelihood(self, eta: Floats, extras: Floats) -> tuple[Floats, Floats]:
-        """Each feature's coefficient at each node, and its derivatives by eta and by the extras."""
+        """Return each feature's coefficient at each node, and its derivatives by eta and by the extras."""
 
     @abstractmethod
     def start(self, totals: Floats, loadings: Floats) -> Floats:
-        """Rough parameters, from each feature's total and the item's correlation with the trait."""
+        """Return rough parameters, from each feature's total and the item's correlation with the trait."""
 
     def steps(self, extras: Floats) -> Floats:
-        """What each step from one category to the next adds to eta."""
+        """Return what each step from one category to the next adds to eta."""
         return np.zeros((len(extras), 1))
 
     def moments(self, eta: Floats, extras: Floats, points: Floats) -> tuple[Floats, Floats]:
-        """The mean and variance of the item's points at each node. `points` are what each category is worth."""
+        """Return the mean and variance of the item's points at each node. `points` are what each category is worth."""
         chances = np.exp(self.log_likelihood(eta, extras)[0])
         mean, square = ((points[:, None] ** power @ chances)[:, 0] for power in (1, 2))
         return mean, np.maximum(square - mean**2, 0)
 
 
 def _logit_start(totals: Floats, loadings: Floats) -> tuple[Floats, Floats]:
-    """Slopes and cumulative intercepts, by the normal-ogive relations of Lord and Novick (1968, chapter 16)."""
+    """Return slopes and cumulative intercepts, by the normal-ogive relations of Lord and Novick (1968, chapter 16)."""
     # A correlation with a few categories understates that with the response beneath them.
     latent = np.clip(loadings / (0.78 if totals.shape[1] == 2 else 0.92), -0.88, 0.88)
     stretch = 1 / np.sqrt(1 - latent**2)
@@ -66,7 +66,7 @@ def _logit_start(totals: Floats, loadings: Floats) -> tuple[Floats, Floats]:
 
 
 class Binary(ItemModel):
-    """P(1) = logistic(eta)."""
+    """The two-parameter logistic model, P(1) = logistic(eta)."""
 
     def log_likelihood(self, eta: Floats, extras: Floats) -> tuple[Floats, Floats]:
         chances = _logistic(eta[:, None] * np.array([[-1.0], [1.0]]))
@@ -77,7 +77,7 @@ class Binary(ItemModel):
 
 
 class Guessing(ItemModel):
-    """P(1) = c + (1 - c) logistic(eta). The extra parameter is logit(c)."""
+    """The three-parameter model, P(1) = c + (1 - c) logistic(eta). The extra parameter is logit(c)."""
 
     @property
     def extras(self) -> int:
@@ -96,7 +96,7 @@ class Guessing(ItemModel):
         return np.log(np.stack([wrong, right], axis=1) + TINY), derivatives
 
     def start(self, totals: Floats, loadings: Floats) -> Floats:
-        """Guessing starts low enough to leave most right answers to knowledge."""
+        """Return rough parameters, with guessing low enough to leave most right answers to knowledge."""
         right = (totals[:, 1] + 0.5) / (totals.sum(axis=1) + 1)
         guess = np.minimum(TYPICAL_GUESSING, right / 3)
         knows = (right - guess) / (1 - guess)
@@ -105,7 +105,10 @@ class Guessing(ItemModel):
 
 
 class Graded(ItemModel):
-    """Samejima's P(k or more) = logistic(eta + step k). The extras are the logs of the distances between steps."""
+    """Samejima's graded model, P(k or more) = logistic(eta + step k).
+
+    The extras are the logs of the distances between steps.
+    """
 
     def steps(self, extras: Floats) -> Floats:
         return np.column_stack([np.zeros(len(extras)), -np.exp(np.minimum(extras, 5)).cumsum(axis=1)])
@@ -135,7 +138,7 @@ class Graded(ItemModel):
 
 
 class PartialCredit(ItemModel):
-    """Muraki's log P(k) / P(k - 1) = eta + step k. The extras are the steps after the first."""
+    """Muraki's partial credit model, log P(k) / P(k - 1) = eta + step k. The extras are the steps after the first."""
 
     def steps(self, extras: Floats) -> Floats:
         return np.column_stack([np.zeros(len(extras)), extras])
@@ -159,7 +162,7 @@ class PartialCredit(ItemModel):
 
 @dataclass(frozen=True)
 class Continuous(ItemModel):
-    """The standardised answer is normal about eta. The extra is the log of its variance above the floor."""
+    """A normal model of the standardised answer about eta. The extra is the log of its variance above the floor."""
 
     features: int = 3
 
@@ -181,6 +184,9 @@ class Continuous(ItemModel):
         return np.column_stack([loadings, totals[:, 1] / totals[:, 0], np.log(1 - loadings**2)])
 
     def moments(self, eta: Floats, extras: Floats, points: Floats) -> tuple[Floats, Floats]:
-        """Here `points` are the coefficients of 1, y and y²: the answers' mean, their SD and 0."""
+        """Return the points' mean and variance at each node.
+
+        Here `points` are the coefficients of 1, y and y²: the answers' mean, their SD and 0.
+        """
         mean, spread = points[:, :1], points[:, 1:2]
         return mean + spread * eta, spread**2 * (MIN_ERROR_VARIANCE + np.exp(extras)) * np.ones_like(eta)

@@ -42,12 +42,15 @@ class Likelihood:
 
     @cached_property
     def rough(self) -> "Likelihood":
-        """From a sample of the people, where there are many. It guides a search, and gives no result."""
+        """Return the likelihood of a sample of the people, where there are many.
+
+        It guides a search, and gives no result.
+        """
         sample = self.form.answers.sample
         return Likelihood(self.form, sample) if sample else self
 
     def posteriors(self, tables: Tables, group: int | None = None) -> Iterator[tuple[Block, Floats, Floats, float]]:
-        """For each block: its stored features, its posterior (nodes by people) and its log likelihood."""
+        """Yield each block with its stored features, its posterior (nodes by people) and its log likelihood."""
         for block in (block for block in self.blocks if group in (None, block.group)):
             still_working()
             stored = block.stored.astype(float, copy=False)
@@ -60,7 +63,7 @@ class Likelihood:
             yield block, stored, posterior, float((top + np.log(total)) @ block.weights)
 
     def by_person(self, parameters: Floats) -> Floats:
-        """People by nodes: the log likelihood of each person's answers, without the trait's density."""
+        """Return the log likelihood of each person's answers, without the trait's density, as people by nodes."""
         log = self.form.tables(parameters).log
         found = np.zeros((self.form.answers.groups.size, self.form.trait.nodes.size))
         for block in self.blocks:
@@ -68,7 +71,7 @@ class Likelihood:
         return found
 
     def evaluate(self, parameters: Floats) -> tuple[float, Floats]:
-        """The log likelihood, and its gradient as groups by positions (Bock and Aitkin, 1981)."""
+        """Return the log likelihood, and its gradient as groups by positions (Bock and Aitkin, 1981)."""
         tables = self.form.tables(parameters)
         llf, counts = 0.0, np.zeros_like(tables.log)
         for block, stored, posterior, part in self.posteriors(tables):
@@ -78,7 +81,7 @@ class Likelihood:
         return llf, self._gradient(tables, counts)
 
     def outer(self, parameters: Floats) -> Floats:
-        """For each group, the cross-product of people's scores."""
+        """Return each group's cross-product of people's scores."""
         tables = self.form.tables(parameters)
         outer = np.zeros((len(parameters), self.form.size, self.form.size))
         for block, positions, (scores,) in self.scores(tables):
@@ -86,7 +89,7 @@ class Likelihood:
         return outer
 
     def information(self, parameters: Floats, degree: int) -> Information:
-        """By Louis (1982): what known traits would give, less the posterior variance of the scores."""
+        """Return the information by Louis (1982): what known traits would give, less the scores' posterior variance."""
         tables = self.form.tables(parameters)
         counts = np.zeros_like(tables.log)
         outer, observed = np.zeros((2, len(parameters), *[self.form.size] * 2))
@@ -98,7 +101,7 @@ class Likelihood:
         return Information(observed=(observed + observed.transpose(0, 2, 1)) / 2, outer=outer)
 
     def influence(self, parameters: Floats, directions: Floats) -> Floats:
-        """Each person's weighted score along some directions (groups by positions by directions), by people."""
+        """Return each person's weighted score along some directions (groups by positions by directions), by people."""
         found = np.zeros((directions.shape[2], self.form.answers.groups.size))
         for block, positions, (scores,) in self.scores(self.form.tables(parameters)):
             found[:, block.people] = directions[block.group, positions].T @ scores * np.sqrt(block.weights)
@@ -107,7 +110,7 @@ class Likelihood:
     def scores(
         self, tables: Tables, degree: int = 0, counts: Floats | None = None
     ) -> Iterator[tuple[Block, Ints, list[Floats]]]:
-        """For each block: its positions, and its people's scores there, times the root of their weights.
+        """Yield each block with its positions, and its people's scores there, times the root of their weights.
 
         Given the trait, a person's score is a smooth function of it. So its projections on the first few polynomials
         that are orthonormal under their posterior hold nearly all of its variance. `degree` of those follow the score
@@ -126,8 +129,10 @@ class Likelihood:
             yield block, gather.positions, projections
 
     def complete_information(self, parameters: Floats, tables: Tables, counts: Floats) -> tuple[Ints, Ints, Floats]:
-        """Rows, columns and each group's values. With known traits the items are independent, so one finite
-        difference serves a parameter of every item at once."""
+        """Return the information that known traits would give, as rows, columns and each group's values.
+
+        The items are then independent, so one finite difference serves a parameter of every item at once.
+        """
         form = self.form
         gradient = self._gradient(tables, counts)
         rows = []
@@ -170,7 +175,7 @@ class Likelihood:
 
 
 def _orthonormal(posterior: Floats, nodes: Floats, degree: int) -> Iterator[Floats]:
-    """The posterior times each person's orthonormal polynomials of degree 0 and up, by Stieltjes's recurrence."""
+    """Yield the posterior times each person's orthonormal polynomials of degree 0 and up, by Stieltjes's recurrence."""
     yield posterior
     root = np.sqrt(posterior)
     before, current, norm = root, root, np.zeros(posterior.shape[1])

@@ -32,12 +32,12 @@ class Calibration:
 
     @cached_property
     def parameters(self) -> Floats:
-        """Groups by positions."""
+        """Return each group's own parameters, as groups by positions."""
         return coding(len(self.coded)) @ self.coded
 
     @cached_property
     def shares(self) -> Floats:
-        """Groups by nodes: the trait's distribution."""
+        """Return the trait's distribution, as groups by nodes."""
         return self.form.shares(self.parameters)
 
     @property
@@ -49,32 +49,35 @@ class Calibration:
         return np.sqrt(self.shares @ self.form.trait.nodes**2 - self.means**2)
 
     def quantiles(self, levels: Sequence[float] | Floats) -> Floats:
-        """Of the trait, in an equal mixture of the groups."""
+        """Return quantiles of the trait, in an equal mixture of the groups."""
         shares = self.shares.mean(axis=0)
         return np.interp(levels, shares.cumsum() - shares / 2, self.form.trait.nodes)
 
     @property
     def slopes(self) -> Floats:
-        """Averaged over the groups."""
+        """Return each item's slope, averaged over the groups."""
         return self.coded[0, self.form.slopes]
 
 
 def coding(groups: int) -> Floats:
-    """Turns the average and the gaps into each group's own values."""
+    """Return the matrix that turns the average and the gaps into each group's own values."""
     matrix = np.eye(groups) - 1 / groups
     matrix[:, 0] = 1
     return matrix
 
 
 def tied(form: Form) -> Bools:
-    """What is free when every item is the same in all groups, and each group's trait is its own."""
+    """Return which parameters are free when every item is the same in all groups, and each group's trait is its own."""
     free = np.zeros((form.answers.group_count, form.size), dtype=bool)
     free[0], free[0, form.trait_positions[:2]], free[1:, form.trait_positions] = True, False, True
     return free
 
 
 def priors(form: Form, weak: bool) -> tuple[Floats, Floats]:
-    """The mean and precision of each coded parameter. Guessing always has its prior, which the data seldom replace."""
+    """Return each coded parameter's prior mean and precision.
+
+    Guessing always has its prior, which the data seldom replace.
+    """
     groups = form.answers.group_count
     mean = np.zeros((groups, form.size))
     sd = np.full((groups, form.size), np.inf)
@@ -92,7 +95,10 @@ def priors(form: Form, weak: bool) -> tuple[Floats, Floats]:
 
 
 class IrtFitter:
-    """Without `weak_priors` this is maximum likelihood. The positions in `equal` share one value and one prior."""
+    """An item response model with a given set of free parameters.
+
+    Without `weak_priors` this is maximum likelihood. The positions in `equal` share one value and one prior.
+    """
 
     def __init__(self, likelihood: Likelihood, free: Bools, *, weak_priors: bool, equal: Ints | None = None) -> None:
         self.likelihood, self.form, self.free = likelihood, likelihood.form, free
@@ -107,13 +113,13 @@ class IrtFitter:
         self.slots = np.unique(labels, return_inverse=True)[1]
 
     def evaluate(self, coded: Floats, likelihood: Likelihood | None = None) -> tuple[float, Floats]:
-        """The penalised log likelihood and its gradient by every coded parameter, free or not."""
+        """Return the penalised log likelihood and its gradient by every coded parameter, free or not."""
         llf, gradient = (likelihood or self.likelihood).evaluate(self.coding @ coded)
         pull = self.prior_precision * (coded - self.prior_mean)
         return llf - float((pull * (coded - self.prior_mean)).sum()) / 2, self.coding.T @ gradient - pull
 
     def curvature(self, information: Floats) -> Floats:
-        """The information about the slots, from each group's about its own parameters."""
+        """Return the information about the slots, from each group's about its own parameters."""
         matrix = np.diag(self.prior_precision[self.free])
         for own, codes in zip(information, self.coding[:, self.rows], strict=True):
             matrix += own[self.positions][:, self.positions] * codes * codes[:, None]
@@ -123,7 +129,10 @@ class IrtFitter:
         return merge.T @ matrix @ merge
 
     def guide(self, parameters: Floats) -> Solver:
-        """For the search. Far from a maximum, the cross-product of scores is a safer guide than the Hessian."""
+        """Return the solver that guides the search.
+
+        Far from a maximum, the cross-product of scores is a safer guide than the Hessian.
+        """
         return self._damped(self.likelihood.rough.outer(parameters))
 
     def _damped(self, outer: Floats) -> Solver:
@@ -131,13 +140,13 @@ class IrtFitter:
         return solver(curvature + np.diag(DAMPING + RIDGE * np.diag(curvature)))
 
     def _guide_near(self, information: Information) -> Solver:
-        """Near a maximum the observed information is the better guide, if it is safely positive."""
+        """Return the solver for use near a maximum, where the observed information is better if safely positive."""
         observed = self.curvature(information.observed)
         safe = is_positive(observed - SAFE_SHARE * np.diag(np.diag(observed)))
         return solver(observed) if safe else self._damped(information.outer)
 
     def covariance(self, information: Information, positions: Ints) -> Floats:
-        """Of each group's own parameters at these positions, one group after another."""
+        """Return the covariance of each group's own parameters at these positions, one group after another."""
         chosen = self.coding[:, None, self.rows] * (self.positions == positions[:, None])
         by_slot = np.zeros((self.slots.max() + 1, len(self.coding) * positions.size))
         np.add.at(by_slot, self.slots, chosen.reshape(-1, self.slots.size).T)
@@ -146,7 +155,10 @@ class IrtFitter:
     def fit(
         self, start: Floats, tolerance: float, information: Information | None = None, to_beat: float = -np.inf
     ) -> Calibration:
-        """`information` from a similar fit guides the search. It gives up once the value `to_beat` is out of reach."""
+        """Maximise the penalised likelihood from `start`.
+
+        `information` from a similar fit guides the search. It gives up once the value `to_beat` is out of reach.
+        """
 
         def unpack(point: Floats) -> Floats:
             coded = start.copy()
@@ -164,5 +176,5 @@ class IrtFitter:
         guide = None if information is None else self._guide_near(information)
         if guide is None and (rough := self.likelihood.rough) is not self.likelihood:
             first = ascend(partial(objective, likelihood=rough), first, measure, ROUGH_GAIN).point
-        summit = ascend(objective, first, measure, tolerance, guide, to_beat)
-        return Calibration(form=self.form, coded=unpack(summit.point), value=summit.value, converged=summit.converged)
+        found = ascend(objective, first, measure, tolerance, guide, to_beat)
+        return Calibration(form=self.form, coded=unpack(found.point), value=found.value, converged=found.converged)

@@ -19,7 +19,7 @@ SPACING_RANGE = (0.06, 0.4)
 
 @dataclass(frozen=True, kw_only=True)
 class Trait:
-    """The parameters are the coefficients of x and -x²/2, then the spline's."""
+    """The trait's nodes and log density, whose parameters are the coefficients of x and -x²/2, then the spline's."""
 
     spacing: float
     flexible: bool
@@ -31,7 +31,10 @@ class Trait:
 
     @cached_property
     def terms(self) -> Floats:
-        """Parameters by nodes. The spline leaves a standard normal's mean and variance alone, to first order."""
+        """Return the log density's terms, as parameters by nodes.
+
+        The spline leaves a standard normal's mean and variance alone, to first order.
+        """
         normal = np.stack([np.ones(self.nodes.size), self.nodes, -(self.nodes**2) / 2])
         if not self.flexible:
             return normal[1:]
@@ -52,7 +55,7 @@ class Trait:
         return np.eye(self.size)[1]
 
     def log_density(self, parameters: Floats) -> tuple[Floats, Floats]:
-        """For each row of parameters: the log of each node's share, and its derivatives."""
+        """Return the log of each node's share, and its derivatives, for each row of parameters."""
         log = parameters @ self.terms
         log -= log.max(axis=1, keepdims=True)
         log -= np.log(np.exp(log).sum(axis=1, keepdims=True))

@@ -33,7 +33,7 @@ DIFFERENCE_STEP = 1e-4
 
 @dataclass(frozen=True, kw_only=True)
 class RaterGap:
-    """Focal minus reference, in marks."""
+    """One rater's gap, focal minus reference, in marks."""
 
     average: Effect
     change: Effect  # over one SD of the scripts' quality
@@ -48,8 +48,11 @@ class RaterComparison:
     gaps: dict[int, RaterGap]  # for the raters who can be compared
 
 
-def compare_raters(marks: Scripts, *, criteria: None = None, smallest: float, comparable: Bools) -> RaterComparison:
-    """`smallest` is the least gap that matters. A rater who is not `comparable` still helps to measure the scripts."""
+def compare_raters(marks: Scripts, *, smallest: float, comparable: Bools) -> RaterComparison:
+    """Compare each rater's gap between the groups with the other raters'.
+
+    `smallest` is the least gap that matters. A rater who is not `comparable` still helps to measure the scripts.
+    """
     answers = marks.answers()
     stage = first_stage(answers, Correlations.of(answers))
     fit = stage.fit
@@ -93,14 +96,17 @@ def _spreads(fit: Calibration) -> Floats:
 
 
 def _difference(fit: Calibration, voters: Bools, sizes: Ints) -> float:
-    """What the raters' gaps add to the groups' difference, by their median. The scripts' effects absorb its error."""
+    """Return what the raters' gaps add to the groups' difference, by their median.
+
+    The scripts' effects absorb its error.
+    """
     suggested = fit.coded[1, fit.form.intercepts[voters]] / fit.slopes[voters]
     ends = (sign * np.quantile(sign * suggested, 0.5, weights=sizes[voters], method="inverted_cdf") for sign in (1, -1))
     return float(sum(ends) / 2)
 
 
 def _expected(fit: Calibration, gaps: Floats, raised: float) -> Floats:
-    """Groups by raters: the mean mark, with these gaps in the intercepts."""
+    """Return the mean mark with these gaps in the intercepts, as groups by raters."""
     form, means = fit.form, []
     for side, shares in zip((-0.5, 0.5), fit.shares, strict=True):
         parameters = fit.coded[0].copy()
@@ -110,7 +116,10 @@ def _expected(fit: Calibration, gaps: Floats, raised: float) -> Floats:
 
 
 def _loading_covariance(stage: Stage, worth: Floats, continuous: bool) -> Floats:
-    """A rater's slope is estimated, and with it the gap that they would show. A steep logit's matters little."""
+    """Return the covariance of the raters' loadings.
+
+    A rater's slope is estimated, and with it the gap that they would show. A steep logit's matters little.
+    """
     slopes = stage.fit.slopes
     by_slope = worth if continuous else worth / (1 + slopes**2 / LOGIT_VARIANCE)
     cov = stage.gaps.slope_covariance() * np.outer(by_slope, by_slope)
@@ -123,7 +132,7 @@ def _loading_covariance(stage: Stage, worth: Floats, continuous: bool) -> Floats
 
 
 def _trends(marks: Scripts, pair: list[RaterLevels], loadings: Floats, comparable: Bools) -> list[RaterLevels]:
-    """For each group: how each rater's departure from the others goes with the scripts' quality."""
+    """Return, for each group, how each rater's departure from the others goes with the scripts' quality."""
     products = np.empty(marks.points.size)
     for group, own in enumerate(pair):
         products[marks.groups == group] = own.trends
@@ -132,12 +141,15 @@ def _trends(marks: Scripts, pair: list[RaterLevels], loadings: Floats, comparabl
 
 
 def _critical(comparable: Bools) -> float:
-    """Bonferroni's."""
+    """Return the critical z for one rater's slope, by Bonferroni's rule."""
     return float(-ndtri(ANCHOR_ALPHA / 2 / comparable.sum()))
 
 
 def _changes(stage: Stage, comparable: Bools) -> Floats:
-    """Each rater's gap in slope and its error, by score tests. A clear one is freed, lest it tilt the partners too."""
+    """Return each rater's gap in slope and its error, by score tests.
+
+    A clear one is freed, lest it tilt the partners too.
+    """
     slopes, free = stage.fit.form.slopes, stage.model.free.copy()
     found, critical = np.empty((slopes.size, 2)), _critical(comparable)
     for _ in range(min(MOST_FREED_SLOPES, (comparable.sum() - 1) // 2) + 1):

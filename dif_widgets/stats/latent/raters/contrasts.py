@@ -18,7 +18,7 @@ from .scripts import RaterLevels
 
 
 class Contrasts:
-    """Among raters who are linked within both groups."""
+    """The contrasts among raters who are linked within both groups."""
 
     def __init__(self, pair: list[RaterLevels], curves: Floats, members: Ints, loadings: Floats) -> None:
         both = np.ix_(members, members)
@@ -31,12 +31,15 @@ class Contrasts:
 
     @property
     def design_effects(self) -> Floats:
-        """How far the model understates a variance, as when one person's marks on several tasks hang together."""
+        """Return how far the model understates a variance, as when a person's marks on several tasks hang together."""
         by_model, by_people = (sum(np.diag(covs[kind]) for covs in self.covs) for kind in (0, 1))
         return np.maximum(by_people / np.maximum(by_model, 1e-300), 1)
 
     def against(self, anchors: Bools) -> list[Effect]:
-        """Each gap, less its loading times the difference that the other anchors show. Welch's degrees of freedom."""
+        """Return each gap, less its loading times the difference that the other anchors show.
+
+        The degrees of freedom are Welch's.
+        """
         weights = anchors * self.precisions * self.loadings
         share = self.loadings / (weights @ self.loadings - weights * self.loadings)
         own = 1 + share * weights
@@ -51,7 +54,7 @@ class Contrasts:
         return [Effect(*parts) for parts in np.column_stack([estimates, np.sqrt(total), dfs]).tolist()]
 
     def settled(self, voters: Bools, smallest: float) -> tuple[list[Effect], bool]:
-        """The gaps against the final anchors, and whether they are disputed."""
+        """Return the gaps against the final anchors, and whether they are disputed."""
         cov = self.covs[0][0] + self.covs[1][0] + self.curves + 1e-12 * np.eye(voters.size)
         estimated = Estimated(values=self.gaps[:, None], blocks=np.diag(cov)[:, None, None], cov=cov)
         tolerance = ANCHOR_TOLERANCE * smallest

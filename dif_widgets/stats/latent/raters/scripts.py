@@ -20,7 +20,7 @@ RIDGE = 1e-8  # fixes the common level of linked raters, which no contrast betwe
 
 @dataclass(frozen=True, kw_only=True)
 class Scripts:
-    """An entry for each mark, sorted by script. Scripts and raters are numbered from 0, and the focal group is 1."""
+    """Every mark, sorted by script. Scripts and raters are numbered from 0, and the focal group is 1."""
 
     scripts: Ints
     people: Ints  # who wrote them; a person may have several
@@ -30,7 +30,7 @@ class Scripts:
     continuous: bool  # if not, they are ordered categories
 
     def answers(self) -> Answers:
-        """With the raters as items."""
+        """Return the marks as answers, with the raters as items."""
         by_rater = np.split(np.argsort(self.raters, kind="stable"), np.bincount(self.raters).cumsum()[:-1])
         items = [
             ItemAnswers(people=self.scripts[own], points=self.points[own], continuous=self.continuous)
@@ -52,7 +52,7 @@ class RaterLevels:
 
 
 def levels(marks: Scripts, group: int, expected: Floats, loadings: Floats, wanted: Bools) -> RaterLevels:
-    """Least squares for: mark = the rater's expected mark + their level + their loading times the script's quality."""
+    """Fit by least squares: mark = the rater's expected mark + their level + their loading × the script's quality."""
     own, count = marks.groups == group, loadings.size
     raters = marks.raters[own]
     scripts = number(marks.scripts[own])

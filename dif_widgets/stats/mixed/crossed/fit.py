@@ -23,7 +23,10 @@ class CrossedFit:
     variance: float  # of a standardised effect: the residual variance, or 1 in a logit model
 
     def centred_intercepts(self, pools: Ints) -> tuple[Floats, Floats]:
-        """Each unit's intercept less its pool's mean, and the posterior SD of that. No person links two pools."""
+        """Return each unit's intercept less its pool's mean, and the posterior SD of that.
+
+        No person links two pools.
+        """
         sizes, row = np.bincount(pools)[pools], self.units.factor[0]
         means = np.r_[np.zeros(len(self.people.modes)), np.outer(1 / sizes, row).ravel()]
         with_mean = self.variance * self.posterior.by_level(self.posterior.solve(means))[1] @ row
@@ -36,7 +39,7 @@ class CrossedFit:
 
 
 def random_effects(posterior: Posterior, spread: Spread, modes: Floats, variance: float) -> list[RandomEffects]:
-    """The people's and the units'."""
+    """Return the people's and the units' random effects."""
     return [
         RandomEffects(
             cov=variance * root @ root.T, factor=root, modes=own @ root.T, mode_covs=variance * transform(blocks, root)
@@ -46,7 +49,7 @@ def random_effects(posterior: Posterior, spread: Spread, modes: Floats, variance
 
 
 def starting_roots(crossing: Crossing, sds: tuple[float, float], after: CrossedFit | None) -> Floats:
-    """From the people's and the units' rough SDs, or from a similar model."""
+    """Return the roots' starting entries, from the people's and the units' rough SDs or from a similar model."""
     people = np.array([[sds[0]]])
     units = CLEAR_OF_ZERO * np.eye(crossing.units.width)
     units[0, 0] = sds[1]

@@ -47,7 +47,7 @@ class _CrossedLinearState:
 
     @cached_property
     def information(self) -> Floats:
-        """Less the part that the residual variance takes."""
+        """Return the average information about the roots, less the part that the residual variance takes."""
         whole = self.posterior.average_information(self.modes, self.residuals) / self.variance
         taken = 2 * np.outer(self._by_squares, self._by_squares) / self.posterior.weights.sum()
         return whole - taken + RIDGE * np.eye(self.point.size)
@@ -94,7 +94,10 @@ class _CrossedProfile:
         return -state.llf, -state.gradient * (np.abs(point) < MAX_ROOT)
 
     def maximise(self, start: Floats) -> tuple[Floats, bool]:
-        """Scoring on the average information takes few steps, but not near a variance of zero. There BFGS goes on."""
+        """Return the roots' entries at the maximum, and whether the search converged.
+
+        Scoring on the average information takes few steps, but not near a variance of zero. There BFGS goes on.
+        """
         state = self.state(start)
         for _ in range(SCORING_STEPS):
             step = np.linalg.solve(state.information, state.gradient)
@@ -108,7 +111,7 @@ class _CrossedProfile:
 
 
 def _rough_sds(crossing: Crossing, response: Floats) -> tuple[float, float]:
-    """Each factor's one-way variance by the method of moments, over what both leave of a standardised response."""
+    """Return each factor's rough SD over the residual SD, by one-way moments of a standardised response."""
 
     def between(levels: Ints) -> float:
         sizes = np.bincount(levels)
@@ -123,7 +126,10 @@ def _rough_sds(crossing: Crossing, response: Floats) -> tuple[float, float]:
 def fit_crossed_linear(
     crossing: Crossing, terms: Floats, response: Floats, after: CrossedFit | None = None
 ) -> CrossedFit:
-    """Terms are given per mark, without an intercept. Standard errors are the usual generalised least squares ones."""
+    """Fit a linear model with crossed random effects.
+
+    Terms are given per mark, without an intercept. Standard errors are the usual generalised least squares ones.
+    """
     centre, sd = response.mean(), response.std()
     columns = np.vstack([terms, np.ones(response.size), (response - centre) / sd])
     model = _CrossedProfile(crossing, columns)

@@ -20,7 +20,7 @@ DENSE_SHARE = 0.08
 
 @dataclass(frozen=True, kw_only=True)
 class Factor:
-    """Its effects are stored level by level."""
+    """The people or the units of a crossing. A factor's effects are stored level by level."""
 
     levels: Ints  # of each link
     terms: Floats  # links by random terms
@@ -39,11 +39,11 @@ class Factor:
 
     @cached_property
     def effects(self) -> Ints:
-        """Links by random terms: the positions of the link's effects."""
+        """Return the positions of each link's effects, as links by random terms."""
         return self.levels[:, None] * self.width + np.arange(self.width)
 
     def design(self, loadings: Floats) -> csr_array:
-        """Links by effects."""
+        """Return the design matrix of these loadings, as links by effects."""
         starts = np.arange(0, loadings.size + 1, self.width)
         return csr_array((loadings.ravel(), self.effects.ravel(), starts), (self.levels.size, self.size))
 
@@ -53,7 +53,7 @@ class Factor:
         return csr_array((np.ones(links), (self.levels, np.arange(links))), (self.count, links))
 
     def sum(self, values: Floats) -> Floats:
-        """From links to levels, along the first axis."""
+        """Add up the links' values within each level, along the first axis."""
         return (self._members @ values.reshape(len(values), -1)).reshape(-1, *values.shape[1:])
 
 
@@ -66,7 +66,7 @@ class LinkBatch:
     size: int  # of the kept factor
 
     def gather(self, per_link: Floats) -> Floats:
-        """From links by eliminated terms by kept terms."""
+        """Return the batch's part of an array of links by eliminated terms by kept terms, in the batch's own layout."""
         levels, (_, width, kept_width) = len(self.effects), per_link.shape
         return per_link[self.links].reshape(levels, -1, width, kept_width).swapaxes(1, 2).reshape(levels, width, -1)
 
@@ -80,7 +80,7 @@ class LinkBatch:
         return self.effects.shape[1] >= DENSE_SHARE * self.size
 
     def _widened(self, values: Floats) -> Floats:
-        """With a column for every kept effect."""
+        """Return the values with a column for every kept effect."""
         if self.effects.shape[1] == self.size:
             return values.reshape(-1, self.size)
         wide = np.zeros((*values.shape[:2], self.size))
@@ -91,14 +91,14 @@ class LinkBatch:
         return self.effects[:, :, None] * self.size + self.effects[:, None]
 
     def subtract_product(self, matrix: Floats, left: Floats, right: Floats) -> None:
-        """matrix -= left' right."""
+        """Subtract left' right from the matrix, in place."""
         if self._dense:
             matrix -= self._widened(left).T @ self._widened(right)
         else:
             np.subtract.at(matrix.ravel(), self._pairs().ravel(), np.einsum("jka,jkb->jab", left, right).ravel())
 
     def times(self, values: Floats, matrix: Floats) -> Floats:
-        """values @ matrix, at the linked effects only."""
+        """Return values @ matrix, at the linked effects only."""
         if not self._dense:
             return values @ matrix.take(self._pairs())
         product = (self._widened(values) @ matrix).reshape(*values.shape[:2], -1)
@@ -108,7 +108,7 @@ class LinkBatch:
 
 
 class Crossing:
-    """`people` and `units` number each mark's from 0, with none skipped.
+    """The links between people and units. `people` and `units` number each mark's from 0, with none skipped.
 
     People have a random intercept. Units have one too, and a random slope on each of `slopes` (terms by people).
     """

@@ -47,7 +47,7 @@ class _Laplace:
         return by_link[self.links]
 
     def state(self, coef: Floats, roots: Pair) -> _CrossedLogitState:
-        """Newton's method finds the modes, and ends on a factorisation made at them."""
+        """Find the modes by Newton's method, and end on a factorisation made at them."""
         eta = coef @ self.trials.terms + self._random_part(roots)
         posterior = None
         longest = np.inf
@@ -84,7 +84,10 @@ class _Laplace:
         return point[:fixed], roots_of(self.crossing, point[fixed:])
 
     def objective(self, point: Floats) -> tuple[float, Floats]:
-        """The log determinant depends on the weights, and so on how the modes drift with the parameters."""
+        """Return the negative log likelihood and its gradient.
+
+        The log determinant depends on the weights, and so on how the modes drift with the parameters.
+        """
         coef, roots = self.split(point)
         spacing, slopes = self.trials.spacing.evaluate(coef)
         if not np.isfinite(spacing) or np.abs(point[coef.size :]).max() > MAX_ROOT:
@@ -103,7 +106,7 @@ class _Laplace:
         return -state.llf - spacing, -np.r_[per_coef, per_root]
 
     def curvature(self, point: Floats) -> Floats:
-        """As if the working response were normal."""
+        """Return a rough Hessian, as if the working response were normal."""
         coef, roots = self.split(point)
         state, spacing = self.state(coef, roots), self.trials.spacing
         weighted = self.trials.terms * state.weights
@@ -114,7 +117,10 @@ class _Laplace:
 
 
 def fit_crossed_logit(crossing: Crossing, trials: Trials, after: CrossedFit | None = None) -> CrossedFit:
-    """Each mark is a cell of `trials`. Standard errors come from the full Hessian."""
+    """Fit a logit model with crossed random effects.
+
+    Each mark is a cell of `trials`. Standard errors come from the full Hessian.
+    """
     model = _Laplace(crossing, trials)
     count = len(trials.terms)
     plain = fit_logit(trials)

@@ -30,7 +30,10 @@ class Spread:
 
 
 class Posterior:
-    """Vectors of effects hold the people's and then the units'. Any further axis holds several vectors."""
+    """The distribution of the crossed effects given the marks.
+
+    Vectors of effects hold the people's and then the units'. Any further axis holds several vectors.
+    """
 
     def __init__(self, crossing: Crossing, roots: Pair, weights: Floats) -> None:
         self.crossing, self.roots, self.weights = crossing, roots, weights
@@ -61,16 +64,16 @@ class Posterior:
         return people[:, None], units.reshape(self.crossing.units.count, -1)
 
     def predict(self, effects: Floats) -> Floats:
-        """Each link's random part."""
+        """Return each link's random part."""
         people, units = self.split(effects)
         return self._designs[0] @ people + self._designs[1] @ units
 
     def totals(self, values: Floats) -> Floats:
-        """The transpose of `predict`."""
+        """Sum the links' values against each effect's loadings, which is the transpose of `predict`."""
         return np.concatenate([design.T @ values for design in self._designs])
 
     def solve(self, totals: Floats) -> Floats:
-        """Multiplies by the inverse of H."""
+        """Multiply by the inverse of the effects' precision H."""
         first, second = self.split(totals)[self._order]
         eliminated, kept = self._designs[self._order]
         weights = self.weights if totals.ndim == 1 else self.weights[:, None]
@@ -84,12 +87,12 @@ class Posterior:
         return np.concatenate([first, second][self._order])
 
     def absorbed(self, sums: Floats) -> Floats:
-        """How much of some columns' weighted cross-products the effects take up, given their sums by link."""
+        """Return how much of some columns' weighted cross-products the effects take up, given their sums by link."""
         totals = self.totals(sums)
         return totals.T @ self.solve(totals)
 
     def spread(self) -> Spread:
-        """The inverse of H by blocks, at the links only."""
+        """Return the inverse of the effects' precision H by blocks, at the links only."""
         crossing, (eliminated, kept) = self.crossing, self._loadings[self._order]
         lower = dpotri(self._cholesky, lower=True)[0]
         inverse = np.add(lower, lower.T, order="C")
@@ -111,7 +114,7 @@ class Posterior:
         return Spread(blocks=blocks, with_link=with_link, of_link=of_link)
 
     def by_roots(self, values: Floats, per_link: Pair) -> Floats:
-        """The sum over links of values times terms times `per_link`, at the free entries of the roots."""
+        """Return the sum over links of values times terms times `per_link`, at the free entries of the roots."""
         pairs = zip(self.crossing.factors, per_link, strict=True)
         return entries(*(factor.terms.T @ (values[:, None] * own) for factor, own in pairs))
 
@@ -120,7 +123,10 @@ class Posterior:
         return people[self.crossing.people.levels], units[self.crossing.units.levels]
 
     def average_information(self, modes: Floats, residuals: Floats) -> Floats:
-        """About the roots' entries, for a residual variance of 1 (Gilmour, Thompson and Cullis, 1995)."""
+        """Return the average information about the roots' entries (Gilmour, Thompson and Cullis, 1995).
+
+        It takes the residual variance to be 1.
+        """
         columns = []
         for factor, loadings, own in zip(self.crossing.factors, self._loadings, self.at_links(modes), strict=True):
             totals = factor.sum(factor.terms * residuals[:, None])[factor.levels]
@@ -132,12 +138,12 @@ class Posterior:
 
 
 def _diagonal_blocks(matrix: Floats, factor: Factor) -> Floats:
-    """A view."""
+    """Return a writable view of each level's block on the matrix's diagonal."""
     return np.einsum("jajb->jab", matrix.reshape(factor.count, factor.width, factor.count, factor.width))
 
 
 def entries(*roots: Floats) -> Floats:
-    """The free entries of lower-triangular roots, as the search sees them."""
+    """Return the free entries of lower-triangular roots, as the search sees them."""
     return np.concatenate([root[np.tril_indices(len(root))] for root in roots])
 
 

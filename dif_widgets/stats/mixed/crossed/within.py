@@ -22,7 +22,7 @@ PEOPLE_SD, LEVEL_SD = 1e5, 1e3
 
 @dataclass(frozen=True, kw_only=True)
 class Trend:
-    """Of the raters' slopes in their share of focal members, by partitioned regression."""
+    """The trend of the raters' slopes in their share of focal members, by partitioned regression."""
 
     focal_shares: Floats
     estimate: float
@@ -32,7 +32,10 @@ class Trend:
 
 @dataclass(frozen=True, kw_only=True)
 class WithinPeople:
-    """Only differences between linked raters mean anything. In each pool, the average mark's effects are zero."""
+    """The raters' levels and slopes, fitted within people.
+
+    Only differences between linked raters mean anything. In each pool, the average mark's effects are zero.
+    """
 
     posterior: Posterior
     pools: Ints  # for each rater
@@ -43,13 +46,13 @@ class WithinPeople:
 
     @property
     def effects(self) -> Floats:
-        """Each rater's level, and then each rater's slope."""
+        """Return each rater's level, and then each rater's slope."""
         effects = self.posterior.roots[1] @ self.posterior.by_level(self.modes)[1].T
         effects[1] += self.trend.estimate * self.trend.focal_shares
         return effects - self._pool_sums(effects * self._shares)
 
     def variance(self, contrast: Floats) -> float:
-        """Of a weighted sum of `effects`, whose shape the weights have."""
+        """Return the variance of a weighted sum of `effects`, whose shape the weights have."""
         centred = contrast - self._shares * self._pool_sums(contrast)
         people = np.zeros(self.posterior.crossing.people.size)
         standardised = np.r_[people, (centred.T @ self.posterior.roots[1]).ravel()]
@@ -60,7 +63,7 @@ class WithinPeople:
 
     @property
     def _shares(self) -> Floats:
-        """Each rater's share of their pool's marks."""
+        """Return each rater's share of their pool's marks."""
         return self.counts / np.bincount(self.pools, self.counts)[self.pools]
 
     def _pool_sums(self, values: Floats) -> Floats:
@@ -70,7 +73,10 @@ class WithinPeople:
 def fit_within_people(
     people: Ints, raters: Ints, pools: Ints, ability: Floats, focal: Floats, points: Floats
 ) -> WithinPeople:
-    """A rater marks a person once. `ability` is each person's, standardised; `focal` and `points` are each mark's."""
+    """Fit each rater's level and slope from differences within people.
+
+    A rater marks a person once. `ability` is each person's, standardised; `focal` and `points` are each mark's.
+    """
     crossing = Crossing(people, raters, ability[None])
     counts, order = np.bincount(raters), np.argsort(crossing.link_of_mark)
     focal_shares = np.bincount(raters, focal) / counts - focal.mean()
@@ -99,6 +105,6 @@ def fit_within_people(
 
 
 def _fitted(posterior: Posterior, values: Floats) -> tuple[Floats, Floats]:
-    """The modes, and the residuals of the penalised fit, which include the modes themselves."""
+    """Return the modes, and the residuals of the penalised fit, which include the modes themselves."""
     modes = posterior.solve(posterior.totals(values))
     return modes, np.concatenate([values - posterior.predict(modes), modes])

@@ -1,3 +1,0 @@
-"""Kept until its callers have dropped it."""
-
-CRITERIA = None
