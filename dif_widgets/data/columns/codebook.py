@@ -94,7 +94,7 @@ def _still_hold(book: dict[str, Any], data: "pd.DataFrame", column: str, labels:
     if not _is_one_column(data, column):
         return [False] * len(labels)
     if original := getattr(book, "original", None):
-        return original.faithful(data, column, [code for code, _ in labels])
+        return original.unchanged_codes(data, column, [code for code, _ in labels])
     # From a Parquet file or a pickle. Those of version 0.1 have no checksums.
     unchanged = "checksums" not in book or book["checksums"].get(column) == checksum(data[column])
     return [unchanged] * len(labels)

@@ -1,29 +1,28 @@
 """Which of a column's codes still mean what they meant in the file.
 
-pandas carries `attrs` through every step, a recode included. A code keeps its meaning if every row that holds it now
-held it then. Rows are recognised by their index or, once that is reset, by what they hold in other columns.
+pandas carries `attrs` through every step, a recode included. So there is one rule: a code keeps its label only if the
+rows that hold it now can be shown to have held it in the file. A row is known by a checksum of its other columns, and
+by its index where they bear that out. An index alone proves nothing, since it may have been reset.
 """
 
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
 from dif_widgets.stats.arrays import Bools, Ints
 
-MAX_CANDIDATES = 20
-# A few rows could agree by chance, beside a witness that was itself recoded.
-MIN_SURE_ROWS = 20
-MAX_KEPT_KEYS = 32
+MAX_COMPARED_COLUMNS = 20
 SAMPLE_ROWS = 500
-# One column may be reverse-coded, or in order by chance, so the columns vote.
-DECISIVE_LEAD = 3
+# Fewer rows could agree by chance, if another column was recoded too.
+MIN_SURE_ROWS = 20
 
 
 def _hashes(column: pd.Series) -> np.ndarray:
-    """Equal for equal values, whatever their type: 1, 1.0, "1" and a category 1 are one value."""
+    """Return a hash of each cell that ignores its type: 1, 1.0, "1" and a category 1 are one value."""
     if column.dtype.kind in "biuf":
         numbers = column.to_numpy(dtype=float, na_value=np.nan)
         return np.where(np.isnan(numbers), np.nan, numbers).view(np.uint64)
@@ -41,40 +40,25 @@ def checksum(column: pd.Series) -> int:
     return zlib.crc32(_hashes(column).tobytes())
 
 
-def _combined(keys: np.ndarray | None, column: pd.Series) -> np.ndarray:
-    return _hashes(column) if keys is None else pd.util.hash_array(keys) + _hashes(column)
+def _with_hashes(checksums: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    return pd.util.hash_array(checksums) + hashes
 
 
-def _spread(rows: int) -> slice:
+def _among(values: np.ndarray, known: np.ndarray) -> Bools:
+    return pd.Index(values).isin(known)  # by hashing, where np.isin would sort
+
+
+def _sample(rows: int) -> slice:
     return slice(None, None, max(rows // SAMPLE_ROWS, 1))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Match:
-    """Rows numbered by what they hold in the witnesses, alike in the original and in the table as it is now."""
+@dataclass(frozen=True)
+class RowChecksums:
+    """A checksum of each row, in the file and in the table as it is now."""
 
-    witnesses: dict[str, pd.Series]
-    then: Ints
-    now: Ints
-
-    def holds_for(self, data: pd.DataFrame, others: list[str]) -> bool:
-        """A screen asks about many columns of one table, and can use one match for them all."""
-        return bool(self.witnesses) and all(
-            name in others and data[name].array.equals(column.array) for name, column in self.witnesses.items()
-        )
-
-    def compare(self, then: np.ndarray, now: np.ndarray) -> tuple[Bools, Bools]:
-        """The rows that surely hold their old code, and those that surely do not.
-
-        A row's old code is one of those that the original has under the same number.
-        """
-        codes, distinct = pd.factorize(np.r_[then, now])
-        old_pairs = pd.unique(self.then * len(distinct) + codes[: len(then)])
-        possible = pd.Index(self.now * len(distinct) + codes[len(then) :]).isin(old_pairs)
-        same = possible & (np.bincount(old_pairs // len(distinct))[self.now] == 1)
-        if same.sum() < MIN_SURE_ROWS and not (same | ~possible).all():
-            same[:] = False
-        return same, ~possible
+    then: np.ndarray
+    now: np.ndarray
+    columns: pd.DataFrame  # those that went into it, as they are now
 
 
 class Original:
@@ -84,95 +68,83 @@ class Original:
         distinct = data.loc[:, ~data.columns.duplicated(keep=False)] if data.columns.has_duplicates else data
         self.data = distinct.copy(deep=False)
         self.data.attrs = {}
-        self._keys: dict[tuple[str, ...], tuple[pd.Index, Ints]] = {}
-        self._last_match: Match | None = None
+        self._latest: RowChecksums | None = None
 
-    def faithful(self, data: pd.DataFrame, name: str, codes: list[object]) -> list[bool]:
-        """For each code, whether it can be shown to mean in `data` what it did here."""
+    def unchanged_codes(self, data: pd.DataFrame, name: str, codes: list[object]) -> list[bool]:
+        """Return, for each code of a column, whether it can be shown to mean in `data` what it did in the file."""
         if name not in self.data.columns:
             return [False] * len(codes)
         then, now = _hashes(self.data[name]), _hashes(data[name])
-        others = self._candidates(data, name)
         held = data[name].notna().to_numpy()  # blanking an answer changes no code's meaning
-        if (rows := self._rows_by_index(data, others)) is None:
-            same, changed = self._match(data, others).compare(then, now)
-        else:
-            same = then[rows] == now
-            changed = ~same
+        same, changed = self._compare(data, name, then, now, held)
+        wanted = _hashes(pd.Series(codes, dtype=object))
         if same[held].all():
             return [True] * len(codes)
-        wanted, changed = _hashes(pd.Series(codes, dtype=object)), changed & held
-        kept = np.isin(wanted, now[same]) & ~np.isin(wanted, now[changed])
-        kept |= _keep_their_counts(wanted, then, now)
-        in_use = np.isin(wanted, now)
-        if kept[in_use].all() and not changed.any():  # a label that no row uses stands or falls with the rest
+        kept = _among(wanted, now[same]) & ~_among(wanted, now[changed & held]) | _known_by_count(wanted, then, now)
+        if kept[_among(wanted, now)].all() and not changed[held].any():  # an unused code stands or falls with the rest
             return [True] * len(codes)
         return kept.tolist()
 
-    @cached_property
-    def _most_varied_first(self) -> list[str]:
-        head = self.data.iloc[_spread(len(self.data))]
-        variety = {name: np.unique(_hashes(column)).size for name, column in head.items()}
-        return sorted((name for name in variety if variety[name] > 1), key=lambda name: -variety[name])
-
-    def _candidates(self, data: pd.DataFrame, name: str) -> list[str]:
-        """The other columns that tell rows apart best."""
+    def _compare(
+        self, data: pd.DataFrame, name: str, then: np.ndarray, now: np.ndarray, held: Bools
+    ) -> tuple[Bools, Bools]:
+        """Return which rows surely hold their old code, and which surely do not."""
         present = set(data.columns.drop_duplicates(keep=False).tolist()) - {name}
-        return [other for other in self._most_varied_first if other in present][:MAX_CANDIDATES]
+        others = [other for other in self._variety if other in present][:MAX_COMPARED_COLUMNS]
+        rows = self._rows_by_index(data)
+        if rows is not None and (then[rows] == now)[held].all() and self._bears_out(data, others, rows):
+            return held, ~held  # the usual case, which needs no checksums
+        checksums = self._checksums(data, others)
+        if rows is not None and np.array_equal(checksums.then[rows], checksums.now):
+            return then[rows] == now, then[rows] != now
+        pairs = pd.Series(_with_hashes(checksums.then, then), index=checksums.then).drop_duplicates()
+        possible = _among(_with_hashes(checksums.now, now), pairs.to_numpy())
+        same = possible & _among(checksums.now, pairs.index.drop_duplicates(keep=False))  # where twins share one code
+        return same & (same.sum() >= MIN_SURE_ROWS or (same | ~possible).all()), ~possible
 
-    def _rows_by_index(self, data: pd.DataFrame, others: list[str]) -> Ints | None:
-        """Each row's place in the original, unless the other columns show that the index was reset."""
+    @cached_property
+    def _variety(self) -> dict[str, int]:
+        """Return the number of different values in a sample of each column that varies, most varied first."""
+        counts = {name: np.unique(_hashes(cells)).size for name, cells in self.data[_sample(len(self.data))].items()}
+        return {name: counts[name] for name in sorted(counts, key=lambda name: -counts[name]) if counts[name] > 1}
+
+    def _rows_by_index(self, data: pd.DataFrame) -> Ints | None:
+        """Return the file's row that has each row's index, or None if there is not exactly one."""
         if not self.data.index.is_unique or data.index.nlevels > 1:
             return None
         rows = self.data.index.get_indexer(data.index)
-        if (rows < 0).any():
-            return None
-        some, lead = _spread(len(data)), 0
-        for other in others:
-            distinct, places = self._keyed((other,))
-            found = distinct.get_indexer(_hashes(data[other].iloc[some]))
-            if (found >= 0).all():  # a rescaled column has no say
-                lead += 1 if np.array_equal(found, places[rows[some]]) else -1
-            if abs(lead) == DECISIVE_LEAD:
+        return None if (rows < 0).any() else rows
+
+    def _bears_out(self, data: pd.DataFrame, others: list[str], rows: Ints) -> bool:
+        """Return whether a sample of the most varied other column, or of one as varied, is the same in these rows."""
+        some = _sample(len(data))
+        for _, as_varied in groupby(others, key=self._variety.get):
+            pairs = [(self.data[other], data[other].iloc[some]) for other in as_varied]
+            if any(np.array_equal(_hashes(then.iloc[rows[some]]), _hashes(now)) for then, now in pairs):
+                return True
+            if any(now.isin(then).all() for then, now in pairs):  # otherwise they were rescaled, and show nothing
                 break
-        return rows if lead >= 0 else None
+        return False
 
-    def _keyed(self, names: tuple[str, ...]) -> tuple[pd.Index, Ints]:
-        """The distinct combinations of these columns, and each row's place among them."""
-        if (found := self._keys.get(names)) is None:
-            keys = None
-            if names[1:]:
-                distinct, places = self._keyed(names[:-1])
-                keys = distinct.to_numpy()[places]
-            places, distinct = pd.factorize(_combined(keys, self.data[names[-1]]))
-            if len(self._keys) >= MAX_KEPT_KEYS:
-                self._keys.clear()
-            found = self._keys[names] = pd.Index(distinct), places
-        return found
-
-    def _match(self, data: pd.DataFrame, others: list[str]) -> Match:
-        """A witness is another column that seems unchanged: all its combinations occur in the original."""
-        if (last := self._last_match) and last.holds_for(data, others):
-            return last
-        names: tuple[str, ...] = ()
-        keys = None
-        places_then = np.zeros(len(self.data), dtype=int)
-        places_now = np.zeros(len(data), dtype=int)
+    def _checksums(self, data: pd.DataFrame, others: list[str]) -> RowChecksums:
+        """Sum the other columns into a checksum of each row, leaving out any that would make a row the file lacks."""
+        latest = self._latest  # a screen asks about many columns of one table
+        if latest and (used := list(latest.columns)) and set(used) <= set(others) and data[used].equals(latest.columns):
+            return latest
+        then, now, used = np.zeros(len(self.data), dtype=np.uint64), np.zeros(len(data), dtype=np.uint64), []
         for other in others:
-            distinct, places = self._keyed((*names, other))
-            found = distinct.get_indexer(longer := _combined(keys, data[other]))
-            if (found >= 0).all():
-                names, keys, places_then, places_now = (*names, other), longer, places, found
-                if len(distinct) == len(self.data):
+            longer = _with_hashes(then, _hashes(self.data[other])), _with_hashes(now, _hashes(data[other]))
+            if _among(longer[1], longer[0]).all():
+                (then, now), used = longer, [*used, other]
+                if pd.Index(then).is_unique:
                     break
-        witnesses = {name: pd.Series(data[name].array, copy=True) for name in names}
-        self._last_match = match = Match(witnesses=witnesses, then=places_then, now=places_now)
-        return match
+        columns = data[used]
+        columns.attrs = {}
+        self._latest = latest = RowChecksums(then, now, columns)
+        return latest
 
 
-def _keep_their_counts(codes: np.ndarray, then: np.ndarray, now: np.ndarray) -> Bools:
-    """If all the rows are there in another order, a code is known by a count that no other code has."""
+def _known_by_count(codes: np.ndarray, then: np.ndarray, now: np.ndarray) -> Bools:
+    """Return which codes have a count that no other has, if the column holds the file's values in any order."""
     before, after = (pd.Series(column).value_counts().sort_index() for column in (then, now))
-    if not before.equals(after):
-        return np.zeros(len(codes), dtype=bool)
-    return np.isin(codes, before.drop_duplicates(keep=False).index)
+    return np.isin(codes, before.drop_duplicates(keep=False).index) & before.equals(after)

@@ -116,3 +116,15 @@ def test_a_parquet_file_of_version_0_1_keeps_its_labels():
     data.attrs = {"dif_widgets": {"columns": {"area": {"values": [[1, "City"], [2, "Town"]]}}, "source": {}}}
     data.to_parquet("data.parquet", index=False)
     assert labels(dw.read_data("data.parquet")) == {1: "City", 2: "Town"}
+
+
+def test_an_index_that_another_column_bears_out_keeps_the_labels():
+    data = people().drop(columns="id")
+    data = attach(data, {"area": {"values": list(AREAS.items())}}, {})
+    assert labels(data.assign(score=data["score"] * 2, q0=1 - data["q0"]).iloc[::2]) == AREAS
+
+
+def test_a_reset_index_is_not_believed_although_the_column_looks_the_same():
+    couples = pd.DataFrame({"home": np.arange(200) // 2, "area": [1, 2] * 100, "id": np.arange(200)})
+    data = attach(couples, {"area": {"values": list(AREAS.items())}}, {})
+    assert labels(data.assign(area=3 - data["area"]).sort_values(["home", "area"], ignore_index=True)) == {}
