@@ -9,7 +9,7 @@ from dif_widgets.errors import SpecError, did_you_mean, listing
 from dif_widgets.names import Level, spelled_in
 
 from . import checks as check
-from .conflicts import refuse_conflicts
+from .conflicts import refuse_misshapen_levels, refuse_out_of_scope, refuse_two_roles
 from .fields import Role, Scope, names_in, option
 from .groupings import LEVELS, check_bands, check_group, check_levels, groupings_in, must_name_groups, name_of
 from .kinds import Kind
@@ -65,7 +65,15 @@ class Spec:
     def __post_init__(self) -> None:
         for part in fields(self):
             object.__setattr__(self, part.name, part.metadata["check"](part.name, getattr(self, part.name)))
-        refuse_conflicts(self)
+        chosen = vars(self)
+        refuse_two_roles(chosen, self.roles(), partial(self.may_share, chosen))
+        refuse_misshapen_levels(chosen)
+        refuse_out_of_scope(chosen, self.scopes(chosen))
+        for name, situation in self.inapplicable(chosen).items():
+            if getattr(self, name) != self.defaults()[name]:
+                raise SpecError(f"`{name}` does not apply {situation}.", name)
+        for name, problem in self.lacking(chosen).items():
+            raise SpecError(problem, name)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.options().items())})"
