@@ -39,6 +39,19 @@ class ItemNames:
         return len(set(map(fold, cells)) & self.exact.keys())
 
 
+def refuse_lone_header(rows: Rows, names: ItemNames) -> None:
+    """Refuse a table that ends at its header, which holds headings such as “item, key”, or else the items' names."""
+    *above, cells = ([fold(cell) for cell in row if cell] for row in rows)
+    if not cells or any(row[1:] or not cells[1:] for row in above) or any(map(ticked, cells[1:])):
+        return
+    # “Right” and “correct” may be answers, so they count only beside a heading for the items.
+    headings = [cell for cell in cells[1:] or cells if KEY_HEADING.fullmatch(cell)]
+    headed = any(_NUMBER_HEADING.fullmatch(cells[0]) or re.search("key|answer|solution", cell) for cell in headings)
+    named = names.named_in(cells)
+    if named > max(1, len(names.items) // 2) or (headed and not named):
+        raise ReadError("The key has a header row, but no answers under it. Fill them in.", "key")
+
+
 def in_two_rows(rows: Rows, names: ItemNames) -> Pairs:
     """Return the pairs of a row of names over a row of answers, or none if the table is not that."""
     rows = [row for row in rows if sum(map(bool, row)) > 1] or ["".join(row).split() for row in rows]

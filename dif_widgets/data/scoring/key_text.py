@@ -12,7 +12,16 @@ from dif_widgets.errors import ReadError, counted, listing, quoted
 from dif_widgets.names import fold
 
 from .key_answers import read_answer
-from .key_tables import KEY_HEADING, ItemNames, Pairs, Rows, in_two_rows, too_many_cells, under_headings
+from .key_tables import (
+    KEY_HEADING,
+    ItemNames,
+    Pairs,
+    Rows,
+    in_two_rows,
+    refuse_lone_header,
+    too_many_cells,
+    under_headings,
+)
 from .multiple_marks import ticked
 
 NO_KEY = ("", "-", ".", "_", "na")
@@ -41,6 +50,7 @@ def parse_key(text: str, items: Sequence[str]) -> ParsedKey:
     if not lines:
         return ParsedKey()
     names, rows = ItemNames(items), _rows(lines)
+    refuse_lone_header(rows, names)
     pairs = in_two_rows(rows, names) or under_headings(rows, names) or _line_by_line(lines, rows, names)
     return _matched(pairs or list(zip(items, _in_order(lines, rows, items), strict=True)), names)
 

@@ -146,3 +146,18 @@ def test_key_files(tmp_path):
         (tmp_path / name).write_bytes(content)
         with pytest.raises(dw.ReadError, match=name):
             dw.read_key(tmp_path / name, ITEMS)
+
+
+@pytest.mark.parametrize("items", [["Q1", "Q2"], ["Q1", "Q2", "Q3"]])
+@pytest.mark.parametrize(
+    "text",
+    ["item,key", "key", "item_id;answer;points", "Question\tCorrect", "Q1,Q2", "id,Q1,Q2,Q3", "Form 2\nitem,key\n,"],
+)
+def test_a_key_with_only_its_header_says_so(text, items):
+    with pytest.raises(dw.ReadError, match="a header row, but no answers"):
+        parse_key(text, items)
+
+
+def test_one_line_of_answers_is_not_taken_for_a_header():
+    assert parse_key("wrong,correct", ["Q1", "Q2"]).key == {"Q1": "wrong", "Q2": "correct"}
+    assert parse_key("key,true,false", ["Q1", "Q2"]).key == {"Q1": "true", "Q2": "false"}
