@@ -106,7 +106,6 @@ def consistent_ratings(responses: Responses) -> Responses:
         )
     responses = responses.keep(named, Loss.INCOMPLETE, "Names no person")
     responses = _without_rare_tasks(responses)
-    _refuse_small_groups(responses)
     people, raters = codes_of(responses, "person"), codes_of(responses, "rater")
     if raters.max() == 0:
         raise DataError(f"{quoted(rater.name)} has one value, so there are no raters to compare.", "rater")
@@ -115,6 +114,7 @@ def consistent_ratings(responses: Responses) -> Responses:
     for name, role in responses.spec.columns.items():
         if role not in ("person", "rater", "task") and name not in responses.spec.examined:
             _refuse_changes(responses, responses.columns[name], people)
+    _refuse_small_groups(responses)
     first = first_rows(combine(people, raters, codes_of(responses, "task")))
     for item in responses.items:
         differing = np.flatnonzero((item.values != item.values[first]) | (item.answered != item.answered[first]))

@@ -24,8 +24,9 @@ from .people.survey import survey_design, survey_notes
 from .ratings import consistent_ratings
 from .readers.frames import as_pandas
 from .responses import Responses, read_columns
+from .scoring.key_matching import key_notes, read_keys
 from .scoring.key_rows import without_key_row
-from .scoring.keys import Key, key_notes, read_keys
+from .scoring.keys import Key
 from .scoring.scored_items import score_items
 from .shapes.long import one_row_each
 

@@ -15,10 +15,9 @@ from dif_widgets.data.columns.column import Column, row_numbers
 from dif_widgets.data.columns.identifiers import names_a_person, names_an_item, names_an_occasion, possible_identifiers
 from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.options.base import Spec
-from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Ints, Keys
 
-from .shared_values import NEARLY_ALL, Ties, unnatural_size
+from .shared_values import NEARLY_ALL, Ties, row_hashes, unnatural_size
 
 # Of more rows than this, a part is looked at first.
 FEW_ROWS = 20_000
@@ -40,7 +39,7 @@ class SuspectRows:
 
     @cached_property
     def traits(self) -> Keys:
-        return _digest([*self.scores, *self.background], self.rows)
+        return row_hashes([*self.scores, *self.background], self.rows)
 
     def same_within_units(self, values: Keys) -> bool:
         """Return whether these values, one for each row, are true of whole clusters or sampling units."""
@@ -88,7 +87,7 @@ def refuse_repeats(spec: Spec, data: pd.DataFrame, columns: dict[str, Column], r
     elif not found:
         return
     # An analysis whose clusters are the people themselves has allowed for their repeats.
-    if not sample.same_within_units(found.ties.codes if found else _digest(sample.scores, rows)):
+    if not sample.same_within_units(found.ties.codes if found else row_hashes(sample.scores, rows)):
         raise _shown_by_identifier(sample, found) if found else _shown_by_copies(sample, copies)
 
 
@@ -141,7 +140,7 @@ def _keeps_own_scores(sample: SuspectRows, ties: Ties) -> bool:
     """Return whether tied rows share their scores. Scores that a whole cluster shares say nothing of who is who."""
     if not ties.mostly_share(sample.traits):
         return False
-    scores = _digest(sample.scores, sample.rows)
+    scores = row_hashes(sample.scores, sample.rows)
     return ties.determine(scores) and not sample.same_within_units(scores)
 
 
@@ -168,15 +167,15 @@ def _copies(sample: SuspectRows, used: list[Column]) -> Ints:
     traits = [*sample.scores, *sample.background]
     for columns in (traits, used) if len(used) > len(traits) else (used,):
         rows = _some_patterns(columns, sample.rows)
-        ties = Ties.of(_digest(columns, rows))
+        ties = Ties.of(row_hashes(columns, rows))
         if size := unnatural_size(ties.sizes):
             return rows[ties.codes == np.argmax(ties.sizes == size)]
     if len(sample.background) < 2:
         return NO_ROWS
     # Rows with the same scores that also share two further facts, of which the scores could explain only one.
     rows = _some_patterns(sample.scores, sample.rows)
-    ties = Ties.of(_digest(sample.scores, rows))
-    if all(ties.determine(_digest([column], rows)) for column in sample.background):
+    ties = Ties.of(row_hashes(sample.scores, rows))
+    if all(ties.determine(row_hashes([column], rows)) for column in sample.background):
         return rows[ties.codes == np.argmax(ties.sizes)]
     return NO_ROWS
 
@@ -186,19 +185,7 @@ def _some_patterns(columns: Sequence[Column], rows: Ints) -> Ints:
     for column in columns:
         if rows.size <= FEW_ROWS:
             break
-        keys = _digest([column], rows) if column.continuous else column.levels.codes.take(rows)
+        keys = row_hashes([column], rows) if column.continuous else column.levels.codes.take(rows)
         odd = keys & 1 == 1
         rows = rows.compress(odd if 2 * np.count_nonzero(odd) > odd.size else ~odd)
     return rows
-
-
-def _digest(columns: Sequence[Column], rows: Ints) -> Keys:
-    """A number for each row, which is the same where the values are."""
-    digest = np.zeros(rows.size, dtype=np.uint64)
-    for column in columns:
-        still_working()
-        values = column.comparable.take(rows)
-        digest = pd.util.hash_array(
-            digest ^ (values.view(np.uint64) if column.continuous else values.astype(np.uint64))
-        )
-    return digest

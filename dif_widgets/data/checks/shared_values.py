@@ -1,5 +1,6 @@
 """Rows that share a value, and whether different people could share so much by chance."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc, gammaincinv
 
+from dif_widgets.data.columns.column import Column
 from dif_widgets.data.shapes.persons import first_rows
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Ints, Keys
 
 # How often clean data may be stopped by any one test here.
@@ -76,3 +79,15 @@ def unnatural_size(sizes: Ints) -> int:
     unnatural = k[gammaincinv(seen[k], tail) ** 2 > (1 + 1 / k) * below * above]
     design_effect = 1 + (unnatural * (unnatural - 1)) @ seen[unnatural] / sizes.sum()
     return int(unnatural[0]) if design_effect > HARMLESS_DESIGN_EFFECT else 0
+
+
+def row_hashes(columns: Sequence[Column], rows: Ints) -> Keys:
+    """A number for each row, which is the same where the values are."""
+    digest = np.zeros(rows.size, dtype=np.uint64)
+    for column in columns:
+        still_working()
+        values = column.comparable.take(rows)
+        digest = pd.util.hash_array(
+            digest ^ (values.view(np.uint64) if column.continuous else values.astype(np.uint64))
+        )
+    return digest

@@ -12,12 +12,13 @@ from dif_widgets.data.columns.codebook import Source, attach, find_column
 from dif_widgets.errors import DIFError, ReadError, listing, quoted
 from dif_widgets.files import PathLike, expanded
 
+from . import formats
 from .answer_strings import with_strings_split
-from .formats import FORMATS
+from .archives import read_compressed, read_zip
 from .joining import id_columns, joined
 from .request import MAX_BYTES, OPTIONS, FileTable, Request
 
-SUFFIXES = tuple(FORMATS)
+SUFFIXES = formats.SUFFIXES
 
 
 def read_data(
@@ -87,7 +88,7 @@ def check_file(name: str, size: int) -> None:
     """Refuse what can be refused without opening it."""
     if name.startswith("~$"):
         raise ReadError(f"{quoted(name)} is the lock that Excel keeps beside an open workbook. Choose the workbook.")
-    if Path(name).suffix.lower() not in FORMATS:
+    if Path(name).suffix.lower() not in SUFFIXES:
         raise ReadError(f"{quoted(name)} is not a kind of file that can be read: {listing(SUFFIXES, 30, 'or')}.")
     if size > MAX_BYTES:
         raise ReadError(
@@ -153,7 +154,7 @@ def _read_file(request: Request) -> FileTable:
     check_file(path.name, size)
     # A library's own message may quote a respondent's row, so none is passed on.
     try:
-        table = FORMATS[path.suffix.lower()].read(request)
+        table = _read_by_suffix(request)
     except DIFError:
         raise
     except UnicodeError:
@@ -170,3 +171,26 @@ def _read_file(request: Request) -> FileTable:
     if table.frame.empty:
         raise ReadError(f"{path.name} has no rows of data.")
     return table
+
+
+def _read_by_suffix(request: Request) -> FileTable:
+    """Hand the file to the reader for its ending. Each reader's libraries load only when it is needed."""
+    suffix = request.path.suffix.lower()
+    request.check(formats.OPTIONS_BY_SUFFIX[suffix])
+    if suffix in formats.PACKED:
+        return (read_zip if suffix == ".zip" else read_compressed)(request, _read_by_suffix)
+    if suffix in formats.TEXT:
+        from .text.delimited import read_delimited
+
+        return read_delimited(request)
+    if suffix in formats.WORKBOOKS:
+        from .workbook import read_workbook
+
+        return read_workbook(request)
+    if suffix in formats.R_FILES:
+        from .r_files import read_r
+
+        return read_r(request)
+    from .statistical import read_parquet, read_statistical
+
+    return read_statistical(request) if suffix in formats.STATISTICAL else read_parquet(request)

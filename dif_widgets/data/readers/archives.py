@@ -13,11 +13,13 @@ from typing import IO, Any
 
 from dif_widgets.errors import ReadError, quoted
 
-from .formats import FORMATS, PACKED
+from .formats import PACKED, SUFFIXES
 from .request import MAX_BYTES, FileTable, Request, SheetError
 
 OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 PIECE_BYTES = 1 << 22
+
+Reader = Callable[[Request], FileTable]  # of the unpacked file
 
 
 def unpack(source: IO[bytes], target: IO[bytes], name: str, limit: int) -> None:
@@ -28,14 +30,14 @@ def unpack(source: IO[bytes], target: IO[bytes], name: str, limit: int) -> None:
     target.flush()
 
 
-def read_compressed(request: Request) -> FileTable:
+def read_compressed(request: Request, read: Reader) -> FileTable:
     inner = Path(request.path.stem)
     name = inner.name if _is_readable(inner.name) else f"{inner.name}.txt"
     with OPENERS[request.path.suffix.lower()](request.path) as source, _unpacked(source, name) as path:
-        return _read(replace(request, path=path))
+        return read(replace(request, path=path))
 
 
-def read_zip(request: Request) -> FileTable:
+def read_zip(request: Request, read: Reader) -> FileTable:
     """Among several data files, `sheet` picks one. With only one, it is passed on to that file's reader."""
     with zipfile.ZipFile(request.path) as archive:
         # A Windows path may have either kind of slash, as the paths in an archive may.
@@ -47,7 +49,7 @@ def read_zip(request: Request) -> FileTable:
             raise ReadError(f"{request.path.name} needs a password. Unpack it first.")
         with archive.open(member) as source, _unpacked(source, PureWindowsPath(member).name) as path:
             try:
-                table = _read(replace(request, path=path, sheet=None if members[1:] else request.sheet))
+                table = read(replace(request, path=path, sheet=None if members[1:] else request.sheet))
             except SheetError:
                 if members[1:]:  # `sheet` is already taken
                     raise ReadError(f"{quoted(member)} is not a single table. Unpack it, then choose one.") from None
@@ -58,7 +60,7 @@ def read_zip(request: Request) -> FileTable:
 
 def _is_readable(name: str) -> bool:
     hidden = name.startswith((".", "~$")) or ":" in name
-    return not hidden and Path(name).suffix.lower() in FORMATS.keys() - PACKED
+    return not hidden and Path(name).suffix.lower() in set(SUFFIXES).difference(PACKED)
 
 
 @contextmanager
@@ -67,7 +69,3 @@ def _unpacked(source: IO[bytes], name: str) -> Iterator[Path]:
         with (path := Path(folder, name)).open("wb") as target:
             unpack(source, target, name, MAX_BYTES)
         yield path
-
-
-def _read(request: Request) -> FileTable:
-    return FORMATS[request.path.suffix.lower()].read(request)

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from dif_widgets.data.columns.levels import plain
 from dif_widgets.data.readers import locate, size_of
-from dif_widgets.data.readers.delimited import decode
+from dif_widgets.data.readers.text.delimited import decode
 from dif_widgets.errors import ReadError, quoted
 from dif_widgets.files import PathLike, protect
 

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dif_widgets.data.columns.codebook import Entry, attach, entry_of, remarks_of, source_of
+from dif_widgets.data.columns.codebook import Entry, attach, remarks_of, source_of
 from dif_widgets.data.columns.column import Column, row_numbers
 from dif_widgets.data.columns.levels import BLANK, batches, count_codes
 from dif_widgets.errors import DataError, counted, did_you_mean, listing, quoted
@@ -18,8 +18,8 @@ from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Ints
 
 from .long_items import order_of_rows, spellings_of_items
+from .persons import ABSENT, with_traits_filled
 
-ABSENT = -1  # as a row's position
 MAX_CELLS = 600_000_000
 
 
@@ -189,28 +189,10 @@ def _by_number(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), fold(name))
 
 
-def _with_traits_filled(spec: Spec, person: str, data: pd.DataFrame) -> pd.DataFrame:
-    """Return ratings in which what one of a person's rows says about them, such as their group, is on all."""
-    names = [name for name, role in spec.columns.items() if role not in ("person", "rater", "task")]
-    traits = (Column(data, name, spec.columns[name]) for name in names if name not in spec.examined)
-    if not (with_blanks := [column for column in traits if column.blank.any()]):
-        return data
-    people, filled = Column(data, person, "person", spec.codes("missing", person)).codes, data.copy(deep=False)
-    for column in with_blanks:
-        given = np.flatnonzero(~column.blank & (people != BLANK))[::-1]  # of several assignments, the last stands
-        first = np.full(int(people.max()) + 2, ABSENT)
-        first[people[given]] = given
-        rows = np.where(column.blank & (first[people] != ABSENT), first[people], np.arange(len(data)))
-        filled[column.series.name] = column.series.array.take(rows)
-    used = set(map(fold, spec.columns))
-    entries = {str(name): entry_of(data, str(name)) for name in data.columns if fold(name) in used}
-    return attach(filled, entries, source_of(data), remarks_of(data))
-
-
 def one_row_each(spec: Spec, data: pd.DataFrame) -> pd.DataFrame:
     """Return a long file with a row for each person, or ratings with each person's traits on all their rows."""
     if spec.person and spec.named("rater"):
-        return _with_traits_filled(spec, spec.person, data)
+        return with_traits_filled(spec, spec.person, data)
     if not (spec.long and spec.person):
         return data
     table = LongTable.of(data, spec.person, spec.long, spec.codes("missing", spec.person))

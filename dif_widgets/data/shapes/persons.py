@@ -1,12 +1,17 @@
-"""Counting each person once, when `person` says who is who."""
+"""The rows of one person, when `person` says who is who."""
 
 import numpy as np
+import pandas as pd
 
+from dif_widgets.data.columns.codebook import attach, entry_of, remarks_of, source_of
 from dif_widgets.data.columns.column import Column
 from dif_widgets.data.columns.levels import BLANK
 from dif_widgets.errors import DataError, counted, quoted
+from dif_widgets.names import fold
 from dif_widgets.options.base import Spec
 from dif_widgets.stats.arrays import Bools, Ints
+
+ABSENT = -1  # as a row's position
 
 
 def repeated_rows(spec: Spec, columns: dict[str, Column]) -> Bools:
@@ -38,3 +43,21 @@ def first_rows(codes: Ints) -> Ints:
     first = np.full(int(codes.max(initial=BLANK)) + 2, codes.size)  # the last place is BLANK's
     np.minimum.at(first, codes, np.arange(codes.size))
     return first[codes]
+
+
+def with_traits_filled(spec: Spec, person: str, data: pd.DataFrame) -> pd.DataFrame:
+    """Return ratings in which what one of a person's rows says about them, such as their group, is on all."""
+    names = [name for name, role in spec.columns.items() if role not in ("person", "rater", "task")]
+    traits = (Column(data, name, spec.columns[name]) for name in names if name not in spec.examined)
+    if not (with_blanks := [column for column in traits if column.blank.any()]):
+        return data
+    people, filled = Column(data, person, "person", spec.codes("missing", person)).codes, data.copy(deep=False)
+    for column in with_blanks:
+        given = np.flatnonzero(~column.blank & (people != BLANK))[::-1]  # of several assignments, the last stands
+        first = np.full(int(people.max()) + 2, ABSENT)
+        first[people[given]] = given
+        rows = np.where(column.blank & (first[people] != ABSENT), first[people], np.arange(len(data)))
+        filled[column.series.name] = column.series.array.take(rows)
+    used = set(map(fold, spec.columns))
+    entries = {str(name): entry_of(data, str(name)) for name in data.columns if fold(name) in used}
+    return attach(filled, entries, source_of(data), remarks_of(data))

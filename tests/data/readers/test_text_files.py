@@ -9,7 +9,7 @@ import pytest
 
 import dif_widgets as dw
 from dif_widgets.data.readers import SUFFIXES, request
-from dif_widgets.data.readers.formats import FORMATS
+from dif_widgets.data.readers.formats import TEXT
 
 CLEAN = "name,Größe,score,count\nZoë,groß,1.5,3\nAli,klein,-0.25,\nBo,groß,1200.125,7\n"
 EXPECTED = pd.DataFrame(
@@ -152,7 +152,7 @@ def test_a_name_that_leads_to_no_file_is_refused(path):
         ("3,jo@example.org", "data.csv"),
         ("3,jo@example.org,1,1", "data.csv"),
         ('3,"jo@example.org,1', "data.csv"),
-        *(("3,jo@example.org,1", f"data{ending}") for ending in SUFFIXES if FORMATS[ending].module != "delimited"),
+        *(("3,jo@example.org,1", f"data{ending}") for ending in SUFFIXES if ending not in TEXT),
     ],
 )
 def test_no_error_quotes_a_row(line, name):

@@ -3,9 +3,6 @@
 import csv
 import io
 import re
-from collections import Counter
-from dataclasses import dataclass
-from itertools import islice
 from typing import NoReturn
 
 import pandas as pd
@@ -13,46 +10,20 @@ import pyarrow as pa
 import pyarrow.csv
 from bs4.dammit import UnicodeDammit
 
+from dif_widgets.data.readers.header import column_names, find_header
+from dif_widgets.data.readers.numbers import NumberReader
+from dif_widgets.data.readers.request import FileTable, Request
 from dif_widgets.errors import ReadError, counted
 
 from .fixed_width import cut_at_gaps, cut_at_positions
-from .header import SAMPLE_ROWS, column_names, find_header
-from .numbers import NumberReader, all_numbers, columns_of, is_number
-from .request import FileTable, Request
+from .separators import HEAD_CHARACTERS, SEPARATORS, best_sample, first_rows_under, is_prose, tidied
 
-# In order of preference: a comma inside a tab- or semicolon-separated file is usually a decimal mark.
-SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 MARKUP = re.compile(r"""\s*(<(!doctype|!--|\?xml|(html|head|body|meta|div|table)\b)|[{\[]\s*["{]|\{\\rtf|%PDF)""", re.I)
-HEAD_CHARACTERS = 8_000_000
 BLOCK_BYTES = 1 << 26
 FIXED_WIDTH = (
     "If its columns have fixed widths, name the one with the string of answers (`split`), or say where each lies "
     "(`positions`)"
 )
-
-
-@dataclass(frozen=True, kw_only=True)
-class FirstRows:
-    """The first rows under one separator, and where in the text each ends."""
-
-    separator: str
-    rows: list[list[str]]
-    ends: list[int]
-
-    @property
-    def regular_rows(self) -> list[list[str]]:
-        """Those of the commonest width, above one."""
-        widths = Counter(len(row) for row in self.rows if len(row) > 1).most_common(1)
-        return [row for row in self.rows if widths and len(row) == widths[0][0]]
-
-    @property
-    def fit(self) -> int:
-        rows = self.regular_rows
-        if self.separator == " " and rows:  # any text has spaces, so these must also look like names over numbers
-            names_hold_separator = any(mark in name for name in rows[0] for mark in SEPARATORS if mark != " ")
-            if names_hold_separator or not any(map(all_numbers, columns_of(rows[1:]))):
-                return 0
-        return len(rows)
 
 
 def read_delimited(request: Request) -> FileTable:
@@ -65,17 +36,17 @@ def read_delimited(request: Request) -> FileTable:
     cut = cut_at_positions if request.positions else cut_at_gaps if request.split else None
     if cut and (tabbed := cut(text, request)):
         text, head = tabbed, tabbed[:HEAD_CHARACTERS]
-        sample, layout = _sample(head, "\t"), "fields of fixed width"
+        sample, layout = first_rows_under(head, "\t"), "fields of fixed width"
     else:
-        sample = _best_sample(head)
+        sample = best_sample(head)
         layout = f"{SEPARATORS[sample.separator]} between fields"
-        if request.header_row is None and _is_prose(sample):
+        if request.header_row is None and is_prose(sample):
             found = "reads as running text, not a table: its lines do not split into the same columns"
             raise ReadError(f"{request.path.name} {found}. {FIXED_WIDTH}.", "positions")
     header, separator = find_header(sample.rows, request), sample.separator
     first_rows = sample.rows[header.end :]
     names = column_names(_align(list(header.cells), first_rows))
-    text = _tidy(head, separator)[: sample.ends[-1]] if request.rows else _tidy(text, separator)
+    text = tidied(head, separator)[: sample.ends[-1]] if request.rows else tidied(text, separator)
     start = sample.ends[header.end - 1]
     wanted = request.select(names, text.count("\n", start))
     table = _parse(text, start, separator, len(names), wanted, request.path.name)
@@ -106,48 +77,6 @@ def decode(raw: bytes, encoding: str | None = None) -> tuple[str, str]:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text, encoding.upper().replace("WINDOWS", "Windows")
-
-
-def _tidy(text: str, separator: str) -> str:
-    """Without the spaces that only align columns. The parser honours a quote only at the very start of a field."""
-    if separator == " ":
-        return re.sub(r'("[^"]*")|(?:^|(?<= )) +| +$', r"\1", text.replace("\t", " "), flags=re.M)
-    if re.search(f'{re.escape(separator)} +"', text[:HEAD_CHARACTERS]):
-        return re.sub(rf'("[^"]*")|(?<={re.escape(separator)}) +(?=")', r"\1", text)
-    return text
-
-
-def _best_sample(head: str) -> FirstRows:
-    """Under the separator that gives most rows the same width."""
-    samples = []
-    for separator in SEPARATORS:
-        samples.append(sample := _sample(head, separator))
-        if sample.fit == len(sample.rows) > 1:  # none can do better
-            break
-    return max(samples, key=lambda sample: sample.fit)
-
-
-def _sample(head: str, separator: str) -> FirstRows:
-    stream, rows, ends = io.StringIO(_tidy(head, separator)), [], []
-    try:
-        for row in islice(csv.reader(iter(stream.readline, ""), delimiter=separator), SAMPLE_ROWS):
-            rows.append(row)
-            ends.append(stream.tell())
-    except csv.Error:  # a quote that never closes, as a wrong separator can cause
-        pass
-    if len(head) == HEAD_CHARACTERS and 2 < len(rows) < SAMPLE_ROWS:  # the last row may be cut short
-        del rows[-1], ends[-1]
-    return FirstRows(separator=separator, rows=rows, ends=ends)
-
-
-def _is_prose(sample: FirstRows) -> bool:
-    """Lines of several words, with no columns; or columns that hold only phrases, none of which comes twice."""
-    cells = [cell.strip() for row in sample.rows for cell in row if cell.strip()]
-    mostly_phrases = 2 * sum(" " in cell for cell in cells) > len(cells)
-    if sample.fit < 2:
-        return mostly_phrases and sum(map(any, sample.rows)) > 1
-    names_are_phrases = any(len(name.split()) > 2 for name in sample.regular_rows[0])
-    return mostly_phrases and names_are_phrases and len(set(cells)) == len(cells) and not any(map(is_number, cells))
 
 
 def _align(header: list[str], body: list[list[str]]) -> list[str]:

@@ -7,11 +7,10 @@ from operator import itemgetter
 
 import numpy as np
 
+from dif_widgets.data.readers.header import SAMPLE_ROWS
+from dif_widgets.data.readers.request import Request
 from dif_widgets.errors import ReadError, quoted
 from dif_widgets.names import fold
-
-from .header import SAMPLE_ROWS
-from .request import Request
 
 BATCH_CHARACTERS = 10_000_000
 _POSITION = re.compile(r"(?P<name>.+?)[\s:=]+(?P<first>[1-9]\d{0,5})(?:\s*[-–]\s*(?P<last>\d{1,6}))?")

@@ -1,0 +1,1 @@
+"""Text files: with separators between their fields, or with fields of fixed width."""
