@@ -103,8 +103,8 @@ def _encode(responses: Responses, column: Column, min_share: float) -> list[Cova
         return [_without_terms(name, CovariateKind.NUMERIC, blank.size).set_aside("it is blank for everyone")]
     if is_an_amount(spec, column, rows):
         return _numeric(responses, column, blank, min_share)
-    places = np.where(blank, len(column.levels.values), column.levels.codes[responses.rows])
-    present, codes = np.flatnonzero(np.bincount(places)), number(places)
+    indices = np.where(blank, len(column.levels.values), column.levels.codes[responses.rows])
+    present, codes = np.flatnonzero(np.bincount(indices)), number(indices)
     counts = np.bincount(codes)
     refuse_identifier(column, rows, NOT_A_COVARIATE, as_numbers=False)
     labels = [*column.names_of(present[:-1]), BLANK_LEVEL] if blank.any() else column.names_of(present)
@@ -126,8 +126,8 @@ def _numeric(responses: Responses, column: Column, blank: Bools, min_share: floa
     name, rows = column.name, responses.rows[~blank]
     numbers = column.measure(rows)
     whole_column = rows.size == len(column.series)
-    tally = column.tally if whole_column else ValueCounts(*np.unique(numbers, return_counts=True))
-    distinct, counts = tally.values, tally.counts
+    value_counts = column.value_counts if whole_column else ValueCounts(*np.unique(numbers, return_counts=True))
+    distinct, counts = value_counts.values, value_counts.counts
     refuse_identifier(column, rows, NOT_A_COVARIATE)
     # Of two values the commoner stands in for a blank, so that the covariate stays two-valued.
     filled = numbers

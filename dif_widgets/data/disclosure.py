@@ -57,12 +57,12 @@ def pooled_counts(counts: pd.DataFrame, alone: Bools, unit: str) -> pd.DataFrame
 def band_edges(values: Floats, edges: Floats) -> Floats:
     """Those of a histogram's edges that leave each band empty or with enough people. None are left for too few."""
     counts, kept, held = np.histogram(values, edges)[0], [], 0
-    for place, count in enumerate(counts):
-        if count and not held and place not in kept:
-            kept.append(place)
+    for index, count in enumerate(counts):
+        if count and not held and index not in kept:
+            kept.append(index)
         held += count
-        if held >= MIN_SHOWN and not 0 < counts[place + 1 :].sum() < MIN_SHOWN:
-            kept.append(place + 1)
+        if held >= MIN_SHOWN and not 0 < counts[index + 1 :].sum() < MIN_SHOWN:
+            kept.append(index + 1)
             held = 0
     return edges[kept if kept[1:] else []]
 

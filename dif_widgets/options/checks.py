@@ -39,7 +39,7 @@ def several(check: Check) -> Check:
     def checked(option: str, value: Any) -> tuple[Any, ...]:
         given = sorted(value, key=str) if isinstance(value, set | frozenset) else value
         values = tuple(check(option, part) for part in (given if _is_list(given) else [given]))
-        if repeated := [part for place, part in enumerate(values) if part in values[:place]]:
+        if repeated := [part for index, part in enumerate(values) if part in values[:index]]:
             raise SpecError(f"`{option}` lists {quoted(repeated[0])} twice.", option)
         return values
 

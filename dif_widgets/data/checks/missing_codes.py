@@ -42,63 +42,63 @@ def says_no_answer(text: object) -> bool:
     return bool(first and _NO_ANSWER.fullmatch(first[0].strip()))
 
 
-def codes_among_amounts(tally: ValueCounts) -> Floats:
+def codes_among_amounts(numbers: ValueCounts) -> Floats:
     """Customary codes that lie beyond the other values and do not continue them, as 99 out of 100 would."""
-    low = _negative_codes(tally)
-    return low if low.size else _high_codes(tally)
+    low = _negative_codes(numbers)
+    return low if low.size else _high_codes(numbers)
 
 
-def _cuts(tally: ValueCounts, customary: frozenset[float]) -> range:
+def _cuts(numbers: ValueCounts, customary: frozenset[float]) -> range:
     """The positions from which on every value is customary, leaving at least one other."""
-    run = len(list(takewhile(customary.__contains__, tally.values[::-1][:MAX_CODES].tolist())))
-    return range(max(tally.size - run, 1), tally.size)
+    run = len(list(takewhile(customary.__contains__, numbers.values[::-1][:MAX_CODES].tolist())))
+    return range(max(numbers.size - run, 1), numbers.size)
 
 
-def _far(tally: ValueCounts, cut: int) -> bool:
+def _far(numbers: ValueCounts, cut: int) -> bool:
     """A real score seldom lands on a nine, or twice on one number; others must lie twice as far out."""
-    telling = np.isin(tally.values[cut:], NINES).any() or tally.counts[cut:].max() > 1
-    return tally.gap(cut) > max(tally.extent(cut) / (2 if telling else 1), 2 * tally.steps(cut).max())
+    telling = np.isin(numbers.values[cut:], NINES).any() or numbers.counts[cut:].max() > 1
+    return numbers.gap(cut) > max(numbers.extent(cut) / (2 if telling else 1), 2 * numbers.steps(cut).max())
 
 
-def _high_codes(tally: ValueCounts) -> Floats:
-    for cut in _cuts(tally, ANY_CODE):
-        top = tally.values[cut:]
+def _high_codes(numbers: ValueCounts) -> Floats:
+    for cut in _cuts(numbers, ANY_CODE):
+        top = numbers.values[cut:]
         stands_apart = _beside_a_short_scale if top[0] in SHORT_CODES else _beside_scores
-        if stands_apart(tally, cut):
+        if stands_apart(numbers, cut):
             return top
     return NONE
 
 
-def _beside_a_short_scale(tally: ValueCounts, cut: int) -> bool:
+def _beside_a_short_scale(numbers: ValueCounts, cut: int) -> bool:
     """A scale of answers starts at 0 or 1, though nobody may choose that. One answer alone shows no scale.
 
     More evidence is needed beside counts, which start at 0 and trail off with gaps, and for a stray 6 or 7, which may
     be the rare top of a longer scale.
     """
-    plausible = (cut > 1 and tally.values[0] <= 2) or SHORT_CODES[-1] in tally.values[cut:]
-    rare_top = tally.values[-1] <= 7 and tally.counts[cut] <= 2
-    level = UNLIKELY if tally.values[0] == 0 or rare_top else DOUBTFUL
-    return bool(plausible and tally.gap(cut) >= 2 and tally.skips_steps(cut, level))
+    plausible = (cut > 1 and numbers.values[0] <= 2) or SHORT_CODES[-1] in numbers.values[cut:]
+    rare_top = numbers.values[-1] <= 7 and numbers.counts[cut] <= 2
+    level = UNLIKELY if numbers.values[0] == 0 or rare_top else DOUBTFUL
+    return bool(plausible and numbers.gap(cut) >= 2 and numbers.skips_steps(cut, level))
 
 
-def _beside_scores(tally: ValueCounts, cut: int) -> bool:
+def _beside_scores(numbers: ValueCounts, cut: int) -> bool:
     """Percentiles pile up at 99 too, but within two of their own steps."""
-    top = tally.values[cut:]
-    if not np.isin(top, HIGH_CODES).any() or (cut == 1 and tally.values[0] > top[0] / 2):
+    top = numbers.values[cut:]
+    if not np.isin(top, HIGH_CODES).any() or (cut == 1 and numbers.values[0] > top[0] / 2):
         return False
-    piled_up = top[0] in NINES and tally.gap(cut) > 2 * tally.steps(cut).max() and tally.skips_steps(cut)
-    return bool(piled_up or _far(tally, cut))
+    piled_up = top[0] in NINES and numbers.gap(cut) > 2 * numbers.steps(cut).max() and numbers.skips_steps(cut)
+    return bool(piled_up or _far(numbers, cut))
 
 
-def _negative_codes(tally: ValueCounts) -> Floats:
-    if not tally.size or tally.values[0] >= 0:
+def _negative_codes(numbers: ValueCounts) -> Floats:
+    if not numbers.size or numbers.values[0] >= 0:
         return NONE
-    if np.array_equal(tally.values, [-1, 0, 1]):  # a balanced scale, or right and wrong with a few codes
-        few = 2 * tally.counts[0] < tally.counts[1:].min()
-        return tally.values[:1] if few else NONE
-    if tally.values[0] == -tally.values[-1]:  # a balanced scale
+    if np.array_equal(numbers.values, [-1, 0, 1]):  # a balanced scale, or right and wrong with a few codes
+        few = 2 * numbers.counts[0] < numbers.counts[1:].min()
+        return numbers.values[:1] if few else NONE
+    if numbers.values[0] == -numbers.values[-1]:  # a balanced scale
         return NONE
-    mirrored = tally.mirrored
+    mirrored = numbers.mirrored
     for cut in _cuts(mirrored, ANY_NEGATIVE):
         codes, only_negatives = mirrored.values[cut:], mirrored.values[cut - 1] <= 0
         if codes[0] in SMALL_NEGATIVES:
@@ -121,19 +121,19 @@ def _below_a_scale(mirrored: ValueCounts, cut: int) -> bool:
     return bool(-lowest < highest and (mirrored.ends_abruptly or (bounded and lowest == -1)))
 
 
-def codes_among_names(tally: ValueCounts, words: int) -> Floats:
+def codes_among_names(numbers: ValueCounts, words: int) -> Floats:
     """Among the numbers of clusters, strata or sets, beside so many that are named in words.
 
     Their counts say nothing, and any number may be skipped. That leaves a negative code, or nines far above the rest.
     """
-    values = tally.values
+    values = numbers.values
     negative = values[values < 0]
-    if negative.size and 2 * negative.size < tally.size + words and ANY_NEGATIVE.issuperset(-negative):
+    if negative.size and 2 * negative.size < numbers.size + words and ANY_NEGATIVE.issuperset(-negative):
         return negative
-    if words > tally.size and np.isin(values, NINES).all():
+    if words > numbers.size and np.isin(values, NINES).all():
         return values
-    for cut in _cuts(tally, ANY_CODE):
-        numbered_in_turn = cut > 1 and tally.extent(cut) == cut - 1
-        if np.isin(values[cut:], (*NINES, 9) if numbered_in_turn else NINES).any() and _far(tally, cut):
+    for cut in _cuts(numbers, ANY_CODE):
+        numbered_in_turn = cut > 1 and numbers.extent(cut) == cut - 1
+        if np.isin(values[cut:], (*NINES, 9) if numbered_in_turn else NINES).any() and _far(numbers, cut):
             return values[cut:]
     return NONE

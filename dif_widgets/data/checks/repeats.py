@@ -17,7 +17,7 @@ from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.options.base import Spec
 from dif_widgets.stats.arrays import Ints, Keys
 
-from .shared_values import NEARLY_ALL, Ties, row_hashes, unnatural_size
+from .shared_values import NEARLY_ALL, SharedValues, row_hashes, unnatural_size
 
 # Of more rows than this, a part is looked at first.
 FEW_ROWS = 20_000
@@ -43,23 +43,23 @@ class SuspectRows:
 
     def same_within_units(self, values: Keys) -> bool:
         """Return whether these values, one for each row, are true of whole clusters or sampling units."""
-        return any(Ties.of(column.codes[self.rows]).mostly_share(values) for column in self.units)
+        return any(SharedValues.of(column.codes[self.rows]).mostly_share(values) for column in self.units)
 
-    def ties(self, place: int) -> Ties | None:
+    def shared_values(self, index: int) -> SharedValues | None:
         """None for a column that cannot hold IDs."""
-        values = self.data.iloc[:, place].take(self.rows)
+        values = self.data.iloc[:, index].take(self.rows)
         if values.dtype.kind in "bmMc" or values.dtype.type in (list, dict):
             return None
         if values.dtype.kind == "f":
             numbers = values.to_numpy(dtype=float, na_value=np.nan)
-            return Ties.of(numbers) if np.array_equal(numbers, np.floor(numbers), equal_nan=True) else None
-        return Ties.of(values.astype("str") if values.dtype == object else values)
+            return SharedValues.of(numbers) if np.array_equal(numbers, np.floor(numbers), equal_nan=True) else None
+        return SharedValues.of(values.astype("str") if values.dtype == object else values)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Identifier:
     name: str
-    ties: Ties
+    shared: SharedValues
 
 
 def refuse_repeats(spec: Spec, data: pd.DataFrame, columns: dict[str, Column], rows: Ints, groups: Ints) -> None:
@@ -80,14 +80,14 @@ def refuse_repeats(spec: Spec, data: pd.DataFrame, columns: dict[str, Column], r
     )
     names = data.columns.tolist()
     used = {column.series.name for column in columns.values()}
-    found = _identifier(sample, [place for place in possible_identifiers(names) if names[place] not in used])
+    found = _identifier(sample, [index for index in possible_identifiers(names) if names[index] not in used])
     copies = NO_ROWS if found else _copies(sample, list(columns.values()))
     if copies.size:  # now it is worth searching every column for the one that says who is who
-        found = _identifier(sample, [place for place, name in enumerate(names[:MAX_SEARCHED]) if name not in used])
+        found = _identifier(sample, [index for index, name in enumerate(names[:MAX_SEARCHED]) if name not in used])
     elif not found:
         return
     # An analysis whose clusters are the people themselves has allowed for their repeats.
-    if not sample.same_within_units(found.ties.codes if found else row_hashes(sample.scores, rows)):
+    if not sample.same_within_units(found.shared.codes if found else row_hashes(sample.scores, rows)):
         raise _shown_by_identifier(sample, found) if found else _shown_by_copies(sample, copies)
 
 
@@ -102,10 +102,10 @@ def _shown_by_copies(sample: SuspectRows, copies: Ints) -> DataError:
 
 
 def _shown_by_identifier(sample: SuspectRows, identifier: Identifier) -> DataError:
-    name, ties = identifier.name, identifier.ties
-    example = sample.rows[ties.codes == np.argmax(ties.agreeing(sample.groups))]
+    name, shared = identifier.name, identifier.shared
+    example = sample.rows[shared.codes == np.argmax(shared.agreeing(sample.groups))]
     return DataError(
-        f"The same people seem to fill several rows: {quoted(name)} has only {np.count_nonzero(ties.sizes):,} "
+        f"The same people seem to fill several rows: {quoted(name)} has only {np.count_nonzero(shared.sizes):,} "
         f"different values in {sample.rows.size:,} rows, and is the same in {row_numbers(example)}, for example. "
         "Counting each row as a person would invent DIF. Name that column as the one that identifies people "
         "(`person`). With a row for each answer, also say so (`long`); with one for each rating, name the raters "
@@ -114,34 +114,36 @@ def _shown_by_identifier(sample: SuspectRows, identifier: Identifier) -> DataErr
     )
 
 
-def _identifier(sample: SuspectRows, places: Sequence[int]) -> Identifier | None:
+def _identifier(sample: SuspectRows, indices: Sequence[int]) -> Identifier | None:
     """A column whose repeats keep their group, and either their scores too or a name that says they are people.
 
     A family's or a school's ID may keep its group, but not its scores. Nor does a person's from one rater to the next,
     which leaves only the names of the columns to tell ratings from relatives.
     """
     part, names = _part(sample), sample.data.columns
-    occasions = [place for place in places if names_an_occasion(names[place])]
-    for place in places:
-        in_part = part.ties(place)
+    occasions = [index for index in indices if names_an_occasion(names[index])]
+    for index in indices:
+        in_part = part.shared_values(index)
         if in_part is None or not in_part.mostly_share(part.groups):
             continue
-        named_as_people = names_a_person(names[place]) or any(_once_each(in_part, part.ties(at)) for at in occasions)
-        ties = sample.ties(place) if named_as_people or in_part.mostly_share(part.traits) else None
-        if ties is None:
+        named_as_people = names_a_person(names[index]) or any(
+            _once_each(in_part, part.shared_values(at)) for at in occasions
+        )
+        shared = sample.shared_values(index) if named_as_people or in_part.mostly_share(part.traits) else None
+        if shared is None:
             continue
-        keeps_group = named_as_people and ties.determine(sample.groups)
-        if keeps_group or _keeps_own_scores(sample, ties):
-            return Identifier(name=str(names[place]), ties=ties)
+        keeps_group = named_as_people and shared.determine(sample.groups)
+        if keeps_group or _keeps_own_scores(sample, shared):
+            return Identifier(name=str(names[index]), shared=shared)
     return None
 
 
-def _keeps_own_scores(sample: SuspectRows, ties: Ties) -> bool:
+def _keeps_own_scores(sample: SuspectRows, shared: SharedValues) -> bool:
     """Return whether tied rows share their scores. Scores that a whole cluster shares say nothing of who is who."""
-    if not ties.mostly_share(sample.traits):
+    if not shared.mostly_share(sample.traits):
         return False
     scores = row_hashes(sample.scores, sample.rows)
-    return ties.determine(scores) and not sample.same_within_units(scores)
+    return shared.determine(scores) and not sample.same_within_units(scores)
 
 
 def _part(sample: SuspectRows) -> SuspectRows:
@@ -153,7 +155,7 @@ def _part(sample: SuspectRows) -> SuspectRows:
     return replace(sample, rows=sample.rows[kept], groups=sample.groups[kept])
 
 
-def _once_each(people: Ties, occasions: Ties | None) -> bool:
+def _once_each(people: SharedValues, occasions: SharedValues | None) -> bool:
     """Whether hardly anyone meets the same occasion twice, although the occasions recur."""
     if occasions is None or 2 * np.count_nonzero(occasions.sizes) > occasions.codes.size:
         return False
@@ -167,16 +169,16 @@ def _copies(sample: SuspectRows, used: list[Column]) -> Ints:
     traits = [*sample.scores, *sample.background]
     for columns in (traits, used) if len(used) > len(traits) else (used,):
         rows = _some_patterns(columns, sample.rows)
-        ties = Ties.of(row_hashes(columns, rows))
-        if size := unnatural_size(ties.sizes):
-            return rows[ties.codes == np.argmax(ties.sizes == size)]
+        shared = SharedValues.of(row_hashes(columns, rows))
+        if size := unnatural_size(shared.sizes):
+            return rows[shared.codes == np.argmax(shared.sizes == size)]
     if len(sample.background) < 2:
         return NO_ROWS
     # Rows with the same scores that also share two further facts, of which the scores could explain only one.
     rows = _some_patterns(sample.scores, sample.rows)
-    ties = Ties.of(row_hashes(sample.scores, rows))
-    if all(ties.determine(row_hashes([column], rows)) for column in sample.background):
-        return rows[ties.codes == np.argmax(ties.sizes)]
+    shared = SharedValues.of(row_hashes(sample.scores, rows))
+    if all(shared.determine(row_hashes([column], rows)) for column in sample.background):
+        return rows[shared.codes == np.argmax(shared.sizes)]
     return NO_ROWS
 
 

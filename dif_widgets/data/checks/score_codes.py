@@ -22,13 +22,13 @@ NEVER_CODES = (6, 7, 8)  # no item has so many kinds of wrong answer
 def _codes(column: Column) -> ValueCounts:
     """Return the column's numbers without missing codes. A wrong answer's code counts even if marked as missing."""
     marked = column.level_numbers[column.marked_missing]
-    tally = column.tally.without(marked[marked // 10 != NO_CREDIT])
-    return tally.without(tally.values[tally.values >= FIRST_MISSING_CODE])
+    value_counts = column.value_counts.without(marked[marked // 10 != NO_CREDIT])
+    return value_counts.without(value_counts.values[value_counts.values >= FIRST_MISSING_CODE])
 
 
 def holds_score_codes(column: Column) -> bool:
     """Return whether the numbers lie in clumps at the starts of those tens, with a gap that no scale would leave."""
-    if column.continuous or column.tally.size > MAX_CODES or column.tally.values.max(initial=0) >= 100:
+    if column.continuous or column.value_counts.size > MAX_CODES or column.value_counts.values.max(initial=0) >= 100:
         return False
     codes = _codes(column)
     tens, first = np.unique(codes.values // 10, return_index=True)

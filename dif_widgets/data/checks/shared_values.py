@@ -22,15 +22,15 @@ NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
-class Ties:
+class SharedValues:
     """Rows that share a value."""
 
     codes: Ints
 
     @classmethod
-    def of(cls, values: Keys | pd.Series) -> "Ties":
+    def of(cls, values: Keys | pd.Series) -> "SharedValues":
         codes = pd.factorize(values)[0]
-        return cls(np.where(codes < 0, codes.max() + 1 + np.arange(codes.size), codes))  # blanks tie with nothing
+        return cls(np.where(codes < 0, codes.max() + 1 + np.arange(codes.size), codes))  # each blank is alone
 
     @cached_property
     def sizes(self) -> Ints:
@@ -53,7 +53,7 @@ class Ties:
             return False
         agreeing = self.sizes[self.agreeing(values)]
         repeated = self.sizes[self.sizes > 1]
-        shares = Ties.of(values).sizes / values.size
+        shares = SharedValues.of(values).sizes / values.size
         # k rows agree by chance with probability sum(p^k), which is at most sum(p^2) * max(p)^(k - 2).
         chance = (shares @ shares) * np.mean(shares.max() ** (repeated - 2.0))
         design_effect = 1 + agreeing @ (agreeing - 1) / values.size

@@ -14,7 +14,7 @@ from dif_widgets.options.base import Spec
 from .final_marks import refuse_final_marks
 from .repeats import refuse_repeats
 from .score_codes import refuse_score_codes
-from .stray_answers import refuse_strays
+from .stray_answers import refuse_stray_answers
 from .suspects import refuse_suspects, refuse_undeclared
 from .totals import refuse_totals
 from .unkeyed import refuse_option_numbers, refuse_unkeyed
@@ -28,7 +28,7 @@ def checked_responses(spec: Spec, table: pd.DataFrame) -> Responses:
     refuse_score_codes(spec, selection.unkeyed)
     refuse_suspects(spec, columns, rows, keys)
     refuse_repeats(spec, selection.data, columns, rows, selection.groups.codes)
-    refuse_strays(spec, keys, rows)
+    refuse_stray_answers(spec, keys, rows)
     refuse_unkeyed(spec, selection.unkeyed, keys)
     responses = responses_of(selection)
     refuse_option_numbers(spec, responses.items)

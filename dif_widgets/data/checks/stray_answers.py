@@ -31,11 +31,11 @@ def no_options(options: Options, every_answer: Iterable[Level]) -> list[int]:
     """
     column = options.column
     codes = [value for value, doubt in suspects(column, column.missing).items() if doubt == Suspicion.CODE]
-    found = {place for value in codes for place in column.places(value)}
+    found = {index for value in codes for index in column.level_indices(value)}
     keyed = {mark for answer in every_answer for mark in ticked(answer)}
     letters = _letters_on_offer(options, keyed)
-    for place, value in enumerate(column.levels.values if options.marked else ()):
-        marks, text = options.marks[place], str(value)
+    for index, value in enumerate(column.levels.values if options.marked else ()):
+        marks, text = options.marks[index], str(value)
         if not options.as_sets:  # its answers may be words
             is_option = any(map(str.isalnum, text))
         elif options.lettered:
@@ -43,9 +43,9 @@ def no_options(options: Options, every_answer: Iterable[Level]) -> list[int]:
         else:
             is_option = np.isfinite(as_number(value)) or bool(_WITH_NO_WORDS.fullmatch(text))
         if not is_option:
-            found.add(place)
+            found.add(index)
     if options.marked and options.as_sets and set(options.numbers.tolist()) >= FIRST_OPTIONS and "0" not in keyed:
-        found.update(options.places(0))
+        found.update(options.level_indices(0))
     return sorted(found)
 
 
@@ -62,14 +62,14 @@ def _letters_on_offer(options: Options, keyed: set[str]) -> set[str]:
     return letters
 
 
-def refuse_strays(spec: Spec, keys: Mapping[str, Key], rows: Ints) -> None:
+def refuse_stray_answers(spec: Spec, keys: Mapping[str, Key], rows: Ints) -> None:
     every_answer = {answer for key in keys.values() for answer in key.answers}
     for name, key in keys.items():
         still_working()
         column = key.options.column
-        if not (places := [place for place in no_options(key.options, every_answer) if not key.named[place]]):
+        if not (indices := [index for index in no_options(key.options, every_answer) if not key.named[index]]):
             continue
-        held = np.isin(column.codes, places) & ~column.holds(spec.codes("valid", name))
+        held = np.isin(column.codes, indices) & ~column.holds(spec.codes("valid", name))
         if (found := rows[held[rows]]).size:
             values = listing((column.describe(column.levels.values[at]) for at in column.present(found)), 6)
             raise DataError(

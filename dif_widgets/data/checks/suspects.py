@@ -35,11 +35,11 @@ class Suspicion(Enum):
 def suspects(column: Column, missing: Sequence[Level] = ()) -> dict[Level, Suspicion]:
     """Judged by the column's role, over all its rows but those with the `missing` values."""
     found: dict[Level, Suspicion] = dict.fromkeys(_worded_codes(column), Suspicion.CODE)
-    tally = _tally(column, [*missing, *found])
+    numbers = _value_counts_without(column, [*missing, *found])
     # One stray value can hide another, so the search starts again without it.
-    while strays := _strays(column, tally):
-        found |= {plain(value): doubt for value, doubt in strays.items()}
-        tally = tally.without(np.array(list(strays)))
+    while doubtful := _doubtful_values(column, numbers):
+        found |= {plain(value): doubt for value, doubt in doubtful.items()}
+        numbers = numbers.without(np.array(list(doubtful)))
     return found
 
 
@@ -49,38 +49,40 @@ def _worded_codes(column: Column) -> list[Level]:
         return [plain(value) for value in labelled]
     # Of very many names, only the commonest are read.
     commonest = np.sort(np.argsort(-column.levels.counts, kind="stable")[:MAX_WORDS])
-    return [*labelled, *filter(says_no_answer, (column.levels.values[place] for place in commonest))]
+    return [*labelled, *filter(says_no_answer, (column.levels.values[index] for index in commonest))]
 
 
-def _tally(column: Column, aside: Sequence[Level]) -> ValueCounts:
+def _value_counts_without(column: Column, aside: Sequence[Level]) -> ValueCounts:
     """Without these values."""
     if not aside:
-        return column.tally
+        return column.value_counts
     if column.continuous:
-        return column.tally.without(column.numbers[column.holds(aside)])
-    return column.tally.without(column.level_numbers[[place for value in aside for place in column.places(value)]])
+        return column.value_counts.without(column.numbers[column.holds(aside)])
+    return column.value_counts.without(
+        column.level_numbers[[index for value in aside for index in column.level_indices(value)]]
+    )
 
 
-def _strays(column: Column, tally: ValueCounts) -> dict[float, Suspicion]:
+def _doubtful_values(column: Column, numbers: ValueCounts) -> dict[float, Suspicion]:
     searches: list[tuple[Suspicion, Callable[[ValueCounts], Floats]]]
     if column.field in (*AMOUNTS, "group"):
         searches = [(Suspicion.CODE, codes_among_amounts)]
     else:
         words = 0 if column.stored_as_numbers else int(np.isnan(column.level_numbers).sum())
-        searches = [(Suspicion.CODE, lambda tally: codes_among_names(tally, words))]
+        searches = [(Suspicion.CODE, lambda numbers: codes_among_names(numbers, words))]
     if column.field in AMOUNTS:
         searches.append((Suspicion.WILD, _wild_weights if column.field == "weights" else wild_values))
     if column.field in ANSWERS:
         searches.append((Suspicion.FRACTION, between_steps))
     for doubt, search in searches:
-        if (values := search(tally)).size:
+        if (values := search(numbers)).size:
             return dict.fromkeys(values.tolist(), doubt)
     return {}
 
 
-def _wild_weights(tally: ValueCounts) -> Floats:
+def _wild_weights(numbers: ValueCounts) -> Floats:
     """A stratum's members share one weight, however large. A small one has too little say to do harm."""
-    return tally.values[np.isin(tally.values, wild_top(tally)) & (tally.counts <= MAX_ROWS_OF_FEW)]
+    return numbers.values[np.isin(numbers.values, wild_top(numbers)) & (numbers.counts <= MAX_ROWS_OF_FEW)]
 
 
 def refuse_suspects(spec: Spec, columns: dict[str, Column], rows: Ints, keyed: Container[str] = ()) -> None:
@@ -110,8 +112,8 @@ def refuse_undeclared(spec: Spec, column: Column, rows: Ints) -> None:
 
 
 def _message(column: Column, doubt: Suspicion, rows: Ints, others: Ints) -> str:
-    places = column.present(rows)
-    values = listing((column.describe(column.levels.values[place]) for place in places), 6)
+    indices = column.present(rows)
+    values = listing((column.describe(column.levels.values[index]) for index in indices), 6)
     one, several = {
         Suspicion.CODE: ("looks like a code for a missing answer", "look like codes for a missing answer"),
         Suspicion.WILD: ("lies far from all the other values", "lie far from all the other values"),
@@ -120,7 +122,7 @@ def _message(column: Column, doubt: Suspicion, rows: Ints, others: Ints) -> str:
     where = row_numbers(rows)
     if rows.size > 3:
         where = f"{counted(rows.size, 'row')}: {where.removeprefix('rows ')}"
-    sentences = [f"In {quoted(column.name)}, {values} {several if places.size > 1 else one} ({where})."]
+    sentences = [f"In {quoted(column.name)}, {values} {several if indices.size > 1 else one} ({where})."]
     if (rest := column.numbers[others]).size and np.isfinite(rest).all():
         sentences.append(f"The other values run from {rest.min():.10g} to {rest.max():.10g}.")
     if doubt != Suspicion.CODE:

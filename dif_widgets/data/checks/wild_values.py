@@ -13,38 +13,38 @@ MAX_STEPS = 11  # a scale from 0 to 10
 ROUNDING = 0.005  # a third is written 0.33
 
 
-def wild_values(tally: ValueCounts) -> Floats:
+def wild_values(numbers: ValueCounts) -> Floats:
     """A few values that lie further from the rest than the rest's whole range, where no long tail leads up to them."""
-    high = wild_top(tally)
-    return high if high.size else -wild_top(tally.mirrored)
+    high = wild_top(numbers)
+    return high if high.size else -wild_top(numbers.mirrored)
 
 
-def _most_slips(tally: ValueCounts) -> float:
-    return max(MAX_SHARE * tally.counts.sum(), MAX_ROWS_OF_FEW)
+def _most_slips(numbers: ValueCounts) -> float:
+    return max(MAX_SHARE * numbers.counts.sum(), MAX_ROWS_OF_FEW)
 
 
-def wild_top(tally: ValueCounts) -> Floats:
-    values = tally.values
-    if tally.size < 3:
+def wild_top(numbers: ValueCounts) -> Floats:
+    values = numbers.values
+    if numbers.size < 3:
         return NONE
-    most = _most_slips(tally)
-    first = max(tally.size - int(most), 2)  # a lower cut would leave too many beyond it
+    most = _most_slips(numbers)
+    first = max(numbers.size - int(most), 2)  # a lower cut would leave too many beyond it
     heights = values[first - 1 :] - values[0]
     for cut in (np.flatnonzero(heights[1:] > 2 * heights[:-1]) + first).tolist():
-        beyond = tally.counts[cut:].sum()
-        if beyond > most or 2 * beyond >= tally.counts[:cut].sum():
+        beyond = numbers.counts[cut:].sum()
+        if beyond > most or 2 * beyond >= numbers.counts[:cut].sum():
             continue
-        if _scale_has_ended(tally, cut) or _chance_in_a_long_tail(values, cut) < UNLIKELY:
+        if _scale_has_ended(numbers, cut) or _chance_in_a_long_tail(values, cut) < UNLIKELY:
             return values[cut:]
     return NONE
 
 
-def _scale_has_ended(tally: ValueCounts, cut: int) -> bool:
+def _scale_has_ended(numbers: ValueCounts, cut: int) -> bool:
     """Even steps that stop while still well filled. Points may skip one step, as in 0, 1, 3."""
-    steps, beyond = tally.steps(cut), tally.counts[cut:].sum()
-    if tally.gap(cut) <= 2 * steps.max() and beyond > MAX_ROWS_OF_FEW:
+    steps, beyond = numbers.steps(cut), numbers.counts[cut:].sum()
+    if numbers.gap(cut) <= 2 * steps.max() and beyond > MAX_ROWS_OF_FEW:
         return False
-    return bool(np.allclose(steps, steps[0]) and tally.counts[cut - 1] > beyond and tally.skips_steps(cut))
+    return bool(np.allclose(steps, steps[0]) and numbers.counts[cut - 1] > beyond and numbers.skips_steps(cut))
 
 
 def _chance_in_a_long_tail(values: Floats, cut: int) -> float:
@@ -62,12 +62,12 @@ def _chance_in_a_long_tail(values: Floats, cut: int) -> float:
     return float((1 + gaps[0] / (gaps[1:] @ np.arange(1, k + 1))) ** -k)
 
 
-def between_steps(tally: ValueCounts) -> Floats:
+def between_steps(numbers: ValueCounts) -> Floats:
     """A few odd fractions among the whole answers of a short scale, as a row of averages leaves."""
-    values, whole = tally.values, tally.values % 1 == 0
+    values, whole = numbers.values, numbers.values % 1 == 0
     steps = np.count_nonzero(whole)
     is_a_scale = 2 <= steps <= MAX_STEPS and whole[0] and whole[-1] and values[-1] - values[0] == steps - 1
-    if not is_a_scale or tally.counts[~whole].sum() > min(_most_slips(tally), tally.counts[whole].sum() / 2):
+    if not is_a_scale or numbers.counts[~whole].sum() > min(_most_slips(numbers), numbers.counts[whole].sum() / 2):
         return NONE
     # Real marks come in thirds and quarters and, where there is more than one point to give, in tenths.
     fractions = (3, 4, 10) if steps > 2 else (3, 4)

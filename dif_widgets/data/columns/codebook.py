@@ -141,8 +141,8 @@ def is_simulated(data: "pd.DataFrame") -> bool:
 def find_column(wanted: str, columns: Iterable[object], field: str | None = None) -> int:
     """The position of the one column with this name."""
     names = [str(column) for column in columns]
-    found = [place for place, name in enumerate(names) if name == wanted]
-    found = found or [place for place, name in enumerate(names) if fold(name) == fold(wanted)]
+    found = [index for index, name in enumerate(names) if name == wanted]
+    found = found or [index for index, name in enumerate(names) if fold(name) == fold(wanted)]
     if not found:
         hint = did_you_mean(wanted, names) or f" The columns are {listing(map(quoted, names))}."
         raise DataError(f"The data have no column {quoted(wanted)}.{hint}", field)

@@ -53,9 +53,9 @@ class Column(Contents):
     def label(self, value: Level) -> str | None:
         return self.labels.get(fold(value))
 
-    def names_of(self, places: Iterable[int]) -> list[str]:
+    def names_of(self, indices: Iterable[int]) -> list[str]:
         """These levels by their labels, unless that would give two of them one name."""
-        values = [self.levels.values[place] for place in places]
+        values = [self.levels.values[index] for index in indices]
         names = [self.label(value) or str(value) for value in values]
         return names if len(set(names)) == len(names) else list(map(str, values))
 
@@ -63,26 +63,28 @@ class Column(Contents):
         shown = quoted(value) if isinstance(value, str) else str(value)
         return f"{shown} = {quoted(label)}" if (label := self.label(value)) else shown
 
-    def places(self, value: Level) -> list[int]:
+    def level_indices(self, value: Level) -> list[int]:
         """The levels that a value from a spec refers to: by its text, else as a number, else by value label."""
         key, values = fold(value), self.levels.values
         if not self.stored_as_numbers and (by_text := [at for at, level in enumerate(values) if fold(level) == key]):
             return by_text
-        if by_number := self._places_of_number(as_number(value)):
+        if by_number := self._levels_of_number(as_number(value)):
             return by_number
         labelled = [code for code, label in self.labels.items() if fold(label) == key and code != key]
         return [at for at, level in enumerate(values) if fold(level) in labelled] if labelled else []
 
-    def _places_of_number(self, number: float) -> list[int]:
+    places = level_indices
+
+    def _levels_of_number(self, number: float) -> list[int]:
         return np.flatnonzero(np.isin(self.level_numbers, as_stored(number))).tolist()
 
     def _levels_holding(self, values: Iterable[Level]) -> Bools:
         found = np.zeros(len(self.levels.values), dtype=bool)
         for value in values:
             if self.stored_as_numbers and not isinstance(value, str):
-                found[self._places_of_number(value)] = True
+                found[self._levels_of_number(value)] = True
             else:
-                found[self.places(value)] = True
+                found[self.level_indices(value)] = True
         return found
 
     def holds(self, values: Collection[Level]) -> Bools:
@@ -117,12 +119,12 @@ class Column(Contents):
     def require(self, value: Level, rows: Ints | Bools, field: str) -> list[int]:
         """Like `places`, for a value that must occur in these rows."""
         present = self.present(rows)
-        if places := [place for place in self.places(value) if place in present]:
-            return places
-        if self.places(value):
+        if indices := [index for index in self.level_indices(value) if index in present]:
+            return indices
+        if self.level_indices(value):
             raise DataError(f"No complete row is left in which {quoted(self.name)} is {self.describe(value)}.", field)
         hint = did_you_mean(
-            value, [*(self.levels.values[place] for place in present[:MAX_COMPARED]), *self.labels.values()]
+            value, [*(self.levels.values[index] for index in present[:MAX_COMPARED]), *self.labels.values()]
         )
         found = f"Its values are {self.found(rows)}."
         raise DataError(f"{quoted(self.name)} has no value {quoted(value)}.{hint} {found}", field)

@@ -88,7 +88,7 @@ class Contents:
         return self.numbers if self.continuous else self.levels.codes
 
     @cached_property
-    def tally(self) -> ValueCounts:
+    def value_counts(self) -> ValueCounts:
         """Of the finite numbers in all the rows."""
         if self.continuous:
             values, counts = np.unique(self.numbers, return_counts=True)
@@ -99,9 +99,13 @@ class Contents:
         finite = np.isfinite(self.level_numbers)
         values, counts = self.level_numbers[finite], self.levels.counts[finite]
         if not self.stored_as_numbers:  # “1” and “01” are two levels, and one number
-            values, places = np.unique(values, return_inverse=True)
-            counts = np.bincount(places, counts).astype(np.int64)
+            values, indices = np.unique(values, return_inverse=True)
+            counts = np.bincount(indices, counts).astype(np.int64)
         return ValueCounts(values, counts)
+
+    @property
+    def tally(self) -> ValueCounts:
+        return self.value_counts
 
     @property
     def storable(self) -> pd.api.extensions.ExtensionArray:
@@ -125,6 +129,6 @@ class Contents:
         """The levels in these rows as numbers, with NaN for each word."""
         if not self.continuous:
             return self.level_numbers[self.present(rows)]
-        if rows.size == len(self.series) == self.tally.counts.sum():
-            return self.tally.values
+        if rows.size == len(self.series) == self.value_counts.counts.sum():
+            return self.value_counts.values
         return np.unique(self.numbers[rows])

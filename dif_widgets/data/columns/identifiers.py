@@ -56,11 +56,11 @@ def possible_identifiers(names: Sequence[object]) -> list[int]:
     """
     rough = (str(name).casefold().rstrip(" .#:)") for name in names)  # a quick first sieve for thousands of names
     letters = {at: _letters(name) for at, name in enumerate(rough) if name.endswith(_ENDINGS) or name.startswith("id")}
-    telling = [place for place, name in letters.items() if _PERSON.fullmatch(name) or _OCCASION.fullmatch(name)]
-    numbered = [place for place, name in letters.items() if _ANY_ID.search(name)]
+    telling = [index for index, name in letters.items() if _PERSON.fullmatch(name) or _OCCASION.fullmatch(name)]
+    numbered = [index for index, name in letters.items() if _ANY_ID.search(name)]
     named = list(dict.fromkeys([*telling, *numbered]))[:MAX_NAMED]
-    places = range(len(names))
-    return list(dict.fromkeys([*named, *places[:LEADING], *places[-1:]]))
+    indices = range(len(names))
+    return list(dict.fromkeys([*named, *indices[:LEADING], *indices[-1:]]))
 
 
 def looks_like_an_id(name: str, rows: int, distinct: int, numbers: Floats | None) -> bool:
@@ -88,5 +88,5 @@ def refuse_identifier(column: Column, rows: Ints, fix: str, as_numbers: bool = T
 
 
 def _may_be_serial(column: Column, rows: Ints) -> bool:
-    values = column.tally.values
+    values = column.value_counts.values
     return bool(values.size >= rows.size and values[-1] - values[0] >= rows.size - 1)

@@ -67,9 +67,9 @@ def count_codes(codes: Ints, levels: int) -> Ints:
     return counts[1:]
 
 
-def _recoded(codes: Ints, places: Ints) -> Ints:
+def _recoded(codes: Ints, indices: Ints) -> Ints:
     """A screen holds every item's codes at once, so each takes a byte where that will do."""
-    narrow = np.append(places, BLANK).astype(np.min_scalar_type(-places.max(initial=0) - 2))
+    narrow = np.append(indices, BLANK).astype(np.min_scalar_type(-indices.max(initial=0) - 2))
     return np.concatenate([narrow.take(codes[batch]) for batch in batches(codes.size)])
 
 
@@ -106,8 +106,8 @@ def _factorized(series: pd.Series, sort: bool) -> tuple[Ints, list[Level]]:
     values: dict[object, int] = {}
     for batch in batches(len(series)):
         own, found = pd.factorize(series.iloc[batch])
-        places = [values.setdefault(value, len(values)) for value in found.tolist()]
-        codes[batch] = np.array([*places, BLANK]).take(own)
+        indices = [values.setdefault(value, len(values)) for value in found.tolist()]
+        codes[batch] = np.array([*indices, BLANK]).take(own)
     return codes, list(map(plain, values))
 
 
@@ -121,18 +121,18 @@ def text_levels(series: pd.Series, ordered: bool) -> Levels:
     codes, spellings = _factorized(series, sort=ordered)
     counts, keys = count_codes(codes, len(spellings)), list(map(_key, spellings))
     usual: dict[str, Level] = {}
-    for place in sorted(range(len(spellings)), key=lambda place: (-counts[place], str(spellings[place]))):
-        usual.setdefault(keys[place], spellings[place])
+    for index in sorted(range(len(spellings)), key=lambda index: (-counts[index], str(spellings[index]))):
+        usual.setdefault(keys[index], spellings[index])
     order = [key for key in dict.fromkeys(keys) if key]
     if not ordered:
         order.sort(key=_numbers_first)
-    position = {key: place for place, key in enumerate(order)}
-    places = np.array([position.get(key, BLANK) for key in keys], dtype=np.int64)
+    position = {key: index for index, key in enumerate(order)}
+    indices = np.array([position.get(key, BLANK) for key in keys], dtype=np.int64)
     respelled = [(own, usual[key]) for own, key in zip(spellings, keys, strict=True) if own != usual[key]]
     return Levels(
         values=[usual[key] for key in order],
-        counts=np.bincount(places - BLANK, counts, minlength=len(order) + 1)[1:].astype(np.int64),
-        codes=_recoded(codes, places),
+        counts=np.bincount(indices - BLANK, counts, minlength=len(order) + 1)[1:].astype(np.int64),
+        codes=_recoded(codes, indices),
         merged=tuple((own, commonest) for own, commonest in respelled if fold(own) == fold(commonest)),
     )
 

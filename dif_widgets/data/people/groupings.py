@@ -60,7 +60,7 @@ def _plain(column: Column) -> GroupColumn:
         grouping=(column.name,),
         title=column.title,
         values=values,
-        names=[group_name(column, [place]) for place in range(len(values))],
+        names=[group_name(column, [index]) for index in range(len(values))],
         codes=column.codes,
         made=False,
         numeric=column.stored_as_numbers and not column.labels,

@@ -90,31 +90,31 @@ def code_groups(spec: Spec, columns: dict[str, Column]) -> Groups:
     if len(focal) > spec.max_focal_groups:
         raise DataError(f"At most {spec.max_focal_groups} focal groups can be compared at once.", "focal")
     members = [column.require(level, answered, "focal") for level in focal]
-    chosen = [place for places in members for place in places]
-    reference = [place for level in as_tuple(spec.reference) for place in column.require(level, answered, "reference")]
+    chosen = [index for indices in members for index in indices]
+    reference = [index for level in as_tuple(spec.reference) for index in column.require(level, answered, "reference")]
     if len({*chosen, *reference}) < len(chosen) + len(reference):
         raise DataError(f"A value of {quoted(column.name)} can belong to only one group.", "reference")
     members.insert(0, reference or _only_other_level(column, chosen))
     code = np.full(len(column.levels.values) + 1, EXCLUDED)
-    for number, places in enumerate(members):
-        code[places] = number
-    names = [group_name(column, places, use_labels=True) for places in members]
+    for number, indices in enumerate(members):
+        code[indices] = number
+    names = [group_name(column, indices, use_labels=True) for indices in members]
     if len(set(names)) < len(names):
-        names = [group_name(column, places, use_labels=False) for places in members]
+        names = [group_name(column, indices, use_labels=False) for indices in members]
     return Groups(column=column.name, codes=code[column.levels.codes], names=tuple(names), focal_levels=focal)
 
 
 def _only_other_level(column: Column, chosen: list[int]) -> list[int]:
-    others = [int(place) for place in column.present(~column.absent) if place not in chosen]
+    others = [int(index) for index in column.present(~column.absent) if index not in chosen]
     if len(others) != 1:
         fix = "Say which is the reference group (`reference`)." if others else "None is left to compare with."
         raise DataError(f"{quoted(column.name)} has the values {column.found(~column.absent)}. {fix}", "reference")
     return others
 
 
-def group_name(column: Column, places: list[int], use_labels: bool = True) -> str:
+def group_name(column: Column, indices: list[int], use_labels: bool = True) -> str:
     """A value that says little by itself, such as 1 or “yes”, is shown with its column."""
-    values = [column.levels.values[place] for place in places]
+    values = [column.levels.values[index] for index in indices]
     names = [(column.label(value) if use_labels else None) or str(value) for value in values]
     name = listing(names, 3, "or")
     return name if all(map(_is_a_word, names)) else f"{column.name} = {name}"

@@ -73,9 +73,9 @@ def _replicated(full: Column, replicates: list[Column], multiplier: float | None
     """People whose weights change alike in every replicate make up one unit."""
     weights = _weights(full, rows)
     factors = np.empty((rows.size, len(replicates)), order="F")
-    for place, column in enumerate(replicates):
+    for index, column in enumerate(replicates):
         still_working()
-        factors[:, place] = column.measure(rows) / weights
+        factors[:, index] = column.measure(rows) / weights
     which = f"The replicates, from {quoted(replicates[0].name)} to {quoted(replicates[-1].name)},"
     if np.median(np.abs(factors.mean(axis=1) - 1)) > MAX_REPLICATE_DRIFT:
         fix = "Give whole replicate weights: if these are factors, multiply them by it first."

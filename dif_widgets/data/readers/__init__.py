@@ -121,11 +121,11 @@ def read_table(request: Request) -> FileTable:
         return _reshaped(request)
     try:
         table = _reshaped(request)
-        places = sorted({find_column(name, table.frame.columns) for name in request.columns})
+        indices = sorted({find_column(name, table.frame.columns) for name in request.columns})
     except DIFError:  # the message should know all the columns, and not only those that were loaded
         whole = _reshaped(replace(request, columns=None))
-        table, places = whole, sorted({find_column(name, whole.frame.columns) for name in request.columns})
-    return table if request.identifiers else replace(table, frame=table.frame.iloc[:, places])
+        table, indices = whole, sorted({find_column(name, whole.frame.columns) for name in request.columns})
+    return table if request.identifiers else replace(table, frame=table.frame.iloc[:, indices])
 
 
 def _reshaped(request: Request) -> FileTable:

@@ -23,22 +23,22 @@ def with_strings_split(table: FileTable, request: Request) -> FileTable:
     """Return the table with `column.1`, `column.2` and so on in place of each column in `split`."""
     frame, assumed = table.frame, list(table.assumed)
     for wanted in request.split:
-        place = _place_of(wanted, frame, request)
-        name, reader = str(frame.columns[place]), NumberReader(file=request.path.name, decimal=None, sample=())
-        answers = _answers(frame.iloc[:, place], request)
+        index = _index_of(wanted, frame, request)
+        name, reader = str(frame.columns[index]), NumberReader(file=request.path.name, decimal=None, sample=())
+        answers = _answers(frame.iloc[:, index], request)
         items = {
             f"{name}.{number}": reader.read(f"{name}.{number}", cells.dictionary_encode())
             for number, cells in enumerate(answers, start=1)
         }
         if taken := [other for other in map(str, frame.columns) if other in items]:
             raise ReadError(f"{quoted(name)} cannot be split: there is a column {quoted(taken[0])} already.", "split")
-        parts = [frame.iloc[:, :place], pd.DataFrame(items, frame.index, copy=False), frame.iloc[:, place + 1 :]]
+        parts = [frame.iloc[:, :index], pd.DataFrame(items, frame.index, copy=False), frame.iloc[:, index + 1 :]]
         frame = pd.concat(parts, axis=1)
         assumed.append(f"{quoted(name)} as {counted(len(items), 'answer')}")
     return replace(table, frame=frame, assumed=assumed)
 
 
-def _place_of(name: str, frame: pd.DataFrame, request: Request) -> int:
+def _index_of(name: str, frame: pd.DataFrame, request: Request) -> int:
     try:
         return find_column(name, frame.columns)
     except DataError as error:
@@ -57,14 +57,14 @@ def _answers(column: pd.Series, request: Request) -> list[pa.Array]:
     for mark in ",;|":
         if len(counts := {text.count(mark) for text in filled}) == 1 and (count := counts.pop()):
             parts = pc.split_pattern(pa.array([text or mark * count for text in strings]), mark)
-            return [pc.list_element(parts, place) for place in range(count + 1)]
+            return [pc.list_element(parts, index) for index in range(count + 1)]
     first = min((len(text) - len(text.lstrip()) for text in filled), default=0)
     end = max((len(text.rstrip()) for text in filled), default=0)
     if not 1 < end - first <= MAX_COLUMNS:
         raise ReadError(f"{where} has at most {counted(end - first, 'character')}: that is no test.", "split")
     _refuse_shifted(strings, first, end, where)
     characters = np.array(strings, dtype=f"U{end}").view("U1").reshape(-1, end)
-    return [pa.array(np.ascontiguousarray(characters[:, place]), pa.string()) for place in range(first, end)]
+    return [pa.array(np.ascontiguousarray(characters[:, index]), pa.string()) for index in range(first, end)]
 
 
 def _as_typed(cell: object) -> str:

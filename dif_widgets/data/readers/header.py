@@ -55,8 +55,8 @@ def column_names(cells: Sequence[str]) -> list[str]:
     headings = [" ".join(cell.split()) for cell in cells]
     uses = Counter(headings)
     return [
-        f"column {place}" if not heading else f"{heading} (column {place})" if uses[heading] > 1 else heading
-        for place, heading in enumerate(headings, start=1)
+        f"column {index}" if not heading else f"{heading} (column {index})" if uses[heading] > 1 else heading
+        for index, heading in enumerate(headings, start=1)
     ]
 
 
@@ -87,7 +87,7 @@ def _row_of_names(rows: Rows, request: Request) -> int:
     if not any(counts):
         raise ReadError(f"{request.path.name} has no data in its first {len(rows)} rows.")
     most = max(counts)
-    row = next(place for place, count in enumerate(counts) if count > max(0.6 * most, min(2, most - 1)))
+    row = next(index for index, count in enumerate(counts) if count > max(0.6 * most, min(2, most - 1)))
     names = [cell for cell in rows[row] if cell.strip(SPACES)]
     numbers = sum(map(is_number, names))
     if numbers == len(names) or (numbers > len(names) / 2 and len(set(names)) < len(names)):
@@ -100,8 +100,8 @@ def _row_of_names(rows: Rows, request: Request) -> int:
     return row
 
 
-def _row(rows: Rows, place: int) -> Sequence[str]:
-    return rows[place] if place < len(rows) else ()
+def _row(rows: Rows, index: int) -> Sequence[str]:
+    return rows[index] if index < len(rows) else ()
 
 
 def _wording(names: Sequence[str], cells: Sequence[str]) -> dict[str, str]:

@@ -45,7 +45,7 @@ def read_r(request: Request) -> FileTable:
     everything = list(_columns("", tables[chosen]))
     stored = [column for column in everything if is_vector(column.node)]
     rows = stored[0].rows if stored else 0
-    wanted = [stored[place] for place in request.select([column.name for column in stored], rows)]
+    wanted = [stored[index] for index in request.select([column.name for column in stored], rows)]
     whole = request.rows is None or rows * len(wanted) <= PREVIEW_CELLS
     converted = [_convert(column, None if whole else request.rows) for column in wanted]
     frame = pd.DataFrame(dict(enumerate(series for series, _ in converted)), copy=False)
@@ -63,8 +63,8 @@ def _is_frame(node: RObject) -> bool:
 
 def _members(node: RObject) -> Iterator[tuple[str, RObject]]:
     names = attribute(node, "names") or [""] * len(node.value)
-    for place, (name, member) in enumerate(zip(names, node.value, strict=True), start=1):
-        yield name or str(place), member
+    for index, (name, member) in enumerate(zip(names, node.value, strict=True), start=1):
+        yield name or str(index), member
 
 
 def _matrix_names(node: RObject) -> list[str | None]:
@@ -94,8 +94,8 @@ def _columns(name: str, node: RObject, label: str | None = None) -> Iterator[Sto
     if _is_frame(node):
         # The foreign package keeps variable labels on the frame; haven keeps them on each column.
         labels = attribute(node, "var.labels") or attribute(node, "variable.labels")
-        for place, (part, member) in enumerate(_members(node)):
-            yield from _columns(prefix + part, member, labels[place] if len(labels) == len(node.value) else None)
+        for index, (part, member) in enumerate(_members(node)):
+            yield from _columns(prefix + part, member, labels[index] if len(labels) == len(node.value) else None)
     elif not is_vector(node):
         yield Stored(name=name, node=node)
     else:
@@ -103,8 +103,8 @@ def _columns(name: str, node: RObject, label: str | None = None) -> Iterator[Sto
         if name and prod(others) == 1:  # also as scale() leaves a column
             yield Stored(name=name, node=node, rows=rows, label=label)
         else:
-            for place, column in enumerate(_matrix_names(node) or [None] * prod(others)):
-                yield Stored(name=f"{prefix}{column or place + 1}", node=node, start=place * rows, rows=rows)
+            for index, column in enumerate(_matrix_names(node) or [None] * prod(others)):
+                yield Stored(name=f"{prefix}{column or index + 1}", node=node, start=index * rows, rows=rows)
 
 
 def _convert(column: Stored, most_rows: int | None) -> tuple[pd.Series, Entry]:

@@ -40,12 +40,12 @@ def read_workbook(request: Request) -> FileTable:
     sample = [list(map(_typed, row)) for row in body[:SAMPLE_ROWS]]
     reader = NumberReader(file=request.path.name, decimal=request.decimal, sample=sample)
     columns = [
-        np.array([row[place] for row in body], dtype=object)
-        if request.splits(names[place])
-        else _column(names[place], [row[place] for row in body], reader)
-        for place in wanted
+        np.array([row[index] for row in body], dtype=object)
+        if request.splits(names[index])
+        else _column(names[index], [row[index] for row in body], reader)
+        for index in wanted
     ]
-    table = header.table([names[place] for place in wanted], columns, [f"sheet {quoted(chosen)}", *reader.assumed])
+    table = header.table([names[index] for index in wanted], columns, [f"sheet {quoted(chosen)}", *reader.assumed])
     return replace(table, whole=True, sheets=list(sheets))
 
 

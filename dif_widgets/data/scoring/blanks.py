@@ -42,8 +42,8 @@ class Unanswered:
         if found is None:
             return None
         reached = answered.copy()
-        for place in reversed(range(len(items) - 1)):
-            reached[place] |= reached[place + 1]
+        for index in reversed(range(len(items) - 1)):
+            reached[index] |= reached[index + 1]
         skipped, not_reached = found.shown & ~answered & reached, found.shown & ~reached
         return cls(skipped=skipped, not_reached=not_reached, booklets=found.count, misfits=found.misfits)
 
@@ -103,9 +103,9 @@ def _scored_zero(item: Item, wrong: Bools) -> Item:
         return replace(item, answered=answered)
     names = dict(zip(item.worth.tolist(), item.categories, strict=True))
     worth = np.union1d(item.worth, [0])
-    places = np.searchsorted(worth, item.worth).astype(np.int8)
+    indices = np.searchsorted(worth, item.worth).astype(np.int8)
     zero = np.searchsorted(worth, 0)
-    values = places.take(item.values) * item.answered
+    values = indices.take(item.values) * item.answered
     values[wrong] = zero
     return replace(
         item,

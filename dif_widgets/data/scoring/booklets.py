@@ -33,14 +33,14 @@ class Booklets:
 
 def named_booklets(answered: Bools, booklets: Ints) -> Booklets:
     """Return the booklets that a column names. For someone whose booklet is blank, no item is known to be shown."""
-    places = booklets - BLANK
-    takers = np.bincount(places, answered.any(axis=0))
-    answers = np.array([np.bincount(places, item) for item in answered])  # items by booklets
+    indices = booklets - BLANK
+    takers = np.bincount(indices, answered.any(axis=0))
+    answers = np.array([np.bincount(indices, item) for item in answered])  # items by booklets
     answers[:, 0] = 0
     rates = answers / np.maximum(takers, 1)
     usual = (rates * answers).sum(axis=1, keepdims=True) / np.maximum(answers.sum(axis=1, keepdims=True), 1)
     holds = rates >= np.maximum(USUAL_RATE * usual, HANDFUL)
-    shown = holds[:, places]
+    shown = holds[:, indices]
     misfits = (answered & ~shown)[holds.any(axis=1)].any(axis=0) & (booklets != BLANK)
     return Booklets(shown=shown & ~misfits, count=int(holds.any(axis=0).sum()), misfits=misfits)
 

@@ -47,7 +47,7 @@ class Coding:
         """Of several items, each takes the targets that it holds. A score takes none, unless `other` names some."""
         if not (self.shared and self.target):
             return self
-        target, other = (tuple(filter(column.places, values)) for values in (self.target, self.other))
+        target, other = (tuple(filter(column.level_indices, values)) for values in (self.target, self.other))
         unprompted = self._unprompted(column, answers)
         if unprompted == Kind.CONTINUOUS and not (other or self.kind):
             target = ()

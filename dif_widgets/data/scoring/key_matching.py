@@ -46,20 +46,20 @@ def _key(column: Column, stated: Mapping[Level, float]) -> Key:
     answers = {
         _as_the_file_was_read(options, part): worth
         for answer, worth in stated.items()
-        for part in ([answer] if options.places(answer) else alternatives(answer))
+        for part in ([answer] if options.level_indices(answer) else alternatives(answer))
     }
     if not all(map(is_a_set, answers)):
         options = Options(column, as_sets=False)
     points = np.full(len(column.levels.values), np.nan)
     for answer, worth in answers.items():
-        places = options.places(answer)
+        indices = options.level_indices(answer)
         # A wrong answer's code that is marked as missing would hide those who failed.
-        if places and not options.counts[places].any():
+        if indices and not options.counts[indices].any():
             both = f"{quoted(answer)} is both {'the' if worth else 'in the'} key of {quoted(column.name)}"
             raise DataError(f"{both} and marked as missing. Change one of them.", "key")
-        if (np.nan_to_num(points[places], nan=worth) != worth).any():
+        if (np.nan_to_num(points[indices], nan=worth) != worth).any():
             raise DataError(f"The key of {quoted(column.name)} gives {quoted(answer)} two different points.", "key")
-        points[places] = worth
+        points[indices] = worth
     return Key(options=options, answers=answers, points=np.nan_to_num(points), named=~np.isnan(points))
 
 
@@ -68,13 +68,13 @@ def _as_the_file_was_read(options: Options, answer: Level) -> Level:
     if not (found := re.fullmatch(r"(\d+),(\d+)", fold(answer))) or not options.column.stored_as_numbers:
         return answer
     number, swapped = f"{found[1]}.{found[2]}", f"{found[2]}.{found[1]}"
-    if len(ticked(answer)) == 2 and options.places(swapped):
+    if len(ticked(answer)) == 2 and options.level_indices(swapped):
         raise DataError(
             f"The answers to {quoted(options.column.name)} were read as decimals, and its key is {quoted(answer)}. If "
             f"that is a number, write {number}. If it is two marks in either order, write “{number} or {swapped}”.",
             "key",
         )
-    return number if options.places(number) else answer
+    return number if options.level_indices(number) else answer
 
 
 def _refuse_unchosen(key: Key, on_offer: set[str]) -> None:
@@ -106,7 +106,7 @@ def _refuse_marks_as_a_list(key: Key) -> None:
     if len(marks) < 2 or any(len(own) != 1 for own in marks):
         return
     together = options.response(",".join(own[0] for own in marks))
-    unnamed = [place for place in options.places(together) if not key.named[place]]
+    unnamed = [index for index in options.level_indices(together) if not key.named[index]]
     if (count := options.counts[unnamed].sum()) > options.counts[key.right].sum():
         raise DataError(
             f"The key of {quoted(options.column.name)} accepts {key.name} alone, but more people ({count:,}) ticked "
@@ -134,7 +134,7 @@ def key_notes(keys: Mapping[str, Key], rows: Ints) -> list[Note]:
         f"{quoted(answer)} for {quoted(name)}"
         for name, key in keys.items()
         for answer, points in key.answers.items()
-        if points and key.right.any() and not key.options.places(answer)
+        if points and key.right.any() and not key.options.level_indices(answer)
     ]
     if unseen:
         notes.append(Note(f"The key also accepts answers that nobody gave: {listing(unseen)}.", Topic.SCORING))

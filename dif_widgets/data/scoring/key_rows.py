@@ -52,7 +52,7 @@ class KeyHeading:
 def says_key(data: pd.DataFrame, rows: Ints) -> KeyHeading | None:
     """In one of these rows, and in no other row of its column."""
     for row in np.unique(np.r_[rows[:MAX_INSPECTED], rows[-MAX_INSPECTED:]]).tolist():
-        for place, cell in enumerate(data.iloc[row].tolist()):
-            if isinstance(cell, str) and _SAYS_KEY.fullmatch(fold(cell)) and (data.iloc[:, place] == cell).sum() == 1:
-                return KeyHeading(row=row, column=str(data.columns[place]), text=cell)
+        for index, cell in enumerate(data.iloc[row].tolist()):
+            if isinstance(cell, str) and _SAYS_KEY.fullmatch(fold(cell)) and (data.iloc[:, index] == cell).sum() == 1:
+                return KeyHeading(row=row, column=str(data.columns[index]), text=cell)
     return None

@@ -71,7 +71,7 @@ def _rows(lines: list[str]) -> Rows:
         ]
     except csv.Error:
         raise ReadError("The key has a line that is too long to be an answer.", "key") from None
-    filled = [place for row in rows for place, cell in enumerate(row) if cell] or [0]
+    filled = [index for row in rows for index, cell in enumerate(row) if cell] or [0]
     return [row[min(filled) : max(filled) + 1] for row in rows]
 
 

@@ -68,6 +68,6 @@ def chosen(key: Key, rows: Ints) -> tuple[Ints, list[str]]:
     wrong = {
         options.responses[at]: options.name(at) for at in np.flatnonzero(~key.right & (options.counts > 0)).tolist()
     }
-    places = {response: place for place, response in enumerate(wrong, start=1)}
-    by_level = np.array([*(places.get(response, 0) for response in options.responses), BLANK])
+    indices = {response: index for index, response in enumerate(wrong, start=1)}
+    by_level = np.array([*(indices.get(response, 0) for response in options.responses), BLANK])
     return by_level[options.column.codes[rows]], [key.name, *wrong.values()]

@@ -91,15 +91,17 @@ class Options:
         """For each level."""
         return list(map(self.response, self.column.levels.values))
 
-    def places(self, value: Level) -> list[int]:
+    def level_indices(self, value: Level) -> list[int]:
         """The levels that are this response, or that it names by their label."""
         wanted = self.response(value)
-        named = {wanted} if wanted in self.responses else {self.responses[at] for at in self.column.places(value)}
-        return [place for place, response in enumerate(self.responses) if response in named]
+        named = (
+            {wanted} if wanted in self.responses else {self.responses[at] for at in self.column.level_indices(value)}
+        )
+        return [index for index, response in enumerate(self.responses) if response in named]
 
-    def name(self, place: int) -> str:
-        value = self.column.levels.values[place]
-        name = self.responses[place] if self.as_sets and self.marked and self.marks[place] else str(value)
+    def name(self, index: int) -> str:
+        value = self.column.levels.values[index]
+        name = self.responses[index] if self.as_sets and self.marked and self.marks[index] else str(value)
         return f"{name} ({label})" if (label := self.column.label(value)) else name
 
     @cached_property

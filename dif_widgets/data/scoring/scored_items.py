@@ -57,8 +57,8 @@ class _Answers:
         """The levels that were given."""
         return np.flatnonzero(self.column.counts(self.analysed) * ~self.column.marked_missing).tolist()
 
-    def places(self, values: Sequence[Level]) -> list[int]:
-        return [place for value in values for place in self.column.places(value)]
+    def level_indices(self, values: Sequence[Level]) -> list[int]:
+        return [index for value in values for index in self.column.level_indices(value)]
 
     def refusal(self, fix: str, field: str) -> DataError:
         return DataError(f"{quoted(self.column.name)} has the values {self.column.found(self.rows)}. {fix}", field)
@@ -70,7 +70,7 @@ class _Answers:
 
     def refuse_unlike_numbers(self) -> None:
         """Refuse values that hold numbers, but not on one scale."""
-        values = [self.column.levels.values[place] for place in self.present]
+        values = [self.column.levels.values[index] for index in self.present]
         parts = list(filter(None, map(parts_of, values)))
         worded = {(part["number"], part["words"].strip(" )")) for part in parts if "words" in part}
         maxima = {float(part["maximum"].replace(",", ".")) for part in parts if "maximum" in part}
@@ -101,9 +101,9 @@ class _Answers:
     def categorical(self, kind: Kind, ranked: Ranked, worth: Keys | Sequence[float]) -> Item:
         column = self.column
         category = np.zeros(len(column.levels.values) + 1, dtype=np.int8)  # the last is for BLANK
-        for step, places in enumerate(ranked):
-            category[places] = step
-        pooled = ([column.levels.values[place] for place in places] for places in ranked)
+        for step, indices in enumerate(ranked):
+            category[indices] = step
+        pooled = ([column.levels.values[index] for index in indices] for indices in ranked)
         names = [listing((column.label(level) or str(level) for level in levels), 3, "or") for levels in pooled]
         return self.item(kind, category.take(column.levels.codes.take(self.analysed)), names, worth)
 
@@ -114,7 +114,7 @@ def _unkeyed_items(spec: Spec, columns: Sequence[Column], rows: Ints) -> tuple[I
     every = [_Answers(column, rows) for column in columns]
     if coding.shared:
         for value in coding.target:
-            if not any(column.places(value) for column in columns):
+            if not any(column.level_indices(value) for column in columns):
                 columns[0].require(value, every[0].rows, "target")
     among_ratings = any(coding.kind_of(one.column, one.distinct) == Kind.ORDINAL for one in every)
     return tuple(_code(answers, coding, among_ratings) for answers in every)
@@ -125,7 +125,7 @@ def _code(answers: _Answers, coding: Coding, among_ratings: bool) -> Item:
     if not (column.stored_as_numbers or coding.order or coding.target) and np.isfinite(distinct).all():
         answers.refuse_unlike_numbers()
     one_sided = coding.shared and any(
-        side and set(answers.present) <= set(answers.places(side)) for side in (coding.target, coding.other)
+        side and set(answers.present) <= set(answers.level_indices(side)) for side in (coding.target, coding.other)
     )
     if distinct.size < 2 or one_sided:
         return answers.categorical(Kind.BINARY, [answers.present], [0])
@@ -144,12 +144,12 @@ def _binary(answers: _Answers, coding: Coding) -> Item:
     if not coding.target:
         if not scored_from_zero(answers.distinct):
             raise answers.refusal(_how_to_code(answers, coding), "target")
-        return answers.by_points(Kind.BINARY, {place: column.level_numbers[place] for place in present})
-    target = [place for value in coding.target for place in column.require(value, answers.rows, "target")]
-    other = answers.places(coding.other)
+        return answers.by_points(Kind.BINARY, {index: column.level_numbers[index] for index in present})
+    target = [index for value in coding.target for index in column.require(value, answers.rows, "target")]
+    other = answers.level_indices(coding.other)
     if set(target) & set(other):
         raise DataError(f"An answer to {quoted(column.name)} cannot be both `target` and `other`.", "other")
-    rest = [place for place in present if place not in target]
+    rest = [index for index in present if index not in target]
     if not rest:
         raise answers.refusal("All are marked as the answer of interest, so there is nothing to compare.", "target")
     if (len(rest) > 1 or other) and not set(rest) <= set(other):
@@ -164,7 +164,7 @@ def _how_to_code(answers: _Answers, coding: Coding) -> str:
         return " ".join(["Say which is the answer of interest (`target`).", *ways])
     ways.append("For a yes/no analysis, mark the answer of interest (`target`) and the other answers (`other`).")
     if Kind.ORDINAL in coding.kinds and not coding.kind:
-        values = [answers.column.levels.values[place] for place in answers.present]
+        values = [answers.column.levels.values[index] for index in answers.present]
         usual = f", perhaps {[values[at] for at in order]}" if (order := usual_order(values)) else ""
         ways.append(f"For a rating scale, put them in order (`order`){usual}.")
     return " ".join([*ways, "Mark anything else as missing (`missing`)."])
@@ -177,15 +177,15 @@ def _ordinal(answers: _Answers, coding: Coding) -> Item:
         raise answers.refusal(f"An ordinal item can have at most {MAX_DECLARED_ORDINAL}.", "kind")
     points: dict[int, float]
     if coding.order:
-        steps = [(place, step) for step, value in enumerate(coding.order) for place in column.places(value)]
-        if sorted(place for place, _ in steps if place in present) != present:
+        steps = [(index, step) for step, value in enumerate(coding.order) for index in column.level_indices(value)]
+        if sorted(index for index, _ in steps if index in present) != present:
             raise answers.refusal("Each needs one place in `order`, or to be marked as missing (`missing`).", "order")
-        points = {place: step for place, step in steps if place in present}
+        points = {index: step for index, step in steps if index in present}
     elif column.ordered:
         codes = column.levels.codes
-        points = {place: column.series.cat.codes.iloc[np.argmax(codes == place)] for place in present}
+        points = {index: column.series.cat.codes.iloc[np.argmax(codes == index)] for index in present}
     elif np.isfinite(answers.distinct).all():
-        points = {place: column.level_numbers[place] for place in present}
+        points = {index: column.level_numbers[index] for index in present}
     else:
         raise answers.refusal("Put them in order, lowest first (`order`).", "order")
     return answers.by_points(Kind.ORDINAL, points)

@@ -52,22 +52,22 @@ class LongTable:
     @property
     def items(self) -> list[str]:
         """Return the items' names, each in its commonest spelling."""
-        return [str(self.item.levels.values[places[0]]) for places in self._spellings]
+        return [str(self.item.levels.values[indices[0]]) for indices in self._spellings]
 
     @cached_property
     def _spellings(self) -> list[list[int]]:
-        return spellings_of_items(self.item.levels, lambda place: self._people[np.concatenate(self._by_item[place])])
+        return spellings_of_items(self.item.levels, lambda index: self._people[np.concatenate(self._by_item[index])])
 
     @cached_property
     def _spellings_of(self) -> dict[int, list[int]]:
-        return {place: places for places in self._spellings for place in places}
+        return {index: indices for indices in self._spellings for index in indices}
 
     @cached_property
     def items_in_order(self) -> list[str] | None:
         """Return the items in the order of each person's rows, or None if that differs or is just alphabetical."""
         item_of = np.empty(len(self.item.levels.values), dtype=np.int64)
-        for number, places in enumerate(self._spellings):
-            item_of[places] = number
+        for number, indices in enumerate(self._spellings):
+            item_of[indices] = number
         rows = np.flatnonzero(~(self.person.absent | self.item.absent))
         return order_of_rows(self.items, item_of[self.item.codes[rows]], self._people[rows])
 
@@ -129,12 +129,12 @@ class LongTable:
         return chosen
 
     def _answers(self, name: str, role: str) -> tuple[Ints, Entry]:
-        if not (places := self.item.places(name)):
+        if not (indices := self.item.level_indices(name)):
             hint = did_you_mean(name, [*self.items, *map(str, self.data.columns)])
             found = hint or f" Its values are {listing(map(quoted, self.items))}."
             raise DataError(f"{quoted(name)} is no column, and no value of {quoted(self.item.name)}.{found}", role)
-        places = list(dict.fromkeys(spelling for place in places for spelling in self._spellings_of[place]))
-        chosen, others = self._one_each(self.response, (rows for place in places for rows in self._by_item[place]))
+        indices = list(dict.fromkeys(spelling for index in indices for spelling in self._spellings_of[index]))
+        chosen, others = self._one_each(self.response, (rows for index in indices for rows in self._by_item[index]))
         if others.size:
             raise DataError(
                 f"{self._contradiction(chosen, others[0])}, with different answers to {quoted(name)}; that happens "
@@ -142,7 +142,7 @@ class LongTable:
                 "long",
             )
         entry = self.response.entry.copy()
-        entry["label"] = self.item.label(self.item.levels.values[places[0]]) or ""
+        entry["label"] = self.item.label(self.item.levels.values[indices[0]]) or ""
         return chosen, entry
 
     def whole(self) -> pd.DataFrame:
@@ -157,7 +157,7 @@ class LongTable:
         """`columns` has a role for each name. The `answers` are items; any other is an item unless it is a column."""
         if self.size * len(columns) > MAX_CELLS:
             raise DataError(f"{self.size:,} people by {len(columns):,} columns is over {MAX_CELLS:,} cells.", "long")
-        in_file = set(map(fold, self.data.columns)) - {fold(name) for name in answers if self.item.places(name)}
+        in_file = set(map(fold, self.data.columns)) - {fold(name) for name in answers if self.item.level_indices(name)}
         values, entries, used = {}, {}, set()
         for name, role in columns.items():
             if fold(name) in in_file:
@@ -166,7 +166,7 @@ class LongTable:
             else:
                 column = self.response
                 rows, entries[name] = self._answers(name, role)
-                used.update(self.item.places(name))
+                used.update(self.item.level_indices(name))
             taken = pd.api.extensions.take(column.series.array, rows, allow_fill=True)
             values[name] = pd.Series(taken).infer_objects()
         remarks = [*remarks_of(self.data), *self._spelling_remarks(used)]
@@ -174,10 +174,10 @@ class LongTable:
 
     def _spelling_remarks(self, used: set[int]) -> list[str]:
         names = self.item.levels.values
-        merged = [places for places in self._spellings if used.intersection(places)]
+        merged = [indices for indices in self._spellings if used.intersection(indices)]
         pairs = [f"{quoted(names[other])} as {quoted(names[usual])}" for usual, *others in merged for other in others]
-        if twice := next((places for places in merged if len(used.intersection(places)) > 1), None):
-            both = listing(quoted(names[place]) for place in twice)
+        if twice := next((indices for indices in merged if len(used.intersection(indices)) > 1), None):
+            both = listing(quoted(names[index]) for index in twice)
             raise DataError(f"{both} are read as one item, since nobody answered both. Name only one of them.", "items")
         return (
             [f"In {quoted(self.item.name)}, spellings were merged, which reads {listing(pairs, 4)}."] if pairs else []

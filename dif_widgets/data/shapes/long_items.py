@@ -18,15 +18,15 @@ _NAME_PARTS = re.compile(r"[^\W\d_]+|(?<=\d\.)\d+|[1-9]\d*|0(?!\d)")
 def spellings_of_items(names: Levels, answerers: Callable[[int], Ints]) -> list[list[int]]:
     """Return each item's levels, commonest first. “Q3” and “Q03” are one item, unless someone answered both."""
     alike: dict[tuple[str, ...], list[int]] = {}
-    for place, value in enumerate(names.values):
-        alike.setdefault(tuple(_NAME_PARTS.findall(fold(value))), []).append(place)
+    for index, value in enumerate(names.values):
+        alike.setdefault(tuple(_NAME_PARTS.findall(fold(value))), []).append(index)
     items = []
-    for places in alike.values():
-        people = [np.unique(answerers(place)) for place in places] if places[1:] else []
+    for indices in alike.values():
+        people = [np.unique(answerers(index)) for index in indices] if indices[1:] else []
         if people and np.unique(np.concatenate(people)).size == sum(map(len, people)):
-            items.append(sorted(places, key=lambda place: -names.counts[place]))
+            items.append(sorted(indices, key=lambda index: -names.counts[index]))
         else:
-            items += [[place] for place in places]
+            items += [[index] for index in indices]
     return items
 
 

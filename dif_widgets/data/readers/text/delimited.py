@@ -56,7 +56,7 @@ def read_delimited(request: Request) -> FileTable:
         point_is_customary=separator != ";",
         sample=first_rows,
     )
-    names = [names[place] for place in wanted]
+    names = [names[index] for index in wanted]
     columns = [
         pd.array(cells.cast(pa.string()), dtype="str")
         if request.splits(name)
@@ -96,7 +96,7 @@ def _parse(text: str, start: int, separator: str, width: int, wanted: list[int],
     body = re.sub(rf'\n(?:[ {separator}]|"")*(?=\n|\Z)', "", text[start - 1 :])
     if not body[1:].strip():
         raise ReadError(f"{file} has no rows of data.")
-    keys = [str(place) for place in range(width)]
+    keys = [str(index) for index in range(width)]
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(body.encode()),
@@ -104,7 +104,7 @@ def _parse(text: str, start: int, separator: str, width: int, wanted: list[int],
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(keys, pa.dictionary(pa.int32(), pa.string())),
-                include_columns=[keys[place] for place in wanted],
+                include_columns=[keys[index] for index in wanted],
             ),
         )
     except pa.ArrowInvalid:
