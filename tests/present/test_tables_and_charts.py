@@ -85,7 +85,7 @@ def test_changing_a_table_changes_no_result():
 def test_what_a_workflow_lacks_is_said_in_the_users_terms():
     with pytest.raises(AttributeError, match="This result of RaterDIF has no `matching`"):
         _ = case("raters").matching
-    with pytest.raises(AttributeError, match="This result of MultilevelDIF has no `grouping`"):
+    with pytest.raises(dw.DIFError, match="This result has no grouping “urban”"):
         case("moderate").grouping("urban")
     assert (case("moderate").matching, case("moderate").sensitivity, case("moderate").critical_gamma) == (None,) * 3
 

@@ -21,8 +21,8 @@ from dif_widgets.stats.calibrated.within_clusters import (
     compare_within,
 )
 from dif_widgets.stats.fit import Fit
-from dif_widgets.stats.mixed.quadrature import MAX_TERMS, in_doubt
-from dif_widgets.thresholds import FEW_CLUSTERS, LARGE_CLUSTER, MIN_GROUP
+from dif_widgets.stats.mixed.quadrature import in_doubt
+from dif_widgets.thresholds import FEW_CLUSTERS, LARGE_CLUSTER, MAX_QUADRATURE_TERMS, MIN_GROUP
 from dif_widgets.workflows.models.terms import design
 from dif_widgets.workflows.series.ability import Ability
 from dif_widgets.workflows.series.calibration import Basis, CalibratedTest, ReferenceCurve
@@ -156,7 +156,7 @@ def calibrate_together(
         gaps=gaps,
         notes=notes,
         unchecked=bool(
-            study.item.categorical and within and len(within.slopes) > MAX_TERMS and in_doubt(within.uniform)
+            study.item.categorical and within and len(within.slopes) > MAX_QUADRATURE_TERMS and in_doubt(within.uniform)
         ),
     )
 

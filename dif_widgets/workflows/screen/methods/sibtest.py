@@ -11,11 +11,11 @@ import numpy as np
 
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import number
-from dif_widgets.stats.classical.sibtest import MIN_PEOPLE, sibtest
+from dif_widgets.stats.classical.sibtest import sibtest
 from dif_widgets.stats.classical.strata import Strata
 from dif_widgets.stats.inference import Effect
 from dif_widgets.stats.reliability import coefficient_alpha
-from dif_widgets.thresholds import MIN_MATCHING_ITEMS
+from dif_widgets.thresholds import MIN_MATCHING_ITEMS, SIBTEST_MIN_PEOPLE
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.scales import BETA
 from dif_widgets.verdict.vocabulary import Hypothesis
@@ -23,8 +23,8 @@ from dif_widgets.workflows.screen.classical.comparators import Context, ItemTest
 from dif_widgets.workflows.screen.classical.matching_score import Matched
 
 TOO_THIN = (
-    f"SIBTEST needs a reliable matching score, and at one of its values {MIN_PEOPLE} people of each group whose "
-    "answers differ."
+    f"SIBTEST needs a reliable matching score, and at one of its values {SIBTEST_MIN_PEOPLE} people of each group "
+    "whose answers differ."
 )
 
 
