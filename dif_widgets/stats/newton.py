@@ -33,7 +33,7 @@ def maximise(
     for _ in range(steps):
         still_working()
         if not tolerance <= here.length < RUNAWAY:
-            break
+            return point, here, bool(here.length < tolerance)
         for halvings in range(MAX_HALVINGS):
             there = evaluate(moved := point + here.step / 2**halvings)
             if there.llf >= here.llf - 1e-11 * abs(here.llf) - 1e-12:
@@ -41,4 +41,4 @@ def maximise(
         if there.llf - here.llf < NO_GAIN and here.length > STILL_MOVING:
             return moved, there, False
         point, here = moved, there
-    return point, here, bool(here.length < tolerance)
+    return point, here, False

@@ -60,7 +60,7 @@ def test_sibtest_follows_mirt(fit, case):
     # split of the scores on these items, and leaves the others'.
     same = expected.index.difference([0, 3] if case == "sibtest" else [])
     for ours, theirs in (("df", "df"), ("statistic", "crossing")):
-        found = pd.Series(column(result, "sibtest", ours, "nonuniform"))
+        found = pd.Series(column(result, "sibtest", ours, "joint"))
         assert found[same].tolist() == pytest.approx(expected[theirs][same].tolist(), rel=1e-6)
 
 
