@@ -89,7 +89,7 @@ class Laplace:
             chance, residuals, weights = self.trials.derivatives(eta)
             totals = self.sums(residuals, self.slope_terms)
             information = self.sums(weights, self.products).take(self.pair_numbers, axis=1)
-            inverse, log_det = invert(np.eye(len(factor)) + transform(information, factor.T))
+            inverse, log_det = invert(self.random.prior_precision + transform(information, factor.T))
             slopes = totals.dot(factor) - modes
             step = matvec(inverse, slopes)
             logits = np.abs(step.dot(factor.T)).dot(self.reach)

@@ -33,14 +33,14 @@ class _Profile:
     """The likelihood with the coefficients and the residual variance solved out. It needs only per-block sums."""
 
     def __init__(self, columns: list[Floats], random: RandomTerms, blocks: Blocks) -> None:
-        self.count, self.size, self.random = columns[0].size, random.size, random
+        self.count, self.random = columns[0].size, random
         self.gram = cross_products(columns)
         self.information = np.stack([blocks.sum(random.values * term).T for term in random.values], axis=1)
         self.cross = np.stack([_sums(columns, term, blocks).T for term in random.values], axis=1)
 
     def state(self, factor: Floats) -> _State:
         still_working()
-        inverse, log_det = invert(np.eye(self.size) + transform(self.information, factor.T))
+        inverse, log_det = invert(self.random.prior_precision + transform(self.information, factor.T))
         shrunk = np.einsum("jab,jbp->jap", transform(inverse, factor), self.cross)
         gram = self.gram - np.tensordot(self.cross, shrunk, axes=([0, 1], [0, 1]))
         coef = np.linalg.lstsq(gram[:-1, :-1], gram[:-1, -1], rcond=None)[0]

@@ -35,6 +35,11 @@ class RandomTerms:
     def size(self) -> int:
         return len(self.values)
 
+    @cached_property
+    def prior_precision(self) -> Floats:
+        """Return the precision of the standardised effects before any answer is seen, which is the identity."""
+        return np.eye(self.size)
+
     @property
     def uncorrelated(self) -> bool:
         return len(self.by_entry) == self.size

@@ -49,7 +49,7 @@ class WorkingModel(NamedTuple):
 
     def _marginal(self) -> tuple[Floats, Floats]:
         """Return, for each block, whose responses have covariance V, what turns Z'W into Z'V⁻¹, and then Z'V⁻¹Z."""
-        kept = np.eye(self.random.size) - self.state.information @ self.state.mode_covs
+        kept = self.random.prior_precision - self.state.information @ self.state.mode_covs
         return kept, kept @ self.state.information
 
     def hessian(self) -> Floats:
@@ -67,7 +67,7 @@ class WorkingModel(NamedTuple):
         products = marginal.reshape(blocks, -1).T.dot((squares - marginal / 2).reshape(blocks, -1))
         products = products.reshape(size, size, size, size).transpose(3, 0, 1, 2).reshape(size**2, -1)
         slopes = (marginal - squares).sum(axis=0)  # twice the derivatives for LL'
-        slopes -= np.minimum(slopes, 0) * np.eye(size)
+        np.fill_diagonal(slopes, np.maximum(slopes.diagonal(), 0))
 
         hessian = np.empty((count + len(changes), count + len(changes)))
         hessian[:count, :count] = self.fixed_information(state.mode_covs)
@@ -95,5 +95,5 @@ class WorkingModel(NamedTuple):
         state = self.state
         pull = state.totals + matvec(state.information, state.modes.dot(state.factor.T))
         pull -= self.cross.reshape(-1, coef.size).dot(coef - state.coef).reshape(pull.shape)
-        inverse = invert(np.eye(len(factor)) + transform(state.information, factor.T))[0]
+        inverse = invert(self.random.prior_precision + transform(state.information, factor.T))[0]
         return matvec(inverse, pull.dot(factor)), inverse
