@@ -11,8 +11,6 @@ from dif_widgets.thresholds import SIBTEST_COMMON_SHARE, SIBTEST_MIN_PEOPLE
 
 from .strata import Strata
 
-MIN_PEOPLE = SIBTEST_MIN_PEOPLE
-
 
 @dataclass(frozen=True, kw_only=True)
 class Sibtest:

@@ -24,7 +24,6 @@ from dif_widgets.thresholds import (
     LAPLACE_MAX_VARIANCE,
     MAX_CLUSTER_SD,
     MAX_QUADRATURE_NODES,
-    MAX_QUADRATURE_TERMS,
     QUADRATURE_ACCURACY,
     QUADRATURE_POINTS,
 )
@@ -32,7 +31,6 @@ from dif_widgets.thresholds import (
 from .laplace import INFEASIBLE, Laplace
 from .random_terms import RandomTerms
 
-MAX_TERMS = MAX_QUADRATURE_TERMS
 MAX_ROUNDS = 20
 STEPS_A_ROUND = 8
 SETTLED = 0.1  # in standard errors: a round that moves the estimates less than this leaves the nodes where they belong
