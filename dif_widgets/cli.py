@@ -6,7 +6,6 @@ import gc
 import sys
 import warnings
 from collections.abc import Sequence
-from importlib import import_module
 from itertools import combinations
 from pathlib import Path
 from typing import Any, TextIO
@@ -54,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _without_news(_handler: object, page: dict[str, Any]) -> dict[str, Any]:
-    """JupyterLab's question about news would pop up over the wizard's Next button."""
+    """Turn off JupyterLab's question about news, which would pop up over the wizard's Next button."""
     return page | {"disabledExtensions": [*page["disabledExtensions"], "@jupyterlab/apputils-extension:announcements"]}
 
 
@@ -83,18 +82,25 @@ def _check_outputs(options: argparse.Namespace) -> None:
             raise dw.ExportError(f"Two outputs would be written to {second}. Give each its own name.")
 
 
-def _import_without(library: str, extra: str) -> None:
-    """Import a library as if an optional extra were not installed."""
-    if extra not in sys.modules:
-        sys.modules[extra] = None  # type: ignore[assignment]
+def _load_jsonschema_without_iri_parser() -> None:
+    """Import jsonschema as if JupyterLab had not installed its optional parser of IRIs, which no report needs.
+
+    That parser builds its grammar on import. Hiding it saves a quarter of the CPU time of a cold run with an HTML
+    report (4.9 to 3.6 seconds, on the example quiz).
+    """
+    if "rfc3987_syntax" not in sys.modules:
+        sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
         try:
-            import_module(library)
+            import jsonschema  # type: ignore[import-untyped]  # noqa: F401
         finally:
-            del sys.modules[extra]
+            del sys.modules["rfc3987_syntax"]
 
 
 def _collect_garbage_rarely() -> None:
-    """A run is mostly imports, whose objects the collector would search in vain, and once more on the way out."""
+    """Spare the collector a vain search of the imported libraries' objects, during the run and on the way out.
+
+    That saves 16% of the CPU time of a cold run (1.9 to 1.6 seconds, on the example quiz), or 8% with a report.
+    """
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
 
@@ -130,9 +136,7 @@ def _run(options: argparse.Namespace) -> None:
     result = spec.fit(read_for_analysis(options.data, spec.file_columns, **_reading_options(options)))
     _say(str(result), sys.stdout)
     if draws:
-        # Both come with JupyterLab, and would take a third of the run: a parser for IRIs, and live chart widgets.
-        _import_without("jsonschema", "rfc3987_syntax")
-        _import_without("altair", "anywidget")
+        _load_jsonschema_without_iri_parser()
     if options.tests:
         _say(f"Wrote {result.to_csv(options.tests)}", sys.stderr)
     if options.tables:
