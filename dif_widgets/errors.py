@@ -6,7 +6,7 @@ from itertools import islice
 
 
 class DIFError(ValueError):
-    """Says what was found and what to do. `field` is the option to change, where there is one."""
+    """An error that says what was found and what to do. `field` is the option to change, where there is one."""
 
     def __init__(self, message: str, field: str | None = None) -> None:
         super().__init__(message)
@@ -39,7 +39,7 @@ def quoted(value: object) -> str:
 
 
 def listing(parts: Iterable[str], most: int = 12, last: str = "and", total: int | None = None) -> str:
-    """As in “a, b and 3 more”. Where the `total` is given, only the parts that are shown are taken."""
+    """Join parts as in “a, b and 3 more”. Where the `total` is given, only the parts that are shown are taken."""
     shown = list(parts if total is None else islice(parts, most))
     if (count := len(shown) if total is None else total) > most:
         shown[most:] = [f"{count - most:,} more"]
@@ -51,7 +51,7 @@ def counted(count: int, one: str, many: str | None = None) -> str:
 
 
 def did_you_mean(wanted: object, known: Iterable[object]) -> str:
-    """A question that names the nearest known name, with a leading space; empty if nothing is near."""
+    """Return a question that names the nearest known name, with a leading space; empty if nothing is near."""
     names = {str(name).casefold(): name for name in known}
     nearest = get_close_matches(str(wanted).casefold(), names, n=1, cutoff=0.5)
     return f" Did you mean {quoted(names[nearest[0]])}?" if nearest else ""

@@ -31,7 +31,7 @@ def expanded(path: PathLike) -> Path:
 
 
 def real(path: PathLike) -> Path:
-    """Where a name leads, through ~ and links."""
+    """Return the path that a name leads to, through ~ and links."""
     return Path(os.path.realpath(expanded(path)))
 
 
@@ -109,6 +109,6 @@ def numbered(path: Path) -> Iterator[Path]:
 
 
 def shipped(folder: str) -> Path:
-    """A top-level folder of the project. A wheel carries it inside the package."""
+    """Return a top-level folder of the project. A wheel carries it inside the package."""
     package = Path(__file__).parent
     return package / folder if (package / folder).is_dir() else package.parent / folder

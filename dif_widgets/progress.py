@@ -24,7 +24,7 @@ def quiet(stage: str) -> None:
 
 @contextmanager
 def working_on(progress: Progress, stage: str) -> Iterator[None]:
-    """Reports the stage now, and again up to five times a second from any `still_working` within it, however deep."""
+    """Report the stage now, and again up to five times a second from any `still_working` within it, however deep."""
     due = 0.0
 
     def tick() -> None:
@@ -43,12 +43,12 @@ def working_on(progress: Progress, stage: str) -> Iterator[None]:
 
 
 def still_working() -> None:
-    """For numerical code: a chance to report the stage of `working_on`, and so to be stopped."""
+    """Give numerical code a chance to report the stage of `working_on`, and so to be stopped."""
     _tick.get()()
 
 
 def awaited(solve: Callable[[], Answer]) -> Answer:
-    """For one long call of a compiled solver, which cannot be stopped. A cancelled fit leaves it to end on its own."""
+    """Wait for a compiled solver, which cannot be stopped, in a thread. A cancelled fit leaves it to end on its own."""
     answer: Future[Answer] = Future()
 
     def run() -> None:

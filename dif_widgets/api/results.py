@@ -45,53 +45,53 @@ class Result:
 
     @property
     def verdicts(self) -> pd.DataFrame:
-        """A row for each item and focal group."""
+        """Return a table with a row for each item and focal group."""
         return self.outcome.verdicts.copy()
 
     @property
     def tests(self) -> pd.DataFrame:
-        """A row for each item, focal group, method and effect. A positive estimate favours the focal group."""
+        """Return a row for each item, focal group, method and effect. A positive estimate favours the focal group."""
         return self.outcome.tests.copy()
 
     @property
     def notes(self) -> list[str]:
-        """Everything that was set aside, pooled or found doubtful, most serious first."""
+        """Return everything that was set aside, pooled or found doubtful, most serious first."""
         return [note.text for note in sorted(self.outcome.notes, key=lambda note: not note.serious)]
 
     @property
     def sample(self) -> pd.DataFrame:
-        """How many rows were dropped, and why."""
+        """Return a table of how many rows were dropped, and why."""
         return self.outcome.responses.ledger
 
     @property
     def models(self) -> "dict[str, ModelFit] | dict[str, CrossedModelFit]":
-        """The fitted models, by name."""
+        """Return the fitted models, by name."""
         return deepcopy(cast("SeriesOutcome | ScreenOutcome | RaterOutcome", self._as(Outcome, "models")).models)
 
     @property
     def matching(self) -> "Matching | None":
-        """Who is compared with whom, in the propensity workflow."""
+        """Return who is compared with whom, in the propensity workflow."""
         outcome = self._as(SeriesOutcome, "matching")
         return replace(outcome.matching) if isinstance(outcome, PropensityOutcome) else None
 
     @property
     def sensitivity(self) -> pd.DataFrame | None:
-        """Rosenbaum's bounds on the p-value, in the propensity workflow."""
+        """Return Rosenbaum's bounds on the p-value, in the propensity workflow."""
         outcome = self._as(SeriesOutcome, "sensitivity")
         return outcome.sensitivity.table.copy() if isinstance(outcome, PropensityOutcome) else None
 
     @property
     def critical_gamma(self) -> float | None:
-        """The hidden bias at which the adjusted test stops being significant; None if it is not to begin with."""
+        """Return the hidden bias at which the adjusted test stops being significant; None if it never was."""
         outcome = self._as(SeriesOutcome, "critical_gamma")
         return outcome.sensitivity.critical_gamma if isinstance(outcome, PropensityOutcome) else None
 
     def task(self, name: str) -> "Result":
-        """The part of the result about one of several tasks."""
+        """Return the part of the result about one of several tasks."""
         return Result(self._as(SeriesOutcome, "task").task(name))
 
     def grouping(self, name: str | Sequence[str], focal: Level | None = None) -> "Result":
-        """The ordinary result for one of several groupings. `focal` says which analysis, if that has several."""
+        """Return the ordinary result for one of several groupings. `focal` says which analysis, if that has several."""
         return Result(self.outcome.grouping(name, focal))
 
     def _as(self, kind: type[Own], wanted: str) -> Own:
@@ -104,15 +104,15 @@ class Result:
         return part
 
     def table(self, name: str) -> pd.DataFrame:
-        """One of the report's tables, as numbers. An unknown name lists the ones there are."""
+        """Return one of the report's tables, as numbers. An unknown name lists the ones there are."""
         return catalogue.find_table(outline_of(self.outcome), name)
 
     def plot(self, name: str, item: str | None = None) -> "Chart":
-        """One of the report's charts, as an Altair chart. An unknown name lists the ones there are."""
+        """Return one of the report's charts, as an Altair chart. An unknown name lists the ones there are."""
         return catalogue.find_chart(outline_of(self.outcome), name, item)
 
     def section(self, name: str) -> Section:
-        """One section of the report. It shows itself in a notebook."""
+        """Return one section of the report. It shows itself in a notebook."""
         return catalogue.find_section(outline_of(self.outcome), name)
 
     def to_report(self, path: PathLike, **options: Any) -> Path:

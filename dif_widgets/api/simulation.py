@@ -17,14 +17,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Simulation(Study):
-    """`summary` has a row for each condition and method, and `runs` one for each run as well."""
+    """A simulation study's results: `summary` has a row for each condition and method, and `runs` for each run too."""
 
     def section(self) -> Section:
-        """The findings as a section of a report. It shows itself in a notebook."""
+        """Return the findings as a section of a report. It shows itself in a notebook."""
         return present.section(self)
 
     def plot(self, name: str = "flagged") -> "Chart":
-        """An Altair chart of "flagged", "bias" or "coverage"."""
+        """Return an Altair chart of "flagged", "bias" or "coverage"."""
         return present.chart(self, name)
 
     def __repr__(self) -> str:

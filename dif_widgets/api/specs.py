@@ -79,7 +79,7 @@ class PropensityDIF(PropensitySpec, PublicSpec):
     """
 
     def match(self, data: "pd.DataFrame") -> "Matching":
-        """Stage 1 alone: the matching that `fit` would use."""
+        """Run stage 1 alone, and return the matching that `fit` would use."""
         from dif_widgets.data.checks.stage import checked_responses
         from dif_widgets.stats.threads import one_thread
         from dif_widgets.workflows.propensity.matched_sets import Matching

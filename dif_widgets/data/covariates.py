@@ -71,7 +71,7 @@ def screen(responses: Responses, names: Sequence[str], min_share: float = 0) -> 
 
 
 def without_redundant(covariates: list[Covariate], known: Floats) -> tuple[list[Covariate], dict[str, Floats]]:
-    """Sets aside whatever adds nothing to the known terms and the other covariates. Also gives the terms left.
+    """Set aside each covariate that adds nothing to the known terms and the others, and return the terms left too.
 
     They are tried in the order of their names, so that the order of the user's list decides nothing.
     """
@@ -93,7 +93,10 @@ def _reviewed(covariate: Covariate, terms: dict[str, Floats]) -> Covariate:
 
 
 def _encode(responses: Responses, column: Column, min_share: float) -> list[Covariate]:
-    """A blank is kept: as a level of its own, or as the average with an indicator (Rosenbaum and Rubin, 1984)."""
+    """Turn one column into covariates.
+
+    A blank is kept: as a level of its own, or as the average with an indicator (Rosenbaum and Rubin, 1984).
+    """
     still_working()
     spec = responses.spec
     name = column.name
@@ -160,7 +163,7 @@ def _unless_sparse(covariate: Covariate, counts: Ints, min_share: float) -> Cova
 
 
 def _pooled(column: Column, labels: list[str], codes: Ints, counts: Ints, min_share: float) -> Covariate:
-    """Rare levels share one. While that is still rare, it takes in the next rarest."""
+    """Return a covariate whose rare levels share one term. While that is still rare, it takes in the next rarest."""
     alone = shown(counts, min_share * codes.size)
     order = np.argsort(counts, kind="stable")
     kept, pooled = np.flatnonzero(alone), order[~alone[order]]

@@ -11,7 +11,7 @@ MIN_SHOWN = 5
 
 
 def shown(sizes: Ints, least: float = MIN_SHOWN) -> Bools:
-    """Which units, of these sizes, may stand alone. While the others are too few together, the smallest joins them."""
+    """Return which units of these sizes may stand alone. While the rest are too few together, the smallest joins."""
     order, least = np.argsort(sizes, kind="stable"), max(least, MIN_SHOWN)
     hidden = np.count_nonzero(sizes < least)
     if sizes[order[:hidden]].any():
@@ -55,7 +55,7 @@ def pooled_counts(counts: pd.DataFrame, alone: Bools, unit: str) -> pd.DataFrame
 
 
 def band_edges(values: Floats, edges: Floats) -> Floats:
-    """Those of a histogram's edges that leave each band empty or with enough people. None are left for too few."""
+    """Return those of a histogram's edges that leave each band empty or with enough people; none if too few in all."""
     counts, kept, held = np.histogram(values, edges)[0], [], 0
     for index, count in enumerate(counts):
         if count and not held and index not in kept:
@@ -68,7 +68,7 @@ def band_edges(values: Floats, edges: Floats) -> Floats:
 
 
 def histogram(values: Floats, edges: Floats, weights: Floats | None = None) -> pd.DataFrame:
-    """A row for each band of `band_edges` that holds anyone: `from`, `to`, `people`, `share` and `height`.
+    """Return a row for each band of `band_edges` that holds anyone: `from`, `to`, `people`, `share` and `height`.
 
     `height` is the share for each step of the given edges, which must be even, so that a wider band is no taller.
     """

@@ -22,7 +22,7 @@ class Topic(StrEnum):
 
 @dataclass(frozen=True)
 class Note:
-    """A serious one also stands beside the verdict."""
+    """Something that the reader must be told. A serious note also stands beside the verdict."""
 
     text: str
     topic: Topic

@@ -1,6 +1,6 @@
 """Marks as they arrive: a row for each rating, which says who was marked and by whom."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +19,7 @@ from .shapes.persons import first_rows
 
 @dataclass(frozen=True, kw_only=True)
 class Marks:
-    """Each array has an entry for each mark. A script is one person's work on one task."""
+    """The raters' marks, with an entry for each mark in every array. A script is one person's work on one task."""
 
     people: Ints
     raters: Ints
@@ -37,33 +37,27 @@ class Marks:
 
     @property
     def shared(self) -> Bools:
-        """Which marks are on a script that another rater marked too."""
+        """Return which marks are on a script that another rater marked too."""
         return np.bincount(self.scripts)[self.scripts] > 1
 
     def take(self, kept: Bools | Ints) -> "Marks":
-        return Marks(
-            people=self.people[kept],
-            raters=self.raters[kept],
-            tasks=self.tasks[kept],
-            groups=self.groups[kept],
-            points=self.points[kept],
-        )
+        return Marks(**{part.name: getattr(self, part.name)[kept] for part in fields(self)})
 
     def averaged(self) -> "Marks":
-        """One mark for each person and rater: their mean over the tasks."""
+        """Return one mark for each person and rater: their mean over the tasks."""
         pairs = combine(self.people, self.raters)
         first = self.take(np.unique(pairs, return_index=True)[1])
         return replace(first, tasks=np.zeros_like(first.tasks), points=means(self.points, pairs))
 
 
 def means(values: Floats, codes: Ints) -> Floats:
-    """For each code from 0 up; NaN for one that does not occur."""
+    """Return the mean of the values for each code from 0 up, with NaN for a code that does not occur."""
     counts = np.bincount(codes)
     return np.bincount(codes, values) / np.where(counts > 0, counts, np.nan)
 
 
 def pools(work: Ints, raters: Ints, count: int) -> Ints:
-    """Numbers the sets of raters that are linked through shared work, from the largest set down."""
+    """Return each rater's pool: the sets of raters linked through shared work, numbered from the largest down."""
     nodes = count + int(work.max(initial=0)) + 1
     graph = csr_array((np.ones(work.size), (raters, count + work)), (nodes, nodes))
     labels = number(connected_components(graph, directed=False)[1][:count])
@@ -75,19 +69,19 @@ def column_of(responses: Responses, role: str) -> Column:
 
 
 def codes_of(responses: Responses, role: str) -> Ints:
-    """For each row, its person, rater or task, numbered from 0. Without such a column, all have the same."""
+    """Return each row's person, rater or task, numbered from 0. Without such a column, all rows have 0."""
     if not responses.spec.named(role):
         return np.zeros(responses.size, dtype=np.int64)
     return number(column_of(responses, role).levels.codes[responses.rows])
 
 
 def first_ratings(responses: Responses) -> Ints:
-    """The position of each person's first row, in the order of the people's codes."""
+    """Return the position of each person's first row, in the order of the people's codes."""
     return np.unique(codes_of(responses, "person"), return_index=True)[1]
 
 
 def names_of(responses: Responses, role: str) -> list[str]:
-    """In the order of `codes_of`."""
+    """Return the names of the people, raters or tasks, in the order of their codes."""
     column = column_of(responses, role)
     return column.names_of(column.present(responses.rows))
 
@@ -126,7 +120,7 @@ def consistent_ratings(responses: Responses) -> Responses:
 
 
 def _with_spare_raters_as_repeats(ratings: Responses, person: Column, rater: Column) -> Responses:
-    """A “rater” who is marked as missing, such as a row of final marks, is no loss of people who have other rows."""
+    """Count a “rater” who is marked as missing, such as final marks, as repeats: those people have other rows."""
     if rater.blank.any() or not rater.absent.any():
         return ratings
     if not np.isin(person.codes[rater.absent], person.codes[~rater.absent]).all():
@@ -184,7 +178,7 @@ def _marked_twice(responses: Responses, score: str, first: int, second: int) -> 
 
 
 def read_marks(responses: Responses) -> Marks:
-    """Of checked ratings. Each column of scores is a task, as is each value of the `task` column."""
+    """Return the marks in checked ratings. Each column of scores is a task, as is each value of the `task` column."""
     rows = np.concatenate([np.flatnonzero(item.answered) for item in responses.items])
     columns = np.repeat(np.arange(len(responses.items)), [item.answered.sum() for item in responses.items])
     marks = Marks(

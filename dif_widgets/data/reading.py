@@ -51,6 +51,7 @@ class Selection:
 
 
 def select(spec: Spec, table: pd.DataFrame) -> Selection:
+    """Find the spec's columns, keys and groups in a table, and the rows that are complete enough to analyse."""
     table = as_pandas(table)
     if table.empty:
         raise DataError("The data have no rows.")
@@ -131,7 +132,7 @@ def _one_row_a_person(spec: Spec, columns: dict[str, Column], rows: Ints) -> Int
 
 
 def _spelling_notes(columns: dict[str, Column], rows: Ints) -> tuple[Note, ...]:
-    """A value is quoted only if enough of the analysed people share it."""
+    """Return notes on the spellings that were merged. A value is quoted only if enough analysed people share it."""
     notes = []
     for column in columns.values():
         if not column.stored_as_numbers and (merged := column.levels.merged):

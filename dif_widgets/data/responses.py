@@ -35,7 +35,7 @@ class Responses:
     items: tuple[Item, ...]
     keys: dict[str, Key]  # of the items that have one
     scores: dict[str, Floats]  # the ability columns
-    clusters: Ints | None  # places among the cluster column's levels
+    clusters: Ints | None  # indices among the cluster column's levels
     survey: SurveyDesign | None
     notes: tuple[Note, ...]
 
@@ -44,14 +44,14 @@ class Responses:
         return self.rows.size
 
     def keep(self, kept: Ints, cause: Loss, reason: str) -> "Responses":
-        """Like `take`, with the others entered in the ledger."""
+        """Return the responses of these people, with the others entered in the ledger as dropped."""
         taken = self.take(kept)
         by_group = tuple((self.groups.sizes - taken.groups.sizes).tolist())
         drop = Drop(cause=cause, reason=reason, column="", rows=sum(by_group), by_group=by_group)
         return replace(taken, drops=(*self.drops, drop)) if drop.rows else taken
 
     def take(self, kept: Ints) -> "Responses":
-        """Some of the people, in a new order."""
+        """Return the responses of these people, in the given order."""
         return replace(
             self,
             rows=self.rows[kept],
@@ -63,13 +63,13 @@ class Responses:
         )
 
     def of_groups(self, codes: Sequence[int]) -> tuple["Responses", Ints]:
-        """The reference group and these focal groups alone, and the positions of their members."""
+        """Return the responses of the reference group and these focal groups alone, and their members' positions."""
         kept = np.flatnonzero(np.isin(self.groups.codes, [0, *codes]))
         part = self.take(kept)
         return replace(part, groups=part.groups.only(codes), drops=()), kept
 
     def components(self, names: Sequence[str]) -> Floats:
-        """Ability is the sum of these: one score as it is, or a list of them as z-scores."""
+        """Return the scores that add up to ability: one score as it is, or a list of them as z-scores."""
         scores = np.array([self.scores[name] for name in names], dtype=float)
         if not isinstance(vars(self.spec)["ability"], str):
             for score in scores:
@@ -79,7 +79,7 @@ class Responses:
 
     @property
     def given_columns(self) -> dict[str, Column]:
-        """The columns of the user's own table that were used."""
+        """Return the columns of the user's own table that were used."""
         present = set(map(fold, self.given.columns))
         names = [*self.columns, *(self.spec.long or {}).values()]
         return {name: Column(self.given, name) for name in names if fold(name) in present}
@@ -96,7 +96,7 @@ class Responses:
 
 
 def fingerprint(columns: Sequence[Column]) -> str:
-    """A short digest of the used columns that does not depend on the order of the rows."""
+    """Return a short digest of the used columns that does not depend on the order of the rows."""
     values = pd.DataFrame(dict(enumerate(map(_spelled_alike, columns))), copy=False)
     hashes = pd.util.hash_pandas_object(values, index=False)
     return hashlib.sha256(np.sort(hashes.to_numpy()).tobytes()).hexdigest()[:12]

@@ -60,7 +60,7 @@ _UNANSWERED, _OUTSIDE_METRO = 13_242, 2_156
 
 
 def writing_test(seed: int = 0, dif: float = -0.4) -> pd.DataFrame:
-    """Simulated: 1,450 candidates of a language test, 487 of them without a degree, with 24 covariates.
+    """Return 1,450 simulated candidates of a language test, 487 of them without a degree, with 24 covariates.
 
     At equal ability, those without a degree score `dif` points more on the e-mail task, and the same on the rest.
     """
@@ -101,7 +101,7 @@ def _top_share(leaning: Floats, focal: np.ndarray, shares: tuple[float, float]) 
 
 
 def health_survey(seed: int = 0, dif: float = -0.12) -> pd.DataFrame:
-    """Simulated: a survey with NSDUH 2022's column names and codes, and its 43,671 usable rows by education level.
+    """Return a simulated survey with NSDUH 2022's column names and codes, and its 43,671 usable rows by education.
 
     At equal distress, people in large metropolitan areas have `dif` more log odds of answering yes.
     The other 15,398 rows have a missing code for the answer, or live outside a metropolitan area. Those answer
@@ -143,7 +143,7 @@ def _intercept(eta: Floats, expected: int) -> float:
 
 
 def maths_quiz(seed: int = 0, dif: float = -0.7) -> pd.DataFrame:
-    """Simulated: 4,000 pupils' answers to 20 items. The 1,400 learners of English are half an SD less able.
+    """Return 4,000 simulated pupils' answers to 20 items. The 1,400 learners of English are half an SD less able.
 
     At equal ability they have `dif` more log odds on Q4 and Q11, and Q17 tells their abilities apart less well.
     """
@@ -160,7 +160,7 @@ def maths_quiz(seed: int = 0, dif: float = -0.7) -> pd.DataFrame:
 
 
 def marked_essays(seed: int = 0, dif: float = -2.0) -> pd.DataFrame:
-    """Simulated: 3,600 essays, each marked out of 30 by two of 12 markers, with a row for each rating.
+    """Return 3,600 simulated essays, each marked out of 30 by two of 12 markers, with a row for each rating.
 
     Marker 05 gives learners of English `dif` more marks for the same work. Marker 09 uses half of the scale, without
     bias. The learners are weaker, and the harsher markers happen to see more of them.

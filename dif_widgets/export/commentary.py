@@ -32,7 +32,10 @@ _CLEANER = nh3.Cleaner(
 
 
 def as_html(cell: Mapping[str, Any], folder: Path) -> BeautifulSoup:
-    """`folder` is the notebook's. Comments and scripts go, and images and formulas become embedded pictures."""
+    """Return a cell as safe HTML.
+
+    `folder` is the notebook's. Comments and scripts go, and images and formulas become embedded pictures.
+    """
     source = cell["source"]
     markup = f"<pre>{escape(source)}</pre>" if cell["cell_type"] == "raw" else markdown.to_html(source)
     page = BeautifulSoup(_CLEANER.clean(markup), "html.parser")

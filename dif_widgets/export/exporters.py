@@ -77,7 +77,7 @@ class HTMLReport(_Report):
         return ".html"
 
     def _navigation(self, sections: list[Json]) -> Json:
-        """Where a name comes twice, a link could lead to the wrong result, so there are none."""
+        """Return the table of contents and the anchors, or none if a name comes twice and a link could go astray."""
         titles = {section["name"]: section["title"] for section in sections}
         if len(titles) < len(sections):
             return {"contents": [], "anchors": set()}
@@ -117,7 +117,10 @@ class PDFReport(_Report):
         yield "dif_commentary", _typst_commentary
 
     def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
-        """A character that no font has is an error in a result's labels. In the commentary, its name stands in."""
+        """Typeset the notebook as a PDF.
+
+        A character that no font has is an error in a result's labels. In the commentary, its name stands in.
+        """
         unprintable: set[str] = set()
         while True:
             given = {**(resources or {}), "dif_files": {}, "dif_unprintable": unprintable}

@@ -24,7 +24,7 @@ _FORMULA_IN_HTML = re.compile(
 
 
 class _Renderer(IPythonRenderer):
-    """nbconvert's own, except for what it leaves to scripts and to its stylesheet."""
+    """nbconvert's Markdown renderer, with its own forms for what that leaves to scripts and to a stylesheet."""
 
     def inline_math(self, body: str) -> str:
         return f'<code data-formula="inline">{escape(body)}</code>'
@@ -56,7 +56,7 @@ class _Renderer(IPythonRenderer):
 
 
 def to_html(source: str) -> str:
-    """Formulas come as <code data-formula="inline">, or "display"."""
+    """Return Markdown as HTML, with each formula as <code data-formula="inline">, or "display"."""
     source = _COMMENT.sub(lambda found: "" if found["comment"] else found[0], source.replace("\r\n", "\n"))
     source = _FORMULA.sub(lambda found: found[0].replace("|", _BAR), source)
     plugins = [*map(import_plugin, MarkdownWithMath.DEFAULT_PLUGINS), table_in_list, table_in_quote]
@@ -65,7 +65,7 @@ def to_html(source: str) -> str:
 
 
 def _even_rows(table: re.Match[str]) -> str:
-    """Jupyter fills a short row and cuts a long one. nbconvert would print the whole table as text."""
+    """Fill a table's short rows and cut its long ones, as Jupyter does. nbconvert would print the table as text."""
     if not (rule := table["rule"]):
         return table[0]
     width, edge = len(_cells(rule)), "|" if rule.strip().startswith("|") else ""

@@ -84,12 +84,12 @@ def _discard_earlier_copies(notebook: Path, in_use: list[str]) -> None:
 
 
 def needs_a_copy(result: Outcome) -> bool:
-    """Whether a notebook that reruns the analysis needs the respondents' rows written beside it."""
+    """Return whether a notebook that reruns the analysis needs the respondents' rows written beside it."""
     return not _still_gives(source_of(result.responses.data), result)
 
 
 def _still_gives(source: Source, result: Outcome) -> bool:
-    """pandas carries the source through filtering and recoding, so it has to be checked."""
+    """Return whether the source still gives the analysed data. pandas carries it through filtering and recoding."""
     try:
         if source.get("example") in EXAMPLES:
             data = EXAMPLES[source["example"]](**source["options"])

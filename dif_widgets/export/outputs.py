@@ -19,7 +19,7 @@ from .spreadsheet import as_csv, as_workbook
 
 
 def render(result: Outcome, suffix: str, options: dict[str, Any]) -> bytes:
-    """A report, the workbook of tables, the archive of charts, or the table of tests."""
+    """Return a report, the workbook of tables, the archive of charts, or the table of tests."""
     if suffix == ".csv":
         return as_csv(result.tests)
     if suffix == ".xlsx":

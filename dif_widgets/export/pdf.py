@@ -23,7 +23,7 @@ class MissingGlyphError(ExportError):
 
 
 def value(content: Any) -> str:
-    """As a Typst expression. Text becomes a string literal, so none of it can act as markup."""
+    """Return a value as a Typst expression. Text becomes a string literal, so none of it can act as markup."""
     if isinstance(content, str):
         return f'"{content.translate(_IN_A_LITERAL)}"'
     if isinstance(content, Mapping):

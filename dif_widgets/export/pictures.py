@@ -19,7 +19,7 @@ FORMULA_PIXELS = 17
 
 
 class NoPictureError(Exception):
-    """Says why, in a few words that the report prints in the picture's place."""
+    """The reason why there is no picture, in a few words that the report prints in its place."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +57,7 @@ def _unnumbered(environment: re.Match[str]) -> str:
 
 
 def image(address: str, folder: Path, attachments: Mapping[str, Mapping[str, str]]) -> Picture:
-    """From a cell's attachment, a data URL, or a file in or below the notebook's folder."""
+    """Load an image from a cell's attachment, a data URL, or a file in or below the notebook's folder."""
     try:
         content = _content(address, folder, attachments)
         return _drawing(content) if b"<svg" in content[:2000] else _photograph(content)
@@ -100,7 +100,7 @@ def _drawing(content: bytes) -> Picture:
 
 
 def _photograph(content: bytes) -> Picture:
-    """Saved afresh: upright, in a format that a PDF takes, and without a camera's notes of place and time."""
+    """Save an image afresh: upright, in a format that a PDF takes, and without a camera's notes of place and time."""
     with Image.open(io.BytesIO(content), formats=("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")) as opened:
         kind, mode = ("jpeg", "RGB") if opened.format in ("JPEG", "MPO") else ("png", "RGBA")
         upright = ImageOps.exif_transpose(opened).convert(mode)

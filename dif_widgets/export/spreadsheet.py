@@ -18,7 +18,7 @@ MAX_COLUMN_PIXELS = 400
 
 
 def _inert(cell: object) -> object:
-    """A leading apostrophe tells a spreadsheet that a cell is text."""
+    """Put an apostrophe before text that a spreadsheet could take for a formula."""
     risky = isinstance(cell, str) and (cell.lstrip().startswith(FORMULA_STARTS) or cell.startswith(("\t", "\r")))
     return f"'{cell}" if risky else cell
 
@@ -30,7 +30,7 @@ def as_csv(table: pd.DataFrame) -> bytes:
 
 
 def as_workbook(result: Outcome) -> bytes:
-    """Written cell by cell, which takes half as long as through pandas."""
+    """Return every table in one workbook, written cell by cell, which takes half as long as through pandas."""
     from xlsxwriter import Workbook
 
     buffer = io.BytesIO()
@@ -48,7 +48,7 @@ def as_workbook(result: Outcome) -> bytes:
 
 
 def _write(sheet: Any, row: int, column: int, cell: object) -> None:
-    """The general writer would take some text for a formula or a link."""
+    """Write a cell by its type, since the general writer would take some text for a formula or a link."""
     if isinstance(cell, bool | np.bool_):
         sheet.write_boolean(row, column, cell)
     elif isinstance(cell, int | float | np.number) and math.isfinite(cell):

@@ -44,7 +44,7 @@ _ALERTS = {"alert-success": "clear", "alert-warning": "caution", "alert-danger":
 
 
 def from_html(page: Tag, files: dict[str, bytes], unprintable: set[str]) -> str:
-    """From what `commentary.as_html` gives. The pictures are added to `files`, under the names that the markup uses."""
+    """Return cleaned HTML as Typst. The pictures are added to `files`, under the names that the markup uses."""
     for picture in page.select("img"):
         content = b64decode(str(picture["src"]).partition(",")[2])
         name = sha256(content).hexdigest()
@@ -58,7 +58,7 @@ def from_html(page: Tag, files: dict[str, bytes], unprintable: set[str]) -> str:
 
 
 def _stand_in(characters: str) -> str:
-    """Such as “[rocket]” for that emoji. A mark or a skin tone only modifies another character, and goes."""
+    """Return a character's name, such as “[rocket]”. A mark or a skin tone only modifies another, and gets none."""
     if unicodedata.category(characters[0]) in ("Mn", "Me", "Sk", "Cf"):
         return ""
     return f"[{unicodedata.name(characters[0], '?').lower()}]"
@@ -105,18 +105,18 @@ def _body(tag: Tag) -> str:
 
 
 def _is_plain_link(tag: Tag) -> bool:
-    """A tagged PDF's links must lead out of the notebook's folder, show something, and stay within a paragraph."""
+    """Return whether a tagged PDF can have this link: it leads outside, shows something and stays in a paragraph."""
     shows_something = bool(tag.get_text().strip() or tag.img)
     return str(tag.get("href")).startswith(LINK_SCHEMES) and shows_something and not tag.select(_BLOCKS)
 
 
 def _is_plain_heading(tag: Tag) -> bool:
-    """A tagged PDF's headings must have words, and stand outside links and other headings."""
+    """Return whether a tagged PDF can have this heading: it has words, and is outside links and other headings."""
     return bool(re.search(r"\w", tag.get_text())) and not tag.find_parent(re.compile(r"^(a|h\d)$"))
 
 
 def _style(tag: Tag) -> dict[str, str]:
-    """Its CSS declarations, and the old attributes that mean the same."""
+    """Return a tag's CSS declarations, with the old attributes that mean the same."""
     attributes = {"text-align": "align", "color": "color", "width": "width"}
     older = {name: str(tag[attribute]) for name, attribute in attributes.items() if tag.has_attr(attribute)}
     declared = dict(re.findall(r"([\w-]+)\s*:([^;]*)", str(tag.get("style", ""))))
@@ -183,7 +183,7 @@ def _picture(tag: Tag) -> str:
 
 
 def _table(tag: Tag) -> str:
-    """Each cell is given its place, since HTML lets a row be short and Typst does not."""
+    """Return a table as Typst, with each cell's position, since HTML lets a row be short and Typst does not."""
     rows = [row.select(":scope > :is(th, td)") for row in tag.select(":scope > * > tr")]
     rows = [cells for cells in rows if cells]
     heads = next((y for y, cells in enumerate(rows) if any(cell.name == "td" for cell in cells)), 0)

@@ -24,7 +24,7 @@ Levels = Level | Sequence[Level]
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Spec:
-    """Frozen, keyword-only, plain JSON, and the only home of the defaults."""
+    """The options of an analysis: frozen, keyword-only, plain JSON, and the only home of the defaults."""
 
     kinds: ClassVar[tuple[Kind, ...]] = tuple(Kind)  # of item that the workflow can model
     max_focal_groups: ClassVar[int] = 8  # in one model
@@ -82,7 +82,7 @@ class Spec:
 
     @classmethod
     def option_names(cls) -> list[str]:
-        """The item comes first, and the settings last."""
+        """Return the options' names, with the item first and the settings last."""
         names = [part.name for part in fields(cls)]
         return list(dict.fromkeys([*(name for name in LEADING_OPTIONS if name in names), *names]))
 
@@ -94,7 +94,7 @@ class Spec:
     @classmethod
     @cache
     def roles(cls) -> Mapping[str, Role]:
-        """The options that name columns."""
+        """Return the role of each option that names columns."""
         roles = {part.name: part.metadata["role"] for part in fields(cls)}
         return {name: roles[name] for name in cls.option_names() if roles[name]}
 
@@ -102,7 +102,7 @@ class Spec:
 
     @classmethod
     def inapplicable(cls, chosen: Chosen) -> dict[str, str]:
-        """The options that have no meaning beside the others, each with the situation that rules it out."""
+        """Return the options that have no meaning beside the others, each with the situation that rules it out."""
         idle = {}
         if chosen.get("target") is None:
             idle["other"] = "without `target`, the answer of interest"
@@ -120,7 +120,7 @@ class Spec:
 
     @classmethod
     def lacking(cls, chosen: Chosen) -> dict[str, str]:
-        """The options that have a default, but that the others make necessary; each with what to do."""
+        """Return the options that have a default but that the others make necessary, each with what to do."""
         needed = {}
         if chosen.get("focal") is None and must_name_groups(chosen):
             needed["focal"] = "Say which group is of concern (`focal`), or give `group` as a list to compare them all."
@@ -130,7 +130,7 @@ class Spec:
 
     @classmethod
     def scopes(cls, chosen: Chosen) -> dict[str, Scope]:
-        """The options that speak of columns which other options have chosen."""
+        """Return the options that speak of columns which other options have chosen."""
         used = list(cls.columns_in(chosen))
         if "items" in cls.roles():
             used.append(ALL_ITEMS)
@@ -144,7 +144,7 @@ class Spec:
 
     @classmethod
     def may_share(cls, chosen: Chosen, first: str, second: str) -> bool:
-        """Whether one column may have both these roles, which are in the order of `roles`."""
+        """Return whether one column may have both these roles, which are in the order of `roles`."""
         # A grouping is background for the others.
         return first == "group" and cls.roles()[second].background and len(groupings_in(chosen)) > 1
 
@@ -160,29 +160,29 @@ class Spec:
 
     @property
     def columns(self) -> dict[str, str]:
-        """Every column that the analysis uses, with the first option that names it."""
+        """Return every column that the analysis uses, with the first option that names it."""
         return self.columns_in(vars(self))
 
     @property
     def file_columns(self) -> list[str] | None:
-        """Those to load from a file. In a long one, only the data show which names are columns and which are items."""
+        """Return the columns to load, or None for a long file, where only the data show which names are items."""
         return None if self.long else list(self.columns)
 
     @property
     def examined(self) -> tuple[str, ...]:
-        """The columns that hold the answers under study."""
+        """Return the columns that hold the answers under study."""
         return tuple(column for name, role in self.roles().items() if role.examined for column in self.named(name))
 
     def named(self, name: str) -> tuple[str, ...]:
-        """The columns that an option names; none if this workflow has no such option."""
+        """Return the columns that an option names; none if this workflow has no such option."""
         return names_in(getattr(self, name, None))
 
     def codes(self, name: str, column: str) -> tuple[Level, ...]:
-        """What `missing` or `valid` says about a column."""
+        """Return the codes that `missing` or `valid` lists for a column."""
         return tuple(code for codes in self.said_about(name, column) for code in codes)
 
     def said_about(self, name: str, column: str) -> list[Any]:
-        """What an option says about a column, after what it says about all the answers."""
+        """Return what an option says about a column, after what it says about all the answers."""
         keys = [ALL_ITEMS] if column in self.named("items") else []
         if self.long and column in self.examined:
             keys.append(self.long["response"])
@@ -190,7 +190,7 @@ class Spec:
         return [said[key] for wanted in (*keys, column) if (key := spelled_in(said, wanted)) is not None]
 
     def options(self, everything: bool = False) -> dict[str, Any]:
-        """As JSON values. Those at their default are left out unless `everything` is asked for."""
+        """Return the options as JSON values. Those at their default are left out unless `everything` is asked for."""
         defaults = {} if everything else self.defaults()
         given = {name: getattr(self, name) for name in self.option_names()}
         return {name: _jsonable(value) for name, value in given.items() if value != defaults.get(name, MISSING)}

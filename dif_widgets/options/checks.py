@@ -34,7 +34,7 @@ def level(option: str, value: Any) -> Level:
 
 
 def several(check: Check) -> Check:
-    """A list. A lone value counts as a list of one."""
+    """Return a check of a list without repeats. A lone value counts as a list of one."""
 
     def checked(option: str, value: Any) -> tuple[Any, ...]:
         given = sorted(value, key=str) if isinstance(value, set | frozenset) else value
@@ -58,7 +58,7 @@ def one_or_several(check: Check) -> Check:
 
 
 def optional(check: Check, blank: object = None) -> Check:
-    """Also allows one special value, such as None or "auto"."""
+    """Return a check that also allows one special value, such as None or "auto"."""
     return lambda option, value: value if type(value) is type(blank) and value == blank else check(option, value)
 
 
@@ -78,7 +78,7 @@ codes_by_column = by_column(several(level), 'codes by column, such as {"answer":
 
 
 def wording(option: str, value: Any) -> str | dict[str, str] | tuple[Any, ...]:
-    """A column's own wording, that of its values, or a list of the two."""
+    """Check a label: a column's own wording, that of its values, or a list of the two."""
     if isinstance(value, str):
         return " ".join(value.split())
     if isinstance(value, Mapping) and all(isinstance(text, str) for text in value.values()):

@@ -9,7 +9,7 @@ from .base import Chosen, Spec
 
 
 def applicable(kind: type[Spec], draft: Chosen) -> dict[str, Any]:
-    """The choices that apply at present. The others stay in the draft, in case the user turns back."""
+    """Return the choices that apply at present. The others stay in the draft, in case the user turns back."""
     defaults = kind.defaults()
     chosen = _within_scopes(kind, {name: draft[name] for name in kind.option_names() if name in draft})
     # Setting one option aside can bring another back or rule it out, so they go one at a time.
@@ -20,7 +20,7 @@ def applicable(kind: type[Spec], draft: Chosen) -> dict[str, Any]:
 
 
 def _within_scopes(kind: type[Spec], chosen: dict[str, Any]) -> dict[str, Any]:
-    """Without what was said about columns that are no longer chosen."""
+    """Return the choices without what was said about columns that are no longer chosen."""
     kept = dict(chosen)
     for name, scope in kind.scopes(chosen).items():
         allowed, value = set(map(fold, scope.columns)), chosen.get(name)
@@ -32,10 +32,10 @@ def _within_scopes(kind: type[Spec], chosen: dict[str, Any]) -> dict[str, Any]:
 
 
 def _says(said: Any) -> bool:
-    """A key of 0 does."""
+    """Return whether anything was said about a column. A key of 0 counts."""
     return bool(said) or said == 0
 
 
 def _says_nothing(value: Any, default: Any) -> bool:
-    """An empty list does say something where the default is not empty."""
+    """Return whether a choice leaves an option at its default. An empty list does not, if the default is not empty."""
     return value is None or value == default or (value in ([], {}) and not default)

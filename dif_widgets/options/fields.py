@@ -34,7 +34,7 @@ def option(check: Check, default: Any = MISSING, role: Role | None = None) -> An
 
 
 def names_in(value: Any) -> tuple[str, ...]:
-    """The columns that a role's value names. Only crossed groupings are nested."""
+    """Return the columns that a role's value names. Only crossed groupings are nested."""
     names = as_tuple(value)
     if {tuple, list}.intersection(map(type, names)):
         names = tuple(name for part in names for name in as_tuple(part))

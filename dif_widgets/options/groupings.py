@@ -30,7 +30,7 @@ def must_name_groups(chosen: Mapping[str, Any]) -> bool:
 
 
 def said_of(said: Any, grouping: Grouping) -> Any:
-    """What `focal` or `reference` says about one grouping."""
+    """Return what `focal` or `reference` says about one grouping."""
     if not isinstance(said, Mapping):
         return said
     return said.get(spelled_in(said, name_of(grouping)))
@@ -47,7 +47,7 @@ def check_group(option: str, value: Any) -> Any:
 
 
 def check_levels(option: str, value: Any) -> Any:
-    """One or more levels, or those by grouping. A crossed grouping is named by a tuple of its columns, or with “×”."""
+    """Check one or more levels, or those by grouping. A crossed grouping is a tuple of its columns, or has “×”."""
     if not isinstance(value, Mapping):
         return None if value is None else LEVELS(option, value)
     named = {name_of(check.several(check.name)(option, key)): levels for key, levels in value.items()}

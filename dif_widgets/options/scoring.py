@@ -35,7 +35,7 @@ def _check_answers(name: str, answers: Any) -> Any:
 
 
 def _check_key(name: str, value: Any) -> dict[str, Any]:
-    """A pandas Series will do for the dictionary."""
+    """Check an answer key, which is a dictionary or a pandas Series by item."""
     if value is None:
         return {}
     if not hasattr(value, "items") or hasattr(value, "columns"):

@@ -37,25 +37,28 @@ _PHRASE = re.compile(r"[^\W\d_][^/(),;:\[\]–-]*")
 
 
 def says_no_answer(text: object) -> bool:
-    """By its first phrase, so that “Don't know (spontaneous)” does and “Neutral / don't know” does not."""
+    """Return whether a text's first phrase means no answer, as in “Don't know (x)” but not “Neutral / don't know”."""
     first = _PHRASE.search(fold(text).replace("n/a", "na").replace("non-", "non"))
     return bool(first and _NO_ANSWER.fullmatch(first[0].strip()))
 
 
 def codes_among_amounts(numbers: ValueCounts) -> Floats:
-    """Customary codes that lie beyond the other values and do not continue them, as 99 out of 100 would."""
+    """Return customary codes that lie beyond the other values and do not continue them, as 99 out of 100 would."""
     low = _negative_codes(numbers)
     return low if low.size else _high_codes(numbers)
 
 
 def _cuts(numbers: ValueCounts, customary: frozenset[float]) -> range:
-    """The positions from which on every value is customary, leaving at least one other."""
+    """Return the positions from which on every value is a customary code, leaving at least one other value."""
     run = len(list(takewhile(customary.__contains__, numbers.values[::-1][:MAX_CODES].tolist())))
     return range(max(numbers.size - run, 1), numbers.size)
 
 
 def _far(numbers: ValueCounts, cut: int) -> bool:
-    """A real score seldom lands on a nine, or twice on one number; others must lie twice as far out."""
+    """Return whether the values from `cut` on lie far above the rest.
+
+    A real score seldom lands on a nine, or twice on one number; others must lie twice as far out.
+    """
     telling = np.isin(numbers.values[cut:], NINES).any() or numbers.counts[cut:].max() > 1
     return numbers.gap(cut) > max(numbers.extent(cut) / (2 if telling else 1), 2 * numbers.steps(cut).max())
 
@@ -70,8 +73,9 @@ def _high_codes(numbers: ValueCounts) -> Floats:
 
 
 def _beside_a_short_scale(numbers: ValueCounts, cut: int) -> bool:
-    """A scale of answers starts at 0 or 1, though nobody may choose that. One answer alone shows no scale.
+    """Return whether the top values are codes such as 8 or 9 beside a short scale.
 
+    A scale of answers starts at 0 or 1, though nobody may choose that. One answer alone shows no scale.
     More evidence is needed beside counts, which start at 0 and trail off with gaps, and for a stray 6 or 7, which may
     be the rare top of a longer scale.
     """
@@ -82,7 +86,7 @@ def _beside_a_short_scale(numbers: ValueCounts, cut: int) -> bool:
 
 
 def _beside_scores(numbers: ValueCounts, cut: int) -> bool:
-    """Percentiles pile up at 99 too, but within two of their own steps."""
+    """Return whether the top values are codes beside scores. Percentiles pile up at 99 too, but within two steps."""
     top = numbers.values[cut:]
     if not np.isin(top, HIGH_CODES).any() or (cut == 1 and numbers.values[0] > top[0] / 2):
         return False
@@ -111,7 +115,10 @@ def _negative_codes(numbers: ValueCounts) -> Floats:
 
 
 def _below_a_scale(mirrored: ValueCounts, cut: int) -> bool:
-    """Real values below zero belong to a balanced scale, or else to a tail that thins out, as gains and losses do."""
+    """Return whether small negative values are codes below a scale.
+
+    Real values below zero belong to a balanced scale, or else to a tail that thins out, as gains and losses do.
+    """
     lowest, highest = -mirrored.values[-1], -mirrored.values[0]
     telling = mirrored.counts[cut:].max() > 1 or (mirrored.values % 1).any() or _far(mirrored, cut)
     level = DOUBTFUL if highest > 3 else UNLIKELY  # a short balanced scale may have no zero
@@ -122,7 +129,7 @@ def _below_a_scale(mirrored: ValueCounts, cut: int) -> bool:
 
 
 def codes_among_names(numbers: ValueCounts, words: int) -> Floats:
-    """Among the numbers of clusters, strata or sets, beside so many that are named in words.
+    """Return the missing codes among the numbers of clusters, strata or sets, beside so many named in `words`.
 
     Their counts say nothing, and any number may be skipped. That leaves a negative code, or nines far above the rest.
     """

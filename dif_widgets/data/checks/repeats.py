@@ -46,7 +46,7 @@ class SuspectRows:
         return any(SharedValues.of(column.codes[self.rows]).mostly_share(values) for column in self.units)
 
     def shared_values(self, index: int) -> SharedValues | None:
-        """None for a column that cannot hold IDs."""
+        """Return which rows share a value in this column, or None if it cannot hold IDs."""
         values = self.data.iloc[:, index].take(self.rows)
         if values.dtype.kind in "bmMc" or values.dtype.type in (list, dict):
             return None
@@ -63,7 +63,7 @@ class Identifier:
 
 
 def refuse_repeats(spec: Spec, data: pd.DataFrame, columns: dict[str, Column], rows: Ints, groups: Ints) -> None:
-    """`groups` follows `rows`."""
+    """Stop if the same people seem to fill several of these rows. `groups` has the group of each of the rows."""
     if spec.person is not None or spec.distinct_people:
         return
     # Items as the clusters are the model of Swanson and others (2002), which has a row for each answer by design.
@@ -115,7 +115,7 @@ def _shown_by_identifier(sample: SuspectRows, identifier: Identifier) -> DataErr
 
 
 def _identifier(sample: SuspectRows, indices: Sequence[int]) -> Identifier | None:
-    """A column whose repeats keep their group, and either their scores too or a name that says they are people.
+    """Find a column whose repeats keep their group, and either their scores too or a name that says they are people.
 
     A family's or a school's ID may keep its group, but not its scores. Nor does a person's from one rater to the next,
     which leaves only the names of the columns to tell ratings from relatives.
@@ -139,7 +139,7 @@ def _identifier(sample: SuspectRows, indices: Sequence[int]) -> Identifier | Non
 
 
 def _keeps_own_scores(sample: SuspectRows, shared: SharedValues) -> bool:
-    """Return whether tied rows share their scores. Scores that a whole cluster shares say nothing of who is who."""
+    """Return whether rows with one ID share their scores. Scores that a whole cluster shares identify nobody."""
     if not shared.mostly_share(sample.traits):
         return False
     scores = row_hashes(sample.scores, sample.rows)
@@ -147,7 +147,10 @@ def _keeps_own_scores(sample: SuspectRows, shared: SharedValues) -> bool:
 
 
 def _part(sample: SuspectRows) -> SuspectRows:
-    """Among 30 sqrt(n) random rows, the least harmful number of repeats is expected to leave 45 pairs."""
+    """Return a random part of the rows, if there are many.
+
+    Among 30 sqrt(n) random rows, the least harmful number of repeats is expected to leave 45 pairs.
+    """
     size = sample.rows.size
     if size <= FEW_ROWS:
         return sample
@@ -156,7 +159,7 @@ def _part(sample: SuspectRows) -> SuspectRows:
 
 
 def _once_each(people: SharedValues, occasions: SharedValues | None) -> bool:
-    """Whether hardly anyone meets the same occasion twice, although the occasions recur."""
+    """Return whether hardly anyone meets the same occasion twice, although the occasions recur."""
     if occasions is None or 2 * np.count_nonzero(occasions.sizes) > occasions.codes.size:
         return False
     pairs = pd.unique(people.codes * occasions.sizes.size + occasions.codes).size
@@ -165,7 +168,7 @@ def _once_each(people: SharedValues, occasions: SharedValues | None) -> bool:
 
 
 def _copies(sample: SuspectRows, used: list[Column]) -> Ints:
-    """Some rows of one person, if the used columns alone show that people repeat; otherwise none."""
+    """Return some rows of one person, if the used columns alone show that people repeat; otherwise none."""
     traits = [*sample.scores, *sample.background]
     for columns in (traits, used) if len(used) > len(traits) else (used,):
         rows = _some_patterns(columns, sample.rows)
@@ -183,7 +186,7 @@ def _copies(sample: SuspectRows, used: list[Column]) -> Ints:
 
 
 def _some_patterns(columns: Sequence[Column], rows: Ints) -> Ints:
-    """Of many rows only some, each with all its copies: every column in turn keeps about half of its values."""
+    """Thin out many rows, keeping each with all its copies: every column in turn keeps about half of its values."""
     for column in columns:
         if rows.size <= FEW_ROWS:
             break

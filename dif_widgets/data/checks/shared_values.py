@@ -23,7 +23,7 @@ NEARLY_ALL = 0.9
 
 @dataclass(frozen=True)
 class SharedValues:
-    """Rows that share a value."""
+    """Rows grouped by a value that they share."""
 
     codes: Ints
 
@@ -41,14 +41,14 @@ class SharedValues:
         return first_rows(self.codes)
 
     def agreeing(self, values: Keys) -> Bools:
-        """Which ties have several rows, all with one of these values."""
+        """Return which sets of rows have several members that all agree in these values."""
         return (self.sizes > 1) & (np.bincount(self.codes, values != values[self.first]) == 0)
 
     def mostly_share(self, values: Keys) -> bool:
         return bool(self.agreeing(values).sum() >= max(NEARLY_ALL * (self.sizes > 1).sum(), 1))
 
     def determine(self, values: Keys) -> bool:
-        """Whether tied rows share these values nearly always, beyond chance, and in numbers that matter."""
+        """Return whether a set's rows share these values nearly always, beyond chance, and in numbers that matter."""
         if not self.mostly_share(values):
             return False
         agreeing = self.sizes[self.agreeing(values)]
@@ -63,7 +63,7 @@ class SharedValues:
 
 
 def unnatural_size(sizes: Ints) -> int:
-    """A number of copies that is too common among these counts of each pattern of values; 0 if there is none.
+    """Return a number of copies that is too common among these counts of each pattern of values, or 0.
 
     Whatever the population, different people give each pattern a Poisson count. So at most half of the counts are
     multiples of any number, and the number f(k) of patterns seen k times obeys f(k)^2 <= (1 + 1/k) f(k-1) f(k+1), by
@@ -82,7 +82,7 @@ def unnatural_size(sizes: Ints) -> int:
 
 
 def row_hashes(columns: Sequence[Column], rows: Ints) -> Keys:
-    """A number for each row, which is the same where the values are."""
+    """Return a hash of each row, which is the same where these columns' values are."""
     digest = np.zeros(rows.size, dtype=np.uint64)
     for column in columns:
         still_working()

@@ -15,7 +15,7 @@ from .final_marks import refuse_final_marks
 from .repeats import refuse_repeats
 from .score_codes import refuse_score_codes
 from .stray_answers import refuse_stray_answers
-from .suspects import refuse_suspects, refuse_undeclared
+from .suspects import refuse_codes_and_wild_values, refuse_undeclared
 from .totals import refuse_totals
 from .unkeyed import refuse_option_numbers, refuse_unkeyed
 
@@ -26,7 +26,7 @@ def checked_responses(spec: Spec, table: pd.DataFrame) -> Responses:
     columns, keys, rows = selection.columns, selection.keys, selection.rows
     refuse_totals(spec, columns, rows)
     refuse_score_codes(spec, selection.unkeyed)
-    refuse_suspects(spec, columns, rows, keys)
+    refuse_codes_and_wild_values(spec, columns, rows, keys)
     refuse_repeats(spec, selection.data, columns, rows, selection.groups.codes)
     refuse_stray_answers(spec, keys, rows)
     refuse_unkeyed(spec, selection.unkeyed, keys)

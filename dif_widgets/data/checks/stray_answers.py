@@ -63,6 +63,7 @@ def _letters_on_offer(options: Options, keyed: set[str]) -> set[str]:
 
 
 def refuse_stray_answers(spec: Spec, keys: Mapping[str, Key], rows: Ints) -> None:
+    """Stop at an answer that is none of a keyed item's options, unless the key or `valid` names it."""
     every_answer = {answer for key in keys.values() for answer in key.answers}
     for name, key in keys.items():
         still_working()

@@ -33,7 +33,7 @@ class Suspicion(Enum):
 
 
 def suspects(column: Column, missing: Sequence[Level] = ()) -> dict[Level, Suspicion]:
-    """Judged by the column's role, over all its rows but those with the `missing` values."""
+    """Return a column's doubtful values, judged by its role, over all rows but those with the `missing` values."""
     found: dict[Level, Suspicion] = dict.fromkeys(_worded_codes(column), Suspicion.CODE)
     numbers = _value_counts_without(column, [*missing, *found])
     # One stray value can hide another, so the search starts again without it.
@@ -53,7 +53,7 @@ def _worded_codes(column: Column) -> list[Level]:
 
 
 def _value_counts_without(column: Column, aside: Sequence[Level]) -> ValueCounts:
-    """Without these values."""
+    """Return the counts of a column's numbers, without these values."""
     if not aside:
         return column.value_counts
     if column.continuous:
@@ -81,12 +81,18 @@ def _doubtful_values(column: Column, numbers: ValueCounts) -> dict[float, Suspic
 
 
 def _wild_weights(numbers: ValueCounts) -> Floats:
-    """A stratum's members share one weight, however large. A small one has too little say to do harm."""
+    """Return the huge weights that only a few rows have.
+
+    A stratum's members share one weight, however large. A small one has too little say to do harm.
+    """
     return numbers.values[np.isin(numbers.values, wild_top(numbers)) & (numbers.counts <= MAX_ROWS_OF_FEW)]
 
 
-def refuse_suspects(spec: Spec, columns: dict[str, Column], rows: Ints, keyed: Container[str] = ()) -> None:
-    """Covariates are left until it is known which of them are amounts, and `keyed` items until they are scored."""
+def refuse_codes_and_wild_values(spec: Spec, columns: dict[str, Column], rows: Ints, keyed: Container[str]) -> None:
+    """Stop at a doubtful value among the answers, ability scores, weights or units.
+
+    Covariates are left until it is known which of them are amounts, and `keyed` items until they are scored.
+    """
     unkeyed = [name for name in spec.examined if name not in keyed]
     others = [name for role in ("ability", "weights", *UNITS) for name in spec.named(role)]
     for name in dict.fromkeys([*unkeyed, *others]):

@@ -14,7 +14,7 @@ MAX_ROWS = 100_000  # a larger file is no spreadsheet with subtotals, and its to
 
 
 def refuse_totals(spec: Spec, columns: dict[str, Column], rows: Ints) -> None:
-    """A total equals the sum of the other rows of its group or cluster, in each score that is a number.
+    """Stop at a row that equals the sum of the other rows of its group or cluster, in each score that is a number.
 
     In one small cluster that can be chance. A spreadsheet has it in most of them.
     """
@@ -43,7 +43,7 @@ def refuse_totals(spec: Spec, columns: dict[str, Column], rows: Ints) -> None:
 
 
 def _totals(scores: list[Column], cells: Ints) -> Bools:
-    """The rows that hold half of their cell's sum, and so equal the sum of its other rows."""
+    """Return the rows that hold half of their cell's sum, and so equal the sum of its other rows."""
     summed = np.bincount(cells) - 1
     totals = summed[cells] >= MIN_SUMMED
     several = np.zeros(cells.size, dtype=bool)

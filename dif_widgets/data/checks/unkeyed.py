@@ -30,14 +30,14 @@ def _undeclared(spec: Spec) -> bool:
 
 
 def holds_letters(column: Column) -> bool:
-    """Letters that the data put in order are grades."""
+    """Return whether a column holds lettered options. Letters that the data put in order are grades."""
     if column.stored_as_numbers or column.ordered:
         return False
     return (options := Options(column)).lettered and options.numbers.size >= MIN_OPTIONS
 
 
 def refuse_unkeyed(spec: Spec, columns: Sequence[Column], keys: Mapping[str, Key]) -> None:
-    """Of the `columns` with no key: those of letters, and those with the very options of an item that has one."""
+    """Stop at an unkeyed item that holds letters, or the very options of an item that has a key."""
     if not _undeclared(spec):
         return
     keyed = {frozenset(key.options.numbers.tolist()) for key in keys.values()}
@@ -55,6 +55,7 @@ def refuse_unkeyed(spec: Spec, columns: Sequence[Column], keys: Mapping[str, Key
 
 
 def refuse_option_numbers(spec: Spec, items: Sequence[Item]) -> None:
+    """Stop at numbers that fit the rest of the test better as chosen options than as ratings."""
     ratings = (item for item in items if item.kind == Kind.ORDINAL and not item.keyed)
     suspects = [item for item in ratings if len(item.categories) >= MIN_OPTIONS]
     if _undeclared(spec) and suspects and (found := better_as_options(items)):

@@ -14,7 +14,7 @@ ROUNDING = 0.005  # a third is written 0.33
 
 
 def wild_values(numbers: ValueCounts) -> Floats:
-    """A few values that lie further from the rest than the rest's whole range, where no long tail leads up to them."""
+    """Return the few values that lie further from the rest than its whole range, with no long tail up to them."""
     high = wild_top(numbers)
     return high if high.size else -wild_top(numbers.mirrored)
 
@@ -40,7 +40,7 @@ def wild_top(numbers: ValueCounts) -> Floats:
 
 
 def _scale_has_ended(numbers: ValueCounts, cut: int) -> bool:
-    """Even steps that stop while still well filled. Points may skip one step, as in 0, 1, 3."""
+    """Return whether even steps stop at `cut` while still well filled. Points may skip one step, as in 0, 1, 3."""
     steps, beyond = numbers.steps(cut), numbers.counts[cut:].sum()
     if numbers.gap(cut) <= 2 * steps.max() and beyond > MAX_ROWS_OF_FEW:
         return False
@@ -48,7 +48,7 @@ def _scale_has_ended(numbers: ValueCounts, cut: int) -> bool:
 
 
 def _chance_in_a_long_tail(values: Floats, cut: int) -> float:
-    """Of so wide a gap, if the values have a Pareto tail, which is as long as those of incomes and reaction times.
+    """Return the chance of so wide a gap in a Pareto tail, which is as long as those of incomes and reaction times.
 
     There the gaps between the logs of the top values, each times its rank, are independent and exponential (Renyi,
     1953; Hill, 1975). So one of them over the mean of the next k exceeds t with probability (1 + t / k)^-k.
@@ -63,7 +63,7 @@ def _chance_in_a_long_tail(values: Floats, cut: int) -> float:
 
 
 def between_steps(numbers: ValueCounts) -> Floats:
-    """A few odd fractions among the whole answers of a short scale, as a row of averages leaves."""
+    """Return the few odd fractions among the whole answers of a short scale, such as a row of averages leaves."""
     values, whole = numbers.values, numbers.values % 1 == 0
     steps = np.count_nonzero(whole)
     is_a_scale = 2 <= steps <= MAX_STEPS and whole[0] and whole[-1] and values[-1] - values[0] == steps - 1

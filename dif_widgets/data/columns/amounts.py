@@ -13,12 +13,8 @@ FEW_VALUES = 10
 MIN_NUMBERS, MIN_NUMBER_SHARE = 5, 0.7
 
 
-def holds_amounts(column: Column, rows: Ints) -> bool:
-    return _is_numeric(column, rows) and not _all_labelled(column, rows)
-
-
 def may_be_codes(column: Column) -> bool:
-    """Whether a column of a few whole numbers could as well be categories as amounts, with nothing to say which."""
+    """Return whether a column of a few whole numbers could as well be categories as amounts, with nothing to say."""
     rows = np.flatnonzero(~column.absent)
     if not (column.stored_as_numbers and rows.size) or _all_labelled(column, rows):
         return False
@@ -27,7 +23,7 @@ def may_be_codes(column: Column) -> bool:
 
 
 def codes_are_labelled(column: Column) -> bool:
-    """Such codes are categories, unless they are declared to be quantities."""
+    """Return whether every value has a label, which makes them categories unless they are declared quantities."""
     return _all_labelled(column, np.flatnonzero(~column.absent))
 
 
@@ -39,7 +35,7 @@ def _all_labelled(column: Column, rows: Ints) -> bool:
 
 
 def _is_numeric(column: Column, rows: Ints) -> bool:
-    """Numbers with a stray word among them are still numbers, so that the word is reported and not made a level."""
+    """Return whether a column holds numbers. A stray word does not count, so that it is reported and not a level."""
     if column.stored_as_numbers:
         return True
     if column.series.dtype == "category":
@@ -51,4 +47,4 @@ def _is_numeric(column: Column, rows: Ints) -> bool:
 def is_an_amount(spec: Spec, column: Column, rows: Ints) -> bool:
     """Say whether a covariate is an amount: as the spec declares, or else as its values suggest."""
     categorical, quantity = (fold(column.name) in map(fold, spec.named(one)) for one in ("categorical", "quantities"))
-    return quantity or (not categorical and holds_amounts(column, rows))
+    return quantity or (not categorical and _is_numeric(column, rows) and not _all_labelled(column, rows))

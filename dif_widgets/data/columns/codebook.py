@@ -33,7 +33,7 @@ class Source(TypedDict, total=False):
 
 
 class _Shared(dict[str, Any]):
-    """pandas deep-copies `attrs` at every step, which is slow for thousands of labels. These are never changed."""
+    """A table's notes, which are never changed, so pandas need not deep-copy thousands of labels at every step."""
 
     # It holds rows, so it is no item of the dictionary, which pandas writes into Parquet files and pickles.
     original: "Original | None" = None
@@ -63,7 +63,7 @@ def attach(
 
 
 def entry_of(data: "pd.DataFrame", column: str) -> Entry:
-    """Without the value labels that a recode has outdated, or may have."""
+    """Return what the file says about a column, without the value labels that a recode has outdated, or may have."""
     book = data.attrs.get(KEY, {})
     entry: Entry = book.get("columns", {}).get(column, {})
     if not (labels := entry.get("values")):
@@ -77,7 +77,7 @@ def entry_of(data: "pd.DataFrame", column: str) -> Entry:
 
 
 def reworded(entry: Entry, wording: Iterable[Any]) -> Entry:
-    """With what `labels` says about the column. Later wording replaces earlier."""
+    """Return a column's entry with the wording from `labels`. Later wording replaces earlier."""
     entry = entry.copy()
     for part in chain.from_iterable(map(as_tuple, wording)):
         if isinstance(part, str):
@@ -105,7 +105,7 @@ def _is_one_column(data: "pd.DataFrame", name: str) -> bool:
 
 
 def label_of(data: "pd.DataFrame", column: str) -> str:
-    """The column's own label, which is cheap to get: its values are not looked at."""
+    """Return the column's own label, which is cheap to get: its values are not looked at."""
     return data.attrs.get(KEY, {}).get("columns", {}).get(column, {}).get("label", "")
 
 
@@ -129,7 +129,7 @@ def relocated(source: Source, move: Callable[[str], str]) -> Source:
 
 
 def credit_of(source: Source) -> str | None:
-    """Whose data these are, if they are a real example."""
+    """Return whose data these are, if they are a real example."""
     return CREDITS.get(source.get("example", ""))
 
 
@@ -139,7 +139,7 @@ def is_simulated(data: "pd.DataFrame") -> bool:
 
 
 def find_column(wanted: str, columns: Iterable[object], field: str | None = None) -> int:
-    """The position of the one column with this name."""
+    """Return the position of the one column with this name."""
     names = [str(column) for column in columns]
     found = [index for index, name in enumerate(names) if name == wanted]
     found = found or [index for index, name in enumerate(names) if fold(name) == fold(wanted)]

@@ -20,7 +20,7 @@ MAX_COMPARED = 5000  # values, in looking for the one that was meant
 
 
 def row_numbers(rows: Ints) -> str:
-    """For a message: positions in the data, counted from 1."""
+    """Return these positions as words for a message, such as “rows 1 and 5”, counted from 1."""
     numbers = listing((f"{row + 1:,}" for row in rows), 3, total=rows.size)
     return f"rows {numbers}" if rows.size > 1 else f"row {numbers}"
 
@@ -40,7 +40,7 @@ class Column(Contents):
         self.labels = {fold(value): label for value, label in self.entry.get("values", [])}
 
     def blanked(self, row: int) -> "Column":
-        """With nothing in this row."""
+        """Return a copy of the column that is blank in this row."""
         frame = self.series.mask(np.arange(len(self.series)) == row).infer_objects().to_frame()
         column = Column(frame, self.name, self.field, self.missing)
         column.entry, column.labels = self.entry, self.labels
@@ -54,7 +54,7 @@ class Column(Contents):
         return self.labels.get(fold(value))
 
     def names_of(self, indices: Iterable[int]) -> list[str]:
-        """These levels by their labels, unless that would give two of them one name."""
+        """Return these levels' names: their labels, unless that would give two of them one name."""
         values = [self.levels.values[index] for index in indices]
         names = [self.label(value) or str(value) for value in values]
         return names if len(set(names)) == len(names) else list(map(str, values))
@@ -64,7 +64,7 @@ class Column(Contents):
         return f"{shown} = {quoted(label)}" if (label := self.label(value)) else shown
 
     def level_indices(self, value: Level) -> list[int]:
-        """The levels that a value from a spec refers to: by its text, else as a number, else by value label."""
+        """Return the levels that a spec's value refers to: by its text, else as a number, else by value label."""
         key, values = fold(value), self.levels.values
         if not self.stored_as_numbers and (by_text := [at for at, level in enumerate(values) if fold(level) == key]):
             return by_text
@@ -88,7 +88,7 @@ class Column(Contents):
         return found
 
     def holds(self, values: Collection[Level]) -> Bools:
-        """Which rows hold one of these values."""
+        """Return which rows hold one of these values."""
         if not values:
             return np.zeros(len(self.series), dtype=bool)
         if self.continuous and not any(isinstance(value, str) for value in values):
@@ -97,27 +97,27 @@ class Column(Contents):
 
     @cached_property
     def marked_missing(self) -> Bools:
-        """For each level."""
+        """Return which levels the user has marked as missing."""
         return self._levels_holding(self.missing)
 
     @cached_property
     def absent(self) -> Bools:
-        """Blank, or marked as missing."""
+        """Return which rows are blank or marked as missing."""
         return self.blank | self.holds(self.missing) if self.missing else self.blank
 
     @cached_property
     def codes(self) -> Ints:
-        """Each row's place among the levels, or BLANK where it is blank or marked as missing."""
+        """Return each row's level index, or BLANK where it is blank or marked as missing."""
         return np.where(self.absent, BLANK, self.levels.codes) if self.missing else self.levels.codes
 
     def found(self, rows: Ints | Bools) -> str:
-        """The values in these rows with their counts, for a message."""
+        """Return the values in these rows with their counts, for a message."""
         counts, present = self.counts(rows), self.present(rows)
         each = (f"{self.describe(self.levels.values[at])} ({counted(counts[at], 'row')})" for at in present)
         return listing(each, total=present.size)
 
     def require(self, value: Level, rows: Ints | Bools, field: str) -> list[int]:
-        """Like `places`, for a value that must occur in these rows."""
+        """Return the levels that a spec's value refers to, and refuse a value that none of these rows holds."""
         present = self.present(rows)
         if indices := [index for index in self.level_indices(value) if index in present]:
             return indices
@@ -130,7 +130,7 @@ class Column(Contents):
         raise DataError(f"{quoted(self.name)} has no value {quoted(value)}.{hint} {found}", field)
 
     def measure(self, rows: Ints) -> Floats:
-        """These rows as finite numbers."""
+        """Return these rows as numbers, and refuse text, infinity or numbers too extreme to compute with."""
         numbers = self.numbers[rows]
         if not np.isfinite(numbers).all():
             raise self._not_numbers(rows[~np.isfinite(numbers)], rows.size)

@@ -15,7 +15,7 @@ from .written_scores import SCORE_ROLES, as_score
 
 
 class Contents:
-    """`field` is the option that named the column. Wherever a method takes `rows`, no row may come twice."""
+    """One column's values. `field` is the option that named it. Where a method takes `rows`, none may come twice."""
 
     def __init__(self, series: pd.Series, name: str, field: str | None) -> None:
         self.series, self.name, self.field = series, name, field
@@ -28,7 +28,7 @@ class Contents:
 
     @property
     def continuous(self) -> bool:
-        """Such a column is best read as `numbers`: a million different scores need no table of levels."""
+        """Return whether the column holds floats best read as `numbers`: a million scores need no table of levels."""
         return self.series.dtype.kind == "f" and self._whole_levels is None
 
     @cached_property
@@ -54,19 +54,15 @@ class Contents:
             self.field,
         )
 
-    def number_in(self, value: object) -> float:
-        """Return the number that a value stands for in this column, or NaN."""
-        return as_score(value) if self.field in SCORE_ROLES else as_number(value)
-
     @cached_property
     def level_numbers(self) -> Floats:
         if self.stored_as_numbers:
             return np.array(self.levels.values, dtype=float)
-        return np.array(list(map(self.number_in, self.levels.values)))
+        return np.array(list(map(as_score if self.field in SCORE_ROLES else as_number, self.levels.values)))
 
     @cached_property
     def numbers(self) -> Floats:
-        """NaN where a row is blank or holds text."""
+        """Return each row as a number, with NaN where it is blank or holds text."""
         if self.stored_as_numbers:
             return self._as_floats()
         return np.r_[self.level_numbers, np.nan][self.levels.codes]
@@ -84,12 +80,12 @@ class Contents:
 
     @property
     def comparable(self) -> Keys:
-        """For each row, something that is equal where the values are."""
+        """Return a number for each row that is equal where the values are."""
         return self.numbers if self.continuous else self.levels.codes
 
     @cached_property
     def value_counts(self) -> ValueCounts:
-        """Of the finite numbers in all the rows."""
+        """Return the column's distinct finite numbers, with their counts over all the rows."""
         if self.continuous:
             values, counts = np.unique(self.numbers, return_counts=True)
             if values.size == len(self.series):
@@ -109,24 +105,24 @@ class Contents:
 
     @property
     def storable(self) -> pd.api.extensions.ExtensionArray:
-        """The same values in a type that a file can hold, whatever mixture the original was."""
+        """Return the same values in a type that a file can hold, whatever mixture the original was."""
         if self.stored_as_numbers:
             return self.series.array
         levels = pd.Categorical.from_codes(self.levels.codes, list(map(str, self.levels.values)), ordered=self.ordered)
         return levels if self.series.dtype == "category" else pd.array(levels, dtype="str")
 
     def counts(self, rows: Ints | Bools) -> Ints:
-        """Of each level, in these rows."""
+        """Return the count of each level in these rows."""
         if rows.dtype != bool and rows.size == len(self.series):
             return self.levels.counts
         return count_codes(self.levels.codes[rows], len(self.levels.values))
 
     def present(self, rows: Ints | Bools) -> Ints:
-        """The levels that occur in these rows."""
+        """Return the levels that occur in these rows."""
         return np.flatnonzero(self.counts(rows))
 
     def distinct(self, rows: Ints) -> Floats:
-        """The levels in these rows as numbers, with NaN for each word."""
+        """Return the levels in these rows as numbers, with NaN for each word."""
         if not self.continuous:
             return self.level_numbers[self.present(rows)]
         if rows.size == len(self.series) == self.value_counts.counts.sum():

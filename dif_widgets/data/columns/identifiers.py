@@ -41,7 +41,7 @@ def names_a_person(name: object) -> bool:
 
 
 def names_an_occasion(name: object) -> bool:
-    """Of what one person may have several: raters, items or waves."""
+    """Return whether a column is named for what one person may have several of: raters, items or waves."""
     return bool(_OCCASION.fullmatch(_letters(name)))
 
 
@@ -50,7 +50,7 @@ def names_an_item(name: object) -> bool:
 
 
 def possible_identifiers(names: Sequence[object]) -> list[int]:
-    """The positions of the columns named like an ID, likeliest first, and of those at the table's edges.
+    """Return the positions of the columns named like an ID, likeliest first, and of those at the table's edges.
 
     No column need be read for this.
     """
@@ -64,7 +64,7 @@ def possible_identifiers(names: Sequence[object]) -> list[int]:
 
 
 def looks_like_an_id(name: str, rows: int, distinct: int, numbers: Floats | None) -> bool:
-    """Words that mostly differ, a serial number, or numbers that nearly all differ under a name such as “id”.
+    """Return whether values are words that mostly differ, a serial number, or nearly all differ under an ID's name.
 
     `numbers` are the column's distinct values, or None if it holds words.
     """

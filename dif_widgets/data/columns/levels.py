@@ -1,4 +1,4 @@
-"""A column's distinct values, and each row's place among them."""
+"""A column's distinct values, and each row's index among them."""
 
 import math
 import re
@@ -21,7 +21,7 @@ _NEEDLESS_DECIMALS = re.compile(r"(-?\d+)\.0+")
 
 
 def as_number(value: object) -> float:
-    """NaN for what is not a number."""
+    """Return the number that a value spells, or NaN."""
     text = fold(value)
     if "_" in text:  # Python would read 1_2 as twelve
         return np.nan
@@ -32,12 +32,12 @@ def as_number(value: object) -> float:
 
 
 def as_stored(number: float) -> list[float]:
-    """How a file may hold this number. Stata keeps 9.9 in single precision, which reads as 9.8999996."""
+    """Return the forms in which a file may hold a number. Stata's single precision reads 9.9 as 9.8999996."""
     return [number, float(np.float32(number))] if number % 1 > 0 else [number]
 
 
 def plain(value: object) -> Level:
-    """As JSON can hold it, with a whole number as an integer."""
+    """Return a value as JSON can hold it, with a whole number as an integer."""
     value = value.item() if isinstance(value, np.number | np.bool_) else value
     if isinstance(value, float):
         return int(value) if value.is_integer() else value
@@ -48,19 +48,19 @@ def plain(value: object) -> Level:
 class Levels:
     values: list[Level]  # in order
     counts: Ints  # of rows
-    codes: Ints  # each row's place among the values, or BLANK; in a type too narrow to multiply in
+    codes: Ints  # each row's index among the values, or BLANK; in a type too narrow to multiply in
     merged: tuple[tuple[Level, Level], ...] = ()  # spellings that differ in letter case, each with the commonest
 
 
 def batches(rows: int) -> Iterator[slice]:
-    """A long file is gone through in parts, which saves memory and lets the work be stopped."""
+    """Yield a long file's rows in parts, which saves memory and lets the work be stopped."""
     for start in range(0, max(rows, 1), BATCH_ROWS):
         still_working()
         yield slice(start, start + BATCH_ROWS)
 
 
 def count_codes(codes: Ints, levels: int) -> Ints:
-    """How often each level occurs. Blanks are not counted."""
+    """Return how often each level occurs. Blanks are not counted."""
     counts = np.zeros(levels + 1, dtype=np.int64)
     for batch in batches(codes.size):
         counts += np.bincount(codes[batch] - BLANK, minlength=levels + 1)
@@ -68,13 +68,13 @@ def count_codes(codes: Ints, levels: int) -> Ints:
 
 
 def _recoded(codes: Ints, indices: Ints) -> Ints:
-    """A screen holds every item's codes at once, so each takes a byte where that will do."""
+    """Return the codes renumbered, in a byte each where that will do, since a screen holds every item's at once."""
     narrow = np.append(indices, BLANK).astype(np.min_scalar_type(-indices.max(initial=0) - 2))
     return np.concatenate([narrow.take(codes[batch]) for batch in batches(codes.size)])
 
 
 def whole_levels(numbers: Keys) -> Levels | None:
-    """Of whole numbers in a short range, which can be counted with no hashing or sorting. None for any others."""
+    """Return the levels of whole numbers in a short range, counted with no hashing or sorting; None for any others."""
     if not numbers.size:
         return None
     if numbers.dtype.kind == "f":
@@ -98,7 +98,7 @@ def whole_levels(numbers: Keys) -> Levels | None:
 
 
 def _factorized(series: pd.Series, sort: bool) -> tuple[Ints, list[Level]]:
-    """As `pd.factorize`, which could not be stopped in a long file."""
+    """Return codes and values as `pd.factorize` does, but in batches, so that a long file can be stopped."""
     if len(series) <= BATCH_ROWS or sort:
         codes, found = pd.factorize(series, sort=sort)
         return codes, list(map(plain, found.tolist()))
@@ -117,7 +117,7 @@ def number_levels(series: pd.Series) -> Levels:
 
 
 def text_levels(series: pd.Series, ordered: bool) -> Levels:
-    """Of several spellings, the commonest stands for all. Without an order of their own, numbers come before words."""
+    """Return a text column's levels, each in its commonest spelling. Unless it is ordered, numbers precede words."""
     codes, spellings = _factorized(series, sort=ordered)
     counts, keys = count_codes(codes, len(spellings)), list(map(_key, spellings))
     usual: dict[str, Level] = {}

@@ -15,7 +15,10 @@ NONE: Floats = np.empty(0)  # what a search gives that finds no value
 
 @dataclass(frozen=True)
 class ValueCounts:
-    """The methods judge the top values, from position `cut` on, against the rest. For the bottom, use `mirrored`."""
+    """A column's distinct numbers with their counts.
+
+    The methods judge the top values, from position `cut` on, against the rest. For the bottom, use `mirrored`.
+    """
 
     values: Floats  # rising
     counts: Ints
@@ -36,15 +39,15 @@ class ValueCounts:
         return float(self.values[cut] - self.values[cut - 1])
 
     def extent(self, cut: int) -> float:
-        """The range of the rest."""
+        """Return the range of the values below `cut`."""
         return float(self.values[cut - 1] - self.values[0])
 
     def steps(self, cut: int) -> Floats:
-        """The distances between the nearest of the rest."""
+        """Return the distances between the nearest values below `cut`."""
         return np.diff(self.values[max(cut - 1 - NEIGHBOURS, 0) : cut]) if cut > 1 else np.ones(1)
 
     def skips_steps(self, cut: int, level: float = UNLIKELY) -> bool:
-        """Whether the gap is too empty for one scale, on which counts change gradually from step to step.
+        """Return whether the gap is too empty for one scale, on which counts change gradually from step to step.
 
         The counts in the gap are interpolated geometrically. One row beyond the gap
         would have been found wherever it lay, so it is spread over the gap.
@@ -59,7 +62,7 @@ class ValueCounts:
 
     @property
     def ends_abruptly(self) -> bool:
-        """Whether a tail that went on thinning as over the last three values would surely have reached another."""
+        """Return whether a tail that went on thinning as over the last three values would surely have a further one."""
         if self.size < 3:
             return False
         third, second, last = self.counts[-3:].astype(float)

@@ -23,7 +23,7 @@ class GroupColumn:
     title: str
     values: list[Level]
     names: list[str]  # for the reader
-    codes: Ints  # each row's place among the values, or BLANK
+    codes: Ints  # each row's index among the values, or BLANK
     made: bool = True  # the data have no such column
     numeric: bool = False  # plain numbers, which may be amounts
 
@@ -33,11 +33,11 @@ class GroupColumn:
 
     @property
     def wording(self) -> tuple[str, dict[str, str]]:
-        """For `labels`."""
+        """Return the column's title and its values' names, as the option `labels` takes them."""
         return self.title, dict(zip(map(str, self.values), self.names, strict=True))
 
     def added_to(self, data: pd.DataFrame, only: Bools | None = None) -> pd.DataFrame:
-        """In place of any column with its name, and blank outside the rows in `only`."""
+        """Return the data with this column in place of any of its name, blank outside the rows in `only`."""
         if only is None and not self.made:
             return data
         codes = self.codes if only is None else np.where(only, self.codes, BLANK)
@@ -68,7 +68,7 @@ def _plain(column: Column) -> GroupColumn:
 
 
 def _banded(spec: Spec, column: Column) -> GroupColumn:
-    """A cut point belongs to the band above it."""
+    """Return a column's numbers as bands. A cut point belongs to the band above it."""
     (cuts,) = spec.said_about("bands", column.name)
     rows = np.flatnonzero(~column.absent)
     numbers = column.measure(rows)

@@ -66,7 +66,7 @@ class Groups:
         return replace(self, codes=self.codes[rows])
 
     def only(self, codes: Sequence[int]) -> "Groups":
-        """With these as the focal groups. Members of any other are EXCLUDED."""
+        """Return the groups with only these as focal. Members of any other focal group are EXCLUDED."""
         renumbered = np.full(len(self.names), EXCLUDED)
         renumbered[[0, *codes]] = np.arange(len(codes) + 1)
         return replace(
@@ -113,7 +113,7 @@ def _only_other_level(column: Column, chosen: list[int]) -> list[int]:
 
 
 def group_name(column: Column, indices: list[int], use_labels: bool = True) -> str:
-    """A value that says little by itself, such as 1 or “yes”, is shown with its column."""
+    """Return a group's name. A value that says little by itself, such as 1 or “yes”, is shown with its column."""
     values = [column.levels.values[index] for index in indices]
     names = [(column.label(value) if use_labels else None) or str(value) for value in values]
     name = listing(names, 3, "or")

@@ -40,7 +40,7 @@ class Drop:
 
 
 def complete_rows(spec: Spec, columns: dict[str, Column], groups: Groups) -> tuple[Ints, tuple[Drop, ...]]:
-    """The rows that can be analysed. Each of the others is counted once, under the first reason that applies."""
+    """Return the rows that can be analysed. Each of the others is counted once, under the first reason that applies."""
     keep, drops = np.ones(groups.codes.size, dtype=bool), []
     for cause, reason, column, unusable in _reasons(spec, columns, groups):
         lost = groups.codes[keep & unusable]

@@ -70,7 +70,7 @@ def _about_replicates(design: SurveyDesign) -> str:
 
 
 def _replicated(full: Column, replicates: list[Column], multiplier: float | None, rows: Ints) -> SurveyDesign:
-    """People whose weights change alike in every replicate make up one unit."""
+    """Return a design from replicate weights. People whose weights change alike in all of them make up one unit."""
     weights = _weights(full, rows)
     factors = np.empty((rows.size, len(replicates)), order="F")
     for index, column in enumerate(replicates):

@@ -64,7 +64,7 @@ def request_for(path: PathLike, **options: Any) -> Request:
 
 
 def read_for_analysis(path: PathLike, columns: Sequence[str] | None, **options: Any) -> pd.DataFrame:
-    """These columns, and the few others that could show that one person fills several rows."""
+    """Read these columns, and the few others that could show that one person fills several rows."""
     request = request_for(path, columns=columns, **options)
     try:
         return _read(replace(request, identifiers=True))
@@ -123,8 +123,8 @@ def read_table(request: Request) -> FileTable:
         table = _reshaped(request)
         indices = sorted({find_column(name, table.frame.columns) for name in request.columns})
     except DIFError:  # the message should know all the columns, and not only those that were loaded
-        whole = _reshaped(replace(request, columns=None))
-        table, indices = whole, sorted({find_column(name, whole.frame.columns) for name in request.columns})
+        table = _reshaped(replace(request, columns=None))
+        indices = sorted({find_column(name, table.frame.columns) for name in request.columns})
     return table if request.identifiers else replace(table, frame=table.frame.iloc[:, indices])
 
 

@@ -38,7 +38,7 @@ def read_compressed(request: Request, read: Reader) -> FileTable:
 
 
 def read_zip(request: Request, read: Reader) -> FileTable:
-    """Among several data files, `sheet` picks one. With only one, it is passed on to that file's reader."""
+    """Read a zip archive's data file. `sheet` picks among several, or is passed on to the reader of the only one."""
     with zipfile.ZipFile(request.path) as archive:
         # A Windows path may have either kind of slash, as the paths in an archive may.
         members = [name for name in archive.namelist() if _is_readable(PureWindowsPath(name).name)]

@@ -9,7 +9,7 @@ from dif_widgets.errors import DataError
 
 
 def is_table(data: object) -> bool:
-    """Told from its type alone, so it is safe to ask of every variable in a notebook."""
+    """Return whether an object is a table, by its type alone, so it is safe to ask of every variable in a notebook."""
     kinds = nw.dependencies
     return isinstance(data, pd.DataFrame) or any(
         is_kind(data) for is_kind in (kinds.is_polars_dataframe, kinds.is_polars_lazyframe, kinds.is_pyarrow_table)
@@ -17,7 +17,7 @@ def is_table(data: object) -> bool:
 
 
 def as_pandas(data: Any) -> pd.DataFrame:
-    """A pandas DataFrame is returned itself, not a copy."""
+    """Return a table as a pandas DataFrame. One that is that already is not copied."""
     if isinstance(data, pd.DataFrame):
         return data
     if not is_table(data):

@@ -38,7 +38,7 @@ class Header:
 
     @property
     def end(self) -> int:
-        """The first row of data."""
+        """Return the index of the first row of data."""
         return self.row + 1 + self.extra_rows
 
     def table(self, names: Sequence[str], columns: Sequence[ArrayLike], assumed: Sequence[str]) -> FileTable:
@@ -78,7 +78,7 @@ def find_header(rows: Rows, request: Request) -> Header:
 
 
 def _row_of_names(rows: Rows, request: Request) -> int:
-    """The first row that fills most columns: titles and notes above it fill few."""
+    """Return the row of column names: by default the first to fill most columns, as titles and notes fill few."""
     counts = [sum(bool(cell.strip(SPACES)) for cell in row) for row in rows]
     if request.header_row is not None:
         if not any(counts[request.header_row - 1 : request.header_row]):
@@ -110,7 +110,10 @@ def _wording(names: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
 
 
 def _qualtrics(rows: Rows, row: int) -> Header | None:
-    """Under the names come the questions' wording and, in a text file, import IDs. Users delete either."""
+    """Return the header of a Qualtrics export, or None.
+
+    Under the names come the questions' wording and, in a text file, import IDs. Users delete either.
+    """
     names, second, third = rows[row], _row(rows, row + 1), _row(rows, row + 2)
     if any(map(QUALTRICS_IMPORT_ID.match, second)):
         extra_rows, wording = 1, {}
@@ -124,7 +127,10 @@ def _qualtrics(rows: Rows, row: int) -> Header | None:
 
 
 def _surveymonkey(rows: Rows) -> Header | None:
-    """The first row has each question once, over its first column; the second has the question's parts."""
+    """Return the header of a SurveyMonkey export, or None.
+
+    The first row has each question once, over its first column; the second has the question's parts.
+    """
     questions, parts = _row(rows, 0), _row(rows, 1)
     if len(questions) != len(parts) or not filled(parts):
         return None
@@ -143,7 +149,10 @@ def _surveymonkey(rows: Rows) -> Header | None:
 
 
 def _described(rows: Rows, row: int) -> Header | None:
-    """A row of wording or units: it has different words over columns of numbers, and no value that anyone gave."""
+    """Return a header with a second row of dashes, wording or units, or None.
+
+    Wording and units have different words over columns of numbers, and no value that anyone gave.
+    """
     second = _row(rows, row + 1)
     if RULE.fullmatch("".join(second).strip(SPACES)):
         return Header(row=row, cells=rows[row], extra_rows=1, extra_kind="a line under the names")

@@ -12,7 +12,7 @@ from dif_widgets.data.columns.levels import plain
 def describe(
     values: pd.Series, label: str | None, value_labels: Mapping[Any, str], missing: Iterable[tuple[Any, Any]]
 ) -> tuple[pd.Series, Entry]:
-    """The column with its missing ranges blanked, so that no later step can take them for answers."""
+    """Return a column's entry, after the column with its missing ranges blanked so that none is taken for an answer."""
     entry = Entry()
     if label and label.strip() and label != values.name:
         entry["label"] = " ".join(label.split())

@@ -48,13 +48,13 @@ def all_numbers(cells: Iterable[str], marks: Iterable[str] = MARKS) -> bool:
 
 
 def columns_of(rows: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
-    """Of the rows that hold more than one cell, as far as they all reach."""
+    """Return the columns of the rows that hold more than one cell, as far as they all reach."""
     return list(zip(*(row for row in rows if len(row) > 1), strict=False))
 
 
 @dataclass(kw_only=True)
 class NumberReader:
-    """Reads a file's columns, and keeps track of what it took their marks to mean.
+    """A reader of one file's columns, which keeps track of what it took their points and commas to mean.
 
     In 1.234 or 1,234 the mark may be a decimal mark or a thousands separator. A column of nothing else is refused,
     except that 1.234 has a decimal point where that is the custom for this kind of file. Other columns can cast doubt
@@ -69,7 +69,7 @@ class NumberReader:
     percentages: list[str] = field(default_factory=list)
 
     def read(self, name: str, encoded: pa.DictionaryArray) -> ArrayLike:
-        """Numbers if every cell is one, else text. Each distinct cell is parsed once."""
+        """Return a column as numbers if every cell is one, and else as text. Each distinct cell is parsed once."""
         cells = _distinct(encoded)
         # Among numbers a dash is a blank; among words it may be a value, as in + and -.
         numbers = self._numbers(name, pc.if_else(pc.is_in(cells, _DASHES), None, cells))
@@ -128,7 +128,7 @@ def as_text(encoded: pa.DictionaryArray) -> ArrayLike:
 
 
 def compact(numbers: np.ndarray) -> np.ndarray:
-    """As integers, if all are whole."""
+    """Return the numbers as integers, if all are whole."""
     whole = bool((np.abs(numbers) < EXACT).all()) and not (numbers % 1).any()
     return numbers.astype(np.int64) if whole else numbers
 
@@ -142,7 +142,7 @@ def _any_match(cells: pa.Array, pattern: str) -> bool:
 
 
 def _loses_labels(cells: pa.Array, numbers: np.ndarray) -> bool:
-    """Labels such as 1.1 and 1.10 would become one number, and so would long IDs."""
+    """Return whether different cells would become one number, as the labels 1.1 and 1.10 or long IDs would."""
     known = numbers[np.isfinite(numbers)]
     if np.abs(known).max(initial=0) >= EXACT and not _any_match(cells, "[.,eE]"):
         return True

@@ -73,7 +73,7 @@ def _matrix_names(node: RObject) -> list[str | None]:
 
 
 def _tables(path: str, node: RObject) -> Iterator[tuple[str, RObject]]:
-    """Data frames and matrices with column names, also inside lists, under paths such as study$data."""
+    """Yield the data frames and matrices with column names, also inside lists, under paths such as study$data."""
     if _is_frame(node) or (is_vector(node) and _matrix_names(node)):
         yield path, node
     elif node.info.type == RObjectType.VEC:
@@ -82,14 +82,14 @@ def _tables(path: str, node: RObject) -> Iterator[tuple[str, RObject]]:
 
 
 def _by_short_name(tables: dict[str, RObject]) -> dict[str, RObject]:
-    """A path's last part is name enough, unless two share it."""
+    """Name each table by the last part of its path, unless two share that."""
     short = {path: path.rpartition("$")[2] for path in tables}
     uses = Counter(short.values())
     return {short[path] if uses[short[path]] == 1 else path: node for path, node in tables.items()}
 
 
 def _columns(name: str, node: RObject, label: str | None = None) -> Iterator[Stored]:
-    """A matrix or a data frame inside a column gives several, named as R prints them: answers.1, answers.2."""
+    """Yield an object's columns. A matrix or data frame inside a column gives several, named as R prints them."""
     prefix = f"{name}." if name else ""
     if _is_frame(node):
         # The foreign package keeps variable labels on the frame; haven keeps them on each column.
@@ -127,7 +127,7 @@ def _convert(column: Stored, most_rows: int | None) -> tuple[pd.Series, Entry]:
 
 
 def _integer64(whole: np.ndarray) -> Any:
-    """bit64 keeps integers in the bits of doubles. IDs that a float would round become text, as in a text file."""
+    """Return the integers that bit64 keeps in the bits of doubles. IDs that a float would round become text."""
     blank = whole == NA_INTEGER64
     if (np.abs(whole[~blank]) >= EXACT).any():
         return pd.array(np.where(blank, None, whole.astype(str).astype(object)), dtype="str")  # type: ignore[call-overload]

@@ -40,7 +40,7 @@ def _node(kind: RObjectType, value: Any = None, flags: int = 0) -> RObject:
 
 
 def _as_character(state: RObject) -> tuple[RObjectInfo, Any]:
-    """R saves as.character(x) as the numbers of x. rdata would spell a blank "nan"."""
+    """Spell out an as.character(x) that R saved as the numbers of x. rdata would spell a blank "nan"."""
     codes, numbers = pd.factorize(values(state.value[0]))
     spelled = [*(f"{number:.15g}".encode() for number in numbers), None]
     strings = [_node(RObjectType.CHAR, text) for text in spelled]
@@ -104,7 +104,7 @@ class _Parser(ParserXDR):
         return node
 
     def _strings(self) -> list[RObject]:
-        """Equal strings share one object."""
+        """Read a vector of strings, in which equal strings share one object."""
         strings, seen = [], {}
         for _ in range(self.parse_int()):
             flags, length = self.parse_int(), self.parse_int()
@@ -115,7 +115,7 @@ class _Parser(ParserXDR):
         return strings
 
     def workspace(self) -> dict[str, RObject]:
-        """In a loop: recursion would overflow on a few hundred objects."""
+        """Read a workspace's objects in a loop, since recursion would overflow on a few hundred."""
         objects: dict[str, RObject] = {}
         references: list[RObject] = []
         while self.parse_int() & 0xFF == RObjectType.LIST.value:
@@ -125,7 +125,7 @@ class _Parser(ParserXDR):
 
 
 def load(path: Path) -> dict[str, RObject]:
-    """By name. The one object of an .rds file has the file's."""
+    """Return an R file's objects by name. The one object of an .rds file is named after the file."""
     with path.open("rb") as file:
         opener = OPENERS.get(file.read(2), open)
     with opener(path, "rb") as source, TemporaryFile() as unpacked:
@@ -142,7 +142,7 @@ def load(path: Path) -> dict[str, RObject]:
 
 
 def pairs(node: RObject | None) -> dict[str, RObject]:
-    """A tagged list, as R stores attributes."""
+    """Return the members of a tagged list, in which R stores attributes, by name."""
     found = {}
     while node is not None and node.info.type == RObjectType.LIST:
         found[_symbol(node.tag) if node.tag else ""], node = node.value
@@ -167,7 +167,7 @@ def is_vector(node: RObject) -> bool:
 
 
 def values(node: RObject, part: slice = slice(None)) -> np.ndarray:
-    """A copy of a vector, or of part of it, with NA as NaN or None."""
+    """Return a copy of a vector, or of part of it, with NA as NaN or None."""
     stored = node.value[part]
     if node.info.type == RObjectType.STR:
         texts = {key: _text(string) for key, string in {id(string): string for string in stored}.items()}
@@ -181,6 +181,6 @@ def values(node: RObject, part: slice = slice(None)) -> np.ndarray:
 
 
 def attribute(node: RObject, name: str) -> list[Any]:
-    """Empty unless it is a vector."""
+    """Return an attribute's values, or none if it is absent or no vector."""
     found = pairs(node.attributes).get(name)
     return values(found).tolist() if found and is_vector(found) else []

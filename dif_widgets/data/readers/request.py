@@ -61,7 +61,7 @@ class Request:
 
     @property
     def options(self) -> dict[str, Any]:
-        """Those that were given."""
+        """Return the reading options that were given."""
         return {name: value for name in (*OPTIONS, *RESHAPING) if (value := getattr(self, name)) not in (None, (), [])}
 
     def splits(self, name: str) -> bool:
@@ -70,7 +70,7 @@ class Request:
 
     @property
     def codec(self) -> str | None:
-        """`encoding`, under Python's standard name for it."""
+        """Return Python's standard name for the encoding that was given."""
         if self.encoding is None:
             return None
         try:
@@ -96,7 +96,7 @@ class Request:
             raise ReadError(f"`header_row` must be a row number from 1 up, not {self.header_row!r}.", "header_row")
 
     def select(self, names: Sequence[str], rows: int | None = None) -> list[int]:
-        """Positions of the columns to load. Refuses a table past the limits; give `rows` where it is known."""
+        """Return the positions of the columns to load, and refuse a table past the limits. Give `rows` if known."""
         file, rows = self.path.name, rows or 0
         if len(names) > MAX_COLUMNS:
             raise ReadError(f"{file} has {len(names):,} columns; the limit is {MAX_COLUMNS:,}.")

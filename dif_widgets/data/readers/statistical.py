@@ -70,7 +70,10 @@ def read_statistical(request: Request) -> FileTable:
 
 
 def _stata_numbers(request: Request, about: Any, names: list[str]) -> dict[str, pd.Series]:
-    """pandas reads them ten times as fast as ReadStat, but takes no encoding. A preview needs no speed."""
+    """Read a Stata file's numeric columns with pandas, where that is possible and pays.
+
+    pandas reads them ten times as fast as ReadStat, but takes no encoding. A preview needs no speed.
+    """
     numeric = [name for name in names if about.readstat_variable_types[name] != "string"]
     if request.encoding or request.rows or not (numeric and about.number_rows):
         return {}
@@ -88,7 +91,7 @@ def _stata_numbers(request: Request, about: Any, names: list[str]) -> dict[str, 
 
 
 def _iconv_name(codec: str | None) -> str | None:
-    """ReadStat converts text with iconv, which spells some names differently from Python."""
+    """Return an encoding's name for iconv, with which ReadStat converts text. Python spells some differently."""
     if codec is None:
         return None
     spelled = codec.removesuffix("-sig").replace("_", "-").replace("iso8859", "iso-8859")
@@ -96,7 +99,7 @@ def _iconv_name(codec: str | None) -> str | None:
 
 
 def _dates(counts: pd.Series, origin: str, unit: str) -> pd.Series | None:
-    """None unless all lie in the years 1 to 9999, which is as far as Python's dates go."""
+    """Return counts from an origin as dates, or None unless all lie in the years 1 to 9999, as Python's dates must."""
     start, millisecond = np.datetime64(origin, "ms"), np.timedelta64(1, "ms")
     elapsed = counts.astype(float) * (pd.Timedelta(1, unit) / millisecond)
     first, last = ((np.datetime64(day) - start) / millisecond for day in ("0001-01-01", "9999-12-31T23:59:59"))

@@ -50,7 +50,7 @@ def read_workbook(request: Request) -> FileTable:
 
 
 def _column(name: str, cells: Sequence[object], reader: NumberReader) -> ArrayLike:
-    """Only numbers that were typed as text have a decimal mark to tell. The others are taken as they are stored."""
+    """Return a column's values. Only numbers typed as text have a decimal mark to tell; others are taken as stored."""
     stored = np.array([cell if _is_stored_number(cell) else np.nan for cell in cells], dtype=float)
     typed = reader.read(name, pa.array(map(_typed, cells), pa.string()).dictionary_encode())
     if np.isnan(stored).all():

@@ -20,7 +20,7 @@ from .items import Item
 
 @dataclass(frozen=True, kw_only=True)
 class Unanswered:
-    """Items by the rows of the data. Items are taken to have been shown in the order of `items`."""
+    """The skipped and unreached answers, as items by rows. Items are taken to be shown in the order of `items`."""
 
     skipped: Bools
     not_reached: Bools  # after the person's last answer
@@ -87,7 +87,7 @@ def _unscored(spec: Spec, unanswered: Unanswered, items: tuple[Item, ...], rows:
 
 
 def _with_its_worth(spec: Spec, column: Column, item: Item, rows: Ints) -> Item:
-    """An item that everyone answered alike was given no points. Beside blanks, it matters whether they were right."""
+    """Give points to an item that everyone answered alike. Beside blanks, it matters whether they were right."""
     if item.varies or item.worth.any() or not item.answered.any() or item.keyed:
         return item
     row = rows[item.answered.argmax()]
@@ -96,7 +96,7 @@ def _with_its_worth(spec: Spec, column: Column, item: Item, rows: Ints) -> Item:
 
 
 def _scored_zero(item: Item, wrong: Bools) -> Item:
-    """The blanks join the answer that is worth nothing, which is added if nobody gave it."""
+    """Return the item with these blanks in the category that is worth nothing, which is added if nobody gave it."""
     still_working()
     answered = item.answered | wrong
     if item.kind == Kind.CONTINUOUS:

@@ -36,7 +36,7 @@ class Coding:
         return cls(target=target, other=other, order=order, kind=kind, kinds=spec.kinds, shared=shared, takes_key=keyed)
 
     def kind_of(self, column: Column, answers: Floats) -> Kind:
-        """`answers` are the column's distinct answers as numbers, with NaN for each word."""
+        """Return the kind of item that a column is, from its distinct answers as numbers, with NaN for each word."""
         if self.kind:
             return self.kind
         if self.order:
@@ -44,7 +44,7 @@ class Coding:
         return Kind.BINARY if self.for_item(column, answers).target else self._unprompted(column, answers)
 
     def for_item(self, column: Column, answers: Floats) -> "Coding":
-        """Of several items, each takes the targets that it holds. A score takes none, unless `other` names some."""
+        """Return one item's coding: the shared targets that it holds. A score takes none, unless `other` names some."""
         if not (self.shared and self.target):
             return self
         target, other = (tuple(filter(column.level_indices, values)) for values in (self.target, self.other))
@@ -65,5 +65,5 @@ class Coding:
 
 
 def scored_from_zero(answers: Floats) -> bool:
-    """Two answers such as 0/1 or 0/2, of which the higher goes without saying as the target."""
+    """Return whether there are two answers such as 0/1 or 0/2, of which the higher is plainly the target."""
     return answers.size == 2 and answers.min() == 0

@@ -37,14 +37,14 @@ class Item:
 
     @cached_property
     def points(self) -> Keys:
-        """What each answer adds to a total. Whole points are kept small, since a screen holds every item at once."""
+        """Return what each answer adds to a total. Whole points take a byte, as a screen holds every item at once."""
         if not self.categorical or np.array_equal(self.worth, np.arange(self.worth.size)):
             return self.values
         small = np.abs(self.worth).max() < INT8_LIMIT and not (self.worth % 1).any()
         return self.worth.astype(np.int8 if small else float)[self.values] * self.answered
 
     def take(self, rows: Ints | slice) -> "Item":
-        """An ordinal item loses the answers that none of these rows gave: no threshold can be placed for them."""
+        """Return the item in these rows. If ordinal, it loses the answers that none gave, which have no threshold."""
         taken = replace(self, values=self.values[rows], answered=self.answered[rows])
         if self.kind != Kind.ORDINAL:
             return taken
@@ -56,7 +56,7 @@ class Item:
         return replace(taken, values=renumbered[taken.values], categories=categories, worth=self.worth[given])
 
     def reversed(self) -> "Item":
-        """Scored the other way round, over the same range."""
+        """Return the item scored the other way round, over the same range."""
         given = self.values[self.answered]
         low, high = (0, len(self.categories) - 1) if self.categorical else (given.min(), given.max())
         worth = self.worth[0] + self.worth[-1] - self.worth[::-1] if self.categorical else self.worth

@@ -22,7 +22,7 @@ from .multiple_marks import Options, alternatives, is_a_set, ticked
 
 
 def read_keys(spec: Spec, data: pd.DataFrame, columns: Mapping[str, Column]) -> dict[str, Key]:
-    """For the items that have one. What `key` says overrides the key's row."""
+    """Return the key of each item that has one. What `key` says overrides the key's row."""
     items = [columns[name] for name in spec.named("items")]
     row = key_row(spec, len(data))
     answers: dict[str, object] = {} if row is None else dict(answers_in_row(data, row, items))
@@ -64,7 +64,10 @@ def _key(column: Column, stated: Mapping[Level, float]) -> Key:
 
 
 def _as_the_file_was_read(options: Options, answer: Level) -> Level:
-    """“1,3” in a file is read as a decimal. As a key it may be that, or two marks; it matters if anyone wrote 3,1."""
+    """Return a key such as “1,3” as the decimal that the file's answers were read as.
+
+    “1,3” in a file is read as a decimal. As a key it may be that, or two marks; it matters if anyone wrote 3,1.
+    """
     if not (found := re.fullmatch(r"(\d+),(\d+)", fold(answer))) or not options.column.stored_as_numbers:
         return answer
     number, swapped = f"{found[1]}.{found[2]}", f"{found[2]}.{found[1]}"
@@ -78,7 +81,7 @@ def _as_the_file_was_read(options: Options, answer: Level) -> Level:
 
 
 def _refuse_unchosen(key: Key, on_offer: set[str]) -> None:
-    """A key that nobody chose is a slip, unless it is plainly an option: other items have it, in the same style."""
+    """Refuse a key that nobody chose, unless it is plainly an option: other items have it, in the same style."""
     options, column = key.options, key.options.column
     if key.right.any() or not options.counts.any():
         return
@@ -101,7 +104,7 @@ def _refuse_unchosen(key: Key, on_offer: set[str]) -> None:
 
 
 def _refuse_marks_as_a_list(key: Key) -> None:
-    """["B", "C"] accepts B or C alone. If more people ticked both, that may be what was meant."""
+    """Refuse a key such as ["B", "C"], which accepts either alone, if more people ticked both together."""
     options, marks = key.options, [ticked(answer) for answer, points in key.answers.items() if points]
     if len(marks) < 2 or any(len(own) != 1 for own in marks):
         return

@@ -22,20 +22,20 @@ _SAYS_KEY = re.compile(
 
 
 def key_row(spec: Spec, rows: int) -> int | None:
-    """Its position among so many."""
+    """Return the position of the key's row in a table of so many rows, or None if the spec names none."""
     if (row := getattr(spec, "key_row", None)) and row > rows:
         raise DataError(f"The key cannot be in row {row:,}: the data have {counted(rows, 'row')}.", "key_row")
     return row - 1 if row else None
 
 
 def without_key_row(spec: Spec, columns: dict[str, Column]) -> dict[str, Column]:
-    """It is left blank, so that the other rows keep their numbers."""
+    """Return the columns with the key's row left blank, so that the other rows keep their numbers."""
     row = key_row(spec, len(columns[spec.examined[0]].series))
     return columns if row is None else {name: column.blanked(row) for name, column in columns.items()}
 
 
 def answers_in_row(data: pd.DataFrame, row: int, columns: Sequence[Column]) -> dict[str, tuple[Level, ...]]:
-    """An item whose cell is blank has no key. “A or C” accepts either."""
+    """Return each item's right answers from the key's row. A blank cell gives no key, and “A or C” accepts either."""
     cells = (Column(data.iloc[[row]], column.name, column.field, column.missing) for column in columns)
     return {cell.name: alternatives(cell.levels.values[0]) for cell in cells if not cell.absent[0]}
 
@@ -50,7 +50,7 @@ class KeyHeading:
 
 
 def says_key(data: pd.DataFrame, rows: Ints) -> KeyHeading | None:
-    """In one of these rows, and in no other row of its column."""
+    """Find a cell that says “KEY” or the like in one of these rows, and in no other row of its column."""
     for row in np.unique(np.r_[rows[:MAX_INSPECTED], rows[-MAX_INSPECTED:]]).tolist():
         for index, cell in enumerate(data.iloc[row].tolist()):
             if isinstance(cell, str) and _SAYS_KEY.fullmatch(fold(cell)) and (data.iloc[:, index] == cell).sum() == 1:

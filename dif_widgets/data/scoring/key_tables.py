@@ -22,7 +22,7 @@ _NUMBER_HEADING = re.compile(r"((item|question|q)\W*)?(number|no\.?|nr\.?|#)?")
 
 
 class ItemNames:
-    """Finds the item that a key speaks of, by its name or by the number in its name."""
+    """The chosen items, which a key may speak of by name or by the number in the name."""
 
     def __init__(self, items: Sequence[str]) -> None:
         self.items, self.exact = items, {fold(item): item for item in items}

@@ -63,7 +63,7 @@ class Key:
 
 
 def chosen(key: Key, rows: Ints) -> tuple[Ints, list[str]]:
-    """Each row's place among the item's responses, or BLANK, and their names. The right ones come first, as one."""
+    """Return each row's response as an index, or BLANK, and the responses' names. The right ones come first, as one."""
     options = key.options
     wrong = {
         options.responses[at]: options.name(at) for at in np.flatnonzero(~key.right & (options.counts > 0)).tolist()

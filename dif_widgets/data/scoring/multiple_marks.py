@@ -36,7 +36,7 @@ def is_a_set(answer: Level) -> bool:
 
 
 def alternatives(written: Level) -> tuple[Level, ...]:
-    """Only between marks or numbers does “or” part answers: “true or false” may be one."""
+    """Split an answer at “or”, but only between marks or numbers: “true or false” may be one answer."""
     parts = re.split(r"\s+or\s+", str(written), flags=re.IGNORECASE)
     short = all(ticked(part) or part[-1:].isdigit() for part in parts)
     return tuple(parts) if len(parts) > 1 and short else (written,)
@@ -51,7 +51,7 @@ class Options:
 
     @cached_property
     def counts(self) -> Ints:
-        """For each level; 0 if it is marked as missing."""
+        """Return the count of each level, with 0 for one that is marked as missing."""
         return np.where(self.column.marked_missing, 0, self.column.levels.counts)
 
     @cached_property
@@ -71,14 +71,14 @@ class Options:
 
     @cached_property
     def in_sequence(self) -> bool:
-        """Nearly everyone gave the same marks, in various orders: the task was to put them in order."""
+        """Return whether the task was to put options in order: nearly all gave the same ones, in various orders."""
         commonest = sorted(self.marks[self.counts.argmax()])
         same = [sorted(marks) == commonest for marks in self.marks]
         orders = {marks for marks, alike in zip(self.marks, same, strict=True) if alike}
         return self._mostly(same, NEARLY_ALL) and len(orders) > 2
 
     def response(self, value: Level) -> str:
-        """The one spelling of a response."""
+        """Return the one spelling of a response."""
         if self.marked and (marks := ticked(value)):
             return ("" if marks[0].isalpha() else ",").join(
                 sorted(marks) if self.as_sets and not self.in_sequence else marks
@@ -88,11 +88,11 @@ class Options:
 
     @cached_property
     def responses(self) -> list[str]:
-        """For each level."""
+        """Return the response that each level stands for."""
         return list(map(self.response, self.column.levels.values))
 
     def level_indices(self, value: Level) -> list[int]:
-        """The levels that are this response, or that it names by their label."""
+        """Return the levels that are this response, or that it names by their label."""
         wanted = self.response(value)
         named = (
             {wanted} if wanted in self.responses else {self.responses[at] for at in self.column.level_indices(value)}
@@ -106,5 +106,5 @@ class Options:
 
     @cached_property
     def numbers(self) -> Floats:
-        """The levels that were given, with NaN for each word."""
+        """Return the levels that were given, with NaN for each word."""
         return self.column.level_numbers[self.counts > 0]

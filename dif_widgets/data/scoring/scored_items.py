@@ -22,7 +22,7 @@ from .items import Item
 from .keys import Key
 from .word_scales import usual_order
 
-Ranked = list[list[int]]  # for each category, lowest first: its places among the column's levels
+Ranked = list[list[int]]  # for each category, lowest first: its indices among the column's levels
 
 
 def score_items(
@@ -49,12 +49,12 @@ class _Answers:
 
     @property
     def rows(self) -> Ints:
-        """Those that answered it."""
+        """Return the analysed rows that answered the item."""
         return self.analysed if self.answered.all() else self.analysed[self.answered]
 
     @cached_property
     def present(self) -> list[int]:
-        """The levels that were given."""
+        """Return the levels that were given."""
         return np.flatnonzero(self.column.counts(self.analysed) * ~self.column.marked_missing).tolist()
 
     def level_indices(self, values: Sequence[Level]) -> list[int]:
@@ -109,7 +109,7 @@ class _Answers:
 
 
 def _unkeyed_items(spec: Spec, columns: Sequence[Column], rows: Ints) -> tuple[Item, ...]:
-    """An item that everyone answered alike has a single category."""
+    """Code the items that have no key. One that everyone answered alike has a single category."""
     coding = Coding.of(type(spec), vars(spec), shared=len(spec.examined) > 1)
     every = [_Answers(column, rows) for column in columns]
     if coding.shared:
@@ -171,7 +171,7 @@ def _how_to_code(answers: _Answers, coding: Coding) -> str:
 
 
 def _ordinal(answers: _Answers, coding: Coding) -> Item:
-    """A rating keeps its own numbers as points, so that an answer nobody gave does not close up the scale."""
+    """Code a rating with its own numbers as points, so that an answer nobody gave does not close up the scale."""
     column, present = answers.column, answers.present
     if len(present) > MAX_DECLARED_ORDINAL:
         raise answers.refusal(f"An ordinal item can have at most {MAX_DECLARED_ORDINAL}.", "kind")

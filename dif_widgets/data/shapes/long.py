@@ -25,7 +25,7 @@ MAX_CELLS = 600_000_000
 
 @dataclass(frozen=True, kw_only=True)
 class LongTable:
-    """The wide table has its people in the order of their IDs, so the order of the rows never matters."""
+    """A table with a row for each answer. Its wide form is in the order of the IDs, whatever that of the rows."""
 
     data: pd.DataFrame
     person: Column
@@ -34,7 +34,7 @@ class LongTable:
 
     @classmethod
     def of(cls, data: pd.DataFrame, person: str, long: Mapping[str, str], missing: Sequence[Level] = ()) -> "LongTable":
-        """`missing` are IDs that stand for nobody."""
+        """Read a long table, and refuse answers with no person or item. `missing` are IDs that stand for nobody."""
         if len({fold(name) for name in (person, *long.values())}) < 3:
             raise DataError("The person, the item and the response need three different columns.", "long")
         item, response = (Column(data, long[part], "long") for part in ("item", "response"))
@@ -73,7 +73,7 @@ class LongTable:
 
     @cached_property
     def _people(self) -> Ints:
-        """For every row, its person's place in the wide table, or BLANK."""
+        """Return, for every row, its person's row in the wide table, or BLANK."""
         nobody = self.person.marked_missing
         if not nobody.any():
             return self.person.levels.codes
@@ -81,7 +81,7 @@ class LongTable:
 
     @cached_property
     def _by_item(self) -> list[list[Ints]]:
-        """Each item's rows that hold an answer, in batches."""
+        """Return each item's rows that hold an answer, in batches."""
         by_item: list[list[Ints]] = [[] for _ in self.item.levels.values]
         for rows in self._filled(self.response):
             codes = self.item.codes[rows]
@@ -95,7 +95,7 @@ class LongTable:
         return int(np.count_nonzero(~self.person.marked_missing))
 
     def _one_each(self, column: Column, parts: Iterable[Ints]) -> tuple[Ints, Ints]:
-        """The first of these rows for each person, and the rows that contradict it."""
+        """Return the first of these rows for each person, and the rows that contradict it."""
         chosen, others, values = np.full(self.size, ABSENT), [], column.comparable
         for rows in parts:
             still_working()
@@ -106,7 +106,7 @@ class LongTable:
         return chosen, np.concatenate(others)
 
     def _filled(self, column: Column) -> Iterator[Ints]:
-        """The rows that name a person and have a value, in batches."""
+        """Yield the rows that name a person and have a value, in batches."""
         filled = ~(self.person.absent | column.blank)
         for batch in batches(filled.size):
             yield batch.start + np.flatnonzero(filled[batch])
@@ -115,7 +115,7 @@ class LongTable:
         return f"By {quoted(self.person.name)}, rows {chosen[self._people[row]] + 1:,} and {row + 1:,} are one person"
 
     def is_trait(self, column: Column) -> bool:
-        """Whether it says the same on all of a person's rows."""
+        """Return whether a column says the same on all of a person's rows."""
         return not self._one_each(column, self._filled(column))[1].size
 
     def _trait(self, column: Column) -> Ints:
@@ -146,7 +146,7 @@ class LongTable:
         return chosen, entry
 
     def whole(self) -> pd.DataFrame:
-        """With every item, and every column that says the same on all of a person's rows."""
+        """Return the wide table with every item, and every column that says the same on all of a person's rows."""
         own = {fold(column.name) for column in (self.item, self.response)}
         names = [str(name) for name in self.data.columns if fold(name) not in own]
         traits = [name for name in names if self.is_trait(Column(self.data, name))]
@@ -154,7 +154,10 @@ class LongTable:
         return self.wide(dict.fromkeys([*traits, *items], "long"), items)
 
     def wide(self, columns: Mapping[str, str], answers: Iterable[str] = ()) -> pd.DataFrame:
-        """`columns` has a role for each name. The `answers` are items; any other is an item unless it is a column."""
+        """Return a table with a row for each person.
+
+        `columns` has a role for each name. The `answers` are items; any other is an item unless it is a column.
+        """
         if self.size * len(columns) > MAX_CELLS:
             raise DataError(f"{self.size:,} people by {len(columns):,} columns is over {MAX_CELLS:,} cells.", "long")
         in_file = set(map(fold, self.data.columns)) - {fold(name) for name in answers if self.item.level_indices(name)}

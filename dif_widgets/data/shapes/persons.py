@@ -15,7 +15,7 @@ ABSENT = -1  # as a row's position
 
 
 def repeated_rows(spec: Spec, columns: dict[str, Column]) -> Bools:
-    """The rows that only say again what a person's first row says. A row with no ID is a person of its own."""
+    """Return which rows only repeat a person's first row, and refuse any that differ. A row with no ID stands alone."""
     if spec.person is None or spec.named("rater"):
         return np.zeros(len(next(iter(columns.values())).series), dtype=bool)
     person = columns[spec.person]
@@ -39,8 +39,8 @@ def repeated_rows(spec: Spec, columns: dict[str, Column]) -> Bools:
 
 
 def first_rows(codes: Ints) -> Ints:
-    """For each row, the first row with the same code."""
-    first = np.full(int(codes.max(initial=BLANK)) + 2, codes.size)  # the last place is BLANK's
+    """Return, for each row, the first row with the same code."""
+    first = np.full(int(codes.max(initial=BLANK)) + 2, codes.size)  # the last is for BLANK
     np.minimum.at(first, codes, np.arange(codes.size))
     return first[codes]
 

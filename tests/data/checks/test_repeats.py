@@ -9,7 +9,7 @@ import dif_widgets as dw
 from dif_widgets.cli import main
 from dif_widgets.data.checks.stage import checked_responses
 from dif_widgets.data.columns.codebook import Source
-from dif_widgets.widgets import data_source
+from dif_widgets.widgets.model import data_source
 from tests.helpers import assert_same_tests
 from tests.pupils import ITEMS, SPECS, multilevel, propensity, pupils, screen
 

@@ -11,7 +11,7 @@ from dif_widgets.data.checks.stage import checked_responses
 from dif_widgets.data.checks.suspects import suspects
 from dif_widgets.data.columns.codebook import Source, attach
 from dif_widgets.data.columns.column import Column
-from dif_widgets.widgets.coding import ValueMarks
+from dif_widgets.widgets.model.columns.marks import ValueMarks
 from tests.helpers import assert_same_tests
 from tests.pupils import ITEMS, SPECS, multilevel, propensity, pupils, screen
 

@@ -13,9 +13,9 @@ import pytest
 import dif_widgets as dw
 from dif_widgets.data.columns.codebook import entry_of
 from dif_widgets.data.readers import archives
-from dif_widgets.widgets import data_source
-from dif_widgets.widgets.data_source import DataSource
-from dif_widgets.widgets.uploads import Upload
+from dif_widgets.widgets.model import data_source
+from dif_widgets.widgets.model.data_source import DataSource
+from dif_widgets.widgets.persistence.uploads import Upload
 from dif_widgets.widgets.views.preview import preview
 
 from .test_text_files import CLEAN, EUROPEAN, EXPECTED, read

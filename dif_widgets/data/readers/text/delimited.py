@@ -80,7 +80,7 @@ def decode(raw: bytes, encoding: str | None = None) -> tuple[str, str]:
 
 
 def _align(header: list[str], body: list[list[str]]) -> list[str]:
-    """Names for every field. Rows may end in a spare separator, or start with R's unnamed row names."""
+    """Return a name for every field. Rows may end in a spare separator, or start with R's unnamed row names."""
     filled = [row for row in body if any(cell.strip() for cell in row)]
     widths = {len(row) for row in filled}
     if widths == {len(header) + 1} and len(header) > 1:
@@ -117,7 +117,7 @@ def _parse(text: str, start: int, separator: str, width: int, wanted: list[int],
 
 
 def _check_lines(text: str, start: int, separator: str, width: int, file: str, *, strict: bool) -> None:
-    """Refuses the first line that is not a row, by its number: what it holds may be personal."""
+    """Refuse the first line that is not a row, by its number alone: what it holds may be personal."""
     first_line = line = text.count("\n", 0, start) + 1
     reader = csv.reader(io.StringIO(text[start:]), delimiter=separator, strict=strict)
 

@@ -25,7 +25,7 @@ class FirstRows:
 
     @property
     def regular_rows(self) -> list[list[str]]:
-        """Those of the commonest width, above one."""
+        """Return the rows of the commonest width above one."""
         widths = Counter(len(row) for row in self.rows if len(row) > 1).most_common(1)
         return [row for row in self.rows if widths and len(row) == widths[0][0]]
 
@@ -40,7 +40,7 @@ class FirstRows:
 
 
 def tidied(text: str, separator: str) -> str:
-    """Without the spaces that only align columns. The parser honours a quote only at the very start of a field."""
+    """Return the text without spaces that only align columns. The parser honours a quote only at a field's start."""
     if separator == " ":
         return re.sub(r'("[^"]*")|(?:^|(?<= )) +| +$', r"\1", text.replace("\t", " "), flags=re.M)
     if re.search(f'{re.escape(separator)} +"', text[:HEAD_CHARACTERS]):
@@ -49,7 +49,7 @@ def tidied(text: str, separator: str) -> str:
 
 
 def best_sample(head: str) -> FirstRows:
-    """Under the separator that gives most rows the same width."""
+    """Return the first rows under the separator that gives most of them the same width."""
     samples = []
     for separator in SEPARATORS:
         samples.append(sample := first_rows_under(head, separator))
@@ -72,7 +72,7 @@ def first_rows_under(head: str, separator: str) -> FirstRows:
 
 
 def is_prose(sample: FirstRows) -> bool:
-    """Lines of several words, with no columns; or columns that hold only phrases, none of which comes twice."""
+    """Return whether the lines have several words and no columns, or columns of phrases that never come twice."""
     cells = [cell.strip() for row in sample.rows for cell in row if cell.strip()]
     mostly_phrases = 2 * sum(" " in cell for cell in cells) > len(cells)
     if sample.fit < 2:
