@@ -78,7 +78,7 @@ def test_absent_options_are_named():
     [
         ("{oops", "not valid JSON"),
         ('{"item": "a"}', "not a saved analysis"),
-        ('{"format": "dif-widgets spec", "version": 3}', "Upgrade dif-widgets"),
+        ('{"format": "dif-widgets spec", "version": 4}', "Upgrade dif-widgets"),
         ('{"format": "dif-widgets spec", "version": 1, "workflow": "Other"}', "workflow in saved.json is “Other”"),
     ],
 )

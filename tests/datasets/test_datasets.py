@@ -41,7 +41,8 @@ REAL = {
 @pytest.mark.parametrize("name", dw.datasets.EXAMPLES)
 def test_each_example_is_what_its_docstring_says(name):
     example = getattr(dw.datasets, name)
-    assert example.__doc__.startswith("Real:" if name in REAL else "Simulated:")
+    said = {"real", "simulated"}.intersection(example.__doc__.splitlines()[0].split())
+    assert said == {"real" if name in REAL else "simulated"}
     assert is_simulated(example()) == (name not in REAL)
 
 
