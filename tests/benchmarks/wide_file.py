@@ -16,7 +16,7 @@ import pyreadstat
 import rdata
 
 import dif_widgets as dw
-from dif_widgets.widgets.data_source import DataSource
+from dif_widgets.widgets.model.data_source import DataSource
 
 WIDE_COLUMNS = 2605
 LONG_PEOPLE, LONG_ITEMS = 50_000, 40

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc
 
 from dif_widgets.stats.arrays import Floats
-from dif_widgets.stats.inference import ChiSquare, Effect
+from dif_widgets.stats.inference import ChiSquare
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,17 +100,6 @@ class ItemGaps:
         if np.isinf(df := self.lines.df):
             return chdtrc(2, self.statistics)
         return fdtrc(2, max(df - 1, 1), self.statistics * max(df - 1, 1) / (2 * df))
-
-    def shift(self, item: int) -> Effect:
-        return Effect(float(self.shifts[item]), float(self.shift_ses[item]), self.lines.df)
-
-    def at(self, item: int, trait: float) -> Effect:
-        distance = (trait - self.pivot[item]) / self.trait_sd
-        error = np.hypot(self.shift_ses[item], self.tilt_ses[item] * distance)
-        return Effect(float(self.shifts[item] + self.tilts[item] * distance), float(error), self.lines.df)
-
-    def tilt(self, item: int) -> Effect:
-        return Effect(float(self.tilts[item]), float(self.tilt_ses[item]), self.lines.df)
 
     def joint(self, item: int) -> ChiSquare:
         return ChiSquare(float(self.statistics[item]), 2, float(self.p_values[item]))

@@ -5,7 +5,6 @@ the first. A gap that is not free stays where it starts, so an item with gaps of
 average trait is held at the standard normal, which fixes the scale and treats the groups alike.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -47,11 +46,6 @@ class Calibration:
     @property
     def sds(self) -> Floats:
         return np.sqrt(self.shares @ self.form.trait.nodes**2 - self.means**2)
-
-    def quantiles(self, levels: Sequence[float] | Floats) -> Floats:
-        """Return quantiles of the trait, in an equal mixture of the groups."""
-        shares = self.shares.mean(axis=0)
-        return np.interp(levels, shares.cumsum() - shares / 2, self.form.trait.nodes)
 
     @property
     def slopes(self) -> Floats:
