@@ -4,6 +4,12 @@ import dif_widgets as dw
 from tests import samples
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     """Uploads and saved files land in the working directory."""
