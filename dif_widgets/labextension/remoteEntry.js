@@ -93,6 +93,12 @@
       autoStart: true,
       optional: [launcher.ILauncher, apputils.ICommandPalette, filebrowser.IDefaultFileBrowser, notebook.INotebookTracker],
       activate(app, tiles, palette, files, notebooks) {
+        // anywidget rejects a promise whenever a script is slow to load, or its widget is closed first. None of ours waits on it.
+        window.addEventListener("unhandledrejection", event => {
+          if (event.reason?.message !== "[anywidget] Failed to initialize model.") return;
+          event.preventDefault();
+          console.warn(event.reason);
+        });
         document.head.append(Object.assign(document.createElement("style"), { textContent: STYLE + ASLEEP }));
         notebooks?.forEach(follow);
         notebooks?.widgetAdded.connect((_, panel) => follow(panel));

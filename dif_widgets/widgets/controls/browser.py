@@ -13,6 +13,8 @@ from dif_widgets.present.document.html import stylesheet
 from dif_widgets.widgets.persistence.uploads import Receiver
 from dif_widgets.widgets.warm_up import vega_bundle
 
+from .scripted import Scripted
+
 STATIC = Path(__file__).with_name("static")
 
 
@@ -33,7 +35,7 @@ def _vega_library() -> _VegaLibrary:
     return _VegaLibrary(source=vega_bundle().result())
 
 
-class ChartView(anywidget.AnyWidget):
+class ChartView(Scripted):
     _esm = _script("chart")
     library = anywidget.WidgetTrait().tag(sync=True)
     spec = t.Dict().tag(sync=True)
@@ -43,20 +45,22 @@ class ChartView(anywidget.AnyWidget):
         super().__init__(library=_vega_library(), spec=spec, alt=alt)
 
 
-class Frame(anywidget.AnyWidget):
+class Frame(Scripted):
     """A widget that carries the styles, and keeps the notebook's shortcuts away from the controls."""
 
+    unseen = True
     _esm = _script("frame")
     _css = stylesheet() + (STATIC / "wizard.css").read_text(encoding="utf-8")
 
 
-class FocusKeeper(anywidget.AnyWidget):
+class FocusKeeper(Scripted):
     """A widget that keeps the keyboard's focus in the wizard as its controls come and go."""
 
+    unseen = True
     _esm = _script("focus")
 
 
-class ColumnTable(anywidget.AnyWidget):
+class ColumnTable(Scripted):
     """A searchable table of the columns, with a tab for each role. `chooser` fills it in."""
 
     _esm = _script("make", "columns")
@@ -68,14 +72,14 @@ class ColumnTable(anywidget.AnyWidget):
     heard = t.Int().tag(sync=True)  # how many of the browser's messages the roles take into account
 
 
-class ValueTable(anywidget.AnyWidget):
+class ValueTable(Scripted):
     """A table of values, each with a menu of marks. It sends the row's key and the mark when the user changes one."""
 
     _esm = _script("values")
     content = t.Dict().tag(sync=True)
 
 
-class ReviewTable(anywidget.AnyWidget):
+class ReviewTable(Scripted):
     """A table of items, findings, decisions and comments. It sends a decision or comment when the user changes it."""
 
     _esm = _script("make", "review")
@@ -84,7 +88,7 @@ class ReviewTable(anywidget.AnyWidget):
     value = t.Unicode().tag(sync=True)  # the item on show
 
 
-class AnswerForm(anywidget.AnyWidget):
+class AnswerForm(Scripted):
     """A lesson's exercise, as a form of the browser's own so that Enter checks exactly what is in the box."""
 
     _esm = _script("make", "answer")
@@ -98,21 +102,22 @@ class AnswerForm(anywidget.AnyWidget):
         self.on_msg(lambda _, message, buffers: self.send(message | {"feedback": feedback(message["given"])}))
 
 
-class FaultDetails(anywidget.AnyWidget):
+class FaultDetails(Scripted):
     """The details of an unexpected fault, with a button that copies them."""
 
     _esm = _script("make", "details")
     text = t.Unicode().tag(sync=True)
 
 
-class Downloader(anywidget.AnyWidget):
+class Downloader(Scripted):
+    unseen = True
     _esm = _script("download")
 
     def offer(self, name: str, content: bytes) -> None:
         self.send({"name": name}, [content])
 
 
-class Uploader(anywidget.AnyWidget):
+class Uploader(Scripted):
     """A file input that sends the file in pieces, since one large message would be dropped silently.
 
     `begin` gets the file's name and size, and returns what receives the pieces.
