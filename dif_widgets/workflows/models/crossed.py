@@ -29,6 +29,10 @@ class CrossedModelFit(ModelFit):
 
     counts = "observations"
 
+    @property
+    def _variances(self) -> dict[str, float]:
+        return {"Var(person)": self.person_variance} | super()._variances
+
 
 @dataclass(frozen=True, kw_only=True)
 class CrossedModel:

@@ -1,18 +1,18 @@
-"""Fitted models as users see them: named terms, in the data's own units."""
+"""A model's named terms, and the way back from their scaled values to the data's own units."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 
 import numpy as np
-import pandas as pd
-from scipy.special import stdtr
 
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.fit import Fit
 
-INTERCEPT = "intercept"
+from .model_fit import INTERCEPT, ModelFit
+
+__all__ = ["INTERCEPT", "ModelFit", "Term", "design", "summarise"]
+
 Factors = tuple[str, ...]  # the variables multiplied together; none is the intercept
 
 
@@ -55,67 +55,6 @@ def design(terms: Sequence[Term], size: int) -> Floats:
     return np.array([term.values for term in terms]).reshape(len(terms), size)
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
-class ModelFit:
-    """One fitted model. Standard errors and p-values are Wald's; `scale` is the residual variance."""
-
-    names: Sequence[str]
-    coef: Floats
-    errors: Floats
-    random_names: Sequence[str]
-    random_cov: Floats
-    scale: float
-    llf: float
-    n_params: int
-    nobs: int
-    icc: float
-    r2_marginal: float
-    r2_conditional: float
-    converged: bool
-    singular: bool
-    df: float = np.inf  # of the p-values
-
-    counts = "people"  # what `nobs` counts
-
-    @cached_property
-    def params(self) -> pd.Series:
-        return pd.Series(self.coef, self.names)
-
-    @cached_property
-    def bse(self) -> pd.Series:
-        return pd.Series(self.errors, self.names)
-
-    @cached_property
-    def pvalues(self) -> pd.Series:
-        statistics = self.coef / np.where(self.errors > 0, self.errors, np.nan)
-        return pd.Series(2 * stdtr(self.df, -np.abs(statistics)), self.names)
-
-    @cached_property
-    def cov_re(self) -> pd.DataFrame:
-        return pd.DataFrame(self.random_cov, self.random_names, self.random_names)
-
-    @property
-    def deviance(self) -> float:
-        return -2 * self.llf
-
-    @property
-    def aic(self) -> float:
-        return self.deviance + 2 * self.n_params
-
-    @property
-    def bic(self) -> float:
-        return self.deviance + self.n_params * float(np.log(self.nobs))
-
-    def __repr__(self) -> str:
-        table = pd.DataFrame({"estimate": self.params, "se": self.bse, "p_value": self.pvalues})
-        facts = [f"log likelihood {self.llf:.2f}", f"{self.nobs:,} {self.counts}"]
-        if not self.converged:
-            facts.append("did not converge")
-        if self.singular:
-            facts.append("singular")
-        return f"{table}\n{', '.join(facts)}"
-
-
 def _unscaling(terms: Sequence[Term]) -> Floats:
     """Return the matrix that maps coefficients of the terms to those of the user's variables."""
     parts = [[term.parts.get(row.factors, 0.0) for term in terms] for row in terms]
@@ -135,9 +74,7 @@ def summarise(
     own = np.eye(len(intercepts), fit.coef.size, count)
     own[:, :count] = [term.parts.get((), 0.0) for term in terms]
     change[: len(intercepts)] = -own if len(intercepts) > 1 else own
-    errors = (
-        np.sqrt(np.maximum(np.vecdot(change @ fit.cov, change), 0)) if fit.converged else np.full(len(names), np.nan)
-    )
+    cov = change @ fit.cov @ change.T if fit.converged else np.full((len(names), len(names)), np.nan)
 
     people, predicted = sizes.sum(), fit.coef[:count] @ design(terms, sizes.size)
     fixed = float((predicted - predicted @ sizes / people) ** 2 @ sizes / (people - 1))
@@ -151,7 +88,7 @@ def summarise(
     return ModelFit(
         names=names,
         coef=change @ fit.coef,
-        errors=errors,
+        cov=cov,
         random_names=[term.name for term in random_terms],
         random_cov=cov_re,
         scale=fit.scale,
