@@ -122,11 +122,23 @@ def variance_test(smaller: Fit, larger: Fit) -> ChiSquare:
     return replace(test, p_value=(test.p_value + fewer) / 2)
 
 
-def benjamini_hochberg(p_values: Sequence[float]) -> list[float]:
-    """Return p-values adjusted for the false discovery rate (Benjamini and Hochberg, 1995).
+def adjusted_p_values(p_values: Sequence[float], method: str) -> list[float]:
+    """Return the p-values adjusted as one family, by a method of statsmodels' `multipletests`."""
+    from statsmodels.stats.multitest import multipletests
 
-    Of m p-values, the k-th smallest is multiplied by m / k, and they are then made to keep their order.
+    return multipletests(p_values, method=method)[1].tolist() if len(p_values) else []
+
+
+def benjamini_hochberg(p_values: Sequence[float]) -> list[float]:
+    """Return p-values adjusted for the false discovery rate (Benjamini and Hochberg, 1995)."""
+    return adjusted_p_values(p_values, "fdr_bh")
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Return Holm's (1979) adjusted p-values: the k-th smallest of m times m - k + 1, kept in order.
+
+    statsmodels gives the same, but collects garbage on every call, which takes as long as a small analysis.
     """
-    count, order = len(p_values), np.argsort(p_values)
-    scaled = np.array(p_values)[order] * count / np.arange(1, count + 1)
-    return np.minimum(np.minimum.accumulate(scaled[::-1])[::-1], 1)[np.argsort(order)].tolist()
+    order = np.argsort(p_values)
+    rising = np.maximum.accumulate(np.array(p_values)[order] * np.arange(order.size, 0, -1))
+    return np.minimum(rising, 1)[np.argsort(order)].tolist()
