@@ -13,6 +13,7 @@ from .conflicts import refuse_misshapen_levels, refuse_out_of_scope, refuse_two_
 from .fields import Role, Scope, names_in, option
 from .groupings import LEVELS, check_bands, check_group, check_levels, groupings_in, must_name_groups, name_of
 from .kinds import Kind
+from .trait import ABILITY, Trait, check_trait
 
 # In a screen's `missing` and `valid`, this stands for every item.
 ALL_ITEMS = "*"
@@ -46,6 +47,7 @@ class Spec:
     labels: Mapping[str, Any] = option(
         check.by_column(check.wording, 'wording by column, such as {"q1": "Fractions"}'), {}
     )
+    trait: str = option(check_trait, ABILITY)
     distinct_people: bool = option(check.flag, False)
     alpha: float = option(check.number(lambda value: 0 < value < 0.5, "between 0 and 0.5"), 0.05)
 
@@ -157,6 +159,11 @@ class Spec:
         return used
 
     # What was chosen
+
+    @property
+    def measured(self) -> Trait:
+        """Return `trait` with the phrases that name it."""
+        return Trait(self.trait)
 
     @property
     def columns(self) -> dict[str, str]:

@@ -14,7 +14,7 @@ from dif_widgets.workflows.outcome import Outcome
 from .document.blocks import Block, Figure, Section
 from .document.tables import Table
 from .sections.citations import for_a_paper, reproduce
-from .wording.terms import EQUAL_ABILITY, Vocabulary
+from .wording.terms import Vocabulary, about_people
 
 # By name: each section's title, and what makes its blocks.
 Builders = dict[str, tuple[str, Callable[[], list[Block]]]]
@@ -34,10 +34,13 @@ class Brief:
 
 class Outline(ABC, Generic[Own]):
     noun: str  # for one of the things examined
-    terms: Vocabulary = EQUAL_ABILITY
 
     def __init__(self, result: Own) -> None:
         self.result = result
+
+    @property
+    def terms(self) -> Vocabulary:
+        return about_people(self.result.spec.measured)
 
     @property
     def examined(self) -> str:

@@ -9,7 +9,7 @@ from dif_widgets.workflows.outcome import Outcome
 
 from .document.blocks import Block, Section, Text
 from .outlines import outline_of
-from .wording.terms import EQUAL_ABILITY, group_sizes
+from .wording.terms import group_sizes
 
 MAX_CHARTS = 2
 TITLE = "How this was checked"
@@ -28,12 +28,14 @@ def _who(responses: Responses) -> str:
 
 
 def in_brief(result: Outcome) -> Section:
-    brief = outline_of(result).brief(MAX_CHARTS)
+    outline = outline_of(result)
+    brief, terms = outline.brief(MAX_CHARTS), outline.terms
     if brief.own:
         return Section("brief", TITLE, brief.own)
     charts: list[Block] = []
     for item in brief.curves | brief.details:
         if figure := brief.curves.get(item):
-            charts.append(replace(figure, caption=f"Results on {quoted(item)} at each level of ability. {READING}"))
+            caption = f"Results on {quoted(item)} at each level of {terms.trait}. {READING}"
+            charts.append(replace(figure, caption=caption))
         charts += brief.details.get(item, [])
-    return Section("brief", TITLE, [Text(EQUAL_ABILITY.why), Text(f"{brief.how} {_who(result.responses)}"), *charts])
+    return Section("brief", TITLE, [Text(terms.why), Text(f"{brief.how} {_who(result.responses)}"), *charts])

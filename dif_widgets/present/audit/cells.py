@@ -68,7 +68,7 @@ def cells_of(result: AuditOutcome) -> list[Cell]:
 
 def as_frame(result: AuditOutcome, cells: list[Cell]) -> pd.DataFrame:
     """Return a row for each cell. Its size is the gap that gave the magnitude, which may be at one end or step."""
-    rows, trait = [], workflow_outline(result).terms.trait
+    rows = []
     for cell in cells:
         found = cell.finding
         size, low, high = found.widest if found.gaps else (nan, nan, nan)
@@ -81,7 +81,7 @@ def as_frame(result: AuditOutcome, cells: list[Cell]) -> pd.DataFrame:
                 "reference": cell.comparison.reference_name,
                 "dif": found.dif.value,
                 "magnitude": found.magnitude.value,
-                "scores_lower": who_scores_lower(cell.part, found, trait) if found.flagged else "",
+                "scores_lower": who_scores_lower(cell.part, found) if found.flagged else "",
                 "size": size,
                 "low": low,
                 "high": high,

@@ -12,6 +12,7 @@ from dif_widgets.errors import SpecError, listing, quoted
 from dif_widgets.present.catalogue import all_tables
 from dif_widgets.present.document.blocks import Block, Figure, Heading, Points, Text
 from dif_widgets.present.outline import Brief, Builders, Outline
+from dif_widgets.present.wording.terms import Vocabulary
 from dif_widgets.present.workflow_outlines import outline_of_part
 from dif_widgets.verdict.vocabulary import Dif
 from dif_widgets.workflows.audit.outcome import AuditOutcome
@@ -31,7 +32,11 @@ class AuditOutline(Outline[AuditOutcome]):
     def __init__(self, result: AuditOutcome) -> None:
         super().__init__(result)
         self.workflow = workflow_outline(result)
-        self.noun, self.terms = self.workflow.noun, self.workflow.terms
+        self.noun = self.workflow.noun
+
+    @property
+    def terms(self) -> Vocabulary:
+        return self.workflow.terms
 
     @cached_property
     def parts(self) -> dict[str, Outline[Any]]:

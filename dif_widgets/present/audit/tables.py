@@ -17,7 +17,7 @@ from dif_widgets.present.document.numbers import (
     whole,
 )
 from dif_widgets.present.document.tables import Table, TableColumn, columns, with_subheads
-from dif_widgets.present.wording.direction import below_zero, direction_heading
+from dif_widgets.present.wording.direction import below_zero, direction_heading, passing, what_lower_means
 from dif_widgets.present.wording.sizes import bounds_of, review_note, size_label, size_text
 from dif_widgets.present.workflow_outlines import outline_of_part
 from dif_widgets.thresholds import MIN_GROUP
@@ -63,7 +63,7 @@ def review(result: AuditOutcome, cells: list[Cell]) -> Table:
         caption=f"{words.noun.capitalize()}s to review",
         frame=as_frame(result, flagged) if flagged else as_frame(result, cells).head(0),
         layout=layout,
-        note=review_note(bounds, words.terms.peers),
+        note=review_note(bounds, words.terms.peers) + what_lower_means(any_part(result)),
         text_columns=4,
     )
 
@@ -110,9 +110,9 @@ def impact(result: AuditOutcome) -> Table | None:
     if not rows:
         return None
     frame = pd.DataFrame(rows)
-    passing = [
-        TableColumn("pass_rate", "Passing: Now", percent),
-        TableColumn("fair_pass_rate", "Passing: Without DIF", percent),
+    rates = [
+        TableColumn("pass_rate", f"{passing(any_part(result))}: Now", percent),
+        TableColumn("fair_pass_rate", f"{passing(any_part(result))}: Without DIF", percent),
     ]
     layout = columns(
         COMPARISON,
@@ -127,7 +127,7 @@ def impact(result: AuditOutcome) -> Table | None:
             lambda low, high: f"{fixed(low)} to {fixed(high)}" if low < high else NOT_AVAILABLE,
             ["net_high"],
         ),
-        *(passing if "pass_rate" in frame else []),
+        *(rates if "pass_rate" in frame else []),
     )
     note = (
         "In points per person, over the items that they answered. Below zero, the first group totals less. Only gaps "

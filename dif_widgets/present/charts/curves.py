@@ -35,7 +35,7 @@ def expected_scores(
     layers = [model.mark_area(opacity=0.16).encode(y="low:Q", y2="high:Q"), lines] if "low" in fitted else [lines]
     if observed is not None:
         points = source(_named(observed, groups)).mark_point(filled=True, size=50, opacity=0.8)
-        tips = tooltips(group="Group", ability="Average ability#", observed="Observed#", people="People#")
+        tips = tooltips(group="Group", ability=f"{ability}#", observed="Observed#", people="People#")
         layers.append(points.encode(x=x, y="observed:Q", color=look["color"], shape=look["shape"], tooltip=tips))
     return finish(alt.layer(*layers).properties(width=WIDTH, height=250))
 
@@ -43,7 +43,7 @@ def expected_scores(
 def gap_by_ability(gaps: pd.DataFrame, ability: str, title: str) -> Chart:
     """Draw the gap as a line in a band. Rows have an ability, an estimate, and its low and high ends."""
     base = source(gaps).encode(x=alt.X("ability:Q", title=ability, scale={"zero": False, "nice": False, "padding": 10}))
-    tips = tooltips(ability="Ability#", estimate="Gap#", low="From#", high="To#")
+    tips = tooltips(ability=f"{ability}#", estimate="Gap#", low="From#", high="To#")
     band = base.mark_area(color=COLOURS[1], opacity=0.2).encode(y="low:Q", y2="high:Q")
     line = base.mark_line(color=COLOURS[1], strokeWidth=2.2).encode(y=alt.Y("estimate:Q", title=title), tooltip=tips)
     return finish(alt.layer(guide(y=[0]), band, line).properties(width=WIDTH, height=150))
@@ -61,7 +61,7 @@ def category_curves(curves: Curves, groups: Sequence[str], ability: str) -> Char
         y=alt.Y("chance:Q", title="Chance", axis={"format": "%", "tickCount": 4}),
         color=look["color"],
         strokeDash=look["strokeDash"],
-        tooltip=tooltips(group="Group", ability="Ability#", chance="Chance#"),
+        tooltip=tooltips(group="Group", ability=f"{ability}#", chance="Chance#"),
     )
     return finish(lines.facet(alt.Facet("category:N", sort=list(frame["category"].unique())), columns=3))
 
@@ -80,8 +80,8 @@ def distributions(shares: pd.DataFrame, groups: Sequence[str], score: str) -> Ch
     )
 
 
-def sensitivity(table: pd.DataFrame, alpha: float) -> Chart:
-    names = {"p_value": "Adjusted for ability", "p_value_raw": "Raw score"}
+def sensitivity(table: pd.DataFrame, alpha: float, trait: str) -> Chart:
+    names = {"p_value": f"Adjusted for {trait}", "p_value_raw": "Raw score"}
     frame = table.rename(columns=names).melt("gamma", var_name="score", value_name="p")
     look = by_group(list(names.values()), "score:N")
     ticks = {"values": sorted({0, alpha, 0.25, 0.5, 1}), "format": ".3~f"}

@@ -74,14 +74,16 @@ def against_bands(rows: pd.DataFrame, title: str, bounds: tuple[float, float], b
     return finish(alt.layer(*layers).properties(width=WIDTH - 60, height=_height(rows) + 12))
 
 
-def by_reliability(rows: pd.DataFrame, title: str, bounds: tuple[float, float], marked: float | None) -> Chart:
+def by_reliability(
+    rows: pd.DataFrame, title: str, bounds: tuple[float, float], marked: float | None, trait: str
+) -> Chart:
     """Draw the gap against reliability. Rows have a focal group's name, a reliability, estimate, ci_low and ci_high."""
     edge = _edge(rows, bounds)
     look = by_group(list(rows["focal"].unique()), "focal:N")
     zones = _zones(edge, bounds, BANDS)
     x = alt.X(
         "reliability:Q",
-        title="Reliability of the ability score",
+        title=f"Reliability of the {trait} score",
         scale={"zero": False, "nice": False},
         axis={"format": ".2f", "grid": False},
     )

@@ -29,7 +29,7 @@ def _levels(words: SeriesWording, details: ClusterDetails) -> list[Block]:
         return []
     figure = Figure(
         name="cluster_effects",
-        caption=f"How far each cluster lies above or below the average cluster at equal ability, with "
+        caption=f"How far each cluster lies above or below the average cluster at equal {words.trait}, with "
         f"{words.confidence} intervals (Model 1). This is not DIF: it moves both groups alike."
         + _left_out(len(table), details.study.clusters.count, "people"),
         alt="Each cluster's estimated level with its interval, in rising order.",

@@ -21,9 +21,9 @@ METHOD = (
     "People in one cluster tend to answer alike, so the models give each cluster a level of its own. The series "
     "follows Chen Kaptur, Liu, Kaptur, Peterman, Zhang, Kern and Anderson, “Examining Differential Item Functioning "
     "(DIF) in Self-Reported Health Survey Data: Via Multilevel Modeling” (arXiv:2408.13702): "
-    "an empty model, one with ability and group, one that adds their interaction, and that last one "
+    "an empty model, one with {trait} and group, one that adds their interaction, and that last one "
     "again without clusters. All are fitted by maximum likelihood, with the Laplace approximation for logit "
-    "models. “Ability” means whatever trait the item is meant to reflect."
+    "models."
 )
 UNWEIGHTED = "No survey weights were used, so the results describe this sample and not a wider population."
 
@@ -51,8 +51,8 @@ class QuestionWording(SeriesWording):
     def models_note(self) -> str:
         note = (
             "Model 1 is tested against a model without the group, and Model 2 against Model 1. All R² values are "
-            "Nakagawa's, Model 3's too. In Models 2 and 3 the group term is the gap at an ability of zero, so compare "
-            "them with each other and not with Model 1."
+            "Nakagawa's, Model 3's too. In Models 2 and 3 the group term is the gap where "
+            f"{self.trait} is zero, so compare them with each other and not with Model 1."
         )
         if self.result.clusters.study.cluster_covariates:
             note += (
@@ -64,7 +64,8 @@ class QuestionWording(SeriesWording):
     @property
     def model_checks(self) -> list[Block]:
         sentences = []
-        for name, test in self.result.proportional_odds.items():
+        for term, test in self.result.proportional_odds.items():
+            name = self.trait if term == "ability" else term
             if test is None:
                 sentences.append(f"For {name} this could not be checked, because some answers are too rare.")
                 continue

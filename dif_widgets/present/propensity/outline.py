@@ -25,7 +25,7 @@ METHOD = (
     "The analysis has two stages, following Chen, Liu and Zumbo, “A Propensity Score Method for Investigating "
     "Differential Item Functioning in Performance Assessment”. First, people with a similar background are matched "
     "across the groups, so that background cannot explain a difference. Then a series of models asks whether matched "
-    "people of equal ability still score differently. Rosenbaum's bounds show how much unmeasured background it would "
+    "people of equal {trait} still score differently. Rosenbaum's bounds show how much unmeasured background it would "
     "take to change the conclusion."
 )
 MATCHED = {
@@ -41,7 +41,7 @@ class TaskWording(SeriesWording):
     model_numbers: ClassVar = {Model.NULL: 1, Model.BASELINE: 2, Model.UNIFORM: 3, Model.NONUNIFORM: 4}
     blocks = "sets"
     comparator = "Without matching"
-    comparator_does = "Without matching, a regression on ability"
+    comparator_does = "Without matching, a regression on {trait}"
     counts_residual_df = True
 
     @property
@@ -102,7 +102,8 @@ class PropensityOutline(SeriesOutline[PropensityOutcome]):
         return replace(brief, how=f"{severity.in_brief(raters)} {brief.how}") if raters else brief
 
     def methods_paragraph(self) -> str:
-        return super().methods_paragraph() + (f" {severity.FOR_A_PAPER}" if self.result.uncorrected else "")
+        raters = severity.FOR_A_PAPER.format(trait=self.result.spec.measured)
+        return super().methods_paragraph() + (f" {raters}" if self.result.uncorrected else "")
 
     def own_limits(self) -> list[str]:
         return [severity.LIMIT] if self.result.uncorrected else []

@@ -12,11 +12,6 @@ from dif_widgets.workflows.propensity.outcome import PropensityOutcome
 from dif_widgets.workflows.propensity.sensitivity import Sensitivity
 
 MAX_ROWS = 16
-LAYOUT = columns(
-    TableColumn("gamma", "Gamma", tenths),
-    TableColumn("p_value", "Largest possible p: Adjusted for ability", p_value),
-    TableColumn("p_value_raw", "Largest possible p: Raw score", p_value),
-)
 SIDES = {
     "two-sided": "The test is two-sided.",
     "less": "The test is one-sided: the reference group {}.",
@@ -27,7 +22,9 @@ SIDES = {
 def _reading(words: SeriesWording, bounds: Sensitivity) -> str:
     gamma, flagged = bounds.critical_gamma, words.analysis.findings[0].flagged
     if gamma is None:
-        nonuniform = " It looks only at the average gap, not at one that changes with ability." if flagged else ""
+        nonuniform = (
+            f" It looks only at the average gap, not at one that changes with {words.trait}." if flagged else ""
+        )
         return (
             "This test finds no significant average gap even with no hidden bias, so there is nothing to "
             f"overturn.{nonuniform}"
@@ -35,7 +32,7 @@ def _reading(words: SeriesWording, bounds: Sensitivity) -> str:
     if gamma > MAX_GAMMA:
         return f"The conclusion survives even a Gamma of {MAX_GAMMA:g}."
     text = (
-        f"The conclusion changes at Gamma = {fixed(gamma)}. An unmeasured trait would have to make some people "
+        f"The conclusion changes at Gamma = {fixed(gamma)}. An unmeasured factor would have to make some people "
         f"{fixed(gamma)} times as likely (in odds) to be in the focal group as others in their set, and be closely "
         "tied to the score, to explain the gap away."
     )
@@ -44,10 +41,15 @@ def _reading(words: SeriesWording, bounds: Sensitivity) -> str:
     return text
 
 
-def _steps(frame: pd.DataFrame, critical_gamma: float | None) -> pd.DataFrame:
+def _steps(frame: pd.DataFrame, critical_gamma: float | None, trait: str) -> pd.DataFrame:
     """Lay out the bounds. A long table keeps its round steps and the two rows between which the conclusion changes."""
     step = next(step for step in (1, 2, 5) if len(frame) / step <= MAX_ROWS)
-    return LAYOUT(frame[(frame.index % step == 0) | ((frame["gamma"] - (critical_gamma or 0)).abs() < 0.1)])
+    layout = columns(
+        TableColumn("gamma", "Gamma", tenths),
+        TableColumn("p_value", f"Largest possible p: Adjusted for {trait}", p_value),
+        TableColumn("p_value_raw", "Largest possible p: Raw score", p_value),
+    )
+    return layout(frame[(frame.index % step == 0) | ((frame["gamma"] - (critical_gamma or 0)).abs() < 0.1)])
 
 
 def sensitivity(result: PropensityOutcome, words: SeriesWording) -> list[Block]:
@@ -55,7 +57,7 @@ def sensitivity(result: PropensityOutcome, words: SeriesWording) -> list[Block]:
     if bounds.unavailable:
         return [Text(bounds.unavailable)]
     sides = SIDES[spec.alternative].format(words.exceeds)
-    note = f"{sides} The raw score mixes DIF with any real gap in ability; read the adjusted column."
+    note = f"{sides} The raw score mixes DIF with any real gap in {spec.trait}; read the adjusted column."
     return [
         Text(
             "Matching balances only what was measured. Gamma stands for what was not: at 1, members of a set are "
@@ -66,13 +68,13 @@ def sensitivity(result: PropensityOutcome, words: SeriesWording) -> list[Block]:
             caption="The largest p-value that hidden bias of each strength could produce. The dashed line "
             f"is {spec.alpha:g}.",
             alt="The upper bound on the p-value rising with Gamma, for the adjusted and the raw score.",
-            draw=lambda: charts.curves.sensitivity(bounds.table, spec.alpha),
+            draw=lambda: charts.curves.sensitivity(bounds.table, spec.alpha, spec.trait),
         ),
         Table(
             name="sensitivity",
             caption="Sensitivity to hidden bias",
             frame=bounds.table,
-            layout=lambda frame: _steps(frame, bounds.critical_gamma),
+            layout=lambda frame: _steps(frame, bounds.critical_gamma, spec.trait),
             note=note,
         ),
     ]

@@ -16,7 +16,7 @@ from dif_widgets.workflows.propensity.outcome import PropensityOutcome
 from dif_widgets.workflows.propensity.severity import Severity
 
 FOR_A_PAPER = (
-    "Each rater's severity and slope on ability (the latter with a weak prior around a trend in the rater's "
+    "Each rater's severity and slope on {trait} (the latter with a weak prior around a trend in the rater's "
     "share of focal members) were estimated within persons, and removed from each person's mean rating before "
     "matching."
 )
@@ -82,7 +82,8 @@ def with_and_without(result: PropensityOutcome, words: SeriesWording) -> list[Bl
         TableColumn("ci_low", f"{words.confidence} interval", span, ["ci_high"]),
         TableColumn("p_adjusted", "Adjusted p", p_value),
     )
-    note = f"Focal minus reference at equal ability, in {words.units.model}, by the same test on the same matched sets."
+    gap = f"Focal minus reference at equal {words.trait}"
+    note = f"{gap}, in {words.units.model}, by the same test on the same matched sets."
     table = Table(
         name="severity_gap",
         caption="The gap with and without the correction for raters",
@@ -97,6 +98,6 @@ def with_and_without(result: PropensityOutcome, words: SeriesWording) -> list[Bl
         name="severity_gap",
         caption="The gap before and after the correction for raters. The difference is the luck of the draw.",
         alt="Two estimates of the gap with their intervals: for the marks as given, and corrected for raters.",
-        draw=lambda: charts.effects.forest(drawn, f"Focal minus reference at equal ability ({words.units.model})"),
+        draw=lambda: charts.effects.forest(drawn, f"{gap} ({words.units.model})"),
     )
     return [Text(_luck(severity, words)), figure, table]

@@ -26,13 +26,17 @@ UNFLAGGED = {
     Standing.CLEAR: "Beside the other raters, this one has at most a negligible gap.",
     Standing.UNDECIDED: "For this rater, a gap that matters is neither shown nor ruled out.",
 }
-BLIND_SPOT = Notice("What this cannot see", [words.SHARED_BIAS], "info")
+
+
+def blind_spot(result: RaterOutcome) -> Notice:
+    return Notice("What this cannot see", [words.shared_bias(result)], "info")
 
 
 def _question(result: RaterOutcome) -> Text:
     names = [quoted(name) for name in result.responses.groups.names]
     return Text(
-        f"Do some of these {counted(len(result.raters), 'rater')} mark equally good work differently, depending on "
+        f"Do some of these {counted(len(result.raters), 'rater')} {words.terms(result).treat_differently}, "
+        "depending on "
         f"whether it is from the {listing(names[1:], last='or')} group or the {names[0]} group? This analysis compares "
         f"{result.study.marks.size:,} marks of {result.headcounts.sum():,} people."
     )
@@ -68,7 +72,7 @@ def review_table(result: RaterOutcome) -> Table:
     frame = as_table(flagged, ["item", "focal", "dif", "magnitude"]).rename(columns={"item": "rater"})
     frame = frame.assign(**{f"gap_{where}": [one.gaps[where].estimate for one in flagged] for where in Where})
     rows = [(one.subject, words.what_was_found(result, one), one.magnitude.capitalize()) for one in flagged]
-    page = pd.DataFrame(rows[:ON_FIRST_PAGE], columns=["Rater", "Marks for equally good work", "Size"])
+    page = pd.DataFrame(rows[:ON_FIRST_PAGE], columns=["Rater", f"Marks for {words.equal_work(result)}", "Size"])
     note = "Compared with how the other raters marked the same scripts, allowing for each one's severity and range."
     if result.coded:
         note += " Raters appear under codes, to which the analyst holds the key."
@@ -85,13 +89,13 @@ def conclusions(result: RaterOutcome) -> list[Block]:
     blocks: list[Block] = [*source_notice(result), _question(result), _verdict(result)]
     if any(finding.flagged for finding in result.findings):
         blocks.append(review_table(result))
-    return [*blocks, *cautions("Cautions", result.cautions), BLIND_SPOT]
+    return [*blocks, *cautions("Cautions", result.cautions), blind_spot(result)]
 
 
 def about(result: RaterOutcome, rater: str) -> list[Block]:
     own = [finding for finding in result.findings if finding.subject == rater]
     if found := "; ".join(words.what_was_found(result, finding) for finding in own if finding.flagged):
-        return [Text(f"Marks for equally good work, beside the other raters'. {found}."), *funnel(result)]
+        return [Text(f"Marks for {words.equal_work(result)}, beside the other raters'. {found}."), *funnel(result)]
     worst = max(own, key=lambda finding: finding.standing)
     return [Text(UNFLAGGED.get(worst.standing, worst.reason))]
 
@@ -99,8 +103,8 @@ def about(result: RaterOutcome, rater: str) -> list[Block]:
 def answer(result: RaterOutcome) -> list[Block]:
     counts, steps = count_standings(result.findings), []
     if flagged := Standing.FLAGGED in counts:
-        steps.append(words.TERMS.review.format("raters"))
+        steps.append(words.terms(result).review.format("raters"))
     if counts.keys() - {Standing.FLAGGED, Standing.CLEAR}:
         steps.append("To settle the undecided raters, have more of their scripts marked twice, by different partners.")
     steps = steps or ["These marks give no reason to single out any rater."]
-    return [*conclusions(result), *next_steps(steps, flagged, words.TERMS), *funnel(result)]
+    return [*conclusions(result), *next_steps(steps, flagged, words.terms(result)), *funnel(result)]

@@ -57,7 +57,12 @@ def data(result: RaterOutcome) -> list[Block]:
 
 
 def brief(result: RaterOutcome) -> list[Block]:
-    return [Text(f"{words.TERMS.why} {HOW}"), Text(_headcounts(result)), *links(result), *severity_figure(result)]
+    return [
+        Text(f"{words.terms(result).why} {HOW}"),
+        Text(_headcounts(result)),
+        *links(result),
+        *severity_figure(result),
+    ]
 
 
 def _gaps_vary(result: RaterOutcome) -> str:
@@ -112,7 +117,7 @@ def methods_paragraph(result: RaterOutcome) -> str:
         "It gives each rater a severity and a slope, and so the gap between the groups that they would show without "
         "bias. The rest of each gap was estimated within scripts, with errors clustered by person, and compared with "
         "that of anchor raters found by a method adapted from robust scaling (Halpin, 2024). A score test asked "
-        "whether the gap changes with the scripts' quality. A rater was flagged if a gap was significant after Holm's "
+        f"whether the gap changes with {result.spec.trait}. A rater was flagged if a gap was significant after Holm's "
         "adjustment over all "
         f"these tests, at {result.spec.alpha:g}, and at least {study.scale.bounds[0]:g} standard deviations wide. "
         "Severity was estimated in a mixed model with people and raters as crossed random effects."
@@ -124,7 +129,7 @@ def method(result: RaterOutcome) -> list[Block]:
 
 
 def limits(result: RaterOutcome) -> list[Block]:
-    points = [words.SHARED_BIAS, SAME_PEOPLE if result.study.by_person else SAME_SCRIPTS, GOES_WITH_THE_GROUP]
+    points = [words.shared_bias(result), SAME_PEOPLE if result.study.by_person else SAME_SCRIPTS, GOES_WITH_THE_GROUP]
     if len(result.study.tasks) > 1:
         points.append(SEVERAL_TASKS)
     if result.responses.drops:

@@ -56,9 +56,9 @@ def funnel(result: RaterOutcome) -> list[Figure]:
         "in the shaded band is negligible."
     )
     if any(finding.dif == Dif.NONUNIFORM for finding in result.findings):
-        caption += " A gap that changes with the script's quality can be flagged and still be small on average."
+        caption += f" A gap that changes with {result.spec.trait} can be flagged and still be small on average."
     drawn = rows[["label", "estimate", "se"]].assign(flagged=rows["verdict"] == words.VERDICTS[Standing.FLAGGED])
-    title = f"Gap for equally good work ({words.unit(result)})"
+    title = f"Gap for {words.equal_work(result)} ({words.unit(result)})"
     levels = (result.spec.alpha, result.spec.alpha / (2 * len(rows)))
     negligible = result.study.scale.bounds[0] / result.study.scale.factor
     return [
@@ -102,8 +102,8 @@ def gaps(result: RaterOutcome) -> list[Block]:
         TableColumn("estimate", "Average: Gap", partial(precise, guide=usual_error)),
         TableColumn("ci_low", f"Average: {confidence(result.spec.alpha)} interval", span, ["ci_high"]),
         TableColumn("p_adjusted", "Average: Adjusted p", p_value),
-        TableColumn("change", "With quality: Change", partial(precise, guide=usual_error)),
-        TableColumn("change_p_adjusted", "With quality: Adjusted p", p_value),
+        TableColumn("change", f"With {result.spec.trait}: Change", partial(precise, guide=usual_error)),
+        TableColumn("change_p_adjusted", f"With {result.spec.trait}: Adjusted p", p_value),
     )
     table = Table(
         name="gaps",

@@ -86,7 +86,7 @@ def _table(result: RaterOutcome) -> Table:
         layout=furthest,
         note=(
             f"A positive severity means that a script is {words.treated(result, False)}. "
-            "Use of scale is how far the rater's marks move with the quality of a script; 1 is the middle rater. "
+            f"Use of scale is how far the rater's marks move with {result.spec.trait}; 1 is the middle rater. "
             "Agreement is the correlation with the other raters of the same scripts, and distance the average "
             "difference from them. The code stands for the rater in the report for stakeholders."
         ),

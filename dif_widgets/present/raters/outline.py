@@ -7,15 +7,19 @@ import pandas as pd
 from dif_widgets.errors import SpecError, listing
 from dif_widgets.present.document.blocks import Block, Figure
 from dif_widgets.present.outline import Brief, Builders, Outline
+from dif_widgets.present.wording.terms import Vocabulary
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 
 from . import answer, context, gaps, marking
-from .wording import TERMS
+from .wording import terms
 
 
 class RaterOutline(Outline[RaterOutcome]):
     noun = "rater"
-    terms = TERMS
+
+    @property
+    def terms(self) -> Vocabulary:
+        return terms(self.result)
 
     @property
     def examined(self) -> str:
@@ -43,7 +47,7 @@ class RaterOutline(Outline[RaterOutcome]):
         return answer.about(self.result, item)
 
     def blind_spots(self) -> list[Block]:
-        return [answer.BLIND_SPOT]
+        return [answer.blind_spot(self.result)]
 
     def methods_paragraph(self) -> str:
         return context.methods_paragraph(self.result)

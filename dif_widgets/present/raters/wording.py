@@ -3,28 +3,13 @@
 from math import inf
 
 from dif_widgets.errors import quoted
+from dif_widgets.options.trait import ABILITY
 from dif_widgets.present.document.numbers import fixed, precise
 from dif_widgets.present.wording.terms import Vocabulary, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Favours, Standing, Where
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 
-SHARED_BIAS = (
-    "Raters are compared with each other, so a bias that all or most of them share cannot be seen here, and nor can "
-    "one in the task itself. To look for that, compare the marks with other measures of ability in the propensity "
-    "workflow, which takes these same rows."
-)
-TERMS = Vocabulary(
-    trait="quality",
-    treat_differently="mark equally good work differently",
-    peers="people with equally good work",
-    why=(
-        "Groups can really differ in the quality of their work, and raters differ in how harsh they are. Neither is "
-        "bias."
-    ),
-    review="Have a sample of the listed {}' scripts marked again, from both groups and unseen.",
-    not_proof="A flag is not proof of prejudice. It shows a pattern in the marks, and only the scripts can say why.",
-)
 VERDICTS = {
     Standing.CLEAR: "No gap",
     Standing.UNTESTED: "Not tested",
@@ -32,6 +17,36 @@ VERDICTS = {
     Standing.INCONCLUSIVE: "Inconclusive",
     Standing.FLAGGED: "Review",
 }
+
+
+def shared_bias(result: RaterOutcome) -> str:
+    trait = result.spec.measured
+    return (
+        "Raters are compared with each other, so a bias that all or most of them share cannot be seen here, and nor "
+        "can one in the task itself. To look for that, compare the marks with other measures of "
+        f"{trait if trait.named else ABILITY} in the propensity workflow, which takes these same rows."
+    )
+
+
+def equal_work(result: RaterOutcome) -> str:
+    """Name what a fair rater would mark alike."""
+    trait = result.spec.measured
+    return trait.peers if trait.named else "equally good work"
+
+
+def terms(result: RaterOutcome) -> Vocabulary:
+    trait = result.spec.measured
+    differ_in = trait.name if trait.named else "the quality of their work"
+    return Vocabulary(
+        trait=trait.name,
+        treat_differently=f"mark {equal_work(result)} differently",
+        peers=trait.peers if trait.named else "people with equally good work",
+        why=f"Groups can really differ in {differ_in}, and raters differ in how harsh they are. Neither is bias.",
+        review="Have a sample of the listed {}' scripts marked again, from both groups and unseen.",
+        not_proof=(
+            "A flag is not proof of prejudice. It shows a pattern in the marks, and only the scripts can say why."
+        ),
+    )
 
 
 def unit(result: RaterOutcome) -> str:

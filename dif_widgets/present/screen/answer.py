@@ -19,9 +19,9 @@ from dif_widgets.present.sections.first_page import (
     source_notice,
     the_rest,
 )
-from dif_widgets.present.wording.direction import direction_heading, who_scores_lower
+from dif_widgets.present.wording.direction import direction_heading, what_lower_means, who_scores_lower
 from dif_widgets.present.wording.sizes import bounds_of, review_note, size_label, size_text
-from dif_widgets.present.wording.terms import EQUAL_ABILITY, by_reason, several_groups
+from dif_widgets.present.wording.terms import about_people, by_reason, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import CALIBRATED, Dif, Standing
 from dif_widgets.workflows.screen.calibrated.evidence import NO_MAJORITY
@@ -134,7 +134,7 @@ def review_table(result: ScreenOutcome) -> Table:
         caption="Items to review",
         frame=frame,
         layout=layout,
-        note=review_note(bounds, EQUAL_ABILITY.peers) + (BY_HARM if by_harm else ""),
+        note=review_note(bounds, result.spec.measured.peers) + what_lower_means(result) + (BY_HARM if by_harm else ""),
         text_columns=4 if several_groups(result) else 3,
     )
 
@@ -176,5 +176,9 @@ def answer(result: ScreenOutcome) -> list[Block]:
     return [
         *conclusions(result),
         *(widest_gaps(result) if flagged <= ITEMS_ON_FIRST_PAGE // 2 else []),
-        *next_steps(steps or ["This screen gives no reason to change any item."], flagged > 0),
+        *next_steps(
+            steps or ["This screen gives no reason to change any item."],
+            flagged > 0,
+            about_people(result.spec.measured),
+        ),
     ]

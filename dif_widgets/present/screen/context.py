@@ -25,7 +25,7 @@ STEPS = (
     "A rating had such a regression for each cumulative step (Penfield, 2007), and a test that their gaps are equal."
 )
 BOTH_WAYS = (
-    "Equally able people left some items blank at different rates, so the analysis was run with blanks both left out "
+    "{} left some items blank at different rates, so the analysis was run with blanks both left out "
     "and counted as wrong, and a verdict that differed was called inconclusive."
 )
 
@@ -91,17 +91,17 @@ def calibrated_method(result: ScreenOutcome) -> str:
     turned = listing((quoted(item) for item in spec.items if item in result.reversed_items), 20)
     sentences = [
         "For the calibrated test, an item response model was fitted by marginal maximum likelihood (Bock & Aitkin, "
-        "1981), with weak priors and with the shape of each group's ability estimated.",
+        f"1981), with weak priors and with the shape of each group's {spec.trait} estimated.",
         "Each focal group was fitted with the reference group alone." if several_groups(result) else "",
         _item_models(result),
         f"Reverse scoring was applied to {turned}." if turned else "",
         f"Being unrelated to the trait, {idle} took no part." if idle else "",
         anchors,
         "The model served only to predict each answer from the person's other answers. The answers were then "
-        "regressed on the group and its interaction with ability, with that prediction as an offset, and the gaps had "
-        "Wald tests that allow for error in linking the groups.",
+        f"regressed on the group and its interaction with {spec.trait}, with that prediction as an offset, and the "
+        "gaps had Wald tests that allow for error in linking the groups.",
         STEPS if _kinds(result)[1] else "",
-        BOTH_WAYS if any(one.significant for one in result.skipping.gaps) else "",
+        BOTH_WAYS.format(spec.measured.peers_opening) if any(one.significant for one in result.skipping.gaps) else "",
         _design(result),
     ]
     return " ".join(filter(None, sentences))
@@ -159,14 +159,16 @@ def method(result: ScreenOutcome) -> list[Block]:
 
 
 def limits(result: ScreenOutcome) -> list[Block]:
-    spec = result.spec
+    spec, trait = result.spec, result.spec.trait
     if spec.ability is not None:
-        points = ["The ability score must itself be fair to the groups, and must capture what the items measure."]
+        points = [f"The {trait} score must itself be fair to the groups, and must capture what the items measure."]
     elif spec.anchor is not None:
-        points = ["The chosen anchors must be fair to the groups. A bias that they share passes for a gap in ability."]
+        points = [f"The chosen anchors must be fair to the groups. A bias that they share passes for a gap in {trait}."]
     else:
         points = ["The items are compared with each other, so a bias that most of them share cannot be seen."]
-    points.append("The items are taken to measure one ability. A second one in which the groups differ shows as DIF.")
+    points.append(
+        f"The items are taken to measure {trait} alone. A second trait in which the groups differ shows as DIF."
+    )
     if spec.blanks != Blanks.MISSING:
         points.append(
             "Blanks were scored as wrong. If one group skips more, or runs out of time, that can show as DIF."

@@ -11,10 +11,11 @@ from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Points, Text
 from dif_widgets.present.document.numbers import confidence, fixed, percent, span
 from dif_widgets.present.document.tables import Table, TableColumn, columns
+from dif_widgets.present.wording.direction import passing
 from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
-from .wording import ABILITY_AXIS, has_blanks
+from .wording import has_blanks, trait_axis
 
 MAX_GROUPS_DRAWN = 4
 
@@ -33,14 +34,14 @@ def _sentence(result: ScreenOutcome, row: Any) -> str:
         least, most = sorted([abs(row.net_low), abs(row.net_high)])
         amount = f"about {fixed(abs(row.net))} points ({span(least, most)}) {took}"
         text = f"DIF {'costs' if row.net < 0 else 'gives'} a person in {name} {amount}."
-        if result.spec.target is not None:  # which may be a fail, so that more is no gain
-            text = (
-                f"DIF {'lowers' if row.net < 0 else 'raises'} the total of a person in {name} by {amount}. "
-                "The total counts answers of interest."
-            )
+        if result.spec.target is not None or result.spec.measured.named:  # more may then be no gain
+            text = f"DIF {'lowers' if row.net < 0 else 'raises'} the total of a person in {name} by {amount}."
+        if result.spec.target is not None:
+            text += " The total counts answers of interest."
     if result.spec.cut_score is None:
         return text
-    return f"{text} {percent(row.pass_rate)} of them pass; without DIF, {percent(row.fair_pass_rate)} would."
+    verb = "reach the cut score" if result.spec.measured.named else "pass"
+    return f"{text} {percent(row.pass_rate)} of them {verb}; without DIF, {percent(row.fair_pass_rate)} would."
 
 
 def in_brief(result: ScreenOutcome) -> str:
@@ -59,7 +60,7 @@ def _table(result: ScreenOutcome) -> Table:
     )
     note = (
         f"In points per person, focal minus reference, with {confidence(result.spec.alpha)} intervals. “Either way” "
-        "does not let a loss for some people cancel a gain for others."
+        "does not let a fall for some people cancel a rise for others."
     )
     return Table(name="impact", caption="What DIF does to the total", frame=result.impact, layout=layout, note=note)
 
@@ -67,9 +68,9 @@ def _table(result: ScreenOutcome) -> Table:
 def _pass_rates(result: ScreenOutcome) -> Table:
     layout = columns(
         TableColumn("focal", "Group", result.responses.groups.name_of),
-        TableColumn("reference_pass_rate", "Passing: Reference", percent),
-        TableColumn("pass_rate", "Passing: Focal", percent),
-        TableColumn("fair_pass_rate", "Passing: Focal, without DIF", percent),
+        TableColumn("reference_pass_rate", f"{passing(result)}: Reference", percent),
+        TableColumn("pass_rate", f"{passing(result)}: Focal", percent),
+        TableColumn("fair_pass_rate", f"{passing(result)}: Focal, without DIF", percent),
         TableColumn("pass_change", "Percentage points from DIF: Change", lambda change: fixed(100 * change, 1)),
         TableColumn(
             "pass_change_low",
@@ -80,26 +81,28 @@ def _pass_rates(result: ScreenOutcome) -> Table:
     )
     frame = result.impact.filter(regex="focal|pass")
     note = "A person's total is that of the items that they answered."
-    caption = f"Pass rates at a total of {result.spec.cut_score:g} or more"
+    rates = "Shares with" if result.spec.measured.named else "Pass rates at"
+    caption = f"{rates} a total of {result.spec.cut_score:g} or more"
     return Table(name="pass_rates", caption=caption, frame=frame, layout=layout, note=note)
 
 
 def curves(result: ScreenOutcome, contrast: Contrast) -> list[Figure]:
     names = [contrast.reference, contrast.name]
+    trait, axis = result.spec.trait, trait_axis(result)
     totals, gaps = result.fitted[contrast].test_curves(result.scored, result.spec.alpha)
     return [
         Figure(
             name="test_curves",
-            caption=f"The expected total at each ability, for {quoted(names[1])} and {quoted(names[0])}. "
+            caption=f"The expected total at each level of {trait}, for {quoted(names[1])} and {quoted(names[0])}. "
             "Without DIF the two lines would be one.",
-            alt="Two rising lines, one for each group, of the expected total against ability.",
-            draw=lambda: charts.curves.expected_scores(totals, None, names, ABILITY_AXIS, "Expected total", False),
+            alt=f"Two rising lines, one for each group, of the expected total against {trait}.",
+            draw=lambda: charts.curves.expected_scores(totals, None, names, axis, "Expected total", False),
         ),
         Figure(
             name="test_gap",
             caption=f"The gap between those lines, with its interval. Below zero, {quoted(names[1])} totals less.",
-            alt="The gap in the expected total against ability, as a line within a band.",
-            draw=lambda: charts.curves.gap_by_ability(gaps, ABILITY_AXIS, "Gap in the expected total"),
+            alt=f"The gap in the expected total against {trait}, as a line within a band.",
+            draw=lambda: charts.curves.gap_by_ability(gaps, axis, "Gap in the expected total"),
         ),
     ]
 
@@ -158,5 +161,5 @@ def impact_left(result: ScreenOutcome, dropped: Sequence[str]) -> list[Block]:
         "Items to revise count as they are now."
     )
     if result.spec.cut_score is not None:
-        text += " The passing score has to be set again."
+        text += " The cut score has to be set again."
     return [Text(text), Points(lines)]

@@ -134,7 +134,8 @@ def item_analysis(result: ScreenOutcome) -> list[Block]:
     sentences = [
         scoring(result),
         _booklets(result),
-        "These figures describe the groups as they are. A difference here is not DIF, since ability is not held equal.",
+        "These figures describe the groups as they are.",
+        f"A difference here is not DIF, since {result.spec.trait} is not held equal.",
         f"All but the counts of people are weighted by {quoted(result.spec.weights)}." if result.spec.weights else "",
     ]
     return [

@@ -20,7 +20,7 @@ from dif_widgets.workflows.screen.calibrated.fitted import FittedModel
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .distractors import wrong_options
-from .wording import ABILITY_AXIS, item_title, method_title, status
+from .wording import item_title, method_title, status, trait_axis
 
 if TYPE_CHECKING:
     from dif_widgets.present.charts.style import Chart
@@ -46,7 +46,8 @@ def _sized(result: ScreenOutcome, finding: Finding) -> str:
     direction = f"{direction_heading(result)}: {who_scores_lower(result, finding)}."
     if finding.changes_with_ability:
         low, high = (size_text(finding.size(end).estimate, measure) for end in (Where.LOW, Where.HIGH))
-        return f"For {name} it runs from {low} at low ability to {high} at high ability. {direction}"
+        trait = result.spec.trait
+        return f"For {name} it runs from {low} at low {trait} to {high} at high {trait}. {direction}"
     size = size_text(abs(finding.widest.estimate), measure)
     if finding.step:
         often = "more" if finding.widest.estimate > 0 else "less"
@@ -68,15 +69,16 @@ def _steps_chart(result: ScreenOutcome, finding: Finding) -> Figure:
     """Chart a rating's gap at each step. Its curves show only the average answer, in which those can cancel."""
     rows = [(name, *gap.times(ETS_DELTA.factor), name == finding.step) for name, gap in finding.steps.items()]
     frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
+    trait = result.spec.measured
     caption = (
         f"{quoted(finding.subject)} at each step of its scale, with {confidence(result.spec.alpha)} intervals. Left of "
-        f"zero, {quoted(finding.contrast.name)} gives those answers less often than equally able people."
+        f"zero, {quoted(finding.contrast.name)} gives those answers less often than {trait.peers}."
     )
     return Figure(
         name="item_steps",
         caption=caption,
         alt="The gap at each step, with its interval.",
-        draw=lambda: charts.effects.against_bands(frame, "Gap at equal ability (ETS delta)", ETS_DELTA.bounds),
+        draw=lambda: charts.effects.against_bands(frame, f"Gap at equal {trait} (ETS delta)", ETS_DELTA.bounds),
     )
 
 
@@ -112,13 +114,13 @@ def curves_of(result: ScreenOutcome, name: str) -> Figure | None:
         answer = f"Share answering {quoted(item.categories[not item.turned])}" if binary else "Average points"
         fitted = together(FittedModel.item_curves)
         observed = together(FittedModel.observed)
-        return expected_scores(fitted, observed, names, ABILITY_AXIS, answer, share=binary)
+        return expected_scores(fitted, observed, names, trait_axis(result), answer, share=binary)
 
     caption = (
-        f"{quoted(item.title)} by the ability that the other answers show. Lines are fitted where each group has "
-        "people, and points are average answers."
+        f"{quoted(item.title)} by the {result.spec.trait} that the other answers show. Lines are fitted where each "
+        "group has people, and points are average answers."
     )
-    alt = "One fitted line for each group against ability, with average answers as points."
+    alt = f"One fitted line for each group against {result.spec.trait}, with average answers as points."
     return Figure(name="item_curves", caption=caption, alt=alt, draw=draw)
 
 

@@ -18,35 +18,37 @@ from dif_widgets.workflows.screen.calibrated.fitted import FittedModel
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .items import MAX_GROUPS_DRAWN, one_reference
-from .wording import ABILITY_AXIS
+from .wording import trait_axis
 
 NO_MODEL = "No item response model could be fitted."
 
 
 def scores(result: ScreenOutcome) -> list[Block]:
-    groups = result.responses.groups
+    groups, trait = result.responses.groups, result.spec.trait
     if not (models := [model for model in result.fitted.values() if model.comparison.clear_majority]):
-        return [Text("The groups could not be put on one scale, so their ability cannot be compared.")]
+        return [Text(f"The groups could not be put on one scale, so their {trait} cannot be compared.")]
     names = [model.measured.contrast.name for model in models]
     gaps = listing(
         f"{quoted(name)} is {fixed(abs(model.ability_gap))} SD {'higher' if model.ability_gap > 0 else 'lower'}"
         for name, model in zip(names, models, strict=True)
     )
     text = (
-        f"In the ability that the anchors measure, and compared with {quoted(groups.names[0])}, {gaps} on average. A "
-        "gap like this is not DIF: groups can really differ in ability, and a fair test will show it. DIF is a gap on "
-        "one item that remains among people of the same ability."
+        f"In the {trait} that the anchors measure, and compared with {quoted(groups.names[0])}, {gaps} on average. A "
+        f"gap like this is not DIF: groups can really differ in {trait}, and a fair test will show it. DIF is a gap on "
+        f"one item that remains among people with the same level of {trait}."
     )
     frames = [model.distributions for model in models[:MAX_GROUPS_DRAWN]]
     shares = one_reference(frames[0], frames)
-    caption = "How ability is distributed in each group, as the model estimates it. The finer shape is uncertain."
+    caption = f"How {trait} is distributed in each group, as the model estimates it. The finer shape is uncertain."
     return [
         Text(text),
         Figure(
             name="scores",
             caption=caption,
-            alt="The share of each group at each ability.",
-            draw=lambda: charts.curves.distributions(shares, [groups.names[0], *names[: len(frames)]], ABILITY_AXIS),
+            alt=f"The share of each group at each level of {trait}.",
+            draw=lambda: charts.curves.distributions(
+                shares, [groups.names[0], *names[: len(frames)]], trait_axis(result)
+            ),
         ),
     ]
 
@@ -75,9 +77,9 @@ def _checks(result: ScreenOutcome) -> Table:
         TableColumn("one_trait", "Second trait: Plain", lambda one: "no" if one else "yes"),
     )
     note = (
-        "Reliability is the share of the variance in ability that a person's answers recover. A second trait's "
-        "strength is that of the largest pattern left in the items' correlations, as a share of the first trait's. "
-        f"It is plain if it is over {SECOND_TRAIT:g} and well beyond chance."
+        f"Reliability is the share of the variance in {result.spec.trait} that a person's answers recover. A second "
+        "trait's strength is that of the largest pattern left in the items' correlations, as a share of the first "
+        f"trait's. It is plain if it is over {SECOND_TRAIT:g} and well beyond chance."
     )
     return Table(
         name="measurement", caption="How the items measure", frame=pd.DataFrame(rows), layout=layout, note=note
@@ -113,10 +115,11 @@ def _flagged_parameters(result: ScreenOutcome) -> list[Block]:
         TableColumn("level", "Group"),
         TableColumn("model", "Model"),
         TableColumn("slope", "Slope", fixed),
-        TableColumn("difficulty", "Difficulty", fixed),
+        TableColumn("difficulty", "Location" if result.spec.measured.named else "Difficulty", fixed),
         *([TableColumn("guessing", "Guessing", fixed)] if frame["guessing"][shown].notna().any() else []),
     )
-    note = "Slopes are in logits per SD of the reference group's ability. The workbook has every item's parameters."
+    trait = result.spec.trait
+    note = f"Slopes are in logits per SD of the reference group's {trait}. The workbook has every item's parameters."
     if result.reversed_items:
         note += " A reversed item's are for its reversed scoring."
     table = Table(

@@ -68,7 +68,7 @@ def disagreements(result: ScreenOutcome) -> list[str]:
 def _causes(result: ScreenOutcome, others: dict[str, Sequence[Finding]]) -> list[str]:
     """List what holds in these data that can part a classical method from the calibrated test."""
     own = result.by_method[CALIBRATED]
-    models = result.fitted.values()
+    models, trait = result.fitted.values(), result.spec.measured
     causes = []
     on_totals = any(METHODS[name].on_totals for name in others)
     if on_totals and any(one.flagged and result.score.parts[result.index_of(one.subject)] for one in own):
@@ -78,8 +78,8 @@ def _causes(result: ScreenOutcome, others: dict[str, Sequence[Finding]]) -> list
         )
     if on_totals and any(abs(model.ability_gap) > SD_BOUNDS[1] for model in models):
         causes.append(
-            "The groups differ in ability, and an observed score is noisy. People with the same score are then not "
-            "quite equally able, and fair items can show a gap."
+            f"The groups differ in {trait}, and an observed score is noisy. People with the same score are then not "
+            f"quite {trait.alike}, and fair items can show a gap."
         )
     if any(METHODS[name].irt for name in others):
         causes.append("The IRT methods test a model's curves, and any misfit in those can look like a gap.")
@@ -89,7 +89,7 @@ def _causes(result: ScreenOutcome, others: dict[str, Sequence[Finding]]) -> list
         causes.append("Only the calibrated test follows the survey design.")
     blind = [METHODS[name].title for name in others if not METHODS[name].sees_nonuniform]
     if blind and any(one.changes_with_ability for one in own):
-        causes.append(f"{listing(blind)} cannot see a gap that changes direction with ability.")
+        causes.append(f"{listing(blind)} cannot see a gap that changes direction with {trait}.")
     if any(one.step for one in own):
         causes.append("Only the calibrated test looks at each step of a rating.")
     return [

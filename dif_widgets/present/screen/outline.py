@@ -34,7 +34,7 @@ class ScreenOutline(Outline[ScreenOutcome]):
             "data": ("Data", context.data),
             "item_analysis": ("Item analysis", item_analysis.item_analysis),
             "skipping": ("Blanks", skipping),
-            "scores": ("The groups' ability", measurement.scores),
+            "scores": (f"The groups' {self.result.spec.trait}", measurement.scores),
             "model": ("Anchors and measurement", measurement.model),
             "method": ("Method", context.method),
             "agreement": ("Agreement between methods", methods.agreement),
@@ -60,7 +60,8 @@ class ScreenOutline(Outline[ScreenOutcome]):
 
     def brief(self, charts: int) -> Brief:
         figures = {name: items.telling_chart(self.result, name) for name in items.worst_items(self.result)[:charts]}
-        how = "On each item, people were compared with members of the other group who were equally able overall."
+        alike = self.result.spec.measured.alike
+        how = f"On each item, people were compared with members of the other group who were {alike} overall."
         details = {name: distractors.wrong_options(self.result, name) for name in items.worst_items(self.result)}
         return Brief(how=how, curves={name: figure for name, figure in figures.items() if figure}, details=details)
 

@@ -45,7 +45,7 @@ def _gap_chart(result: ScreenOutcome, findings: Sequence[Finding], name: str) ->
     rows = [(_chart_label(result, found), *found.widest, found.flagged) for found in findings]
     frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
     frame["item"] = [found.subject for found in findings]  # for a click in the wizard
-    title = f"Gap at equal ability ({MEASURES[scale.measure]})"
+    title = f"Gap at equal {result.spec.trait} ({MEASURES[scale.measure]})"
     return Figure(
         name=name,
         caption=_caption(result, findings, name.startswith("verdict")),
@@ -58,13 +58,13 @@ def _chart_label(result: ScreenOutcome, finding: Finding) -> str:
     name = label(result, finding)
     if finding.step:
         return f"{name}, {finding.step}"
-    return f"{name}, at {finding.widest_at} ability" if finding.changes_with_ability else name
+    return f"{name}, at {finding.widest_at} {result.spec.trait}" if finding.changes_with_ability else name
 
 
 def _caption(result: ScreenOutcome, findings: Sequence[Finding], widest_only: bool) -> str:
     focal = "the focal group" if several_groups(result) else quoted(findings[0].contrast.name)
     text = (
-        f"{'The gaps of most concern' if widest_only else 'The gaps'} between equally able people, with "
+        f"{'The gaps of most concern' if widest_only else 'The gaps'} between {result.spec.measured.peers}, with "
         f"{confidence(result.spec.alpha)} intervals. Left of zero, {focal} {below_zero(result)}."
     )
     if any(finding.flagged for finding in findings):

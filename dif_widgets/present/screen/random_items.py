@@ -16,11 +16,11 @@ from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 OPENING = (
     "A mixed model takes both people and items as random, and lets the gap between the groups vary from item to item "
-    "(Van den Noortgate & De Boeck, 2005). The average gap counts as a difference in ability, and an item's departure "
+    "(Van den Noortgate & De Boeck, 2005). The average gap counts as a difference in {trait}, and an item's departure "
     "from it as DIF."
 )
 EQUAL_SLOPES = (
-    "The model gives every item the same slope. Where the groups differ in ability, items that tell people apart "
+    "The model gives every item the same slope. Where the groups differ in {trait}, items that tell people apart "
     "more sharply will therefore seem to show DIF here, though not in the verdict."
 )
 
@@ -96,9 +96,10 @@ def _trait_table(result: ScreenOutcome, model: RandomItems) -> Table:
 def random_items(result: ScreenOutcome) -> list[Block]:
     model = result.random_items
     assert model
+    opening = Text(OPENING.format(trait=result.spec.trait))
     if not model.converged:
-        return [Text(OPENING), Text("It did not converge on these data, so it says nothing about them.")]
-    blocks: list[Block] = [Text(OPENING), Text(_variation(result, model))]
+        return [opening, Text("It did not converge on these data, so it says nothing about them.")]
+    blocks: list[Block] = [opening, Text(_variation(result, model))]
     models = {"Gap varies": model.varying.summary}
     if model.traits:
         blocks += [Text(_explanation(result, model)), _trait_table(result, model)]
@@ -106,4 +107,8 @@ def random_items(result: ScreenOutcome) -> list[Block]:
     note = ""
     if model.standardised:
         note = "The items are on different scales, so each was put in its own standard deviations."
-    return [*blocks, model_table("crossed_models", models, "items", note), Text(EQUAL_SLOPES)]
+    return [
+        *blocks,
+        model_table("crossed_models", models, "items", note),
+        Text(EQUAL_SLOPES.format(trait=result.spec.trait)),
+    ]

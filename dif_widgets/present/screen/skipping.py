@@ -29,16 +29,17 @@ def skipping_in_brief(result: ScreenOutcome) -> str:
         if one.matters:
             pair = quoted(one.contrast.name), quoted(one.contrast.reference)
             items.setdefault(pair if one.gap.estimate > 0 else pair[::-1], []).append(quoted(one.item))
+    peers = result.spec.measured.peers
     return " ".join(
-        f"People in {more} leave {listing(names, MAX_NAMED)} blank more often than equally able people in {less}."
+        f"People in {more} leave {listing(names, MAX_NAMED)} blank more often than {peers} in {less}."
         for (more, less), names in items.items()
     )
 
 
 def skipping(result: ScreenOutcome) -> list[Block]:
-    frame = skipping_frame(result)
+    frame, trait = skipping_frame(result), result.spec.measured
     if not frame["differs"].any():
-        return [Text("No item is left blank clearly more often by one group than by equally able people in the other.")]
+        return [Text(f"No item is left blank clearly more often by one group than by {trait.peers} in the other.")]
     layout = columns(
         TableColumn("item", "Item"),
         *([TableColumn("focal", "Focal group", result.responses.groups.name_of)] if several_groups(result) else []),
@@ -48,9 +49,9 @@ def skipping(result: ScreenOutcome) -> list[Block]:
         TableColumn("p_adjusted", "p" if result.spec.p_adjust == "none" else "Adj. p", p_value),
     )
     text = (
-        "Equally able people leave these items blank at different rates. A blank may say nothing, or stand for an "
-        "answer that would have been wrong, so the test was screened both ways. The calibrated test is inconclusive "
-        "where the two disagree."
+        f"{trait.peers_opening} leave these items blank at different rates. A blank may say nothing, or stand for an "
+        f"answer that would have been {'the lowest' if trait.named else 'wrong'}, so the test was screened both ways. "
+        "The calibrated test is inconclusive where the two disagree."
     )
     table = Table(
         name="skipping",

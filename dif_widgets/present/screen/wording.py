@@ -9,7 +9,6 @@ from dif_widgets.workflows.screen.options import ETS, deciding_method
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.registry import METHODS
 
-ABILITY_AXIS = "Ability (SDs from the reference group's average)"
 ADJUSTMENTS = {
     "fdr_bh": "after adjusting for the number of tests (Benjamini & Hochberg, 1995)",
     "holm": "after Holm's adjustment for the number of tests",
@@ -25,6 +24,10 @@ RATING_MODELS = {
     "graded": "the graded response model (Samejima, 1969)",
     "partial_credit": "the generalised partial credit model (Muraki, 1992)",
 }
+
+
+def trait_axis(result: ScreenOutcome) -> str:
+    return f"{result.spec.measured.title} (SDs from the reference group's average)"
 
 
 def method_title(name: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from dif_widgets.data.columns.codebook import credit_of, is_simulated, source_of
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present.document.blocks import Block, Heading, Notice, Points, Text, Verdict
-from dif_widgets.present.wording.terms import EQUAL_ABILITY, Vocabulary, several_groups
+from dif_widgets.present.wording.terms import Vocabulary, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Standing
 from dif_widgets.workflows.outcome import Outcome
@@ -26,7 +26,7 @@ def source_notice(result: Outcome) -> list[Block]:
 def question(result: Outcome, opening: str) -> Text:
     names = [quoted(name) for name in result.responses.groups.names]
     return Text(
-        f"{opening} treat equally able people differently, depending on whether they are in the "
+        f"{opening} treat {result.spec.measured.peers} differently, depending on whether they are in the "
         f"{listing(names[1:], last='or')} group or the {names[0]} group? Such a difference is called differential "
         f"item functioning (DIF). This analysis compares {result.responses.size:,} people."
     )
@@ -58,6 +58,6 @@ def qualified(result: Outcome, verdict: Verdict) -> Verdict:
     return replace(verdict, headline=f"{verdict.headline} Read the cautions below.", tone=tone)
 
 
-def next_steps(steps: list[str], flagged: bool, terms: Vocabulary = EQUAL_ABILITY) -> list[Block]:
+def next_steps(steps: list[str], flagged: bool, terms: Vocabulary) -> list[Block]:
     caveat = terms.not_proof if flagged else terms.not_proof_of_fairness
     return [Heading("What to do next"), Points([*steps, caveat] if caveat else steps)]

@@ -54,7 +54,7 @@ def _roles(responses: Responses) -> Table:
 
     spec = responses.spec
     rows = [
-        (role.title, listing(map(described, spec.named(name)), 40))
+        (spec.measured.title if name == "ability" else role.title, listing(map(described, spec.named(name)), 40))
         for name, role in spec.roles().items()
         if spec.named(name)
     ]

@@ -11,6 +11,7 @@ from dif_widgets.present.document.blocks import Block, Figure, cautions
 from dif_widgets.present.document.tables import Table
 from dif_widgets.present.sections.first_page import next_steps, qualified, question, source_notice
 from dif_widgets.present.wording.sizes import DELTA_IN_A_CHART
+from dif_widgets.present.wording.terms import about_people
 from dif_widgets.verdict.vocabulary import Dif, Where
 from dif_widgets.workflows.series.doubts import Doubt
 from dif_widgets.workflows.series.outcome import SeriesOutcome
@@ -20,7 +21,7 @@ from . import verdict_prose as prose
 from .disagreement import disagreement
 from .wording import SeriesWording
 
-GAP_LABELS = {Where.LOW: "At low ability", Where.AVERAGE: "On average", Where.HIGH: "At high ability"}
+GAP_LABELS = {Where.LOW: "At low {}", Where.AVERAGE: "On average", Where.HIGH: "At high {}"}
 LOOK_AT_CLUSTERS = (
     "The average is not the whole story: look at the gap in each cluster before you rely on the item there."
 )
@@ -32,7 +33,10 @@ def conclusions(result: SeriesOutcome, wordings: Sequence[SeriesWording]) -> lis
     opening = f"{'Do' if len(wordings) > 1 else 'Does'} {listing(words.item for words in wordings)}"
     blocks = [*source_notice(result), question(result, opening)]
     if len(found) > 1:
-        rows = [(words.analysis.item.title, one.contrast.name, prose.headline(one)) for words, one in found]
+        rows = [
+            (words.analysis.item.title, one.contrast.name, prose.headline(one, words.trait.name))
+            for words, one in found
+        ]
         overview = pd.DataFrame(rows, columns=["Item", "Focal group", "Verdict"])
         blocks.append(Table(name="verdicts", caption="The verdicts at a glance", frame=overview, text_columns=3))
     blocks += [qualified(result, prose.verdict(words, finding)) for words, finding in found]
@@ -49,13 +53,13 @@ def answer(result: SeriesOutcome, wordings: Sequence[SeriesWording]) -> list[Blo
     for words in wordings:
         for finding in words.analysis.findings:
             about = words.item if len(wordings) > 1 else quoted(finding.contrast.name)
-            steps.setdefault(prose.advice(finding), []).append(about)
+            steps.setdefault(prose.advice(words, finding), []).append(about)
     advice = [f"For {listing(about)}: {step}" if len(steps) > 1 else step for step, about in steps.items()]
     if any(note.topic == Topic.VARIATION and note.serious for note in result.notes):
         advice.append(LOOK_AT_CLUSTERS)
     figures = [figure for words in wordings for figure in first_page_chart(words)]
     flagged = any(finding.flagged for finding in result.findings)
-    return [*conclusions(result, wordings), *figures, *next_steps(advice, flagged)]
+    return [*conclusions(result, wordings), *figures, *next_steps(advice, flagged, about_people(result.spec.measured))]
 
 
 def _turns_on_reliability(words: SeriesWording) -> bool:
@@ -78,7 +82,7 @@ def _sized(words: SeriesWording) -> list[Figure]:
         whose = words.whose(finding.contrast)
         if finding.gaps and not finding.unsettled:
             shown = GAP_LABELS if finding.dif == Dif.NONUNIFORM else [Where.AVERAGE]
-            rows += [(GAP_LABELS[where] + whose, *finding.size(where), True) for where in shown]
+            rows += [(GAP_LABELS[where].format(words.trait) + whose, *finding.size(where), True) for where in shown]
         elif finding.doubt == Doubt.TRUST:
             rows += [(f"By {words.measured_by(rival)}{whose}", *rival.size(), True) for rival in finding.rivals]
             rows.append((f"By all the scores{whose}", *finding.size(), False))
@@ -87,8 +91,9 @@ def _sized(words: SeriesWording) -> list[Figure]:
     frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
     focal = "the focal group" if words.several_groups else f"the {quoted(words.groups[1])} group"
     caption = (
-        f"The gap on {words.item} at equal ability, with its likely range. Right of zero, {focal} {words.exceeds} than "
-        f"the {quoted(words.groups[0])} group; left of zero, the reverse. In the unshaded middle a gap is negligible."
+        f"The gap on {words.item} at equal {words.trait}, with its likely range. Right of zero, {focal} "
+        f"{words.exceeds} than the {quoted(words.groups[0])} group; left of zero, the reverse. In the unshaded middle "
+        "a gap is negligible."
     )
     alt = "The estimated gap with its interval, against the ranges that count as negligible, moderate and large."
     return [
@@ -97,7 +102,7 @@ def _sized(words: SeriesWording) -> list[Figure]:
             caption=caption + DELTA_IN_A_CHART if words.categorical else caption,
             alt=alt,
             draw=lambda: charts.effects.against_bands(
-                frame, f"Gap at equal ability ({words.units.standard})", findings[0].scale.bounds
+                frame, f"Gap at equal {words.trait} ({words.units.standard})", findings[0].scale.bounds
             ),
         )
     ]

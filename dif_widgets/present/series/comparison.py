@@ -53,15 +53,15 @@ def _tests(words: SeriesWording) -> Table:
         TableColumn("p_adjusted", "Adjusted p", adjusted, ["method", "focal"]),
     )
     note = (
-        f"Estimates are focal minus reference, in {words.units.model}; nonuniform ones are per point of ability. Where "
-        "tests share one error rate, their p-values are adjusted and their intervals widened to hold together."
+        f"Estimates are focal minus reference, in {words.units.model}; nonuniform ones are per point of {words.trait}. "
+        "Where tests share one error rate, their p-values are adjusted and their intervals widened to hold together."
     )
     if any(finding.by_reliability for finding in words.analysis.findings):
         note += (
             " A calibrated row is for the reliability that shows the effect least clearly; its interval spans them all."
         )
     if any(calibration.skewed for calibration in words.calibrations):
-        note += " The calibrated statistics discount what a skewed ability score could account for."
+        note += f" The calibrated statistics discount what a skewed {words.trait} score could account for."
     return Table(
         name="tests",
         caption=f"All tests of {words.item}",
@@ -80,9 +80,9 @@ def _comparators(words: SeriesWording) -> list[Block]:
         )
         if single and own and single.ok and own.ok:
             sentences.append(
-                f"{words.comparator_does} puts the gap{whom} at {precise(single.estimate, single.se)} "
-                f"{words.units.model} ({p_clause(single.p_value)}), against the calibrated "
-                f"{precise(own.estimate, own.se)}."
+                f"{words.comparator_does.format(trait=words.trait)} puts the gap{whom} at "
+                f"{precise(single.estimate, single.se)} {words.units.model} ({p_clause(single.p_value)}), against the "
+                f"calibrated {precise(own.estimate, own.se)}."
             )
         if mh and mh.ok:
             sentences.append(
@@ -105,11 +105,11 @@ def _forest(words: SeriesWording) -> list[Block]:
     for name in () if words.several_groups else words.forest_models:
         if (model := words.analysis.models[name]).converged:
             interval = Effect(model.params["group"], model.bse["group"]).interval(words.result.spec.alpha)
-            rows.append((f"{words.model_label(name)}, at ability zero", *interval, False))
+            rows.append((f"{words.model_label(name)}, at {words.trait} zero", *interval, False))
     frame = pd.DataFrame(rows, columns=["label", "estimate", "ci_low", "ci_high", "main"])
     caption = f"The group effect across models, with {words.confidence} intervals."
     alt = "The estimated gap and its interval under each method, around a line at zero."
-    title = f"Focal minus reference at equal ability ({words.units.model})"
+    title = f"Focal minus reference at equal {words.trait} ({words.units.model})"
     figure = Figure(name="group_effect", caption=caption, alt=alt, draw=lambda: charts.effects.forest(frame, title))
     return [figure] if rows else []
 

@@ -10,21 +10,21 @@ from .wording import SeriesWording
 CONCLUSIONS = {Dif.NONE: "no DIF", Dif.UNIFORM: "uniform DIF", Dif.NONUNIFORM: "nonuniform DIF"}
 OPEN = {Standing.INCONCLUSIVE: "is inconclusive", Standing.UNDECIDED: "is undecided"}
 CAUSES = {
-    Cause.BETWEEN_SETS: "The series mixes ability differences between matched sets into the gap.",
+    Cause.BETWEEN_SETS: "The series mixes differences in {trait} between matched sets into the gap.",
     Cause.BETWEEN_CLUSTERS: "The series mixes differences between clusters into the gap.",
     Cause.MEASUREMENT: (
-        "The series takes the ability score as exact, so part of a real gap in ability leaks into its estimate."
+        "The series takes the {trait} score as exact, so part of a real gap in {trait} leaks into its estimate."
     ),
-    Cause.UNFAIR_SCORE: "The series uses an ability score that the verdict sets aside.",
+    Cause.UNFAIR_SCORE: "The series uses a score of {trait} that the verdict sets aside.",
     Cause.VARIES: (
         "The series assumes one gap for all clusters. Here it varies, so its average is less certain than that."
     ),
     Cause.FEW_CLUSTERS: (
         "The series treats every person as fresh evidence about all clusters, which overstates its certainty."
     ),
-    Cause.NOISY: "The series understates the uncertainty of comparing people through an imperfect ability score.",
+    Cause.NOISY: "The series understates the uncertainty of comparing people through an imperfect {trait} score.",
     Cause.SHAPE: (
-        "The series assumes a straight-line link with an exactly measured ability, which can tilt the groups' lines."
+        "The series assumes a straight-line link with {trait}, measured exactly, which can tilt the groups' lines."
     ),
     Cause.TWO_TESTS: (
         "The result is borderline: the series gives each kind of DIF the full error rate, and the verdict shares one."
@@ -33,19 +33,19 @@ CAUSES = {
         "The verdict first asks whether the groups differ at all, taken together, and that test is not significant."
     ),
     Cause.SHARPER: "The verdict's model accounts for more of the noise, and so can see a smaller gap.",
-    Cause.SKEW: "The ability score is skewed, and its error could account for a gap of this size.",
-    Cause.RANGE: "The series takes the ability score as exact, and the answer changes if it is not.",
-    Cause.UNSETTLED: "The series takes it for granted that the ability it is given is a fair measure for this item.",
+    Cause.SKEW: "The {trait} score is skewed, and its error could account for a gap of this size.",
+    Cause.RANGE: "The series takes the {trait} score as exact, and the answer changes if it is not.",
+    Cause.UNSETTLED: "The series takes it for granted that the score it is given is a fair measure for this item.",
     Cause.SURVEY: "The series ignores the survey's design.",
 }
 # The same causes, where the series is the one that does not see the DIF.
 HIDING = {
     Cause.MEASUREMENT: (
-        "The series takes the ability score as exact, so part of a real gap in ability stays in its estimate and "
+        "The series takes the {trait} score as exact, so part of a real gap in {trait} stays in its estimate and "
         "offsets the DIF."
     ),
     Cause.SHAPE: (
-        "The series assumes a straight-line link with an exactly measured ability, which can hide unequal slopes."
+        "The series assumes a straight-line link with {trait}, measured exactly, which can hide unequal slopes."
     ),
 }
 
@@ -62,4 +62,4 @@ def disagreement(words: SeriesWording, finding: SeriesFinding) -> str | None:
     theirs = CONCLUSIONS[differs.published]
     causes = CAUSES | HIDING if differs.missed else CAUSES
     found = f"The published model series, read on its own, points to {theirs}{about}; the verdict {ours}."
-    return " ".join([found, *(causes[cause] for cause in differs.causes)])
+    return " ".join([found, *(causes[cause].format(trait=words.trait) for cause in differs.causes)])

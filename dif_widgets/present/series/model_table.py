@@ -12,7 +12,7 @@ from dif_widgets.present.document.tables import Table, with_subheads
 from dif_widgets.workflows.models.nested import Model, group_names
 from dif_widgets.workflows.models.terms import INTERCEPT, ModelFit
 
-from .wording import MODEL_TITLES, SeriesWording
+from .wording import SeriesWording
 
 FIXED, VARIANCES, EXPLAINED, FIT, TEST = (
     "Fixed effects: coefficient (standard error)",
@@ -33,7 +33,7 @@ FORMATS: dict[str, Callable[[float], str]] = {
 
 def term_title(words: SeriesWording, term: str) -> str:
     names = words.groups[1:] if words.several_groups else ["Group"]
-    known = {INTERCEPT: "Intercept", "ability": "Ability"}
+    known = {INTERCEPT: "Intercept", "ability": words.trait.title}
     known |= dict(zip(group_names(words.responses.groups.contrasts), names, strict=True))
     for factor, title in known.items():
         if term.startswith(f"{factor}:"):
@@ -90,7 +90,7 @@ def _side_by_side(words: SeriesWording, numbers: pd.DataFrame) -> pd.DataFrame:
         cells.setdefault((row.part, row.term), {})[row.model] = text
     page = pd.DataFrame(
         [[term, *(texts.get(name, "") for name in words.model_numbers)] for (_, term), texts in cells.items()],
-        columns=["Term", *(f"{words.model_label(name)}: {MODEL_TITLES[name]}" for name in words.model_numbers)],
+        columns=["Term", *(f"{words.model_label(name)}: {words.model_title(name)}" for name in words.model_numbers)],
     )
     return with_subheads(page, [title for title, _ in cells])
 

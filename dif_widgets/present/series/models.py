@@ -17,12 +17,12 @@ from dif_widgets.workflows.models.nested import STEPS, Model, group_names, inter
 from .model_table import model_table, term_title
 from .wording import SeriesWording
 
-ADDING = {Hypothesis.UNIFORM: "Adding the group", Hypothesis.NONUNIFORM: "Letting the gap change with ability"}
+ADDING = {Hypothesis.UNIFORM: "Adding the group", Hypothesis.NONUNIFORM: "Letting the gap change with {}"}
 
 
 def _introduction(words: SeriesWording) -> str:
     ability = f"the sum of the z-scores of {words.ability_columns}" if words.summed else words.ability_columns
-    return f"Ability is {ability}{words.series_described}"
+    return f"{words.trait.title} is {ability}{words.series_described}"
 
 
 def _reading(words: SeriesWording) -> str:
@@ -39,7 +39,8 @@ def _reading(words: SeriesWording) -> str:
         if len(after.cov_re):
             test += f"; marginal R² changes by {thousandths(after.r2_marginal - before.r2_marginal)}"
         sentences.append(
-            f"{step} ({label}) {'improves the fit' if improves else 'does not improve the fit significantly'}: {test}."
+            f"{step.format(words.trait)} ({label}) "
+            f"{'improves the fit' if improves else 'does not improve the fit significantly'}: {test}."
         )
     return " ".join([*sentences, "These tests are shown as published; the verdict rests on the calibrated test."])
 
@@ -72,8 +73,8 @@ def _odds_ratios(words: SeriesWording) -> list[Block]:
         TableColumn("p", format=p_value),
     )
     note = (
-        f"How the odds of {words.units.raised.format(target=words.target)} multiply for one more point of ability, or "
-        "in the focal group."
+        f"How the odds of {words.units.raised.format(target=words.target)} multiply for one more point of "
+        f"{words.trait}, or in the focal group."
     )
     if words.result.spec.named("cluster_covariates"):
         note += " The group's odds ratio is for a cluster with the average of each cluster covariate."
@@ -87,16 +88,17 @@ def curve_figures(words: SeriesWording) -> list[Figure]:
         Figure(
             name="item_curves",
             caption=(
-                f"{words.item} by ability in each group. {words.curves_described} Points are observed averages. Lines "
-                "that run apart suggest uniform DIF; lines that cross or fan out suggest nonuniform DIF."
+                f"{words.item} by {words.trait} in each group. {words.curves_described} Points are observed averages. "
+                "Lines that run apart suggest uniform DIF; lines that cross or fan out suggest nonuniform DIF."
             ),
-            alt="One fitted line for each group against ability, with observed averages as points.",
+            alt=f"One fitted line for each group against {words.trait}, with observed averages as points.",
             draw=lambda: charts.curves.item_curves(curves, words.groups, axis),
         )
     ]
     if words.analysis.item.kind == Kind.ORDINAL:
-        caption = f"The chance of each answer by ability in each group, from {words.model_label(Model.NONUNIFORM)}."
-        alt = "One panel for each answer, with a line for each group against ability."
+        model = words.model_label(Model.NONUNIFORM)
+        caption = f"The chance of each answer by {words.trait} in each group, from {model}."
+        alt = f"One panel for each answer, with a line for each group against {words.trait}."
         figures.append(
             Figure(
                 name="category_curves",

@@ -22,7 +22,7 @@ from .wording import SeriesWording
 
 Own = TypeVar("Own", bound=SeriesOutcome)
 KINDS = (
-    "Uniform DIF is a gap that is the same at every level of ability; nonuniform DIF is one that changes with ability. "
+    "Uniform DIF is a gap that is the same at every level of {trait}; nonuniform DIF is one that changes with {trait}. "
     "The published models can report DIF where there is none, so the verdict rests on a calibrated test and the "
     "published series is shown beside it."
 )
@@ -32,7 +32,7 @@ SIZES_IN_DELTA = (
     f"below {DELTA_BOUNDS[0]:g}, and large from {DELTA_BOUNDS[1]:g} if also significantly above {DELTA_BOUNDS[0]:g}."
 )
 FAIR_ABILITY = (
-    "The ability measure must itself be fair to the groups, and must capture what the item is meant to measure. "
+    "The {trait} measure must itself be fair to the groups, and must capture what the item is meant to measure. "
     "A bias that it shares with the item cannot be seen."
 )
 EACH_ITEM = "The false-alarm rate applies to each item on its own: among many items, a few will be flagged by chance."
@@ -40,7 +40,7 @@ EACH_ITEM = "The false-alarm rate applies to each item on its own: among many it
 
 class SeriesOutline(Outline[Own]):
     wording: ClassVar[type[SeriesWording]]
-    method: ClassVar[str]
+    method: ClassVar[str]  # {trait} is filled in
 
     @abstractmethod
     def data(self) -> list[Block]: ...
@@ -120,11 +120,12 @@ class SeriesOutline(Outline[Own]):
 
     def _method(self) -> list[Block]:
         sizes = dict.fromkeys(SIZES_IN_DELTA if words.categorical else SIZES_IN_SDS for words in self.wordings)
-        return [Text(self.method), Text(" ".join([KINDS, *sizes, "Anything in between is moderate."]))]
+        method, kinds = (text.format(trait=self.result.spec.measured) for text in (self.method, KINDS))
+        return [Text(method), Text(" ".join([kinds, *sizes, "Anything in between is moderate."]))]
 
     def _limits(self) -> list[Block]:
         points = [
-            FAIR_ABILITY,
+            FAIR_ABILITY.format(trait=self.result.spec.measured),
             *dict.fromkeys(limit for one in self._descriptions for limit in one.limits),
             *self.own_limits(),
         ]

@@ -33,8 +33,8 @@ def ends_differ(words: SeriesWording, finding: SeriesFinding, curve: Reliability
 def at_both_ends(words: SeriesWording, finding: SeriesFinding, curve: ReliabilityCurve) -> str:
     low, high = (Gap(words, finding, gap=gap.interval(curve.alpha)) for gap in curve.gaps)
     return (
-        f"At equal ability, {high.opening} {high.sized} if the reliability is {fixed(curve.high)}, and {low.sized} "
-        f"if it is {fixed(curve.low)}."
+        f"At equal {words.trait}, {high.opening} {high.sized} if the reliability is {fixed(curve.high)}, and "
+        f"{low.sized} if it is {fixed(curve.low)}."
     )
 
 
@@ -48,7 +48,7 @@ def what_turns(words: SeriesWording, finding: SeriesFinding, curve: ReliabilityC
     }
     clauses = "; ".join(f"{shows[sign]} for a reliability {_between(low, high)}" for low, high, sign in stretches[::-1])
     found = (
-        f"At equal ability, the data show {clauses}."
+        f"At equal {words.trait}, the data show {clauses}."
         if len(stretches) > 1
         else "Whether DIF is found depends on how much."
     )
@@ -72,7 +72,7 @@ def figure(words: SeriesWording, marked: float | None = None) -> list[Figure]:
     if (table := curves(words)).empty:
         return []
     caption = (
-        f"The average gap on {words.item} at equal ability, with its likely range, for each reliability that "
+        f"The average gap on {words.item} at equal {words.trait}, with its likely range, for each reliability that "
         f"{words.ability_columns} may have. A reliability of 1 means a score with no error. Above zero the focal "
         f"group {words.exceeds} than the {quoted(words.groups[0])} group. In the unshaded middle a gap is "
         "negligible."
@@ -80,12 +80,12 @@ def figure(words: SeriesWording, marked: float | None = None) -> list[Figure]:
     frame = table.assign(focal=table["focal"].map(words.responses.groups.name_of))
     bounds = words.analysis.findings[0].scale.bounds
     title = f"Gap ({words.units.standard})"
-    alt = "The estimated gap with its interval, against the reliability of the ability score."
+    alt = f"The estimated gap with its interval, against the reliability of the {words.trait} score."
     return [
         Figure(
             name="reliability",
             caption=caption,
             alt=alt,
-            draw=lambda: charts.effects.by_reliability(frame, title, bounds, marked),
+            draw=lambda: charts.effects.by_reliability(frame, title, bounds, marked, words.trait.name),
         )
     ]

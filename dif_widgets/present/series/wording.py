@@ -9,6 +9,7 @@ from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import listing, quoted
 from dif_widgets.options.kinds import Kind
+from dif_widgets.options.trait import Trait
 from dif_widgets.present.document.blocks import Block
 from dif_widgets.present.document.numbers import confidence
 from dif_widgets.workflows.models.nested import SINGLE_LEVEL, Model
@@ -18,7 +19,6 @@ from dif_widgets.workflows.series.outcome import Analysis, SeriesOutcome
 
 MODEL_TITLES: dict[str, str] = {
     Model.NULL: "Null",
-    Model.BASELINE: "Ability",
     Model.UNIFORM: "Uniform",
     Model.NONUNIFORM: "Nonuniform",
     SINGLE_LEVEL: "Single level",
@@ -93,7 +93,7 @@ class SeriesWording(ABC):
     model_numbers: ClassVar[dict[str, int]]
     blocks: ClassVar[str]  # what the random intercepts belong to
     comparator: ClassVar[str]  # the name of the single-level rows
-    comparator_does: ClassVar[str]  # the same, to open a sentence
+    comparator_does: ClassVar[str]  # the same, to open a sentence; {trait} is filled in
     counts_residual_df: ClassVar[bool]  # in the table of models, in place of the people
 
     @property
@@ -130,6 +130,10 @@ class SeriesWording(ABC):
     @property
     def responses(self) -> Responses:
         return self.result.responses
+
+    @property
+    def trait(self) -> Trait:
+        return self.result.spec.measured
 
     @property
     def categorical(self) -> bool:
@@ -193,11 +197,14 @@ class SeriesWording(ABC):
     def ability_axis(self) -> str:
         title = self.responses.columns[self.analysis.ability.names[0]].title
         if self.summed:
-            return "Ability (sum of z-scores)"
+            return f"{self.trait.title} (sum of z-scores)"
         return f"{title}, without the item" if self.result.spec.includes_item else title
 
+    def model_title(self, name: str) -> str:
+        return self.trait.title if name == Model.BASELINE else MODEL_TITLES[name]
+
     def model_label(self, name: str) -> str:
-        return f"Model {self.model_numbers[name]}" if name in self.model_numbers else MODEL_TITLES[name]
+        return f"Model {self.model_numbers[name]}" if name in self.model_numbers else self.model_title(name)
 
     def whose(self, contrast: Contrast, form: str = ": {}") -> str:
         """Name the focal group in this form, or return an empty string if there is only one."""

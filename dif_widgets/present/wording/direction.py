@@ -14,8 +14,13 @@ def names_answers(result: Outcome) -> bool:
     return result.spec.target is not None or bool(result.reversed_items)
 
 
+def takes_no_side(result: Outcome) -> bool:
+    """Return whether a lower score may be no disadvantage, as when it means fewer symptoms."""
+    return names_answers(result) or result.spec.measured.named
+
+
 def direction_heading(result: Outcome) -> str:
-    return "The difference" if names_answers(result) else "Who scores lower"
+    return "The difference" if takes_no_side(result) else "Who scores lower"
 
 
 def answer_of_interest(result: Outcome, finding: Finding) -> str:
@@ -27,15 +32,17 @@ def answer_of_interest(result: Outcome, finding: Finding) -> str:
     return quoted(item.categories[0 if item.turned else -1])
 
 
-def who_scores_lower(result: Outcome, finding: Finding, trait: str = "ability") -> str:
+def who_scores_lower(result: Outcome, finding: Finding) -> str:
     """Say who differs from their equals in the other group, and where on the scale. Only a gap that matters counts."""
-    side = finding.contrast.side
+    side, trait = finding.contrast.side, result.spec.trait
 
     def who(where: Where) -> str:
         lower = finding.gaps[where].estimate < 0
         if answer := answer_of_interest(result, finding):
             return f"more {answer} for {side(not lower)}"
-        return f"lower answers for {side(lower)}" if names_answers(result) else side(lower)
+        if names_answers(result):
+            return f"lower answers for {side(lower)}"
+        return f"lower scores for {side(lower)}" if takes_no_side(result) else side(lower)
 
     if finding.step:
         return f"{side(finding.steps[finding.step].estimate < 0)}, less often {finding.step}"
@@ -48,6 +55,19 @@ def who_scores_lower(result: Outcome, finding: Finding, trait: str = "ability") 
     if finding.favours == Favours.MIXED:
         return f"{who(Where.LOW)} at low {trait}; {who(Where.HIGH)} at high {trait}"
     return f"{who(most)}, most at {most} {trait}"
+
+
+def what_lower_means(result: Outcome) -> str:
+    """Return a sentence for a table's note, with a space before it. It is empty unless the trait was named."""
+    trait = result.spec.measured
+    if not trait.named or names_answers(result):
+        return ""
+    return f" A lower score makes a person's {trait} look lower than it would in the other group."
+
+
+def passing(result: Outcome) -> str:
+    """Return the heading for the share who reach the cut score, which on a symptom scale is no pass."""
+    return "Reaching the cut score" if result.spec.measured.named else "Passing"
 
 
 def below_zero(result: Outcome) -> str:

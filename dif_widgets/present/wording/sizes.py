@@ -19,7 +19,7 @@ MEASURES = {
 # After a number.
 UNITS = {"ets_delta": "delta", "sd_units": "SD", "probability": "in probability", "beta": "beta"}
 DELTA_IN_A_CHART = " ETS delta is a standard scale for the size of DIF."
-DELTA_IN_A_TABLE = "Delta is a standard scale for DIF: a gap of 1 is worth about 10 right answers in 100 at most."
+DELTA_IN_A_TABLE = "Delta is a standard scale for DIF: a gap of 1 changes about 10 answers in 100 at most."
 # By measure: where moderate and large begin.
 Bounds = Mapping[str, tuple[float, float]]
 

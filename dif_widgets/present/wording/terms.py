@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
+from dif_widgets.options.trait import Trait
 from dif_widgets.workflows.outcome import Outcome
 
 
@@ -21,24 +22,26 @@ class Vocabulary:
     not_proof_of_fairness: str = ""  # where nothing is
 
 
-EQUAL_ABILITY = Vocabulary(
-    trait="ability",
-    treat_differently="treat equally able people differently",
-    peers="equally able people",
-    why=(
-        "Groups can really differ in ability, and a fair item will show that. So a plain difference in results is not "
-        "the question. The question is whether a difference remains between people who are equally able."
-    ),
-    review="Have subject experts review the listed {}, from the top.",
-    not_proof=(
-        "DIF is not proof of bias. It shows that something besides the measured ability affects the answers; "
-        "whether that something is unfair is a question for people who know the subject."
-    ),
-    not_proof_of_fairness=(
-        "DIF is not proof of bias, and its absence is not proof of fairness: a bias that the ability score shares "
-        "would not show here."
-    ),
-)
+def about_people(trait: Trait) -> Vocabulary:
+    """Return the terms of a workflow that compares people who are equal in the trait."""
+    return Vocabulary(
+        trait=trait.name,
+        treat_differently=f"treat {trait.peers} differently",
+        peers=trait.peers,
+        why=(
+            f"Groups can really differ in {trait}, and a fair item will show that. So a plain difference in results is "
+            f"not the question. The question is whether a difference remains between people who are {trait.alike}."
+        ),
+        review="Have subject experts review the listed {}, from the top.",
+        not_proof=(
+            f"DIF is not proof of bias. It shows that something besides the measured {trait} affects the answers; "
+            "whether that something is unfair is a question for people who know the subject."
+        ),
+        not_proof_of_fairness=(
+            f"DIF is not proof of bias, and its absence is not proof of fairness: a bias that the {trait} score shares "
+            "would not show here."
+        ),
+    )
 
 
 def several_groups(result: Outcome) -> bool:

@@ -42,5 +42,6 @@ def mh_row(
 
 
 def banding_note(strata: Ints) -> Note:
-    text = f"For Mantel-Haenszel, ability had too many values and was cut into {strata.max() + 1} bands of equal size."
+    bands = strata.max() + 1
+    text = f"For Mantel-Haenszel, the matching score had too many values and was cut into {bands} bands of equal size."
     return Note(text, Topic.COMPARATORS)

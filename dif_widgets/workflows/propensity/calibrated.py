@@ -36,7 +36,7 @@ from dif_widgets.workflows.series.fair_scores import check_scores
 from .options import PropensitySpec
 from .prepare import PropensityStudy
 
-SEPARATED = "The model did not converge: within the sets, group and ability separate the answers."
+SEPARATED = "The model did not converge: within the sets, the group and the scores separate the answers."
 
 
 @dataclass(frozen=True, kw_only=True)

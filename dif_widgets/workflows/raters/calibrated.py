@@ -21,7 +21,7 @@ from .prepare import RaterStudy
 
 NO_SPREAD = "The rater gave every shared script the same mark."
 NO_PARTNER = "No rater who is linked to this one has enough shared marks from both groups to compare with."
-NO_AGREEMENT = "The raters' marks of the same scripts hardly agree, so nothing says which scripts are equally good."
+NO_AGREEMENT = "The raters' marks of the same scripts hardly agree, so nothing says which scripts are alike."
 NOT_CONVERGED = "The model did not converge."
 NO_MAJORITY = (
     "The linked raters disagree about the gap between the groups, and no clear majority says which of them is right. "

@@ -7,6 +7,7 @@ from dif_widgets.options import checks as check
 from dif_widgets.options.base import Chosen, Spec
 from dif_widgets.options.fields import Role, option
 from dif_widgets.options.roles import RATER
+from dif_widgets.options.trait import QUALITY, check_trait
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -17,6 +18,7 @@ class RaterSpec(Spec):
     person: str = option(check.name, role=Role(meaning="the person's ID", title="Person"))
     rater: str = option(check.name, role=RATER)
     task: str | None = option(check.optional(check.name), None, Role(meaning="the task", title="Task"))
+    trait: str = option(check_trait, QUALITY)
 
     @classmethod
     def option_names(cls) -> list[str]:

@@ -13,6 +13,7 @@ from dif_widgets.data.scoring.coding import MAX_ORDINAL
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.names import fold
+from dif_widgets.options.trait import Trait
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.thresholds import FEWEST_RATINGS
@@ -26,6 +27,7 @@ class Ability:
     raw: Floats  # in the user's units: one score, or the sum of several z-scores
     components: Floats  # scaled so that their mean has a mean of 0 and an SD of 1
     spread: float
+    trait: Trait
 
     @classmethod
     def of(cls, responses: Responses, item: Item, names: Sequence[str] | None = None) -> "Ability":
@@ -45,7 +47,7 @@ class Ability:
         _refuse_collinear(names, components, np.maximum(spreads, 1e-300), item)
         spread = float(raw.std())
         components *= len(names) / spread
-        return cls(names=names, raw=raw, components=components, spread=spread)
+        return cls(names=names, raw=raw, components=components, spread=spread, trait=responses.spec.measured)
 
     @property
     def scaled(self) -> Floats:
@@ -65,7 +67,7 @@ class Ability:
         products = self.components @ self.components.T
         against = list(compress(self.names, products.sum(axis=1) <= np.diag(products)))
         text = (
-            f"Among the ability scores, {listing(map(quoted, against))} ran against the rest. "
+            f"Among the {self.trait} scores, {listing(map(quoted, against))} ran against the rest. "
             "A reversed score must be turned round before it is added to the others."
         )
         return [Note(text, Topic.ABILITY, serious=True)] if against and len(self.names) > 1 else []

@@ -29,20 +29,21 @@ class Unsettled:
 def about_ability(calibration: CalibratedTest) -> Unsettled | None:
     """Return what is wrong with the ability measure, if it can support no verdict at all."""
     scores, which = calibration.scores, listing(map(quoted, calibration.ability.names))
+    trait = calibration.ability.trait
     if not scores.predicts:
         return Unsettled(
             doubt=Doubt.NO_MEASURE,
             why=(
-                f"Ability ({which}) hardly predicts the item: among comparable people their correlation is "
+                f"{trait.title} ({which}) hardly predicts the item: among comparable people their correlation is "
                 f"{scores.relevance.correlation:.2f}, which is weak or within chance. So people who are equal on it "
-                "need not be equally able, and a real difference between the groups would pass for DIF."
+                f"need not be {trait.alike}, and a real difference between the groups would pass for DIF."
             ),
-            remedy="Ability must be a score of what the item is meant to measure.",
+            remedy=f"{trait.title} must be a score of what the item is meant to measure.",
         )
     if calibration.correction.scores_disagree:
         return Unsettled(
             doubt=Doubt.NO_AGREEMENT,
-            why=f"The ability scores ({which}) agree too little to show how reliable their sum is.",
+            why=f"The {trait} scores ({which}) agree too little to show how reliable their sum is.",
             remedy="Keep only the scores of what the item is meant to measure.",
         )
     return None

@@ -86,7 +86,7 @@ def _ignoring_background(responses: Responses, comparison: ComparedPeople) -> Co
 def _set_aside(responses: Responses, item: Item, aside: list[str], ability: Ability) -> Note:
     which, kept = (listing(quoted(responses.columns[name].title) for name in names) for names in (aside, ability.names))
     text = (
-        f"Among people who are equal on the other ability scores, the groups differ on {which}, which may be unfair. "
-        f"The verdict on {quoted(item.title)} sets that aside, and measures ability by {kept} alone."
+        f"Among people who are equal on the other {ability.trait} scores, the groups differ on {which}, which may be "
+        f"unfair. The verdict on {quoted(item.title)} sets that aside, and measures {ability.trait} by {kept} alone."
     )
     return Note(text, Topic.ABILITY, serious=True)
