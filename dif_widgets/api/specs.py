@@ -57,6 +57,7 @@ class PropensityDIF(PropensitySpec, PublicSpec):
         person: The column that identifies people. Rows of one person that agree count once.
         long: {"item": column, "response": column}, with `person`, if the data have a row for each answer.
         labels: By column: its wording, {value: wording}, or a list of the two.
+        trait: The report's word for what a higher score means more of, such as "anxiety".
         distinct_people: Insist that every row is a different person, although some look like repeats.
         alpha: The false-alarm rate.
         ability: One score, or a list of them to add up as z-scores.
@@ -111,6 +112,7 @@ class MultilevelDIF(MultilevelSpec, PublicSpec):
         person: The column that identifies people. Rows of one person that agree count once.
         long: {"item": column, "response": column}, with `person`, if the data have a row for each answer.
         labels: By column: its wording, {value: wording}, or a list of the two.
+        trait: The report's word for what a higher score means more of, such as "anxiety".
         distinct_people: Insist that every row is a different person, although some look like repeats.
         alpha: The false-alarm rate.
         ability: One score, or a list of them to add up as z-scores.
@@ -146,6 +148,7 @@ class ItemScreen(ScreenSpec, PublicSpec):
         person: The column that identifies people. Rows of one person that agree count once.
         long: {"item": column, "response": column}, with `person`, if the data have a row for each answer.
         labels: By column: its wording, {value: wording}, or a list of the two.
+        trait: The report's word for what a higher score means more of, such as "anxiety".
         distinct_people: Insist that every row is a different person, although some look like repeats.
         alpha: The false-alarm rate.
         key: By item: the right answer, such as "B" or the marks "BCD"; a list of answers that are each right; or points
@@ -192,6 +195,7 @@ class RaterDIF(RaterSpec, PublicSpec):
         order: Ordinal marks, lowest first.
         missing, valid: By column: codes for a missing value, and real values that only look like such codes.
         labels: By column: its wording, {value: wording}, or a list of the two.
+        trait: The report's word for what a higher score means more of, such as "anxiety".
         alpha: The chance of flagging any fair rater.
     """
 

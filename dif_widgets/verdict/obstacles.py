@@ -29,8 +29,8 @@ def obstacle(item: Item, groups: Groups, focal: int, ability: Floats | None = No
             )
         if ability is not None and any(_sorts(sign * ability[members[name]], given) for sign in (1, -1)):
             return (
-                f"Separation: in {quoted(name)}, ability predicts every answer perfectly, so no curve can be "
-                "estimated. Check that the ability score is not made from this item alone."
+                f"Separation: in {quoted(name)}, the score that is held equal predicts every answer perfectly, so no "
+                "curve can be estimated. Check that the score is not made from this item alone."
             )
     return ""
 

@@ -20,6 +20,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from dif_widgets.options.trait import Trait
 from dif_widgets.stats.inference import Interval
 
 from .adjustment import Adjustment
@@ -30,14 +31,15 @@ from .scales import ETS_DELTA
 from .vocabulary import ENDS, KINDS_OF_DIF, Dif, Favours, Hypothesis, Magnitude, Status, Where
 
 Test = tuple[int, Hypothesis]  # the index of its evidence in the family, and what it asks
+# A reason's blanks are the trait, and the groups' members who are equal in it.
 FOUND = {
-    Dif.NONE: "No difference was found between equally able members of the groups",
-    Dif.UNIFORM: "Equally able members of the groups differ",
-    Dif.NONUNIFORM: "The gap between equally able members of the groups changes with ability",
+    Dif.NONE: "No difference was found between {members}",
+    Dif.UNIFORM: "{members} differ",
+    Dif.NONUNIFORM: "The gap between {members} changes with {trait}",
 }
-STEPS_DIFFER = "Equally able members of the groups use the answers differently, in a way that their averages understate"
+STEPS_DIFFER = "{members} use the answers differently, in a way that their averages understate"
 MAY_VARY = {
-    Hypothesis.NONUNIFORM: "it may change with ability by enough to matter at one end",
+    Hypothesis.NONUNIFORM: "it may change with {trait} by enough to matter at one end",
     Hypothesis.STEPS: "the groups may use its answers differently, by enough to matter",
 }
 PRECEDENCE = (Hypothesis.NONUNIFORM, Hypothesis.UNIFORM, Hypothesis.STEPS)
@@ -50,6 +52,7 @@ class Rule:
     already_adjusted: bool = False  # the readings' p-values are, so `adjustment` is none
     least: Magnitude = Magnitude.NEGLIGIBLE  # significant DIF that is smaller than this is not flagged
     found: Mapping[Dif, str] = field(default_factory=lambda: FOUND)
+    trait: Trait = field(default_factory=Trait)  # for the reasons
 
     def judge(self, family: Sequence[Evidence]) -> list[Finding]:
         """Return a finding for each piece of evidence.
@@ -154,16 +157,20 @@ class Rule:
         shown = "p < .001" if p_value < 0.001 else f"p = {p_value:.3f}".replace("0.", ".")
         test = f"adjusted {shown}" if adjusted else shown
         if finding.flagged:
-            return f"{STEPS_DIFFER if finding.step else self.found[finding.dif]} ({test})."
+            return f"{self._worded(STEPS_DIFFER if finding.step else self.found[finding.dif])} ({test})."
         if finding.doubtful_shape:
-            return f"Undecided: the average gap is negligible, but {MAY_VARY[finding.doubtful_shape]}."
+            return f"Undecided: the average gap is negligible, but {self._worded(MAY_VARY[finding.doubtful_shape])}."
         if finding.undecided and finding.detectable:
             return "Undecided: a gap is detectable. Its estimate is too small to flag, but it may be enough to matter."
         if finding.undecided:
             return f"Undecided: no gap is clear of chance ({test}), but one that matters cannot be ruled out."
         if finding.detectable:
             return "A difference may be detectable, but it is too small to matter."
-        return f"{self.found[Dif.NONE]} ({test})."
+        return f"{self._worded(self.found[Dif.NONE])} ({test})."
+
+    def _worded(self, template: str) -> str:
+        text = template.format(trait=self.trait, members=self.trait.equal("members of the groups"))
+        return text[0].upper() + text[1:] if template.startswith("{") else text
 
 
 def _undetermined(finding: Finding) -> Finding:

@@ -131,7 +131,9 @@ def power_curve(
         "them, with DIF against that group."
     )
     if correction.method == CorrectionMethod.RANGE:
-        about += f" The ability score's reliability is taken to be {correction.reliabilities[-1]:g}."
+        about += (
+            f" The reliability of the {responses.spec.trait} score is taken to be {correction.reliabilities[-1]:g}."
+        )
     model = OwnModel(
         about=about,
         spec=spec,

@@ -32,7 +32,7 @@ EXAMPLES = (
             "A real neuroticism scale, answered by 2,800 people: which of its five ratings work differently for "
             "women and men?"
         ),
-        choices={"group": "gender", "focal": "Women"},
+        choices={"group": "gender", "focal": "Women", "trait": "neuroticism"},
         rest="items",
     ),
 )

@@ -46,7 +46,7 @@ def fit_study(study: MultilevelStudy, progress: Progress) -> MultilevelOutcome:
         levels = _cluster_levels(study, series)
         curve = ReferenceCurve.of(series, study.ability.raw, levels) if item.categorical else None
         tested = calibrate(study, curve, series.fits[Model.UNIFORM] if series.converged(Hypothesis.UNIFORM) else None)
-        rows, findings = judge(item, groups, spec.alpha, tested.calibrations, published)
+        rows, findings = judge(item, groups, spec.alpha, tested.calibrations, published, spec.measured)
         clusters = ClusterDetails(study=study, series=series, gaps=tested.gaps)
         odds = (
             _proportional_odds(study, series) if item.kind == Kind.ORDINAL and models[Model.UNIFORM].converged else {}

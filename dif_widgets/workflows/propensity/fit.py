@@ -119,7 +119,9 @@ def _analyse(matching: Matching, matched: Compared, compared: Compared, task: in
     severity = matching.study.severity
     added = severity.added_variances(compared.responses, compared.comparison, item.name) if severity else (0.0, 0.0)
     tested = calibrate(spec, compared, task, unmatched, added)
-    rows, findings = judge(item, groups, spec.alpha, {groups.contrasts[0]: tested.calibration}, published)
+    rows, findings = judge(
+        item, groups, spec.alpha, {groups.contrasts[0]: tested.calibration}, published, spec.measured
+    )
     if tested.adjusted is None:
         sensitivity = Sensitivity.lacking("There is no result whose sensitivity could be examined.")
     else:

@@ -25,8 +25,8 @@ from .within_tasks import ONLY_ACROSS_TASKS, unconfirmed
 
 FOUND = {
     Dif.NONE: "The rater was not found to treat the groups differently from the other raters",
-    Dif.UNIFORM: "Compared with the other raters, this one marks the groups' equally good work differently",
-    Dif.NONUNIFORM: "Compared with the other raters, this one's gap between the groups changes with quality",
+    Dif.UNIFORM: "Compared with the other raters, this one marks the groups differently at equal {trait}",
+    Dif.NONUNIFORM: "Compared with the other raters, this one's gap between the groups changes with {trait}",
 }
 
 
@@ -53,7 +53,13 @@ def judge(study: RaterStudy) -> tuple[list[Finding], Floats]:
     """Return the verdicts, and each rater's use of the scale."""
     by_rater = list(zip(*(examine(study, focal) for focal in study.responses.groups.focal_codes), strict=True))
     # A flag names a member of staff, so alpha is the chance of flagging any fair rater at all.
-    rule = Rule(alpha=study.spec.alpha, adjustment=Adjustment.HOLM, least=Magnitude.MODERATE, found=FOUND)
+    rule = Rule(
+        alpha=study.spec.alpha,
+        adjustment=Adjustment.HOLM,
+        least=Magnitude.MODERATE,
+        found=FOUND,
+        trait=study.spec.measured,
+    )
     family = [one.evidence for own in by_rater for one in own]
     findings = rule.judge(family)
     if any(doubtful := unconfirmed(study, findings)):

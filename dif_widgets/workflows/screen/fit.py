@@ -56,7 +56,7 @@ class _ClassicalRuns:
 
     def judged(self, method: str, results: list[ItemTest]) -> list[Finding]:
         spec = self.context.study.spec
-        return judged(method, results, spec.alpha, use_adjusted=spec.p_adjust != Adjustment.NONE)
+        return judged(method, results, spec.alpha, use_adjusted=spec.p_adjust != Adjustment.NONE, trait=spec.measured)
 
     def verdicts(self, results: dict[str, list[ItemTest]]) -> list[Finding]:
         """Return the findings of the chosen rule. `results` must hold those of the deciding method."""
@@ -64,7 +64,7 @@ class _ClassicalRuns:
         if (decider := deciding_method(spec.rule)) is None:
             return self.calibrated
         if spec.rule == ETS:
-            return judged(decider.name, results[decider.name], ETS_ALPHA, use_adjusted=False)
+            return judged(decider.name, results[decider.name], ETS_ALPHA, use_adjusted=False, trait=spec.measured)
         return self.judged(decider.name, results[decider.name])
 
     def badness(self, anchors: Bools) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.people.groups import Groups
 from dif_widgets.data.scoring.items import Item
+from dif_widgets.options.trait import Trait
 from dif_widgets.stats.inference import Interval
 from dif_widgets.verdict.evidence import Evidence
 from dif_widgets.verdict.finding import Finding
@@ -45,10 +46,15 @@ class SeriesFinding(Finding):
 
 
 def judge(
-    item: Item, groups: Groups, alpha: float, tested: Mapping[Contrast, CalibratedTest | str], published: Published
+    item: Item,
+    groups: Groups,
+    alpha: float,
+    tested: Mapping[Contrast, CalibratedTest | str],
+    published: Published,
+    trait: Trait,
 ) -> tuple[list[Row], list[SeriesFinding]]:
     """Return an item's rows and findings. `tested` has each focal group's calibrated test, or why there is none."""
-    contrasts, rule = groups.contrasts, Rule(alpha=alpha)
+    contrasts, rule = groups.contrasts, Rule(alpha=alpha, trait=trait)
     calibrations = {contrast: test for contrast in contrasts if isinstance(test := tested[contrast], CalibratedTest)}
     family = {
         contrast: Evidence(subject=item.name, contrast=contrast, scale=EffectScale.of(item), obstacle=test)

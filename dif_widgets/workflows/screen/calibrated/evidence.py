@@ -28,7 +28,7 @@ ONLY_ANCHOR = "It is the only anchor, so there is nothing to compare it with."
 NOT_CONVERGED = "The item response model did not converge."
 NO_MAJORITY = (
     "No clear majority of the items agrees on how far apart the groups are, so the data cannot show which items are "
-    "the fair ones. Anchor items that experts trust, or a fair external ability score, would settle it."
+    "the fair ones. Anchor items that experts trust, or a fair external score, would settle it."
 )
 
 
@@ -39,7 +39,8 @@ def judge(
     family = [one for measured in measurements for one in _evidence(measured)]
     if unsettled:
         family = [replace(one, unsettled=unsettled.get((one.subject, one.contrast), one.unsettled)) for one in family]
-    return Rule(alpha=spec.alpha, adjustment=Adjustment(spec.p_adjust), least=Magnitude.MODERATE).judge(family)
+    rule = Rule(alpha=spec.alpha, adjustment=Adjustment(spec.p_adjust), least=Magnitude.MODERATE, trait=spec.measured)
+    return rule.judge(family)
 
 
 def _evidence(measured: Measurement) -> list[Evidence]:
@@ -97,7 +98,7 @@ def measures_two_things(comparison: ItemComparison) -> bool:
 def notes(study: ScreenStudy, directions: Directions, measurements: Sequence[Measurement]) -> list[Note]:
     names, count, turned = [*study.spec.items, *study.responses.scores], len(study.items), directions.turned
     fitted = [(measured, measured.comparison) for measured in measurements if measured.comparison]
-    texts = []
+    texts, trait = [], study.spec.trait
     if turned[:count].any():
         texts.append(
             f"These items run against the rest, so a lower answer to them adds more to the total: "
@@ -106,17 +107,17 @@ def notes(study: ScreenStudy, directions: Directions, measurements: Sequence[Mea
         )
     if turned[count:].any():
         texts.append(
-            f"These ability scores run against the others, and were reversed: {_named(compress(names, turned))}."
+            f"These {trait} scores run against the others, and were reversed: {_named(compress(names, turned))}."
         )
     if (idle := directions.unrelated[count:]).any():
         which = _named(compress(names[count:], idle))
-        texts.append(f"These ability scores are hardly related to the items, and were set aside: {which}.")
+        texts.append(f"These {trait} scores are hardly related to the items, and were set aside: {which}.")
     if split := [(measured, found) for measured, found in fitted if measures_two_things(found)]:
         texts.append(_two_things(names, *max(split, key=lambda pair: pair[1].dimensions.strength)))
     if any(measured.item_indices.size < FEWEST_INDICATORS for measured, _ in fitted):
         texts.append(
             "The items and scores are too few to show how reliable they are. If they are noisy and the groups differ "
-            "in ability, that alone can look like DIF."
+            f"in {trait}, that alone can look like DIF."
         )
     if any(found.gaps[0].average.df < FEW_CLUSTERS - 1 for _, found in fitted):
         texts.append("There are so few clusters or sampling units that only very clear DIF can be detected.")
@@ -141,6 +142,6 @@ def _two_things(names: Sequence[str], measured: Measurement, comparison: ItemCom
     typical = measured.item_indices[order[pattern[order] > pattern.max() / 2]]
     return (
         f"The test plainly measures more than one thing: {_named((names[index] for index in typical), 8)} "
-        "have more in common than one ability explains. If the groups differ in that, it shows here as DIF. Screen "
+        "have more in common than one trait explains. If the groups differ in that, it shows here as DIF. Screen "
         "each part of the test on its own before deciding."
     )

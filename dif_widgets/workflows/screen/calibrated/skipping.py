@@ -27,7 +27,7 @@ from .measurement import Measurement, sampling_design, sampling_of
 Judge = Callable[[Sequence[Measurement]], list[Finding]]
 Measure = Callable[[ScreenStudy], list[Measurement]]
 TURNS_ON_BLANKS = (
-    "Equally able members of the groups leave items blank at different rates, and the verdict turns on what a blank "
+    "Among {}, the groups leave items blank at different rates, and the verdict turns on what a blank "
     "means. {}. If some people were not shown the item, say which booklet each had."
 )
 HOW = {
@@ -82,7 +82,7 @@ def examine_blanks(
     for own, other in zip(findings, others, strict=True):
         if ((own.subject, own.contrast) in differing or own.contrast in widely) and _conflict(own, other):
             flags = (own.flagged, other.flagged) if left_out else (other.flagged, own.flagged)
-            unsettled[own.subject, own.contrast] = TURNS_ON_BLANKS.format(HOW[flags])
+            unsettled[own.subject, own.contrast] = TURNS_ON_BLANKS.format(study.spec.measured.peers, HOW[flags])
     return Skipping(gaps=gaps, unsettled=unsettled)
 
 

@@ -10,6 +10,7 @@ from dif_widgets.data.notes import Note
 from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.options.kinds import Kind
+from dif_widgets.options.trait import Trait
 from dif_widgets.progress import Progress
 from dif_widgets.stats.arrays import Bools
 from dif_widgets.stats.inference import Effect
@@ -127,7 +128,7 @@ def adjusted(results: Sequence[ItemTest], adjustment: Adjustment, alpha: float) 
     return [replace(tested, rows=[finished(row, tested) for row in tested.rows]) for tested in results]
 
 
-def judged(method: str, results: Sequence[ItemTest], alpha: float, use_adjusted: bool) -> list[Finding]:
+def judged(method: str, results: Sequence[ItemTest], alpha: float, use_adjusted: bool, trait: Trait) -> list[Finding]:
     """Apply the rule to one method's evidence alone. A hypothesis with no row of its own takes the joint test."""
     family = []
     for tested in (tested for tested in results if tested.reading or tested.obstacle):
@@ -146,5 +147,7 @@ def judged(method: str, results: Sequence[ItemTest], alpha: float, use_adjusted:
                 obstacle=tested.obstacle,
             )
         )
-    rule = Rule(alpha=alpha, adjustment=Adjustment.NONE, already_adjusted=use_adjusted, least=Magnitude.MODERATE)
+    rule = Rule(
+        alpha=alpha, adjustment=Adjustment.NONE, already_adjusted=use_adjusted, least=Magnitude.MODERATE, trait=trait
+    )
     return rule.judge(family)
