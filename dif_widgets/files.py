@@ -20,7 +20,7 @@ from dif_widgets.errors import ExportError, listing
 
 PathLike = str | os.PathLike[str]
 
-REPORT_ENDINGS = (".html", ".pdf")
+REPORT_ENDINGS = (".html", ".pdf", ".docx")
 REPLACED_FOLDER = "replaced"
 _key_files: set[Path] = set()
 _log = logging.getLogger(__name__)

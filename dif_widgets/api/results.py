@@ -116,7 +116,7 @@ class Result:
         return catalogue.find_section(outline_of(self.outcome), name)
 
     def to_report(self, path: PathLike, **options: Any) -> Path:
-        """Write the report as .html or .pdf.
+        """Write the report as .html, .pdf, or .docx for Word.
 
         The options are audience ("analyst" or "stakeholder"), title, author, organisation, logo, paper
         ("a4" or "letter"), comments, simulation, and decisions: "keep", "revise" or "drop" by item, or for an item

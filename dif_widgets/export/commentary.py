@@ -1,4 +1,4 @@
-"""A Markdown cell as safe, self-contained HTML. The HTML report prints it, and the PDF is typeset from it."""
+"""A Markdown cell as safe, self-contained HTML. The HTML report prints it, and the PDF and Word are set from it."""
 
 from collections.abc import Mapping
 from html import escape

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nbconvert.exporters import TemplateExporter
+from nbconvert.exporters import Exporter, TemplateExporter
 from nbformat import NotebookNode
 from traitlets import default
 
@@ -15,6 +15,7 @@ from dif_widgets.present.document import html
 from dif_widgets.present.document.blocks import MIME_TYPE, Json, Notice
 
 from . import pdf
+from .characters import WORD_BULLETS
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup
@@ -24,10 +25,6 @@ FEW_SECTIONS = 5  # need no table of contents
 NO_RESULTS = Notice(
     "This notebook holds no results",
     ["Finish the wizard, or run a cell that shows a result. Then save the notebook, and export it again."],
-)
-# Text pasted from Word keeps its bullets as private-use characters of the Symbol and Wingdings fonts.
-WORD_BULLETS = str.maketrans(
-    dict.fromkeys("\uf0b7\uf0a7\uf0a8\uf06e\uf076\uf0d8", "•") | {"\uf0fc": "✓", "\uf0e0": "→"}
 )
 
 
@@ -41,14 +38,8 @@ class _Report(TemplateExporter):
         return [str(shipped("templates"))]
 
     def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
-        cells = [cell for cell in nb.cells if cell.cell_type == "code" or not _is_left_out(cell)]
-        outputs = (output.get("data", {}) for cell in cells for output in cell.get("outputs", []))
-        results = [data[MIME_TYPE] for data in outputs if MIME_TYPE in data]
-        covers = (content["cover"] for content in results if "cover" in content)
-        report = {**BLANK_COVER, **next(covers, {}), "date": date.today().isoformat(), "type": MIME_TYPE}
-        report["title"] = nb.metadata.get("title") or report["title"]
-        report["notices"] = [] if results else [NO_RESULTS.to_json()]
-        report |= self._navigation([section for content in results for section in content["sections"]])
+        cells, report = _contents(nb)
+        report |= self._navigation([section for cell in cells for section in _sections(cell)])
         shown = NotebookNode({**nb, "cells": cells})
         resources = {**(resources or {}), "report": report}
         text, resources = super().from_notebook_node(shown, resources, **options)
@@ -58,8 +49,25 @@ class _Report(TemplateExporter):
         return {}
 
 
-def _is_left_out(cell: NotebookNode) -> bool:
-    return "remove-cell" in cell.metadata.get("tags", [])
+def _results(cell: NotebookNode) -> list[Json]:
+    return [output["data"][MIME_TYPE] for output in cell.get("outputs", []) if MIME_TYPE in output.get("data", {})]
+
+
+def _sections(cell: NotebookNode) -> list[Json]:
+    return [section for content in _results(cell) for section in content["sections"]]
+
+
+def _contents(nb: NotebookNode) -> tuple[list[NotebookNode], Json]:
+    """Return the cells that a report draws on, and its cover."""
+    cells = [
+        cell for cell in nb.cells if cell.cell_type == "code" or "remove-cell" not in cell.metadata.get("tags", [])
+    ]
+    results = [content for cell in cells for content in _results(cell)]
+    covers = (content["cover"] for content in results if "cover" in content)
+    report = {**BLANK_COVER, **next(covers, {}), "date": date.today().isoformat(), "type": MIME_TYPE}
+    report["title"] = nb.metadata.get("title") or report["title"]
+    report["notices"] = [] if results else [NO_RESULTS.to_json()]
+    return cells, report
 
 
 class HTMLReport(_Report):
@@ -134,6 +142,39 @@ class PDFReport(_Report):
                 if error.texts <= unprintable:
                     raise
                 unprintable |= error.texts
+
+
+class WordReport(Exporter):
+    """A Word document, with real headings, tables and captions."""
+
+    export_from_notebook = "DIF report (Word)"
+    output_mimetype = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+
+    @default("optimistic_validation")
+    def _validate_only_once(self) -> bool:
+        return True
+
+    @default("file_extension")
+    def _extension(self) -> str:
+        return ".docx"
+
+    def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
+        from .word.document import as_bytes
+        from .word.report import WordFile
+
+        nb, resources = super().from_notebook_node(nb, resources, **options)
+        cells, cover = _contents(nb)
+        file = WordFile(cover)
+        for notice in cover["notices"]:
+            file.add_block(notice)
+        for cell in cells:
+            if cell.cell_type != "code":
+                from .word.commentary import add_commentary
+
+                add_commentary(file, _html_commentary(cell, resources))
+            for section in _sections(cell):
+                file.add_section(section)
+        return as_bytes(file.document), resources
 
 
 def _html_commentary(cell: NotebookNode, resources: Any) -> "BeautifulSoup":

@@ -29,13 +29,13 @@ def render(result: Outcome, suffix: str, options: dict[str, Any]) -> bytes:
 
 
 def _report(result: Outcome, suffix: str, options: ReportOptions) -> bytes:
-    from .exporters import HTMLReport, PDFReport
+    from .exporters import HTMLReport, PDFReport, WordReport
     from .notebook import report_notebook
 
     notebook = report_notebook(result, options)
-    if suffix == ".pdf":
-        return PDFReport().from_notebook_node(notebook)[0]
-    return HTMLReport().from_notebook_node(notebook)[0].encode()
+    exporter = {".html": HTMLReport, ".pdf": PDFReport, ".docx": WordReport}[suffix]
+    content: Any = exporter().from_notebook_node(notebook)[0]
+    return content.encode() if isinstance(content, str) else content
 
 
 def _charts(result: Outcome) -> bytes:

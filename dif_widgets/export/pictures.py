@@ -1,4 +1,4 @@
-"""The images and formulas of a notebook's commentary, as pictures that both reports can embed."""
+"""The images and formulas of a notebook's commentary, as pictures that every report can embed."""
 
 import io
 import re

@@ -7,20 +7,17 @@ import re
 import unicodedata
 from base64 import b64decode
 from hashlib import sha256
-from itertools import count, product
 from typing import Any
 
 from bs4.element import NavigableString, PageElement, Tag
-from PIL import ImageColor
 
+from . import tags
 from .commentary import LINK_SCHEMES
 from .pdf import value
 
-POINTS_PER_PIXEL = 10.5 / 16  # the PDF's size of text, over the HTML report's
-MAX_SPAN = 100
 _WRAPPERS = {
     tag: function
-    for tags, function in {
+    for names, function in {
         "b strong": "strong",
         "cite dfn em i var": "emph",
         "del s strike": "strike",
@@ -34,13 +31,8 @@ _WRAPPERS = {
         "dd": "pad.with(left: 1.5em)",
         "dt summary th": "strong",
     }.items()
-    for tag in tags.split()
+    for tag in names.split()
 }
-_PARAGRAPHS = {"p", "div", "dl", "dt", "details", "summary", "figure", "figcaption", "header", "footer", "article"}
-_BLOCKS = ", ".join(
-    [*_PARAGRAPHS, "blockquote, center, dd, h1, h2, h3, h4, h5, h6, hr, ol, pre, table, ul, [data-formula=display]"]
-)
-_ALERTS = {"alert-success": "clear", "alert-warning": "caution", "alert-danger": "flag"}
 
 
 def from_html(page: Tag, files: dict[str, bytes], unprintable: set[str]) -> str:
@@ -74,7 +66,7 @@ def _element(node: PageElement) -> str:
         return " ".join(f"#{value(word)};" if word else "" for word in re.split(r"[ \t\r\n]+", node))
     assert isinstance(node, Tag)
     markup = _styled(node, _body(node))
-    return f"\n\n{markup}\n\n" if node.name in _PARAGRAPHS else markup
+    return f"\n\n{markup}\n\n" if node.name in tags.PARAGRAPHS else markup
 
 
 def _body(tag: Tag) -> str:
@@ -98,8 +90,7 @@ def _body(tag: Tag) -> str:
             return f"#own-heading({tag.name[1]}, tagged: {value(_is_plain_heading(tag))})[{_children(tag)}];"
         case "a" if _is_plain_link(tag):
             return f"#web-link({value(tag['href'])})[{_children(tag)}];"
-        case "div" if "alert" in (classes := tag.get_attribute_list("class")):
-            tone = next((_ALERTS[name] for name in classes if name in _ALERTS), "info")
+        case "div" if tone := tags.alert_tone(tag):
             return f"#alert({value(tone)})[{_children(tag)}];"
     return f"#({_WRAPPERS[tag.name]})[{_children(tag)}];" if tag.name in _WRAPPERS else _children(tag)
 
@@ -107,7 +98,7 @@ def _body(tag: Tag) -> str:
 def _is_plain_link(tag: Tag) -> bool:
     """Return whether a tagged PDF can have this link: it leads outside, shows something and stays in a paragraph."""
     shows_something = bool(tag.get_text().strip() or tag.img)
-    return str(tag.get("href")).startswith(LINK_SCHEMES) and shows_something and not tag.select(_BLOCKS)
+    return str(tag.get("href")).startswith(LINK_SCHEMES) and shows_something and not tag.select(tags.BLOCKS)
 
 
 def _is_plain_heading(tag: Tag) -> bool:
@@ -115,40 +106,19 @@ def _is_plain_heading(tag: Tag) -> bool:
     return bool(re.search(r"\w", tag.get_text())) and not tag.find_parent(re.compile(r"^(a|h\d)$"))
 
 
-def _style(tag: Tag) -> dict[str, str]:
-    """Return a tag's CSS declarations, with the old attributes that mean the same."""
-    attributes = {"text-align": "align", "color": "color", "width": "width"}
-    older = {name: str(tag[attribute]) for name, attribute in attributes.items() if tag.has_attr(attribute)}
-    declared = dict(re.findall(r"([\w-]+)\s*:([^;]*)", str(tag.get("style", ""))))
-    return {name: setting.strip().lower() for name, setting in (older | declared).items()}
-
-
 def _styled(tag: Tag, markup: str) -> str:
-    style = _style(tag)
-    if colour := _colour(style.get("color", "")):
-        markup = f"#text(fill: {colour})[{markup}];"
-    if colour := _colour(style.get("background-color", "")):
-        markup = f"#highlight(fill: {colour})[{markup}];"
-    if style.get("font-weight") in ("bold", "600", "700", "800", "900"):
+    style = tags.style_of(tag)
+    if colour := tags.colour(style.get("color", "")):
+        markup = f"#text(fill: rgb{colour})[{markup}];"
+    if colour := tags.colour(style.get("background-color", "")):
+        markup = f"#highlight(fill: rgb{colour})[{markup}];"
+    if tags.is_bold(style):
         markup = f"#strong[{markup}];"
     if style.get("font-style") == "italic":
         markup = f"#emph[{markup}];"
     if style.get("text-align") in ("left", "center", "right") and tag.name not in ("span", "img", "a", "table"):
         markup = f"#align({style['text-align']})[{markup}];"
     return markup
-
-
-def _colour(css: str) -> str | None:
-    try:
-        channels = ImageColor.getrgb(css)
-    except ValueError:
-        return None
-    return f"rgb{tuple(min(channel, 255) for channel in channels[:3])}"
-
-
-def _whole_number(tag: Tag, attribute: str, default: int) -> int:
-    found = re.match(r"\s*([0-9]{1,9})", str(tag.get(attribute, "")))
-    return int(found[1]) if found else default
 
 
 def _list(tag: Tag) -> str:
@@ -160,22 +130,22 @@ def _list(tag: Tag) -> str:
             items[-1] += _element(child)
         elif markup := _element(child).strip():
             items.append(markup)
-    opening = f"enum(start: {_whole_number(tag, 'start', 1)}, " if tag.name == "ol" else "list("
+    opening = f"enum(start: {tags.whole_number(tag, 'start', 1)}, " if tag.name == "ol" else "list("
     tight = not tag.select(":scope > li > p")
     return f"#{opening}tight: {value(tight)}, {''.join(f'[{item}], ' for item in items)});"
 
 
 def _picture(tag: Tag) -> str:
     def points(pixels: Any) -> str:
-        return f"{float(pixels) * POINTS_PER_PIXEL:.2f}pt"
+        return f"{float(pixels) * tags.POINTS_PER_PIXEL:.2f}pt"
 
-    style, arguments = _style(tag), f"{value(tag['src'])}, {value(tag['alt'])}"
+    style, arguments = tags.style_of(tag), f"{value(tag['src'])}, {value(tag['alt'])}"
     if kind := tag.get("data-formula"):
         depth = points(-float(style["vertical-align"].removesuffix("px")))
         return f"#formula({arguments}, {points(tag['data-width'])}, {depth}, display: {value(kind == 'display')});"
-    if width := re.fullmatch(r"([1-9][0-9]*(?:\.[0-9]+)?)\s*(%|px)?", style.get("width", "")):
+    if width := tags.WIDTH.fullmatch(style.get("width", "")):
         size = f"width: {width[1]}%" if width[2] == "%" else f"width: {points(width[1])}"
-    elif height := _whole_number(tag, "height", 0):
+    elif height := tags.whole_number(tag, "height", 0):
         size = f"height: {points(height)}"
     else:
         size = f"width: {points(tag['data-width'])}" if tag.has_attr("data-width") else ""
@@ -183,23 +153,13 @@ def _picture(tag: Tag) -> str:
 
 
 def _table(tag: Tag) -> str:
-    """Return a table as Typst, with each cell's position, since HTML lets a row be short and Typst does not."""
-    rows = [row.select(":scope > :is(th, td)") for row in tag.select(":scope > * > tr")]
-    rows = [cells for cells in rows if cells]
-    heads = next((y for y, cells in enumerate(rows) if any(cell.name == "td" for cell in cells)), 0)
-    taken: set[tuple[int, int]] = set()
+    cells = tags.placed_cells(tag)
     header: list[str] = []
     body: list[str] = []
-    for y, cells in enumerate(rows):
-        for cell in cells:
-            x = next(x for x in count() if (x, y) not in taken)
-            wanted = min(max(_whole_number(cell, "colspan", 1), 1), MAX_SPAN)
-            across = next((step for step in range(wanted) if (x + step, y) in taken), wanted)
-            down = min(max(_whole_number(cell, "rowspan", 1), 1), (heads if y < heads else len(rows)) - y)
-            taken.update(product(range(x, x + across), range(y, y + down)))
-            place = f"x: {x}, y: {y}, colspan: {across}, rowspan: {down}"
-            (header if y < heads else body).append(f"table.cell({place})[{_element(cell)}], ")
+    for one in cells:
+        place = f"x: {one.x}, y: {one.y}, colspan: {one.across}, rowspan: {one.down}"
+        (header if one.in_header else body).append(f"table.cell({place})[{_element(one.tag)}], ")
     caption = "".join(f"\n\n#strong[{_children(part)}];\n\n" for part in tag.select(":scope > caption"))
-    if not taken:
+    if not cells:
         return caption
-    return f"{caption}#own-table({max(x for x, _ in taken) + 1}, ({''.join(header)}), ({''.join(body)}));"
+    return f"{caption}#own-table({max(one.x + one.across for one in cells)}, ({''.join(header)}), ({''.join(body)}));"

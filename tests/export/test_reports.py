@@ -97,7 +97,7 @@ def test_a_failed_export_leaves_the_old_file(survey_result, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("report.docx", r"\.html or \.pdf"), ("no/report.html", "folder does not exist")]
+    ("name", "message"), [("report.doc", r"\.html, \.pdf or \.docx"), ("no/report.html", "folder does not exist")]
 )
 def test_bad_report_names_are_refused(survey_result, name, message):
     with pytest.raises(dw.ExportError, match=message):
