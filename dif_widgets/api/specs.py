@@ -169,6 +169,7 @@ class ItemScreen(ScreenSpec, PublicSpec):
         replicates: The columns of replicate weights, in place of `strata` and `psu`.
         replicate_multiplier: What the replicates' summed squared deviations are multiplied by. By default, implied.
         cluster: The column that says which cluster each person is in.
+        occasion: With `person`: people have a row for each occasion. It may also be the `group`, to test for drift.
         score: The classical methods match on the "total", or on the "rest" without the studied item.
         purify: Take flagged items out of the classical methods' matching score.
         item_traits: For the "crossed" method: by trait and item, the values that may explain DIF.

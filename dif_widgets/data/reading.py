@@ -29,6 +29,7 @@ from .scoring.key_rows import without_key_row
 from .scoring.keys import Key
 from .scoring.scored_items import score_items
 from .shapes.long import one_row_each
+from .shapes.persons import count_people, people_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +63,8 @@ def select(spec: Spec, table: pd.DataFrame) -> Selection:
     everyone = code_groups(spec, columns)
     rows, drops = complete_rows(spec, columns, everyone)
     groups = everyone.take(rows)
-    _check_sizes(groups, drops)
+    people = people_of(spec, columns) if spec.named("occasion") else None
+    _check_sizes(groups, None if people is None else people[rows], drops)
     return Selection(
         spec=spec, given=given, data=data, columns=columns, keys=keys, rows=rows, drops=drops, groups=groups
     )
@@ -95,13 +97,14 @@ def unchecked_responses(spec: Spec, table: pd.DataFrame) -> Responses:
     return responses_of(select(spec, table))
 
 
-def _check_sizes(groups: Groups, drops: Sequence[Drop]) -> None:
-    for name, size in zip(groups.names, groups.sizes, strict=True):
+def _check_sizes(groups: Groups, people: Ints | None, drops: Sequence[Drop]) -> None:
+    for name, size in zip(groups.names, count_people(groups.codes, people, len(groups.names)), strict=True):
         if size < MIN_SHOWN:
             lost = listing(f"{drop.rows:,} by {quoted(drop.column or drop.reason)}" for drop in drops) or "none"
+            has = counted(size, "complete row") if people is None else counted(size, "person", "people")
             raise DataError(
-                f"The group {quoted(name)} has {counted(size, 'complete row')}. Rows dropped: {lost}. Results on under "
-                f"{MIN_SHOWN} people would expose them, so leave the group out or merge it with another.",
+                f"The group {quoted(name)} has {has}. Rows dropped: {lost}. Results on under {MIN_SHOWN} people would "
+                "expose them, so leave the group out or merge it with another.",
                 "focal",
             )
 
@@ -126,9 +129,8 @@ def _clusters(column: Column, rows: Ints) -> Ints:
 
 
 def _one_row_a_person(spec: Spec, columns: dict[str, Column], rows: Ints) -> Ints:
-    if not spec.named("rater"):
-        return rows
-    return rows[np.unique(columns[spec.named("person")[0]].levels.codes[rows], return_index=True)[1]]
+    people = people_of(spec, columns)
+    return rows if people is None else rows[np.unique(people[rows], return_index=True)[1]]
 
 
 def _spelling_notes(columns: dict[str, Column], rows: Ints) -> tuple[Note, ...]:

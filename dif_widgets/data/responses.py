@@ -10,7 +10,7 @@ import pandas as pd
 
 from dif_widgets.names import fold
 from dif_widgets.options.base import Spec
-from dif_widgets.stats.arrays import Floats, Ints
+from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.calibrated.survey import SurveyDesign
 
 from .columns.column import Column
@@ -21,6 +21,7 @@ from .people.ledger import Drop, Loss, ledger
 from .scoring.items import Item
 from .scoring.key_rows import key_row
 from .scoring.keys import Key
+from .shapes.persons import count_people, people_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +43,25 @@ class Responses:
     @property
     def size(self) -> int:
         return self.rows.size
+
+    @cached_property
+    def people(self) -> Ints | None:
+        """Return each row's person, or None if every row is a different one."""
+        people = people_of(self.spec, self.columns)
+        return None if people is None else people[self.rows]
+
+    @property
+    def headcount(self) -> int:
+        """Return how many people there are, each counted once however many ratings or occasions they have."""
+        return self.headcount_of(np.ones(self.size, dtype=bool))
+
+    def headcount_of(self, chosen: Bools) -> int:
+        return int(chosen.sum()) if self.people is None else np.unique(self.people[chosen]).size
+
+    def headcounts(self, chosen: Bools | slice = slice(None)) -> Ints:
+        """Return how many people each group has in the chosen rows. Occasions as groups share their people."""
+        people = None if self.people is None else self.people[chosen]
+        return count_people(self.groups.codes[chosen], people, len(self.groups.names))
 
     def keep(self, kept: Ints, cause: Loss, reason: str) -> "Responses":
         """Return the responses of these people, with the others entered in the ledger as dropped."""

@@ -23,6 +23,10 @@ class SurveySpec(Spec):
         check.optional(check.number(lambda value: 0 < value < math.inf, "a number above 0")), None
     )
 
+    @property
+    def is_a_survey(self) -> bool:
+        return bool(self.weights or self.strata or self.psu)
+
     @classmethod
     def inapplicable(cls, chosen: Chosen) -> dict[str, str]:
         idle = super().inapplicable(chosen)

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from dif_widgets.data.people.ledger import Loss, causes
 from dif_widgets.data.responses import Responses
-from dif_widgets.errors import counted, quoted
+from dif_widgets.errors import quoted
 from dif_widgets.workflows.outcome import Outcome
 
 from .document.blocks import Block, Section, Text
 from .outlines import outline_of
-from .wording.terms import group_sizes
+from .wording.terms import group_sizes, who_counts
 
 MAX_CHARTS = 2
 TITLE = "How this was checked"
@@ -18,13 +18,14 @@ READING = "Points show what people did. Lines that run apart hint at DIF; the fi
 
 def _who(responses: Responses) -> str:
     groups = responses.groups
-    sizes = group_sizes(groups.names, groups.sizes)
-    who = f"The analysis covers {counted(responses.size, 'person', 'people')}: {sizes}."
+    sizes = group_sizes(groups.names, responses.headcounts())
+    who = f"The analysis covers {who_counts(responses)}: {sizes}."
     if not (drops := [drop for drop in responses.drops if drop.cause not in (Loss.REPEAT, Loss.KEY)]):
         return who
     if responses.spec.named("rater"):
         return f"{who} Some ratings were left out, because the people {causes(drops)}."
-    return f"{who} Another {sum(drop.rows for drop in drops):,} were left out, because they {causes(drops)}."
+    lost = f"{sum(drop.rows for drop in drops):,}{' sets of answers' if responses.spec.named('occasion') else ''}"
+    return f"{who} Another {lost} were left out, because they {causes(drops)}."
 
 
 def in_brief(result: Outcome) -> Section:

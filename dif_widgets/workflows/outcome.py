@@ -10,7 +10,6 @@ import pandas as pd
 
 from dif_widgets.data.notes import Note
 from dif_widgets.data.people.contrasts import Contrast
-from dif_widgets.data.ratings import first_ratings
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import SpecError, quoted
 from dif_widgets.names import Level, fold
@@ -44,21 +43,25 @@ class Outcome:
 
     @property
     def headcounts(self) -> Ints:
-        """Return how many people each group has. With raters, a person has several rows."""
-        responses = self.responses
-        if not self.spec.named("rater"):
-            return responses.groups.sizes
-        return responses.groups.take(first_ratings(responses)).sizes
+        """Return how many people each group has. With raters or occasions, a person has several rows."""
+        return self.responses.headcounts()
 
     @cached_property
     def answered(self) -> dict[Contrast, dict[str, Ints]]:
         """Return how many of the reference and of the focal group answered, by contrast and item."""
         groups = self.responses.groups
-        sizes = {item.name: groups.take(np.flatnonzero(item.answered)).sizes for item in self.responses.items}
+        sizes = {item.name: self.responses.headcounts(item.answered) for item in self.responses.items}
         return {
             contrast: {name: own[[0, code]] for name, own in sizes.items()}
             for code, contrast in enumerate(groups.contrasts, start=1)
         }
+
+    def people_answering(self, finding: Finding) -> float:
+        """Return how many different people of the two groups answered the finding's item. It is NaN for a rater."""
+        responses = self.responses
+        compared = np.isin(responses.groups.codes, [0, responses.groups.code_of(finding.contrast)])
+        item = next((item for item in responses.items if item.name == finding.subject), None)
+        return responses.headcount_of(compared & item.answered) if item else np.nan
 
     @cached_property
     def reversed_items(self) -> frozenset[str]:

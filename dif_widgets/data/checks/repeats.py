@@ -13,6 +13,7 @@ import pandas as pd
 
 from dif_widgets.data.columns.column import Column, row_numbers
 from dif_widgets.data.columns.identifiers import names_a_person, names_an_item, names_an_occasion, possible_identifiers
+from dif_widgets.data.shapes.persons import other_shapes
 from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.options.base import Spec
 from dif_widgets.stats.arrays import Ints, Keys
@@ -88,7 +89,7 @@ def refuse_repeats(spec: Spec, data: pd.DataFrame, columns: dict[str, Column], r
         return
     # An analysis whose clusters are the people themselves has allowed for their repeats.
     if not sample.same_within_units(found.shared.codes if found else row_hashes(sample.scores, rows)):
-        raise _shown_by_identifier(sample, found) if found else _shown_by_copies(sample, copies)
+        raise _shown_by_identifier(spec, sample, found) if found else _shown_by_copies(sample, copies)
 
 
 def _shown_by_copies(sample: SuspectRows, copies: Ints) -> DataError:
@@ -101,15 +102,14 @@ def _shown_by_copies(sample: SuspectRows, copies: Ints) -> DataError:
     )
 
 
-def _shown_by_identifier(sample: SuspectRows, identifier: Identifier) -> DataError:
+def _shown_by_identifier(spec: Spec, sample: SuspectRows, identifier: Identifier) -> DataError:
     name, shared = identifier.name, identifier.shared
     example = sample.rows[shared.codes == np.argmax(shared.agreeing(sample.groups))]
     return DataError(
         f"The same people seem to fill several rows: {quoted(name)} has only {np.count_nonzero(shared.sizes):,} "
         f"different values in {sample.rows.size:,} rows, and is the same in {row_numbers(example)}, for example. "
         "Counting each row as a person would invent DIF. Name that column as the one that identifies people "
-        "(`person`). With a row for each answer, also say so (`long`); with one for each rating, name the raters "
-        f"(`rater`). {INSIST}",
+        f"(`person`). {other_shapes(spec)} {INSIST}",
         "person",
     )
 

@@ -12,6 +12,7 @@ from dif_widgets.data.responses import Responses
 from dif_widgets.options.base import Spec
 
 from .final_marks import refuse_final_marks
+from .occasions import refuse_false_occasions
 from .repeats import refuse_repeats
 from .score_codes import refuse_score_codes
 from .stray_answers import refuse_stray_answers
@@ -34,6 +35,8 @@ def checked_responses(spec: Spec, table: pd.DataFrame) -> Responses:
     refuse_option_numbers(spec, responses.items)
     if spec.named("rater"):
         refuse_final_marks(responses)
+    if spec.named("occasion"):
+        refuse_false_occasions(responses)
     _refuse_suspect_amounts(selection)
     return responses
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from dif_widgets.data.columns.column import Column
 from dif_widgets.data.notes import Note, Topic
-from dif_widgets.data.shapes.persons import repeated_rows
+from dif_widgets.data.shapes.persons import people_of, repeated_rows
 from dif_widgets.errors import DataError, counted, quoted
 from dif_widgets.options.base import Spec
 from dif_widgets.progress import still_working
@@ -17,15 +17,17 @@ MAX_REPLICATE_DRIFT = 0.25
 
 
 def survey_design(spec: Spec, columns: dict[str, Column], rows: Ints) -> SurveyDesign | None:
+    """Return the sampling design. Where people have several occasions, and no larger unit is named, each is a unit."""
     named = {role: columns[name] for role in ("weights", "strata", "psu") for name in spec.named(role)}
-    if not named:
+    people = people_of(spec, columns) if spec.named("occasion") else None
+    if not named and people is None:
         return None
     if spec.named("replicates"):
         replicates = [columns[name] for name in spec.named("replicates")]
         return _replicated(named["weights"], replicates, vars(spec)["replicate_multiplier"], rows)
     in_design = ~np.any([column.absent for column in named.values()], axis=0) & ~repeated_rows(spec, columns)
     strata = named["strata"].levels.codes if "strata" in named else np.zeros(in_design.size, dtype=np.int64)
-    labels = named["psu"].levels.codes if "psu" in named else np.arange(in_design.size)
+    labels = named["psu"].levels.codes if "psu" in named else np.arange(in_design.size) if people is None else people
     units = np.zeros(in_design.size, dtype=np.int64)
     units[in_design] = combine(strata[in_design], labels[in_design])
     stratum_of_unit = np.zeros(units.max() + 1, dtype=np.int64)

@@ -6,21 +6,25 @@ import pandas as pd
 from dif_widgets.data.columns.codebook import attach, entry_of, remarks_of, source_of
 from dif_widgets.data.columns.column import Column
 from dif_widgets.data.columns.levels import BLANK
-from dif_widgets.errors import DataError, counted, quoted
+from dif_widgets.errors import DataError, counted, listing, quoted
 from dif_widgets.names import fold
 from dif_widgets.options.base import Spec
-from dif_widgets.stats.arrays import Bools, Ints
+from dif_widgets.stats.arrays import Bools, Ints, combine
 
 ABSENT = -1  # as a row's position
 
 
 def repeated_rows(spec: Spec, columns: dict[str, Column]) -> Bools:
-    """Return which rows only repeat a person's first row, and refuse any that differ. A row with no ID stands alone."""
+    """Return which rows only repeat a person's first row on that occasion, and refuse any that differ.
+
+    A row with no ID stands alone.
+    """
     if spec.person is None or spec.named("rater"):
         return np.zeros(len(next(iter(columns.values())).series), dtype=bool)
     person = columns[spec.person]
-    first = first_rows(person.codes)
-    repeated = (first != np.arange(first.size)) & ~person.absent
+    keys = [person, *(columns[name] for name in spec.named("occasion"))]
+    first = first_rows(combine(*(key.codes for key in keys)))
+    repeated = (first != np.arange(first.size)) & ~np.any([key.absent for key in keys], axis=0)
     later = np.flatnonzero(repeated)
     if not later.size:
         return repeated
@@ -28,14 +32,39 @@ def repeated_rows(spec: Spec, columns: dict[str, Column]) -> Bools:
         differing = later[column.codes[later] != column.codes[first[later]]]
         if differing.size:
             people = counted(np.unique(first[differing]).size, "person", "people")
+            who = "one person on one occasion" if len(keys) > 1 else "one person"
             raise DataError(
-                f"By {quoted(person.name)}, rows {first[differing[0]] + 1:,} and {differing[0] + 1:,} are one person, "
-                f"but they differ in {quoted(column.name)}, as do the rows of {people} in all. If the data have a row "
-                "for each answer, say so (`long`); if for each rating, name the column of raters (`rater`). "
-                "Otherwise keep one row for each person, or mark an ID that stands for nobody as missing (`missing`).",
+                f"By {listing(quoted(key.name) for key in keys)}, rows {first[differing[0]] + 1:,} and "
+                f"{differing[0] + 1:,} are {who}, but they differ in {quoted(column.name)}, as do the rows of {people} "
+                f"in all. {other_shapes(spec)} Otherwise keep one row for each, or mark an ID that stands for nobody "
+                "as missing (`missing`).",
                 "person",
             )
     return repeated
+
+
+def other_shapes(spec: Spec) -> str:
+    """Return the sentence that says how to declare the tables in which a person has several rows."""
+    occasions = "occasion" in spec.roles() and not spec.named("occasion")
+    return (
+        "If the data have a row for each answer, say so (`long`); if for each rating, name the column of raters "
+        f"(`rater`){'; if for each occasion, name that column (`occasion`)' if occasions else ''}."
+    )
+
+
+def people_of(spec: Spec, columns: dict[str, Column]) -> Ints | None:
+    """Return each row's person, where people have a row for each rating or occasion. A row with no ID stands alone."""
+    if spec.person is None or not (spec.named("rater") or spec.named("occasion")):
+        return None
+    person = columns[spec.person]
+    return np.where(person.absent, len(person.levels.values) + np.arange(person.absent.size), person.codes)
+
+
+def count_people(groups: Ints, people: Ints | None, count: int) -> Ints:
+    """Return how many different people each of `count` groups has. Without `people`, every row is one."""
+    if people is not None and people.size:
+        groups = groups[np.unique(combine(groups, people), return_index=True)[1]]
+    return np.bincount(groups, minlength=count)
 
 
 def first_rows(codes: Ints) -> Ints:

@@ -5,7 +5,7 @@ from collections import Counter
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present.document.blocks import Block, Text, Tone, Verdict, cautions
 from dif_widgets.present.sections.first_page import next_steps, qualified, source_notice
-from dif_widgets.present.wording.terms import by_reason
+from dif_widgets.present.wording.terms import by_reason, who_counts
 from dif_widgets.verdict.vocabulary import Dif, Standing
 from dif_widgets.workflows.audit.outcome import AuditOutcome
 
@@ -90,7 +90,7 @@ def conclusions(result: AuditOutcome, cells: list[Cell]) -> list[Block]:
     question = (
         f"{subject} {words.terms.treat_differently}, by "
         f"{listing(map(quoted, grouping_titles(result).values()), last='or')}? Such a difference is called "
-        f"differential item functioning (DIF). This audit covers {result.headcounts.sum():,} people."
+        f"differential item functioning (DIF). This audit covers {who_counts(result.responses)}."
     )
     flagged = any(cell.to_review for cell in cells)
     impact = tables.impact(result)

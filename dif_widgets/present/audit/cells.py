@@ -88,6 +88,7 @@ def as_frame(result: AuditOutcome, cells: list[Cell]) -> pd.DataFrame:
                 "measure": found.widest_scale.measure,
                 "reference_people": reference_people,
                 "focal_people": focal_people,
+                "people": cell.part.people_answering(found),
             }
         )
     return pd.DataFrame(rows)

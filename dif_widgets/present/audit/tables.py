@@ -49,7 +49,7 @@ def review(result: AuditOutcome, cells: list[Cell]) -> Table:
     flagged = sorted((cell for cell in cells if cell.to_review), key=lambda cell: cell.finding.concern, reverse=True)
     bounds = bounds_of(cell.finding for cell in flagged)
     words = workflow_outline(result)
-    people = TableColumn("focal_people", "People", lambda focal, others: whole(focal + others), ["reference_people"])
+    people = TableColumn("people", "People", whole)
     layout = columns(
         TableColumn("item", words.noun.capitalize(), item_titles(result).__getitem__),
         COMPARISON,

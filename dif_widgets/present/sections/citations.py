@@ -12,7 +12,7 @@ from .references import REFERENCES
 
 def for_a_paper(result: Outcome, methods: str) -> list[Block]:
     text = (
-        f"Differential item functioning was examined in {result.headcounts.sum():,} respondents with dif-widgets "
+        f"Differential item functioning was examined in {result.responses.headcount:,} respondents with dif-widgets "
         f"{__version__}. {methods}"
     )
     cited = [reference for key, reference in REFERENCES.items() if f"({key})" in text]

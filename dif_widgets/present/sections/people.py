@@ -12,7 +12,7 @@ from dif_widgets.options.kinds import Kind
 from dif_widgets.present.document.blocks import Block, Text, cautions
 from dif_widgets.present.document.numbers import whole
 from dif_widgets.present.document.tables import Table, TableColumn, columns
-from dif_widgets.present.wording.terms import group_sizes
+from dif_widgets.present.wording.terms import group_sizes, who_counts
 
 LEDGER = columns(
     TableColumn("reason", "Step"),
@@ -36,6 +36,8 @@ def people(responses: Responses) -> list[Block]:
         f"Of {counted(len(responses.data), 'row')} in the data, {responses.size:,} are analysed: {focal} (focal) "
         f"and {groups.sizes[0]:,} in {quoted(groups.names[0])} (reference)."
     )
+    if responses.spec.named("occasion"):
+        summary += f" They come from {who_counts(responses)}. Standard errors allow for that."
     ledger = Table(
         name="sample",
         caption="Rows dropped, and why",

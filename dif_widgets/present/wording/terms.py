@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from dif_widgets.data.responses import Responses
 from dif_widgets.data.scoring.items import Item
-from dif_widgets.errors import listing, quoted
+from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.options.trait import Trait
 from dif_widgets.workflows.outcome import Outcome
 
@@ -46,6 +49,15 @@ def about_people(trait: Trait) -> Vocabulary:
 
 def several_groups(result: Outcome) -> bool:
     return len(result.responses.groups.focal_levels) > 1
+
+
+def who_counts(responses: Responses) -> str:
+    """Return the number of people in words, with how many of them were seen more than once."""
+    people = counted(responses.headcount, "person", "people")
+    if responses.people is None or not responses.spec.named("occasion"):
+        return people
+    again = int((np.bincount(responses.people) > 1).sum())
+    return f"{people}, {'all' if again == responses.headcount else f'{again:,}'} of whom answered more than once"
 
 
 def name_and_title(item: Item) -> str:

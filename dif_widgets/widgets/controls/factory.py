@@ -12,6 +12,7 @@ from .control import Control, TickBoxes
 from .covariate_kinds import CovariateKindsControl
 from .groupings import GroupingsControl
 from .long import LongControl
+from .occasions import OccasionsControl
 from .traits import TraitTable
 from .wording import WordingControl
 
@@ -31,6 +32,8 @@ def control_for(state: WizardState, entry: inputs.Input) -> Control | None:
             return GroupingsControl(state, entry)
         case inputs.Long():
             return LongControl(state, entry)
+        case inputs.Occasions():
+            return OccasionsControl(state, entry)
         case inputs.Wording():
             return WordingControl(state, entry)
         case inputs.ItemTraits():

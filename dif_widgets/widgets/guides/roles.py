@@ -39,6 +39,13 @@ SHARED = (
     Columns(
         option="person", label="Person", hint="An ID, if a person may have several rows.", holds=Holds.IDS, folded=True
     ),
+    Columns(
+        option="occasion",
+        label="Occasion",
+        hint="If the same people answered more than once. Make it the group too, to test for drift.",
+        holds=Holds.GROUPS,
+        folded=True,
+    ),
     *SURVEY,
     Tick(
         option="distinct_people",

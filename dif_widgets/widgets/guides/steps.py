@@ -3,7 +3,7 @@
 from functools import partial
 
 from dif_widgets.widgets.model.guide import Step
-from dif_widgets.widgets.model.inputs import Groupings, Input, Long, Wording
+from dif_widgets.widgets.model.inputs import Groupings, Input, Long, Occasions, Wording
 
 from . import blockers, pages
 from .roles import SHARED
@@ -34,6 +34,7 @@ DATA = Step(
         Input(option="split", label="Column with the string"),
         Input(option="join", label="Second file"),
         Long(option="long", label="A row for each answer"),
+        Occasions(option="occasion", label="Occasion"),
     ],
     blocker=blockers.on_data,
 )

@@ -179,6 +179,12 @@ class Long(Input):
     wide = True
 
 
+class Occasions(Input):
+    """The offer to read a table as having a row for each person and occasion."""
+
+    wide = True
+
+
 class Wording(Input):
     """The report's wording for columns and groups."""
 

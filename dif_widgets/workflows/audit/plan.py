@@ -11,14 +11,15 @@ from dif_widgets.data.columns.column import Column
 from dif_widgets.data.columns.levels import BLANK
 from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.people.groupings import GroupColumn, group_column
-from dif_widgets.data.ratings import first_ratings
 from dif_widgets.data.responses import Responses
+from dif_widgets.data.shapes.persons import count_people
 from dif_widgets.errors import DataError, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Spec
 from dif_widgets.options.drafts import applicable
 from dif_widgets.options.fields import as_tuple
 from dif_widgets.options.groupings import groupings_in, said_of
+from dif_widgets.options.occasions import compares_occasions
 from dif_widgets.stats.arrays import Bools, Ints
 from dif_widgets.thresholds import MIN_GROUP
 
@@ -100,14 +101,16 @@ def _merged(wordings: list[Any]) -> Any:
 
 
 def _sizes(column: GroupColumn, responses: Responses, only: Bools | None = None) -> Ints:
-    rows = responses.rows[first_ratings(responses)] if responses.spec.named("rater") else responses.rows
-    if only is not None:
-        rows = rows[only[rows]]
-    return np.bincount(column.codes[rows] - BLANK, minlength=len(column.values) + 1)[1:]
+    kept = slice(None) if only is None else only[responses.rows]
+    people = None if responses.people is None else responses.people[kept]
+    return count_people(column.codes[responses.rows[kept]] - BLANK, people, len(column.values) + 1)[1:]
 
 
 def plan(responses: Responses) -> Iterator[Grouped]:
-    """Yield each grouping's groups. Unless they are named, the largest is the reference and the rest are focal."""
+    """Yield each grouping's groups. Unless they are named, the largest is the reference and the rest are focal.
+
+    Of numbered occasions, the first is the reference.
+    """
     for grouping in groupings_in(vars(responses.spec)):
         column = group_column(responses.spec, grouping, responses.columns)
         sizes = _sizes(column, responses)
@@ -117,6 +120,8 @@ def plan(responses: Responses) -> Iterator[Grouped]:
         rest = [code for code in np.flatnonzero(sizes).tolist() if code not in {*focal, *reference}]
         if not focal:
             _refuse_amounts(column, len(rest) + bool(reference), named=bool(reference))
+        if not reference and rest and column.numeric and compares_occasions(responses.spec, column.name):
+            reference = [min(rest, key=lambda code: float(column.values[code]))]
         if not reference and rest:
             reference = [rest[int(sizes[rest].argmax())]]
             _check_largest(column, responses, reference[0], sizes[reference[0]])

@@ -8,6 +8,7 @@ from dif_widgets.errors import DataError, SpecError
 from dif_widgets.options import checks as check
 from dif_widgets.options.base import Chosen
 from dif_widgets.options.fields import Role, Scope, as_tuple, option
+from dif_widgets.options.occasions import OccasionSpec
 from dif_widgets.options.roles import ABILITY, CLUSTER
 from dif_widgets.options.scoring import ScoringSpec
 from dif_widgets.options.survey import SurveySpec
@@ -33,7 +34,7 @@ def chosen_methods(chosen: Chosen) -> list[Method]:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ScreenSpec(ScoringSpec, SurveySpec):
+class ScreenSpec(OccasionSpec, ScoringSpec, SurveySpec):
     max_focal_groups = 99
 
     items: Sequence[str] = option(

@@ -7,6 +7,7 @@ from itertools import compress
 
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.errors import listing, quoted
+from dif_widgets.options.occasions import compares_occasions
 from dif_widgets.thresholds import UNFAIR_SCORE
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.workflows.screen.options import deciding_method
@@ -48,8 +49,10 @@ def method_notes(
         if method not in ran and reasons and not (method.on_totals and context.score.problem):
             text = f"No item could be tested by {quoted(method.title)}. {statistics.mode(reasons)}"
             notes += about([method], [Note(text, Topic.COMPARATORS)])
-    if context.study.responses.survey:
+    if spec.is_a_survey:
         notes += ignoring(ran, "The survey design is")
+    if spec.occasion and not compares_occasions(spec, context.study.responses.groups.column):
+        notes += ignoring(ran, "That the same people answered more than once is")
     if spec.cluster:
         notes += ignoring([one for one in ran if not one.uses_clusters], f"The clusters of {quoted(spec.cluster)} are")
     return notes + about(methods, purified.notes if purified else [])
