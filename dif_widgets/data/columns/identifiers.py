@@ -12,6 +12,7 @@ from .column import Column
 
 MAX_NAMED = 12
 LEADING = 3
+MAX_CODES = 100  # more values than this under an ID's name are no codes for groups
 MAX_UNTELLING_ROWS = 20  # so few values can all differ by chance
 
 _PEOPLE = (
@@ -85,6 +86,17 @@ def refuse_identifier(column: Column, rows: Ints, fix: str, as_numbers: bool = T
     if looks_like_an_id(column.name, rows.size, distinct, values):
         found = f"{quoted(column.name)} has {distinct:,} different values in {rows.size:,} rows"
         raise DataError(f"{found}, so it looks like an ID. {fix}", column.field)
+
+
+def refuse_identifier_as_group(column: Column) -> None:
+    """Refuse an ID as a grouping, even one that recurs because each person has several rows."""
+    fix = "Choose a column with a few values, such as gender."
+    if (rows := np.flatnonzero(~column.absent)).size:
+        refuse_identifier(column, rows, fix, column.stored_as_numbers)
+    named = names_a_person(column.name) or _ID_NAME.search(column.name)
+    if named and (count := column.present(rows).size) > MAX_CODES:
+        found = f"{quoted(column.name)} has {count:,} different values, and is named like an ID"
+        raise DataError(f"{found}. {fix}", column.field)
 
 
 def _may_be_serial(column: Column, rows: Ints) -> bool:

@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from dif_widgets.data.columns.column import Column
+from dif_widgets.data.columns.identifiers import refuse_identifier_as_group
 from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import as_tuple
-from dif_widgets.options.groupings import must_name_groups
+from dif_widgets.options.groupings import must_name_groups, said_of
 from dif_widgets.stats.arrays import Bools, Floats, Ints, dummies
 
 from .contrasts import Contrast
@@ -79,6 +80,9 @@ class Groups:
 
 def code_groups(spec: Spec, columns: dict[str, Column]) -> Groups:
     """Code every row's group, with EXCLUDED for none. Until an audit has found its groups, everyone is in one."""
+    for name in spec.named("group"):
+        if not spec.said_about("bands", name) and said_of(spec.reference, (name,)) is None:
+            refuse_identifier_as_group(columns[name])
     column = columns[spec.named("group")[0]]
     if not must_name_groups(vars(spec)):
         return Groups(

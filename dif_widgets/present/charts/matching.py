@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.data.disclosure import histogram
-from dif_widgets.stats.matching.sets import UNMATCHED
 from dif_widgets.thresholds import GOOD_BALANCE
 from dif_widgets.workflows.propensity.matched_sets import Matching
 from dif_widgets.workflows.propensity.options import METHOD_NAMES
@@ -55,7 +54,7 @@ def jitter(matching: Matching, people_per_dot: int) -> Chart:
     labels = [f"{'Matched' if kept else 'Unmatched'} {'focal' if code else 'reference'}" for code, kept in lanes]
     for one in matching.compared:
         for lane, (code, kept) in enumerate(lanes):
-            bands = histogram(study.propensity[(study.focal == code) & ((one.sets != UNMATCHED) == kept)], edges)
+            bands = histogram(study.propensity[(study.focal == code) & (one.left_out != kept)], edges)
             dots = np.diff(np.ceil(np.cumsum(bands["people"]) / people_per_dot), prepend=0).astype(int)
             score = rng.uniform(np.repeat(bands["from"], dots), np.repeat(bands["to"], dots))
             position = {"score": score.round(3), "lane": (lane + rng.uniform(-0.3, 0.3, score.size)).round(2)}

@@ -20,6 +20,11 @@ from dif_widgets.workflows.propensity.options import METHOD_NAMES, MatchingMetho
 from dif_widgets.workflows.propensity.prepare import PropensityStudy
 
 MAX_DOTS = 500
+TIED = "People: Tied"
+ABOUT_TIES = (
+    "Tied people are in no set, but have the same propensity score as someone who is. The verdict counts them, and "
+    "leaves out only the unmatched."
+)
 
 
 def covariates(study: PropensityStudy) -> list[Block]:
@@ -99,13 +104,15 @@ def _comparison(matching: Matching) -> Table:
                 "Sets": focal.size,
                 "People: Focal": int(focal.sum()),
                 "People: Reference": int(reference.sum()),
-                "People: Unmatched": int((one.sets == UNMATCHED).sum()),
+                TIED: int(((one.sets == UNMATCHED) & ~one.left_out).sum()),
+                "People: Unmatched": int(one.left_out.sum()),
                 largest: one.worst_difference,
                 f"Differences left: Above {GOOD_BALANCE}": int((one.differences > GOOD_BALANCE).sum()),
             }
         )
-    layout = formatted(**{largest: thousandths})
-    return Table(name="matching", caption="The matching in figures", frame=pd.DataFrame(rows), layout=layout)
+    layout, frame = formatted(**{largest: thousandths}), pd.DataFrame(rows)
+    frame, note = (frame, ABOUT_TIES) if frame[TIED].any() else (frame.drop(columns=TIED), "")
+    return Table(name="matching", caption="The matching in figures", frame=frame, layout=layout, note=note)
 
 
 def _balance(matching: Matching) -> Table:

@@ -1,21 +1,12 @@
 """What the steps show. Each function here runs in the background."""
 
-import numpy as np
-
-from dif_widgets.data.columns.column import Column
-from dif_widgets.data.columns.identifiers import refuse_identifier
+from dif_widgets.data.columns.identifiers import refuse_identifier_as_group
 from dif_widgets.options.fields import names_in
 from dif_widgets.options.groupings import must_name_groups
 from dif_widgets.present.document.blocks import Block, Heading
 from dif_widgets.progress import Progress, working_on
 from dif_widgets.widgets.model.guide import Page
 from dif_widgets.widgets.model.work import Work
-
-
-def _check_group(column: Column) -> None:
-    """Refuse an ID as the group, before its values are listed with a menu for each."""
-    if (rows := np.flatnonzero(~column.blank)).size:
-        refuse_identifier(column, rows, "Choose a column with a few values, such as gender.", column.stored_as_numbers)
 
 
 def load(work: Work, progress: Progress) -> list[Block]:
@@ -25,7 +16,8 @@ def load(work: Work, progress: Progress) -> list[Block]:
             _ = column.level_numbers, column.tally
         _ = work.score_codes
     for name in names_in(work.options.get("group")):
-        _check_group(work.column(name))
+        if name not in work.options.get("bands", {}):
+            refuse_identifier_as_group(work.column(name))  # before its values are listed with a menu for each
     return []
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.errors import MatchError, counted, listing, quoted
-from dif_widgets.stats.arrays import Floats, Ints
+from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.matching import sets as algorithm
 from dif_widgets.stats.matching.balance import balance, bias_reduction
 from dif_widgets.stats.matching.sets import UNMATCHED, MatchingRule, set_counts
@@ -153,9 +153,14 @@ class Matching:
         return "good" if worst <= GOOD_BALANCE else "fair" if worst <= POOR_BALANCE else "poor"
 
     @property
+    def left_out(self) -> Bools:
+        """Return who has no match. Someone in no set still has one, if tied on the score with a person who does."""
+        return (self.sets if self.pooled is None else self.pooled) == UNMATCHED
+
+    @property
     def unmatched(self) -> Ints:
-        """Return how many of the reference and of the focal group have no set."""
-        return np.bincount(self.study.focal[self.sets == UNMATCHED], minlength=2)
+        """Return how many of the reference and of the focal group have no match."""
+        return np.bincount(self.study.focal[self.left_out], minlength=2)
 
     @property
     def notes(self) -> list[Note]:
@@ -164,7 +169,7 @@ class Matching:
     def _loss_notes(self) -> list[Note]:
         groups, notes = self.study.responses.groups, []
         smaller = int(groups.sizes[1] <= groups.sizes[0])
-        if self.method == MatchingMethod.PAIR and not smaller:
+        if self.method == MatchingMethod.PAIR and not smaller and self.unmatched[1]:
             text = (
                 f"The focal group is the larger, so partners were sought for every member of {quoted(groups.names[0])} "
                 f"instead, and {counted(self.unmatched[1], 'focal member')} went unmatched. The result describes "

@@ -105,10 +105,12 @@ def test_swapping_the_groups_flips_the_signs(pupils, item):
 def test_pair_matching_with_more_focal_members_matches_the_smaller_group(pupils):
     result = propensity(pupils, focal="female", method="pair")
     assert result.matching.matched_data()["gender"].value_counts().to_dict() == {"male": 91, "female": 91}
-    assert "partners were sought for every member of “male” instead, and 18 focal members went unmatched" in notes(
+    assert "partners were sought for every member of “male” instead, and 9 focal members went unmatched" in notes(
         result
     )
     assert result.sample.set_index("reason").loc["Not matched", "dropped"] == 9
+    table = next(block for block in result.section("matching").blocks if getattr(block, "name", "") == "matching")
+    assert table.frame.loc[0, ["People: Tied", "People: Unmatched"]].tolist() == [9, 9]
     assert "That includes 9 people whom the matched sets and the published models leave out" in notes(result)
 
 
@@ -142,7 +144,7 @@ def test_a_caliper_holds_and_heavy_loss_reaches_the_verdict():
     result = dw.PropensityDIF(**samples.LALONDE, method="pair", caliper=0.1).fit(data)
     apart = result.matching.matched_data().groupby("subclass")["propensity"].agg(np.ptp)
     assert apart.max() <= 0.1 * result.matching.propensity.std()
-    assert "No match was found for 75 members (41%)" in notes(result)
+    assert "No match was found for 71 members (38%)" in notes(result)
     assert "38% of “treat = 1” were left out, because they had no match" in result.verdicts["reason"][0]
 
 
