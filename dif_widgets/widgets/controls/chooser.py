@@ -1,15 +1,19 @@
 """The table in which columns are given their roles."""
 
 from collections.abc import Sequence
+from html import escape
 from typing import Any
 
+import ipywidgets as w
+
+from dif_widgets.errors import listing, quoted
 from dif_widgets.names import fold
 from dif_widgets.widgets.model.columns import advice
 from dif_widgets.widgets.model.columns.profiles import Profile
 from dif_widgets.widgets.model.inputs import Columns
 from dif_widgets.widgets.model.state import WizardState
 
-from .basics import Field
+from .basics import Field, button, row, show, styled
 from .browser import ColumnTable
 from .control import Control
 
@@ -40,7 +44,10 @@ class Chooser(Field):
         table = ColumnTable(columns=list(map(_row, self._profiles)), unfit=self._unfit, note=self.data.described)
         table.on_msg(lambda _, message, buffers: self._receive(message))
         super().__init__(table)
-        self.children = [self.error, table]  # below the table, an error could be out of view
+        self._before: tuple[int, dict[str, Any]] = (-1, {})  # the revision that a move made, and the choices before it
+        self._said, self._undo = w.HTML(), button("Undo", self._undo_move)
+        self._move = styled(row(self._said, self._undo), "move")
+        self.children = [self.error, table, self._move]  # below the table, an error could be out of view
         self.update()
 
     def _on_offer(self, roles: Sequence[Columns]) -> list[Profile]:
@@ -87,11 +94,24 @@ class Chooser(Field):
             changes = {option: list(dict.fromkeys([*kept, *add]))}
             if role.whole_test:
                 changes[option] = self.data.with_added(kept, add)  # a typed key and “not reached” go by the order
-            for other, names in held.items():
-                if not moved.isdisjoint(names):
-                    changes[other] = [name for name in names if name not in moved]
+            left = {other: taken for other, names in held.items() if (taken := [*filter(moved.__contains__, names)])}
+            changes |= {other: [name for name in held[other] if name not in moved] for other in left}
+            before = dict(self.state.choices)
             edits = (self.roles[name].changes(names, self.state.choices) for name, names in changes.items())
             self.state.edit(**{name: value for edit in edits for name, value in edit.items()})
+            if left:
+                self._tell_of_move(role, left, before)
+
+    def _tell_of_move(self, role: Columns, left: dict[str, list[str]], before: dict[str, Any]) -> None:
+        moves = (f"{listing(map(quoted, names), 3)} from {self.roles[other].label}" for other, names in left.items())
+        text = f"Moved {listing(moves)} to {role.label}: a column cannot have both roles."
+        self._said.value = f'<span role="alert">{escape(text)}</span>'
+        self._before = self.state.revision, before
+        self.update()
+
+    def _undo_move(self) -> None:
+        with self.state.lock:
+            self.state.edit(**dict.fromkeys(self.state.choices) | self._before[1])
 
     def _receive(self, message: dict[str, Any]) -> None:
         with self.state.lock, self.control.hold_sync():
@@ -99,6 +119,7 @@ class Chooser(Field):
             self.pick(message["option"], message.get("add", ()), message.get("remove", ()), message.get("bulk", False))
 
     def update(self) -> None:
+        show(self._move, self._before[0] == self.state.revision)
         self.control.roles = [self._described(role) for role in self.roles.values() if self.state.draft.asks(role)]
 
     def _described(self, role: Columns) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import numpy as np
 from dif_widgets.data.columns.column import Column
 from dif_widgets.errors import DIFError, counted, listing, quoted
 from dif_widgets.options.base import ALL_ITEMS
+from dif_widgets.widgets.model.columns.advice import MAX_GROUPS
 from dif_widgets.widgets.model.columns.mark_edits import with_kind, with_mark, with_order_confirmed
 from dif_widgets.widgets.model.columns.marks import ValueMarks
 from dif_widgets.widgets.model.state import WizardState
@@ -83,7 +84,15 @@ class ColumnCard(Field):
             rows.append((index, f"{value} ({label})" if label else str(value), f"{coding.counts[index]:,}"))
         marked = [coding.marked[index] for index in listed]
         name = "All items" if self.column.name == ALL_ITEMS else self.column.name
-        return {"column": name, "rows": rows, "marks": list(coding.offered.items()), "marked": marked}
+        header = ["Value", self._unit[1].capitalize(), "Meaning"]
+        return {"column": name, "header": header, "rows": rows, "marks": list(coding.offered.items()), "marked": marked}
+
+    @property
+    def _unit(self) -> tuple[str, str]:
+        """Return what a value's count is of, as one and as several. A long file's rows have been gathered by person."""
+        if self.column.name == ALL_ITEMS:
+            return "answer", "answers"
+        return ("person", "people") if "long" in self.state.draft.options else ("row", "rows")
 
     def _facts(self) -> str:
         coding, column = self.coding, self.column
@@ -93,14 +102,14 @@ class ColumnCard(Field):
             real = np.delete(numbers, coding.listed)
             extent = f", from {real.min():g} to {real.max():g}" if np.isfinite(real).all() else ""
             facts.append(f"{counted(real.size, 'different value')}{extent}")
-        if partly and coding.role == "group":
-            fix = "give cut points below" if column.stored_as_numbers else "go back and choose another column"
-            facts.append(f"That is too many for a group: {fix}")
+        if coding.role == "group" and len(coding.values) > MAX_GROUPS:
+            amounts = ", unless they are amounts such as age: then give cut points below" * column.stored_as_numbers
+            facts.append(f"Too many values for a group, as in an ID. Go back and choose another column{amounts}")
         if declared := column.entry.get("missing"):
-            codes = listing(f"{column.describe(code)} ({counted(count, 'row')})" for code, count in declared)
+            codes = listing(f"{column.describe(code)} ({counted(count, *self._unit)})" for code, count in declared)
             facts.append(f"Declared missing in the file: {codes}")
         if blank := int(column.blank.sum()):
-            facts.append(f"{counted(blank, 'row')} without a value")
+            facts.append(f"Blank: {counted(blank, *self._unit)}")
         return ". ".join(filter(None, facts))
 
     def update(self) -> None:

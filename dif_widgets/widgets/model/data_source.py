@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from pathlib import Path
 
 import pandas as pd
 from IPython.core.getipython import get_ipython
@@ -76,6 +77,16 @@ class DataSource:
         source = source_of(head)
         whole = small or table.whole
         return cls(name=path.name, head=head, source=source, whole=whole, sheets=table.sheets, assumed=table.assumed)
+
+    @cached_property
+    def origin(self) -> str:
+        """Return which table this is, in words. It stays the same when a file is read in another way."""
+        sheet = self.source.get("options", {}).get("sheet")
+        place = self.source.get("example") or self.name
+        if "path" in self.source:
+            path, here = locate(self.source["path"]).resolve(), Path.cwd().resolve()
+            place = str(path.relative_to(here) if path.is_relative_to(here) else path)
+        return quoted(f"{place}, {sheet}" if sheet else place)
 
     @cached_property
     def columns(self) -> list[tuple[str, str]]:

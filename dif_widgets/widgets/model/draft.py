@@ -20,7 +20,7 @@ class Draft:
     choices: Mapping[str, Any] = field(default_factory=dict)
     newly_picked: frozenset[str] = frozenset()  # columns that came with no spec, example or saved choices
     origin: str | None = field(default=None, compare=False)  # the data whose shape and values the choices describe
-    put_aside: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, compare=False)  # the same of other data
+    put_aside: Mapping[str, "Draft"] = field(default_factory=dict, compare=False)  # by origin, the latest last
 
     @cached_property
     def options(self) -> dict[str, Any]:

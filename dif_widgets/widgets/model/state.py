@@ -11,7 +11,7 @@ from dif_widgets.data.columns.codebook import Source
 from dif_widgets.errors import DIFError
 from dif_widgets.present.document.blocks import Block
 
-from . import route
+from . import origins, route
 from .data_source import DataSource
 from .draft import Draft
 from .guide import Example, Guides, Situation, Step
@@ -133,7 +133,7 @@ class WizardState:
                 self._arrive(self.step, kept)
 
     def use(self, data: DataSource | None) -> None:
-        """Switch to these data and keep the choices, so that a wrong file or a wrong reading costs nothing."""
+        """Switch to these data. Going back restores every choice, so a wrong file or a wrong reading costs nothing."""
         with self.lock:
             if data and self.own_draft:
                 self.draft, self.own_draft = self.own_draft, None
@@ -151,6 +151,8 @@ class WizardState:
         self.power.withdraw()
         self.revision += 1
         self.problem, self.page, self._blockers = None, None, {}
+        if self.data:
+            self.draft = origins.moved_to(self.data, self.draft, self.guides)
         data = self.columns_source
         self.work = Work(self.draft, data) if self.workflow and data else None
 

@@ -19,6 +19,7 @@ from dif_widgets.widgets.model.guide import Example
 from dif_widgets.widgets.persistence.uploads import FOLDER, Upload
 
 from .base import View
+from .earlier_coding import EarlierCoding
 from .file_options import FileOptions
 from .preview import preview
 from .reshaping import Joining, Splitting
@@ -50,12 +51,13 @@ class DataView(View):
         self._options = FileOptions(self._read)
         self.splitting, self.joining = Splitting(self._read), Joining(self.state)
         self.fields |= self._options.fields | {"split": self.splitting.field, "join": self.joining.field}
-        self._preview = styled(w.HTML(), "preview")
+        self._earlier, self._preview = EarlierCoding(self.state), styled(w.HTML(), "preview")
         self.tabs = watch(w.ToggleButtons(options=list(self._ways)), lambda _: self._reveal())
         self._reveal()
         if shell := get_ipython():
             shell.events.register("post_run_cell", self._list_frames)
-        return [self.tabs, *self._ways.values(), self._options, self._preview, self.splitting, self.joining]
+        reading = [self._options, self._earlier, self._preview, self.splitting, self.joining]
+        return [self.tabs, *self._ways.values(), *reading]
 
     def close(self) -> None:
         if (shell := get_ipython()) and self._list_frames in shell.events.callbacks["post_run_cell"]:
@@ -171,6 +173,7 @@ class DataView(View):
         self._options.update(self._source, self._sheets, problem)
         self.splitting.update(self._source, data, problem)
         self.joining.update(data)
+        self._earlier.update()
 
     def field_at_fault(self) -> Field | None:
         """Return the field of the problem. With no data, that of the join is out of sight."""

@@ -9,6 +9,7 @@ from dif_widgets.widgets.controls.column_card import ColumnCard
 from dif_widgets.widgets.model.columns.marks import ValueMarks
 
 from .base import View
+from .earlier_coding import EarlierCoding
 
 
 class ValuesView(View):
@@ -19,7 +20,8 @@ class ValuesView(View):
         self._filled_for: set[str] = set()  # the columns; a key can add items on this step
         self.other = watch(w.Dropdown(description="Show the values of"), self._show_other)
         self._more = Fold("Other columns", stack(row(Field(self.other)), self._opened))
-        return [self._main]
+        self._earlier = EarlierCoding(self.state)
+        return [self._earlier, self._main]
 
     def after_page(self) -> list[w.Widget]:
         return [self._more]
@@ -61,6 +63,7 @@ class ValuesView(View):
             self.fields[f"column {card.column.name}"] = card
             card.update()
         show(self._more, self.other.options)
+        self._earlier.update()
 
     @property
     def _cards(self) -> list[ColumnCard]:

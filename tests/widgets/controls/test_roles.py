@@ -11,7 +11,7 @@ from dif_widgets.widgets.model.columns.profiles import profiles
 from dif_widgets.widgets.model.inputs import NumberOrRange
 from dif_widgets.widgets.views.report.reliability import ReliabilityPart
 from tests import samples
-from tests.widgets.moves import at_roles, descendants, go, mark, part, press, view
+from tests.widgets.moves import at_roles, descendants, go, mark, part, press, text, view
 
 ONE_SCORE = samples.WRITING | {"ability": "read"}
 
@@ -153,3 +153,31 @@ def test_a_given_spec_counts_as_answered_and_labelled_codes_can_be_switched(code
     readings.answer("home", "quantities")
     mark(wizard, "gender", "female", "focal")
     assert (wizard.spec.quantities, wizard.spec.categorical) == (("home",), ())
+
+
+def test_a_column_that_leaves_a_role_is_told_of_and_can_go_back(pupils):
+    wizard = dw.wizard(pupils, spec := dw.PropensityDIF(**samples.WRITING))
+    view(wizard).chooser.pick("covariates", ["gender"])
+    assert "Moved “gender” from Group to Background" in text(wizard)
+    press(wizard, "Undo")
+    assert wizard.spec == spec  # with its focal group
+    assert "Moved" not in text(wizard)
+
+
+@pytest.mark.parametrize("group", ["id", ["gender", "id"], "IDSTUD", ["IDSTUD"]])
+def test_an_id_as_the_group_is_called_one_and_never_sent_for_bands(pupils, group):
+    data = pupils.assign(IDSTUD=7 * (pupils["id"] // 1.5))
+    spec = dw.PropensityDIF(**samples.WRITING | {"group": group, "focal": 7 if isinstance(group, str) else None})
+    with pytest.raises(dw.DIFError, match=r"like an ID\. Choose a column with a few values") as refusal:
+        spec.fit(data)
+    wizard = dw.wizard(data, spec)
+    assert (go(wizard, "values"), str(wizard.state.problem)) == ("roles", str(refusal.value))
+
+
+def test_values_says_what_it_counts():
+    data = samples.verbal()
+    wizard = dw.wizard(data, dw.ItemScreen(items=list(data.columns[1:]), group="Gender", focal="M"))
+    go(wizard, "values")
+    tables = [card._table.content for card in view(wizard)._cards]
+    totals = {one["header"][1]: sum(int(count.replace(",", "")) for *_, count in one["rows"]) for one in tables}
+    assert totals == {"Rows": len(data), "Answers": 24 * len(data)}

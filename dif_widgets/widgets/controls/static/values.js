@@ -2,7 +2,7 @@ function render({ model, el }) {
   const table = el.appendChild(document.createElement("table"));
   table.className = "dif-values";
   let layout;
-  function build({ column, rows, marks, header = ["Value", "Rows", "Meaning"] }) {
+  function build({ column, rows, marks, header }) {
     table.replaceChildren();
     const head = table.createTHead().insertRow();
     for (const text of header) head.appendChild(document.createElement("th")).textContent = text;
