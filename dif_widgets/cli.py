@@ -32,7 +32,9 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("spec", type=Path, help="a .json file from spec.save or from the wizard")
     run.add_argument("data", type=Path, help="a CSV, TSV, Excel, SPSS, Stata, SAS, R or Parquet file")
     run.add_argument("--key", type=Path, help="a screen's answer key, as text, CSV or Excel, in place of the spec's")
-    run.add_argument("--report", type=Path, action="append", default=[], help="a .html or .pdf report; may be repeated")
+    run.add_argument(
+        "--report", type=Path, action="append", default=[], help="a .html, .pdf or .docx report; may be repeated"
+    )
     run.add_argument("--audience", choices=["analyst", "stakeholder"], help="whom the reports are for")
     run.add_argument("--notebook", type=Path, help="a .ipynb notebook that reruns the analysis")
     run.add_argument("--tests", type=Path, help="the table of tests, as .csv")

@@ -30,7 +30,7 @@ def test_run_prints_the_verdict(capsys, women):
     [
         (["spec.json", "absent.csv"], "There is no file absent.csv"),
         (["data.csv", "spec.json"], "data.csv is not valid JSON"),
-        (["spec.json", "data.csv", "--report", "report.doc"], "must end in .html or .pdf"),
+        (["spec.json", "data.csv", "--report", "report.doc"], "must end in .html, .pdf or .docx"),
         (["spec.json", "data.csv", "--tests", "data.csv"], "data.csv is an input"),
         (["spec.json", "data.csv", "--tests=~/data.csv"], "data.csv is an input"),
         (["spec.json", "data.csv", "--tests", "link.csv"], "link.csv is an input"),
