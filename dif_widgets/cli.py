@@ -133,20 +133,24 @@ def _run(options: argparse.Namespace) -> None:
     draws = options.report or options.notebook
     if draws:
         renderer.warm_up()
+    from dif_widgets.api.saved_remarks import remarks_for
     from dif_widgets.data.readers import read_for_analysis
 
     result = spec.fit(read_for_analysis(options.data, spec.file_columns, **_reading_options(options)))
     _say(str(result), sys.stdout)
+    added, left_out = remarks_for(result, options.spec)
+    if left_out and (draws or options.tables):
+        _say(f"dif-widgets: {left_out}", sys.stderr)
     if draws:
         _load_jsonschema_without_iri_parser()
     if options.tests:
         _say(f"Wrote {result.to_csv(options.tests)}", sys.stderr)
     if options.tables:
-        _say(f"Wrote {result.to_excel(options.tables)}", sys.stderr)
+        _say(f"Wrote {result.to_excel(options.tables, added.get('decisions'))}", sys.stderr)
     for path in options.report:
-        _say(f"Wrote {result.to_report(path, audience=options.audience)}", sys.stderr)
+        _say(f"Wrote {result.to_report(path, audience=options.audience, **added)}", sys.stderr)
     if options.notebook:
-        _say(f"Wrote {result.to_notebook(options.notebook)}", sys.stderr)
+        _say(f"Wrote {result.to_notebook(options.notebook, **added)}", sys.stderr)
 
 
 def _say(text: str, stream: TextIO) -> None:

@@ -1,6 +1,6 @@
 """What `.fit` returns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +20,7 @@ from dif_widgets.workflows.series.outcome import SeriesOutcome
 
 if TYPE_CHECKING:
     from dif_widgets.present.charts.style import Chart
+    from dif_widgets.present.report import FrontMatter
     from dif_widgets.workflows.models.crossed import CrossedModelFit
     from dif_widgets.workflows.models.terms import ModelFit
     from dif_widgets.workflows.propensity.matched_sets import Matching
@@ -115,6 +116,12 @@ class Result:
         """Return one section of the report. It shows itself in a notebook."""
         return catalogue.find_section(outline_of(self.outcome), name)
 
+    def cover(self, **options: Any) -> "FrontMatter":
+        """Return the cover, comments and decisions that `to_report` takes. They join a notebook's export."""
+        from dif_widgets.present.report import FrontMatter, ReportOptions, front_matter
+
+        return FrontMatter(front_matter(self.outcome, ReportOptions.of(options)))
+
     def to_report(self, path: PathLike, **options: Any) -> Path:
         """Write the report as .html, .pdf, or .docx for Word.
 
@@ -126,11 +133,11 @@ class Result:
 
         return write(self.outcome, path, REPORT_ENDINGS, **options)
 
-    def to_excel(self, path: PathLike) -> Path:
-        """Write every table to a workbook, one to a sheet."""
+    def to_excel(self, path: PathLike, decisions: Mapping[str, Any] | None = None) -> Path:
+        """Write every table to a workbook, one to a sheet, and any decisions as `to_report` takes them."""
         from dif_widgets.export.outputs import write
 
-        return write(self.outcome, path, (".xlsx",))
+        return write(self.outcome, path, (".xlsx",), decisions=decisions)
 
     def to_charts(self, path: PathLike) -> Path:
         """Write every chart, as SVG and as PNG, to a .zip archive."""
@@ -138,11 +145,11 @@ class Result:
 
         return write(self.outcome, path, (".zip",))
 
-    def to_notebook(self, path: PathLike) -> Path:
-        """Write a notebook that reruns the analysis."""
+    def to_notebook(self, path: PathLike, **options: Any) -> Path:
+        """Write a notebook that reruns the analysis, with the cover, comments and decisions that `to_report` takes."""
         from dif_widgets.export.notebook import write_notebook
 
-        return write_notebook(self.outcome, path)
+        return write_notebook(self.outcome, path, **options)
 
     def to_csv(self, path: PathLike, table: str = "tests") -> Path:
         """Write a table to a .csv file for a spreadsheet, in which no text can act as a formula."""

@@ -57,10 +57,19 @@ def _sections(cell: NotebookNode) -> list[Json]:
     return [section for content in _results(cell) for section in content["sections"]]
 
 
+def _without_repeats(cell: NotebookNode) -> NotebookNode:
+    """Return the cell with each static copy once. Release 0.2 could multiply them in a shared notebook."""
+    outputs = enumerate(cell.get("outputs", []))
+    single = {output.get("metadata", {}).get("dif_widgets_id", position): output for position, output in outputs}
+    return NotebookNode({**cell, "outputs": list(single.values())}) if single else cell
+
+
 def _contents(nb: NotebookNode) -> tuple[list[NotebookNode], Json]:
     """Return the cells that a report draws on, and its cover."""
     cells = [
-        cell for cell in nb.cells if cell.cell_type == "code" or "remove-cell" not in cell.metadata.get("tags", [])
+        _without_repeats(cell)
+        for cell in nb.cells
+        if cell.cell_type == "code" or "remove-cell" not in cell.metadata.get("tags", [])
     ]
     results = [content for cell in cells for content in _results(cell)]
     covers = (content["cover"] for content in results if "cover" in content)
@@ -136,6 +145,7 @@ class PDFReport(_Report):
             files = produced.pop("dif_files")
             if logo := produced["report"]["logo"]:
                 files["logo"] = b64decode(logo["base64"])
+                pdf.check_logo(files["logo"])
             try:
                 return pdf.compile_typst(source, files), produced
             except pdf.MissingGlyphError as error:

@@ -23,7 +23,7 @@ def render(result: Outcome, suffix: str, options: dict[str, Any]) -> bytes:
     if suffix == ".csv":
         return as_csv(result.tests)
     if suffix == ".xlsx":
-        return as_workbook(result)
+        return as_workbook(result, options.get("decisions"))
     renderer.warm_up()  # while the libraries load
     return _charts(result) if suffix == ".zip" else _report(result, suffix, ReportOptions.of(options))
 

@@ -45,6 +45,15 @@ def compile_typst(source: str, files: Mapping[str, bytes]) -> bytes:
             raise _explained(error) from error
 
 
+def check_logo(logo: bytes) -> None:
+    """Refuse a logo that a PDF cannot show. Only Typst itself can tell."""
+    try:
+        compile_typst('#set document(title: "Logo")\n#image("logo", alt: "Logo", height: 1cm)', {"logo": logo})
+    except ExportError as error:
+        message = "The logo is damaged, or a PDF cannot show it. Save it again as a PNG, or use another."
+        raise ExportError(message, "logo") from error
+
+
 def _explained(error: typst.TypstError) -> ExportError:
     literals = re.findall(r'the text `?"(.+?)"`? could not be displayed', error.diagnostic)
     if not literals:

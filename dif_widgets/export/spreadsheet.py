@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from dif_widgets.present.catalogue import all_tables
+from dif_widgets.present.decisions import table as decisions_table
 from dif_widgets.present.outlines import outline_of
 from dif_widgets.workflows.outcome import Outcome
 
@@ -29,14 +31,15 @@ def as_csv(table: pd.DataFrame) -> bytes:
     return safe.rename(columns=_inert).to_csv(index=False).encode("utf-8-sig")
 
 
-def as_workbook(result: Outcome) -> bytes:
+def as_workbook(result: Outcome, decisions: Mapping[str, Any] | None = None) -> bytes:
     """Return every table in one workbook, written cell by cell, which takes half as long as through pandas."""
     from xlsxwriter import Workbook
 
+    decided = {"decisions": decisions_table(result, decisions)} if decisions else {}
     buffer = io.BytesIO()
     with Workbook(buffer, {"in_memory": True}) as book:
         book.set_properties({"created": date.today()})  # without the time, so that a rerun gives the same file
-        for name, table in all_tables(outline_of(result)).items():
+        for name, table in (all_tables(outline_of(result)) | decided).items():
             sheet = book.add_worksheet(name[:MAX_SHEET_NAME])
             for column, (title, cells) in enumerate(table.items()):
                 sheet.write_string(0, column, str(title))

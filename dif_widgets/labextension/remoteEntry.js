@@ -8,10 +8,10 @@
   const DATA_FILE = /\.(csv|tsv|txt|tab|dat|prn|xlsx|xlsm|xls|ods|sav|zsav|dta|sas7bdat|xpt|rdata|rda|rds|parquet|gz|bz2|xz|zip)$/i;
   const STYLE = '.jp-RenderedSVG img[src*="dif-chart"] { height: auto; max-width: 100%; }';
   // With no live wizard above it, a notice takes the place of "model not found". It waits for one that is only slow.
-  const GONE = ".jp-OutputArea:not(:has(.dif-guided:not(.jupyter-widgets-disconnected)))";
+  const GONE = ".jp-OutputArea:not(:has(.dif-wizard:not(.jupyter-widgets-disconnected)))";
   const ASLEEP = `
     ${GONE} .dif-asleep { animation: dif-appear 0s 1.5s backwards; background: var(--jp-layout-color2); border-left: 4px solid #c98a00; display: block !important; padding: 0.7em 1em; }
-    ${GONE} .jp-OutputArea-child:has(+ * .dif-asleep) { height: 0; visibility: hidden; }
+    ${GONE} .jp-OutputArea-child:has(> [data-mime-type*="widget-view"]):has(+ * .dif-asleep) { height: 0; visibility: hidden; }
     @keyframes dif-appear { from { visibility: hidden; } }`;
   let scope;
   const load = async name => (await Object.values(scope[`@jupyterlab/${name}`])[0].get())();
@@ -43,49 +43,123 @@
     return content;
   }
 
-  // JupyterLab forgets which output a display id belongs to when the page is reloaded.
-  function keepSavedResultsCurrent(panel) {
-    panel.sessionContext.iopubMessage.connect((_, { header, content }) => {
-      const id = header.msg_type === "update_display_data" && content.metadata?.dif_widgets_id;
-      for (const { outputs } of id ? panel.model.cells : []) {
-        for (let at = 0; at < (outputs?.length ?? 0); at++) {
-          if (outputs.get(at).metadata.dif_widgets_id !== id) continue;
-          outputs.set(at, { output_type: "display_data", data: content.data, metadata: content.metadata });
-        }
-      }
-    });
+  // The other end of this link is widgets/persistence/link.py, which explains it.
+  const LINK = "dif-widgets";
+  const SAVE_WAITS = 15000; // milliseconds at most, since the kernel may be busy
+  const outputsOf = cell => cell.sharedModel.getOutputs?.() ?? [];
+  const viewOf = output => output.metadata?.dif_widgets_view;
+  const viewsIn = cell => outputsOf(cell).map(viewOf).filter(Boolean);
+  const positions = (cell, wanted) => outputsOf(cell).flatMap((output, at) => (wanted(output) ? [at] : []));
+  const remove = (cell, places) => places.reverse().forEach(at => cell.sharedModel.updateOutputs(at, at + 1));
+
+  function write(cell, { outputs, id, key, choices, copy }) {
+    if (outputs) cell.sharedModel.setOutputs(outputs);
+    if (choices) cell.setMetadata(key, choices);
+    else if (choices === null && cell.getMetadata(key)) cell.deleteMetadata(key);
+    if (!copy || !viewsIn(cell).includes(id)) return;
+    const [first, ...extra] = positions(cell, output => output.metadata?.dif_widgets_id === id);
+    remove(cell, extra);
+    if (first !== undefined && outputsOf(cell)[first].metadata.revision !== copy.metadata.revision) cell.outputs.set(first, copy);
   }
 
-  // A cell's metadata outlasts its outputs, and goes to the kernel whenever the cell is run.
-  function keepChoicesInTheCell(panel) {
-    panel.sessionContext.iopubMessage.connect((_, { header, content }) => {
-      const id = header.msg_type === "update_display_data" && content.metadata?.dif_widgets_wizard;
-      for (const cell of id ? panel.model.cells : []) {
-        const outputs = Array.from({ length: cell.outputs?.length ?? 0 }, (_, at) => cell.outputs.get(at));
-        if (!outputs.some(output => output.metadata.dif_widgets_wizard === id)) continue;
-        if (content.metadata.choices) cell.setMetadata("dif_widgets", content.metadata.choices);
-        else cell.deleteMetadata("dif_widgets");
+  // A pasted copy of a cell would be a second window on the same wizard. It keeps the choices and the results only.
+  function detachCopies(added, cells) {
+    for (const cell of added.filter(cell => cells.includes(cell))) {
+      const elsewhere = cells.filter(other => other !== cell).flatMap(viewsIn);
+      remove(cell, positions(cell, output => elsewhere.includes(viewOf(output))));
+    }
+  }
+
+  function link(context, { createMessage }) {
+    const { sessionContext: session, model } = context;
+    let linked = false, reloaded = true, writer, subshellId, widgetsSpoke;
+    const kernel = () => session.session?.kernel;
+
+    async function ask(saving = false) {
+      if (!linked || !kernel()) return;
+      const ours = [...model.cells].filter(cell => outputsOf(cell).some(output => output.metadata?.dif_widgets_id || viewOf(output)));
+      const views = Object.fromEntries(ours.map(cell => [cell.id, viewsIn(cell)]));
+      const content = { comm_id: LINK, data: { page: (writer = kernel().clientId), views, reloaded, saving } };
+      const message = createMessage({ msgType: "comm_msg", channel: "shell", session: writer, subshellId, content });
+      reloaded = false;
+      await kernel().sendShellMessage(message, false, true).done.catch(() => {}); // it fails if the kernel stops
+    }
+    async function connect() {
+      await context.ready;
+      const reply = await kernel()?.requestCommInfo({ target_name: LINK }).catch(() => {});
+      if (reply?.content.comms?.[LINK]) linked = true;
+      await ask();
+      reloaded = false;
+    }
+    // A question goes down the widgets' own queue, so the kernel has heard all that they said before it.
+    function overhear(_, { direction, msg: { header, content } }) {
+      if (direction !== "send" || header.msg_type !== "comm_msg" || !content.data?.method) return;
+      [subshellId, widgetsSpoke] = [header.subshell_id, true];
+    }
+    function meet() {
+      [linked, subshellId] = [false, undefined];
+      kernel()?.anyMessage.connect(overhear);
+      void connect();
+    }
+    async function catchUp() {
+      do { widgetsSpoke = false; await ask(true); } while (linked && widgetsSpoke);
+    }
+
+    session.iopubMessage.connect((_, { header, parent_header: parent, content }) => {
+      if (header.msg_type === "display_data" && content.metadata?.dif_widgets_id) {
+        linked = true;
+        if (parent.session === kernel().clientId) void ask();
+      } else if (content.comm_id === LINK && (writer = content.data.writer) === kernel().clientId) {
+        const cell = [...model.cells].find(cell => cell.id === content.data.cell);
+        if (cell?.type === "code") write(cell, content.data);
       }
     });
+    session.kernelChanged.connect(meet);
+    session.statusChanged.connect((_, status) => { if (/dead|restarting/.test(status)) [linked, subshellId] = [false, undefined]; });
+    session.connectionStatusChanged.connect((_, status) => status === "connected" && connect());
+    model.cells.changed.connect((_, { type, newValues }) => type === "add" && queueMicrotask(() => {
+      if (!newValues.some(cell => !cell.isDisposed && viewsIn(cell).length)) return;
+      detachCopies(newValues, [...model.cells]);
+      void ask();
+    }));
+    // JupyterLab has no signal that can hold a save back.
+    for (const name of ["save", "saveAs"]) {
+      const save = context[name].bind(context);
+      context[name] = async (...given) => {
+        await Promise.race([catchUp(), new Promise(resolve => setTimeout(resolve, SAVE_WAITS))]);
+        return save(...given);
+      };
+    }
+    meet();
+    return () => writer !== kernel()?.clientId && ask();
+  }
+
+  // Saving by keyboard leaves the cursor in a text box, which would pass its text on only when it is left.
+  function confirmTypedText(_, { id }) {
+    const box = document.activeElement;
+    if (id.startsWith("docmanager:save") && box.matches(".dif-wizard :is(textarea, input[type=text])")) {
+      box.dispatchEvent(new Event("change", { bubbles: true }));
+    }
   }
 
   // ipywidgets marks a wizard when its kernel is restarted, but not when it is shut down or replaced.
   function markWizardsGone(panel) {
     for (const { node } of panel.content.widgets) {
-      node.querySelectorAll(".dif-guided").forEach(wizard => wizard.classList.add("jupyter-widgets-disconnected"));
+      node.querySelectorAll(".dif-wizard").forEach(wizard => wizard.classList.add("jupyter-widgets-disconnected"));
     }
   }
 
-  function follow(panel) {
+  const links = new WeakMap(); // several views of a notebook share one
+  function follow(panel, messages) {
     panel.sessionContext.kernelChanged.connect((_, { oldValue }) => oldValue && markWizardsGone(panel));
     panel.sessionContext.statusChanged.connect((_, status) => /dead|restarting/.test(status) && markWizardsGone(panel));
-    keepSavedResultsCurrent(panel);
-    keepChoicesInTheCell(panel);
+    if (!links.has(panel.context)) links.set(panel.context, link(panel.context, messages));
+    for (const event of ["pointerdown", "keydown"]) panel.node.addEventListener(event, links.get(panel.context), true);
   }
 
   async function plugin() {
-    const [launcher, apputils, filebrowser, components, notebook] = await Promise.all(
-      ["launcher", "apputils", "filebrowser", "ui-components", "notebook"].map(load));
+    const [launcher, apputils, filebrowser, components, notebook, services] = await Promise.all(
+      ["launcher", "apputils", "filebrowser", "ui-components", "notebook", "services"].map(load));
     const entries = await fetchJson("notebooks.json");
     const icon = new components.LabIcon({ name: "dif-widgets:curves", svgstr: ICON });
     return {
@@ -100,8 +174,9 @@
           console.warn(event.reason);
         });
         document.head.append(Object.assign(document.createElement("style"), { textContent: STYLE + ASLEEP }));
-        notebooks?.forEach(follow);
-        notebooks?.widgetAdded.connect((_, panel) => follow(panel));
+        notebooks?.forEach(panel => follow(panel, services.KernelMessage));
+        notebooks?.widgetAdded.connect((_, panel) => follow(panel, services.KernelMessage));
+        app.commands.commandExecuted.connect(confirmTypedText);
         async function start(content, title, folder) {
           const panel = await openNew(app, content, title, folder);
           void notebook.NotebookActions.runAll(panel.content, panel.sessionContext).then(() => {

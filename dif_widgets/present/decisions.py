@@ -18,6 +18,7 @@ from .outlines import outline_of
 
 FORM = '`decisions` must look like {"Q4": "drop", "Q7": {"decision": "revise", "comment": "Simplify the wording."}}.'
 UNDECIDED = "not decided yet"
+LEFT_OUT = "left out of this analysis"
 
 
 class Action(StrEnum):
@@ -30,16 +31,22 @@ class Action(StrEnum):
 class Decision:
     action: Action | None = None
     comment: str = ""
+    examined: bool = True  # False lets it be about an item that was left out after the decision
+
+    @property
+    def word(self) -> str:
+        return str(self.action or UNDECIDED)
 
     @classmethod
     def of(cls, given: Any) -> "Decision":
         parts = {"decision": given} if isinstance(given, str) else given
-        if not isinstance(parts, Mapping) or not set(parts) <= {"decision", "comment"}:
+        if not isinstance(parts, Mapping) or not set(parts) <= {"decision", "comment", "examined"}:
             raise ExportError(FORM, "decisions")
         action = parts.get("decision")
         return cls(
             action=Action(check.one_of(*Action)("decision", action)) if action else None,
             comment=" ".join(str(parts.get("comment") or "").split()),
+            examined=parts.get("examined") is not False,
         )
 
 
@@ -49,20 +56,37 @@ def read_decisions(given: Any) -> dict[str, Decision]:
     return {str(item): Decision.of(decision) for item, decision in given.items()}
 
 
+def _subjects(result: Outcome) -> list[str]:
+    return list(dict.fromkeys(finding.subject for finding in result.findings))
+
+
 def _by_item(result: Outcome, given: Any) -> dict[str, Decision]:
-    """Return the decisions in the result's order, with every flagged item, decided or not."""
-    items = list(dict.fromkeys(finding.subject for finding in result.findings))
-    spelling = {fold(name): name for name in items}
+    """Return the decisions in the result's order, with every flagged item, decided or not. Those left out come last."""
+    items = _subjects(result)
+    spelling = {fold(name): name for name in (*result.spec.examined, *items)}
     found = {finding.subject: Decision() for finding in result.findings if finding.flagged}
     for name, decision in read_decisions(given).items():
-        if fold(name) not in spelling:
+        if decision.examined and fold(name) not in spelling:
             raise ExportError(f"`decisions` names {quoted(name)}, which was not examined.{did_you_mean(name, items)}")
-        found[name if name in items else spelling[fold(name)]] = decision
-    return {name: found[name] for name in items if name in found}
+        found[name if name in items else spelling.get(fold(name), name)] = decision
+    return {name: found[name] for name in (*items, *found) if name in found}
 
 
-def dropped(decisions: Mapping[str, Decision]) -> list[str]:
-    return [item for item, decision in decisions.items() if decision.action == Action.DROP]
+def dropped(result: Outcome, decisions: Mapping[str, Decision]) -> list[str]:
+    """Return the items of this result that are to be dropped."""
+    items = _subjects(result)
+    return [item for item, decision in decisions.items() if decision.action == Action.DROP and item in items]
+
+
+def _frame(result: Outcome, decisions: Mapping[str, Decision]) -> pd.DataFrame:
+    flagged = dict.fromkeys(_subjects(result), "no") | {one.subject: "yes" for one in result.findings if one.flagged}
+    rows = [(item, flagged.get(item, LEFT_OUT), one.word, one.comment) for item, one in decisions.items()]
+    return pd.DataFrame(rows, columns=["item", "flagged", "decision", "comment"])
+
+
+def table(result: Outcome, given: Any) -> pd.DataFrame:
+    """Return a row for each item that is flagged or has a decision."""
+    return _frame(result, _by_item(result, given))
 
 
 def _in_brief(decisions: Mapping[str, Decision], noun: str) -> str:
@@ -77,25 +101,24 @@ def _in_brief(decisions: Mapping[str, Decision], noun: str) -> str:
 def section(result: Outcome, given: Any, anonymous: bool = False) -> Section:
     decisions, outline = _by_item(result, given), outline_of(result)
     if anonymous and result.codes:
-        decisions = {result.codes[name]: decisions[name] for name in sorted(decisions, key=result.codes.__getitem__)}
+        coded = sorted(decisions.keys() & result.codes.keys(), key=result.codes.__getitem__)
+        decisions = {result.codes[name]: decisions[name] for name in coded}
         result = result.anonymous
-    flagged = {finding.subject for finding in result.findings if finding.flagged}
-    rows = [(item, item in flagged, str(one.action or UNDECIDED), one.comment) for item, one in decisions.items()]
     shown = [
         TableColumn("item", outline.noun.capitalize()),
-        TableColumn("flagged", "Flagged", lambda is_flagged: "yes" if is_flagged else "no"),
+        TableColumn("flagged", "Flagged"),
         TableColumn("decision", "Decision", str.capitalize),
     ]
     if any(one.comment for one in decisions.values()):
         shown.append(TableColumn("comment", "Comment"))
-    table = Table(
+    listed = Table(
         name="decisions",
         caption="The decisions",
-        frame=pd.DataFrame(rows, columns=["item", "flagged", "decision", "comment"]),
+        frame=_frame(result, decisions),
         layout=columns(*shown),
         text_columns=len(shown),
     )
-    blocks: list[Block] = [Text(_in_brief(decisions, outline.noun)), table]
-    if left := outline.impact_left(dropped(decisions)):
+    blocks: list[Block] = [Text(_in_brief(decisions, outline.noun)), listed]
+    if left := outline.impact_left(dropped(result, decisions)):
         blocks += [Heading("The effect that is left"), *left]
     return Section("decisions", "Decisions of the review", blocks)

@@ -15,7 +15,7 @@ from dif_widgets.workflows.outcome import Outcome
 
 from . import decisions
 from .catalogue import find_section
-from .document.blocks import Json, Section, Text, as_json
+from .document.blocks import Json, Section, Text, as_bundle, as_json
 from .outlines import outline_of
 from .sections.simulation import section as simulation_section
 from .stakeholder import in_brief
@@ -80,8 +80,16 @@ def drawn_sections(result: Outcome, names: Collection[str]) -> list[Json]:
     return [drawn[name] for name in names]
 
 
-def report_content(result: Outcome, options: ReportOptions) -> Json:
-    for_stakeholders = options.audience == "stakeholder"
+@dataclass(frozen=True, repr=False)
+class FrontMatter:
+    content: Json
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> Json:
+        return as_bundle(self.content)
+
+
+def front_matter(result: Outcome, options: ReportOptions) -> Json:
+    """Return what the user adds to a report: its cover, and the sections of comments and decisions."""
     cover = {
         "title": str(options.title) or outline_of(result).title,
         "author": str(options.author),
@@ -89,12 +97,18 @@ def report_content(result: Outcome, options: ReportOptions) -> Json:
         "paper": options.paper.lower(),
         "logo": None if options.logo is None else read_logo(options.logo),
     }
+    sections = []
+    if paragraphs := [Text(line.strip()) for line in str(options.comments).splitlines() if line.strip()]:
+        sections.append(Section("comments", "The analyst's comments", paragraphs).to_json())
+    if options.decisions:
+        sections.append(decisions.section(result, options.decisions, options.audience == "stakeholder").to_json())
+    return {"cover": cover, "sections": sections}
+
+
+def report_content(result: Outcome, options: ReportOptions) -> Json:
+    for_stakeholders, front = options.audience == "stakeholder", front_matter(result, options)
     names = ["answer", "brief", "limits"] if for_stakeholders else list(outline_of(result).builders())
     sections = drawn_sections(result.anonymous if for_stakeholders else result, names)
     if options.simulation:
         sections.insert(names.index("limits"), simulation_section(options.simulation, for_stakeholders).to_json())
-    if options.decisions:
-        sections.insert(1, decisions.section(result, options.decisions, for_stakeholders).to_json())
-    if paragraphs := [Text(line.strip()) for line in str(options.comments).splitlines() if line.strip()]:
-        sections.insert(1, Section("comments", "The analyst's comments", paragraphs).to_json())
-    return {"cover": cover, "sections": sections}
+    return front | {"sections": [sections[0], *front["sections"], *sections[1:]]}

@@ -113,8 +113,8 @@ class Replications:
             stopped.set()
             list(results)
 
-    def study(self) -> Study:
-        """Return what the complete rounds found."""
+    def study(self, runs: pd.DataFrame | None = None) -> Study:
+        """Return what the complete rounds found, or the study whose `runs` were kept from an earlier time."""
         records = [
             {"condition": condition, "run": run} | vars(score)
             for condition, run in product(range(len(self._conditions)), range(self.rounds))
@@ -125,7 +125,7 @@ class Replications:
             alpha=self._set_ups[0][1].alpha,
             conditions=self._conditions,
             varied=self._varied,
-            runs=pd.DataFrame(records).astype({"flagged": float, "inconclusive": float}),
+            runs=pd.DataFrame(records if runs is None else runs).astype({"flagged": float, "inconclusive": float}),
             planned_runs=self.planned,
             seed=self._seed,
         )

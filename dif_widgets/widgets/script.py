@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+from dif_widgets.data.columns.codebook import relocated
 from dif_widgets.present.sections import code
 
 from .model.state import WizardState
+from .persistence import host
 
 
 def script(state: WizardState) -> str:
@@ -13,7 +15,10 @@ def script(state: WizardState) -> str:
     draft = state.draft
     if data and data.source:
         columns = list(draft.columns) if state.complete and not (data.whole or "long" in draft.options) else None
-        lines.append(code.loading(data.source, Path.cwd(), columns))
+        source = data.source
+        if not host.has_notebook():  # a visitor has the files under their own names, and is told no path here
+            source = relocated(source, lambda path: str(Path.cwd() / Path(path).name))
+        lines.append(code.loading(source, Path.cwd(), columns))
     elif data:
         lines.append("# `data` is the DataFrame given to the wizard." if data.name == "data" else f"data = {data.name}")
     spec = code.describing(draft.workflow, draft.options) if draft.workflow and draft.options else ""

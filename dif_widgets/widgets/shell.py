@@ -2,12 +2,10 @@
 
 import os
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import ipywidgets as w
 import pandas as pd
-from IPython.display import display
 
 from dif_widgets.api.specs import PublicSpec, load_spec
 from dif_widgets.data.columns.codebook import Source
@@ -15,7 +13,6 @@ from dif_widgets.data.readers import locate
 from dif_widgets.errors import DIFError, ReadError, SpecError
 from dif_widgets.files import PathLike
 from dif_widgets.present.document import html
-from dif_widgets.progress import Progress
 
 from .controls.basics import button, plain, replace_children, show, styled, watch, working
 from .controls.browser import FaultDetails, FocusKeeper, Frame
@@ -23,13 +20,13 @@ from .guides.registry import GUIDES
 from .model.data_source import DataSource
 from .model.faults import UnexpectedError
 from .model.guide import Step
+from .model.resumed import CHANGED
 from .model.state import WizardState
+from .persistence import host
 from .persistence.cell_memory import CellMemory
-from .persistence.memory import saved_choices
-from .persistence.saved_results import SavedResults
 from .script import script
 from .views.factory import view_of
-from .views.saving import SaveAs
+from .views.saving import choices_saver
 
 if TYPE_CHECKING:
     from dif_widgets.api.results import Result
@@ -48,16 +45,13 @@ class Wizard(w.VBox):
         )
         self._fault = styled(w.VBox(), "drawer")
         self._cancel = button("Cancel", state.runner.cancel)
-        self._saving = styled(
-            SaveAs(state, "Save the choices so far as", "dif_choices.json", [".json"], self._save_choices), "drawer"
-        )
+        self._saving = styled(choices_saver(state), "drawer")
         self._show_code, self._show_saving = (
             watch(w.ToggleButton(description=label), lambda _: self._refresh())
             for label in ("Show code", "Save choices")
         )
         footer = w.HBox([self._show_code, self._show_saving, self._status, self._cancel, self._back, self._next])
-        self._saved = SavedResults()
-        self.memory = CellMemory(state, self._saved.id)
+        self.memory = CellMemory(state)
         parts = [self._stepper, self._stage, styled(footer, "footer"), self._fault, self._saving, self._code]
         super().__init__([Frame(), FocusKeeper(), *parts])
         styled(self, "wizard", "guided").add_class("dif").add_class("mathjax_ignore")
@@ -78,21 +72,15 @@ class Wizard(w.VBox):
         return result
 
     def __repr__(self) -> str:
-        return "<dif-widgets wizard: run this cell in JupyterLab to use it>"
+        return f"<dif-widgets wizard{': run this cell in JupyterLab to use it' if host.has_notebook() else ''}>"
 
     def _ipython_display_(self) -> None:
-        self.memory.recall()
-        display(self._repr_mimebundle_(), raw=True)
-        self.memory.show()
-        self._saved.show()
+        self.memory.show(self)
 
     def _move(self, distance: int) -> None:
         state = self.state
         if 0 <= state.position + distance < len(state.steps):
             state.go(state.steps[state.position + distance])
-
-    def _save_choices(self, path: Path, progress: Progress, consented: bool) -> None:
-        saved_choices(self.state, path.parent).save(path)
 
     def _refresh(self) -> None:
         with self.state.lock:
@@ -106,9 +94,6 @@ class Wizard(w.VBox):
             self.memory.follow()
             self._refresh_stepper()
             self._refresh_footer()
-            # The whole report is sent again whenever its options change, so not for each interim power curve.
-            options = state.report_options | {"simulation": state.power.settled}
-            self._saved.follow(state.work.fitted if state.work else None, options)
 
     def _show_progress(self) -> None:
         """Update only the footer and the step's parts, since the work waits while this runs."""
@@ -134,9 +119,14 @@ class Wizard(w.VBox):
         labels = {option: entry.label for option, entry in state.inputs.items()}
         if state.job:
             return working(state.job.stage)
-        if problem := state.problem or self.memory.warning:  # its own place may be scrolled out of view
-            return f'<span class="dif-problem">{plain(problem, labels)}</span>'
-        return plain(DIFError(state.blocked or self.memory.greeting), labels)
+        if state.problem:  # its own place may be scrolled out of view
+            return f'<span class="dif-problem">{plain(state.problem, labels)}</span>'
+        resumed, blocked = state.resumed, plain(DIFError(state.blocked or ""), labels)
+        if resumed and resumed.differs(state.data, state.work):
+            return f'<span class="dif-problem">{CHANGED}</span> {blocked}'
+        if state.power.runner.job and not blocked:
+            return working("Estimating the power")
+        return blocked or (resumed.greeting if resumed else "")
 
     def _show_fault(self) -> None:
         problems = (self.state.problem, self.state.power.problem)
@@ -169,9 +159,7 @@ def _on_file(path: str, spec: PublicSpec | None) -> WizardState:
         if spec or not locate(path).is_file():
             raise
     # The Data step says what is wrong, beside the controls for the sheet, the encoding and so on.
-    state = WizardState(GUIDES)
-    state.unread = source
-    return state
+    return WizardState(GUIDES, unread=source)
 
 
 def wizard(data: pd.DataFrame | PathLike | None = None, spec: PublicSpec | PathLike | None = None) -> Wizard:

@@ -13,7 +13,7 @@ from .registry import WORKFLOWS, Workflow
 
 FORMAT = "dif-widgets spec"
 VERSION = 3
-MAX_BYTES = 5_000_000
+MAX_BYTES = 50_000_000  # with room for the logos of several covers
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,17 @@ class SpecFile:
     def load(cls, path: PathLike) -> "SpecFile":
         file = Path(path).expanduser()
         try:
-            content = json.loads(file.read_bytes()) if file.stat().st_size <= MAX_BYTES else None
+            return cls.decode(file.read_bytes() if file.stat().st_size <= MAX_BYTES else b"null", file.name)
         except OSError as error:
             raise ReadError(f"Could not read {file}: {error.strerror}.") from error
+
+    @classmethod
+    def decode(cls, encoded: bytes, name: str) -> "SpecFile":
+        try:
+            content = json.loads(encoded)
         except ValueError as error:
-            raise ReadError(f"{file.name} is not valid JSON: {error}.") from error
-        return cls.of(content, file.name)
+            raise ReadError(f"{name} is not valid JSON: {error}.") from error
+        return cls.of(content, name)
 
     @classmethod
     def of(cls, content: Any, name: str) -> "SpecFile":
@@ -63,7 +68,10 @@ class SpecFile:
         if content["version"] == 1:
             content = _from_version_1(content)
         if content["version"] == 2:
-            content = _from_version_2(content)
+            try:
+                content = _from_version_2(content)
+            except (AttributeError, TypeError, ValueError):
+                raise ReadError(f"{name} is damaged, and cannot be opened.") from None
         workflow = workflows[content["workflow"]]
         return cls(workflow, content["options"], content.get("source", {}), content.get("wizard", {}))
 
@@ -76,7 +84,25 @@ def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
 def _from_version_2(content: dict[str, Any]) -> dict[str, Any]:
     """Upgrade a file of version 2.
 
-    Its default `rating_model`, "graded", let the data choose, as leaving that option out now does.
+    Its default `rating_model`, "graded", let the data choose, as leaving that option out now does. Its wizard kept
+    the remarks on one analysis only, and of a power estimate only the target.
     """
     options = {name: value for name, value in content["options"].items() if (name, value) != ("rating_model", "graded")}
-    return content | {"version": 3, "options": options}
+    wizard = dict(content.get("wizard", {}))
+    if "power" in wizard:
+        wizard["power"] = {"task": wizard["power"], "grouping": wizard.pop("power_grouping", "")}
+    if "report" in wizard:
+        wizard["report"] = _remarks_from_version_2(wizard["report"], options.get("items", []))
+    return content | {"version": 3, "options": options, "wizard": wizard}
+
+
+def _remarks_from_version_2(report: dict[str, Any], items: list[str]) -> dict[str, Any]:
+    subject, cover = report.get("subject", ""), dict(report.get("options", {}))
+    remarks: dict[str, Any] = {"layout": {name: cover.pop(name) for name in ("audience", "paper") if name in cover}}
+    if decisions := cover.pop("decisions", None):
+        comparison = "“" + subject.partition(" by “")[2]
+        same_test = items if not decisions.keys().isdisjoint(items) else []
+        remarks["reviews"] = [{"comparison": comparison, "items": same_test, "decisions": decisions}]
+    if "logo" in cover:
+        remarks["logos"], cover["logo"] = [cover["logo"]], 0
+    return remarks | {"covers": [cover | {"subject": subject}] if cover else []}

@@ -124,7 +124,7 @@ def test_a_decision_covers_every_grouping():
     wizard = dw.wizard(pupils(2000, -1.5), screen(group=["sex", "region"], focal=None, methods=[]))
     go(wizard, "items")
     assert [(row["item"], row["found"]) for row in view(wizard).table.rows] == [("q3", "sex – Large, uniform")]
-    view(wizard).decide("q3", decision="drop")
+    wizard.state.decide("q3", decision="drop")
     assert text(wizard).count("the total rests on 11 items") == 1
 
 

@@ -51,22 +51,22 @@ class Runner:
     def __init__(self, lock: threading.RLock, changed: Callable[[], None], advanced: Callable[[], None]) -> None:
         """Call `advanced` at each new stage, which may be several times a second, and `changed` at all else."""
         self.job: Job | None = None
-        self._lock, self._changed, self._advanced = lock, changed, advanced
+        self.lock, self._changed, self._advanced = lock, changed, advanced
 
     def start(self, task: Task, done: Callable[[Any], None], failed: Callable[[DIFError], None]) -> None:
         def report(job: Job) -> None:
-            with self._lock:
+            with self.lock:
                 if job is self.job:
                     self._advanced()
 
         def finish(job: Job, outcome: Any) -> None:
-            with self._lock:
+            with self.lock:
                 if job is self.job:
                     self.job = None
                     (failed if isinstance(outcome, DIFError) else done)(outcome)
                     self._changed()
 
-        with self._lock:
+        with self.lock:
             self.abandon()
             self.job = Job(task, report, finish)
             self.job.thread.start()
@@ -74,7 +74,7 @@ class Runner:
 
     def deliver(self, keep: Callable[[], None]) -> None:
         """Hand over an interim result from a task's own thread, unless its job has been abandoned."""
-        with self._lock:
+        with self.lock:
             if self.job and self.job.thread is threading.current_thread():
                 keep()
                 self._changed()
@@ -85,14 +85,14 @@ class Runner:
             self.job = None
 
     def cancel(self) -> None:
-        with self._lock:
+        with self.lock:
             self.abandon()
             self._changed()
 
     def wait(self) -> None:
         """Block until no job is running."""
         while True:
-            with self._lock:
+            with self.lock:
                 job = self.job
             if job is None:
                 return

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
+from dif_widgets.api.remarks import Remarks, Subject
 from dif_widgets.api.specs import PublicSpec
 from dif_widgets.data.columns.codebook import Source
 from dif_widgets.errors import DIFError
@@ -17,8 +18,9 @@ from .draft import Draft
 from .guide import Example, Guides, Situation, Step
 from .inputs import Input
 from .jobs import Job, Runner, Task
-from .power import Power
-from .remarks import Remarks, subject_of
+from .power import Power, Target
+from .remarks import subject_of
+from .resumed import Resumed
 from .snapshot import Snapshot
 from .work import Work
 
@@ -26,7 +28,13 @@ from .work import Work
 class WizardState:
     latest: ClassVar[Snapshot | None] = None  # of the last one in this kernel in which anything was chosen
 
-    def __init__(self, guides: Guides, data: DataSource | None = None, spec: PublicSpec | None = None) -> None:
+    def __init__(
+        self,
+        guides: Guides,
+        data: DataSource | None = None,
+        spec: PublicSpec | None = None,
+        unread: Source | None = None,
+    ) -> None:
         self.guides = guides
         self.lock = threading.RLock()
         self.on_change: Callable[[], None] = lambda: None
@@ -35,8 +43,10 @@ class WizardState:
         self.runner, self.power = new_runner(), Power(new_runner())
         self.draft = Draft(workflow=type(spec), choices=spec.options()) if spec else Draft()
         self.own_draft: Draft | None = None  # put aside while an example is in use
-        self.data = self.given = data
-        self.unread: Source | None = None  # a file that it was started on, and that needs help to be read
+        self.data = data
+        self.unread = unread  # a file that it was started on, and that needs help to be read
+        self.given = Snapshot(data=data, unread=unread)
+        self.resumed: Resumed | None = None
         self.remarks = Remarks()
         self.revision = 0  # rises with every change of the choices, the data or the remarks
         self.step = self.step_called(("roles" if data else "data") if spec else "start")
@@ -109,17 +119,24 @@ class WizardState:
 
     def snapshot(self) -> Snapshot:
         return Snapshot(
-            draft=self.draft, own_draft=self.own_draft, data=self.data, remarks=self.remarks, step=self.step.key
+            draft=self.draft,
+            own_draft=self.own_draft,
+            data=self.data,
+            unread=self.unread,
+            remarks=self.remarks,
+            estimate=self.power.kept,
+            step=self.step.key,
         )
 
-    def begin(self, earlier: Snapshot) -> None:
+    def begin(self, earlier: Snapshot, resumed: Resumed | None = None) -> None:
         """Carry on from a snapshot, in place of everything so far."""
         with self.lock:
-            self.draft, self.own_draft, self.data = earlier.draft, earlier.own_draft, earlier.data
-            self.remarks = earlier.remarks
+            self.draft, self.own_draft = earlier.draft, earlier.own_draft
+            self.data, self.unread, self.remarks = earlier.data, earlier.unread, earlier.remarks
             self.step = self.step_called("start" if earlier.step == "start" else "data")
             self._withdraw()
-            self.go(next((step for step in self.steps if step.key == earlier.step), self.step))
+            self.power.kept = earlier.estimate
+            self.go(next((step for step in self.steps if step.key == earlier.step), self.step), resumed)
 
     def edit(self, **changes: Any) -> None:
         """Change the choices, and work out the current step again. None puts an option back to its default."""
@@ -142,6 +159,8 @@ class WizardState:
             self._changed()
 
     def _changed(self) -> None:
+        if self.work and self.work.fitted:
+            self.power.take_up(self.work)
         if self.data and self.choices:
             WizardState.latest = self.snapshot()
         self.on_change()
@@ -150,7 +169,7 @@ class WizardState:
         self.runner.abandon()
         self.power.withdraw()
         self.revision += 1
-        self.problem, self.page, self._blockers = None, None, {}
+        self.problem, self.page, self.resumed, self._blockers = None, None, None, {}
         if self.data:
             self.draft = origins.moved_to(self.data, self.draft, self.guides)
         data = self.columns_source
@@ -159,30 +178,41 @@ class WizardState:
     # The report
 
     @property
-    def subject(self) -> str:
+    def subject(self) -> Subject:
         return subject_of(self.draft, self.data)
 
     @property
     def report_options(self) -> dict[str, Any]:
-        return self.remarks.options_about(self.subject, self.draft.examined) | {"simulation": self.power.simulation}
+        return {**self.remarks.layout, **self.remarks.written(self.subject), "simulation": self.power.settled}
 
     def describe_report(self, **changes: Any) -> None:
         self._remark(self.remarks.edited(self.subject, changes))
+
+    def decide(self, item: str, **said: str) -> None:
+        """Record a `decision` or a `comment` on the item. An empty one is taken back."""
+        self._remark(self.remarks.decided(self.subject, {item: said}))
 
     def adopt_remarks(self) -> None:
         self._remark(self.remarks.adopted(self.subject))
 
     def _remark(self, remarks: Remarks) -> None:
         with self.lock:
-            self.remarks = remarks
+            self.remarks, self.resumed = remarks, None
             self.revision += 1
             self._changed()
 
+    def estimate_power(self, target: Target) -> None:
+        with self.lock:
+            if self.work:
+                self.resumed = None
+                self.power.estimate(self.work, target)
+
     # Moving and working
 
-    def go(self, step: Step) -> None:
+    def go(self, step: Step, resumed: Resumed | None = None) -> None:
         """Move as far towards the step as the choices allow."""
         with self.lock:
+            self.resumed = resumed
             self.runner.abandon()
             step = next((earlier for earlier in self.steps[: self.steps.index(step)] if self.blocker(earlier)), step)
             if self.draft.newly_picked and self.complete:  # no question about them is left

@@ -3,40 +3,65 @@
 import os
 from collections.abc import Mapping
 from dataclasses import fields, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from dif_widgets.api.saved_remarks import DAMAGED, remarks_in
 from dif_widgets.api.specs import public_class
 from dif_widgets.data.columns.codebook import Source, relocated
-from dif_widgets.errors import DIFError, ReadError, quoted
+from dif_widgets.errors import DIFError, ReadError, listing, quoted
+from dif_widgets.export.inputs import files_of
 from dif_widgets.files import PathLike
 from dif_widgets.present.sections import code
 from dif_widgets.progress import Progress
 from dif_widgets.widgets import warm_up
+from dif_widgets.widgets.model import opening
 from dif_widgets.widgets.model.data_source import DataSource, notebook_frames
 from dif_widgets.widgets.model.draft import Draft
 from dif_widgets.widgets.model.guide import Guides
 from dif_widgets.widgets.model.inputs import Input, Number
-from dif_widgets.widgets.model.remarks import Remarks
+from dif_widgets.widgets.model.power import Estimate
+from dif_widgets.widgets.model.remarks import origin
+from dif_widgets.widgets.model.resumed import RETURNED, Resumed, digest_of
 from dif_widgets.widgets.model.snapshot import Snapshot
 from dif_widgets.widgets.model.state import WizardState
 from dif_widgets.workflows.registry import workflow_of
 from dif_widgets.workflows.spec_file import SpecFile
 
+from . import host, uploads
+
+
+def _file_name(path: str) -> str:
+    return PureWindowsPath(path).name  # splits on either kind of slash
+
 
 def saved_choices(state: WizardState, folder: Path) -> SpecFile:
     """Return the choices as a spec file, which holds no rows.
 
-    A data file is named relative to `folder`, so that the two can move together.
+    A data file is named relative to `folder`, so that the two can move together. A visitor gets only its name.
     """
     assert state.workflow
-    source = relocated(state.data.source, lambda path: code.relative(path, folder)) if state.data else Source()
-    wizard: dict[str, Any] = {"step": state.step.key}
-    if state.data and not source:
-        wizard["frame"] = state.data.name
-    if remarks := state.remarks.to_json(state.subject):
-        wizard["report"] = remarks
-    return SpecFile(workflow_of(state.workflow), state.draft.options, source, wizard)
+    source = state.data.source if state.data else state.unread or Source()
+    source = relocated(source, lambda path: code.relative(path, folder) if host.has_notebook() else _file_name(path))
+    fitted, estimate = state.work.fitted if state.work else None, state.power.kept
+    wizard = {
+        "step": state.step.key,
+        "frame": state.data and not source and state.data.name,
+        "origin": origin(state.data),
+        "digest": state.data and digest_of(state.data),
+        "fingerprint": fitted and fitted.outcome.responses.fingerprint,
+        "report": state.remarks.to_share(state.subject, origin(state.data)).to_json(),
+        "power": estimate and vars(estimate),
+    }
+    known = {name: value for name, value in wizard.items() if value}
+    return SpecFile(workflow_of(state.workflow), state.draft.options, source, known)
+
+
+def for_a_notebook(state: WizardState) -> Mapping[str, Any]:
+    """Return the saved choices with what a notebook also keeps: open questions, and the remarks on other data."""
+    saved = saved_choices(state, Path.cwd())
+    more = {"unasked": sorted(state.draft.newly_picked & state.draft.columns.keys()), "report": state.remarks.to_json()}
+    return replace(saved, wizard=saved.wizard | more).content
 
 
 def _may_be_a_slip(entry: Input | None, value: Any, defaults: Mapping[str, Any]) -> bool:
@@ -58,42 +83,60 @@ def _draft(saved: SpecFile, guides: Guides) -> Draft:
     return Draft(workflow=workflow, choices=saved.options, newly_picked=frozenset(saved.wizard.get("unasked", ())))
 
 
-def _data(saved: SpecFile, folder: Path, present: DataSource | None) -> DataSource | None:
-    source, frame = (
-        relocated(saved.source, lambda path: os.fspath((folder / path).resolve())),
-        saved.wizard.get("frame"),
-    )
+def _located(source: Source, folder: Path, given: DataSource | None) -> Source:
+    """Return the source with full paths. For a visitor these lead only to their uploads or to the wizard's own data."""
+    if host.has_notebook():
+        return relocated(source, lambda path: os.fspath((folder / path).resolve()))
+    if given and relocated(given.source, _file_name) == relocated(source, _file_name):
+        return given.source
+    return relocated(source, lambda path: os.fspath(uploads.folder() / _file_name(path)))
+
+
+def _data(source: Source, frame: str | None, present: DataSource | None) -> DataSource | None:
     if source:
-        return present if present and present.source == source else DataSource.open(source)
-    if frame is None or (present and not present.source and present.name == frame):
+        if present and present.source == source:
+            return present
+        absent = [quoted(Path(path).name) for path in files_of(source) if not Path(path).is_file()]
+        if absent and not host.has_notebook():
+            raise ReadError(f"These choices are for {listing(absent)}. Upload the data again to go on.")
+        return DataSource.open(source)
+    if frame is None or not host.has_notebook() or (present and not present.source and present.name == frame):
         return present
     return present if present and frame not in notebook_frames() else DataSource.of_variable(str(frame))
 
 
 def restore(state: WizardState, saved: SpecFile, folder: Path) -> None:
     """Take up saved choices and load their data. If that fails, the choices are kept and the Data step says why."""
+    kept = saved.wizard
     try:
-        draft = _draft(saved, state.guides)
-        earlier = Snapshot(draft=draft, remarks=Remarks.from_json(saved.wizard.get("report", {})), step="data")
+        source = _located(saved.source, folder, state.given.data)
+        estimate = Estimate(**kept["power"]) if "power" in kept else None
+        earlier = Snapshot(
+            draft=_draft(saved, state.guides),
+            own_draft=Draft(workflow=public_class(saved.workflow)) if "example" in source else None,
+            unread=Source(path=source["path"], options=source.get("options", {})) if "path" in source else None,
+            remarks=state.remarks.merged(remarks_in(saved)),
+            step="data",
+        )
     except DIFError:
         raise
     except (AttributeError, TypeError, ValueError):
-        raise ReadError("The saved choices are damaged, and cannot be opened.") from None
-    if "example" in saved.source:  # its choices give way to the user's own data
-        earlier = replace(earlier, own_draft=Draft(workflow=earlier.draft.workflow))
+        raise ReadError(DAMAGED) from None
     warm_up.begin()
-    present, step = state.data, str(saved.wizard.get("step", "data"))
+    present, step = state.data, str(kept.get("step", "data"))
+    resumed = Resumed(greeting=RETURNED, digest=kept.get("digest"), fingerprint=kept.get("fingerprint"))
 
     def read(progress: Progress) -> DataSource | None:
         progress("Reading the data")
-        data = _data(saved, folder, present)
-        if data:
-            earlier.draft.shaped_if_possible(data)  # while the page does not have to wait for it
-        return data
+        data = _data(source, kept.get("frame"), present)
+        return opening.prepared(data, earlier.draft) if data else None
+
+    def carry_on(data: DataSource | None) -> None:
+        state.begin(replace(earlier, data=data, unread=None, step=step, estimate=estimate), resumed)
 
     with state.lock:
-        state.begin(earlier)
-        state.start(read, lambda data: state.begin(replace(earlier, data=data, step=step)))
+        state.begin(earlier, resumed)
+        state.start(read, carry_on)
 
 
 def open_choices(state: WizardState, path: PathLike) -> None:
@@ -101,18 +144,3 @@ def open_choices(state: WizardState, path: PathLike) -> None:
         restore(state, SpecFile.load(path), Path(path).parent)
     except DIFError as error:
         state.fail(error)
-
-
-def for_a_notebook(state: WizardState) -> Mapping[str, Any]:
-    """Return the saved choices with what a notebook also keeps: open questions, a fingerprint and the power target."""
-    saved = saved_choices(state, Path.cwd())
-    fitted = state.work.fitted if state.work else None
-    target = state.power.target if state.power.simulation else None
-    more = {
-        "unasked": sorted(state.draft.newly_picked & state.draft.columns.keys()),
-        "fingerprint": fitted.outcome.responses.fingerprint if fitted else None,
-        "power": target.task if target else None,
-        "power_grouping": target.grouping if target and target.grouping else None,
-    }
-    known = {name: value for name, value in more.items() if value is not None}
-    return replace(saved, wizard=saved.wizard | known).content

@@ -1,8 +1,13 @@
-"""Uploaded files. They are kept beside the notebook, so that saved choices and generated code can find them again."""
+"""Uploaded files. They are kept beside the notebook, so that saved choices and generated code can find them again.
+
+A visitor's are kept apart from everyone else's, and only until their kernel stops.
+"""
 
 import filecmp
+import tempfile
 import uuid
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Protocol
 
@@ -10,7 +15,18 @@ from dif_widgets.data.readers import check_file
 from dif_widgets.errors import ReadError
 from dif_widgets.files import numbered
 
+from . import host
+
 FOLDER = "uploads"
+
+
+@cache
+def _private_folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="dif-widgets-")  # Python removes it on the way out
+
+
+def folder() -> Path:
+    return Path(FOLDER) if host.has_notebook() else Path(_private_folder().name).resolve()
 
 
 class Receiver(Protocol):
@@ -36,7 +52,7 @@ class InMemory:
 
 class Upload:
     def __init__(self, name: str, size: int) -> None:
-        self.target = Path(FOLDER, PureWindowsPath(name).name)  # splits on either kind of slash
+        self.target = folder() / PureWindowsPath(name).name  # splits on either kind of slash
         check_file(self.target.name, size)
         self.left = size
         self.draft = self.target.with_name(f".{uuid.uuid4().hex}.part")
@@ -53,13 +69,13 @@ class Upload:
                 self.left -= file.write(piece)
             if self.left > 0:
                 return None
-            if self._is_at(beside := Path(self.target.name)):
+            if host.has_notebook() and self._is_at(beside := Path(self.target.name)):
                 self.discard()
                 return beside
             paths = numbered(self.target)
             return self.draft.replace(next(path for path in paths if not path.exists() or self._is_at(path)))
         except OSError as error:
-            raise ReadError(f"Could not keep the upload in the folder “{FOLDER}”: {error.strerror}.") from error
+            raise ReadError(f"Could not keep the upload in “{folder().name}”: {error.strerror}.") from error
 
     def _is_at(self, path: Path) -> bool:
         return path.is_file() and filecmp.cmp(self.draft, path, shallow=False)

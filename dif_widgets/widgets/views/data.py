@@ -16,6 +16,7 @@ from dif_widgets.widgets.controls.browser import Uploader
 from dif_widgets.widgets.model import opening
 from dif_widgets.widgets.model.data_source import DataSource, FrameError, notebook_frames
 from dif_widgets.widgets.model.guide import Example
+from dif_widgets.widgets.persistence import host
 from dif_widgets.widgets.persistence.uploads import FOLDER, Upload
 
 from .base import View
@@ -25,6 +26,11 @@ from .preview import preview
 from .reshaping import Joining, Splitting
 
 KINDS = "CSV, TSV, Excel, SPSS, Stata, SAS, R or Parquet, also zipped"
+KEPT = (
+    "Uploading puts a copy of the whole file, with its respondents' rows, in the folder "
+    f"{quoted(FOLDER)} beside this notebook."
+)
+NOT_KEPT = "The whole file goes to this page's server. No other visitor can see it, and it is deleted when you leave."
 
 
 def _entries(folder: Path) -> list[tuple[str, Path]]:
@@ -42,12 +48,9 @@ class DataView(View):
         self._source: Source = data.source if data else self.state.unread or Source()
         self._previewed: DataSource | None = None
         self._sheets: list[str] = []
-        self._ways = {
-            "Example": self._example(),
-            "Upload": self._upload(),
-            "File on the server": self._server(),
-            "DataFrame": self._frames(),
-        }
+        self._ways = {"Example": self._example(), "Upload": self._upload()}
+        if host.has_notebook():
+            self._ways |= {"File on the server": self._server(), "DataFrame": self._frames()}
         self._options = FileOptions(self._read)
         self.splitting, self.joining = Splitting(self._read), Joining(self.state)
         self.fields |= self._options.fields | {"split": self.splitting.field, "join": self.joining.field}
@@ -73,6 +76,8 @@ class DataView(View):
         """Open the tab of the way by which these data came."""
         if "example" in source:
             self.tabs.value = "Example"
+        elif not host.has_notebook():
+            self.tabs.value = "Upload"
         elif not source:
             self.tabs.value = "DataFrame"
         elif self.tabs.value != "Upload":
@@ -92,10 +97,7 @@ class DataView(View):
         )
 
     def _upload(self) -> w.Widget:
-        about = (
-            f"{KINDS}, up to {MAX_BYTES / 1e9:g} GB. Uploading puts a copy of the whole file, with its "
-            f"respondents' rows, in the folder {quoted(FOLDER)} beside this notebook."
-        )
+        about = f"{KINDS}, up to {MAX_BYTES / 1e9:g} GB. {KEPT if host.has_notebook() else NOT_KEPT}"
 
         def begin(name: str, size: int) -> Upload:
             upload = Upload(name, size)
@@ -135,6 +137,8 @@ class DataView(View):
         return stack(self._no_frames, self._some_frames)
 
     def _list_frames(self, result: object = None) -> None:
+        if "DataFrame" not in self._ways:
+            return
         names, chosen = tuple(sorted(notebook_frames())), self._frame.value
         if names != self._frame.options:
             self._frame.options = names
@@ -151,7 +155,7 @@ class DataView(View):
 
     def _open(self, path: Path) -> None:
         self._sheets = []
-        self._read(Source(path=str(path), options={}))
+        self._read(opening.source_for(self.state, path))
 
     def _read(self, source: Source) -> None:
         self._source = source
@@ -159,7 +163,7 @@ class DataView(View):
 
     def update(self) -> None:
         data, problem = self.state.data, self.state.problem
-        if isinstance(problem, FrameError):
+        if isinstance(problem, FrameError) or (self.state.unread and not (data or host.has_notebook())):
             self._turn_to(Source())
         if data is not self._previewed:
             if data:

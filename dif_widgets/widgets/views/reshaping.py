@@ -27,7 +27,9 @@ from dif_widgets.widgets.controls.basics import (
 )
 from dif_widgets.widgets.controls.browser import Uploader
 from dif_widgets.widgets.model.data_source import DataSource
+from dif_widgets.widgets.model.opening import prepared
 from dif_widgets.widgets.model.state import WizardState
+from dif_widgets.widgets.persistence import host
 from dif_widgets.widgets.persistence.uploads import Upload
 
 from .file_options import FileOptions, with_options
@@ -73,13 +75,14 @@ class Joining(Fold):
         self._data: DataSource | None = None
         self._sheets: list[str] = []
         self._second = Source()
-        path = w.Text(description="Or its path on the server", continuous_update=False)
-        self.path = watch(path, lambda text: self._choose(text.strip().strip('"')))
+        self.path = w.Text(description="Or its path on the server", continuous_update=False)
         uploader = Uploader(Upload, self._choose, self._fail, label="Second file", accept=",".join(SUFFIXES))
         self.ids = [w.Dropdown(description=f"ID in the {which} file") for which in ("first", "second")]
         self._options = stack()
         self._by = stack(grid(map(Field, self.ids), "compact"), row(button("Join them", self._join, "primary")))
-        ways = [Field(stack(w.HTML("<b>Upload the second file</b>"), uploader)), Field(self.path)]
+        ways = [Field(stack(w.HTML("<b>Upload the second file</b>"), uploader))]
+        if host.has_notebook():
+            ways.append(Field(watch(self.path, lambda text: self._choose(text.strip().strip('"')))))
         self._choosing = stack(grid(ways, "wide"), self._options, self._by)
         self._said = w.HTML()
         undo = button("Undo the join", lambda: self._reopen(join=None, on=None, join_options=None))
@@ -137,11 +140,9 @@ class Joining(Fold):
         def read(progress: Progress) -> DataSource:
             progress("Reading the data")
             try:
-                data = DataSource.open(source)
+                return prepared(DataSource.open(source), draft)
             except DIFError as error:
                 raise DIFError(str(error), "join") from error
-            draft.shaped_if_possible(data)  # while the page does not have to wait for it
-            return data
 
         self.state.start(read, self.state.use)
 

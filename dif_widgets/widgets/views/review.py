@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from dif_widgets.verdict.finding import Finding
     from dif_widgets.workflows.outcome import Outcome
 
+LEFT_OUT = "Left out of this analysis"
+
 
 def _worst_first(outcome: "Outcome") -> list["Finding"]:
     return sorted(outcome.findings, key=lambda finding: finding.concern, reverse=True)
@@ -37,25 +39,18 @@ class ReviewView(View):
         self._outcome: Outcome | None = None
         self._dropped: list[str] | None = None
         self.table = ReviewTable()
-        self.table.on_msg(lambda _, message, buffers: self.decide(message.pop("item"), **message))
+        self.table.on_msg(lambda _, message, buffers: self.state.decide(**message))
         self._menu = watch(w.Dropdown(description="Look at any item"), self._look_at)
         watch(self.table, lambda item: setattr(self._menu, "value", item))
-        self._elsewhere = RemarksInUse(self.state)
+        self._elsewhere = RemarksInUse(self.state, offer_only=True)
         self._left = stack()
         self._item = styled(w.Box(), "item")
         self._review = stack(self._elsewhere, self.table, self._item, self._left, row(Field(self._menu)))
         return [self._review]
 
     @property
-    def _decisions(self) -> dict[str, dict[str, str]]:
+    def _decisions(self) -> dict[str, dict[str, Any]]:
         return self.state.report_options.get("decisions", {})
-
-    def decide(self, item: str, **said: str) -> None:
-        """Record a `decision` or a `comment` on the item. An empty one is taken back."""
-        with self.state.lock:
-            own = {name: text for name, text in (self._decisions.get(item, {}) | said).items() if text.strip()}
-            every = self._decisions | {item: own}
-            self.state.describe_report(decisions={name: parts for name, parts in every.items() if parts})
 
     def _look_at(self, item: str | None) -> None:
         from dif_widgets.present.outlines import outline_of
@@ -74,7 +69,6 @@ class ReviewView(View):
             self._outcome, self._dropped = fitted, None
             self._offer_items()
         self._elsewhere.update()
-        show(self._elsewhere, state.remarks.set_aside(state.subject))
         if self._outcome:
             self._list_items(self._outcome)
             self._show_what_is_left(self._outcome)
@@ -93,9 +87,10 @@ class ReviewView(View):
         """List the flagged items, any other with a decision, and the one that is on show."""
         flagged = [finding.subject for finding in _worst_first(outcome) if finding.flagged]
         listed = dict.fromkeys([*flagged, *self._decisions, *filter(None, [self.table.value])])
-        self.table.items = list(outcome.spec.examined)
+        self.table.items = examined = list(outcome.spec.examined)
         self.table.rows = [
-            {"item": name, "found": _in_brief(outcome, name), "decision": "", "comment": ""}
+            {"item": name, "found": _in_brief(outcome, name) if name in examined else LEFT_OUT}
+            | {"decision": "", "comment": ""}
             | self._decisions.get(name, {})
             for name in listed
         ]
@@ -104,7 +99,7 @@ class ReviewView(View):
         from dif_widgets.present.decisions import dropped, read_decisions
         from dif_widgets.present.outlines import outline_of
 
-        if (gone := dropped(read_decisions(self._decisions))) != self._dropped:
+        if (gone := dropped(outcome, read_decisions(self._decisions))) != self._dropped:
             self._dropped = gone
             replace_children(self._left, panel(outline_of(outcome).impact_left(gone) if gone else []))
             show(self._left, gone)

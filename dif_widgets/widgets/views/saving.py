@@ -11,8 +11,14 @@ from dif_widgets.errors import DIFError, quoted
 from dif_widgets.export.inputs import files_of
 from dif_widgets.files import REPLACED_FOLDER, check_output, expanded
 from dif_widgets.progress import Progress
-from dif_widgets.widgets.controls.basics import Field, button, row, sentence, show, styled, watch, write
+from dif_widgets.widgets.controls.basics import Field, button, hint, row, sentence, show, styled, watch, write
+from dif_widgets.widgets.controls.browser import Downloader
 from dif_widgets.widgets.model.state import WizardState
+from dif_widgets.widgets.persistence import host
+from dif_widgets.widgets.persistence.memory import saved_choices
+
+CHOICES = "dif_choices.json"
+NOT_KEPT = "This page forgets everything when it is closed or reloaded. To go on later, download the choices."
 
 # Writes to the path. Its last argument says whether the user has agreed to what it asked.
 Save = Callable[[Path, Progress, bool], object]
@@ -87,3 +93,27 @@ class SaveAs(w.VBox):
 
         self._say("&nbsp;")  # holds the line open, so that the outcome does not land below the edge of the page
         self.state.start(task, lambda outcome: outcome())
+
+
+class DownloadChoices(w.VBox):
+    def __init__(self, state: WizardState) -> None:
+        self.state, self._downloader = state, Downloader()
+        self._button = button("Download the choices", self._offer)
+        super().__init__([w.HTML(hint(NOT_KEPT)), row(self._button), self._downloader])
+        styled(self, "stack")
+
+    def refresh(self) -> None:
+        self._button.disabled = self.state.workflow is None
+
+    def _offer(self) -> None:
+        with self.state.lock:
+            self._downloader.offer(CHOICES, saved_choices(self.state, Path()).encode())
+
+
+def choices_saver(state: WizardState) -> SaveAs | DownloadChoices:
+    def save(path: Path, progress: Progress, consented: bool) -> None:
+        saved_choices(state, path.parent).save(path)
+
+    if host.has_notebook():
+        return SaveAs(state, "Save the choices so far as", CHOICES, [".json"], save)
+    return DownloadChoices(state)

@@ -12,31 +12,31 @@ import dif_widgets as dw
 from dif_widgets.present.charts.renderer import STOPPED
 from dif_widgets.widgets.model import opening
 from dif_widgets.widgets.model.power import Target
-from dif_widgets.widgets.persistence import cell_memory, memory
+from dif_widgets.widgets.persistence import memory
 from tests import samples
 from tests.widgets.moves import example, go, press, text, view
+
+from .notebook import Notebook
 
 HERE = Path(__file__).parent
 LOGO = b'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
 
 
 class Cell:
-    """Plays the extension's part: it keeps what the wizard sends, and gives it back when the cell is run."""
+    """A notebook's one cell, run in a new kernel each time."""
 
     def __init__(self, monkeypatch):
-        self.metadata = {}
-        monkeypatch.setattr(cell_memory, "cell_metadata", lambda: self.metadata)
-        monkeypatch.setattr(cell_memory, "display", self._hear)
+        self.notebook = Notebook(monkeypatch)
 
-    def _hear(self, bundle, metadata, **options):
-        if "choices" in metadata:
-            self.metadata = json.loads(json.dumps({"dif_widgets": metadata["choices"]}))
+    @property
+    def metadata(self):
+        return self.notebook.cells["only"].metadata
 
     def run(self, *arguments):
-        wizard = dw.wizard(*arguments)
-        wizard.memory.recall()
-        wizard.memory.show()
+        self.notebook.restart()
+        wizard = self.notebook.run("only", lambda: dw.wizard(*arguments))
         wizard.state.wait()
+        wizard.state.power.runner.wait()
         return wizard
 
 
@@ -66,20 +66,39 @@ def test_running_the_cell_again_returns_to_the_step_the_result_and_the_cover(cel
     assert "example.org" not in json.dumps(cell.metadata)
 
 
-def test_a_power_estimate_is_made_again_on_returning(cell, pupils, monkeypatch):
-    monkeypatch.setattr("dif_widgets.widgets.model.power.RUNS", 2)
-    first = finish(cell.run(pupils)).state
-    first.power.estimate(first.work, Target(task="write"))
+def test_a_stopped_power_estimate_returns_as_it_stood_and_runs_no_further(cell, pupils, monkeypatch):
+    monkeypatch.setattr("dif_widgets.widgets.model.power.REDRAW_SECONDS", 0)
+    wizard = finish(cell.run(pupils))
+    first, redraw, while_running = wizard.state, wizard.state.on_change, []
+
+    def stop_at_the_first_curve():
+        redraw()
+        if first.power.simulation and first.power.runner.job:
+            while_running.append(first.report_options["simulation"])
+            first.power.stop()
+
+    first.on_change = stop_at_the_first_curve
+    first.estimate_power(Target(task="write"))
     first.power.runner.wait()
-    second = cell.run(pupils).state
-    second.power.runner.wait()
-    pd.testing.assert_frame_equal(second.power.simulation.summary, first.power.simulation.summary)
+    assert (while_running, first.power.settled.finished) == ([None], False)
+    go(wizard, "roles")
+
+    monkeypatch.setattr("dif_widgets.simulation.run.Replications.run", lambda *_: pytest.fail("It ran again."))
+    second = cell.run(pupils)
+    go(second, "report")
+    second.state.power.runner.wait()
+    pd.testing.assert_frame_equal(second.state.report_options["simulation"].runs, first.power.settled.runs)
+    assert cell.run(pupils.head(150)).state.report_options["simulation"] is None
 
 
-def test_changed_data_are_pointed_out(cell, pupils):
+@pytest.mark.parametrize("step", ["data", "roles", "matching", "report"])
+def test_changed_data_are_pointed_out_wherever_one_left_off(cell, pupils, step):
     pupils.to_csv("pupils.csv")
-    finish(cell.run())
-    pupils.head(150).to_csv("pupils.csv")
+    wizard = finish(cell.run())
+    wizard.state.edit(alpha=0.01)
+    go(wizard, step)
+    assert "The data have changed" not in text(cell.run())
+    pupils.assign(write=pupils["write"][::-1].to_numpy()).to_csv("pupils.csv")
     assert "The data have changed" in text(cell.run())
 
 
@@ -96,13 +115,12 @@ def test_a_missing_file_loses_nothing(cell, pupils):
 def test_changed_arguments_count_and_starting_afresh_can_be_undone(cell, pupils):
     spec = finish(cell.run(pupils)).spec
     other = dw.PropensityDIF(**samples.WRITING, alpha=0.01)
-    kept, wizard = cell.metadata, cell.run(pupils, other)
+    wizard = cell.run(pupils, other)
     assert (wizard.spec, wizard.state.step.key) == (other, "roles")
-    cell.metadata = kept
     wizard = cell.run(pupils)
     go(wizard, "start")
     press(wizard, "Start afresh")
-    assert (cell.metadata, wizard.state.choices) == ({"dif_widgets": None}, {})
+    assert (cell.metadata, wizard.state.choices) == ({}, {})
     press(wizard, "Continue where you left off")
     assert wizard.spec == spec
 
@@ -190,17 +208,17 @@ resource.setrlimit(resource.RLIMIT_AS, (8_000_000_000, 8_000_000_000))
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 import dif_widgets as dw
 from dif_widgets.widgets.model import opening
-from dif_widgets.widgets.persistence import saved_results
-saved_results.display = lambda bundle, **options: print(bundle["text/html"].replace("\\n", " "))
+from dif_widgets.widgets.persistence import cell
+cell.display = lambda bundle, **options: print(bundle.get("text/html", "").replace("\\n", " "))
 wizard = dw.wizard()
-wizard._saved.show()
+wizard._ipython_display_()
 opening.choose_workflow(wizard.state, dw.PropensityDIF)
 opening.open_example(wizard.state, wizard.state.examples[0])
 wizard.state.wait()
 wizard.state.go(wizard.state.steps[-1])
 wizard.state.wait()
 assert wizard._stage.children[0].step.key == "report" and not wizard.state.problem
-saved_results._background.shutdown()
+cell._background.shutdown()
 """
 
 

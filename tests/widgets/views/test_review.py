@@ -8,7 +8,7 @@ import dif_widgets as dw
 from dif_widgets.widgets.persistence import memory
 from dif_widgets.widgets.script import script
 from tests.helpers import page_text, pdf_pages
-from tests.widgets.moves import example, go, press, text, view
+from tests.widgets.moves import example, go, press, text
 
 DECISIONS = {"Q4": {"decision": "drop", "comment": "Too <b>wordy</b> & $long$"}, "q11": "revise", "Q2": "keep"}
 
@@ -55,9 +55,9 @@ def test_bad_decisions_are_named(screen, decisions, message):
 def test_decisions_are_saved_shown_as_code_and_kept_to_their_analysis():
     wizard = example(dw.ItemScreen)
     go(wizard, "items")
-    view(wizard).decide("Q4", decision="drop")
-    view(wizard).decide("Q4", comment='Too "wordy"')
-    view(wizard).decide("Q11", decision="keep")
+    wizard.state.decide("Q4", decision="drop")
+    wizard.state.decide("Q4", comment='Too "wordy"')
+    wizard.state.decide("Q11", decision="keep")
     assert "Without “Q4”, the total rests on 19 items" in text(wizard)
     shown, decisions = {}, {"Q4": {"decision": "drop", "comment": 'Too "wordy"'}, "Q11": {"decision": "keep"}}
     exec(script(wizard.state), shown)
@@ -69,6 +69,9 @@ def test_decisions_are_saved_shown_as_code_and_kept_to_their_analysis():
     assert (later.state.step.key, later.state.report_options["decisions"]) == ("items", decisions)
     later.state.edit(items=[item for item in later.spec.items if item != "Q4"])
     later.state.wait()
+    assert later.state.report_options["decisions"] == decisions | {"Q4": decisions["Q4"] | {"examined": False}}
+    later.state.edit(focal=None, reference=None, group=["English"])
     assert "decisions" not in later.state.report_options
+    later.state.wait()
     press(later, "Use them here")
-    assert later.state.report_options["decisions"] == {"Q11": {"decision": "keep"}}
+    assert later.state.report_options["decisions"]["Q11"] == {"decision": "keep"}

@@ -7,6 +7,7 @@ function render({ model, el }) {
   el.append(make("table", {}, make("thead", {}, head), body));
 
   function lookAt(item, scroll) {
+    if (!model.get("items").includes(item)) return;
     model.set("value", item);
     model.save_changes();
     if (scroll) el.closest(".dif-body").querySelector(".dif-item").scrollIntoView({ block: "nearest" });

@@ -41,24 +41,24 @@ class ReportField(Field):
 class RemarksInUse(StepPart):
     """A line that says which of the user's remarks the report will hold, or offers those of another analysis."""
 
-    def __init__(self, state: WizardState) -> None:
+    def __init__(self, state: WizardState, offer_only: bool = False) -> None:
         super().__init__(state)
-        self._text = w.HTML()
+        self._text, self._offer_only = w.HTML(), offer_only
         self._adopt = button("Use them here", state.adopt_remarks)
         self.children = [styled(row(self._text, self._adopt), "centred")]
 
     def update(self) -> None:
         state = self.state
-        other = state.remarks.set_aside(state.subject)
-        written = state.remarks.written.get(other or state.subject, {})
-        if other:
-            text = f"You gave the {listing(written)} for {other}. They are left out of this report."
-        else:
-            parts = (f"{name} {quoted(value)}" if name in TEXTS else name for name, value in written.items())
-            text = f"Added to the report: {listing(parts)}."
-        self._text.value = hint(text)
-        show(self._adopt, other)
-        show(self, written)
+        offer, written = state.remarks.on_offer(state.subject), state.remarks.written(state.subject)
+        own = (f"{name} {quoted(value)}" if name in TEXTS else name for name, value in written.items())
+        others = [f"the {listing(cover)} for {name}" for name, cover in offer.covers.items()]
+        others += [f"the decisions on these items by {review.comparison}" for review in offer.reviews]
+        sentences = [f"Added to the report: {listing(own)}."] if written and not self._offer_only else []
+        if others:
+            sentences.append(f"You gave {', and '.join(others)}. They are left out of this report.")
+        self._text.value = hint(" ".join(sentences))
+        show(self._adopt, others)
+        show(self, sentences)
 
 
 class Cover(StepPart):
@@ -98,10 +98,12 @@ class Cover(StepPart):
 
 
 def _logo_upload(name: str, size: int) -> InMemory:
+    from dif_widgets.export.pdf import check_logo
     from dif_widgets.present.report import MAX_LOGO_BYTES, read_logo
 
     def checked(content: bytes) -> bytes:
         read_logo(content)
+        check_logo(content)
         return content
 
     if size > MAX_LOGO_BYTES:

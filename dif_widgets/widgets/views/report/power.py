@@ -38,7 +38,7 @@ def _about(state: WizardState) -> str:
         which = "some of the raters" if state.draft.named("rater") else "some of the items"
     return (
         f"Simulates people like yours, with DIF of several sizes on {which}. A rough curve comes first, and is refined "
-        "until it is done or you stop it. The report takes it as it stands."
+        "until it is done or you stop it. The reports then take it as it stands."
     )
 
 
@@ -55,7 +55,7 @@ class PowerPart(StepPart):
         super().__init__(state)
         self._task, self._grouping = (Field(w.Dropdown(description=label)) for label in ("Task", "Grouping"))
         self._start = button("Estimate the power", self._estimate)
-        self._stop = button("Stop", state.power.runner.cancel)
+        self._stop = button("Stop", state.power.stop)
         self._status = w.HTML()
         self._notice = w.HTML()
         self._curve = stack()
@@ -67,10 +67,7 @@ class PowerPart(StepPart):
         self.children = [Fold("Is my sample big enough?", content, opened=state.power.target is not None)]
 
     def _estimate(self) -> None:
-        with self.state.lock:
-            if self.state.work:
-                target = Target(task=self._task.control.value, grouping=self._grouping.control.value)
-                self.state.power.estimate(self.state.work, target)
+        self.state.estimate_power(Target(task=self._task.control.value, grouping=self._grouping.control.value))
 
     def update(self) -> None:
         state, power = self.state, self.state.power

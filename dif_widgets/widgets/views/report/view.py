@@ -13,6 +13,7 @@ from dif_widgets.files import REPORT_ENDINGS, write_output
 from dif_widgets.progress import Progress
 from dif_widgets.widgets.controls.basics import Fold, button, replace_children, row, stack, write
 from dif_widgets.widgets.controls.browser import Downloader
+from dif_widgets.widgets.persistence import host
 from dif_widgets.widgets.views.base import StepPart, View
 from dif_widgets.widgets.views.saving import ConsentNeededError, SaveAs
 
@@ -60,9 +61,13 @@ class ReportView(View):
             self._download("Charts (SVG and PNG)", "dif_charts.zip"),
             self._row_tables,
         )
-        label = f"Save beside this notebook ({listing(ENDINGS, last='or')})"
-        self.saving = SaveAs(self.state, label, "dif_analysis.ipynb", ENDINGS, self._save)
-        return [self._cover, Fold("Tables, charts and a notebook", stack(self._named_below, downloads, self.saving))]
+        self.saving: SaveAs | None = None
+        title, parts = "Tables and charts", [self._named_below, downloads]
+        if host.has_notebook():
+            label = f"Save beside this notebook ({listing(ENDINGS, last='or')})"
+            self.saving = SaveAs(self.state, label, "dif_analysis.ipynb", ENDINGS, self._save)
+            title, parts = "Tables, charts and a notebook", [*parts, self.saving]
+        return [self._cover, Fold(title, stack(*parts))]
 
     @property
     def _result(self) -> "Result":
@@ -108,7 +113,7 @@ class ReportView(View):
         content = self._render(".html" if suffix == ".ipynb" else suffix)  # a notebook reuses the drawn sections
         progress(f"Saving {path.name}")  # the last chance for Cancel to leave an existing file alone
         if suffix == ".ipynb":
-            self._result.to_notebook(path)
+            self._result.to_notebook(path, **self.state.report_options)
         else:
             write_output(path, content, ENDINGS, files_read(self._result.outcome))
 
@@ -136,4 +141,5 @@ class ReportView(View):
         self._audience.update()
         self._in_use.update()
         self._cover.update()
-        self.saving.refresh()
+        if self.saving:
+            self.saving.refresh()
