@@ -32,14 +32,18 @@ def as_csv(table: pd.DataFrame) -> bytes:
 
 
 def as_workbook(result: Outcome, decisions: Mapping[str, Any] | None = None) -> bytes:
-    """Return every table in one workbook, written cell by cell, which takes half as long as through pandas."""
+    decided = {"decisions": decisions_table(result, decisions)} if decisions else {}
+    return tables_as_workbook(all_tables(outline_of(result)) | decided)
+
+
+def tables_as_workbook(tables: Mapping[str, pd.DataFrame]) -> bytes:
+    """Return the tables in one workbook, written cell by cell, which takes half as long as through pandas."""
     from xlsxwriter import Workbook
 
-    decided = {"decisions": decisions_table(result, decisions)} if decisions else {}
     buffer = io.BytesIO()
     with Workbook(buffer, {"in_memory": True}) as book:
         book.set_properties({"created": date.today()})  # without the time, so that a rerun gives the same file
-        for name, table in (all_tables(outline_of(result)) | decided).items():
+        for name, table in tables.items():
             sheet = book.add_worksheet(name[:MAX_SHEET_NAME])
             for column, (title, cells) in enumerate(table.items()):
                 sheet.write_string(0, column, str(title))

@@ -21,6 +21,11 @@ UNDECIDED = "not decided yet"
 LEFT_OUT = "left out of this analysis"
 
 
+def _is_blank(value: Any) -> bool:
+    """Return whether this is an empty cell of a DataFrame."""
+    return pd.api.types.is_scalar(value) and pd.isna(value)
+
+
 class Action(StrEnum):
     KEEP = "keep"
     REVISE = "revise"
@@ -39,9 +44,10 @@ class Decision:
 
     @classmethod
     def of(cls, given: Any) -> "Decision":
-        parts = {"decision": given} if isinstance(given, str) else given
+        parts = {"decision": given} if isinstance(given, str) or _is_blank(given) else given
         if not isinstance(parts, Mapping) or not set(parts) <= {"decision", "comment", "examined"}:
             raise ExportError(FORM, "decisions")
+        parts = {name: part for name, part in parts.items() if not _is_blank(part)}
         action = parts.get("decision")
         return cls(
             action=Action(check.one_of(*Action)("decision", action)) if action else None,

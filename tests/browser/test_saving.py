@@ -43,7 +43,7 @@ def test_nothing_is_lost_or_kept_twice_and_stakeholders_are_warned(jupyter, tmp_
     assert sorted(path.name for path in Path("uploads").iterdir()) == ["essays 2.csv", "essays.csv"]
     lab.click("Report")
     lab.at("The verdict")
-    lab.wizard.get_by_label("Written for").select_option(label="Stakeholders: two or three pages")
+    lab.wizard.get_by_label("Written for").select_option(label="Stakeholders: the answer in brief")
     expect(lab.wizard.get_by_text("still name the raters").first).to_be_visible()
     assert "Marker 05" not in lab.download("Download HTML report", desktop).read_text("utf-8")
     lab.click("Tables, charts and a notebook")

@@ -18,7 +18,7 @@ from .scripted import Scripted
 STATIC = Path(__file__).with_name("static")
 
 
-def _script(*names: str) -> str:
+def script(*names: str) -> str:
     """Return these JavaScript files joined into one, since a widget's module cannot import from a file."""
     return "\n".join((STATIC / f"{name}.js").read_text(encoding="utf-8") for name in names)
 
@@ -36,7 +36,7 @@ def _vega_library() -> _VegaLibrary:
 
 
 class ChartView(Scripted):
-    _esm = _script("chart")
+    _esm = script("chart")
     library = anywidget.WidgetTrait().tag(sync=True)
     spec = t.Dict().tag(sync=True)
     alt = t.Unicode().tag(sync=True)
@@ -49,7 +49,7 @@ class Frame(Scripted):
     """A widget that carries the styles, and keeps the notebook's shortcuts away from the controls."""
 
     unseen = True
-    _esm = _script("frame")
+    _esm = script("frame")
     _css = stylesheet() + (STATIC / "wizard.css").read_text(encoding="utf-8")
 
 
@@ -57,13 +57,13 @@ class FocusKeeper(Scripted):
     """A widget that keeps the keyboard's focus in the wizard as its controls come and go."""
 
     unseen = True
-    _esm = _script("focus")
+    _esm = script("focus")
 
 
 class ColumnTable(Scripted):
     """A searchable table of the columns, with a tab for each role. `chooser` fills it in."""
 
-    _esm = _script("make", "columns")
+    _esm = script("make", "columns")
     columns: t.List[Any] = t.List().tag(sync=True)
     unfit = t.Dict().tag(sync=True)
     note = t.Unicode().tag(sync=True)
@@ -75,14 +75,14 @@ class ColumnTable(Scripted):
 class ValueTable(Scripted):
     """A table of values, each with a menu of marks. It sends the row's key and the mark when the user changes one."""
 
-    _esm = _script("values")
+    _esm = script("values")
     content = t.Dict().tag(sync=True)
 
 
 class ReviewTable(Scripted):
     """A table of items, findings, decisions and comments. It sends a decision or comment when the user changes it."""
 
-    _esm = _script("make", "review")
+    _esm = script("make", "review")
     rows: t.List[Any] = t.List().tag(sync=True)
     items: t.List[str] = t.List().tag(sync=True)  # all that can be clicked on the step
     value = t.Unicode().tag(sync=True)  # the item on show
@@ -91,7 +91,7 @@ class ReviewTable(Scripted):
 class AnswerForm(Scripted):
     """A lesson's exercise, as a form of the browser's own so that Enter checks exactly what is in the box."""
 
-    _esm = _script("make", "answer")
+    _esm = script("make", "answer")
     _css = (STATIC / "answer.css").read_text(encoding="utf-8")
     title = t.Unicode().tag(sync=True)
     question = t.Unicode().tag(sync=True)
@@ -105,13 +105,13 @@ class AnswerForm(Scripted):
 class FaultDetails(Scripted):
     """The details of an unexpected fault, with a button that copies them."""
 
-    _esm = _script("make", "details")
+    _esm = script("make", "details")
     text = t.Unicode().tag(sync=True)
 
 
 class Downloader(Scripted):
     unseen = True
-    _esm = _script("download")
+    _esm = script("download")
 
     def offer(self, name: str, content: bytes) -> None:
         self.send({"name": name}, [content])
@@ -123,7 +123,7 @@ class Uploader(Scripted):
     `begin` gets the file's name and size, and returns what receives the pieces.
     """
 
-    _esm = _script("upload")
+    _esm = script("upload")
     label = t.Unicode().tag(sync=True)
     accept = t.Unicode().tag(sync=True)
 

@@ -32,7 +32,8 @@ class ReliabilityPart(StepPart):
         super().__init__(state)
         self._fitted: object = None
         self._wordings: list[SeriesWording] = []
-        self.slider = w.FloatSlider(1, description="Reliability of the ability score", min=0, max=1, step=STEP)
+        label = f"Reliability of the {state.choices.get('trait', 'ability')} score"
+        self.slider = w.FloatSlider(1, description=label, min=0, max=1, step=STEP)
         self.reading, self._charts = w.HTML(), stack()
         self._adopt, self._known = button("", self.adopt), w.HTML()
         self._explorer = stack(styled(Field(self.slider), "dial"), self.reading, self._charts)

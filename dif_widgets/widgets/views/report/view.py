@@ -24,10 +24,10 @@ from .reliability import ReliabilityPart
 if TYPE_CHECKING:
     from dif_widgets.api.results import Result
 
-AUDIENCES = {"Analysts: every table": "analyst", "Stakeholders: two or three pages": "stakeholder"}
+AUDIENCES = {"Analysts: every table": "analyst", "Stakeholders: the answer in brief": "stakeholder"}
 ENDINGS = (".ipynb", *REPORT_ENDINGS, ".xlsx", ".zip", ".csv")
 RATERS_NAMED = (
-    "The PDF and HTML reports for stakeholders name no rater, unless your own comments do. These still name the "
+    "The reports for stakeholders name no rater, unless your own comments do. These still name the "
     "raters, so keep them from stakeholders: {}, and any notebook."
 )
 ROWS_BESIDE = (
@@ -51,6 +51,7 @@ class ReportView(View):
             self._audience,
             self._download("Download PDF report", "dif_report.pdf", "primary"),
             self._download("Download HTML report", "dif_report.html", "primary"),
+            self._download("Download Word report", "dif_report.docx", "primary"),
         )
         return [main, self._named_above, self._in_use, self._downloader]
 
