@@ -34,5 +34,16 @@ def page_text(html):
     return " ".join(unescape(re.sub(r"<style>.*?</style>|<[^>]*>", " ", html, flags=re.DOTALL)).split())
 
 
+def paper_parts(result):
+    """Return the paragraphs of the text for a paper, by their heading."""
+    parts, current = {}, []
+    for block in (block.to_json() for block in result.section("paper").blocks):
+        if block["type"] == "heading":
+            current = parts[block["text"]] = []
+        elif block["type"] == "text":
+            current.append(block["text"])
+    return parts
+
+
 def pdf_pages(path):
     return [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(path).pages]

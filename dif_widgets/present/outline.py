@@ -13,7 +13,8 @@ from dif_widgets.workflows.outcome import Outcome
 
 from .document.blocks import Block, Figure, Section
 from .document.tables import Table
-from .sections.citations import for_a_paper, reproduce
+from .sections.paper import for_a_paper
+from .sections.repeating import reproduce
 from .wording.terms import Vocabulary, about_people
 
 # By name: each section's title, and what makes its blocks.
@@ -63,6 +64,13 @@ class Outline(ABC, Generic[Own]):
     def methods_paragraph(self) -> str:
         """Return the methods for a paper. A source named in brackets by its key in `REFERENCES` is listed after it."""
 
+    @abstractmethod
+    def results_paragraphs(self) -> list[str]:
+        """Return the results for a paper, written with `wording.apa`."""
+
+    def _for_a_paper(self) -> list[Block]:
+        return for_a_paper(self.result, self.noun, self.methods_paragraph(), self.results_paragraphs())
+
     def impact_left(self, dropped: Sequence[str]) -> list[Block]:
         """Say what DIF still does to a test's scores without these items, or nothing if they make up no test."""
         return []
@@ -107,7 +115,7 @@ class Outline(ABC, Generic[Own]):
     def builders(self) -> Builders:
         """Return every section's title and builder: the workflow's own, and then those that all share."""
         return self.sections() | {
-            "paper": ("Methods, for a paper", lambda: for_a_paper(self.result, self.methods_paragraph())),
+            "paper": ("Text for a paper", self._for_a_paper),
             "reproduce": ("Repeating this analysis", partial(reproduce, self.result)),
         }
 

@@ -72,7 +72,7 @@
 }
 
 #let renderers = (
-  text: content => par(content.text),
+  text: content => par(for (at, run) in content.at("runs", default: (content.text,)).enumerate() { if calc.odd(at) { emph(run) } else { run } }),
   heading: content => heading(level: 2, content.text),
   code: content => block(breakable: content.text.len() > 2000, width: 100%, inset: 8pt, fill: luma(246), raw(content.text, block: true)),
   points: content => list(..content.points),

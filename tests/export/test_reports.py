@@ -19,7 +19,7 @@ from dif_widgets.export.exporters import HTMLReport, PDFReport
 from dif_widgets.present.document.blocks import Verdict
 from tests import designs
 from tests.cases import AWKWARD, AWKWARD_LEVELS, CASES, case
-from tests.helpers import page_text, pdf_pages
+from tests.helpers import page_text, paper_parts, pdf_pages
 
 
 def charts(html):
@@ -53,13 +53,13 @@ def test_the_pdf_is_tagged_and_numbered(survey_result):
 
 def test_users_text_stays_text():
     result = case("awkward names")
-    html = result.to_report("report.html", title='#read("x") <i>').read_text(encoding="utf-8")
+    html = result.to_report("report.html", title='#read("x") <u>').read_text(encoding="utf-8")
     pdf = "".join(pdf_pages(result.to_report("report.pdf"))).replace(" ", "")
     drawn = unescape("".join(charts(html)))
     for name in (*AWKWARD.values(), *AWKWARD_LEVELS.values()):
         assert name in page_text(html)
         assert name.replace(" ", "") in pdf
-    assert not re.search(r"<b>|<i>|</script>", html)
+    assert not re.search(r"<b>|<u>|</script>", html)
     assert [name for name in (*AWKWARD_LEVELS.values(), AWKWARD["write"], AWKWARD["ses"]) if name not in drawn] == []
 
 
@@ -175,15 +175,15 @@ def test_bad_report_options_are_named(survey_result, options, message):
     ],
 )
 def test_each_method_is_credited(name, sources):
-    references = " ".join(case(name).section("paper").blocks[-1].points)
+    references = " ".join(paper_parts(case(name))["References"])
     assert [source for source in sources if source not in references] == []
 
 
 def test_every_citation_has_its_reference(writing_result):
-    paragraph, references = writing_result.section("paper").blocks
+    parts = paper_parts(writing_result)
     assert (
-        re.findall(r", (\d{4})\)", paragraph.text)
-        == re.findall(r"\((\d{4})\)", " ".join(references.points))
+        re.findall(r", (\d{4})\)", " ".join(parts["Method"]))
+        == re.findall(r"\((\d{4})\)", " ".join(parts["References"]))
         == ["2020", "2006", "2007"]
     )
 

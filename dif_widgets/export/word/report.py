@@ -42,7 +42,9 @@ class WordFile:
         document = self.document
         match block["type"]:
             case "text":
-                line = paragraph(document, block["text"])
+                line = paragraph(document)
+                for at, run in enumerate(block.get("runs", [block["text"]])):
+                    write(line, run, "Emphasis" if at % 2 else None)
                 if leads and len(block["text"]) < MAX_LEAD_LETTERS:
                     line.paragraph_format.keep_with_next = True
             case "heading":

@@ -78,6 +78,7 @@
     <w:pPr><w:spacing w:after="0"/></w:pPr><w:rPr><w:color w:val="56606C"/><w:sz w:val="17"/></w:rPr>
   </w:style>
   <w:style w:type="character" w:styleId="Strong"><w:name w:val="Strong"/><w:qFormat/><w:rPr><w:b/></w:rPr></w:style>
+  <w:style w:type="character" w:styleId="Emphasis"><w:name w:val="Emphasis"/><w:qFormat/><w:rPr><w:i/></w:rPr></w:style>
   <w:style w:type="character" w:customStyle="1" w:styleId="Headline"><w:name w:val="Headline"/><w:qFormat/><w:rPr><w:b/><w:sz w:val="28"/></w:rPr></w:style>
   <w:style w:type="character" w:customStyle="1" w:styleId="InlineCode">
     <w:name w:val="Inline Code"/><w:rPr><w:rFonts w:ascii="Courier New" w:hAnsi="Courier New" w:cs="Courier New"/><w:noProof/><w:sz w:val="18"/></w:rPr>

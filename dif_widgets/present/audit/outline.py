@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import pandas as pd
 
-from dif_widgets.errors import SpecError, listing, quoted
+from dif_widgets.errors import SpecError, counted, listing, quoted
 from dif_widgets.present.catalogue import all_tables
 from dif_widgets.present.document.blocks import Block, Figure, Heading, Points, Text
 from dif_widgets.present.outline import Brief, Builders, Outline
@@ -87,6 +87,16 @@ class AuditOutline(Outline[AuditOutcome]):
         )
         opening = f"Groups were compared by {self.compared_by}, each with its own reference group and error rate."
         return " ".join([opening, *dict.fromkeys(sentences)])
+
+    def results_paragraphs(self) -> list[str]:
+        paragraphs = [
+            f"By {quoted(title)}: {paragraph}" if at == 0 else paragraph
+            for title, part in self.parts.items()
+            for at, paragraph in enumerate(part.results_paragraphs())
+        ]
+        if untested := sum(not one.outcome for one in self.result.comparisons):
+            paragraphs.append(f"A further {counted(untested, 'group')} could not be tested.")
+        return paragraphs
 
     def tables(self) -> dict[str, pd.DataFrame]:
         if self.result not in _tables:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 MIME_TYPE = "application/vnd.dif-widgets.sections.v1+json"
 Json = dict[str, Any]
 Tone = Literal["clear", "flag", "unsure", "caution", "info"]
+_ITALICS = "\ufdd1"  # a noncharacter, which Unicode keeps out of users' text
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,26 @@ class _Plain:
 @dataclass(frozen=True)
 class Text(_Plain):
     text: str
+
+
+def italic(text: str) -> str:
+    """Mark text to be set in italics, within what is given to `Prose.of`."""
+    return f"{_ITALICS}{text}{_ITALICS}"
+
+
+@dataclass(frozen=True)
+class Prose(Text):
+    """A paragraph with italics. A reader of the JSON that knows nothing of `runs` shows it as plain text."""
+
+    runs: list[str]  # upright and italic by turns
+
+    @classmethod
+    def of(cls, marked: str) -> "Prose":
+        runs = marked.split(_ITALICS)
+        return cls("".join(runs), runs)
+
+    def to_json(self) -> Json:
+        return super().to_json() | {"type": "text"}
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,13 @@ from typing import ClassVar
 
 import pandas as pd
 
+from dif_widgets.errors import counted
 from dif_widgets.present.document.blocks import Block, Text
-from dif_widgets.present.document.numbers import chi_square
+from dif_widgets.present.document.numbers import chi_square, fixed, thousandths
 from dif_widgets.present.outline import Builders
 from dif_widgets.present.series.outline import SeriesOutline
 from dif_widgets.present.series.wording import SeriesWording
+from dif_widgets.present.wording import apa
 from dif_widgets.workflows.models.nested import SINGLE_LEVEL, Model
 from dif_widgets.workflows.multilevel.outcome import PUBLISHED, MultilevelOutcome
 
@@ -103,6 +105,18 @@ class MultilevelOutline(SeriesOutline[MultilevelOutcome]):
             f"{self.wordings[0].units.family} models (Swanson et al., 2002) were fitted by maximum likelihood, with "
             "marginal and conditional R² (Nakagawa & Schielzeth, 2013)."
         )
+
+    def results_paragraphs(self) -> list[str]:
+        details, null = self.result.clusters, self.result.only.models[Model.NULL]
+        text = f"The data came from {counted(details.study.clusters.count, 'cluster')}."
+        if null.converged:
+            text += f" The null model's intraclass correlation was {thousandths(null.icc).removeprefix('0')}."
+        if test := details.test:
+            verb = "varied" if details.varies else "did not vary"
+            text += (
+                f" The gap {verb} significantly over the clusters, χ² = {fixed(test.statistic)}, {apa.p(test.p_value)}."
+            )
+        return [*super().results_paragraphs(), text]
 
     def own_limits(self) -> list[str]:
         return [] if self.result.spec.weights else [UNWEIGHTED]

@@ -18,7 +18,7 @@ from dif_widgets.workflows.models.nested import Model
 from dif_widgets.workflows.propensity.options import MatchingMethod
 from dif_widgets.workflows.propensity.outcome import PUBLISHED, PropensityOutcome
 
-from . import severity, stage_one
+from . import paper, severity, stage_one
 from .sensitivity import sensitivity
 
 METHOD = (
@@ -105,6 +105,11 @@ class PropensityOutline(SeriesOutline[PropensityOutcome]):
         raters = severity.FOR_A_PAPER.format(trait=self.result.spec.measured)
         return super().methods_paragraph() + (f" {raters}" if self.result.uncorrected else "")
 
+    def results_paragraphs(self) -> list[str]:
+        tasks = zip(super().results_paragraphs(), self.wordings, strict=True)
+        with_bounds = (f"{text} {paper.hidden_bias(self.result, words)}".rstrip() for text, words in tasks)
+        return [paper.matched(self.result.matching), *with_bounds]
+
     def own_limits(self) -> list[str]:
         return [severity.LIMIT] if self.result.uncorrected else []
 
@@ -115,7 +120,7 @@ class PropensityOutline(SeriesOutline[PropensityOutcome]):
     def models_for_a_paper(self) -> str:
         kinds = {"conditional logistic" if words.categorical else "linear mixed" for words in self.wordings}
         return (
-            "A two-stage propensity score method was applied (Chen, Liu & Zumbo, 2020). "
+            "A two-stage propensity score method was applied (Chen et al., 2020). "
             f"{MATCHED[self.result.matching.method]}, and nested {listing(sorted(kinds))} models were compared by "
             "likelihood-ratio tests. Sensitivity to hidden bias was assessed with bounds on an M-test (Rosenbaum, "
             "2007)."

@@ -10,7 +10,7 @@ from dif_widgets.present.outline import Brief, Builders, Outline
 from dif_widgets.present.wording.terms import Vocabulary
 from dif_widgets.workflows.raters.outcome import RaterOutcome
 
-from . import answer, context, gaps, marking
+from . import answer, context, gaps, marking, paper
 from .wording import terms
 
 
@@ -51,6 +51,9 @@ class RaterOutline(Outline[RaterOutcome]):
 
     def methods_paragraph(self) -> str:
         return context.methods_paragraph(self.result)
+
+    def results_paragraphs(self) -> list[str]:
+        return [paper.results(self.result)]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"review": answer.review_table(self.result).frame, "pools": marking.pool_table(self.result).frame}

@@ -10,7 +10,7 @@ from dif_widgets.present.document.blocks import Block, Figure
 from dif_widgets.present.outline import Brief, Builders, Outline
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
-from . import answer, context, distractors, impact, item_analysis, items, measurement, methods, overview
+from . import answer, context, distractors, impact, item_analysis, items, measurement, methods, overview, paper
 from .random_items import random_items
 from .skipping import skipping, skipping_frame
 from .wording import rule
@@ -72,6 +72,9 @@ class ScreenOutline(Outline[ScreenOutcome]):
         result = self.result
         parts = [context.calibrated_method(result), context.comparators(result, cited=True), rule(result)]
         return " ".join(filter(None, [item_analysis.scoring(result), *parts]))
+
+    def results_paragraphs(self) -> list[str]:
+        return [paper.results(self.result)]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {

@@ -14,6 +14,12 @@ from dif_widgets.verdict.vocabulary import Standing
 from dif_widgets.workflows.outcome import Outcome
 
 DROPPED = "Dropped rows were left out entirely. If those people differ from the rest, the result may not hold for them."
+FOR_A_PAPER = {
+    Standing.CLEAR: "{} had at most a negligible gap",
+    Standing.UNDECIDED: "for {}, a gap that matters was neither shown nor ruled out",
+    Standing.INCONCLUSIVE: "for {}, the result was inconclusive",
+    Standing.UNTESTED: "{} could not be tested in full",
+}
 
 
 def source_notice(result: Outcome) -> list[Block]:
@@ -45,6 +51,14 @@ def count_standings(findings: Iterable[Finding]) -> Counter[Standing]:
     for finding in findings:
         worst[finding.subject] = max(finding.standing, worst.get(finding.subject, Standing.CLEAR))
     return Counter(worst.values())
+
+
+def standings_in_words(result: Outcome, noun: str) -> str:
+    """Return a paper's sentence on how many items or raters were flagged, and what became of the rest."""
+    counts = count_standings(result.findings)
+    rest = "; ".join(clause.format(f"{counts[one]:,}") for one, clause in FOR_A_PAPER.items() if counts[one])
+    flagged = f"DIF was flagged in {counts[Standing.FLAGGED] or 'none'} of the {counted(counts.total(), noun)}"
+    return f"{flagged}; {rest}." if rest else f"{flagged}."
 
 
 def the_rest(result: Outcome, noun: str, clauses: Mapping[Standing, str]) -> list[tuple[str, str]]:

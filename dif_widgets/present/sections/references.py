@@ -17,11 +17,11 @@ REFERENCES = {
         "Chalmers, R. P. (2018). Improving the crossing-SIBTEST statistic for detecting non-uniform DIF. "
         "Psychometrika, 83, 376–386."
     ),
-    "Chang, Mazzeo & Roussos, 1996": (
+    "Chang et al., 1996": (
         "Chang, H.-H., Mazzeo, J., & Roussos, L. (1996). Detecting DIF for polytomously scored items: An adaptation "
         "of the SIBTEST procedure. Journal of Educational Measurement, 33, 333–353."
     ),
-    "Chen, Liu & Zumbo, 2020": (
+    "Chen et al., 2020": (
         "Chen, M. Y., Liu, Y., & Zumbo, B. D. (2020). A propensity score method for investigating differential item "
         "functioning in performance assessment. Educational and Psychological Measurement, 80, 476–498."
     ),
@@ -108,7 +108,7 @@ REFERENCES = {
         "differential item functioning (DIF) using hierarchical logistic regression models. Journal of Educational "
         "and Behavioral Statistics, 27, 53–75."
     ),
-    "Thissen, Steinberg & Wainer, 1993": (
+    "Thissen et al., 1993": (
         "Thissen, D., Steinberg, L., & Wainer, H. (1993). Detection of differential item functioning using the "
         "parameters of item response models. In P. W. Holland & H. Wainer (Eds.), Differential item functioning (pp. "
         "67–113). Erlbaum."
@@ -121,7 +121,7 @@ REFERENCES = {
         "Zumbo, B. D. (1999). A handbook on the theory and methods of differential item functioning (DIF). Directorate "
         "of Human Resources Research and Evaluation, Department of National Defense."
     ),
-    "Zwick, Donoghue & Grima, 1993": (
+    "Zwick et al., 1993": (
         "Zwick, R., Donoghue, J. R., & Grima, A. (1993). Assessment of differential item functioning for performance "
         "tasks. Journal of Educational Measurement, 30, 233–251."
     ),

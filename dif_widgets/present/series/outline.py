@@ -13,7 +13,7 @@ from dif_widgets.present.sections.first_page import DROPPED
 from dif_widgets.thresholds import DELTA_BOUNDS, DELTA_PER_LOGIT, SD_BOUNDS
 from dif_widgets.workflows.series.outcome import SeriesOutcome
 
-from . import answer, reliability
+from . import answer, paper, reliability
 from .calibrations import Description, described
 from .comparison import comparison
 from .models import curve_figures, models
@@ -105,6 +105,9 @@ class SeriesOutline(Outline[Own]):
 
     def methods_paragraph(self) -> str:
         return " ".join([self.models_for_a_paper(), *dict.fromkeys(one.for_a_paper for one in self._descriptions)])
+
+    def results_paragraphs(self) -> list[str]:
+        return list(map(paper.results, self.wordings))
 
     def tables(self) -> dict[str, pd.DataFrame]:
         curves = [reliability.curves(words).assign(item=words.analysis.item.name) for words in self.wordings]

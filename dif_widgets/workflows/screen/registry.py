@@ -32,7 +32,7 @@ _METHODS = (
         name="mh",
         title="Mantel-Haenszel",
         citation="the Mantel-Haenszel procedure (Mantel & Haenszel, 1959) as applied to DIF (Holland & Thayer, 1988)",
-        for_ratings="Mantel's test (Mantel, 1963) as applied to DIF (Zwick, Donoghue & Grima, 1993)",
+        for_ratings="Mantel's test (Mantel, 1963) as applied to DIF (Zwick et al., 1993)",
         sees_nonuniform=False,
         uses_clusters=True,
     ),
@@ -56,7 +56,7 @@ _METHODS = (
             "SIBTEST (Shealy & Stout, 1993) with its crossing form (Li & Stout, 1996) in the improved version "
             "(Chalmers, 2018)"
         ),
-        for_ratings="polytomous SIBTEST (Chang, Mazzeo & Roussos, 1996) with its crossing form (Chalmers, 2018)",
+        for_ratings="polytomous SIBTEST (Chang et al., 1996) with its crossing form (Chalmers, 2018)",
         takes_ability=False,
     ),
     Method(name="lord", title="Lord's test", citation="Lord's chi-square (Lord, 1980)", irt=True),
@@ -69,7 +69,7 @@ _METHODS = (
     Method(
         name="irt_lr",
         title="IRT likelihood ratio",
-        citation="IRT likelihood-ratio tests (Thissen, Steinberg & Wainer, 1993)",
+        citation="IRT likelihood-ratio tests (Thissen et al., 1993)",
         irt=True,
     ),
     Method(
