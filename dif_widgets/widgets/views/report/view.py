@@ -18,6 +18,7 @@ from dif_widgets.widgets.views.base import StepPart, View
 from dif_widgets.widgets.views.saving import ConsentNeededError, SaveAs
 
 from .cover import Cover, RemarksInUse, ReportField
+from .paper import PaperPart
 from .power import PowerPart
 from .reliability import ReliabilityPart
 
@@ -39,7 +40,7 @@ ROWS_BESIDE = (
 class ReportView(View):
     def make_parts(self) -> list[StepPart]:
         slider = [ReliabilityPart(self.state)] if "reliability" in self.state.inputs else []
-        return [*slider, PowerPart(self.state)]
+        return [*slider, PowerPart(self.state), PaperPart(self.state)]
 
     def build(self) -> list[w.Widget]:
         self._downloader, self._row_tables = Downloader(), row()
