@@ -243,5 +243,7 @@ OVERLAP_MARGIN = 0.25
 # The share without a counterpart that brings a caution, as for dropped rows, and its mirror, which brings a refusal.
 POOR_OVERLAP = 0.1
 NO_OVERLAP = 0.9
+# Background explains a gap if matching takes away most of it, and this much of the smallest gap that matters.
+EXPLAINED_SHARE = 0.5
 # A cause of disagreement with the published series is named if it explains this much of it. Of two, one always does.
 WORTH_NAMING = 0.25

@@ -71,7 +71,11 @@ class Result:
 
     @property
     def matching(self) -> "Matching | None":
-        """Return who is compared with whom, in the propensity workflow."""
+        """Return who is compared with whom, in the propensity workflow or a screen with `covariates`."""
+        from dif_widgets.workflows.background.outcome import MatchedOutcome
+
+        if isinstance(part := self._as(Outcome, "matching"), MatchedOutcome):
+            return replace(part.matching)
         outcome = self._as(SeriesOutcome, "matching")
         return replace(outcome.matching) if isinstance(outcome, PropensityOutcome) else None
 

@@ -83,15 +83,15 @@ class PropensityDIF(PropensitySpec, PublicSpec):
         """Run stage 1 alone, and return the matching that `fit` would use."""
         from dif_widgets.data.checks.stage import checked_responses
         from dif_widgets.stats.threads import one_thread
+        from dif_widgets.workflows.propensity.fit import begin
         from dif_widgets.workflows.propensity.matched_sets import Matching
-        from dif_widgets.workflows.propensity.prepare import prepare
 
         with one_thread():
             responses = checked_responses(self, data)
             if not responses.groups.contrasts:
                 fix = "Fit them, and use `result.grouping(name).matching`."
                 raise SpecError(f"Each comparison has a matching of its own. {fix}")
-            return Matching.of(prepare(self, responses))
+            return Matching.of(begin(self, responses))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -168,6 +168,9 @@ class ItemScreen(ScreenSpec, PublicSpec):
         weights, strata, psu: The survey's weights, strata and sampling units.
         replicates: The columns of replicate weights, in place of `strata` and `psu`.
         replicate_multiplier: What the replicates' summed squared deviations are multiplied by. By default, implied.
+        covariates: Background on which the groups are matched first. Each gap is given before and after.
+        categorical, quantities: Covariates whose numbers are only codes, and labelled ones whose numbers are amounts.
+        min_share, max_ratio, exact, caliper, distance, seed: Of the full matching, as in `PropensityDIF`.
         cluster: The column that says which cluster each person is in.
         occasion: With `person`: people have a row for each occasion. It may also be the `group`, to test for drift.
         score: The classical methods match on the "total", or on the "rest" without the studied item.

@@ -12,6 +12,7 @@ class Topic(StrEnum):
     ABILITY = "ability"
     COVARIATES = "covariates"
     MATCHING = "matching"
+    BACKGROUND = "background"
     CLUSTERS = "clusters"
     VARIATION = "variation"
     MEASUREMENT = "measurement"

@@ -26,6 +26,8 @@ from . import multilevel, propensity, raters, screen
 from .design import Design, PowerCurve, Score
 from .own import raters as own_raters
 from .own import screen as own_screen
+from .people.background import Backgrounds
+from .people.occasions import Waves
 from .settings import conditions, set_up
 from .study import Study
 
@@ -34,6 +36,8 @@ DESIGNS: dict[str, Design] = {
     "multilevel": multilevel.Survey(),
     "screen": screen.Quiz(),
     "raters": raters.Panel(),
+    "background": Backgrounds(),
+    "occasions": Waves(),
 }
 
 

@@ -35,7 +35,7 @@ def analyse(spec: Spec, table: pd.DataFrame, progress: Progress) -> Outcome:
 def begin(spec: Spec, table: pd.DataFrame) -> "PropensityStudy | MultilevelStudy":
     """Do the part of a propensity or multilevel analysis that the wizard shows before anything is tested."""
     from .multilevel.prepare import prepare as prepare_multilevel
-    from .propensity.prepare import prepare as prepare_propensity
+    from .propensity.fit import begin as prepare_propensity
 
     responses = checked_responses(spec, table)
     if isinstance(spec, MultilevelSpec):

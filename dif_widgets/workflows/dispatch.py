@@ -39,6 +39,10 @@ def fit_responses(responses: Responses, progress: Progress, directions: "Directi
             from .raters.fit import fit as fit_raters
 
             return fit_raters(spec, responses, progress)
+        case ScreenSpec(matches=True):
+            from .background.fit import fit as fit_matched
+
+            return fit_matched(spec, responses, progress, directions)
         case ScreenSpec():
             from .screen.fit import fit as fit_screen
 

@@ -61,7 +61,7 @@ def covariates(study: PropensityStudy) -> list[Block]:
 def _describe(matching: Matching) -> str:
     spec, rule = matching.study.spec, matching.rule
     if rule is None:
-        return f"The matched sets were taken from {quoted(spec.sets)}."
+        return f"The matched sets were taken from {quoted(spec.named('sets')[0])}."
     distance = "the propensity score" if rule.coordinates is None else "the Mahalanobis distance"
     if rule.full:
         how = (

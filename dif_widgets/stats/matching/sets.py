@@ -77,11 +77,15 @@ def set_counts(sets: Ints, focal: Bools) -> tuple[Ints, Ints]:
     return np.bincount(sets[matched & focal], minlength=count), np.bincount(sets[matched & ~focal], minlength=count)
 
 
-def focal_weights(sets: Ints, focal: Bools) -> Floats:
-    """Return weights that make the matched reference members resemble the focal ones; they average 1 in each group."""
-    in_focal, in_reference = set_counts(sets, focal)
+def focal_weights(sets: Ints, focal: Bools, weights: Floats) -> Floats:
+    """Rescale the reference members' weights within each set, so that they resemble the focal members.
+
+    Each group's matched members keep their total weight.
+    """
+    matched = sets != UNMATCHED
+    in_focal, in_reference = (np.bincount(sets[matched], (weights * own)[matched]) for own in (focal, ~focal))
     reference = (in_focal / in_reference)[sets] * in_reference.sum() / in_focal.sum()
-    return np.where(sets == UNMATCHED, 0, np.where(focal, 1, reference))
+    return matched * weights * np.where(focal, 1, reference)
 
 
 def total_distance(sets: Ints, focal: Bools, coordinates: Floats) -> float:

@@ -56,8 +56,8 @@ def on_values(now: Situation) -> DIFError | None:
 
 
 def on_values_and_key(now: Situation) -> DIFError | None:
-    """Ask for the focal group, and then for a key if the items hold letters."""
-    if found := on_values(now):
+    """Ask for the focal group and about any covariates, and then for a key if the items hold letters."""
+    if found := on_values_and_covariates(now):
         return found
     data = now.data
     said = now.draft.options.keys() & {"key", "key_row", "kind", "order", "target"}

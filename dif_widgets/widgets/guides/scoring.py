@@ -6,7 +6,7 @@ from dif_widgets.options.kinds import Blanks
 from dif_widgets.widgets.model.inputs import AnswerKey, BlanksMenu, Number
 
 from . import blockers
-from .steps import VALUES
+from .steps import COVARIATE_KINDS, VALUES
 
 FORMS = "Type or paste the answers in order, as in ACADB, or a line for each item, as in “Q1: A”. "
 SPECIAL_ANSWERS = "“BC” needs both marks, “B or C” accepts either, and “20=2, 10=1” gives points. Tab confirms."
@@ -16,6 +16,7 @@ SCORED_VALUES = replace(
     VALUES,
     inputs=[
         *(entry for entry in VALUES.inputs if entry.option != "labels"),
+        *COVARIATE_KINDS,
         AnswerKey(option="key", label="Answer key, if the items hold the options chosen", hint=FORMS + SPECIAL_ANSWERS),
         Number(
             option="key_row",

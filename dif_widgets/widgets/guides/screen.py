@@ -7,6 +7,7 @@ from dif_widgets.widgets.model.inputs import Columns, ItemTraits, Menu, Number, 
 from dif_widgets.workflows.screen.options import ETS
 from dif_widgets.workflows.screen.registry import METHODS
 
+from .background import BACKGROUND, MATCHING_STEPS
 from .pages import sections
 from .roles import GROUP
 from .scoring import SCORED_VALUES
@@ -46,6 +47,7 @@ ROLES = roles_step(
         ask="Choose the items to screen.",
     ),
     GROUP,
+    BACKGROUND,
     Columns(
         option="ability",
         label="Ability",
@@ -144,10 +146,10 @@ ITEMS = Step(
     title="Look through the items",
     why="An item needs review only if its gap is both significant and large enough to matter. "
     "Click a row or a point to see an item's curves, and record what to do with it. The report prints your decisions.",
-    page=sections("overview", "impact", "skipping", "crossed", "agreement", "tests"),
+    page=sections("overview", "background", "impact", "skipping", "crossed", "agreement", "tests"),
 )
 GUIDE = Guide(
     card=CARD,
     examples=EXAMPLES,
-    steps=(START, DATA, ROLES, SCORED_VALUES, CHOICES, ITEMS, REPORT),
+    steps=(START, DATA, ROLES, SCORED_VALUES, *MATCHING_STEPS, CHOICES, ITEMS, REPORT),
 )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from dif_widgets.present.document.blocks import Block, Figure
 from dif_widgets.progress import Progress
 from dif_widgets.widgets.model.columns.advice import Holds
-from dif_widgets.widgets.model.inputs import Columns, CovariateKinds, Input, NumberOrRange, Question, Tick
+from dif_widgets.widgets.model.inputs import Columns, NumberOrRange, Question, Tick
 from dif_widgets.widgets.model.work import Work
 
 from . import blockers, steps
@@ -53,11 +53,7 @@ def _answer_beside_the_slider(work: Work, progress: Progress) -> list[Block]:
 
 VALUES = replace(
     steps.VALUES,
-    inputs=[
-        *steps.VALUES.inputs,
-        CovariateKinds(option="categorical", label="Categories"),
-        Input(option="quantities", label="Amounts"),
-    ],
+    inputs=[*steps.VALUES.inputs, *steps.COVARIATE_KINDS],
     blocker=blockers.on_values_and_covariates,
 )
 REPORT = replace(steps.REPORT, page=_answer_beside_the_slider)

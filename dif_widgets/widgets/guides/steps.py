@@ -3,7 +3,7 @@
 from functools import partial
 
 from dif_widgets.widgets.model.guide import Step
-from dif_widgets.widgets.model.inputs import Groupings, Input, Long, Occasions, Wording
+from dif_widgets.widgets.model.inputs import CovariateKinds, Groupings, Input, Long, Occasions, Wording
 
 from . import blockers, pages
 from .roles import SHARED
@@ -59,6 +59,10 @@ VALUES = Step(
     page=pages.load,
     follows_edits=False,
     blocker=blockers.on_values,
+)
+COVARIATE_KINDS = (
+    CovariateKinds(option="categorical", label="Categories"),
+    Input(option="quantities", label="Amounts"),
 )
 REPORT = Step(
     key="report",

@@ -49,6 +49,7 @@ class Step:
     page: Page | None = None  # what it shows; made in the background
     follows_edits: bool = True  # the page is made again after each change of a choice
     blocker: Blocker | None = None  # what keeps the later steps closed
+    needs: str | None = None  # the option without which the step is left out
 
     @cached_property
     def options(self) -> frozenset[str]:

@@ -75,7 +75,8 @@ class WizardState:
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        return self.guides.of(self.workflow).steps if self.workflow else self.guides.first_steps
+        steps = self.guides.of(self.workflow).steps if self.workflow else self.guides.first_steps
+        return tuple(step for step in steps if step.needs is None or step.needs in self.draft.options)
 
     @property
     def examples(self) -> Sequence[Example]:

@@ -15,6 +15,7 @@ from dif_widgets.data.responses import Responses
 from dif_widgets.data.shapes.persons import count_people
 from dif_widgets.errors import DataError, quoted
 from dif_widgets.names import Level, fold
+from dif_widgets.options.background import MatchingSpec
 from dif_widgets.options.base import Spec
 from dif_widgets.options.drafts import applicable
 from dif_widgets.options.fields import as_tuple
@@ -56,7 +57,8 @@ class Grouped:
 
     def batches(self, codes: list[int]) -> list[list[int]]:
         """Split the focal groups into batches of as many as the workflow takes in one analysis."""
-        most = self.responses.spec.max_focal_groups
+        spec = self.responses.spec
+        most = 1 if isinstance(spec, MatchingSpec) and spec.matches else spec.max_focal_groups
         return [codes[start : start + most] for start in range(0, len(codes), most)]
 
     def spec(self, codes: list[int]) -> Spec:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dif_widgets.options import checks as check
+from dif_widgets.options.background import COLUMNS
 from dif_widgets.options.fields import Role, option
 from dif_widgets.options.roles import CLUSTER, ITEM
 from dif_widgets.options.survey import SurveySpec
-from dif_widgets.workflows.series.options import COLUMNS, SeriesSpec
+from dif_widgets.workflows.series.options import SeriesSpec
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

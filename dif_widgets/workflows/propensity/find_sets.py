@@ -26,7 +26,7 @@ def rule_for(study: PropensityStudy, method: MatchingMethod) -> MatchingRule:
     coordinates = mahalanobis_coordinates(study.terms, study.focal) if spec.distance == "mahalanobis" else None
     return MatchingRule(
         full=method == MatchingMethod.FULL,
-        limit=_cap(study) if method == MatchingMethod.FULL else spec.ratio,
+        limit=_cap(study) if method == MatchingMethod.FULL else vars(spec)["ratio"],
         caliper=caliper,
         coordinates=coordinates,
     )

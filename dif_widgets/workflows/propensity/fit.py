@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.responses import Responses
 from dif_widgets.data.scoring.items import Item
@@ -27,9 +26,10 @@ from dif_widgets.workflows.series.curves import Curves
 from dif_widgets.workflows.series.disagreement import Published
 from dif_widgets.workflows.series.findings import judge
 from dif_widgets.workflows.series.outcome import Analysis
+from dif_widgets.workflows.series.prepare import refuse_constant_items
 
 from .calibrated import Compared, calibrate
-from .matched_sets import Matching
+from .matched_sets import Matching, refuse_too_few
 from .options import PropensitySpec
 from .outcome import PUBLISHED, PropensityOutcome
 from .prepare import PropensityStudy, prepare
@@ -40,21 +40,29 @@ FEWEST_SETS = 3
 
 def fit(spec: PropensitySpec, responses: Responses, progress: Progress) -> PropensityOutcome:
     with working_on(progress, "Estimating propensity scores"):
-        study = prepare(spec, responses)
+        study = begin(spec, responses)
     return fit_study(study, progress)
 
 
+def begin(spec: PropensitySpec, responses: Responses) -> PropensityStudy:
+    refuse_constant_items(responses)
+    return prepare(spec, responses)
+
+
+def _spec_of(study: PropensityStudy) -> PropensitySpec:
+    assert isinstance(study.spec, PropensitySpec)
+    return study.spec
+
+
 def fit_study(study: PropensityStudy, progress: Progress) -> PropensityOutcome:
-    spec = study.spec
+    spec = _spec_of(study)
     with working_on(progress, "Matching the groups"):
         matching = Matching.of(study)
         matched = Compared.of(study, matching.sets)
         if (count := matched.comparison.blocks.count) < FEWEST_SETS:
             found = f"Matching gave {counted(count, 'set')}, and the models need at least {FEWEST_SETS}."
             raise MatchError(found, "covariates")
-        if (fewest := int(matched.responses.groups.sizes.min())) < MIN_SHOWN:
-            found = f"Matching kept only {counted(fewest, 'member')} of one group"
-            raise MatchError(f"{found}, and results on under {MIN_SHOWN} would expose them. Loosen it.", "covariates")
+        refuse_too_few(matched.responses)
         compared = matched if matching.pooled is None else Compared.of(study, matching.pooled, pooled=True)
     analyses, sensitivities = [], {}
     for task, name in enumerate(spec.examined):
@@ -83,7 +91,9 @@ def _uncorrected(study: PropensityStudy, compared: Compared, analyses: list[Anal
             findings[item.name] = analyses[task].findings[0]
             continue
         contrast = responses.groups.contrasts[0]
-        test = calibrate(study.spec, replace(compared, responses=responses), task, analyses[task].curves).calibration
+        test = calibrate(
+            _spec_of(study), replace(compared, responses=responses), task, analyses[task].curves
+        ).calibration
         if isinstance(test, str):
             evidence = Evidence(subject=item.name, contrast=contrast, scale=EffectScale.of(item), obstacle=test)
         else:
@@ -106,7 +116,7 @@ def _tie_notes(matched: Compared, compared: Compared) -> list[Note]:
 
 def _analyse(matching: Matching, matched: Compared, compared: Compared, task: int) -> tuple[Analysis, Sensitivity]:
     """Analyse one task. The published series uses the `matched` sets, and the calibrated test the `compared` ones."""
-    spec, everyone = matching.study.spec, matching.study.responses
+    spec, everyone = _spec_of(matching.study), matching.study.responses
     item = matched.responses.items[task]
     groups = matched.responses.groups
     sets = matched.comparison.blocks

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from dif_widgets.data.disclosure import MIN_SHOWN
 from dif_widgets.data.notes import Note, Topic
+from dif_widgets.data.responses import Responses
 from dif_widgets.errors import MatchError, counted, listing, quoted
 from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.matching import sets as algorithm
@@ -26,6 +29,12 @@ APART = (
 )
 
 
+def refuse_too_few(matched: Responses) -> None:
+    if (fewest := int(matched.headcounts().min())) < MIN_SHOWN:
+        found = f"Matching kept only {counted(fewest, 'member')} of one group"
+        raise MatchError(f"{found}, and results on under {MIN_SHOWN} would expose them. Loosen it.", "covariates")
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Matching:
     """Who is compared with whom. `propensity`, `subclass` and `weights` line up with the caller's data."""
@@ -36,11 +45,11 @@ class Matching:
     sets: Ints  # follows the study's rows
 
     @classmethod
-    def of(cls, study: PropensityStudy, method: MatchingMethod | None = None) -> "Matching":
-        if study.spec.sets is not None:
-            matching = cls(study=study, method=MatchingMethod.GIVEN, rule=None, sets=given_sets(study, study.spec.sets))
+    def of(cls, study: PropensityStudy, method: MatchingMethod | None = None) -> Self:
+        if given := study.spec.named("sets"):
+            matching = cls(study=study, method=MatchingMethod.GIVEN, rule=None, sets=given_sets(study, *given))
         else:
-            method = method or MatchingMethod(study.spec.method)
+            method = method or MatchingMethod(vars(study.spec)["method"])
             rule = rule_for(study, method)
             matching = cls(study=study, method=method, rule=rule, sets=matched_sets(study, rule))
         if matching.sets.max() == UNMATCHED:
@@ -48,7 +57,7 @@ class Matching:
                 focal, reference = set_counts(study.severity.pools_of(study.responses), study.focal)
                 if not np.minimum(focal, reference).any():
                     raise MatchError(APART, "rater")
-            option = next((name for name in ("sets", "caliper", "exact") if getattr(study.spec, name)), "covariates")
+            option = next((name for name in ("sets", "caliper", "exact") if vars(study.spec).get(name)), "covariates")
             raise MatchError(f"No set holds members of both groups. Change or loosen `{option}`.", option)
         return matching
 
@@ -83,7 +92,7 @@ class Matching:
 
     @cached_property
     def row_weights(self) -> Floats:
-        return algorithm.focal_weights(self.sets, self.study.focal)
+        return algorithm.focal_weights(self.sets, self.study.focal, self.study.weights)
 
     def _on_data(self, values: Floats, name: str, elsewhere: float = np.nan) -> pd.Series:
         responses = self.study.responses
@@ -128,7 +137,7 @@ class Matching:
         used = [covariate for covariate in self.study.covariates if covariate.used]
         terms = np.vstack([study.propensity, *(covariate.terms for covariate in used)])
         names = [PROPENSITY_ROW, *(name for covariate in used for name in covariate.term_names)]
-        before = balance(terms, study.focal, np.ones(self.sets.size))
+        before = balance(terms, study.focal, study.weights)
         after = balance(terms, study.focal, self.row_weights)
         measures = {"smd": "smd", "variance_ratio": "variance_ratio", "mean_focal": "focal_mean"}
         table = {

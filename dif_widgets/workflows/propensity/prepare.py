@@ -12,15 +12,14 @@ from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import DataError, MatchError, counted, listing, quoted
 from dif_widgets.names import fold
+from dif_widgets.options.background import MatchingSpec
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, combine
 from dif_widgets.stats.matching.shuffle import seeded_order
 from dif_widgets.stats.regression.logit import expand, fit_logit
 from dif_widgets.thresholds import NO_OVERLAP, OVERLAP_MARGIN, POOR_OVERLAP
 from dif_widgets.workflows.models.terms import INTERCEPT, ModelFit, Term, summarise
-from dif_widgets.workflows.series.prepare import refuse_constant_items
 
-from .options import PropensitySpec
 from .severity import Severity
 
 # Logits beyond this mean only that a covariate level occurs in one group alone.
@@ -31,10 +30,11 @@ EXTREME_LOGIT = 9.0
 class PropensityStudy:
     """The people with their propensity scores, in a seeded order that breaks ties in the matching."""
 
-    spec: PropensitySpec
+    spec: MatchingSpec
     responses: Responses
     covariates: list[Covariate]
     terms: Floats  # standardised
+    weights: Floats  # the survey's, or else all 1
     model: ModelFit
     propensity: Floats
     logit: Floats
@@ -55,18 +55,19 @@ class PropensityStudy:
         return combine(*keys) if keys else np.zeros(self.focal.size, dtype=np.int64)
 
 
-def prepare(spec: PropensitySpec, responses: Responses) -> PropensityStudy:
-    refuse_constant_items(responses)
-    if severity := Severity.of(responses) if spec.rater else None:
+def prepare(spec: MatchingSpec, responses: Responses) -> PropensityStudy:
+    """Estimate the propensity scores. Under survey weights they are the population's (Ridgeway et al., 2015)."""
+    if severity := Severity.of(responses) if spec.named("rater") else None:
         responses = severity.by_person()
     responses = responses.take(seeded_order(_contents(responses), spec.seed))
     focal = responses.groups.focal
+    weights = responses.survey.weights if responses.survey else np.ones(focal.size)
 
     covariates, values = without_redundant(
         screen(responses, spec.covariates, spec.min_share), np.empty((0, focal.size))
     )
     notes = [covariate.note for covariate in covariates if covariate.remark]
-    if not values and spec.sets is None:
+    if not values and not spec.named("sets"):
         field = "min_share" if any(covariate.used for covariate in screen(responses, spec.covariates)) else "covariates"
         raise DataError(f"No covariate is left to match on. {' '.join(note.text for note in notes)}", field)
     notes += blank_notes(responses, spec.covariates)
@@ -75,7 +76,7 @@ def prepare(spec: PropensitySpec, responses: Responses) -> PropensityStudy:
     still_working()
     terms = [Term.standardised(name, term) for name, term in values.items()]
     design = standardise(np.array(list(values.values())).reshape(-1, focal.size))
-    fit = fit_logit(expand(np.array([~focal, focal], dtype=float)).with_terms(design))
+    fit = fit_logit(expand(np.array([~focal, focal]) * weights).with_terms(design))
     logit = fit.coef[:-1] @ design + fit.coef[-1]
     notes += _overlap(logit, responses)
     model = summarise(fit, terms, np.ones(focal.size), [INTERCEPT])
@@ -85,6 +86,7 @@ def prepare(spec: PropensitySpec, responses: Responses) -> PropensityStudy:
         responses=responses,
         covariates=covariates,
         terms=design,
+        weights=weights,
         model=model,
         propensity=expit(logit),
         logit=clipped,

@@ -6,6 +6,7 @@ from math import isfinite
 
 from dif_widgets.errors import DataError, SpecError
 from dif_widgets.options import checks as check
+from dif_widgets.options.background import MATCHING_OPTIONS, MatchingSpec
 from dif_widgets.options.base import Chosen
 from dif_widgets.options.fields import Role, Scope, as_tuple, option
 from dif_widgets.options.occasions import OccasionSpec
@@ -34,7 +35,7 @@ def chosen_methods(chosen: Chosen) -> list[Method]:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ScreenSpec(OccasionSpec, ScoringSpec, SurveySpec):
+class ScreenSpec(MatchingSpec, OccasionSpec, ScoringSpec, SurveySpec):
     max_focal_groups = 99
 
     items: Sequence[str] = option(
@@ -89,6 +90,10 @@ class ScreenSpec(OccasionSpec, ScoringSpec, SurveySpec):
             idle["purify"] = "with chosen anchors: purification finds the anchors itself"
         if (chosen.get("psu") or chosen.get("replicates")) and not any(method.uses_clusters for method in methods):
             idle["cluster"] = "to these methods, and the verdict follows the survey's own sampling units"
+        if not chosen.get("covariates"):
+            idle |= dict.fromkeys(["min_share", *MATCHING_OPTIONS], "without `covariates` to match on")
+        else:
+            idle["rule"] = "with `covariates`, since only the calibrated test can follow the matching"
         if not any(method.irt for method in methods):
             idle["irt_model"] = "without one of the IRT methods; the verdict chooses its own model"
         if not any(method.random_items for method in methods):

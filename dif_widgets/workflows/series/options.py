@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dif_widgets.errors import SpecError, quoted
-from dif_widgets.names import fold
+from dif_widgets.errors import SpecError
 from dif_widgets.options import checks as check
-from dif_widgets.options.base import Chosen, Spec
-from dif_widgets.options.fields import Role, Scope, as_tuple, option
+from dif_widgets.options.background import CovariateSpec
+from dif_widgets.options.base import Chosen
+from dif_widgets.options.fields import as_tuple, option
 from dif_widgets.options.roles import ABILITY, ITEM
 
-COLUMNS = check.several(check.name)
 _RELIABILITY = check.number(lambda value: 0 < value <= 1, "above 0 and at most 1")
 
 
@@ -25,22 +24,12 @@ def _reliability(name: str, value: Any) -> float | tuple[float, ...]:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class SeriesSpec(Spec):
+class SeriesSpec(CovariateSpec):
     item: str | Sequence[str] = option(check.one_or_several(check.name), role=ITEM)
     ability: str | Sequence[str] = option(check.one_or_several(check.name), role=ABILITY)
     reliability: float | Sequence[float] | None = option(check.optional(_reliability), None)
     includes_item: bool = option(check.flag, False)
     trust_ability: bool = option(check.flag, False)
-    covariates: Sequence[str] = option(
-        COLUMNS, (), Role(meaning="a covariate", title="Covariates", may_be_blank=True, background=True)
-    )
-    categorical: Sequence[str] = option(COLUMNS, ())
-    quantities: Sequence[str] = option(COLUMNS, ())
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if both := [name for name in self.quantities if fold(name) in map(fold, self.categorical)]:
-            raise SpecError(f"{quoted(both[0])} cannot be in both `categorical` and `quantities`.", "quantities")
 
     @classmethod
     def inapplicable(cls, chosen: Chosen) -> dict[str, str]:
@@ -51,10 +40,3 @@ class SeriesSpec(Spec):
         if len(as_tuple(chosen.get("ability"))) < 3:
             idle["trust_ability"] = "with fewer than three ability scores, which are never checked against each other"
         return idle
-
-    @classmethod
-    def scopes(cls, chosen: Chosen) -> dict[str, Scope]:
-        covariates = [*as_tuple(chosen.get("covariates")), *as_tuple(chosen.get("cluster_covariates"))]
-        return super().scopes(chosen) | dict.fromkeys(
-            ["categorical", "quantities"], Scope(columns=covariates, meaning="a covariate")
-        )

@@ -51,6 +51,9 @@ def method_notes(
             notes += about([method], [Note(text, Topic.COMPARATORS)])
     if spec.is_a_survey:
         notes += ignoring(ran, "The survey design is")
+    if spec.matches and ran:
+        text = f"The matching is ignored by {listing(method.title for method in ran)}, so background can show as DIF."
+        notes.append(Note(text, Topic.COMPARATORS))
     if spec.occasion and not compares_occasions(spec, context.study.responses.groups.column):
         notes += ignoring(ran, "That the same people answered more than once is")
     if spec.cluster:

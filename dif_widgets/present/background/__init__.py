@@ -1,0 +1,1 @@
+"""The report on a screen of matched groups."""
