@@ -30,4 +30,5 @@ assert len(lessons) == 5
 for path in lessons:
     cells = NotebookClient(nbformat.read(path, 4)).execute().cells
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    assert [output.output_type for output in outputs] == ["execute_result"] * 6, (path, outputs)
+    assert {output.output_type for output in outputs} == {"display_data"}, (path, outputs)
+    assert sum("application/vnd.jupyter.widget-view+json" in output.data for output in outputs) == 7, (path, outputs)

@@ -51,6 +51,10 @@ def _parser() -> argparse.ArgumentParser:
     about = "the column of IDs; give it twice if the second file has another name for it"
     run.add_argument("--on", action="append", metavar="COLUMN", help=about)
     run.add_argument("--join-sheet", metavar="SHEET", help="the second file's sheet or data frame")
+    about = "mark a folder of handed-in lessons from each student's seed, without running their notebooks"
+    answers = commands.add_parser("answers", help=about, description=about)
+    answers.add_argument("folder", type=Path, help="holds the .ipynb files, in subfolders or not")
+    answers.add_argument("--table", type=Path, help="a .xlsx or .csv file, with a row for each student and exercise")
     return parser
 
 
@@ -153,6 +157,17 @@ def _run(options: argparse.Namespace) -> None:
         _say(f"Wrote {result.to_notebook(options.notebook, **added)}", sys.stderr)
 
 
+def _answers(options: argparse.Namespace) -> None:
+    from dif_widgets.widgets.lessons import handed_in
+
+    if options.table:
+        check_output(options.table, handed_in.TABLE_ENDINGS)
+    submissions = handed_in.read_folder(options.folder)
+    _say(handed_in.as_text(submissions), sys.stdout)
+    if options.table:
+        _say(f"Wrote {handed_in.write_table(submissions, options.table)}", sys.stderr)
+
+
 def _say(text: str, stream: TextIO) -> None:
     """Print on any console. A sign that it lacks is spelt out, since a lost minus would change the meaning."""
     encoding = stream.encoding or "utf-8"
@@ -168,6 +183,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if options.command == "lab":
             _lab(rest)
+        elif options.command == "answers":
+            _answers(options)
         else:
             _run(options)
     except dw.DIFError as error:

@@ -88,20 +88,6 @@ class ReviewTable(Scripted):
     value = t.Unicode().tag(sync=True)  # the item on show
 
 
-class AnswerForm(Scripted):
-    """A lesson's exercise, as a form of the browser's own so that Enter checks exactly what is in the box."""
-
-    _esm = script("make", "answer")
-    _css = (STATIC / "answer.css").read_text(encoding="utf-8")
-    title = t.Unicode().tag(sync=True)
-    question = t.Unicode().tag(sync=True)
-    options: t.List[str] = t.List().tag(sync=True)
-
-    def __init__(self, title: str, question: str, options: list[str], feedback: Callable[[str | None], str]) -> None:
-        super().__init__(title=title, question=question, options=options)
-        self.on_msg(lambda _, message, buffers: self.send(message | {"feedback": feedback(message["given"])}))
-
-
 class FaultDetails(Scripted):
     """The details of an unexpected fault, with a button that copies them."""
 

@@ -10,24 +10,24 @@ from .clusters import WhyClustersMatter
 from .false_alarms import FalseAlarms
 from .kinds import KindsOfDIF
 from .matching import MatchingAndBias
-from .page import FIRST_SEED, LessonPage
+from .page import LessonPage
 
-LESSONS: dict[object, type[Lesson]] = dict(
-    enumerate((KindsOfDIF, ClassicalMethods, WhyClustersMatter, MatchingAndBias, FalseAlarms), 1)
-)
+LESSONS: dict[object, type[Lesson]] = {
+    kind.number: kind for kind in (KindsOfDIF, ClassicalMethods, WhyClustersMatter, MatchingAndBias, FalseAlarms)
+}
 
 
 @cache
 def _students_page(number: int) -> LessonPage:
     """Return the kernel's one page for a lesson, so that rerunning a cell cannot part the seed box from its panels."""
-    return LessonPage(number, LESSONS[number], FIRST_SEED)
+    return LessonPage(LESSONS[number], "")
 
 
 def lesson(number: int, seed: int | str | None = None) -> LessonPage:
     """Open lesson 1 to 5. Any number or text, such as a student's ID, serves as the seed.
 
-    Without one, the seed is that in the lesson's `seed_box()`, which starts at 0.
+    Without one, the seed is that in the lesson's `seed_box()`, or 0 while the box is empty.
     """
     if number not in LESSONS:
         raise SpecError(f"The lessons are numbered 1 to {len(LESSONS)}, so there is no lesson {number!r}.")
-    return _students_page(number) if seed is None else LessonPage(number, LESSONS[number], seed)
+    return _students_page(number) if seed is None else LessonPage(LESSONS[number], str(seed))

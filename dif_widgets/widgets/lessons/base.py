@@ -1,9 +1,10 @@
 """What a lesson holds for one seed: an explorer with sliders, the student's own results, and exercises on them."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from dif_widgets.workflows.registry import workflow_of
 from .exercise import Exercise
 
 SIMULATED = Source(example="lesson")
+SHARED_SEED = "0"  # of a student who has given none
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,11 +55,18 @@ def row_of(result: Result, method: str, effect: str = "uniform", item: str | Non
 
 
 class Lesson(ABC):
+    number: ClassVar[int]
+    exercise_numbers: ClassVar = (1, 2, 3)
     sliders: ClassVar[dict[str, Slider]]
     chart_alt: ClassVar[str]
 
     def __init__(self, seed: int) -> None:
         self.seed, self.rng = seed, np.random.default_rng(seed)
+
+    @classmethod
+    def for_seed(cls, seed: str) -> Self:
+        """Return the lesson for any text. Handed-in answers are marked by it, so this rule must never change."""
+        return cls(int.from_bytes(hashlib.sha256(f"{cls.number} {seed}".encode()).digest()[:4]))
 
     @abstractmethod
     def explore(self, **values: float) -> tuple[Chart, str]:

@@ -16,6 +16,8 @@ from dif_widgets.thresholds import DELTA_PER_LOGIT
 from .base import Lesson, Slider, row_of
 from .exercise import Exercise
 
+IN_LOG_ODDS = "That is in log odds. Delta has a scale of its own: see its formula, above."
+
 
 @cache
 def _screen() -> Result:
@@ -26,6 +28,7 @@ def _screen() -> Result:
 
 
 class ClassicalMethods(Lesson):
+    number = 2
     sliders: ClassVar = {"item": Slider(label="Item", low=1, high=24, step=1, start=6)}
     chart_alt = "Men's and women's chance of saying yes to one item, against their estimated level of the trait."
 
@@ -66,6 +69,7 @@ class ClassicalMethods(Lesson):
                 ),
                 answer=delta,
                 tolerance=0.03,
+                other_units={sign * delta / DELTA_PER_LOGIT: IN_LOG_ODDS for sign in (-1, 1)},
                 explanation=(
                     f"Delta is −2.35 × ln({ratio:.2f}). A negative delta means that men say yes less often than women "
                     "with the same total, and a positive one that they do so more often."

@@ -1,5 +1,6 @@
 """Lesson 3: why clusters matter, through Models 0 to 3."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
 
@@ -9,10 +10,14 @@ from dif_widgets.present.document.numbers import fixed
 from dif_widgets.simulation.multilevel import Survey
 
 from .base import Lesson, Slider, fitted, row_of
-from .exercise import Exercise
+from .exercise import Exercise, Unit
+
+# The report's own note would answer exercise 3.
+NOTE = "* p < .05, ** p < .01, *** p < .001."
 
 
 class WhyClustersMatter(Lesson):
+    number = 3
     sliders: ClassVar = {
         "icc": Slider(label="Share of variation between clusters", low=0, high=0.4, step=0.05, start=0.2),
         "sorting": Slider(label="Focal members gather in high clusters", low=-2, high=2, step=0.25, start=1),
@@ -33,7 +38,7 @@ class WhyClustersMatter(Lesson):
         return Survey(size=100, icc=round(self.rng.uniform(0.15, 0.3), 2), sorting=float(self.rng.choice([-1.2, 1.2])))
 
     def exhibits(self) -> list[Block]:
-        return [self.table("models")]
+        return [replace(self.table("models"), note=NOTE)]
 
     @cached_property
     def exercises(self) -> list[Exercise]:
@@ -47,6 +52,7 @@ class WhyClustersMatter(Lesson):
                     "between clusters? Answer as in 0.5 or 50%."
                 ),
                 answer=models["null"].icc,
+                unit=Unit.SHARE,
                 explanation=(
                     "That is the intraclass correlation of Model 0, τ² / (τ² + σ²). In a logit model σ² is fixed at "
                     "π²/3, or 3.29."

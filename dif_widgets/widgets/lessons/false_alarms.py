@@ -9,7 +9,7 @@ from dif_widgets.present.document.numbers import fixed, p_clause
 from dif_widgets.simulation.multilevel import Survey
 
 from .base import Lesson, Slider, fitted, row_of
-from .exercise import Exercise
+from .exercise import Exercise, Unit
 
 SCORES = 3
 CLUSTERS = 25
@@ -42,6 +42,7 @@ def _bias(design: Survey) -> float:
 
 
 class FalseAlarms(Lesson):
+    number = 5
     sliders: ClassVar = {
         "gap": Slider(label="Real gap in ability (SD)", low=0, high=1.5, step=0.1, start=1),
         "reliability": Slider(label="Reliability of each ability score", low=0.4, high=0.99, step=0.01, start=0.5),
@@ -109,7 +110,7 @@ class FalseAlarms(Lesson):
                 ),
                 answer=9.75,
                 tolerance=0.06,
-                in_percent=True,
+                unit=Unit.PERCENT,
                 explanation=(
                     "1 − 0.95² is 9.75%. The calibrated test gives each 2.5%, so that together they spend at most 5%."
                 ),

@@ -24,6 +24,7 @@ def _pass_rates(result: Result) -> str:
 
 
 class KindsOfDIF(Lesson):
+    number = 1
     sliders: ClassVar = {
         "gap": Slider(label="Real gap in ability (SD)", low=0, high=1.5, step=0.1, start=0.8),
         "dif": Slider(label="Uniform DIF (log odds)", low=-1.5, high=1.5, step=0.1, start=0),

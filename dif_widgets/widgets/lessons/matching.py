@@ -7,12 +7,14 @@ from dif_widgets.present.charts.style import Chart
 from dif_widgets.present.document.blocks import Block
 from dif_widgets.present.document.numbers import fixed
 from dif_widgets.simulation.propensity import Exam
+from dif_widgets.thresholds import GOOD_BALANCE
 
 from .base import Lesson, Slider, fitted, row_of
-from .exercise import Exercise
+from .exercise import Exercise, Unit
 
 
 class MatchingAndBias(Lesson):
+    number = 4
     sliders: ClassVar = {
         "measured": Slider(label="Background traits measured, of 5", low=1, high=5, step=1, start=5),
         "effect": Slider(label="Effect of background on the task", low=0, high=1.5, step=0.1, start=0.8),
@@ -25,8 +27,10 @@ class MatchingAndBias(Lesson):
         measured = design.spec().named("covariates")[: int(values["measured"])]
         result = fitted(design, self.seed, covariates=measured, max_ratio=int(values["cap"]))
         assert result.matching
+        worst = round(result.matching.worst_difference, 3)
         return result.plot("love"), (
-            f"The task has no DIF. Balance on what was measured is {result.matching.quality}, and the estimated gap is "
+            f"The task has no DIF. Balance on what was measured is {'good' if worst <= GOOD_BALANCE else 'poor'}: the "
+            f"largest difference left is {fixed(worst, 3)}, against an aim of {GOOD_BALANCE:g}. The estimated gap is "
             f"{fixed(row_of(result, 'calibrated').estimate)} points."
         )
 
@@ -50,7 +54,7 @@ class MatchingAndBias(Lesson):
                 ),
                 answer=100 * (1 - abs(after / before)),
                 tolerance=1.0,
-                in_percent=True,
+                unit=Unit.PERCENT,
                 explanation=(
                     "Percent bias reduction is 100 × (1 − |after / before|). Read it beside the difference itself, "
                     "because it is erratic when the groups hardly differed to begin with."

@@ -1,66 +1,42 @@
 """A lesson in a notebook. Its panels follow the seed in the box, and each names the seed that it shows."""
 
-import hashlib
-from collections.abc import Callable
-from functools import cached_property, partial
-from html import escape
+from functools import cached_property
 from typing import Any
 
-import ipywidgets as w
 import pandas as pd
 
 from dif_widgets.api.results import Result
-from dif_widgets.errors import DIFError, SpecError
-from dif_widgets.present.charts.style import as_spec
+from dif_widgets.errors import SpecError
+from dif_widgets.files import shipped
+from dif_widgets.present.document.blocks import as_bundle
 from dif_widgets.widgets import warm_up
-from dif_widgets.widgets.controls.basics import (
-    Field,
-    grid,
-    hint,
-    panel,
-    replace_children,
-    row,
-    sentence,
-    stack,
-    styled,
-    watch,
-)
-from dif_widgets.widgets.controls.browser import AnswerForm, ChartView, Frame
 
-from .base import Lesson, Slider
+from .base import Lesson
 from .exercise import Exercise
-
-FIRST_SEED = "0"
-Build = Callable[[], list[w.Widget]]
-
-
-def _framed(*children: w.Widget) -> w.VBox:
-    return styled(w.VBox([Frame(), *children]), "wizard", "lesson").add_class("dif").add_class("mathjax_ignore")
-
-
-def _slider(slider: Slider) -> w.Widget:
-    whole = isinstance(slider.step, int)
-    settings = {"min": slider.low, "max": slider.high, "step": slider.step, "continuous_update": False}
-    return (w.IntSlider if whole else w.FloatSlider)(slider.start, description=slider.label, **settings)
-
-
-def _form(title: str, exercise: Exercise) -> w.Widget:
-    return AnswerForm(title, exercise.question, list(exercise.options), exercise.feedback)
+from .panel import Panel
+from .panels import ExercisePanel, Explorer, HandIn, OwnResults, SeedBox
+from .record import KEY
+from .work import StudentWork
 
 
 class LessonPage:
-    """A lesson's panels. `data` are the student's own, `result` is their analysis, and `truth` their design."""
+    """A lesson's panels. `data` are the student's own, `result` is their analysis, and `truth` their design.
 
-    def __init__(self, number: int, kind: type[Lesson], seed: int | str) -> None:
-        self._number, self._kind = number, kind
-        self._panels: dict[str, w.Widget] = {}
-        self._redraws: list[Callable[[], None]] = []
-        self._use(str(seed))
+    Each panel is made once, however often its cell is run.
+    """
+
+    def __init__(self, kind: type[Lesson], seed: str) -> None:
+        self._work = StudentWork(kind, seed)
+        self._exercises: dict[int, Panel] = {}
         warm_up.vega_bundle()
 
     @property
     def seed(self) -> str:
-        return self._seed
+        return self._work.seed
+
+    @property
+    def content(self) -> Lesson:
+        return self._work.content
 
     @property
     def truth(self) -> Any:
@@ -78,76 +54,51 @@ class LessonPage:
     def exercises(self) -> list[Exercise]:
         return self.content.exercises
 
-    def seed_box(self) -> w.Widget:
+    def seed_box(self) -> Panel:
         return self._seed_box
 
-    def explorer(self) -> w.Widget:
+    def explorer(self) -> Panel:
         return self._explorer
 
-    def own_results(self) -> w.Widget:
+    def own_results(self) -> Panel:
         """Return a panel of the charts and tables that the exercises are about."""
-        return self._panel("results", lambda: panel(self.content.exhibits()))
+        return self._own_results
 
-    def exercise(self, number: int) -> w.Widget:
-        if number not in range(1, len(self.exercises) + 1):
-            raise SpecError(f"This lesson has exercises 1 to {len(self.exercises)}.")
-        title = f"Exercise {number}."
-        return self._panel(title, lambda: [_form(title, self.exercises[number - 1])])
+    def exercise(self, number: int) -> Panel:
+        if number not in self.content.exercise_numbers:
+            raise SpecError(f"This lesson has exercises 1 to {len(self.content.exercise_numbers)}.")
+        if number not in self._exercises:
+            self._exercises[number] = ExercisePanel(self._work, number)
+        return self._exercises[number]
 
-    def _use(self, seed: str) -> None:
-        self._seed = seed.strip() or FIRST_SEED
-        digest = hashlib.sha256(f"{self._number} {self._seed}".encode()).digest()
-        self.content = self._kind(int.from_bytes(digest[:4]))
-        for redraw in self._redraws:
-            redraw()
+    def hand_in(self) -> Panel:
+        """Return a panel that says what is left to do, and how to hand the lesson in."""
+        return self._hand_in
 
     @cached_property
-    def _seed_box(self) -> w.Widget:
-        box = w.Text(self.seed, description="Your student number or name", continuous_update=False)
-        about = "Any text will do. Press Enter, and everything below changes to your own data."
-        return _framed(row(Field(watch(box, self._use), about)), self._seed_label())
-
-    def _seed_label(self) -> w.Widget:
-        label = w.HTML()
-
-        def write() -> None:
-            label.value = hint(f"Seed: {self.seed}")
-
-        return self._follow(label, write)
-
-    def _follow(self, widget: w.Widget, redraw: Callable[[], None]) -> w.Widget:
-        redraw()
-        self._redraws.append(redraw)
-        return widget
-
-    def _panel(self, name: str, build: Build) -> w.Widget:
-        """Return the panel of this name, which is made once however often its cell is run."""
-        if name not in self._panels:
-            body = stack()
-            self._panels[name] = _framed(self._follow(body, partial(_fill, body, build)), self._seed_label())
-        return self._panels[name]
+    def _seed_box(self) -> Panel:
+        return SeedBox(self._work)
 
     @cached_property
-    def _explorer(self) -> w.Widget:
-        controls = {name: _slider(slider) for name, slider in self._kind.sliders.items()}
-        view, reading = ChartView({}, self._kind.chart_alt), w.HTML()
+    def _explorer(self) -> Panel:
+        return Explorer(self._work)
 
-        def redraw(_: object = None) -> None:
-            try:
-                chart, words = self.content.explore(**{name: control.value for name, control in controls.items()})
-            except DIFError as error:
-                view.layout.visibility, reading.value = "hidden", sentence(error)
-            else:
-                view.spec, view.layout.visibility = as_spec(chart), None
-                reading.value = f'<p role="status">{escape(words)}</p>'
+    @cached_property
+    def _own_results(self) -> Panel:
+        return OwnResults(self._work)
 
-        sliders = grid([Field(watch(control, redraw)) for control in controls.values()], "compact")
-        return _framed(sliders, self._follow(view, redraw), reading, self._seed_label())
+    @cached_property
+    def _hand_in(self) -> Panel:
+        return HandIn(self._work, self._as_notebook)
 
+    def _as_notebook(self) -> bytes:
+        """Return the lesson's notebook, as JupyterLab would have saved it with this student's work."""
+        import nbformat
 
-def _fill(body: w.Box, build: Build) -> None:
-    """Replace a panel's content with new widgets or with their error, so that nothing of the earlier seed stays."""
-    try:
-        replace_children(body, build())
-    except DIFError as error:
-        replace_children(body, [w.HTML(sentence(error))])
+        (path,) = (shipped("notebooks") / "lessons").glob(f"{self.content.number}_*.ipynb")
+        notebook, exercises = nbformat.read(path, 4), map(self.exercise, self.content.exercise_numbers)
+        for panel in (self._seed_box, self._explorer, self._own_results, *exercises, self._hand_in):
+            (cell,) = (cell for cell in notebook.cells if cell.source.endswith(f"lesson.{panel.call}"))
+            cell.metadata[KEY] = panel.record
+            cell.outputs = [nbformat.v4.new_output("display_data", as_bundle(panel.copy()()))]
+        return nbformat.writes(notebook).encode()

@@ -144,9 +144,10 @@ def test_lesson_4_answers_can_be_read_from_the_page():
 
 def test_lesson_4_good_balance_hides_what_was_not_measured():
     every, one, capped = ([reading(page, **moved) for page in pages(4)] for moved in ({}, {"measured": 1}, {"cap": 3}))
-    assert all("is good" in text and numbers(text)[0] < -0.25 for text in one)
-    assert count("five traits leave a small gap", (abs(numbers(text)[0]) < 0.2 for text in every)) >= MOST
-    assert count("a tight cap spoils the balance", ("is good" not in text for text in capped)) >= MOST
+    assert all("is good" in text and numbers(text)[-1] < -0.25 for text in one)
+    assert count("five traits leave a small gap", (abs(numbers(text)[-1]) < 0.2 for text in every)) >= MOST
+    assert count("a tight cap spoils the balance", ("is poor" in text for text in capped)) >= MOST
+    assert all(("is good" in text) == (numbers(text)[0] <= 0.1) for text in every + capped)
 
 
 def test_lesson_5_the_stated_bias_is_the_mean_estimate_and_more_people_confirm_it():

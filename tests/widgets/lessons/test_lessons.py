@@ -8,18 +8,11 @@ import pytest
 
 import dif_widgets as dw
 from dif_widgets.widgets.lessons import LESSONS
-from dif_widgets.widgets.lessons.exercise import Exercise
+from dif_widgets.widgets.lessons.exercise import Exercise, Unit
+
+from .student import PANELS, control, parts, showing
 
 NOTEBOOKS = sorted((Path(__file__).parents[3] / "notebooks/lessons").glob("*.ipynb"))
-
-
-def parts(widget):
-    return [widget, *(part for child in getattr(widget, "children", ()) for part in parts(child))]
-
-
-def showing(widget):
-    """The text and the charts in a panel."""
-    return [getattr(part, name, None) for part in parts(widget) for name in ("value", "question", "spec")]
 
 
 @pytest.mark.parametrize("number", LESSONS)
@@ -45,9 +38,35 @@ def test_the_explorer_works_at_both_ends_of_every_slider(number):
     ],
 )
 def test_a_number_is_read_as_students_type_it(given, as_share, as_percentage):
-    share = Exercise(question="?", explanation=".", answer=0.67)
-    percentage = Exercise(question="?", explanation=".", answer=67.0, tolerance=1, in_percent=True)
+    share = Exercise(question="?", explanation=".", answer=0.67, unit=Unit.SHARE)
+    percentage = Exercise(question="?", explanation=".", answer=67.0, tolerance=1, unit=Unit.PERCENT)
     assert (share.is_right(given), percentage.is_right(given)) == (as_share, as_percentage)
+
+
+@pytest.mark.parametrize(
+    ("number", "exercise", "give", "advice"),
+    [
+        (3, 0, lambda share: f"{100 * share:.0f}", "add the % sign"),
+        (4, 0, lambda percentage: f"{percentage / 100:.2f}", "asks for a percentage"),
+        (5, 2, lambda percentage: f"{percentage / 100:.4f}", "asks for a percentage"),
+        (2, 2, lambda count: f"{count}%", "not a percentage"),
+        (2, 0, lambda delta: f"{delta / -2.35:.2f}", "log odds"),
+    ],
+)
+def test_an_answer_in_the_wrong_unit_is_told_so_and_not_given_away(number, exercise, give, advice):
+    asked = dw.lesson(number, "s1").exercises[exercise]
+    feedback = str(asked.feedback(give(asked.answer)))
+    assert advice in feedback
+    assert asked.solution not in feedback
+    assert asked.is_right(asked.solution)
+
+
+def test_the_seed_box_starts_empty():
+    assert control(dw.lesson(1).seed_box(), "Your student number").value == ""
+
+
+def test_lesson_3s_table_does_not_say_which_models_to_compare():
+    assert "compare" not in str(showing(dw.lesson(3, "s1").own_results()))
 
 
 def test_a_seed_gives_a_student_their_own_data():
@@ -77,5 +96,7 @@ def test_running_the_first_cell_again_keeps_the_page():
 def test_a_lessons_notebook_shows_only_what_follows_the_box(path):
     cells = nbformat.read(path, 4).cells
     shown = [cell.source.splitlines()[-1].removeprefix("lesson.") for cell in cells if cell.cell_type == "code"]
-    assert shown == ["seed_box()", "explorer()", "own_results()", "exercise(1)", "exercise(2)", "exercise(3)"]
+    assert shown == PANELS
     assert not any("instructor" in cell.source for cell in cells)
+    # Voilà shows the Markdown to students who have no cells to run.
+    assert not any("cell" in cell.source.lower() for cell in cells if cell.cell_type == "markdown")

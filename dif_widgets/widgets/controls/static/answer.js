@@ -6,17 +6,26 @@ function render({ model, el }) {
   const feedback = make("div", { role: "status" });
   const check = make("button", { className: "jupyter-button dif-primary" }, "Check");
   const form = make("form", { className: "dif-exercise" }, make("fieldset", {}, legend, ...entry), check, feedback);
-  const given = () => new FormData(form).get("answer");
+  const field = form.elements.answer;
+
+  function follow() {
+    const answer = model.get("answer");
+    // The kernel may be some keys behind a student who is typing.
+    if (!form.contains(document.activeElement)) field.value = answer.given;
+    // Feedback is only ever about the answer that is showing.
+    feedback.innerHTML = answer.given === field.value ? answer.feedback : "";
+  }
 
   form.addEventListener("submit", event => {
     event.preventDefault();
-    model.send({ given: given() });
+    model.send({ given: field.value, check: true });
   });
-  // Feedback is only ever about the answer that is showing.
-  form.addEventListener("input", () => feedback.replaceChildren());
-  model.on("msg:custom", reply => {
-    if (reply.given === given()) feedback.innerHTML = reply.feedback;
+  form.addEventListener("input", () => {
+    feedback.replaceChildren();
+    model.send({ given: field.value, check: false });
   });
+  model.on("change:answer", follow);
+  follow();
   el.append(form);
 }
 
