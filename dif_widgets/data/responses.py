@@ -1,7 +1,7 @@
 """The responses record: the analysed people, with their answers, groups, scores and sampling design."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -110,9 +110,21 @@ class Responses:
 
     @cached_property
     def fingerprint(self) -> str:
+        return fingerprint_by_name(self._whole_columns)
+
+    def has_fingerprint(self, kept: str) -> bool:
+        """Return whether a notebook's fingerprint is of these data. Up to 0.2, it took the columns as chosen."""
+        return kept == self.fingerprint or kept == fingerprint(list(self._whole_columns.values()))
+
+    @property
+    def _whole_columns(self) -> Mapping[str, Column]:
         has_key_row = key_row(self.spec, len(self.data)) is not None  # which is blank in `columns`
-        whole = read_columns(self.spec, self.data) if has_key_row else self.columns
-        return fingerprint(list(whole.values()))
+        return read_columns(self.spec, self.data) if has_key_row else self.columns
+
+
+def fingerprint_by_name(columns: Mapping[str, Column]) -> str:
+    """Return a fingerprint that does not depend on the order in which the columns were chosen."""
+    return fingerprint([columns[name] for name in sorted(columns, key=fold)])
 
 
 def fingerprint(columns: Sequence[Column]) -> str:

@@ -16,7 +16,7 @@ from send2trash import send2trash
 
 from dif_widgets.data.columns.codebook import Source, attach, source_of
 from dif_widgets.data.readers import read_data
-from dif_widgets.data.responses import fingerprint, read_columns
+from dif_widgets.data.responses import fingerprint_by_name, read_columns
 from dif_widgets.data.shapes.long import one_row_each
 from dif_widgets.datasets import EXAMPLES
 from dif_widgets.errors import DIFError
@@ -125,7 +125,7 @@ def _still_gives(source: Source, result: Outcome) -> bool:
         else:
             return False
         columns = read_columns(result.spec, one_row_each(result.spec, data))
-        return fingerprint(list(columns.values())) == result.responses.fingerprint
+        return fingerprint_by_name(columns) == result.responses.fingerprint
     except DIFError:
         return False
 

@@ -50,5 +50,5 @@ class Resumed:
     def differs(self, data: DataSource | None, work: Work | None) -> bool:
         """Return whether the data have changed. Once there is a result, only the columns in use count."""
         if self.fingerprint and work and work.fitted:
-            return self.fingerprint != work.fitted.outcome.responses.fingerprint
+            return not work.fitted.outcome.responses.has_fingerprint(self.fingerprint)
         return bool(self.digest and data and self.digest != digest_of(data))
