@@ -138,7 +138,8 @@ def test_stakeholders_are_spared_the_simulations_terms(writing_result):
         report = writing_result.to_report("report.html", audience=audience, simulation=study)
         text = page_text(report.read_text(encoding="utf-8"))
         assert "rate of false alarms" in text
-        assert [term in text for term in ("Monte Carlo", "Coverage", "Bias")] == [technical] * 3
+        assert [term in text for term in ("Monte Carlo", "Coverage", "Bias", "seed", "2 conditions")] == [technical] * 5
+        assert ("for the published" in text) == technical
 
 
 def test_dif_in_both_directions_is_told_apart_and_judged_by_the_harder():

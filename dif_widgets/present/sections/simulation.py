@@ -1,5 +1,6 @@
 """A simulation study, as a section."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -44,9 +45,10 @@ def _settings(study: Study) -> pd.DataFrame:
     return columns.drop(columns="dif", errors="ignore")
 
 
-def _figure(study: Study, name: str) -> Figure:
+def _figure(study: Study, name: str, methods: Mapping[str, str] | None = None) -> Figure:
+    """Chart one measure for these methods, by their titles, or else for all."""
     settings, (title, caption) = _settings(study), MEASURES[name]
-    methods = study.designs[0].methods
+    methods = methods or study.designs[0].methods
     axis, *others = [*settings] or ["Condition"]
     panels = [", ".join(f"{key} = {settings[key][row]}" for key in others) for row in study.summary.index]
     low, high = study.interval(name)
@@ -59,7 +61,7 @@ def _figure(study: Study, name: str) -> Figure:
             "low": low,
             "high": high,
         }
-    ).dropna(subset="value")
+    ).dropna(subset=["method", "value"])
     lines = {"flagged": [study.alpha, ENOUGH_POWER], "bias": [0.0], "coverage": [1 - study.alpha]}[name]
     caption = f"{caption} Bars are 95% Monte Carlo intervals, from {_runs(study)} for each point."
     return Figure(
@@ -110,16 +112,28 @@ def _false_alarms(study: Study) -> str:
     return f"With no DIF, the rate of false alarms {'was' if study.finished else 'so far is'} {listing(each)}."
 
 
-def _reading(study: Study) -> str:
+def _false_alarms_in_brief(study: Study) -> str:
+    rates = study.summary["flagged"][~study.summary["has_dif"] & (study.summary["method"] == CALIBRATED)]
+    return "" if rates.empty else f"With no DIF, the rate of false alarms was {rates.mean():.0%}."
+
+
+def _reading(study: Study, plain: bool) -> str:
     calibrated = study.summary[study.summary["method"] == CALIBRATED]
     failed = calibrated["failed"].sum() / calibrated["runs"].sum()
     untestable = f"{failed:.0%} of the simulated data sets were untestable, and count as not flagged."
+    how = (
+        f"The study has {counted(len(study.designs), 'condition')}, with {_runs(study)} of each and seed {study.seed}."
+    )
+    false_alarms = _false_alarms(study)
+    if plain:
+        how = f"Each point in the chart comes from {counted(study.runs_done, 'simulated sample')}."
+        false_alarms = _false_alarms_in_brief(study)
     sentences = [
         untestable if failed > MANY_FAILED else "",
         _size_found(study),
         study.designs[0].copied,
-        f"The study has {counted(len(study.designs), 'condition')}, with {_runs(study)} of each and seed {study.seed}.",
-        _false_alarms(study) if failed < 1 else "",
+        how,
+        false_alarms if failed < 1 else "",
     ]
     return " ".join(filter(None, sentences))
 
@@ -162,12 +176,13 @@ def _table(study: Study) -> Table:
 def section(study: Study, plain: bool = False) -> Section:
     """Return a study's section. A `plain` one, for readers with no statistics, only says how often DIF is found."""
     title = "Is the sample big enough?" if study.designs[0].copied else "Simulation study"
-    blocks = [*_unfinished(study), Text(_reading(study))]
+    blocks = [*_unfinished(study), Text(_reading(study, plain))]
     if plain:
         caption = (
             "How often DIF would be reported in samples like these. Bars show the simulation's own margin of error."
         )
-        return Section("simulation", title, [*blocks, replace(_figure(study, "flagged"), caption=caption)])
+        figure = _figure(study, "flagged", {CALIBRATED: "The check that this report uses"})
+        return Section("simulation", title, [*blocks, replace(figure, caption=caption, alt="How often DIF is found.")])
     names = ["flagged"] if study.designs[0].copied else [name for name in MEASURES if study.summary[name].notna().any()]
     return Section("simulation", title, [*blocks, *(_figure(study, name) for name in names), _table(study)])
 
