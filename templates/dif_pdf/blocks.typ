@@ -1,6 +1,7 @@
 #let ink = rgb("#1d2733")
 #let muted = rgb("#56606c")
 #let accent = rgb("#14527d")
+#let side-margin = 2.1cm
 #let tones = (
   clear: rgb("#1b8a6b"), flag: rgb("#d1491a"), unsure: rgb("#c98a00"), caution: rgb("#c98a00"), info: rgb("#1876b8"),
 )
@@ -19,44 +20,72 @@
   body
 }
 
+#let is-subhead(row) = row.len() > 1 and row.slice(1).all(cell => cell == "")
+
+// The width of the widest text. Only the longest few are measured, as a table may have thousands.
+#let widest(texts, shown) = calc.max(0pt, ..texts.dedup().sorted(key: one => -one.len()).slice(0, calc.min(8, texts.dedup().len())).map(one => measure(shown(one)).width))
+
+// What each column needs so that no word prints over the next, and what it would like so that nothing wraps.
+#let column-needs(content, size, padding) = {
+  let rows = content.rows.filter(row => not is-subhead(row))
+  let plain(one) = text(size: size, number-width: "tabular", one)
+  let bold(one) = plain(strong(one))
+  let words(texts) = texts.map(one => one.split()).flatten().map(word => word.clusters().slice(0, calc.min(25, word.clusters().len())).join())
+  let over = content.spans.map(((title, width)) => (widest(words((title,)), bold) / width,) * width).flatten()
+  content.header.enumerate().map(((at, title)) => {
+    let cells = rows.map(row => row.at(at))
+    // A short cell, such as an interval, stays on one line.
+    let unbroken = cells.filter(cell => cell.clusters().len() < 20) + words(cells.filter(cell => cell.clusters().len() >= 20))
+    let least = calc.max(widest(unbroken, plain), widest(words((title,)), bold), over.at(at, default: 0pt)) + 2 * padding + 0.5pt
+    (least: least, most: calc.max(least, widest(cells, plain) + 2 * padding, widest((title,), bold) + 2 * padding))
+  })
+}
+
+// Columns share the room as in a browser. Where even single words would not fit, the whole table shrinks.
+#let fitted(needs, room) = {
+  let (least, most) = (needs.map(one => one.least).sum(), needs.map(one => one.most).sum())
+  let share = if most > least { calc.clamp((room - least) / (most - least), 0, 1) } else { 0 }
+  let spare = calc.max(room - most, 0pt) / needs.len()
+  (scale: calc.min(room / least, 1), columns: needs.map(one => (one.least + share * (one.most - one.least) + spare).pt() * 1fr))
+}
+
 #let data-table(content) = {
   let count = content.header.len()
   let header = content.spans.map(((title, width)) => table.cell(
     colspan: width, align: center + bottom, stroke: if title != "" { (bottom: 0.4pt + muted) }, strong(title),
   )) + content.header.map(title => table.cell(align: bottom, strong(title)))
-  let cells = content.rows.map(row => if count > 1 and row.slice(1).all(cell => cell == "") {
+  let rows = content.rows.map(row => if is-subhead(row) {
     // As a header, it stays on the page of the rows that it names.
     table.header(level: 2, repeat: false, table.cell(colspan: count, inset: (top: 6pt), strong(row.first())))
-  } else { row }).flatten()
+  } else { row })
   let heads = if content.spans == () { 1 } else { 2 }
-  let columns = range(count).map(at => if count < 4 and content.text_columns == 1 { 1fr } else { auto })
-  // Long text wraps, in a share of the spare width that goes by its length. Otherwise the last text column takes it.
-  let filled = content.rows.filter(row => row.slice(1).any(cell => cell != ""))
-  let longest = range(content.text_columns).map(at => calc.max(0, ..filled.map(row => row.at(at).len())))
-  if count < 10 and calc.max(..longest) > 24 {
-    for (at, size) in longest.enumerate() { if size > 14 { columns.at(at) = calc.sqrt(size) * 1fr } }
-  } else if count < 10 { columns.at(content.text_columns - 1) = 1fr }
-  // Short labels would leave a gulf before the numbers, so the columns then share the width.
-  let short(row) = row.all(cell => cell.len() < 16)
-  if count < 7 and content.rows.all(short) { columns = (1fr,) * count }
   let toned = content.at("tones", default: none)
-  if toned != none { columns = (if content.rows.all(row => row.first().len() < 24) { auto } else { 2fr },) + (1fr,) * (count - 1) }
-  let stripe(y) = if y >= heads and calc.odd(y - heads) { luma(246) }
-  let tone(x, y) = if toned != none and y >= heads { tones.at(toned.at(y - heads).at(x), default: none) }
-  let long = content.rows.len() > 14
+  let in-body(y) = y >= heads and y < heads + rows.len()
+  let stripe(y) = if in-body(y) and calc.odd(y - heads) { luma(246) }
+  let tone(x, y) = if toned != none and in-body(y) { tones.at(toned.at(y - heads).at(x), default: none) }
+  let long = rows.len() > 14 or content.rows.flatten().map(str.len).sum(default: 0) > 2000
+  let rule = table.hline(stroke: 0.7pt + muted)
+  let note = align(left, text(size: 8.5pt, fill: muted, number-width: auto, content.note))
+  // A footer never splits, so the note of a table that runs over pages shares one with the last row.
+  let footed = long and content.note != "" and not is-subhead(content.rows.last())
+  let body = if footed {
+    let last = table.footer(repeat: false, ..rows.last(), rule, table.cell(colspan: count, inset: (x: 0pt, top: 6pt), note))
+    (..rows.slice(0, -1).flatten(), last)
+  } else { (..rows.flatten(), rule) }
+  let (size, padding) = if count > 7 { (8.5pt, 4pt) } else { (9.5pt, 7pt) }
   show figure: set block(breakable: long)
   show figure.caption: set block(sticky: true)
   show figure.caption: strong
-  figure(kind: table, caption: content.caption, {
-    set text(size: if count > 7 { 8.5pt } else { 9.5pt }, number-width: "tabular")
-    block(sticky: content.note != "" and not long, table(
-      columns: columns, inset: (x: if count > 7 { 5pt } else { 7pt }, y: 3.4pt), stroke: none,
+  figure(kind: table, caption: content.caption, context {
+    let (scale, columns) = fitted(column-needs(content, size, padding), page.width - 2 * side-margin)
+    set text(size: size * scale, number-width: "tabular")
+    table(
+      columns: columns, inset: (x: padding * scale, y: 3.4pt), stroke: none,
       align: (x, y) => if x < content.text_columns { left } else if toned != none { center } else { right },
       fill: (x, y) => if tone(x, y) == none { stripe(y) } else { tone(x, y).lighten(72%) },
-      table.header(..header, table.hline(stroke: 0.7pt + muted)),
-      ..cells, table.hline(stroke: 0.7pt + muted),
-    ))
-    if content.note != "" { block(above: 0.6em, width: 100%, align(left, text(size: 8.5pt, fill: muted, content.note))) }
+      table.header(..header, rule), ..body,
+    )
+    if content.note != "" and not footed { block(above: 0.6em, width: 100%, note) }
   })
   v(0.5em)
 }
