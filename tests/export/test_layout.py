@@ -6,11 +6,14 @@ from pathlib import Path
 import nbformat
 import pandas as pd
 import pypdf
+import pytest
 
+import dif_widgets as dw
 from dif_widgets.export.exporters import PDFReport
 from dif_widgets.present.document.blocks import Section, as_bundle
 from dif_widgets.present.document.tables import Table
 from dif_widgets.workflows.screen.registry import METHODS
+from tests import samples
 from tests.helpers import pdf_pages
 
 # No word of this font's bold is narrower, in sizes of the font for each letter.
@@ -57,3 +60,11 @@ def test_a_few_rows_of_long_comments_run_over_pages():
     assert "end0" in pages[0]
     assert "end5" not in pages[0]
     assert "end5" in pages[-1]
+
+
+@pytest.mark.slow
+def test_a_stakeholders_audit_dwells_only_on_what_is_flagged():
+    spec = dw.ItemScreen(items=["N1", "N2", "N3", "N4", "N5"], group=["gender", "band"])
+    pages = pdf_pages(spec.fit(samples.neuroticism()).to_report("report.pdf", audience="stakeholder"))
+    assert len(pages) <= 3
+    assert "“N5” by the" in " ".join(pages)

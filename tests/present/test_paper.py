@@ -35,6 +35,8 @@ def test_the_results_agree_with_the_table_of_tests():
     own, published = row(result, "calibrated"), row(result, "published")
     low, high = (fixed(own[end] * own["effect_size"] / own["estimate"]) for end in ("ci_low", "ci_high"))
     text = part(result, "Results")
+    assert "in “write” was examined" in part(result, "Method")
+    assert repr(result).startswith("DIF report: write, by gender")
     assert (
         f"“write” showed large uniform DIF: the average gap was {fixed(own['effect_size'])} SD, 97.5% CI [{low}, "
         f"{high}], t({own['df']:g}) = {fixed(own['statistic'])}, adjusted p < .001."

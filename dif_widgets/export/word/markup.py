@@ -69,6 +69,7 @@ def picture(line: Paragraph, content: bytes, alt: str, width: float, tallest: in
     shape = run.add_picture(io.BytesIO(content), width=Emu(max(int(width), 1)))
     if shape.height > tallest:
         shape.width, shape.height = Emu(shape.width * tallest // shape.height), Emu(tallest)
+    shape._inline.attrib.update(dict.fromkeys(("distL", "distR", "distT", "distB"), "0"))  # LibreOffice adds margins
     shape._inline.docPr.set("descr", printable(alt))
     return run
 

@@ -57,7 +57,7 @@ class AuditOutline(Outline[AuditOutcome]):
     def sections(self) -> Builders:
         sections: Builders = {
             "answer": ("The answer", partial(answer.answer, self.result, self.cells)),
-            "items": (f"{self.noun.capitalize()} by {self.noun}", partial(self._entries, MAX_DRAWN, with_numbers=True)),
+            "items": (f"{self.noun.capitalize()} by {self.noun}", partial(self._entries, MAX_DRAWN, in_full=True)),
             "overview": ("All comparisons", self._overview),
         }
         theirs = {name: title for part in self.parts.values() for name, (title, _) in part.sections().items()}
@@ -78,7 +78,7 @@ class AuditOutline(Outline[AuditOutcome]):
     def brief(self, charts: int) -> Brief:
         how = " ".join(dict.fromkeys(part.brief(0).how for part in self.parts.values()))
         opening = [Text(f"{self.terms.why} {how}")] if how.strip() else []
-        entries = self._entries(charts, with_numbers=False) if self._with_entries else []
+        entries = self._entries(charts, in_full=False) if any(cell.to_review for cell in self.cells) else []
         return Brief(own=[*opening, tables.groups(self.result), *entries])
 
     def methods_paragraph(self) -> str:
@@ -129,17 +129,22 @@ class AuditOutline(Outline[AuditOutcome]):
         few = len(self.result.items) <= FEW_ITEMS
         return list(dict.fromkeys(cell.finding.subject for cell in ranked if few or cell.to_review))
 
-    def _entries(self, drawn: int, with_numbers: bool) -> list[Block]:
-        """Return the items' entries. Only the first `drawn` have charts, and a chart of all raters is drawn once."""
+    def _entries(self, drawn: int, in_full: bool) -> list[Block]:
+        """Return the items' entries. Only the first `drawn` have charts, and a chart of all raters is drawn once.
+
+        Unless `in_full`, only flagged items have an entry, with no table, and `drawn` limits the charts themselves.
+        """
         blocks: list[Block] = []
         titles = item_titles(self.result)
         links = anchors(self.result)
-        few = len(self.result.items) <= FEW_ITEMS
+        few = in_full and len(self.result.items) <= FEW_ITEMS
         charts: set[tuple[str, str]] = set()
         for index, item in enumerate(self._with_entries):
             own = [cell for cell in self.cells if cell.finding.subject == item]
+            if not (in_full or any(cell.to_review for cell in own)):
+                continue
             blocks.append(Heading(titles[item], links[item]))
-            if with_numbers:
+            if in_full:
                 blocks.append(tables.gaps(self.result, own, f"{quoted(item)} in every comparison"))
             blocks += map(Text, which_carries(self.result, item))
             worth_telling = {cell.part for cell in own if few or cell.to_review or cell.finding.dif == Dif.INCONCLUSIVE}
@@ -147,7 +152,7 @@ class AuditOutline(Outline[AuditOutcome]):
                 for block in introduced(part.about(item), title) if part.result in worth_telling else ():
                     if not isinstance(block, Figure):
                         blocks.append(block)
-                    elif index < drawn and (title, block.caption) not in charts:
+                    elif (index if in_full else len(charts)) < drawn and (title, block.caption) not in charts:
                         charts.add((title, block.caption))
                         blocks.append(block)
         return blocks or [Text(f"No {self.noun} was flagged.")]

@@ -14,6 +14,8 @@ def matched(matching: Matching) -> str:
     placed = int((matching.sets != UNMATCHED).sum())
     who = "All" if placed == matching.sets.size else f"Of {matching.sets.size:,},"
     text = f"{who} {placed:,} people were matched, in {counted(int(matching.sets.max()) + 1, 'set')}."
+    if tied := matching.sets.size - placed - int(matching.left_out.sum()):
+        text += f" The main analysis also counted {tied:,} who had the same propensity score as a matched person."
     if matching.differences.empty:
         return text
     before = matching.balance["smd_before"].iloc[1:].abs().max()

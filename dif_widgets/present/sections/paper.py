@@ -51,7 +51,9 @@ def _groups(part: Outcome) -> str:
 def _design(result: Outcome, noun: str) -> Iterator[str]:
     """Yield the sentences that say what was examined, in whom, and given what."""
     spec, responses = result.spec, result.responses
-    what = _titles(result, spec.examined) if len(spec.examined) <= MAX_NAMED else counted(len(spec.examined), noun)
+    subjects = {finding.subject for finding in result.findings}  # one of several tasks, or else raters
+    examined = [name for name in spec.examined if name in subjects] or spec.examined
+    what = _titles(result, examined) if len(examined) <= MAX_NAMED else counted(len(examined), noun)
     yield (
         f"Differential item functioning (DIF) in {what} was examined in {responses.headcount:,} respondents with "
         f"dif-widgets {__version__}."

@@ -7,6 +7,7 @@ from typing import ClassVar, TypeVar
 
 import pandas as pd
 
+from dif_widgets.errors import counted
 from dif_widgets.present.document.blocks import Block, Figure, Heading, Points, Text
 from dif_widgets.present.outline import Brief, Builders, Named, Outline
 from dif_widgets.present.sections.first_page import DROPPED
@@ -60,6 +61,12 @@ class SeriesOutline(Outline[Own]):
     @cached_property
     def wordings(self) -> list[SeriesWording]:
         return [self.wording(self.result, analysis) for analysis in self.result.analyses]
+
+    @property
+    def examined(self) -> str:
+        """Name only the tasks that this result holds, which may be one of several that were fitted."""
+        titles = [analysis.item.title for analysis in self.result.analyses]
+        return counted(len(titles), self.noun) if len(titles) > 1 else titles[0]
 
     @property
     def subjects(self) -> list[SeriesWording]:
