@@ -11,7 +11,7 @@
   const GONE = ".jp-OutputArea:not(:has(.dif-wizard:not(.jupyter-widgets-disconnected)))";
   const ASLEEP = `
     ${GONE} .dif-asleep { animation: dif-appear 0s 1.5s backwards; background: var(--jp-layout-color2); border-left: 4px solid #c98a00; display: block !important; padding: 0.7em 1em; }
-    ${GONE} .jp-OutputArea-child:has(> [data-mime-type*="widget-view"]):has(+ * .dif-asleep) { height: 0; visibility: hidden; }
+    ${GONE} .jp-OutputArea-child:has(> .jupyter-widgets):has(+ * .dif-asleep) { height: 0; visibility: hidden; }
     @keyframes dif-appear { from { visibility: hidden; } }`;
   let scope;
   const load = async name => (await Object.values(scope[`@jupyterlab/${name}`])[0].get())();

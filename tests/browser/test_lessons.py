@@ -109,6 +109,7 @@ def test_a_lesson_is_saved_reopened_and_handed_in(tall):
     tall.load("DIF lesson 5.ipynb")
     expect(page.get_by_text("Your answer: Nothing")).to_be_visible()
     expect(page.get_by_text("This lesson is not running").first).to_be_visible()
+    expect(page.get_by_text("model not found")).to_have_count(7)
     expect(page.get_by_text("model not found").locator("visible=true")).to_have_count(0)
     tall.menu("Run", "Run All Cells")
     expect(box).to_have_value("s1024")

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as w
 
 from dif_widgets.errors import DIFError
-from dif_widgets.present.document.blocks import Block, Json, Notice, Section
+from dif_widgets.present.document.blocks import Block, Json, Notice, Section, as_json
 from dif_widgets.widgets.controls.basics import hint, sentence, stack, styled, write
 from dif_widgets.widgets.controls.browser import Frame
 from dif_widgets.widgets.persistence.cell import CellRecord
@@ -15,12 +15,13 @@ from dif_widgets.widgets.persistence.cell import CellRecord
 from .record import KEY, Record
 from .work import StudentWork
 
-ASLEEP = "This lesson is not running. Choose Run > Run All Cells, and it will return to where you left off."
 NO_SEED = "none yet, so everyone has these same data"
 
 
 class Panel(w.VBox):
     """A part of a lesson. `call` is the method of the page that returns it, and `title` heads its static copy."""
+
+    asleep = "This is a saved copy. To go on, choose Run > Run All Cells."
 
     def __init__(self, work: StudentWork, call: str, title: str) -> None:
         self.work, self.call, self.title = work, call, title
@@ -61,20 +62,31 @@ class Panel(w.VBox):
         return f"Seed: {self.work.own_seed or NO_SEED}"
 
     @property
+    def heading(self) -> str:
+        """Return the title with the seed, since a cell that is not run again keeps the copy of an earlier seed."""
+        return f"{self.title} ({f'seed {self.work.own_seed}' if self.work.own_seed else 'no seed'})"
+
+    @property
     def record(self) -> Json:
         return self.work.record(self.call).to_json()
 
     def copy(self) -> Callable[[], Json]:
         """Return a function that draws the panel as it is now, however much later it is called."""
-        section = Section("".join(filter(str.isalnum, self.call)), self.title, self._blocks)
+        sections = (
+            [Section("".join(filter(str.isalnum, self.call)), self.heading, self._blocks)] if self._blocks else []
+        )
         cover = {"title": f"DIF lesson {self.work.kind.number}", "author": self.seed_line}
-        return cache(lambda: {"sections": [section.to_json()], "cover": cover})
+        return cache(lambda: {"sections": as_json(sections), "cover": cover})
+
+    def __repr__(self) -> str:
+        """Return what a notebook shows in place of the widget until it is trusted, as a handed-in one is not."""
+        return f"<{self.title}>"
 
     def _ipython_display_(self, **_: Any) -> None:
         cell, readable = CellRecord(KEY), True
         if cell.recalled is not None and not self._cells:
             readable = self._recall(cell.recalled)
-        cell.show(self, ASLEEP)
+        cell.show(self, self.asleep)
         self._cells.append(cell)
         if readable:  # otherwise the cell holds what it held, until the student changes something
             cell.keep(self.record)

@@ -22,11 +22,17 @@ from .work import StudentWork
 
 
 class SeedBox(Panel):
+    asleep = "This lesson is not running. Choose Run > Run All Cells, and it will return to where you left off."
+
     def __init__(self, work: StudentWork) -> None:
         self._box = w.Text(description="Your student number or name", continuous_update=False)
         super().__init__(work, SEED_BOX, "Your seed")
         about = "Any text will do. Press Enter, and everything below changes to your own data."
         self.body.children = [row(Field(watch(self._box, work.use_seed), about))]
+
+    @property
+    def heading(self) -> str:
+        return self.title
 
     def draw(self) -> Sequence[Block]:
         self._box.value = self.work.own_seed
@@ -43,7 +49,7 @@ class Explorer(Panel):
     def __init__(self, work: StudentWork) -> None:
         self._sliders = {name: _slider(slider) for name, slider in work.kind.sliders.items()}
         self._chart, self._reading = ChartView({}, work.kind.chart_alt), w.HTML()
-        super().__init__(work, EXPLORER, "The explorer, as you left it")
+        super().__init__(work, EXPLORER, "Your sliders")
         fields = [Field(watch(slider, partial(work.move, name))) for name, slider in self._sliders.items()]
         self.body.children = [grid(fields, "compact"), self._chart, self._reading]
 
@@ -134,7 +140,7 @@ class HandIn(Panel):
 
     def __init__(self, work: StudentWork, as_notebook: Callable[[], bytes]) -> None:
         self._status = w.HTML()
-        super().__init__(work, "hand_in()", "Progress")
+        super().__init__(work, "hand_in()", "Handing in")
         if has_notebook():
             how = "To hand this lesson in, save the notebook and send its .ipynb file. It holds your seed and answers."
             self.body.children = [self._status, w.HTML(as_html([Text(how)]))]
@@ -149,8 +155,8 @@ class HandIn(Panel):
 
     def draw(self) -> Sequence[Block]:
         done = self.shows()
-        words = f"You have checked an answer to {sum(done)} of the {len(done)} exercises."
+        words = f"You have done {sum(done)} of the {len(done)} exercises."
         if not self.work.own_seed:
             words += " Type your student number or name at the top first, because your exercises depend on it."
         self._status.value = as_html([Text(words)])
-        return [Text(words)]
+        return []

@@ -23,7 +23,7 @@ def test_a_new_kernel_returns_to_what_was_on_screen(monkeypatch):
     assert student.lesson.seed == "007 Zoë"
     assert "People: 500" in student.copy("explorer()")
     assert "Earlier tries: Nothing" in student.copy("exercise(2)")
-    assert "1 of the 3" in student.copy("hand_in()")
+    assert "1 of the 3" in str(showing(student.panels["hand_in()"]))
 
 
 def test_the_copy_gives_away_no_more_than_the_screen(monkeypatch):
