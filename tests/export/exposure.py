@@ -108,6 +108,6 @@ def files_of(result):
     yield "PDF", " ".join(pdf_pages(result.to_report("x.pdf", audience="stakeholder")))
     for path in (result.to_notebook("x.ipynb"), result.to_csv("x.csv"), result.spec.save("x.json")):
         yield path.name, Path(path).read_text("utf-8")
-    for path in (result.to_excel("x.xlsx"), result.to_charts("x.zip")):
+    for path in (result.to_excel("x.xlsx"), result.to_charts("x.zip"), result.to_report("x.docx")):
         with zipfile.ZipFile(path) as archive:
             yield path.name, "".join(archive.read(name).decode() for name in archive.namelist() if ".png" not in name)

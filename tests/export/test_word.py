@@ -27,7 +27,7 @@ def in_style(document, *names):
 
 
 def all_text(document):
-    return " ".join(document.element.xpath("//w:t/text()"))
+    return "".join(document.element.xpath("//w:t/text()"))
 
 
 def exported(*sources, **fields):

@@ -35,14 +35,21 @@ def size_text(size: float, measure: str) -> str:
 
 
 def size_label(bounds: Bounds, magnitude: str, size: float, measure: str) -> str:
-    """Label a gap's size. By the ETS rule, an estimate in the large range is only moderate if it is uncertain."""
-    if magnitude == Magnitude.MODERATE and abs(size) >= bounds[measure][1]:
-        return "Moderate, perhaps large"
-    return "Size unclear" if magnitude == Magnitude.UNDETERMINED else magnitude.capitalize()
+    """Label a gap's size. By the ETS rule, an estimate in the large range is only moderate if it is uncertain.
+
+    Where a table has several measures, the label adds the size as a multiple of the smallest that matters.
+    """
+    moderate, large = bounds[measure]
+    label = "Size unclear" if magnitude == Magnitude.UNDETERMINED else magnitude.capitalize()
+    if magnitude == Magnitude.MODERATE and abs(size) >= large:
+        label = "Moderate, perhaps large"
+    return f"{label} ({fixed(abs(size) / moderate, 1)}×)" if len(bounds) > 1 else label
 
 
 def review_note(bounds: Bounds, peers: str) -> str:
     """Return the note under a table of who scores lower, and by how much."""
     scales = "; ".join(f"{low:g} and {high:g} {UNITS[measure]}" for measure, (low, high) in bounds.items())
     note = f"Each group is set against {peers} in the other group. Moderate and large begin at {scales}."
+    if len(bounds) > 1:
+        note += " To compare sizes in different units, “2.0×” means twice the smallest gap that matters."
     return f"{note} {DELTA_IN_A_TABLE}" if ETS_DELTA.measure in bounds else note
