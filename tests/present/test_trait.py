@@ -68,7 +68,7 @@ def test_fewer_symptoms_are_no_disadvantage_and_the_users_words_stay():
     text = page_text(spec.fit(samples.neuroticism())._repr_mimebundle_()["text/html"])
     assert "treat people with the same level of neuroticism differently" in text
     assert "Ability to stay equally able" in text
-    assert "lower scores for" in text
+    assert "higher scores for gender = 2" in text
     assert "reach the cut score" in text
     assert not re.search(r"Who scores lower|DIF (costs|gives)|\bpass\b|right answers", text)
 

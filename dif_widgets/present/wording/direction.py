@@ -42,7 +42,9 @@ def who_scores_lower(result: Outcome, finding: Finding) -> str:
             return f"more {answer} for {side(not lower)}"
         if names_answers(result):
             return f"lower answers for {side(lower)}"
-        return f"lower scores for {side(lower)}" if takes_no_side(result) else side(lower)
+        if takes_no_side(result):  # so it speaks of the focal group, as the effect on the total does
+            return f"{'lower' if lower else 'higher'} scores for {side(True)}"
+        return side(lower)
 
     if finding.step:
         return f"{side(finding.steps[finding.step].estimate < 0)}, less often {finding.step}"
@@ -62,7 +64,7 @@ def what_lower_means(result: Outcome) -> str:
     trait = result.spec.measured
     if not trait.named or names_answers(result):
         return ""
-    return f" A lower score makes a person's {trait} look lower than it would in the other group."
+    return f" Higher scores make a person's {trait} look higher than it would in the other group, and lower ones lower."
 
 
 def passing(result: Outcome) -> str:
