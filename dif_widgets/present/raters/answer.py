@@ -36,8 +36,8 @@ def _question(result: RaterOutcome) -> Text:
     names = [quoted(name) for name in result.responses.groups.names]
     return Text(
         f"Do some of these {counted(len(result.raters), 'rater')} {words.terms(result).treat_differently}, "
-        "depending on "
-        f"whether it is from the {listing(names[1:], last='or')} group or the {names[0]} group? This analysis compares "
+        f"depending on whether {'they are in' if result.spec.measured.named else 'it is from'} the "
+        f"{listing(names[1:], last='or')} group or the {names[0]} group? This analysis compares "
         f"{result.study.marks.size:,} marks of {result.headcounts.sum():,} people."
     )
 
