@@ -39,7 +39,7 @@ def remarks_for(result: "Result", choices: PathLike) -> tuple[dict[str, Any], st
     if not saved.wizard.get("report"):
         return {}, ""
     origin = origin_of(Path(source.get("path", "")).name, source)
-    if saved.wizard.get("fingerprint") == result.outcome.responses.fingerprint:
+    if result.outcome.responses.has_fingerprint(saved.wizard.get("fingerprint", "")):
         origin = str(saved.wizard.get("origin", origin))
     remarks, subject = remarks_in(saved), Subject.of(result.spec.examined, saved.options, origin)
     options = {"paper": remarks.layout.get("paper")} | remarks.written(subject)

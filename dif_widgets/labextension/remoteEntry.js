@@ -89,7 +89,6 @@
       const reply = await kernel()?.requestCommInfo({ target_name: LINK }).catch(() => {});
       if (reply?.content.comms?.[LINK]) linked = true;
       await ask();
-      reloaded = false;
     }
     // A question goes down the widgets' own queue, so the kernel has heard all that they said before it.
     function overhear(_, { direction, msg: { header, content } }) {
@@ -221,7 +220,7 @@
   (window._JUPYTERLAB ??= {})["dif-widgets"] = {
     init(shared) { scope = shared; },
     async get() {
-      const plugins = [await plugin()];
+      const plugins = scope["@jupyterlab/launcher"] ? [await plugin()] : []; // Voilà loads extensions too
       return () => ({ __esModule: true, default: plugins });
     },
   };

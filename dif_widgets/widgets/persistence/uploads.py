@@ -4,6 +4,8 @@ A visitor's are kept apart from everyone else's, and only until their kernel sto
 """
 
 import filecmp
+import subprocess
+import sys
 import tempfile
 import uuid
 from collections.abc import Callable
@@ -18,15 +20,22 @@ from dif_widgets.files import numbered
 from . import host
 
 FOLDER = "uploads"
+_REMOVE_AT_END_OF_INPUT = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
 
 
 @cache
-def _private_folder() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="dif-widgets-")  # Python removes it on the way out
+def _private_folder() -> tuple[Path, subprocess.Popen[bytes]]:
+    """Return a new folder that only this user can read, and the process that removes it once this one has ended.
+
+    An exit handler would not do, since a server often kills its kernels.
+    """
+    path = Path(tempfile.mkdtemp(prefix="dif-widgets-")).resolve()
+    command = [sys.executable, "-I", "-S", "-c", _REMOVE_AT_END_OF_INPUT, path]
+    return path, subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
 
 
 def folder() -> Path:
-    return Path(FOLDER) if host.has_notebook() else Path(_private_folder().name).resolve()
+    return Path(FOLDER) if host.has_notebook() else _private_folder()[0]
 
 
 class Receiver(Protocol):

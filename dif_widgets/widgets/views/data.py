@@ -30,7 +30,7 @@ KEPT = (
     "Uploading puts a copy of the whole file, with its respondents' rows, in the folder "
     f"{quoted(FOLDER)} beside this notebook."
 )
-NOT_KEPT = "The whole file goes to this page's server. No other visitor can see it, and it is deleted when you leave."
+NOT_KEPT = "The whole file goes to this page's server. No other visitor sees it, and it is deleted after your visit."
 
 
 def _entries(folder: Path) -> list[tuple[str, Path]]:

@@ -16,6 +16,7 @@ from dif_widgets.widgets.persistence import memory
 from tests import samples
 from tests.widgets.moves import example, go, press, text, view
 
+from .notebook import Cell as SavedCell
 from .notebook import Notebook
 
 HERE = Path(__file__).parent
@@ -156,12 +157,27 @@ def test_saved_choices_of_every_version_open(version, step, author):
     assert (wizard.spec.max_ratio, wizard.spec) == (4, dw.load_spec(HERE / f"choices_v{version}.json"))
 
 
+@pytest.mark.slow
+def test_a_cell_saved_by_release_2_opens_whole(cell, monkeypatch):
+    monkeypatch.setattr("dif_widgets.widgets.model.power.RUNS", 2)
+    monkeypatch.setattr("dif_widgets.widgets.model.power.FEWEST_RUNS", 2)
+    cell.notebook.cells["only"] = SavedCell(json.loads((HERE / "cell_v2.json").read_text("utf-8")))
+    wizard = cell.run()
+    options = wizard.state.report_options
+    assert (wizard.state.step.key, options["title"], options["audience"]) == ("report", "Spring review", "stakeholder")
+    assert options["decisions"] == {"Q4": {"decision": "drop", "comment": "Too wordy."}, "Q11": {"decision": "keep"}}
+    assert options["simulation"].finished
+    assert "where you left off" in text(wizard)
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
         ({"options": {"missing": 5}}, "codes by column"),
         ({"options": {"colour": "red"}}, "which this workflow lacks"),
         ({"wizard": {"report": {"options": {"logo": "not base64"}}}}, "damaged"),
+        ({"version": 3, "wizard": {"report": {"layout": {"logo": "/any/picture.png"}}}}, "damaged"),
+        ({"version": 3, "wizard": {"report": {"reviews": [{"decisions": {}}]}}}, "damaged"),
     ],
 )
 def test_damaged_choices_get_a_sentence(damage, message):
