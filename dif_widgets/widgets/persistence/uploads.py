@@ -30,7 +30,7 @@ def _private_folder() -> tuple[Path, subprocess.Popen[bytes]]:
     An exit handler would not do, since a server often kills its kernels.
     """
     path = Path(tempfile.mkdtemp(prefix="dif-widgets-")).resolve()
-    command = [sys.executable, "-I", "-S", "-c", _REMOVE_AT_END_OF_INPUT, path]
+    command = [sys.executable, "-I", "-S", "-c", _REMOVE_AT_END_OF_INPUT, str(path)]
     return path, subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
 
 
