@@ -23,9 +23,6 @@ CHROMIUM = os.environ.get("CHROMIUM") or next(
 )
 QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}  # a new notebook's metadata
-# anywidget throws this after 2 s by the clock, as on a busy machine. A needed widget that never starts
-# fails its test anyway.
-SLOW_START = "[anywidget] Failed to initialize model."
 PATIENCE = 60_000
 expect.set_options(timeout=PATIENCE)
 
@@ -89,12 +86,8 @@ class Session:
         self.outside, self.errors = [], []
         page.set_default_timeout(PATIENCE)
         page.route(lambda url: urlsplit(url).scheme in ("http", "https") and not url.startswith(address), self._block)
-        page.on("pageerror", self._record)
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.wizard = page.locator(".dif-wizard:visible").first
-
-    def _record(self, error):
-        if str(error) != SLOW_START:
-            self.errors.append(str(error))
 
     def _block(self, route):
         self.outside.append(route.request.url)

@@ -30,6 +30,7 @@ class Keys:
         self.reach("Next")
         self.press("Enter")
         self.lab.at(title)
+        expect(self.lab.wizard.locator("h2")).to_be_focused()
 
     def start(self, card, path):
         wizard = self.lab.wizard
@@ -47,7 +48,6 @@ class Keys:
         expect(wizard.locator(".dif-preview")).to_contain_text(path.name)
         expect(wizard.get_by_label("Data file to upload")).to_be_focused()
         self.next("which column")
-        expect(wizard.locator("h2")).to_be_focused()  # Next is disabled here
         expect(wizard.get_by_role("tablist")).to_be_visible()
         self.press("Tab")
 
@@ -69,7 +69,6 @@ class Keys:
     def finish(self, *titles):
         for title in titles:
             self.next(title)
-        expect(self.lab.wizard.locator("h2")).to_be_focused()
         self.reach("Download HTML report")
         with self.lab.page.expect_download() as download:
             self.press("Enter")
@@ -151,6 +150,6 @@ def test_the_screen(keys, tmp_path):
     keys.next("Choose the methods")
     keys.next("Look through the items")
     item = keys.lab.wizard.locator(".dif-review button").first.text_content()
-    keys.reach(f"Decision on {item}", "Shift+Tab")
+    keys.reach(f"Decision on {item}")
     keys.type("D\tRather dated.")
     assert "Rather dated." in keys.finish("The verdict")

@@ -31,7 +31,7 @@ class Firefox:
         return self.until(showing)
 
     def click(self, label):
-        self.find(f'//button[normalize-space()="{label}" and not(@disabled)]').click()
+        self.find(f'//button[normalize-space()="{label}" and not(@aria-disabled)]').click()
 
     def download(self, label, suffix):
         self.click(label)

@@ -14,6 +14,7 @@ from dif_widgets.widgets.controls.browser import Frame
 fruit = ["apple", "melon", "raisin"]
 w.VBox([
     Frame(),
+    w.HTML("Some prose"),
     w.Dropdown(description="Menu", options=fruit),
     w.RadioButtons(options=fruit),
     w.Checkbox(description="Tick"),
@@ -53,6 +54,8 @@ def test_controls_keep_plain_keys(controls):
         control.focus()
         keys.type(LETTERS)
         expect(control).to_be_focused()
+    frame.get_by_text("Some prose").click()
+    keys.type(LETTERS)
     assert [cell.cell_type for cell in saved_by_keyboard(controls).cells] == ["code"]
 
 

@@ -65,7 +65,7 @@ def against_bands(rows: pd.DataFrame, title: str, bounds: tuple[float, float], b
     room = (zones["to"] - zones["from"]) / (2 * edge) * (WIDTH - 60) / PIXELS_PER_LETTER
     zones["name"] = zones["name"].where(zones["name"].str.len() < room, zones["name"].str.partition(":")[0])
     roomy = zones[zones["name"].str.len() < room]
-    labels = source(roomy).mark_text(baseline="bottom", dy=-3, fontSize=11, color=GREY)
+    labels = source(roomy).mark_text(baseline="bottom", dy=-3, fontSize=11)
     layers = [
         _shading(zones).encode(x="from:Q", x2="to:Q"),
         labels.encode(x="middle:Q", y=alt.YValue(0), text="name:N"),
@@ -90,7 +90,7 @@ def by_reliability(
     y = alt.Y("estimate:Q", title=title, scale={"domain": [-edge, edge], "nice": False}, axis={"grid": False})
     curves = source(rows).encode(x=x, color=look["color"])
     tips = tooltips(reliability="Reliability#", estimate="Gap#", ci_low="From#", ci_high="To#")
-    names = source(zones[zones["to"] - zones["from"] > edge / 9]).mark_text(align="left", dx=6, fontSize=11, color=GREY)
+    names = source(zones[zones["to"] - zones["from"] > edge / 9]).mark_text(align="left", dx=6, fontSize=11)
     layers = [
         _shading(zones).encode(y="from:Q", y2="to:Q"),
         names.encode(y="middle:Q", x=alt.XValue(WIDTH - 90), text="name:N"),

@@ -42,6 +42,7 @@ _CONFIG = {
     "font": "Arial, Helvetica, Source Sans Pro, Liberation Sans, Noto Sans CJK JP, sans-serif",
     "view": {"stroke": None},
     "aria": False,
+    "text": {"color": _TEXT["labelColor"]},
     "axis": _TEXT
     | {"gridColor": GREY, "gridOpacity": 0.18, "domainColor": GREY, "tickColor": GREY, "titleLimit": WIDTH},
     "axisY": {"titleLimit": 250},

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 import ipywidgets as w
+import traitlets as t
 
 from dif_widgets.errors import DIFError, quoted
 from dif_widgets.present.document import html
@@ -45,8 +46,25 @@ class Fold(w.VBox):
         show(content, opened)
 
 
+class Button(w.Button):
+    """A button that the browser only shows as disabled, and whose clicks the kernel refuses while it is.
+
+    A click confirms what was being typed, and that may be what enables the button. It also keeps the keyboard's focus.
+    """
+
+    disabled = t.Bool(False)
+
+    @t.observe("disabled")
+    def _show_state(self, change: object) -> None:
+        (self.add_class if self.disabled else self.remove_class)("dif-disabled")
+
+    def click(self) -> None:
+        if not self.disabled:
+            super().click()
+
+
 def button(label: str, action: Callable[[], object], *classes: str) -> w.Button:
-    widget = styled(w.Button(description=label), *classes)
+    widget = styled(Button(description=label), *classes)
     widget.on_click(lambda _: action())
     return widget
 

@@ -46,6 +46,8 @@ def control_for(state: WizardState, entry: inputs.Input) -> Control | None:
             widget = w.Checkbox(description=entry.label, indent=False)
         case inputs.Ticks():
             widget = TickBoxes(entry.label, entry.choices)
+        case inputs.Phrase():
+            widget = w.Text(description=entry.label, continuous_update=False)
         case inputs.Number():
             widget = w.Text(description=entry.label, placeholder=entry.blank, continuous_update=False)
         case _:

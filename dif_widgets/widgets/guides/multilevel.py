@@ -41,6 +41,7 @@ EXAMPLES = (
             "target": 1,
             "missing": {"ADDPREV": [85, 94, 97, 98, 99]},
             "cluster": "IREDUHIGHST2",
+            "trait": "distress",
         },
     ),
     Example(
@@ -55,6 +56,7 @@ EXAMPLES = (
             "focal": "Women",
             "ability": ["religimp", "churchatd"],
             "cluster": "state",
+            "trait": "religiosity",
         },
     ),
 )

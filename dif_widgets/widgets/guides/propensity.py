@@ -59,6 +59,7 @@ EXAMPLES = (
             "focal": "male",
             "ability": ["read", "socst"],
             "covariates": ["race", "ses", "schtyp", "prog"],
+            "trait": "verbal ability",
         },
     ),
 )

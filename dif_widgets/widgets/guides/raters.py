@@ -50,6 +50,7 @@ EXAMPLES = (
             "rater": "student",
             "group": "teaching",
             "focal": "Service",
+            "trait": "teaching quality",
         },
     ),
 )

@@ -1,7 +1,7 @@
 """The roles that several workflows ask for in the same words."""
 
 from dif_widgets.widgets.model.columns.advice import Holds
-from dif_widgets.widgets.model.inputs import Columns, GroupColumns, Number, Tick
+from dif_widgets.widgets.model.inputs import Columns, GroupColumns, Number, Phrase, Tick
 
 GROUP = GroupColumns(
     option="group",
@@ -36,6 +36,11 @@ SURVEY = (
 )
 # Every Roles step ends with those of these that its spec has, unless it asks for them in words of its own.
 SHARED = (
+    Phrase(
+        option="trait",
+        label="What is measured?",
+        hint="What a higher score means more of, such as “anxiety” or “reading skill”. The report uses this word.",
+    ),
     Columns(
         option="person", label="Person", hint="An ID, if a person may have several rows.", holds=Holds.IDS, folded=True
     ),

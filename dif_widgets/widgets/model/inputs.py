@@ -71,6 +71,12 @@ class Ticks(Input):
         return [name for name in as_tuple(value) if name in self.choices.values()]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Phrase(Input):
+    def meant(self, shown: str) -> str | None:
+        return shown.strip() or None
+
+
 def typed_number(typed: str) -> float | str | None:
     """Return the typed number, None for a blank, or else the text itself for the spec to refuse.
 

@@ -25,6 +25,23 @@ def test_a_key_is_typed_and_uploaded(lab, tmp_path):
     lab.next("Look through the items")
     expect(lab.wizard.get_by_text("the wrong option that most draws “sex = F” is “C”")).to_be_visible()
 
+    # One click both confirms the text and goes on, whether it ends before the kernel answers or after the page moves.
+    key, onward = lab.wizard.get_by_label("Answer key"), lab.wizard.get_by_role("button", name="Next")
+    lab.page.set_viewport_size({"width": 1400, "height": 2400})
+    for slowly in (False, True):
+        lab.click("Values")
+        lab.at("values mean")
+        key.fill("")
+        key.blur()
+        expect(onward).to_be_disabled()
+        key.fill("".join(KEY.values()))
+        onward.hover()
+        lab.page.mouse.down()
+        if slowly:
+            expect(lab.wizard.get_by_text("The key scores 12 of 12 items")).to_be_visible()
+        lab.page.mouse.up()
+        lab.at("Choose the methods")
+
 
 def test_a_fixed_width_file_is_split_and_joined(lab, tmp_path):
     data = exam(lure=1.5)

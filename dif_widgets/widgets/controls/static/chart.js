@@ -8,8 +8,12 @@ function themed(spec) {
   const ink = getComputedStyle(document.body).getPropertyValue("--jp-content-font-color1") || "#1d2733";
   const copy = structuredClone(spec);
   for (const part of ["axis", "legend", "header"]) Object.assign(copy.config[part], { labelColor: ink, titleColor: ink });
+  copy.config.text.color = ink;
   return { ...copy, background: "transparent" };
 }
+
+// Vega writes a missing number as "null".
+const sanitize = value => Object.assign(document.createElement("p"), { textContent: value === "null" ? "–" : value }).innerHTML;
 
 async function render({ model, el, host }) {
   el.classList.add("dif-chart");
@@ -20,7 +24,8 @@ async function render({ model, el, host }) {
   async function draw() {
     view?.finalize();
     const theme = document.body.dataset.jpThemeLight === "false" ? "dark" : "light";
-    view = await embed(el, themed(model.get("spec")), { actions: false, renderer: "svg", tooltip: { theme } });
+    view = await embed(el, themed(model.get("spec")), { actions: false, renderer: "svg", tooltip: { theme, sanitize } });
+    el.querySelector("svg").ariaHidden = true; // the chart is described as a whole
   }
   // One drawing at a time, so that the latest spec is the one that stays.
   let drawing = draw();

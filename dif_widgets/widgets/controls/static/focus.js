@@ -1,18 +1,26 @@
-// The kernel disables, hides and replaces controls. A browser then drops the focus, and the next key goes to the notebook.
+// The kernel hides and replaces controls. A browser then drops the focus, and the next key goes to the notebook.
+let inUse; // the wizard that has the focus
+let step; // the title of its step
 let last; // the control that has the focus, or that had it until it went away
 let parked; // where the focus waits in the meantime
 
 const usable = control => control.isConnected && !control.disabled && control.getClientRects().length > 0;
 
+function focusOn(heading) {
+  heading.tabIndex = -1;
+  heading.focus({ preventScroll: true });
+}
+
 function keepFocus(wizard) {
-  const active = document.activeElement;
-  if (!last || !(active === last || active === parked || active.contains(wizard))) return;
-  const heading = wizard.querySelector("h2");
-  if (usable(last) && (active === parked ? parked === heading : active === last)) {
-    if (active === parked && wizard.dataset.step === heading.textContent) last.focus({ preventScroll: true });
-  } else if (heading && active !== heading) {
-    (parked = heading).tabIndex = -1;
-    parked.focus({ preventScroll: true });
+  const active = document.activeElement, heading = wizard.querySelector("h2");
+  if (wizard !== inUse || !heading || !(active === last || active === parked || active.contains(wizard))) return;
+  if (heading.textContent !== step) {
+    focusOn(heading);
+    for (const part of [wizard.querySelector(".dif-stepper"), heading]) part.scrollIntoView({ block: "nearest" });
+  } else if (!usable(last)) {
+    if (active !== heading) focusOn((parked = heading));
+  } else if (active !== last) {
+    last.focus({ preventScroll: true });
   }
 }
 
@@ -26,22 +34,20 @@ function showProblem(wizard) {
 const watched = new WeakSet();
 function onFocus({ target }) {
   const wizard = target.closest?.(".dif-guided");
-  if (target === parked || (!wizard && last && !usable(last) && target.querySelector?.(".dif-guided"))) return;
-  last = wizard && target;
-  if (!wizard) return;
-  wizard.dataset.step = wizard.querySelector("h2")?.textContent;
-  if (watched.has(wizard)) return;
+  if (target === parked || (inUse && !usable(last) && !wizard && target.contains(inUse))) return;
+  [inUse, last, step] = [wizard, target, wizard?.querySelector("h2")?.textContent];
+  if (!wizard || watched.has(wizard)) return;
   watched.add(wizard);
   const changes = { subtree: true, childList: true, attributeFilter: ["disabled", "hidden", "style"] };
   new MutationObserver(() => { keepFocus(wizard); showProblem(wizard); }).observe(wizard, changes);
 }
 
-function render({ el }) {
-  el.hidden = true;
+function render() {
   if (globalThis.difFocus) return;
   globalThis.difFocus = true;
   document.addEventListener("focusin", onFocus);
-  document.addEventListener("pointerdown", ({ target }) => { if (!target.closest(".dif-guided")) last = null; }, true);
+  document.addEventListener("pointerdown", ({ target }) => { if (!target.closest(".dif-guided")) inUse = null; }, true);
+  onFocus({ target: document.activeElement }); // a slow browser may run this after the first click
   // Prose reaches the kernel at each pause in the typing, so that saving the notebook does not miss it.
   document.addEventListener("input", ({ target }) => {
     if (!target.closest(".dif-prose")) return;
