@@ -29,6 +29,11 @@ OTHER_FAULTS = """frame => {
   };
   return Object.entries(faults).flatMap(([fault, nodes]) => nodes.map(node => `${fault}: ${name(node).slice(0, 60)}`));
 }"""
+# axe-core skips the contrast of text that is scrolled away, and in JupyterLab, whose <body> has no height, of all text.
+UNCLIPPED = """
+body, .jp-LabShell, .jp-OutputArea-child, .dif-wizard { overflow: visible !important; }
+.dif-wizard * { max-height: none !important; }
+"""
 # anywidget gives a script two seconds to load, by this clock. With none, every script is late.
 SLOW_BROWSER = "AbortSignal.timeout = (timeout => () => timeout(0))(AbortSignal.timeout.bind(AbortSignal))"
 
@@ -41,8 +46,10 @@ def faults(lab, frame):
     for chart in frame.locator(".dif-chart:visible").all():
         expect(chart.locator("svg[aria-hidden]")).to_be_attached()
     lab.page.keyboard.press("Shift")  # a browser marks the focus once the keyboard is in use
-    found = Axe().run(lab.page, context=".dif-wizard").response
-    assert found["passes"]
+    style = lab.page.add_style_tag(content=UNCLIPPED)
+    found = Axe().run(lab.page, context=".dif-wizard", options={"resultTypes": ["violations", "passes"]}).response
+    style.evaluate("style => style.remove()")
+    assert sum(len(rule["nodes"]) for rule in found["passes"] if rule["id"] == "color-contrast") > 10
     by_axe = [f"{rule['id']}: {node['html'][:150]}" for rule in found["violations"] for node in rule["nodes"]]
     return by_axe + frame.evaluate(OTHER_FAULTS)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import ipywidgets as w
 
-from dif_widgets.errors import listing
+from dif_widgets.errors import listing, quoted
 from dif_widgets.present.document.blocks import Notice
 from dif_widgets.widgets.controls.basics import as_html, button, row, show
 from dif_widgets.widgets.model import origins
@@ -28,6 +28,7 @@ class EarlierCoding(w.VBox):
         show(self, self._offer)
         if self._offer:
             origin, changes = self._offer
-            named = (state.inputs[option].label for option, said in changes.items() if said and option in state.inputs)
-            text = f"For {origin} you set: {listing(named)}. None of that is assumed of these data."
+            said = state.draft.edited(changes, ()).options.keys() & changes.keys()
+            named = (quoted(entry.label) for option, entry in state.inputs.items() if option in said)
+            text = f"For {origin} you set {listing(named)}. None of that is assumed of these data."
             self._said.value = as_html([Notice("New data, so their values are read afresh", [text], "info")])

@@ -38,7 +38,7 @@ def test_a_new_file_keeps_the_roles_and_methods_and_is_offered_the_coding(items)
 
     assert load(wizard, "second.csv").keys() == roles.keys()
     assert go(wizard, "report") == "values"
-    assert "For “first.csv” you set: " in text(wizard)
+    assert "For “first.csv” you set “Focal group”, “Missing” and “Or the key" in text(wizard)
     press(wizard, ADOPT)
     assert wizard.spec == spec
     assert ADOPT not in text(wizard)
