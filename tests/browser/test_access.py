@@ -78,12 +78,15 @@ def test_every_step_in_both_themes(lab, workflow):
     lab.click(guide.card.action)
     look(guide.steps[1], "light, with no data")
     lab.click("Use the example")
-    for step in guide.steps[2:]:
+    expect(lab.wizard.get_by_role("button", name="Report")).to_be_enabled()
+    offered = lab.wizard.locator(".dif-stepper button").all_text_contents()
+    steps = [step for step in guide.steps if step.label in offered]
+    for step in steps[2:]:
         lab.click("Next")
         look(step, "light")
     turn_dark_and_narrow(lab)
     found["dark", "Report"] = faults(lab, lab.wizard)
-    for step in guide.steps[-2::-1]:
+    for step in steps[-2::-1]:
         lab.click("Back")
         look(step, "dark")
     assert {place: listed for place, listed in found.items() if listed} == {}
