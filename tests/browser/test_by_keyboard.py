@@ -151,5 +151,7 @@ def test_the_screen(keys, tmp_path):
     keys.next("Look through the items")
     item = keys.lab.wizard.locator(".dif-review button").first.text_content()
     keys.reach(f"Decision on {item}")
-    keys.type("D\tRather dated.")
+    keys.type("D")
+    keys.reach(f"Comment on {item}")
+    keys.type("Rather dated.")
     assert "Rather dated." in keys.finish("The verdict")

@@ -78,7 +78,7 @@ def test_the_multilevel_workflow(lab, desktop, women):
     lab.next("model series")
     lab.charts_drawn(1)
     lab.wizard.locator(".dif-chart .mark-symbol.role-mark path").last.hover()
-    expect(lab.page.locator("#vg-tooltip-element")).to_contain_text("Average ability")
+    expect(lab.page.locator("#vg-tooltip-element")).to_contain_text("Observed")
     lab.next("Compare the estimates")
     lab.charts_drawn(3)
     lab.next("The verdict")
