@@ -14,7 +14,7 @@ def check_trait(option: str, value: Any) -> str:
     words = " ".join(value.split()) if isinstance(value, str) else ""
     if not 0 < len(words) <= MAX_LETTERS:
         wanted = f"a word or phrase of at most {MAX_LETTERS} letters, such as “anxiety”"
-        raise SpecError(f"`{option}` must name what is measured, in {wanted}.", option)
+        raise SpecError(f"`{option}` must be {wanted}.", option)
     return words.lower() if words.lower() in (ABILITY, QUALITY) else words
 
 

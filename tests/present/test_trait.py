@@ -75,5 +75,5 @@ def test_fewer_symptoms_are_no_disadvantage_and_the_users_words_stay():
 
 @pytest.mark.parametrize("trait", ["", " ", None, 3, "x" * 41])
 def test_a_trait_must_be_a_short_phrase(trait):
-    with pytest.raises(dw.SpecError, match="`trait` must name what is measured"):
+    with pytest.raises(dw.SpecError, match="`trait` must be a word or phrase"):
         dw.ItemScreen(items=ITEMS, group="gender", focal=2, trait=trait)
