@@ -9,6 +9,7 @@ import numpy as np
 
 from dif_widgets.stats.arrays import Floats, Ints, Keys
 from dif_widgets.stats.inference import ChiSquare, Effect
+from dif_widgets.stats.reuse import reusable
 from dif_widgets.thresholds import MAX_POWER, POWER_MARGIN
 
 from .effects import ABILITY, shift_term
@@ -67,6 +68,7 @@ def _distinct(values: Floats, enough: int) -> int:
     return count if (count := np.unique(values[:100]).size) >= enough else np.unique(values).size
 
 
+@reusable
 def score_tests(components: Floats, comparison: ComparedPeople, df: int, least_f: float) -> list[ChiSquare | None]:
     """Test each score for a uniform gap as if it were the item, on the rest.
 

@@ -17,6 +17,7 @@ from dif_widgets.stats.latent.irt.background import Traits
 from dif_widgets.stats.latent.irt.blocks import ItemAnswers
 from dif_widgets.stats.mixed.cells import collapse
 from dif_widgets.stats.regression.linear import independent, least_squares
+from dif_widgets.stats.reuse import reusable
 
 from .measurement import ComparedPeople, TrueAbility, allowing_for_error
 
@@ -39,6 +40,7 @@ def _codes(comparison: ComparedPeople) -> Ints:
     return comparison.members.argmax(axis=0)
 
 
+@reusable
 def rating_tests(ratings: Floats, comparison: ComparedPeople) -> list[ChiSquare | None]:
     """Test each rating for DIF, with the rest as anchors.
 
@@ -100,6 +102,7 @@ def _on_the_items_scale(
     return ability, shown
 
 
+@reusable
 def from_ratings(ratings: Floats, answers: Keys | None, comparison: ComparedPeople) -> Rated | None:
     """Estimate true ability from ratings, or return None if the model does not converge.
 

@@ -11,12 +11,14 @@ import numpy as np
 
 from dif_widgets.stats.arrays import Floats, Keys
 from dif_widgets.stats.regression.logit import category_chances, expand, fit_logit
+from dif_widgets.stats.reuse import reusable
 from dif_widgets.thresholds import OUTER_KNOTS, SKEW_BY_CHANCE
 
 from .effects import spline_terms
 from .measurement import ComparedPeople, TrueAbility, own_deviations
 
 
+@reusable
 def allowing_for_skew(
     truth: TrueAbility,
     scores: Floats,

@@ -10,6 +10,7 @@ from dif_widgets.stats.inference import Estimates
 from dif_widgets.stats.mixed.cells import Cells
 from dif_widgets.stats.regression.linear import fit_linear
 from dif_widgets.stats.regression.logit import expand, fit_logit
+from dif_widgets.stats.reuse import reusable
 
 from .effects import Design, matrix
 
@@ -68,6 +69,7 @@ class SurveyDesign:
         return totals @ totals.T
 
 
+@reusable
 def fit_survey(
     cells: Cells, named: Design, design: SurveyDesign, cluster_effects: bool, clustered: bool
 ) -> Estimates | None:

@@ -13,6 +13,7 @@ from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.inference import ChiSquare, Effect, Estimates, variance_test
 from dif_widgets.stats.mixed.cells import Cells
+from dif_widgets.stats.reuse import reusable
 from dif_widgets.thresholds import SPARE_CLUSTERS
 
 from .effects import (
@@ -139,6 +140,7 @@ def _fit_in_turn(
     return cells, fits
 
 
+@reusable
 def compare_within(
     cells: Cells, given: Predictors, clusters: int, random_ability: bool, after: WithinClusters | Fit | None = None
 ) -> WithinClusters | None:
@@ -183,6 +185,7 @@ def compare_within(
     )
 
 
+@reusable
 def compare_between(cells: Cells, given: Predictors) -> MixedComparison | None:
     """Compare groups that do not meet within clusters.
 

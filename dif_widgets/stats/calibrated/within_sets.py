@@ -10,6 +10,7 @@ from dif_widgets.stats.arrays import Blocks, Floats, Keys
 from dif_widgets.stats.batches import batches
 from dif_widgets.stats.inference import Estimates
 from dif_widgets.stats.regression.conditional_logit import fit_conditional_logit
+from dif_widgets.stats.reuse import reusable
 from dif_widgets.thresholds import LARGE_SET
 
 from .effects import (
@@ -105,6 +106,7 @@ def _linear(
     return WithinSets(effects=effects, adjusted=adjusted)
 
 
+@reusable
 def compare_scores(response: Keys, ability: Floats, comparison: ComparedPeople) -> WithinSets:
     """Compare the groups on a continuous item, taking ability as it is."""
     curve = _curve(ability, comparison)
@@ -116,6 +118,7 @@ def compare_scores(response: Keys, ability: Floats, comparison: ComparedPeople) 
     return _linear(response, own_instrument, np.ones(1), comparison)
 
 
+@reusable
 def compare_instrumented(
     response: Floats, scores: Floats, instruments: Instruments, degree: int, comparison: ComparedPeople
 ) -> WithinSets:
@@ -133,6 +136,7 @@ def compare_instrumented(
     return _linear(response, curves, instruments.shares, comparison)
 
 
+@reusable
 def compare_answers(response: Keys, ability: Floats, comparison: ComparedPeople) -> WithinSets | None:
     """Compare the groups on a binary item, by conditional logistic regression.
 

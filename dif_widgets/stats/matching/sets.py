@@ -6,6 +6,7 @@ import numpy as np
 
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Blocks, Bools, Floats, Ints
+from dif_widgets.stats.reuse import reusable
 
 from .caliper import Line, assign_within, cover_within
 from .line import RESOLUTION, Bounds, match_on_line, positions
@@ -22,6 +23,7 @@ class MatchingRule:
     coordinates: Floats | None = None  # where given, distances are Euclidean in these and not on the score
 
 
+@reusable
 def match(score: Floats, focal: Bools, strata: Ints, rule: MatchingRule) -> Ints:
     """Return each person's matched set, numbered to rise with the score, or UNMATCHED."""
     anchor = focal if 2 * focal.sum() <= focal.size else ~focal

@@ -9,6 +9,7 @@ from dif_widgets.stats.arrays import Blocks, Floats, Ints, Keys, combine
 from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.regression.linear import fit_linear, least_squares
 from dif_widgets.stats.regression.logit import Trials, expand, fit_logit
+from dif_widgets.stats.reuse import reusable
 from dif_widgets.thresholds import MAX_QUADRATURE_TERMS
 
 from .linear import fit_linear_mixed
@@ -61,6 +62,7 @@ class Cells:
         self._plain.append((terms, fit := fit_logit(trials if start is None else replace(trials, start=start))))
         return fit
 
+    @reusable
     def fit(self, terms: Floats, random_terms: Floats | None = None, after: Fit | None = None) -> Fit:
         """Fit the response on these terms.
 
@@ -74,6 +76,7 @@ class Cells:
         trials = self._trials.with_terms(terms)
         return fit_logit_mixed(trials, random, self.clusters, partial(self._single_level, terms, trials))
 
+    @reusable
     def fit_for_sandwich(self, terms: Floats, random_terms: Floats, after: Fit | None = None, split: int = 0) -> Fit:
         """Fit a mixed model, with each cluster's influence.
 
@@ -100,6 +103,7 @@ class Cells:
             return False
         return breaks_down(fit, self._trials.with_terms(terms), RandomTerms(random_terms), self.clusters)
 
+    @reusable
     def fit_unequal_odds(self, terms: Floats, free: Floats, random_terms: Floats) -> Fit:
         """Fit the ordinal model in which the `free` terms may act differently at each cut."""
         trials = expand(self.response, free).with_terms(terms)

@@ -7,6 +7,7 @@ from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Blocks, Floats, Keys
 from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.newton import MAX_STEPS, Iterate, maximise
+from dif_widgets.stats.reuse import reusable
 
 NEVER = -1e200  # the log of an empty sum; finite, so that differences stay defined
 
@@ -86,6 +87,7 @@ class _Saddlepoint:
         return float(llf), terms * residuals, (terms * weights) @ terms.T
 
 
+@reusable
 def fit_conditional_logit(terms: Floats, response: Keys, sets: Blocks, units: Blocks | None = None) -> Fit:
     """Fit a conditional logistic regression.
 

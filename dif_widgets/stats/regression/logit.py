@@ -16,6 +16,7 @@ from dif_widgets.stats.batches import cross_products
 from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.newton import Iterate, maximise
 from dif_widgets.stats.optimise import newton_step
+from dif_widgets.stats.reuse import reusable
 
 LARGEST_EXPONENT = 700.0
 
@@ -127,6 +128,7 @@ def expand(counts: Floats, free: Floats | None = None) -> Trials:
     )
 
 
+@reusable
 def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = False) -> Fit:
     """Fit a logit model by Newton's method.
 

@@ -11,6 +11,7 @@ from dif_widgets.api.specs import PublicSpec
 from dif_widgets.data.columns.codebook import Source
 from dif_widgets.errors import DIFError
 from dif_widgets.present.document.blocks import Block
+from dif_widgets.stats.reuse import Fits
 
 from . import origins, route
 from .data_source import DataSource
@@ -23,6 +24,8 @@ from .remarks import subject_of
 from .resumed import Resumed
 from .snapshot import Snapshot
 from .work import Work
+
+WORDING = {"labels", "trait"}  # these options leave a power estimate as it is
 
 
 class WizardState:
@@ -144,7 +147,9 @@ class WizardState:
         with self.lock:
             kept = None if self.step.follows_edits else self.page
             self.draft = self.draft.edited(changes, self.inputs.values())
+            estimate = self.power.kept if changes.keys() <= WORDING else None
             self._withdraw()
+            self.power.kept = estimate
             if self.step.page and kept is None:
                 self.go(self.step)
             else:
@@ -174,7 +179,8 @@ class WizardState:
         if self.data:
             self.draft = origins.moved_to(self.data, self.draft, self.guides)
         data = self.columns_source
-        self.work = Work(self.draft, data) if self.workflow and data else None
+        fits = Fits(self.work.fits if self.work and self.work.data is data else None)
+        self.work = Work(self.draft, data, fits) if self.workflow and data else None
 
     # The report
 

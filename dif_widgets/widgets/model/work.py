@@ -1,4 +1,4 @@
-"""Everything that follows from one set of choices. A change of choices starts afresh, so nothing stale can show."""
+"""Everything that follows from one set of choices. A change starts afresh, but for fits whose inputs are the same."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from dif_widgets.data.columns.column import Column
 from dif_widgets.names import fold
 from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.progress import Progress, quiet
+from dif_widgets.stats.reuse import Fits
 from dif_widgets.workflows.analysis import begin, finish
 
 from .data_source import DataSource
@@ -22,12 +23,12 @@ if TYPE_CHECKING:
 
 
 class Work:
-    def __init__(self, draft: Draft, data: DataSource) -> None:
+    def __init__(self, draft: Draft, data: DataSource, fits: Fits | None = None) -> None:
         assert draft.workflow
         self.workflow, self.options, self.columns = draft.workflow, draft.options, draft.columns
         # Raters' marks are given their meaning just as an item's answers are.
         self.columns = {name: "item" if role == "score" else role for name, role in self.columns.items()}
-        self.data = data
+        self.data, self.fits = data, fits or Fits()
         self.fitted: Result | None = None
         self._study: Any = None
         self._plain: dict[str, Column] = {}
@@ -95,13 +96,16 @@ class Work:
         """Return the study: the analysed rows and covariates, before anything is matched or tested."""
         if self._study is None:
             table = self.given
-            self._study = begin(self.spec, table)
+            with self.fits.reused():
+                self._study = begin(self.spec, table)
         return self._study
 
     def result(self, progress: Progress = quiet) -> "Result":
         if self.fitted is None:
             self._plain.pop(ALL_ITEMS, None)  # it is as large as the data, and the fit needs the room
-            fitted = self._fit(progress)
+            with self.fits.reused():
+                fitted = self._fit(progress)
+            self.fits.complete()
             _ = fitted.outcome.responses.fingerprint  # the notebook keeps it, and the page should not wait for that
             self.fitted = fitted
         return self.fitted

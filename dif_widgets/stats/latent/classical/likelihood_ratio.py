@@ -16,6 +16,7 @@ from dif_widgets.stats.latent.irt.form import Form, RatingModel, item_models
 from dif_widgets.stats.latent.irt.likelihood import DEGREE, Likelihood
 from dif_widgets.stats.latent.irt.model import IrtFitter, tied
 from dif_widgets.stats.latent.irt.trait import Trait
+from dif_widgets.stats.reuse import reusable
 
 from .curves import CurvePair, stable
 
@@ -43,6 +44,7 @@ def with_shared_categories(item: ItemAnswers, groups: Ints) -> ItemAnswers | Non
     return item if shared.all() else replace(item, points=worth[shared][np.maximum(shared.cumsum() - 1, 0)][categories])
 
 
+@reusable
 def likelihood_ratios(
     answers: Answers, anchors: Bools, irt_model: IrtModel, rating_model: RatingModel
 ) -> Iterator[tuple[ChiSquare, CurvePair] | None]:

@@ -13,6 +13,7 @@ from dif_widgets.stats.latent.irt.form import Form, RatingModel, item_models
 from dif_widgets.stats.latent.irt.likelihood import Likelihood
 from dif_widgets.stats.latent.irt.model import Calibration, IrtFitter, tied
 from dif_widgets.stats.latent.irt.trait import Trait
+from dif_widgets.stats.reuse import reusable
 
 from .curves import CurvePair, stable
 from .likelihood_ratio import TOLERANCE, IrtModel
@@ -31,6 +32,7 @@ class OwnScale:
     covs: list[Floats]  # of each item's parameters
 
 
+@reusable
 def calibrate_apart(
     pair: Answers, groups: list[Answers], irt_model: IrtModel, rating_model: RatingModel
 ) -> list[OwnScale]:

@@ -19,6 +19,7 @@ from dif_widgets.stats.latent.dif.stages import ROUGH, Stage, first_stage
 from dif_widgets.stats.latent.irt import diagnostics as checks
 from dif_widgets.stats.latent.irt.correlations import Correlations, majority_sign
 from dif_widgets.stats.latent.irt.model import Calibration
+from dif_widgets.stats.reuse import reusable
 from dif_widgets.thresholds import (
     ANCHOR_ALPHA,
     MOST_FREED_SLOPES,
@@ -48,6 +49,7 @@ class RaterComparison:
     gaps: dict[int, RaterGap]  # for the raters who can be compared
 
 
+@reusable
 def compare_raters(marks: Scripts, *, smallest: float, comparable: Bools) -> RaterComparison:
     """Compare each rater's gap between the groups with the other raters'.
 

@@ -11,6 +11,7 @@ from dif_widgets.stats.arrays import Floats, Ints
 from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.optimise import minimise, snapped
 from dif_widgets.stats.regression.linear import profiled_likelihood
+from dif_widgets.stats.reuse import reusable
 
 from .fit import SAME_LIKELIHOOD, SMALL, CrossedFit, random_effects, starting_roots
 from .links import Crossing
@@ -123,6 +124,7 @@ def _rough_sds(crossing: Crossing, response: Floats) -> tuple[float, float]:
     return float(np.sqrt(people / left)), float(np.sqrt(units / left))
 
 
+@reusable
 def fit_crossed_linear(
     crossing: Crossing, terms: Floats, response: Floats, after: CrossedFit | None = None
 ) -> CrossedFit:

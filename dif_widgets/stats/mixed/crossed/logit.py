@@ -12,6 +12,7 @@ from dif_widgets.stats.fit import LOGIT_VARIANCE, Fit
 from dif_widgets.stats.mixed.laplace import EXACT_MODES, INFEASIBLE, MAX_MODE_STEPS
 from dif_widgets.stats.optimise import minimise, snapped
 from dif_widgets.stats.regression.logit import Trials, fit_logit
+from dif_widgets.stats.reuse import reusable
 
 from .fit import SAME_LIKELIHOOD, SMALL, CrossedFit, random_effects, starting_roots
 from .links import Crossing
@@ -116,6 +117,7 @@ class _Laplace:
         return block_diag(fixed, random + np.diag(1 + np.diag(random) / 2))
 
 
+@reusable
 def fit_crossed_logit(crossing: Crossing, trials: Trials, after: CrossedFit | None = None) -> CrossedFit:
     """Fit a logit model with crossed random effects.
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints
+from dif_widgets.stats.reuse import reusable
 from dif_widgets.thresholds import RATER_SLOPE_SD
 
 from .links import Crossing
@@ -70,6 +71,7 @@ class WithinPeople:
         return np.array([np.bincount(self.pools, row)[self.pools] for row in values])
 
 
+@reusable
 def fit_within_people(
     people: Ints, raters: Ints, pools: Ints, ability: Floats, focal: Floats, points: Floats
 ) -> WithinPeople:
