@@ -129,6 +129,10 @@ SHAPE_REACH = 3.5
 SHAPE_KNOTS = (-2.5, -1.5, -0.5, 0.5, 1.5, 2.5)
 # At each knot, the curvature of the trait's log density may change by about as much as a standard normal has.
 SHAPE_SD = 1.0
+# The logit of the share of a part's variance that is its own has a prior of this mean and SD, whose middle 95% runs
+# from 0.5% to 93%. The groups' logits may differ by about 1, as shares of a fifth and two fifths do.
+OWN_SHARE_PRIOR = (-1.4, 2.0)
+OWN_SHARE_GAP_SD = 1.0
 # In one group. The joint tests then take about a second; with more, each item's errors take the others as known.
 MAX_JOINT_PARAMETERS = 1200
 
@@ -153,6 +157,8 @@ CONSENSUS_REACH = 3.0
 AGREEING_REACH = 2 / 3
 # The anchors are revised at most so many times, since a borderline item can go in and out for ever.
 ANCHOR_ROUNDS = 6
+# With all groups in one model the answers are tested so many times, as among many some borderline item always moves.
+JOINT_ROUNDS = 2
 # A clear majority. More than this share of the items must agree: one item over half is within chance of a tie on a test
 # of twenty. And no other difference between the groups may have this much of their support: three items against two,
 # or four against three, are still a majority.
@@ -161,6 +167,8 @@ RIVAL = 0.8
 # What a floor for guessing, or partial credit in place of the graded model, must add to the penalised log likelihood:
 # "very strong" evidence (Kass and Raftery, 1995). The model only predicts, so little is lost by keeping the plainer.
 MODEL_GAIN = 5.0
+# Among many groups that choice is made on the largest, which hold this many people: as a large comparison of two does.
+PEOPLE_TO_CHOOSE_MODELS = 4000
 # An item is weak if it shares under 1% of its variance with the trait, or under 4% and chance could explain that.
 UNRELATED_LOADING = 0.1
 DOUBTFUL_LOADING = 0.2
@@ -184,6 +192,28 @@ MISKEY_Z = 1.645
 # A key that belongs to other items is the commonest answer by chance alone, so on half of this many four-option items
 # about one time in thirteen. Fewer items say too little.
 FEWEST_TO_DOUBT_A_KEY = 10
+
+# Parts of a test
+
+# A trait needs three items, so no smaller set is found as a part or a scale, or is taken to move as a whole.
+FEWEST_IN_PART = 3
+# The chance that a test of one trait has any set of items, of a given size, that passes for a part.
+PART_ALPHA = 0.05
+# A part is modelled if this share of its variance is its own, so that it correlates under 0.95 with the rest. In a
+# large sample far less is significant, and changes nothing.
+MIN_OWN_VARIANCE = 0.1
+# Two items depend on each other directly if their residual correlation is this far above the usual one (Christensen,
+# Makransky and Horton, 2017). They are near copies if it is also over twice that.
+DIRECT_DEPENDENCE = 0.2
+NEAR_COPIES = 2 * DIRECT_DEPENDENCE
+# Sets of items are separate scales if their traits correlate less than this: "weak" by Evans (1996).
+SEPARATE_SCALES = 0.4
+# And each must have this reliability, below which a total is more noise than trait.
+LEAST_SCALE_RELIABILITY = 0.5
+# Parts need the joint information, which in one group may have this many parameters and still take only seconds.
+MAX_PARTED_PARAMETERS = 3000
+# The anchors are chosen again in so many draws of the items' gaps, which gives their SD to within about 5%.
+ANCHOR_DRAWS = 200
 
 # The classical methods of a screen
 

@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 import pandas as pd
 
 from dif_widgets.errors import SpecError, counted, did_you_mean, listing, quoted
+from dif_widgets.verdict.finding import Finding
 from dif_widgets.workflows.outcome import Outcome
 
 from .document.blocks import Block, Figure, Section
@@ -86,6 +87,10 @@ class Outline(ABC, Generic[Own]):
 
     def about(self, item: str) -> list[Block]:
         """Return one item's findings, for its entry in an audit."""
+        return []
+
+    def wholes(self) -> list[tuple[Finding, str]]:
+        """Return each finding on a part of a test as a whole, with the sentences that tell it."""
         return []
 
     def blind_spots(self) -> list[Block]:

@@ -30,6 +30,7 @@ class Finding:
     steps: Mapping[str, Interval] = field(default_factory=dict)  # a rating's, in log odds
     step: str = ""  # the one that gave it its magnitude, if one did
     doubtful_shape: Hypothesis | None = None  # the test that alone keeps it from being negligible
+    held_by: str = ""  # the flagged part of the test that makes it inconclusive, and whose finding says so
     harm: float = 0.0  # in points, per member of the focal group; 0 where that is not known
     interval_alpha: float = nan  # of each interval on its own
     rows: Mapping[Hypothesis, Row] = field(default_factory=dict)  # the tests that it rests on

@@ -134,7 +134,7 @@ class Rule:
             rows=rows,
         )
         if evidence.unsettled or (not flagged and any(sizes[kind] != Magnitude.NEGLIGIBLE for kind in disputed)):
-            return _undetermined(replace(finding, dif=Dif.INCONCLUSIVE, reason=evidence.unsettled or evidence.doubt))
+            return inconclusive(finding, evidence.unsettled or evidence.doubt)
         if flagged:
             finding = _flagged(finding, evidence, deciding)
         if finding.magnitude == Magnitude.NEGLIGIBLE and (doubtful := self._doubtful_shape(evidence, sizes)):
@@ -171,6 +171,10 @@ class Rule:
     def _worded(self, template: str) -> str:
         text = template.format(trait=self.trait, members=self.trait.equal("members of the groups"))
         return text[0].upper() + text[1:] if template.startswith("{") else text
+
+
+def inconclusive(finding: Finding, reason: str) -> Finding:
+    return _undetermined(replace(finding, dif=Dif.INCONCLUSIVE, favours=Favours.NEITHER, reason=reason))
 
 
 def _undetermined(finding: Finding) -> Finding:

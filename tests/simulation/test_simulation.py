@@ -158,7 +158,7 @@ def test_a_column_may_be_called_self(pupils):
 def test_another_focal_group_that_is_untestable_does_not_spoil_the_curve():
     design = Survey(clusters=10, size=60)
     data = design.draw(np.random.default_rng(0))
-    data.loc[:3, "group"] = 2
+    data.loc[:6, "group"] = 2
     result = dw.MultilevelDIF(**design.spec().options() | {"focal": [1, 2]}).fit(data)
     assert (result.verdicts["dif"] == "untestable").tolist() == [False, True]
     assert not dw.simulate(result, runs=2, n_jobs=1).runs.query("method == 'calibrated'")["failed"].any()

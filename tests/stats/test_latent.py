@@ -43,7 +43,7 @@ def mixed(flexible=True, weights=None):
     table[:, 1:][rng.random((60, 4)) < 0.2] = np.nan
     answers = Answers(items_of(table, [4]), groups, weights)
     form = Form(answers, MODELS, Trait(spacing=0.1, flexible=flexible))
-    parameters = coding(2) @ Correlations.of(answers).start(form) + rng.normal(0, 0.1, (2, form.size))
+    parameters = coding(answers) @ Correlations.of(answers).start(form) + rng.normal(0, 0.1, (2, form.size))
     return table, form, parameters
 
 
@@ -249,7 +249,9 @@ def test_impact_is_what_the_same_people_would_have_scored_without_the_gaps():
     (table, groups), fair = quiz(13, 40_000, gaps=[-1, -1, 0.6]), quiz(13, 40_000, gaps=[])[0]
     table[::2, 1] = fair[::2, 1] = np.nan
     found, everything = compared(table, groups), np.ones(15, bool)
-    curves = ScoreCurves(fit=found.fit, gaps=found.stage.tests, differing=~found.anchors)
+    curves = ScoreCurves(
+        fit=found.fit, gaps=found.stage.tests, differing=~found.anchors, moving=np.arange(0), anchor_sd=0
+    )
     impact = curves.impact(everything, cut=6.5)
     scores, fair_scores = np.nansum(table[groups == 1], axis=1), np.nansum(fair[groups == 1], axis=1)
     assert impact.signed.estimate == pytest.approx((scores - fair_scores).mean(), abs=2.5 * impact.signed.se)

@@ -29,7 +29,7 @@ def test_every_stage_can_be_stopped_from_within(design, settings, stages, monkey
     heard = []
     spec.fit(data, heard.append)
     long_stages = {stage for stage in heard if not stage.startswith("Testing")}
-    assert len(long_stages) == stages
+    assert len(long_stages - {"Checking the data"}) == stages
 
     for stage in long_stages:
         times = count()

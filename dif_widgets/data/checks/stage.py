@@ -10,6 +10,7 @@ from dif_widgets.data.columns.amounts import is_an_amount
 from dif_widgets.data.reading import Selection, responses_of, select
 from dif_widgets.data.responses import Responses
 from dif_widgets.options.base import Spec
+from dif_widgets.progress import still_working
 
 from .final_marks import refuse_final_marks
 from .occasions import refuse_false_occasions
@@ -25,12 +26,15 @@ def checked_responses(spec: Spec, table: pd.DataFrame) -> Responses:
     """Read a user's table, and stop wherever it may not be what it seems."""
     selection = select(spec, table)
     columns, keys, rows = selection.columns, selection.keys, selection.rows
+    still_working()
     refuse_totals(spec, columns, rows)
     refuse_score_codes(spec, selection.unkeyed)
     refuse_codes_and_wild_values(spec, columns, rows, keys)
+    still_working()
     refuse_repeats(spec, selection.data, columns, rows, selection.groups.codes)
     refuse_stray_answers(spec, keys, rows)
     refuse_unkeyed(spec, selection.unkeyed, keys)
+    still_working()
     responses = responses_of(selection)
     refuse_option_numbers(spec, responses.items)
     if spec.named("rater"):

@@ -4,8 +4,11 @@ from collections import Counter
 
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present.document.blocks import Block, Text, Tone, Verdict, cautions
+from dif_widgets.present.screen.parts import DECIDE, parts_headline
 from dif_widgets.present.sections.first_page import next_steps, qualified, source_notice
 from dif_widgets.present.wording.terms import by_reason, who_counts
+from dif_widgets.present.workflow_outlines import outline_of_part
+from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Standing
 from dif_widgets.workflows.audit.outcome import AuditOutcome
 
@@ -39,15 +42,23 @@ def _by_grouping(result: AuditOutcome, cells: list[Cell]) -> str:
     return "; ".join(f"{quoted(title)}: {counts[name] or 'none'}" for name, title in grouping_titles(result).items())
 
 
+def _wholes(result: AuditOutcome) -> list[tuple[Finding, str]]:
+    """Return the findings on parts of a test as a whole, the most harmful first."""
+    found = [whole for part in result.parts.values() for whole in outline_of_part(part).wholes()]
+    return sorted(found, key=lambda whole: -whole[0].harm)
+
+
 def _verdict(result: AuditOutcome, cells: list[Cell], noun: str) -> Verdict:
     flagged = {cell.finding.subject for cell in cells if cell.to_review}
     unsure = {cell.finding.subject for cell in cells if cell.finding.standing in UNSETTLED} - flagged
-    count, facts, rest = len(result.items), [], []
+    wholes, count, rest = _wholes(result), len(result.items), []
+    facts = [("As a whole", text) for _, text in wholes]
     tone: Tone
-    if flagged:
+    if flagged or wholes:
         which = f"{len(flagged)} of {counted(count, noun)}" if count > 1 else f"The {noun}"
-        tone, headline = "flag", f"{which} should be reviewed."
-        facts.append(("By grouping", f"{_by_grouping(result, cells)}."))
+        parts = parts_headline(len({finding.subject for finding, _ in wholes})) if wholes else ""
+        tone, headline = "flag", f"{parts} {f'{which} should be reviewed.' if flagged else ''}".strip()
+        facts += [("By grouping", f"{_by_grouping(result, cells)}.")] if flagged else []
     elif unsure or not _all_tested(result):
         tone, headline = "unsure", "Nothing was flagged, but DIF cannot be ruled out everywhere."
     else:
@@ -67,7 +78,7 @@ def _with_reasons(cells: list[Cell], dif: Dif) -> list[str]:
     """List the items with this verdict and why. They share a sentence if the same holds in the same groups."""
     groups: dict[tuple[str, str], list[str]] = {}
     for cell in cells:
-        if cell.finding.dif == dif:
+        if cell.finding.dif == dif and not cell.finding.held_by:
             groups.setdefault((cell.finding.subject, cell.finding.reason), []).append(
                 quoted(cell.comparison.focal_name)
             )
@@ -110,8 +121,8 @@ def conclusions(result: AuditOutcome, cells: list[Cell]) -> list[Block]:
 
 def answer(result: AuditOutcome, cells: list[Cell]) -> list[Block]:
     words = workflow_outline(result)
-    standings = {cell.finding.standing for cell in cells}
-    steps = []
+    standings = {cell.finding.standing for cell in cells if not cell.finding.held_by}
+    steps = [DECIDE] if _wholes(result) else []
     if flagged := any(cell.to_review for cell in cells):
         steps.append(words.terms.review.format(f"{words.noun}s"))
     if standings & {Standing.UNDECIDED, Standing.UNTESTED} or not _all_tested(result):

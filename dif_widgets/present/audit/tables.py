@@ -105,8 +105,8 @@ def impact(result: AuditOutcome) -> Table | None:
     rows = []
     for one in result.comparisons:
         if one.outcome and (own := outline_of_part(one.outcome).impact()) is not None:
-            (row,) = own[own["focal"] == one.focal].to_dict("records")
-            rows.append({"group": one.group, **row, "focal": one.focal_name, "reference": one.reference_name})
+            about = {"focal": one.focal_name, "reference": one.reference_name}
+            rows += [{"group": one.group, **row} | about for row in own[own["focal"] == one.focal].to_dict("records")]
     if not rows:
         return None
     frame = pd.DataFrame(rows)
@@ -116,6 +116,7 @@ def impact(result: AuditOutcome) -> Table | None:
     ]
     layout = columns(
         COMPARISON,
+        *([TableColumn("scale", "Scale")] if "scale" in frame else []),
         TableColumn("flagged", "Items flagged", whole),
         TableColumn("score_gap", "Gap in scores", fixed),
         TableColumn(

@@ -24,12 +24,13 @@ from dif_widgets.present.wording.sizes import bounds_of, review_note, size_label
 from dif_widgets.present.wording.terms import about_people, by_reason, several_groups
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import CALIBRATED, Dif, Standing
-from dif_widgets.workflows.screen.calibrated.evidence import NO_MAJORITY
+from dif_widgets.workflows.screen.calibrated.measurement import NO_MAJORITY
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from . import impact
 from .methods import disagreements
 from .overview import gap_charts
+from .parts import DECIDE, as_a_whole, parts_headline, scales_in_brief
 from .skipping import skipping_in_brief
 from .wording import item_title, label, rule_in_brief
 
@@ -58,13 +59,14 @@ def _verdict(result: ScreenOutcome) -> Verdict:
     """Return the headline and the facts under it. The flagged items are named in `review_table`."""
     if all(finding.dif == Dif.UNTESTABLE for finding in result.findings):
         return Verdict(headline="No item could be tested.", tone="unsure", facts=[("Why", result.findings[0].reason)])
-    counts, count, facts = count_standings(result.findings), len(result.spec.items), []
+    counts, count = count_standings(result.findings), len(result.spec.items)
+    facts = [("As a whole", as_a_whole(result, one)) for one in result.flagged_bundles]
     tone: Tone = "unsure"
-    if flagged := counts[Standing.FLAGGED]:
-        tone = "flag"
-        headline = f"{flagged} of {counted(count, 'item')} should be reviewed."
-        if effect := impact.in_brief(result):
-            facts.append(("Effect", effect))
+    if counts[Standing.FLAGGED] or facts:
+        parts, flagged = len({one.bundle for one in result.flagged_bundles}), counts[Standing.FLAGGED]
+        items = f"{flagged} of {counted(count, 'item')} should be reviewed." if flagged else ""
+        tone, headline = "flag", f"{parts_headline(parts) if parts else ''} {items}".strip()
+        facts += [("Effect", effect) for effect in [impact.in_brief(result)] if effect]
     elif _without_majority(result):
         headline = "The data cannot show which items are fair."
     elif counts[Standing.CLEAR] < count:
@@ -73,6 +75,7 @@ def _verdict(result: ScreenOutcome) -> Verdict:
         tone, headline = "clear", "No item needs review."
     facts += the_rest(result, "item", THE_REST)
     facts += [("Why", reason) for reason in _inconclusive(result)]
+    facts += [("Scales", text) for text in [scales_in_brief(result)] if text]
     facts += [("Blanks", text) for text in [skipping_in_brief(result)] if text]
     facts += [("Other methods", " ".join(texts)) for texts in [disagreements(result)] if texts]
     facts.append(("Rule", rule_in_brief(result)))
@@ -94,7 +97,9 @@ def _without_majority(result: ScreenOutcome) -> bool:
 
 
 def _inconclusive(result: ScreenOutcome) -> Iterator[str]:
-    for opening, findings in _by_group(result, lambda finding: finding.dif == Dif.INCONCLUSIVE).items():
+    for opening, findings in _by_group(
+        result, lambda finding: finding.dif == Dif.INCONCLUSIVE and not finding.held_by
+    ).items():
         for reason, items in by_reason((one.reason, one.subject) for one in findings).items():
             if reason == NO_MAJORITY:
                 furthest = listing(items[:FURTHEST_NAMED])
@@ -169,16 +174,17 @@ def widest_gaps(result: ScreenOutcome) -> list[Figure]:
 
 def answer(result: ScreenOutcome) -> list[Block]:
     standings = Counter(finding.standing for finding in result.findings)
-    steps = [step for standing, step in STEPS.items() if standings[standing]]
+    steps = [DECIDE] if result.flagged_bundles else []
+    steps += [step for standing, step in STEPS.items() if standings[standing]]
     steps += [NAME_ANCHORS] if _without_majority(result) else []
     steps += [EXPLAIN_BLANKS] if standings[Standing.INCONCLUSIVE] and result.skipping.unsettled else []
     flagged = standings[Standing.FLAGGED]
     return [
         *conclusions(result),
-        *(widest_gaps(result) if flagged <= ITEMS_ON_FIRST_PAGE // 2 else []),
+        *(widest_gaps(result) if flagged <= ITEMS_ON_FIRST_PAGE // 2 and not result.flagged_bundles else []),
         *next_steps(
             steps or ["This screen gives no reason to change any item."],
-            flagged > 0,
+            bool(flagged or result.flagged_bundles),
             about_people(result.spec.measured),
         ),
     ]

@@ -18,7 +18,8 @@ from dif_widgets.thresholds import SCORE_BANDS
 from dif_widgets.verdict.vocabulary import Status
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
-from .wording import RATING_MODELS, has_blanks, rule, score_name
+from .parts import parts_method
+from .wording import RATING_MODELS, has_blanks, rule, scale_column, score_name
 
 FLOORS = {False: "with no guessing", True: "with one floor for guessing"}
 STEPS = (
@@ -94,6 +95,7 @@ def calibrated_method(result: ScreenOutcome) -> str:
         f"1981), with weak priors and with the shape of each group's {spec.trait} estimated.",
         "Each focal group was fitted with the reference group alone." if several_groups(result) else "",
         _item_models(result),
+        parts_method(result),
         f"Reverse scoring was applied to {turned}." if turned else "",
         f"Being unrelated to the trait, {idle} took no part." if idle else "",
         anchors,
@@ -126,23 +128,29 @@ def comparators(result: ScreenOutcome, cited: bool) -> str:
 
 
 def _purification(result: ScreenOutcome) -> list[Block]:
-    if result.purification is None:
+    if not result.purifications:
         return []
     rows = [
-        (number, int(anchors.sum()), listing(compress(result.spec.items, flagged), 30) or "none")
-        for number, (anchors, flagged) in enumerate(result.purification.rounds, start=1)
+        (number, int(anchors.sum()), listing(compress(result.spec.items, flagged), 30) or "none", scale.name)
+        for scale, purification in zip(result.scales, result.purifications, strict=True)
+        for number, (anchors, flagged) in enumerate(purification.rounds, start=1)
     ]
-    first = result.purification.rounds[0][0].sum()
-    last = int(result.purification.anchors.sum())
+    first = sum(own.rounds[0][0].sum() for own in result.purifications)
+    last = sum(int(own.anchors.sum()) for own in result.purifications)
     text = "Purification left the classical methods' matching score as it was."
     if last < first:
         text = f"Flagged items were taken out of the classical methods' score, which left {counted(last, 'item')}."
     table = Table(
         name="purification",
         caption="Purification, round by round",
-        frame=pd.DataFrame(rows, columns=["Round", "Anchors", "Flagged"]),
-        layout=columns(TableColumn("Round"), TableColumn("Anchors", "Items in the score"), TableColumn("Flagged")),
-        text_columns=3,
+        frame=pd.DataFrame(rows, columns=["Round", "Anchors", "Flagged", "scale"]).iloc[:, : 3 + result.has_scales],
+        layout=columns(
+            *scale_column(result),
+            TableColumn("Round"),
+            TableColumn("Anchors", "Items in the score"),
+            TableColumn("Flagged"),
+        ),
+        text_columns=3 + result.has_scales,
     )
     return [Text(text), *notes_on(result.notes, Topic.PURIFICATION), table]
 
@@ -167,7 +175,7 @@ def limits(result: ScreenOutcome) -> list[Block]:
     else:
         points = ["The items are compared with each other, so a bias that most of them share cannot be seen."]
     points.append(
-        f"The items are taken to measure {trait} alone. A second trait in which the groups differ shows as DIF."
+        "If the groups differ in a second trait, and its items are too few to be found as a part, that shows as DIF."
     )
     if spec.blanks != Blanks.MISSING:
         points.append(

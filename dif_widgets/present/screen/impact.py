@@ -5,24 +5,28 @@ from typing import Any
 
 import pandas as pd
 
-from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Points, Text
 from dif_widgets.present.document.numbers import confidence, fixed, percent, span
 from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.wording.direction import passing
-from dif_widgets.present.wording.terms import several_groups
+from dif_widgets.workflows.screen.calibrated.measurement import Measurement
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
-from .wording import has_blanks, trait_axis
+from .wording import has_blanks, scale_column, trait_axis
 
 MAX_GROUPS_DRAWN = 4
 
 
+def _on_scale(result: ScreenOutcome, row: Any) -> str:
+    return f"on {result.measurements[row.Index].scale.described}" if result.has_scales else ""
+
+
 def _sentence(result: ScreenOutcome, row: Any) -> str:
     name = quoted(result.responses.groups.name_of(row.focal))
-    took = (
+    on = _on_scale(result, row)
+    took = on or (
         f"over the {row.items_each:.0f} or so items that they answered" if has_blanks(result) else "on the whole test"
     )
     if row.net_low <= 0 <= row.net_high:
@@ -32,7 +36,7 @@ def _sentence(result: ScreenOutcome, row: Any) -> str:
         )
     else:
         least, most = sorted([abs(row.net_low), abs(row.net_high)])
-        amount = f"about {fixed(abs(row.net))} points ({span(least, most)}) {took}"
+        amount = f"about {fixed(abs(row.net))} points ({fixed(least)} to {fixed(most)}) {took}"
         text = f"DIF {'costs' if row.net < 0 else 'gives'} a person in {name} {amount}."
         if result.spec.target is not None or result.spec.measured.named:  # more may then be no gain
             text = f"DIF {'lowers' if row.net < 0 else 'raises'} the total of a person in {name} by {amount}."
@@ -46,12 +50,14 @@ def _sentence(result: ScreenOutcome, row: Any) -> str:
 
 def in_brief(result: ScreenOutcome) -> str:
     """Say what DIF does to the total of each group that has a flagged item."""
-    return " ".join(_sentence(result, row) for row in result.impact.dropna(subset="net").itertuples() if row.flagged)
+    rows = result.impact.dropna(subset="net").itertuples()
+    return " ".join(_sentence(result, row) for row in rows if row.flagged)
 
 
 def _table(result: ScreenOutcome) -> Table:
     layout = columns(
         TableColumn("focal", "Group", result.responses.groups.name_of),
+        *scale_column(result),
         TableColumn("score_gap", "Gap in scores", fixed),
         TableColumn("net", "From DIF: Net", fixed),
         TableColumn("net_low", "From DIF: Interval", span, ["net_high"]),
@@ -62,7 +68,16 @@ def _table(result: ScreenOutcome) -> Table:
         f"In points per person, focal minus reference, with {confidence(result.spec.alpha)} intervals. “Either way” "
         "does not let a fall for some people cancel a rise for others."
     )
-    return Table(name="impact", caption="What DIF does to the total", frame=result.impact, layout=layout, note=note)
+    if not (result.spec.anchor or result.spec.ability):
+        note += " The intervals allow for the choice of anchors."
+    return Table(
+        name="impact",
+        caption="What DIF does to the total",
+        frame=result.impact,
+        layout=layout,
+        note=note,
+        text_columns=1 + result.has_scales,
+    )
 
 
 def _pass_rates(result: ScreenOutcome) -> Table:
@@ -86,14 +101,16 @@ def _pass_rates(result: ScreenOutcome) -> Table:
     return Table(name="pass_rates", caption=caption, frame=frame, layout=layout, note=note)
 
 
-def curves(result: ScreenOutcome, contrast: Contrast) -> list[Figure]:
+def curves(result: ScreenOutcome, measured: Measurement) -> list[Figure]:
+    contrast, scale = measured.contrast, measured.scale
+    total = f"total on {scale.described}" if result.has_scales else "total"
     names = [contrast.reference, contrast.name]
     trait, axis = result.spec.trait, trait_axis(result)
-    totals, gaps = result.fitted[contrast].test_curves(result.scored, result.spec.alpha)
+    totals, gaps = result.fitted[contrast, scale].test_curves(result.counted_in(scale), result.spec.alpha)
     return [
         Figure(
             name="test_curves",
-            caption=f"The expected total at each level of {trait}, for {quoted(names[1])} and {quoted(names[0])}. "
+            caption=f"The expected {total} at each level of {trait}, for {quoted(names[1])} and {quoted(names[0])}. "
             "Without DIF the two lines would be one.",
             alt=f"Two rising lines, one for each group, of the expected total against {trait}.",
             draw=lambda: charts.curves.expected_scores(totals, None, names, axis, "Expected total", False),
@@ -119,19 +136,19 @@ def impact(result: ScreenOutcome) -> list[Block]:
             "This adds up every gap that is clear of chance, flagged or not, since small gaps can add up and large "
             "ones can cancel."
         )
-        if not several_groups(result):
+        if len(result.measurements) == 1:
             text += f" {_sentence(result, next(differing.itertuples()))}"
-    drawn = [result.measurements[row].contrast for row in differing.nlargest(MAX_GROUPS_DRAWN, "unsigned").index]
+    drawn = [result.measurements[row] for row in differing.nlargest(MAX_GROUPS_DRAWN, "unsigned").index]
     return [
         Text(text),
         *([] if differing.empty else [_table(result)]),
         *([] if result.spec.cut_score is None else [_pass_rates(result)]),
-        *(figure for contrast in drawn for figure in curves(result, contrast)),
+        *(figure for measured in drawn for figure in curves(result, measured)),
     ]
 
 
 def _left(result: ScreenOutcome, before: Any, after: Any) -> str:
-    name = quoted(result.responses.groups.name_of(after.focal))
+    name = f"{quoted(result.responses.groups.name_of(after.focal))} {_on_scale(result, after)}".strip()
     if not before.unsigned > 0:
         return f"For {name}, no gap was clear of chance to begin with."
     was = f"Before, it came to {fixed(before.net)} ({span(before.net_low, before.net_high)})."

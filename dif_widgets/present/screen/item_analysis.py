@@ -12,7 +12,7 @@ from dif_widgets.present.sections.people import notes_on
 from dif_widgets.workflows.screen.item_analysis import SHARE
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
-from .wording import has_blanks
+from .wording import has_blanks, scale_column
 
 MAX_ROWS = 600  # a dozen pages
 BLANKS = {
@@ -69,6 +69,7 @@ def _groups(result: ScreenOutcome) -> Table:
     frame = result.item_analysis.groups
     partial = has_blanks(result)
     layout = columns(
+        *scale_column(result),
         TableColumn("level", "Group"),
         TableColumn("people", "People", whole),
         *([TableColumn("items_each", "Items scored", tenths)] if partial else []),
@@ -77,7 +78,14 @@ def _groups(result: ScreenOutcome) -> Table:
         TableColumn("reliability", "Reliability (alpha)", fixed),
     )
     note = "Alpha is for a test as long as the average person's." if partial else ""
-    return Table(name="group_analysis", caption="The test in each group", frame=frame, layout=layout, note=note)
+    return Table(
+        name="group_analysis",
+        caption="The test in each group",
+        frame=frame,
+        layout=layout,
+        note=note,
+        text_columns=1 + result.has_scales,
+    )
 
 
 def _average(mean: float, measure: str) -> str:
@@ -110,7 +118,8 @@ def _items(result: ScreenOutcome) -> Table:
         page.loc[every["item"].duplicated().to_numpy(), [column.title for column in about]] = ""
         return page
 
-    note = "Item-rest is the item's correlation with the rest of the test; a sound item's is well above 0."
+    rest = "its scale" if result.has_scales else "the test"
+    note = f"Item-rest is the item's correlation with the rest of {rest}; a sound item's is well above 0."
     if average != "Correct" and shares.any():
         note += " A percentage is the share who gave the right answer, or the answer of interest."
     if _has_omissions(result):

@@ -55,7 +55,7 @@ def _sized(result: ScreenOutcome, finding: Finding) -> str:
     if finding.method != CALIBRATED:
         return f"By {quoted(method_title(finding.method))}, the gap is {size}. {direction}"
     index = result.index_of(finding.subject)
-    gap = result.fitted[finding.contrast].average_gap(index)
+    gap = result.fitted[finding.contrast, result.scale_of(finding.subject)].average_gap(index)
     if result.responses.items[index].kind != Kind.BINARY:
         verb = "answers" if names_answers(result) else "scores"
         return f"On average, {name} {verb} {precise(abs(gap), 0.1)} points {'higher' if gap > 0 else 'lower'} on it."
@@ -95,9 +95,8 @@ def curves_of(result: ScreenOutcome, name: str) -> Figure | None:
     """Chart an item's curves: each focal group's from its own model, and the reference's from the worst finding's."""
     index = result.index_of(name)
     item, groups = result.responses.items[index], result.responses.groups
-    findings = [found for found in result.worst_first if found.subject == item.name and found.contrast in result.fitted]
-    models = [result.fitted[found.contrast] for found in findings]
-    models = [model for model in models if not model.measured.obstacles[index]][:MAX_GROUPS_DRAWN]
+    fitted = (result.model_of(found) for found in result.worst_first if found.subject == item.name)
+    models = [model for model in fitted if model and not model.measured.obstacles[index]][:MAX_GROUPS_DRAWN]
     if not models:
         return None
     in_order = sorted(models, key=lambda model: groups.contrasts.index(model.measured.contrast))

@@ -2,31 +2,45 @@
 
 from itertools import compress
 
+import numpy as np
 import pandas as pd
 
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import listing, quoted
 from dif_widgets.present import charts
-from dif_widgets.present.document.blocks import Block, Figure, Text
+from dif_widgets.present.document.blocks import Block, Figure, Points, Text
 from dif_widgets.present.document.numbers import fixed
 from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.sections.people import notes_on
-from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.thresholds import SECOND_TRAIT
 from dif_widgets.workflows.screen.calibrated.evidence import measures_two_things
 from dif_widgets.workflows.screen.calibrated.fitted import FittedModel
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .items import MAX_GROUPS_DRAWN, one_reference
-from .wording import trait_axis
+from .wording import model_label, scale_column, trait_axis
 
 NO_MODEL = "No item response model could be fitted."
+
+
+def _scale_gaps(result: ScreenOutcome, models: list[FittedModel]) -> Points:
+    return Points(
+        [
+            f"On {model.measured.scale.described}, {quoted(model.measured.contrast.name)} is "
+            f"{fixed(abs(model.ability_gap))} SD {'higher' if model.ability_gap > 0 else 'lower'} than "
+            f"{quoted(result.responses.groups.names[0])} on average."
+            for model in models
+        ]
+    )
 
 
 def scores(result: ScreenOutcome) -> list[Block]:
     groups, trait = result.responses.groups, result.spec.trait
     if not (models := [model for model in result.fitted.values() if model.comparison.clear_majority]):
         return [Text(f"The groups could not be put on one scale, so their {trait} cannot be compared.")]
+    if result.has_scales:
+        text = "A gap like these is not DIF: groups can really differ in what a scale measures, even if it is fair."
+        return [_scale_gaps(result, models), Text(text)]
     names = [model.measured.contrast.name for model in models]
     gaps = listing(
         f"{quoted(name)} is {fixed(abs(model.ability_gap))} SD {'higher' if model.ability_gap > 0 else 'lower'}"
@@ -57,6 +71,7 @@ def _checks(result: ScreenOutcome) -> Table:
     rows = [
         {
             "focal": contrast.name,
+            **({"scale": scale.name} if result.has_scales else {}),
             "ability_gap": model.ability_gap,
             "anchors": int(model.comparison.anchors.sum()),
             "guessing": model.comparison.guessing,
@@ -65,10 +80,11 @@ def _checks(result: ScreenOutcome) -> Table:
             "second_trait": model.comparison.dimensions.strength,
             "one_trait": not measures_two_things(model.comparison),
         }
-        for contrast, model in result.fitted.items()
+        for (contrast, scale), model in result.fitted.items()
     ]
     layout = columns(
         TableColumn("focal", "Focal group"),
+        *scale_column(result),
         TableColumn("anchors", "Anchors"),
         TableColumn("guessing", "Guessing", lambda found: "yes" if found else "no"),
         TableColumn("reference_reliability", "Reliability: Reference", fixed),
@@ -82,21 +98,27 @@ def _checks(result: ScreenOutcome) -> Table:
         f"trait's. It is plain if it is over {SECOND_TRAIT:g} and well beyond chance."
     )
     return Table(
-        name="measurement", caption="How the items measure", frame=pd.DataFrame(rows), layout=layout, note=note
+        name="measurement",
+        caption="How the items measure",
+        frame=pd.DataFrame(rows),
+        layout=layout,
+        note=note,
+        text_columns=1 + result.has_scales,
     )
 
 
 def _anchors(result: ScreenOutcome, model: FittedModel) -> str:
     names = [*result.spec.items, *result.responses.scores]
     anchors = model.measured.anchors
-    inside, outside = (list(map(quoted, compress(names, marked))) for marked in (anchors, ~anchors))
+    members = model.measured.scale.among(names) | (np.arange(len(names)) >= len(result.spec.items))
+    inside, outside = (list(map(quoted, compress(names, marked))) for marked in (anchors, members & ~anchors))
     if not outside:
         text = "Every item is an anchor."
     elif len(inside) <= len(outside):
         text = f"The {'anchors are' if len(inside) > 1 else 'anchor is'} {listing(inside, 60)}."
     else:
         text = f"Every item is an anchor except {listing(outside, 60)}."
-    return f"{quoted(model.measured.contrast.name)}: {text}" if several_groups(result) else text
+    return f"{label[0].upper()}{label[1:]}: {text}" if (label := model_label(result, model.measured)) else text
 
 
 def item_parameters(result: ScreenOutcome) -> pd.DataFrame:

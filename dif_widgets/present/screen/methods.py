@@ -69,9 +69,9 @@ def _causes(result: ScreenOutcome, others: dict[str, Sequence[Finding]]) -> list
     """List what holds in these data that can part a classical method from the calibrated test."""
     own = result.by_method[CALIBRATED]
     models, trait = result.fitted.values(), result.spec.measured
-    causes = []
+    causes, scores = [], result.matching_scores
     on_totals = any(METHODS[name].on_totals for name in others)
-    if on_totals and any(one.flagged and result.score.parts[result.index_of(one.subject)] for one in own):
+    if on_totals and any(one.flagged and score.parts[result.index_of(one.subject)] for one in own for score in scores):
         causes.append(
             "Their matching score holds the flagged items, so it is unfair itself. That shrinks the real gaps, and "
             "gives fair items a gap the other way."
@@ -81,9 +81,11 @@ def _causes(result: ScreenOutcome, others: dict[str, Sequence[Finding]]) -> list
             f"The groups differ in {trait}, and an observed score is noisy. People with the same score are then not "
             f"quite {trait.alike}, and fair items can show a gap."
         )
+    if result.bundles:
+        causes.append("Only the calibrated test allows for the test's parts.")
     if any(METHODS[name].irt for name in others):
         causes.append("The IRT methods test a model's curves, and any misfit in those can look like a gap.")
-    if on_totals and not result.score.complete.all():
+    if on_totals and not all(score.complete.all() for score in scores):
         causes.append("The methods that need a total left out the people who skipped an item.")
     if result.responses.survey:
         causes.append("Only the calibrated test follows the survey design.")
@@ -181,7 +183,7 @@ def _method_table(result: ScreenOutcome, method: str, rows: list[Row]) -> Table:
 def tests(result: ScreenOutcome) -> list[Block]:
     grouped = _rows_by_method(result)
     working = {name: rows for name, rows in grouped.items() if any(row.status != Status.UNTESTABLE for row in rows)}
-    text = "Where a size has a sign, a positive one favours the focal group."
+    text = "Where a size has a sign, a positive one means higher scores for the focal group."
     if result.reversed_items:
         text += " In these tables that refers to the total, to which a reversed item's lower answers add more."
     if idle := [quoted(method_title(name)) for name in grouped if name not in working]:

@@ -8,9 +8,10 @@ import pandas as pd
 from dif_widgets.errors import SpecError, quoted
 from dif_widgets.present.document.blocks import Block, Figure
 from dif_widgets.present.outline import Brief, Builders, Outline
+from dif_widgets.verdict.finding import Finding
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
-from . import answer, context, distractors, impact, item_analysis, items, measurement, methods, overview, paper
+from . import answer, context, distractors, impact, item_analysis, items, measurement, methods, overview, paper, parts
 from .random_items import random_items
 from .skipping import skipping, skipping_frame
 from .wording import rule
@@ -28,6 +29,7 @@ class ScreenOutline(Outline[ScreenOutcome]):
         sections = {
             "answer": ("The answer", answer.answer),
             "items": ("The items to review", items.flagged_items),
+            "parts": ("The test's parts", parts.parts),
             "impact": ("The effect on scores", impact.impact),
             "overview": ("All items", overview.overview),
             "crossed": ("Why items show DIF", random_items),
@@ -43,6 +45,8 @@ class ScreenOutline(Outline[ScreenOutcome]):
         }
         if len(methods.ran(self.result)) < 2:
             del sections["agreement"]
+        if not (self.result.bundles or self.result.has_scales):
+            del sections["parts"]
         if not self.result.skipping.gaps:
             del sections["skipping"]
         if not self.result.random_items:
@@ -54,6 +58,9 @@ class ScreenOutline(Outline[ScreenOutcome]):
 
     def about(self, item: str) -> list[Block]:
         return items.item_view(self.result, item)[1:]
+
+    def wholes(self) -> list[tuple[Finding, str]]:
+        return [(one.finding, parts.as_a_whole(self.result, one)) for one in self.result.flagged_bundles]
 
     def impact(self) -> pd.DataFrame:
         return self.result.impact
@@ -80,6 +87,7 @@ class ScreenOutline(Outline[ScreenOutcome]):
         return {
             "review": answer.review_table(self.result).frame,
             "impact": self.result.impact,
+            "bundles": parts.bundles_frame(self.result),
             "steps": overview.steps_frame(self.result),
             "skipping": skipping_frame(self.result),
             "item_parameters": measurement.item_parameters(self.result),
@@ -98,6 +106,8 @@ class ScreenOutline(Outline[ScreenOutcome]):
             if figure := draw(self.result, item):
                 return figure
             raise SpecError(f"{quoted(item)} {why_not}.")
+        if name == "residuals" and (figures := parts.residual_charts(self.result)):
+            return figures[0]
         if name == "verdict" and (figures := answer.widest_gaps(self.result)):
             return figures[0]
         return self.find(Figure, name)

@@ -19,7 +19,8 @@ from dif_widgets.verdict.scales import ETS_DELTA, ETS_LETTERS
 from dif_widgets.verdict.vocabulary import CALIBRATED
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
-from .wording import label, status
+from .parts import in_order_of_parts
+from .wording import label, scale_column, status
 
 ITEMS_PER_CHART = 40
 ALT = "Each item's estimated gap with its interval, against the ranges that count as negligible, moderate and large."
@@ -74,20 +75,26 @@ def _caption(result: ScreenOutcome, findings: Sequence[Finding], widest_only: bo
     return text + DELTA_IN_A_CHART if findings[0].widest_scale.measure == "ets_delta" else text
 
 
+def _by_part(result: ScreenOutcome) -> list[Finding]:
+    places = {item: place for place, item in enumerate(in_order_of_parts(result))}
+    return sorted(map(result.as_answered, result.findings), key=lambda finding: places[finding.subject])
+
+
 def summary_table(result: ScreenOutcome) -> Table:
-    anchors = {measured.contrast: measured.anchors for measured in result.measurements}
+    anchors = {(measured.contrast, measured.scale): measured.anchors for measured in result.measurements}
     rows = []
-    for found in map(result.as_answered, result.findings):
+    for found in _by_part(result):
         reference_people, focal_people = result.answered[found.contrast][found.subject]
         size, low, high = found.size() if found.gaps else (nan, nan, nan)
         rows.append(
             {
                 "item": found.subject,
                 "focal": found.contrast.name,
+                **({"scale": result.scale_of(found.subject).name} if result.has_scales else {}),
                 "reference_people": reference_people,
                 "focal_people": focal_people,
                 "verdict": status(found),
-                "anchor": anchors[found.contrast][result.index_of(found.subject)],
+                "anchor": anchors[found.contrast, result.scale_of(found.subject)][result.index_of(found.subject)],
                 "size": size,
                 "low": low,
                 "high": high,
@@ -96,6 +103,7 @@ def summary_table(result: ScreenOutcome) -> Table:
         )
     layout = columns(
         TableColumn("item", "Item"),
+        *(scale_column(result) if result.spec.scales else []),
         *([TableColumn("focal", "Focal group")] if several_groups(result) else []),
         TableColumn("verdict", "Verdict"),
         TableColumn("anchor", "Anchor", lambda anchor: "yes" if anchor else ""),
@@ -110,7 +118,7 @@ def summary_table(result: ScreenOutcome) -> Table:
         frame=pd.DataFrame(rows),
         layout=layout,
         note=f"Below zero, the focal group {below_zero(result)}. The anchors put the groups on one scale.",
-        text_columns=4 if several_groups(result) else 3,
+        text_columns=3 + several_groups(result) + bool(result.spec.scales),
     )
 
 
@@ -126,5 +134,5 @@ def steps_frame(result: ScreenOutcome) -> pd.DataFrame:
 
 
 def overview(result: ScreenOutcome) -> list[Block]:
-    charts = gap_charts(result, [result.as_answered(one) for one in result.findings if one.gaps], "overview")
+    charts = gap_charts(result, [one for one in _by_part(result) if one.gaps], "overview")
     return [*charts, summary_table(result)] if charts else [Text("No item could be tested.")]

@@ -34,13 +34,21 @@ def _items(result: ScreenOutcome) -> Iterator[str]:
         yield f"A negative gap means that, at equal {result.spec.trait}, the focal group {below_zero(result)}."
 
 
+def _parts(result: ScreenOutcome) -> Iterator[str]:
+    for one in result.flagged_bundles:
+        finding = one.finding
+        gap = apa.with_interval(finding.gaps[finding.widest_at], result.spec.alpha, "points")
+        yield f"As a whole, {one.bundle.described} showed {finding.magnitude} DIF for {apa.compared(finding)}: {gap}."
+
+
 def _totals(result: ScreenOutcome) -> Iterator[str]:
     for row in result.impact.dropna(subset="net").itertuples():
         if not row.unsigned > 0:
             continue
         name = quoted(result.responses.groups.name_of(row.focal))
         change = apa.with_interval(Interval(row.net, row.net_low, row.net_high), result.spec.alpha, "points")
-        yield f"Together, all significant gaps changed the expected total of {name} by {change}."
+        on = f" on {result.measurements[row.Index].scale.described}" if result.has_scales else ""
+        yield f"Together, all significant gaps changed the expected total of {name}{on} by {change}."
         if (cut := result.spec.cut_score) is not None:
             yield (
                 f"Of that group, {percent(row.pass_rate)} reached a total of {cut:g}, and "
@@ -61,5 +69,11 @@ def _other_methods(result: ScreenOutcome) -> str:
 
 
 def results(result: ScreenOutcome) -> str:
-    sentences = [standings_in_words(result, "item"), *_items(result), *_totals(result), _other_methods(result)]
+    sentences = [
+        standings_in_words(result, "item"),
+        *_items(result),
+        *_parts(result),
+        *_totals(result),
+        _other_methods(result),
+    ]
     return " ".join(filter(None, sentences))

@@ -79,7 +79,8 @@ def _trait_table(result: ScreenOutcome, model: RandomItems) -> Table:
         TableColumn("p_value", "p", p_value),
     )
     note = (
-        f"In {_unit(model)}, per unit of a number, or against the first item's category. A positive change favours the "
+        f"In {_unit(model)}, per unit of a number, or against the first item's category. A positive change means "
+        "higher scores for the "
         "focal group. These are associations, not causes."
     )
     frame = pd.DataFrame(rows, columns=["trait", "focal", "estimate", "ci_low", "ci_high", "p_value"])

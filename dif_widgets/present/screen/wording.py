@@ -1,10 +1,12 @@
 """Names and phrases for a screen."""
 
 from dif_widgets.errors import listing, quoted
+from dif_widgets.present.document.tables import TableColumn
 from dif_widgets.present.wording.terms import name_and_title, several_groups
 from dif_widgets.thresholds import ETS_ALPHA
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import CALIBRATED, Standing
+from dif_widgets.workflows.screen.calibrated.measurement import Measurement
 from dif_widgets.workflows.screen.options import ETS, deciding_method
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.registry import METHODS
@@ -51,6 +53,16 @@ def label(result: ScreenOutcome, finding: Finding) -> str:
     return f"{finding.subject}: {finding.contrast.name}" if several_groups(result) else finding.subject
 
 
+def model_label(result: ScreenOutcome, measured: Measurement) -> str:
+    """Return what tells one of the screen's models from the others, which is nothing if it has only one."""
+    group = quoted(measured.contrast.name) if several_groups(result) else ""
+    return ", ".join(filter(None, [group, measured.scale.described if result.has_scales else ""]))
+
+
+def scale_column(result: ScreenOutcome) -> list[TableColumn]:
+    return [TableColumn("scale", "Scale")] if result.has_scales else []
+
+
 def status(finding: Finding) -> str:
     """Describe a finding in a word or two."""
     return f"{finding.magnitude}, {finding.dif}" if finding.flagged else UNFLAGGED[finding.standing]
@@ -58,9 +70,11 @@ def status(finding: Finding) -> str:
 
 def score_name(result: ScreenOutcome) -> str:
     """Name what the classical methods match people on."""
-    spec, parts = result.spec, int(result.score.parts.sum())
+    spec, parts = result.spec, int(result.matching_scores[0].parts.sum())
     if scores := [quoted(result.responses.columns[name].title) for name in result.used_scores]:
         return scores[0] if len(scores) == 1 else f"the sum of {listing(scores, 6)}, as z-scores"
+    if result.has_scales:
+        return "the total of the item's own scale" + (", without the item" if spec.score == "rest" else "")
     if spec.score == "rest":
         return f"the total of {parts} items, without the one under study"
     return "the total score" if parts == result.scored.sum() else f"the total of {parts} items and the one under study"

@@ -9,6 +9,10 @@ REFERENCES = {
         "Bock, R. D., & Aitkin, M. (1981). Marginal maximum likelihood estimation of item parameters: Application of "
         "an EM algorithm. Psychometrika, 46, 443–459."
     ),
+    "Bradlow et al., 1999": (
+        "Bradlow, E. T., Wainer, H., & Wang, X. (1999). A Bayesian random effects model for testlets. Psychometrika, "
+        "64, 153–168."
+    ),
     "Carroll et al., 2006": (
         "Carroll, R. J., Ruppert, D., Stefanski, L. A., & Crainiceanu, C. M. (2006). Measurement error in nonlinear "
         "models: A modern perspective (2nd ed.). Chapman & Hall/CRC."
@@ -45,6 +49,10 @@ REFERENCES = {
     "Hansen & Klopfer, 2006": (
         "Hansen, B. B., & Klopfer, S. O. (2006). Optimal full matching and related designs via network flows. Journal "
         "of Computational and Graphical Statistics, 15, 609–627."
+    ),
+    "Henseler et al., 2015": (
+        "Henseler, J., Ringle, C. M., & Sarstedt, M. (2015). A new criterion for assessing discriminant validity in "
+        "variance-based structural equation modeling. Journal of the Academy of Marketing Science, 43, 115–135."
     ),
     "Holland & Thayer, 1988": (
         "Holland, P. W., & Thayer, D. T. (1988). Differential item performance and the Mantel-Haenszel procedure. In "

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.random import Generator
 
 from dif_widgets.errors import SpecError, counted
+from dif_widgets.names import fold
 from dif_widgets.options import checks as check
 from dif_widgets.options.base import Spec
 from dif_widgets.options.drafts import applicable
@@ -95,12 +96,16 @@ class OwnScreen(ScreenDesign):
         people = rng.integers(everyone, size=self.people) if self.people else np.arange(everyone)
         groups, answers = model.groups[people], model.fit.form.answers
         nodes = (rng.random((people.size, 1)) > model.fit.shares.cumsum(axis=1)[groups, :-1]).sum(axis=1)
-        chances, cells = self._chances(), groups * model.fit.shares.shape[1] + nodes
+        form = model.fit.form
+        # A part's trait follows the general one alike in both groups. The last row is for the items in no part.
+        kernels = form.part_traits(model.fit.coded[0]).kernels().cumsum(axis=-1)
+        traits = [*((rng.random((people.size, 1)) > kernel[nodes, :-1]).sum(axis=1) for kernel in kernels), nodes]
+        chances, cells = self._chances(), groups * model.fit.shares.shape[1] + np.array(traits)
         points = np.zeros((len(model.names), people.size))
         for item, (start, width) in enumerate(zip(answers.first_feature, answers.widths, strict=True)):
             luck = rng.random(people.size)
             for at_most in chances[start : start + width - 1].cumsum(axis=0):
-                points[item] += luck > at_most[cells]
+                points[item] += luck > at_most[cells[form.parts[item]]]
         points[~model.answered[:, people]] = np.nan
         drawn = pd.DataFrame(points.T, columns=model.names, copy=False)
         return pd.concat([model.background.iloc[people].reset_index(drop=True), drawn], axis=1)
@@ -112,9 +117,7 @@ class OwnScreen(ScreenDesign):
 def like(result: ScreenOutcome) -> PowerCurve:
     """Return a power curve for the first focal group that has a model."""
     model = next(iter(result.fitted.values()), None)
-    tested = [
-        one for one in result.by_method[CALIBRATED] if model and one.contrast == model.measured.contrast and one.gaps
-    ]
+    tested = [one for one in result.by_method[CALIBRATED] if one.gaps and result.model_of(one) is model]
     if model is None or not tested:
         raise SpecError("No item could be tested, so there is no fitted model to simulate from.")
     measured = model.measured
@@ -123,11 +126,11 @@ def like(result: ScreenOutcome) -> PowerCurve:
     alike = [one for one in tested if one.scale.measure == measure]
     indices = np.array([measured.model_indices[result.index_of(one.subject)] for one in alike])
     units = per_logit(
-        model.comparison.fit, np.array([measured.scales[at] is ETS_DELTA for at in measured.item_indices])
+        model.comparison.fit, np.array([measured.effect_scales[at] is ETS_DELTA for at in measured.item_indices])
     )
     errors = np.array([one.rows[Hypothesis.UNIFORM].se for one in alike]) / units[indices]
     studied = indices[studied_among(errors, len(tested))]
-    scale = measured.scales[measured.item_indices[studied[0]]]
+    scale = measured.effect_scales[measured.item_indices[studied[0]]]
     scale = replace(scale, factor=float(scale.factor * units[studied].mean()))
     margin = max(min(2 * float(np.median(errors)), MAX_MARGIN), scale.bounds[0] / scale.factor)
     design = OwnScreen(model=_own_test(result, model, studied, scale))
@@ -140,12 +143,15 @@ def _own_test(result: ScreenOutcome, model: FittedModel, studied: Ints, scale: E
     names = [item.name for item in every]
     kept = (*ANALYSIS, *SAMPLING, "replicate_multiplier", "anchor", "irt_model")
     own = {name: value for name, value in spec.options().items() if name in kept}
+    if spec.anchor:
+        own["anchor"] = [name for name in spec.anchor if fold(name) in map(fold, names)] or None
     own |= {
         "items": [name for name in names if name in spec.items],
         "ability": [name for name in names if name not in spec.items] or None,
         "group": responses.groups.column,
         "focal": 1,
         "methods": [],
+        "bundles": {part.name: part.items for part in model.measured.parts if not part.found},
     }
     design = {
         name: responses.columns[name].series.to_numpy()[responses.rows]
@@ -157,6 +163,8 @@ def _own_test(result: ScreenOutcome, model: FittedModel, studied: Ints, scale: E
         f"items that they answered, and draws new answers from the model fitted to them. The rates are for "
         f"{counted(studied.size, 'item')} given DIF against that group."
     )
+    if result.has_scales:
+        about += f" It covers one scale: {model.measured.scale.described}."
     if spec.psu or spec.cluster or spec.replicates:
         about += " The answers are drawn with no effect of clusters, so the real power may be lower."
     return OwnTest(

@@ -10,6 +10,7 @@ from dif_widgets.data.ratings import Marks, codes_of, names_of, pools, read_mark
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import DataError, counted, listing, quoted
 from dif_widgets.options.kinds import Kind
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Ints, banded
 from dif_widgets.thresholds import PILED_UP, SCORE_BANDS
 from dif_widgets.verdict.scales import EffectScale
@@ -132,4 +133,5 @@ def prepare(spec: RaterSpec, responses: Responses) -> RaterStudy:
     )
     if len(study.tasks) > 1:
         refuse_unrelated(marks, study.tasks, "score" if len(spec.examined) > 1 else "task")
+    still_working()
     return study

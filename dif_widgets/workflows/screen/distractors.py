@@ -17,7 +17,7 @@ from dif_widgets.data.disclosure import MIN_SHOWN, shown
 from dif_widgets.data.responses import Responses
 from dif_widgets.data.scoring.keys import chosen
 from dif_widgets.stats.arrays import Bools, Floats, Ints
-from dif_widgets.stats.latent.irt.likelihood import Likelihood
+from dif_widgets.stats.latent.irt.parted_likelihood import likelihood_of
 
 from .calibrated.fitted import FittedModel
 
@@ -91,7 +91,7 @@ def _option_counts(model: FittedModel, choices: dict[int, _Choices]) -> dict[int
     counts: dict[int, Floats] = {
         model_index: np.zeros((2, len(own.names), nodes)) for model_index, own in choices.items()
     }
-    for block, _, posterior, _ in Likelihood(fit.form).posteriors(fit.form.tables(fit.parameters)):
+    for block, _, posterior in likelihood_of(fit.form).item_posteriors(fit.form.tables(fit.parameters)):
         weighted = (posterior * block.weights).T
         for model_index in choices.keys() & set(block.items.tolist()):
             chose = choices[model_index].codes[block.people] == np.arange(len(choices[model_index].names))[:, None]

@@ -1,7 +1,8 @@
 """The classical description of every item in every group. Only aggregates leave this module."""
 
-from collections.abc import Iterator
-from itertools import compress
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from dif_widgets.data.scoring.items import Item
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats, Keys
 from dif_widgets.stats.classical.item_analysis import ItemScores, correlation, mean
+
+from .item_sets import ItemSet
 
 ITEM_COLUMNS = ["item", "level", "key", "people", "measure", "mean", "item_rest", "skipped", "not_reached"]
 GROUP_COLUMNS = ["level", "people", "items_each", "mean_total", "skipped", "not_reached", "reliability"]
@@ -49,15 +52,19 @@ def _share(part: Bools, whole: Bools, weights: Floats) -> float:
 
 
 class _Group:
-    """One group's people. Their blanks are items by people, and None if it is not known who was shown what."""
+    """One group's answers to a scale's `members`. Their blanks are None if it is not known who was shown what."""
 
-    def __init__(self, everyone: Responses, code: int, counted: Bools, unanswered: Unanswered | None) -> None:
-        self.responses = own = everyone.take(np.flatnonzero(everyone.groups.codes == code))
+    def __init__(
+        self, everyone: Responses, code: int, members: Bools, counted: Bools, unanswered: Unanswered | None
+    ) -> None:
+        on_scale = replace(everyone, items=tuple(compress(everyone.items, members)))
+        self.responses = own = on_scale.take(np.flatnonzero(everyone.groups.codes == code))
         self.name = everyone.groups.names[code]
-        self.counted = counted
+        self.counted = counted[members]
         self.weights = _weights(own)
-        self.scores = item_scores(own, counted)
-        self.blanks = unanswered and (unanswered.skipped[:, own.rows], unanswered.not_reached[:, own.rows])
+        self.scores = item_scores(own, self.counted)
+        cells = np.ix_(np.flatnonzero(members), own.rows)
+        self.blanks = unanswered and (unanswered.skipped[cells], unanswered.not_reached[cells])
 
     def _shown(self, index: int) -> Bools:
         assert self.blanks
@@ -97,12 +104,16 @@ class _Group:
 
 
 class ItemAnalysis:
-    """Tables of the items and of the test, which is the `counted` items. Shares and means use any survey weights."""
+    """Tables of the items and of each scale, whose score is its `counted` items. They use any survey weights."""
 
-    def __init__(self, responses: Responses, counted: Bools) -> None:
+    def __init__(self, responses: Responses, counted: Bools, scales: Sequence[ItemSet]) -> None:
         unanswered = Unanswered.of(responses.spec, responses.columns)
         self.booklets = unanswered.booklets if unanswered else None
-        groups = (_Group(responses, code, counted, unanswered) for code in range(len(responses.groups.names)))
-        items, tests = zip(*((list(group.items()), group.whole_test()) for group in groups), strict=True)
-        self.items = pd.DataFrame([row for rows in zip(*items, strict=True) for row in rows], columns=ITEM_COLUMNS)
-        self.groups = pd.DataFrame(tests, columns=GROUP_COLUMNS)
+        names, tests = [item.name for item in responses.items], []
+        items: list[dict[str, Any]] = []
+        for scale, code in product(scales, range(len(responses.groups.names))):
+            group = _Group(responses, code, scale.among(names), counted, unanswered)
+            items += group.items()
+            tests.append({"scale": scale.name} | group.whole_test())
+        self.items = pd.DataFrame(sorted(items, key=lambda row: names.index(row["item"])), columns=ITEM_COLUMNS)
+        self.groups = pd.DataFrame(tests, columns=GROUP_COLUMNS + ["scale"] * bool(scales[0].name))

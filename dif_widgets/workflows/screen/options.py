@@ -10,6 +10,7 @@ from dif_widgets.options.background import MATCHING_OPTIONS, MatchingSpec
 from dif_widgets.options.base import Chosen
 from dif_widgets.options.fields import Role, Scope, as_tuple, option
 from dif_widgets.options.occasions import OccasionSpec
+from dif_widgets.options.parts import ItemSets, check_item_sets, refuse_misfitting_sets
 from dif_widgets.options.roles import ABILITY, CLUSTER
 from dif_widgets.options.scoring import ScoringSpec
 from dif_widgets.options.survey import SurveySpec
@@ -43,6 +44,8 @@ class ScreenSpec(MatchingSpec, OccasionSpec, ScoringSpec, SurveySpec):
     )
     ability: str | Sequence[str] | None = option(check.optional(check.one_or_several(check.name)), None, ABILITY)
     cluster: str | None = option(check.optional(check.name), None, CLUSTER)
+    scales: ItemSets = option(check_item_sets, {})
+    bundles: ItemSets = option(check_item_sets, {})
     rule: str = option(check.one_of(CALIBRATED, ETS, *METHODS), CALIBRATED)
     methods: Sequence[str] = option(check.several(check.one_of(*METHODS)), ("mh", "logistic"))
     score: str = option(check.one_of("total", "rest"), "total")
@@ -65,6 +68,7 @@ class ScreenSpec(MatchingSpec, OccasionSpec, ScoringSpec, SurveySpec):
             )
         if self.anchor is not None and not self.anchor:
             raise SpecError("`anchor` is an empty list. Leave it out to have the anchors found.", "anchor")
+        refuse_misfitting_sets(self.items, self.scales, self.bundles)
         for trait in self.item_traits:
             values_of(self.item_traits, trait, self.items)
         for method in self.comparators:
@@ -76,6 +80,11 @@ class ScreenSpec(MatchingSpec, OccasionSpec, ScoringSpec, SurveySpec):
     @property
     def comparators(self) -> list[Method]:
         return chosen_methods(vars(self))
+
+    @property
+    def is_one_test(self) -> bool:
+        """Say whether some option takes the items to make one test, so that no separate scales are looked for."""
+        return bool(self.ability or self.anchor or self.bundles) or self.cut_score is not None
 
     @classmethod
     def inapplicable(cls, chosen: Chosen) -> dict[str, str]:
@@ -94,6 +103,10 @@ class ScreenSpec(MatchingSpec, OccasionSpec, ScoringSpec, SurveySpec):
             idle |= dict.fromkeys(["min_share", *MATCHING_OPTIONS], "without `covariates` to match on")
         else:
             idle["rule"] = "with `covariates`, since only the calibrated test can follow the matching"
+        if chosen.get("ability"):
+            idle["scales"] = "with an external score, which measures one thing"
+        elif chosen.get("scales"):
+            idle["cut_score"] = "to several scales, which have no one total"
         if not any(method.irt for method in methods):
             idle["irt_model"] = "without one of the IRT methods; the verdict chooses its own model"
         if not any(method.random_items for method in methods):

@@ -17,6 +17,7 @@ from dif_widgets.verdict.vocabulary import CALIBRATED
 from dif_widgets.workflows.models.crossed import CrossedModelFit
 from dif_widgets.workflows.outcome import Outcome
 
+from .calibrated.bundles import BundleFinding
 from .calibrated.fitted import FittedModel
 from .calibrated.impact import COLUMNS, PASS_COLUMNS, impact_row
 from .calibrated.measurement import Measurement
@@ -26,17 +27,20 @@ from .classical.purification import Purification
 from .classical.random_items import RandomItems
 from .distractors import option_table
 from .item_analysis import ItemAnalysis
+from .item_sets import ItemSet
 from .options import ScreenSpec
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ScreenOutcome(Outcome):
     spec: ScreenSpec
-    measurements: Sequence[Measurement]  # for each focal group
+    scales: Sequence[ItemSet]
+    measurements: Sequence[Measurement]  # for each focal group, and within that for each scale
+    bundles: Sequence[BundleFinding]
     scored: Bools  # the items that make up the test's score
-    score: MatchingScore  # of the classical methods
+    matching_scores: Sequence[MatchingScore]  # of the classical methods, for each scale
     by_method: Mapping[str, Sequence[Finding]]  # what the rule says on each method's evidence, the calibrated first
-    purification: Purification | None
+    purifications: Sequence[Purification]  # for each scale, if any
     random_items: RandomItems | None
     unrelated: Bools  # the items, and after them the ability scores, that were set aside
     skipping: Skipping
@@ -68,24 +72,47 @@ class ScreenOutcome(Outcome):
             raise SpecError(f"The screen has no item {quoted(item)}.{did_you_mean(item, self.spec.items)}")
         return names.index(fold(item))
 
+    @property
+    def has_scales(self) -> bool:
+        return bool(self.scales[0].name)
+
+    def scale_of(self, item: str) -> ItemSet:
+        return next(scale for scale in self.scales if item in scale.items)
+
     @cached_property
-    def fitted(self) -> dict[Contrast, FittedModel]:
-        """Return each contrast's converged model. A gap counts in it if flagged, or significant after adjustment.
+    def flagged_bundles(self) -> list[BundleFinding]:
+        """Return the bundles and parts that are findings, from the most harmful down."""
+        return sorted((one for one in self.bundles if one.flagged), key=lambda one: -one.finding.harm)
+
+    @cached_property
+    def fitted(self) -> dict[tuple[Contrast, ItemSet], FittedModel]:
+        """Return each contrast's converged model of each scale. A gap counts in it if flagged, or else significant.
 
         Counting every item outside the anchors would add up gaps that were picked for being large by chance.
         """
         real = {(one.subject, one.contrast) for one in self.by_method[CALIBRATED] if one.detectable}
         real |= {(one.subject, one.contrast) for one in self.findings if one.flagged}
+        shifted = {(one.bundle, one.finding.contrast) for one in self.bundles if one.finding.detectable}
         names, models = [*self.spec.items, *self.responses.scores], {}
         for measured in self.measurements:
             if (found := measured.comparison) and found.fit.converged:
-                differing = np.array([(names[index], measured.contrast) in real for index in measured.item_indices])
-                models[measured.contrast] = FittedModel(measured=measured, comparison=found, differing=differing)
+                differing = [(names[index], measured.contrast) in real for index in measured.item_indices]
+                differing += [(part, measured.contrast) in shifted for part in measured.parts]
+                model = FittedModel(measured=measured, comparison=found, differing=np.array(differing))
+                models[measured.contrast, measured.scale] = model
         return models
+
+    def model_of(self, finding: Finding) -> FittedModel | None:
+        """Return the model in which a finding's item was tested."""
+        return self.fitted.get((finding.contrast, self.scale_of(finding.subject)))
+
+    def counted_in(self, scale: ItemSet) -> Bools:
+        """Return which items make up a scale's score."""
+        return self.scored & scale.among(self.spec.items)
 
     @cached_property
     def item_analysis(self) -> ItemAnalysis:
-        return ItemAnalysis(self.responses, self.scored)
+        return ItemAnalysis(self.responses, self.scored, self.scales)
 
     @cached_property
     def options(self) -> pd.DataFrame:
@@ -102,12 +129,14 @@ class ScreenOutcome(Outcome):
         )
 
     def _impact(self, counted: Bools, cut: float | None) -> pd.DataFrame:
-        """Return a row for each focal group, in points per person on the items that they answered."""
+        """Return a row for each focal group and scale, in points per person on the items that they answered."""
         rows = []
         for measured in self.measurements:
-            model = self.fitted.get(measured.contrast)
+            model = self.fitted.get((measured.contrast, measured.scale))
             curves = model.curves if model and model.comparison.clear_majority else None
-            flagged = sum(counted[self.index_of(item)] for item in self.flagged_items(measured.contrast))
-            about = {"focal": measured.contrast.level, "flagged": int(flagged)}
-            rows.append(about | impact_row(measured, curves, counted, cut, self.spec.alpha))
-        return pd.DataFrame(rows, columns=list(COLUMNS if cut is None else COLUMNS + PASS_COLUMNS))
+            own = counted & measured.scale.among(self.spec.items)
+            flagged = sum(own[self.index_of(item)] for item in self.flagged_items(measured.contrast))
+            about = {"focal": measured.contrast.level, "scale": measured.scale.name, "flagged": int(flagged)}
+            rows.append(about | impact_row(measured, curves, own, cut, self.spec.alpha))
+        columns = [*COLUMNS, *(() if cut is None else PASS_COLUMNS), *(["scale"] if self.has_scales else [])]
+        return pd.DataFrame(rows, columns=columns)

@@ -13,6 +13,7 @@ from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import DataError, counted
 from dif_widgets.names import fold
 from dif_widgets.options.kinds import Kind
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Floats, Keys
 from dif_widgets.verdict.loss import loss_notes
 from dif_widgets.verdict.obstacles import obstacle
@@ -38,6 +39,11 @@ class ScreenStudy:
         if self.spec.anchor is None:
             return None
         return np.isin([fold(name) for name in self.spec.items], [fold(name) for name in self.spec.anchor])
+
+    def anchors_among(self, members: Bools) -> Bools | None:
+        """Return the given anchors of the scale with these members, or None if its anchors are to be found."""
+        given = self.given_anchors
+        return given & members if given is not None and (given & members).any() else None
 
     @cached_property
     def usable(self) -> Bools:
@@ -91,6 +97,7 @@ def total(items: Sequence[Item], included: Bools) -> Keys:
 
 def prepare(spec: ScreenSpec, responses: Responses) -> ScreenStudy:
     notes = [*responses.notes, *loss_notes(responses), *key_cautions(responses)]
+    still_working()
     study = ScreenStudy(spec=spec, responses=responses, notes=notes)
     if spec.guessing and not any(len(item.categories) == 2 for item in responses.items):
         raise DataError(

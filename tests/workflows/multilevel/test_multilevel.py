@@ -109,9 +109,10 @@ def test_variation_over_clusters_is_measured_and_explained():
     trait = rng.normal(size=80)[data["cluster"]]
     data = data.assign(trait=10 * trait, answer=data["answer"] + 0.4 * trait * data["group"])
     plain, explained = spec.fit(data), dw.MultilevelDIF(**spec.options(), cluster_covariates=["trait"]).fit(data)
-    assert plain.outcome.clusters.gaps[1].variation.spread == pytest.approx(0.5, abs=0.08)
+    (contrast,) = plain.outcome.responses.groups.contrasts
+    assert plain.outcome.clusters.gaps[contrast].variation.spread == pytest.approx(0.5, abs=0.08)
     assert np.corrcoef(plain.table("cluster_dif")["estimate"], trait[::200])[0, 1] > 0.65
-    assert explained.outcome.clusters.gaps[1].variation.explained == pytest.approx(0.64, abs=0.12)
+    assert explained.outcome.clusters.gaps[contrast].variation.explained == pytest.approx(0.64, abs=0.12)
     assert explained.table("cluster_covariates")["estimate"][0] == pytest.approx(0.04, abs=0.008)
 
 

@@ -110,9 +110,11 @@ def test_a_column_that_is_no_item_is_set_aside(answers, name, reason):
     assert result.table("impact")["items_each"][0] == pytest.approx(20)
 
 
-def test_a_second_trait_qualifies_the_verdict_but_two_parts_of_one_question_do_not(answers):
-    second = screen(answers.assign(**dw.datasets.maths_quiz(seed=1)[ITEMS[12:]]))
-    assert "measures more than one thing" in second.verdicts["reason"][0]
+def test_a_second_trait_is_a_scale_or_a_caution_but_two_parts_of_one_question_are_neither(answers):
+    mixed = answers.assign(**dw.datasets.maths_quiz(seed=1)[ITEMS[12:]])
+    assert [scale.items for scale in screen(mixed).outcome.scales] == [tuple(ITEMS[:12]), tuple(ITEMS[12:])]
+    with_score = screen(mixed.assign(total=answers[ITEMS].sum(axis=1)), ability="total")
+    assert "measures more than one thing" in with_score.verdicts["reason"][0]
     twin = answers["Q1"].mask(answers.index % 2 == 0, answers["Q2"])
     assert screen(answers.assign(Q2=twin), items=ITEMS[:10]).table("measurement")["one_trait"][0]
 

@@ -86,8 +86,9 @@ def test_a_self_report_has_no_guessing_and_its_curves_run_the_way_of_the_odds_ra
     (model,) = result.outcome.fitted.values()
     assert not model.comparison.guessing
     assert "guess on this test" not in text_of(result, "agreement")
-    deltas = result.tests.query("method == 'mh'")["effect_size"].to_numpy()
-    for place in np.flatnonzero(np.abs(deltas) > 1):
+    deltas, p_values = result.tests.query("method == 'mh'")[["effect_size", "p_value"]].to_numpy().T
+    assert (p_values < 0.05).sum() > 3
+    for place in np.flatnonzero(p_values < 0.05):
         women, men = (own for _, own in model.item_curves(place).groupby("group"))
         middle = np.linspace(-1, 1, 9)
         gap = np.interp(middle, men["ability"], men["expected"]) - np.interp(

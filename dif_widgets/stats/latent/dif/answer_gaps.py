@@ -19,6 +19,7 @@ from dif_widgets.thresholds import (
 )
 
 from .anchoring import AnchoredLines, anchored
+from .anchors import Anchors
 from .estimates import Sampling
 from .predictions import TINY, Predictions
 from .step_regressions import SIDES, StepRegressions
@@ -52,7 +53,9 @@ class AnswerGaps:
     curves: AnswerCurves
 
 
-def answer_gaps(predictions: Predictions, anchors: Bools, binary: Bools, sampling: Sampling | None) -> list[AnswerGaps]:
+def answer_gaps(
+    predictions: Predictions, anchors: Anchors, binary: Bools, sampling: Sampling | None
+) -> list[AnswerGaps]:
     """Return every item's gaps."""
     regressions = [StepRegressions.fit(bands) for bands in predictions.band_counts]
     found: dict[int, AnswerGaps] = {}
@@ -89,6 +92,7 @@ def _summarised(own: AnchoredLines, binary: Bools, df: float) -> Iterator[Answer
     in_log_odds = sums / np.maximum(
         sums[..., :1], np.minimum(sums[:, :1, :, :1], RARE_AT_AN_END * (1 - RARE_AT_AN_END))
     )
+    in_log_odds *= bands.given_the_total[:, None, None, None]
     sized = np.where(binary[:, None, None, None], in_log_odds, sums * worth[:, None, :, None])
     precisions = 1 / fit.inverse[..., -1, -1]
     tilts = precisions / precisions.sum(axis=1, keepdims=True) * sized[:, 0, :, 0].sum(axis=1, keepdims=True)

@@ -2,35 +2,40 @@
 
 1. Fit shared slopes with a free intercept gap for every item, and each group's own shape of trait.
 2. Unless they are given, try partial credit and a floor for guessing, and keep each if it is clearly better.
-3. Take as anchors the items that agree on the groups' difference.
-4. Tie the anchors, free the others, and test every item's answers against what the model predicts for them. Repeat
+3. Give each part of the test, given or found, a trait of its own.
+4. Take as anchors the items that agree on the groups' difference. A part that moves as a whole has its own.
+5. Tie the anchors, free the others, and test every item's answers against what the model predicts for them. Repeat
    until the anchors settle.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from dif_widgets.stats.arrays import Bools, Floats
+from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.inference import benjamini_hochberg
 from dif_widgets.stats.latent.irt import diagnostics as checks
 from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import RatingModel
-from dif_widgets.stats.latent.irt.items import Guessing, PartialCredit
 from dif_widgets.stats.latent.irt.model import Calibration
+from dif_widgets.stats.latent.irt.parts import NO_PART
+from dif_widgets.stats.latent.structure.parts import find_parts
 from dif_widgets.thresholds import (
     ANCHOR_ALPHA,
     ANCHOR_ROUNDS,
     ANCHOR_TOLERANCE,
+    FEWEST_IN_PART,
     MAJORITY,
     RIVAL,
     SMALLEST_LOG_ODDS,
 )
 
+from .anchors import Anchors, found_anchors
 from .answer_gaps import AnswerGaps, answer_gaps
-from .consensus import consensus
+from .consensus import Consensus, FreeGaps
 from .estimates import Sampling
 from .predictions import predict
 from .stages import Stage, best_first_stage
@@ -46,13 +51,47 @@ class Sizes:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Parts:
+    """What is known of a test's parts before it is fitted."""
+
+    known: Ints  # each item's part, numbered from 0, or NO_PART
+    search: bool  # for more, among the items that are in none
+    turned: Bools  # the items that are worded the other way round
+
+
+@dataclass(frozen=True, kw_only=True)
 class ItemComparison:
     stage: Stage
     gaps: list[AnswerGaps]
-    ability: Floats  # each person's posterior mean
-    anchors: Bools
-    clear_majority: bool
-    dimensions: checks.Dimensions
+    linking: Anchors
+    free_gaps: FreeGaps
+    voters: Bools
+    given_anchors: bool
+    majorities: list[bool]  # for each link: a clear majority of its items agrees on the groups' difference
+    correlations: Correlations
+    implied: Floats  # the correlations that a model of one trait gives
+
+    @property
+    def anchors(self) -> Bools:
+        return self.linking.tied
+
+    @property
+    def clear_majority(self) -> bool:
+        return self.majorities[0]
+
+    @cached_property
+    def anchor_sd(self) -> float:
+        """Return the error that choosing the anchors adds to the groups' difference in the trait."""
+        return 0.0 if self.given_anchors else self.free_gaps.anchor_sd(self.voters, self.linking.of_whole_test)
+
+    @cached_property
+    def dimensions(self) -> checks.Dimensions:
+        return checks.dimensions(self.correlations, self.implied, np.sign(self.fit.slopes))
+
+    @cached_property
+    def ability(self) -> Floats:
+        """Return each person's posterior mean."""
+        return self.stage.model.likelihood.mean_traits(self.fit.parameters)
 
     @property
     def fit(self) -> Calibration:
@@ -60,11 +99,11 @@ class ItemComparison:
 
     @property
     def guessing(self) -> bool:
-        return Guessing in map(type, self.fit.form.models)
+        return self.fit.form.guessing
 
     @property
     def rating_model(self) -> RatingModel:
-        return "partial_credit" if PartialCredit in map(type, self.fit.form.models) else "graded"
+        return self.fit.form.rating_model
 
 
 def compare(
@@ -73,6 +112,7 @@ def compare(
     *,
     sizes: Sizes,
     voters: Bools,
+    parts: Parts | None = None,
     given_anchors: bool = False,
     rating_model: RatingModel | None = None,
     guessing: bool | None = None,
@@ -83,40 +123,90 @@ def compare(
     Every item helps to measure people, but only the `voters`, the items that may be anchors, inform the groups'
     difference. With `given_anchors` they are all anchors; otherwise the anchors are found among them.
     """
-    first = best_first_stage(answers, correlations, rating_model, guessing, sampling)
-    tolerances = ANCHOR_TOLERANCE * sizes.smallest / sizes.per_logit(first.fit)
-    free_gaps = first.gaps.estimate(first.fit.form.intercepts[:, None])
-    agreed = consensus(free_gaps, first.fit.slopes, voters, tolerances)
-    anchors = voters if given_anchors else agreed.agreeing
-    stage = first.anchored(anchors, first.gaps.information, agreed.difference)
+    first = plain = best_first_stage(answers, correlations, rating_model, guessing, sampling)
+    free_gaps, implied = free_gaps_of(plain, sizes), checks.implied_correlations(plain.fit)
+    if parts and (numbers := every_part(parts, correlations, implied, [(free_gaps, voters)])).max() > NO_PART:
+        first = plain.with_parts(numbers)
+        free_gaps = free_gaps_of(first, sizes)
+    anchors, agreed, shifts = first_anchors(first.fit, free_gaps, voters, given_anchors)
+    stage = first.anchored(anchors.tied, first.gaps.information, agreed.difference, shifts)
     for round_number in range(1, ANCHOR_ROUNDS + 1):
-        predictions = predict(stage.model.likelihood, stage.fit)
-        gaps = answer_gaps(predictions, anchors, sizes.binary, sampling)
-        widest = _widest_significant(gaps, sizes.smallest)
+        gaps = answer_gaps(predict(stage.model.likelihood, stage.fit), anchors, sizes.binary, sampling)
         # Items may return to the anchors only in the early rounds, so that the rounds end.
-        eligible = voters if round_number <= ANCHOR_ROUNDS // 2 else anchors
-        # Most items are assumed fair, so the closer half always stays. A smaller camp would make the rest look worse.
-        closer_half = np.sort(widest[eligible])[: voters.sum() // 2 + 1].max(initial=0)
-        following = eligible & ((widest < ANCHOR_TOLERANCE) | (widest <= closer_half))
-        if given_anchors or (following == anchors).all() or round_number == ANCHOR_ROUNDS:
+        eligible = voters if round_number <= ANCHOR_ROUNDS // 2 else anchors.tied
+        following = anchors.revised(widest_significant(gaps, sizes.smallest), voters, eligible)
+        if given_anchors or (following.tied == anchors.tied).all() or round_number == ANCHOR_ROUNDS:
             break
-        anchors, stage = following, stage.anchored(following, first.gaps.information)
-    differing = [
-        own.average.p_value < ANCHOR_ALPHA and abs(own.average.estimate) >= smallest
-        for own, smallest in zip(gaps, sizes.smallest, strict=True)
-    ]
-    majority = (voters & ~np.array(differing)).sum() > MAJORITY * voters.sum()
+        anchors = following
+        stage = stage.anchored(anchors.tied, first.gaps.information, shifts=dict.fromkeys(shifts, 0))
     return ItemComparison(
         stage=stage,
         gaps=gaps,
-        ability=predictions.ability,
-        anchors=anchors,
-        clear_majority=given_anchors or bool(majority and agreed.rival < RIVAL),
-        dimensions=checks.dimensions(first.fit, correlations),
+        linking=anchors,
+        free_gaps=free_gaps,
+        voters=voters,
+        given_anchors=given_anchors,
+        majorities=[True] if given_anchors else majorities(gaps, sizes.smallest, voters, anchors, agreed),
+        correlations=correlations,
+        implied=implied,
     )
 
 
-def _widest_significant(gaps: Sequence[AnswerGaps], smallest: Floats) -> Floats:
+def first_anchors(
+    fit: Calibration, free_gaps: FreeGaps, voters: Bools, given: bool
+) -> tuple[Anchors, Consensus, dict[int, float]]:
+    """Return the anchors to begin with, what they agree on, and how far the trait of each moving part shifts."""
+    if given:
+        return Anchors.given(voters), free_gaps.consensus(voters), {}
+    anchors, agreed = found_anchors(free_gaps, fit.form.parts, voters)
+    loadings = fit.form.part_traits(fit.coded[0]).loadings
+    shifts = {part: loadings[part] * (own.difference - agreed.difference) for part, own in anchors.moving.items()}
+    return anchors, agreed, shifts
+
+
+def majorities(
+    gaps: Sequence[AnswerGaps], smallest: Floats, voters: Bools, anchors: Anchors, agreed: Consensus
+) -> list[bool]:
+    """Say, for each link, whether a clear majority of its voters agrees on the groups' difference."""
+    differing = [
+        own.average.p_value < ANCHOR_ALPHA and abs(own.average.estimate) >= least
+        for own, least in zip(gaps, smallest, strict=True)
+    ]
+    fair = voters & ~np.array(differing)
+    return [
+        bool(fair[anchors.links == link].sum() > MAJORITY * voters[anchors.links == link].sum() and own.rival < RIVAL)
+        for link, own in enumerate([agreed, *anchors.moving.values()])
+    ]
+
+
+def free_gaps_of(first: Stage, sizes: Sizes) -> FreeGaps:
+    return FreeGaps(
+        gaps=first.gaps.estimate(first.fit.form.intercepts[:, None]),
+        slopes=first.fit.general_slopes,
+        tolerances=ANCHOR_TOLERANCE * sizes.smallest / sizes.per_logit(first.fit),
+    )
+
+
+def every_part(
+    parts: Parts, correlations: Correlations, implied: Floats, groups: Sequence[tuple[FreeGaps, Bools]]
+) -> Ints:
+    """Return each item's part: the known ones, then those that the residuals show, and last the reversed items.
+
+    A group that tends to agree moves all the reversed items as one, even if its members hardly differ in that. `groups`
+    has each focal group's gaps and voters.
+    """
+    numbers = parts.known.copy()
+    if parts.search:
+        for members in find_parts(correlations, implied, numbers):
+            numbers[members] = numbers.max() + 1
+    turned = parts.turned & (numbers == NO_PART)
+    moves = (found_anchors(gaps, np.where(turned, 0, NO_PART), voters)[0].moving for gaps, voters in groups)
+    if turned.sum() >= FEWEST_IN_PART and any(moves):
+        numbers[turned] = numbers.max() + 1
+    return numbers
+
+
+def widest_significant(gaps: Sequence[AnswerGaps], smallest: Floats) -> Floats:
     """Return each item's widest gap whose test is significant, as a share of the smallest gap that matters.
 
     The tests of slopes and steps are adjusted, since a chance finding there would cost a good anchor for nothing.

@@ -1,8 +1,8 @@
 """What the model predicts for each answer from the person's other answers, counted beside the answers given.
 
 Dividing an item's term out of a person's posterior leaves what their other answers, and their group's distribution, say
-about their trait. The mean of that is their ability estimate for the item. People with much the same estimate form a
-band, so that whatever is done with the counts costs nothing more for a larger sample.
+about their trait, or about that of the item's part. Its mean is their ability estimate for the item. People with much
+the same estimate form a band, so that whatever is done with the counts costs nothing more for a larger sample.
 """
 
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ from dif_widgets.stats.latent.irt.form import ItemBatch
 from dif_widgets.stats.latent.irt.likelihood import Likelihood
 from dif_widgets.stats.latent.irt.model import Calibration
 from dif_widgets.thresholds import BAND_WIDTH, BANDS, MIN_ATTENUATION
+
+from .impact import given_the_total
 
 BAND_CENTRES = (np.arange(BANDS) - BANDS // 2) * BAND_WIDTH
 MIN_LOG_CHANCE = -30.0  # a posterior is kept down to e^-40, so dividing by less would only magnify its floor
@@ -37,6 +39,7 @@ class BandCounts:
     chances: Floats  # the predicted chance of passing each step, if the item has no DIF
     # The share of a gap in log odds between equally able people that still shows when ability is only estimated.
     attenuation: Floats
+    given_the_total: Floats  # the share of such a gap that is on ETS's scale, which is all of it outside a part
 
     @cached_property
     def people(self) -> Floats:
@@ -58,7 +61,6 @@ class Predictions:
     band_counts: list[BandCounts]
     cells: Keys  # items by people: the position of each answer in its item's flattened counts, or -1 for a blank
     weights: Floats
-    ability: Floats  # each person's posterior mean, from all their answers
 
 
 def predict(likelihood: Likelihood, fit: Calibration) -> Predictions:
@@ -68,8 +70,7 @@ def predict(likelihood: Likelihood, fit: Calibration) -> Predictions:
     reciprocals = np.exp(-np.maximum(tables.log[:, :-1], MIN_LOG_CHANCE))
     masses = np.zeros((2, answers.feature_count - 1, BANDS, nodes.size))
     cells = np.full((answers.item_count, answers.groups.size), -1, dtype=np.int16)
-    ability = np.zeros(answers.groups.size)
-    for block, stored, posterior, _ in likelihood.posteriors(tables):
+    for block, stored, posterior in likelihood.item_posteriors(tables):
         features, widths = block.features[:-1], answers.widths[block.items, None]
         given = answers.categories(block, stored)
         chosen = widths.cumsum()[:, None] - widths + np.maximum(given, 0)
@@ -85,10 +86,9 @@ def predict(likelihood: Likelihood, fit: Calibration) -> Predictions:
         cells[np.ix_(block.items, block.people)] = np.where(
             given >= 0, (block.group * BANDS + band) * widths + given, -1
         )
-        ability[block.people] = nodes @ posterior
     masses *= reciprocals[:, :, None]
     band_counts = [_band_counts(batch, masses[:, batch.features], fit) for batch in form.batches]
-    return Predictions(band_counts=band_counts, cells=cells, weights=answers.weights, ability=ability)
+    return Predictions(band_counts=band_counts, cells=cells, weights=answers.weights)
 
 
 def _band_counts(batch: ItemBatch, masses: Floats, fit: Calibration) -> BandCounts:
@@ -113,4 +113,5 @@ def _band_counts(batch: ItemBatch, masses: Floats, fit: Calibration) -> BandCoun
         ability=posteriors @ nodes,
         chances=chances,
         attenuation=(variances / (chances * (1 - chances))).clip(MIN_ATTENUATION, 1),
+        given_the_total=given_the_total(fit)[batch.items],
     )

@@ -1,22 +1,27 @@
 """The fits behind a comparison of two groups."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from dif_widgets.stats.arrays import Bools
+from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import Form, RatingModel, item_models
 from dif_widgets.stats.latent.irt.guessing import start_with_guessing
 from dif_widgets.stats.latent.irt.items import Binary, Graded, Guessing
+from dif_widgets.stats.latent.irt.joint import JointFitter
 from dif_widgets.stats.latent.irt.likelihood import Information, Likelihood
 from dif_widgets.stats.latent.irt.model import Calibration, IrtFitter, tied
+from dif_widgets.stats.latent.irt.parted_likelihood import likelihood_of
+from dif_widgets.stats.latent.irt.parts import OWN_SHARE, SHIFT, SPREAD
 from dif_widgets.stats.latent.irt.trait import Trait
 from dif_widgets.thresholds import (
     MAX_JOINT_PARAMETERS,
     MODEL_GAIN,
+    OWN_SHARE_PRIOR,
 )
 
 from .estimates import ItemGaps, Sampling
@@ -44,24 +49,56 @@ class Stage:
 
     @cached_property
     def tests(self) -> ItemGaps:
-        lines = self.gaps.estimate(np.column_stack([self.fit.form.slopes, self.fit.form.intercepts]))
-        return ItemGaps(lines=lines, trait_sd=float(np.sqrt((self.fit.sds**2).mean())))
+        """Return the gaps of the items, and after them those of the parts that are free to move, in their order."""
+        form = self.fit.form
+        moving = form.part_positions[self.model.free[1, form.part_positions[:, SHIFT]]]
+        positions = np.vstack([np.column_stack([form.slopes, form.intercepts]), moving[:, [SPREAD, SHIFT]]])
+        return ItemGaps(lines=self.gaps.estimate(positions), trait_sd=float(np.sqrt((self.fit.sds**2).mean())))
 
-    def anchored(self, anchors: Bools, guide: Information | None, difference: float = 0) -> "Stage":
-        """Fit again with these anchors, after moving `difference` from the items' gaps to the groups' traits."""
-        form, start = self.fit.form, self.fit.coded.copy()
-        start[1, form.intercepts] -= self.fit.slopes * difference
+    def anchored(
+        self,
+        anchors: Bools,
+        guide: Information | None,
+        difference: float = 0,
+        shifts: Mapping[int, float] | None = None,
+    ) -> "Stage":
+        """Fit again, from the start that `anchoring` gives."""
+        model, start = self.anchoring(anchors, difference, shifts)
+        return Stage(model=model, fit=model.fit(start, final_tolerance(model.form), guide), sampling=self.sampling)
+
+    def anchoring(
+        self, anchors: Bools, difference: float = 0, shifts: Mapping[int, float] | None = None
+    ) -> tuple[IrtFitter, Floats]:
+        """Return the model with these anchors, and a start that moves `difference` from the items' gaps to the traits.
+
+        The parts in `shifts` are free to move, and each takes that much more from its items' gaps.
+        """
+        form, start, shifts = self.fit.form, self.fit.coded.copy(), shifts or {}
+        start[1, form.intercepts] -= self.fit.general_slopes * difference
         start[1, form.trait_positions[0]] += difference
+        for part, shift in shifts.items():
+            start[1, form.intercepts] -= self.fit.slopes * shift * (form.parts == part)
+            start[1, form.part_positions[part, SHIFT]] += shift
         start[1, form.slopes[anchors]] = start[1, form.intercepts[anchors]] = 0
-        model = _model(self.model.likelihood, anchors)
-        return Stage(model=model, fit=model.fit(start, _final_tolerance(form), guide), sampling=self.sampling)
+        return _model(self.model.likelihood, anchors, moving=list(shifts)), start
+
+    def with_parts(self, parts: Ints) -> "Stage":
+        """Fit a first stage again, with a trait for each of these parts."""
+        plain = self.fit.form
+        form = Form(plain.answers, plain.models, plain.trait, parts)
+        start = np.insert(self.fit.coded, [plain.starts[-1]] * form.part_positions.size, 0, axis=1)
+        start[0, form.part_positions[:, OWN_SHARE]] = OWN_SHARE_PRIOR[0]
+        model = _model(likelihood_of(form), None)
+        return Stage(model=model, fit=model.fit(start, ROUGH), sampling=self.sampling)
 
 
-def _final_tolerance(form: Form) -> float:
+def final_tolerance(form: Form) -> float:
     return AFTER_A_SAMPLE if form.answers.sample else FINE
 
 
-def _model(likelihood: Likelihood, anchors: Bools | None, fit_floor: bool = False) -> IrtFitter:
+def _model(
+    likelihood: Likelihood, anchors: Bools | None, fit_floor: bool = False, moving: Sequence[int] = ()
+) -> IrtFitter:
     """Return the model that ties the anchors.
 
     Without anchors, every item's intercept gap is free and stands in for the groups' difference. The binary items share
@@ -71,10 +108,19 @@ def _model(likelihood: Likelihood, anchors: Bools | None, fit_floor: bool = Fals
     form, free = likelihood.form, tied(likelihood.form)
     free[0, form.floors] = fit_floor
     if anchors is None:
-        free[1, form.intercepts], free[1, form.trait_positions[0]] = True, False
+        free[1:, form.intercepts], free[1:, form.trait_positions[0]] = True, False
     else:
         free[1:, form.slopes[~anchors]] = free[1:, form.intercepts[~anchors]] = True
-    kind = IrtFitter if form.size <= MAX_JOINT_PARAMETERS else ItemwiseFitter
+        free[1:, form.part_positions[list(moving)]] = True
+    return fitter(likelihood, free)
+
+
+def fitter(likelihood: Likelihood, free: Bools) -> IrtFitter:
+    """Return the kind of fitter that suits the numbers of groups and items."""
+    form = likelihood.form
+    kind = IrtFitter if form.size <= MAX_JOINT_PARAMETERS or form.part_count else ItemwiseFitter
+    if len(free) > 2 and not form.answers.has_reference:
+        kind = JointFitter
     return kind(likelihood, free, weak_priors=True, equal=form.floors)
 
 
@@ -89,7 +135,7 @@ def first_stage(
     trait = Trait(spacing=correlations.posterior_sd / NODES_PER_SD, flexible=True)
     form = Form(answers, item_models(answers, rating_model), trait)
     model = _model(Likelihood(form), anchors)
-    fit = model.fit(correlations.start(form), ROUGH if anchors is None else _final_tolerance(form))
+    fit = model.fit(correlations.start(form), ROUGH if anchors is None else final_tolerance(form))
     return Stage(model=model, fit=fit, sampling=sampling)
 
 
@@ -115,7 +161,7 @@ def best_first_stage(
     likelihood = Likelihood(Form(answers, models, plain.fit.form.trait))
     to_beat = -np.inf if guessing else plain.fit.value + MODEL_GAIN
     start = start_with_guessing(plain.fit, likelihood.form)
-    guessed = _model(likelihood, None, fit_floor=True).fit(start, _final_tolerance(likelihood.form), to_beat=to_beat)
+    guessed = _model(likelihood, None, fit_floor=True).fit(start, final_tolerance(likelihood.form), to_beat=to_beat)
     return replace(plain, model=_model(likelihood, None), fit=guessed) if guessed.value > to_beat else plain
 
 

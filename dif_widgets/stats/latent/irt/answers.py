@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
@@ -19,7 +20,8 @@ MAX_SAMPLE_STEP = 12  # a thinner sample saves next to nothing, and leaves the s
 class Answers:
     """Everyone's answers, packed into blocks.
 
-    `groups` numbers each person's group from 0, with -1 for someone to leave out. Blanks are simply absent.
+    `groups` numbers each person's group from 0, with -1 for someone to leave out. Blanks are simply absent. Where
+    no group is the reference, group 0 has no people and stands for what the groups share.
     """
 
     def __init__(self, items: Sequence[ItemAnswers], groups: Ints, weights: Floats | None = None) -> None:
@@ -37,6 +39,23 @@ class Answers:
     @property
     def item_count(self) -> int:
         return self.widths.size
+
+    @property
+    def has_reference(self) -> bool:
+        return self.blocks[0].group == 0
+
+    def of_groups(self, groups: Sequence[int]) -> "Answers":
+        """Return these groups' answers, coded as everyone's are. They are numbered from 1, and none is group 0."""
+        own, blocks = copy(self), [block for group in groups for block in self.blocks if block.group == group]
+        members, numbers = np.sort(np.concatenate([block.people for block in blocks])), np.zeros(self.group_count, int)
+        numbers[list(groups)] = np.arange(1, len(groups) + 1)
+        own.groups, own.group_count, own.weights = numbers[self.groups[members]], len(groups) + 1, self.weights[members]
+        own.blocks = [
+            replace(block, group=int(numbers[block.group]), people=np.searchsorted(members, block.people))
+            for block in blocks
+        ]
+        own.totals, own.sample = np.pad(self.totals[list(groups)], ((1, 0), (0, 0))), None
+        return own
 
     @cached_property
     def totals(self) -> Floats:

@@ -13,20 +13,12 @@ from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints
 from dif_widgets.stats.newton import Iterate, maximise
 
-from .likelihood import MIN_LOG, Likelihood
+from .likelihood import Likelihood, normalised
 from .model import Calibration
 
 PEOPLE_AT_ONCE = 20_000
 MAX_STEPS = 30
 SETTLED = 0.02**0.5  # in standard errors: a shorter step would gain under 0.01 in log likelihood
-
-
-def _normalised(log: Floats) -> tuple[Floats, Floats]:
-    """Return each row of logs as shares, and the log of its total."""
-    top = log.max(axis=1, keepdims=True)
-    shares = np.exp(np.maximum(log - top, MIN_LOG))
-    total = shares.sum(axis=1, keepdims=True)
-    return shares / total, (top + np.log(total))[:, 0]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,16 +60,16 @@ class Traits:
     def expect(self, functions: Floats, tilts: Floats | None = None) -> Floats:
         """Return each person's posterior mean of each function (rows) of the nodes."""
         tilts = np.zeros((self.groups.size, 2)) if tilts is None else tilts
-        return np.hstack([functions @ _normalised(posterior)[0].T for _, posterior in self._parts(tilts)])
+        return np.hstack([functions @ normalised(posterior.T)[0] for _, posterior in self._parts(tilts)])
 
     def _evaluate(self, tilts: Floats) -> tuple[float, Floats]:
         """Return the log likelihood, and each person's derivatives by their tilts."""
         logs, scores = [], []
         for log_prior, log_posterior in self._parts(tilts):
-            prior, below = _normalised(log_prior)
-            posterior, above = _normalised(log_posterior)
+            prior, below = normalised(log_prior.T)
+            posterior, above = normalised(log_posterior.T)
             logs.append(above - below)
-            scores.append(self._statistics @ (posterior - prior).T)
+            scores.append(self._statistics @ (posterior - prior))
         return float(np.concatenate(logs) @ self.weights), np.hstack(scores)
 
     def regress(self, background: Floats) -> Floats:

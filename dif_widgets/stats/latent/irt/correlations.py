@@ -85,15 +85,18 @@ class Correlations:
         coded = np.zeros((len(self.means), form.size))
         totals = form.answers.totals.sum(axis=0)
         loadings = np.where(np.abs(self.loadings) < 0.05, 0.05, self.loadings)
-        gaps = np.zeros(len(self.means))
+        gaps, base = np.zeros(len(self.means)), self.answered.copy()
+        base[1:] *= not form.answers.has_reference  # the gaps are from the reference group, or else from everyone
+        base_means = (base * self.means).sum(axis=0) / np.maximum(base.sum(axis=0), 1e-12)
         for group in range(1, gaps.size):
-            weights = loadings**2 * np.minimum(self.answered[0], self.answered[group])
-            suggested = (self.means[group] - self.means[0]) / self.sds / loadings
+            weights = loadings**2 * np.minimum(base.sum(axis=0), self.answered[group])
+            suggested = (self.means[group] - base_means) / self.sds / loadings
             if weights.any():
                 middle = [
                     np.quantile(sign * suggested, 0.5, weights=weights, method="inverted_cdf") for sign in (1, -1)
                 ]
                 gaps[group] = np.clip((middle[0] - middle[1]) / 2, -3, 3)
+        gaps[1:] -= 0 if form.answers.has_reference else gaps[1:].mean()
         # The items' totals belong to the pooled trait, whose mean is not the groups' plain average.
         sizes = form.answers.totals[:, -1]
         pooled_mean = np.average(gaps, weights=sizes) - gaps.mean()

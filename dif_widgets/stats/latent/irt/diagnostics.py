@@ -38,15 +38,19 @@ def loadings(fit: Calibration) -> Floats:
     return np.sign(fit.slopes) * np.sqrt(np.diag(common) / variances)
 
 
-def dimensions(fit: Calibration, correlations: Correlations) -> Dimensions:
+def implied_correlations(fit: Calibration) -> Floats:
+    """Return the correlations within groups that a model of one trait gives the items."""
+    common, variances = _covariances(fit)
+    return common / np.sqrt(np.outer(variances, variances))
+
+
+def dimensions(correlations: Correlations, implied: Floats, signs: Floats) -> Dimensions:
     """Measure the largest pattern in the residual correlations.
 
     Pairs count by how many people answered both, so booklets are judged on the pairs that they hold.
     """
-    common, variances = _covariances(fit)
-    implied = common / np.sqrt(np.outer(variances, variances))
     weights = correlations.together / max(correlations.together.max(), 1e-12)
-    second, pattern = leading(_without_twins((correlations.matrix - implied) * weights, np.sign(fit.slopes)))
+    second, pattern = leading(without_twins((correlations.matrix - implied) * weights, signs))
     # Wigner's law: the eigenvalues of noise reach twice the root of a row's summed variances.
     chance = 2 * np.sqrt((weights**2 / np.maximum(correlations.together, 1)).sum(axis=1).max())
     return Dimensions(
@@ -56,7 +60,7 @@ def dimensions(fit: Calibration, correlations: Correlations) -> Dimensions:
     )
 
 
-def _without_twins(residuals: Floats, signs: Floats) -> Floats:
+def without_twins(residuals: Floats, signs: Floats) -> Floats:
     """Cap each residual correlation at its items' next highest, since two parts of one question are no second trait."""
     aligned = residuals * np.outer(signs, signs)
     runner_up = np.partition(aligned, -2, axis=1)[:, -2]

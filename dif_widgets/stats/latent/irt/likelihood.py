@@ -1,6 +1,7 @@
 """The marginal likelihood and its derivatives, by each group's own parameters."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,20 +48,34 @@ class Likelihood:
         It guides a search, and gives no result.
         """
         sample = self.form.answers.sample
-        return Likelihood(self.form, sample) if sample else self
+        return type(self)(self.form, sample) if sample else self
+
+    @cached_property
+    def by_group(self) -> list["Likelihood"]:
+        """Return the likelihood of each group after group 0, on its own."""
+        forms = [copy(self.form) for _ in range(1, self.form.answers.group_count)]
+        for group, form in enumerate(forms, start=1):
+            form.answers = self.form.answers.of_groups([group])
+        return [type(self)(form) for form in forms]
 
     def posteriors(self, tables: Tables, group: int | None = None) -> Iterator[tuple[Block, Floats, Floats, float]]:
         """Yield each block with its stored features, its posterior (nodes by people) and its log likelihood."""
         for block in (block for block in self.blocks if group in (None, block.group)):
             still_working()
             stored = block.stored.astype(float, copy=False)
-            log = (block.contraction @ tables.log[block.group, block.features]).T @ stored
-            top = log.max(axis=0)
-            log -= top
-            posterior = np.exp(np.maximum(log, MIN_LOG, out=log), out=log)
-            total = posterior.sum(axis=0)
-            posterior *= 1 / total
-            yield block, stored, posterior, float((top + np.log(total)) @ block.weights)
+            posterior, totals = normalised((block.contraction @ tables.log[block.group, block.features]).T @ stored)
+            yield block, stored, posterior, float(totals @ block.weights)
+
+    def item_posteriors(self, tables: Tables) -> Iterator[tuple[Block, Floats, Floats]]:
+        """Yield blocks with their stored features, and the posterior of the trait on which their items depend."""
+        return ((block, stored, posterior) for block, stored, posterior, _ in self.posteriors(tables))
+
+    def mean_traits(self, parameters: Floats) -> Floats:
+        """Return each person's posterior mean."""
+        means = np.zeros(self.form.answers.groups.size)
+        for block, _, posterior, _ in self.posteriors(self.form.tables(parameters)):
+            means[block.people] = self.form.trait.nodes @ posterior
+        return means
 
     def by_person(self, parameters: Floats) -> Floats:
         """Return the log likelihood of each person's answers, without the trait's density, as people by nodes."""
@@ -172,6 +187,16 @@ class Likelihood:
                     add_up=csr_array((np.ones(entries.size), np.arange(entries.size), np.r_[0, lengths.cumsum()])),
                 )
         return [known[block.items.tobytes()] for block in self.blocks]
+
+
+def normalised(log: Floats) -> tuple[Floats, Floats]:
+    """Turn each column of logs into shares, in place, and return them with the log of each column's total."""
+    top = log.max(axis=0)
+    log -= top
+    shares = np.exp(np.maximum(log, MIN_LOG, out=log), out=log)
+    total = shares.sum(axis=0)
+    shares *= 1 / total
+    return shares, top + np.log(total)
 
 
 def _orthonormal(posterior: Floats, nodes: Floats, degree: int) -> Iterator[Floats]:

@@ -2,7 +2,8 @@
 
 Parameters are coded as an array with a row for each group: first the groups' average, then each later group's gap from
 the first. A gap that is not free stays where it starts, so an item with gaps of 0 is tied across the groups. The
-average trait is held at the standard normal, which fixes the scale and treats the groups alike.
+average trait is held at the standard normal, which fixes the scale and treats the groups alike. Where no group is the
+reference, the first row holds what the groups share, and the gaps are from that.
 """
 
 from dataclasses import dataclass
@@ -11,11 +12,21 @@ from functools import cached_property, partial
 import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats, Ints
-from dif_widgets.thresholds import INTERCEPT_GAP_SD, INTERCEPT_SD, SHAPE_SD, SLOPE_GAP_SD, SLOPE_SD
+from dif_widgets.thresholds import (
+    INTERCEPT_GAP_SD,
+    INTERCEPT_SD,
+    OWN_SHARE_GAP_SD,
+    OWN_SHARE_PRIOR,
+    SHAPE_SD,
+    SLOPE_GAP_SD,
+    SLOPE_SD,
+)
 
+from .answers import Answers
 from .ascent import Solver, ascend, is_positive, solver
 from .form import Form
 from .likelihood import Information, Likelihood
+from .parts import OWN_SHARE, SHIFT, SPREAD
 
 # These steer the search and do not move the maximum. Damping shortens steps in directions that the data hardly fix.
 DAMPING, RIDGE, SAFE_SHARE = 4.0, 0.002, 0.002
@@ -32,7 +43,7 @@ class Calibration:
     @cached_property
     def parameters(self) -> Floats:
         """Return each group's own parameters, as groups by positions."""
-        return coding(len(self.coded)) @ self.coded
+        return coding(self.form.answers) @ self.coded
 
     @cached_property
     def shares(self) -> Floats:
@@ -52,10 +63,15 @@ class Calibration:
         """Return each item's slope, averaged over the groups."""
         return self.coded[0, self.form.slopes]
 
+    @property
+    def general_slopes(self) -> Floats:
+        """Return each item's slope on the general trait, which for an item of a part acts through the part's trait."""
+        return self.slopes * np.r_[self.form.part_traits(self.coded[0]).loadings, 1][self.form.parts]
 
-def coding(groups: int) -> Floats:
-    """Return the matrix that turns the average and the gaps into each group's own values."""
-    matrix = np.eye(groups) - 1 / groups
+
+def coding(answers: Answers) -> Floats:
+    """Return the matrix that turns the coded parameters into each group's own."""
+    matrix = np.eye(answers.group_count) - answers.has_reference / answers.group_count
     matrix[:, 0] = 1
     return matrix
 
@@ -64,6 +80,8 @@ def tied(form: Form) -> Bools:
     """Return which parameters are free when every item is the same in all groups, and each group's trait is its own."""
     free = np.zeros((form.answers.group_count, form.size), dtype=bool)
     free[0], free[0, form.trait_positions[:2]], free[1:, form.trait_positions] = True, False, True
+    free[0, form.part_positions] = False
+    free[:, form.part_positions[:, OWN_SHARE]] = True
     return free
 
 
@@ -82,10 +100,17 @@ def priors(form: Form, weak: bool) -> tuple[Floats, Floats]:
         sd[0, form.slopes], sd[0, form.intercepts] = SLOPE_SD, INTERCEPT_SD
         sd[1:, form.slopes], sd[1:, form.intercepts] = SLOPE_GAP_SD, INTERCEPT_GAP_SD
         sd[1:, form.trait_positions[:2]] = INTERCEPT_SD
+        shares = form.part_positions[:, OWN_SHARE]
+        (mean[0, shares], sd[0, shares]), sd[1:, shares] = OWN_SHARE_PRIOR, OWN_SHARE_GAP_SD
+        sd[1:, form.part_positions[:, [SHIFT, SPREAD]]] = INTERCEPT_GAP_SD, SLOPE_GAP_SD
     shape = form.trait_positions[2:]
     sd[0, shape] = SHAPE_SD / np.sqrt(groups)
     sd[1:, shape] = SHAPE_SD * np.sqrt(2)
     return mean, sd**-2.0
+
+
+def damped(curvature: Floats) -> Floats:
+    return curvature + np.diag(DAMPING + RIDGE * np.diag(curvature))
 
 
 class IrtFitter:
@@ -96,7 +121,7 @@ class IrtFitter:
 
     def __init__(self, likelihood: Likelihood, free: Bools, *, weak_priors: bool, equal: Ints | None = None) -> None:
         self.likelihood, self.form, self.free = likelihood, likelihood.form, free
-        self.coding = coding(len(free))
+        self.coding = coding(self.form.answers)
         self.prior_mean, self.prior_precision = priors(self.form, weak_priors)
         self.rows, self.positions = np.nonzero(free)
         # Each free parameter has a slot in the vector that is searched. Equal ones share theirs.
@@ -130,8 +155,7 @@ class IrtFitter:
         return self._damped(self.likelihood.rough.outer(parameters))
 
     def _damped(self, outer: Floats) -> Solver:
-        curvature = self.curvature(outer)
-        return solver(curvature + np.diag(DAMPING + RIDGE * np.diag(curvature)))
+        return solver(damped(self.curvature(outer)))
 
     def _guide_near(self, information: Information) -> Solver:
         """Return the solver for use near a maximum, where the observed information is better if safely positive."""

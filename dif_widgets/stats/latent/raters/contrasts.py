@@ -4,7 +4,7 @@ import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.inference import Effect
-from dif_widgets.stats.latent.dif.consensus import consensus
+from dif_widgets.stats.latent.dif.consensus import FreeGaps
 from dif_widgets.stats.latent.dif.estimates import Estimated
 from dif_widgets.thresholds import (
     ANCHOR_ALPHA,
@@ -58,7 +58,9 @@ class Contrasts:
         cov = self.covs[0][0] + self.covs[1][0] + self.curves + 1e-12 * np.eye(voters.size)
         estimated = Estimated(values=self.gaps[:, None], blocks=np.diag(cov)[:, None, None], cov=cov)
         tolerance = ANCHOR_TOLERANCE * smallest
-        agreed = consensus(estimated, self.loadings, voters, np.full(voters.size, tolerance))
+        agreed = FreeGaps(gaps=estimated, slopes=self.loadings, tolerances=np.full(voters.size, tolerance)).consensus(
+            voters
+        )
 
         def differing(effects: list[Effect], alpha: float, least: float) -> Bools:
             return voters & np.array([one.p_value < alpha and abs(one.estimate) >= least for one in effects])

@@ -1,5 +1,6 @@
-"""Which way each item runs, and which columns are no items of this test. An audit settles that once for everyone."""
+"""Each item's scale, which way it runs, and which columns are no items. An audit settles that once for everyone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from dif_widgets.data.responses import Responses
 from dif_widgets.stats.arrays import Bools, Ints
 from dif_widgets.stats.latent.irt.correlations import Correlations, majority_sign
 from dif_widgets.thresholds import ANCHOR_ALPHA, DOUBTFUL_LOADING, UNRELATED_LOADING
+from dif_widgets.workflows.screen.item_sets import ItemSet
 from dif_widgets.workflows.screen.prepare import indicators, point_ranges
 
 
@@ -19,6 +21,13 @@ class Directions:
     turned: Bools  # they run against the rest, and are reversed
     weak: Bools  # they hardly measure the trait. They are tested, but are never anchors.
     unrelated: Bools  # weak ones that are set aside: an ability score, or a column unlike the items, such as an ID
+    scales: Sequence[ItemSet] = ()
+
+    @classmethod
+    def joined(cls, scales: Sequence[ItemSet], each: Sequence["Directions"]) -> "Directions":
+        """Join the directions that were read within each scale."""
+        turned, weak, unrelated = np.any([[own.turned, own.weak, own.unrelated] for own in each], axis=0)
+        return cls(turned=turned, weak=weak, unrelated=unrelated, scales=scales)
 
     @classmethod
     def none(cls, count: int) -> "Directions":

@@ -16,54 +16,63 @@ from dif_widgets.thresholds import FEW_CLUSTERS, FEWEST_INDICATORS, SECOND_TRAIT
 from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.evidence import Evidence, Reading, StepGaps
 from dif_widgets.verdict.finding import Finding
-from dif_widgets.verdict.rule import Rule
-from dif_widgets.verdict.vocabulary import Magnitude, Where
+from dif_widgets.verdict.rule import Rule, inconclusive
+from dif_widgets.verdict.vocabulary import Dif, Magnitude, Where
 from dif_widgets.workflows.screen.options import ScreenSpec
 from dif_widgets.workflows.screen.prepare import ScreenStudy
 
+from .bundles import BundleFinding, judge_bundles
 from .directions import Directions
 from .measurement import Measurement
 
 ONLY_ANCHOR = "It is the only anchor, so there is nothing to compare it with."
-NOT_CONVERGED = "The item response model did not converge."
-NO_MAJORITY = (
-    "No clear majority of the items agrees on how far apart the groups are, so the data cannot show which items are "
-    "the fair ones. Anchor items that experts trust, or a fair external score, would settle it."
+IN_A_MOVING_PART = (
+    "It belongs to {}, on which the groups {} as a whole. The data cannot show whether "
+    "what those items share is meant to be measured."
 )
+
+
+def rule_of(spec: ScreenSpec) -> Rule:
+    return Rule(alpha=spec.alpha, adjustment=Adjustment(spec.p_adjust), least=Magnitude.MODERATE, trait=spec.measured)
 
 
 def judge(
     spec: ScreenSpec, measurements: Sequence[Measurement], unsettled: Mapping[tuple[str, Contrast], str] | None = None
 ) -> list[Finding]:
     """Return the rule's finding on each focal group and item. `unsettled` says why some can have no answer."""
+    rule, unsettled = rule_of(spec), unsettled or {}
     family = [one for measured in measurements for one in _evidence(measured)]
-    if unsettled:
-        family = [replace(one, unsettled=unsettled.get((one.subject, one.contrast), one.unsettled)) for one in family]
-    rule = Rule(alpha=spec.alpha, adjustment=Adjustment(spec.p_adjust), least=Magnitude.MODERATE, trait=spec.measured)
-    return rule.judge(family)
+    family = [replace(one, unsettled=unsettled.get((one.subject, one.contrast), one.unsettled)) for one in family]
+    findings = rule.judge(family)
+    holding = (one for one in judge_bundles(rule, measurements) if one.holds_back_items)
+    holders = {(item, one.finding.contrast): one for one in holding for item in one.bundle.items}
+    return [_within_part(one, holders.get((one.subject, one.contrast))) for one in findings]
+
+
+def _within_part(finding: Finding, part: BundleFinding | None) -> Finding:
+    """Make an item of a moving part inconclusive, unless it departs from what most of that part agrees on."""
+    if part is None or not (finding.dif == Dif.NONE or (finding.flagged and part.divided)):
+        return finding
+    reason = IN_A_MOVING_PART.format(part.bundle.described, "differ" if part.flagged else "may differ")
+    return replace(inconclusive(finding, reason), held_by=part.bundle.name if part.flagged else "")
 
 
 def _evidence(measured: Measurement) -> list[Evidence]:
-    """Return each item's gaps as evidence for the rule, or the obstacle to testing it."""
-    found = []
-    for item_index, item in enumerate(measured.responses.items):
-        blank = Evidence(subject=item.name, contrast=measured.contrast, scale=measured.scales[item_index])
-        if (
-            reason := measured.obstacles[item_index]
-            or measured.problem
-            or _obstacle(measured, measured.model_indices[item_index])
-        ):
+    """Return the gaps of each item in the scale as evidence for the rule, or the obstacle to testing it."""
+    found, items = [], measured.responses.items
+    for item_index in np.flatnonzero(measured.scale.among([item.name for item in items])).tolist():
+        item = items[item_index]
+        blank = Evidence(subject=item.name, contrast=measured.contrast, scale=measured.effect_scales[item_index])
+        if reason := measured.obstacles[item_index] or measured.unfit or _obstacle(measured, item_index):
             found.append(replace(blank, obstacle=reason))
             continue
-        assert measured.comparison
         gaps = measured.gaps[item_index]
         reading = Reading(
             gaps={Where.AVERAGE: gaps.average, Where.LOW: gaps.low, Where.HIGH: gaps.high},
             change=gaps.change,
             steps=_steps(item, gaps),
         )
-        unsettled = "" if measured.comparison.clear_majority else NO_MAJORITY
-        found.append(replace(blank, readings=(reading,), unsettled=unsettled, harm=gaps.harm))
+        found.append(replace(blank, readings=(reading,), unsettled=measured.unsettled, harm=gaps.harm))
     return found
 
 
@@ -82,12 +91,8 @@ def _step_name(item: Item, gaps: AnswerGaps, step: int) -> str:
     return f"in the top {gaps.curves.shares[higher].sum():.1%}"
 
 
-def _obstacle(measured: Measurement, model_index: int) -> str:
-    comparison = measured.comparison
-    assert comparison
-    if not comparison.fit.converged:
-        return NOT_CONVERGED
-    return ONLY_ANCHOR if comparison.anchors[model_index] and comparison.anchors.sum() == 1 else ""
+def _obstacle(measured: Measurement, item_index: int) -> str:
+    return ONLY_ANCHOR if measured.anchors[item_index] and measured.anchors.sum() == 1 else ""
 
 
 def measures_two_things(comparison: ItemComparison) -> bool:
@@ -112,7 +117,7 @@ def notes(study: ScreenStudy, directions: Directions, measurements: Sequence[Mea
     if (idle := directions.unrelated[count:]).any():
         which = _named(compress(names[count:], idle))
         texts.append(f"These {trait} scores are hardly related to the items, and were set aside: {which}.")
-    if split := [(measured, found) for measured, found in fitted if measures_two_things(found)]:
+    if split := [(measured, found) for measured, found in fitted if not measured.parts and measures_two_things(found)]:
         texts.append(_two_things(names, *max(split, key=lambda pair: pair[1].dimensions.strength)))
     if any(measured.item_indices.size < FEWEST_INDICATORS for measured, _ in fitted):
         texts.append(
@@ -142,6 +147,6 @@ def _two_things(names: Sequence[str], measured: Measurement, comparison: ItemCom
     typical = measured.item_indices[order[pattern[order] > pattern.max() / 2]]
     return (
         f"The test plainly measures more than one thing: {_named((names[index] for index in typical), 8)} "
-        "have more in common than one trait explains. If the groups differ in that, it shows here as DIF. Screen "
-        "each part of the test on its own before deciding."
+        "have more in common than one trait explains. If the groups differ in that, it shows here as DIF. Name "
+        "the test's scales or bundles, and screen it again before deciding."
     )

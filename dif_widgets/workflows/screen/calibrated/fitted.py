@@ -39,12 +39,18 @@ def _inhabited(ability: Floats, people: Floats) -> Floats:
 class FittedModel:
     measured: Measurement
     comparison: ItemComparison
-    differing: Bools  # the model's items whose gaps count towards the effect on scores
+    differing: Bools  # the model's items, and then its parts, whose gaps count towards the effect on scores
 
     @cached_property
     def curves(self) -> ScoreCurves:
         gaps = replace(self.comparison.stage).tests  # on a copy, so that the result keeps no information matrix
-        return ScoreCurves(fit=self.comparison.fit, gaps=gaps, differing=self.differing)
+        moving, count = (
+            np.array(sorted(self.comparison.linking.moving), dtype=np.int64),
+            self.measured.item_indices.size,
+        )
+        differing = np.r_[self.differing[:count], self.differing[count + moving]]
+        anchor_sd = self.comparison.anchor_sd if differing.any() else 0.0
+        return ScoreCurves(fit=self.comparison.fit, gaps=gaps, differing=differing, moving=moving, anchor_sd=anchor_sd)
 
     @cached_property
     def reliabilities(self) -> Floats:

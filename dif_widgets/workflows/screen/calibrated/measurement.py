@@ -1,5 +1,6 @@
 """The item response model of the reference group and one focal group, on which the verdict rests."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import cast
@@ -9,11 +10,12 @@ import numpy as np
 from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.responses import Responses
 from dif_widgets.data.scoring.items import Item
+from dif_widgets.errors import DataError
 from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import Bools, Floats, Ints, banded, combine, number
 from dif_widgets.stats.calibrated.survey import SurveyDesign
 from dif_widgets.stats.latent.dif.answer_gaps import AnswerGaps
-from dif_widgets.stats.latent.dif.comparison import ItemComparison, Sizes, compare
+from dif_widgets.stats.latent.dif.comparison import ItemComparison, Parts, Sizes, compare
 from dif_widgets.stats.latent.dif.estimates import Sampling
 from dif_widgets.stats.latent.dif.impact import log_odds_per_unit, points_per_unit
 from dif_widgets.stats.latent.irt.answers import Answers
@@ -21,8 +23,10 @@ from dif_widgets.stats.latent.irt.blocks import ItemAnswers
 from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import RatingModel
 from dif_widgets.stats.latent.irt.model import Calibration
-from dif_widgets.thresholds import MIN_BAND, SCORE_BANDS
+from dif_widgets.stats.latent.structure.scales import find_scales
+from dif_widgets.thresholds import MAX_PARTED_PARAMETERS, MIN_BAND, SCORE_BANDS
 from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
+from dif_widgets.workflows.screen.item_sets import ItemSet, given_scales, given_sets, part_numbers
 from dif_widgets.workflows.screen.prepare import ScreenStudy, indicators, point_ranges
 
 from .directions import Directions
@@ -32,24 +36,42 @@ UNRELATED = (
     "Check that it is an item of this test."
 )
 NO_LINK = "No item that measures the trait could be compared in both groups, so their scales cannot be linked."
+ELSEWHERE = "It belongs to another scale."
+NOT_CONVERGED = "The item response model did not converge."
+NO_MAJORITY = (
+    "No clear majority of the items agrees on how far apart the groups are, so the data cannot show which items are "
+    "the fair ones. Anchor items that experts trust, or a fair external score, would settle it."
+)
 TOO_FEW_UNITS = "The design has too few clusters or sampling units to estimate a standard error."
 
 
 @dataclass(frozen=True, kw_only=True)
 class Measurement:
-    """One contrast's item response model, with the test of every item.
+    """One contrast's item response model of one scale, with the test of every item.
 
     An item index counts the spec's items, and after them any ability scores. A model index counts only those that
     entered the model, as the arrays of `comparison` do.
     """
 
     contrast: Contrast
+    scale: ItemSet
     responses: Responses  # of these two groups
     obstacles: list[str]  # for each item
-    scales: list[EffectScale]  # by item index
+    effect_scales: list[EffectScale]  # by item index
     item_indices: Ints  # of the model's items
     comparison: ItemComparison | None
     problem: str = ""  # why there is no comparison
+    parts: Sequence[ItemSet] = ()  # in the model's order
+
+    @property
+    def unfit(self) -> str:
+        """Return why the model can test nothing, or an empty string."""
+        return self.problem or ("" if self.comparison and self.comparison.fit.converged else NOT_CONVERGED)
+
+    @property
+    def unsettled(self) -> str:
+        """Return why no test can settle which items are fair, or an empty string."""
+        return NO_MAJORITY if self.comparison and not self.comparison.clear_majority else ""
 
     @cached_property
     def model_indices(self) -> dict[int, int]:
@@ -60,7 +82,7 @@ class Measurement:
     def anchors(self) -> Bools:
         """Return whether each item and ability score is an anchor, by item index."""
         return np.isin(
-            np.arange(len(self.scales)), self.item_indices[self.comparison.anchors] if self.comparison else []
+            np.arange(len(self.effect_scales)), self.item_indices[self.comparison.anchors] if self.comparison else []
         )
 
     @cached_property
@@ -110,11 +132,18 @@ def sampling_design(responses: Responses) -> SurveyDesign | None:
 
 
 class _Indicators:
-    """The items and ability scores that can enter a model of these people."""
+    """The items of one scale, and the ability scores, that can enter a model of these people."""
 
-    def __init__(self, responses: Responses, allowed: Bools) -> None:
+    def __init__(
+        self, study: ScreenStudy, responses: Responses, scale: ItemSet, unrelated: Bools | None = None
+    ) -> None:
         self.responses, self.every, self.design = responses, indicators(responses), sampling_design(responses)
+        self.scale, self.members = scale, scale.among(study.spec.items)
+        allowed = np.pad(study.usable & self.members, (0, len(responses.scores)), constant_values=True)
+        if unrelated is not None:
+            allowed &= ~unrelated
         self.item_indices = np.flatnonzero(allowed & (point_ranges(self.every) > 0))
+        self.names = [self.every[at].name for at in self.item_indices]
 
     @cached_property
     def answers(self) -> Answers:
@@ -132,33 +161,50 @@ class _Indicators:
         return Directions.of(self.responses, self.item_indices, self.correlations)
 
 
-def _indicators(study: ScreenStudy, responses: Responses, unrelated: Bools | None = None) -> _Indicators:
-    usable = np.pad(study.usable, (0, len(responses.scores)), constant_values=True)
-    return _Indicators(responses, usable if unrelated is None else usable & ~unrelated)
+def _scales(study: ScreenStudy) -> list[_Indicators]:
+    """Return everyone's indicators for each scale: those given, or else those that the correlations show."""
+    spec = study.spec
+    given = [_Indicators(study, study.responses, scale) for scale in given_scales(spec.items, spec.scales)]
+    if spec.scales or spec.is_one_test or given[0].item_indices.size < 2:
+        return given
+    if len(found := find_scales(given[0].correlations)) == 1:
+        return given
+    numbers = np.zeros(len(spec.items), dtype=np.int64)  # a column that cannot be modelled stays in the first
+    numbers[given[0].item_indices] = np.argmax(found, axis=0)
+    scales = (ItemSet.found_among(spec.items, numbers == number) for number in range(len(found)))
+    return [_Indicators(study, study.responses, scale) for scale in scales]
+
+
+def _directions(scales: Sequence[_Indicators]) -> Directions:
+    return Directions.joined([own.scale for own in scales], [own.directions for own in scales])
 
 
 def directions_of(study: ScreenStudy) -> Directions:
-    """Read the items' directions from all the study's people."""
-    return _indicators(study, study.responses).directions
+    """Read the items' scales and directions from all the study's people."""
+    return _directions(_scales(study))
 
 
-def _measure(study: ScreenStudy, given: _Indicators, directions: Directions) -> Measurement:
-    """Fit one contrast's model and test its items, or record why that cannot be done."""
+def _measure(
+    study: ScreenStudy, given: _Indicators, directions: Directions, parts: Sequence[ItemSet] | None = None
+) -> Measurement:
+    """Fit one contrast's model and test its items, or record why that cannot be done. Parts not given are sought."""
     responses, item_indices, design, spec = given.responses, given.item_indices, given.design, study.spec
     obstacles = [
-        reason or (UNRELATED if directions.unrelated[item_index] else "")
+        (reason or (UNRELATED if directions.unrelated[item_index] else "")) if given.members[item_index] else ELSEWHERE
         for item_index, reason in enumerate(study.obstacles(responses))
     ]
     is_score = np.arange(len(given.every)) >= len(obstacles)
     # These have a say on the groups' difference in ability, and so may be anchors.
     voters = np.r_[[not reason for reason in obstacles], is_score[is_score]] & ~directions.weak
-    if given_anchors := bool(is_score.any() or study.given_anchors is not None):
-        voters[~is_score] &= False if study.given_anchors is None else study.given_anchors
+    chosen = study.anchors_among(given.members)
+    if given_anchors := bool(is_score.any() or chosen is not None):
+        voters[~is_score] &= False if chosen is None else chosen
     unfitted = Measurement(
         contrast=responses.groups.contrasts[0],
+        scale=given.scale,
         responses=responses,
         obstacles=obstacles,
-        scales=[scale_of(item) for item in given.every],
+        effect_scales=[scale_of(item) for item in given.every],
         item_indices=item_indices,
         comparison=None,
     )
@@ -166,20 +212,33 @@ def _measure(study: ScreenStudy, given: _Indicators, directions: Directions) -> 
         return replace(unfitted, problem=NO_LINK)
     if design and design.df < 1:
         return replace(unfitted, problem=TOO_FEW_UNITS)
-    scales = [unfitted.scales[item_index] for item_index in item_indices]
+    scales = [unfitted.effect_scales[item_index] for item_index in item_indices]
     binary = np.array([scale is ETS_DELTA for scale in scales])
     smallest = np.array([scale.bounds[0] / scale.factor for scale in scales])
+    known, numbers = part_numbers(given_sets(spec.items, spec.bundles) if parts is None else parts, given.names)
+    small_enough = given.answers.widths.sum() <= MAX_PARTED_PARAMETERS
+    if known and not small_enough:
+        most = f"{MAX_PARTED_PARAMETERS:,} different answers over its items"
+        raise DataError(f"A scale with `bundles` can have at most {most}. Screen it in pieces.", "bundles")
+    # With an external score, what the items have in common beyond it is the test itself, and no part of it.
+    searched = small_enough and not is_score.any()
+    turned = directions.turned[item_indices] & searched
     comparison = compare(
         given.answers,
         given.correlations,
         sizes=Sizes(binary=binary, smallest=smallest, per_logit=partial(per_logit, binary=binary)),
         voters=voters[item_indices],
+        parts=Parts(known=numbers, search=searched and parts is None, turned=turned),
         given_anchors=given_anchors,
         rating_model=cast(RatingModel | None, spec.rating_model),
         guessing=spec.guessing,
         sampling=sampling_of(design),
     )
-    return replace(unfitted, comparison=comparison) if comparison.anchors.any() else replace(unfitted, problem=NO_LINK)
+    if not comparison.anchors.any():
+        return replace(unfitted, problem=NO_LINK)
+    form = comparison.fit.form
+    found = [ItemSet.found_among(given.names, form.parts == number) for number in range(len(known), form.part_count)]
+    return replace(unfitted, comparison=comparison, parts=[*known, *found])
 
 
 def sampling_of(design: SurveyDesign | None) -> Sampling | None:
@@ -187,17 +246,29 @@ def sampling_of(design: SurveyDesign | None) -> Sampling | None:
 
 
 def measure_groups(study: ScreenStudy, directions: Directions) -> list[Measurement]:
-    """Return each focal group's model, for a study that is already scored one way."""
-    pairs = map(study.pair, study.responses.groups.focal_codes)
-    return [_measure(study, _indicators(study, pair, directions.unrelated), directions) for pair in pairs]
+    """Return the model of each focal group and scale, for a study that is already scored one way.
+
+    Parts belong to the test, so those found with the largest focal group serve for all.
+    """
+    groups, measured = study.responses.groups, {}
+    parts: dict[ItemSet, Sequence[ItemSet]] = {}
+    for code in sorted(groups.focal_codes, key=lambda code: -groups.sizes[code]):
+        pair = study.pair(code)
+        for place, scale in enumerate(directions.scales):
+            given = _Indicators(study, pair, scale, directions.unrelated)
+            measured[code, place] = own = _measure(study, given, directions, parts.get(scale))
+            if own.comparison:
+                parts.setdefault(
+                    scale, [*dict.fromkeys([*given_sets(study.spec.items, study.spec.bundles), *own.parts])]
+                )
+    return [measured[key] for key in sorted(measured)]
 
 
 def measure_all(study: ScreenStudy, directions: Directions | None) -> tuple[ScreenStudy, Directions, list[Measurement]]:
-    """Return the study with everything scored one way, the directions behind that, and each focal group's model."""
+    """Return the study with everything scored one way, the directions behind that, and every model."""
     if directions is None:
-        everyone = _indicators(study, study.responses)
-        directions = everyone.directions
+        directions = _directions(scales := _scales(study))
         if len(study.responses.groups.names) == 2 and not (directions.turned | directions.unrelated).any():
-            return study, directions, [_measure(study, everyone, directions)]  # spares packing the answers again
+            return study, directions, [_measure(study, own, directions) for own in scales]  # spares packing them again
     study = study.reversing(directions.turned) if directions.turned.any() else study
     return study, directions, measure_groups(study, directions)

@@ -113,10 +113,11 @@ def _rescored(study: ScreenStudy, blank: Bools, rescore: Callable[[Item, Bools],
 def _gaps(study: ScreenStudy, measurements: Sequence[Measurement], blank: Bools) -> list[SkipGap]:
     """Test each item's gap in skipping for every focal group. The tests share alpha as the screen's do."""
     codes, spec = study.responses.groups.codes, study.spec
+    code_of = {contrast: code for code, contrast in enumerate(study.responses.groups.contrasts, start=1)}
     found = [
         (item, measured.contrast, gap)
-        for code, measured in enumerate(measurements, start=1)
-        for item, gap in _item_gaps(measured, blank[:, (codes == 0) | (codes == code)])
+        for measured in measurements
+        for item, gap in _item_gaps(measured, blank[:, (codes == 0) | (codes == code_of[measured.contrast])])
     ]
     adjusted = Adjustment(spec.p_adjust).adjust([gap.p_value for _, _, gap in found])
     return [
