@@ -13,6 +13,7 @@ from dif_widgets.cli import main
 from dif_widgets.export.exporters import HTMLReport
 
 from .lab import KERNEL
+from .test_access import faults
 
 
 def open_lesson(lab, title):
@@ -117,6 +118,8 @@ def test_a_lesson_is_saved_reopened_and_handed_in(tall):
     expect(choice.get_by_role("status")).to_contain_text("Not quite")
     expect(number.get_by_label("Your answer")).to_have_value("9.75")
     expect(page.get_by_text("Your answer: Nothing")).to_be_hidden()
+    expect(panels).to_have_count(7)
+    assert [fault for panel in panels.all() for fault in faults(tall, panel)] == []
 
 
 def test_charts_fit_a_narrow_window_and_follow_the_theme(tall):

@@ -1,8 +1,9 @@
-"""The wizard as a page that Voilà serves to several visitors."""
+"""The wizard and the lessons as pages that Voilà serves to several visitors."""
 
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -13,6 +14,8 @@ import pytest
 from playwright.sync_api import expect
 
 from dif_widgets import __version__
+from dif_widgets.cli import main
+from dif_widgets.files import shipped
 from hatch_build import lay_out
 from tests.browser.lab import Session, free_port
 from tests.helpers import pdf_pages
@@ -48,10 +51,11 @@ def visit(browser, tmp_path_factory, temporary):
     with (home / "server.log").open("w") as log:
         server = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
 
-    def arrive():
+    def arrive(step="Get your data"):
         visitors.append(visitor := Session(browser.new_page(viewport={"width": 1300, "height": 900}), address, ""))
         visitor.page.goto(address)
-        visitor.at("Get your data")
+        if step:
+            visitor.at(step)
         return visitor
 
     try:
@@ -110,3 +114,18 @@ def test_visitors_get_uploads_and_downloads_only_and_leave_nothing_behind(visit,
     while uploads_in(temporary) and time.monotonic() < deadline:
         second.page.wait_for_timeout(200)
     assert (uploads_in(temporary), [path.name for path in Path().iterdir()]) == ([], [NOTEBOOK])
+
+
+def test_a_student_downloads_a_lesson_to_hand_in(visit, tmp_path_factory, capsys):
+    shutil.copy(shipped("notebooks") / "lessons/5_false_alarms.ipynb", NOTEBOOK)
+    page, folder = visit(step=None).page, tmp_path_factory.mktemp("class")
+    page.get_by_label("Your student number or name").fill("s1024")
+    page.keyboard.press("Enter")
+    expect(page.locator(".dif-lesson").get_by_text("Seed: s1024", exact=True)).to_have_count(7)
+    page.get_by_label("Your answer").fill("9.75")
+    with page.expect_download() as waiting:
+        page.get_by_role("button", name="Download my answers").click()
+    waiting.value.save_as(folder / waiting.value.suggested_filename)
+    assert not ADVICE.search(page.locator("body").inner_text())
+    assert main(["answers", str(folder)]) == 0
+    assert re.search("s1024 +no answer +no answer +right", capsys.readouterr().out)
