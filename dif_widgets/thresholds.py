@@ -159,6 +159,8 @@ AGREEING_REACH = 2 / 3
 ANCHOR_ROUNDS = 6
 # With all groups in one model the answers are tested so many times, as among many some borderline item always moves.
 JOINT_ROUNDS = 2
+# The least SD in the prior of the pooled gaps, as a share of the smallest that matters. A narrower one acts as 0 does.
+NARROWEST_GAPS = 0.05
 # A clear majority. More than this share of the items must agree: one item over half is within chance of a tie on a test
 # of twenty. And no other difference between the groups may have this much of their support: three items against two,
 # or four against three, are still a majority.

@@ -172,6 +172,8 @@ class ItemScreen(ScreenSpec, PublicSpec):
         categorical, quantities: Covariates whose numbers are only codes, and labelled ones whose numbers are amounts.
         min_share, max_ratio, exact, caliper, distance, seed: Of the full matching, as in `PropensityDIF`.
         cluster: The column that says which cluster each person is in.
+        compare: "reference", or "all" to set every group against what the groups agree on. `focal` then lists the
+            groups that take part, if not all do.
         occasion: With `person`: people have a row for each occasion. It may also be the `group`, to test for drift.
         score: The classical methods match on the "total", or on the "rest" without the studied item.
         purify: Take flagged items out of the classical methods' matching score.

@@ -12,6 +12,7 @@ from . import checks as check
 from .fields import as_tuple
 
 CROSS = " × "
+ALL = "all"  # as `compare`: every group against what the groups agree on
 LEVELS = check.one_or_several(check.level)
 Grouping = tuple[str, ...]  # its columns; several are crossed
 
@@ -25,8 +26,17 @@ def groupings_in(chosen: Mapping[str, Any]) -> list[Grouping]:
 
 
 def must_name_groups(chosen: Mapping[str, Any]) -> bool:
-    """Say whether the groups must be named. Those of a list of groupings, or of bands, are found in the data."""
+    """Say whether the groups must be named.
+
+    Those of a list of groupings or of bands are found in the data, and so are all groups unless `focal` lists them.
+    """
+    if has_no_reference(chosen) and isinstance(chosen.get("focal"), Mapping | None):
+        return False
     return not (isinstance(chosen.get("group"), list | tuple) or chosen.get("bands"))
+
+
+def has_no_reference(chosen: Mapping[str, Any]) -> bool:
+    return chosen.get("compare") == ALL
 
 
 def said_of(said: Any, grouping: Grouping) -> Any:

@@ -93,6 +93,14 @@ class Outline(ABC, Generic[Own]):
         """Return each finding on a part of a test as a whole, with the sentences that tell it."""
         return []
 
+    def grids(self) -> list[Figure]:
+        """Return pictures of every item in every group, which an audit of many groups shows in place of its table."""
+        return []
+
+    def despite_doubt(self) -> list[Block]:
+        """Return what the first page can still say where a whole comparison is inconclusive."""
+        return []
+
     def blind_spots(self) -> list[Block]:
         """Return what the first page must say that the workflow cannot see."""
         return []

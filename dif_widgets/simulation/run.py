@@ -27,6 +27,7 @@ from .design import Design, PowerCurve, Score
 from .own import raters as own_raters
 from .own import screen as own_screen
 from .people.background import Backgrounds
+from .people.countries import Countries
 from .people.occasions import Waves
 from .settings import conditions, set_up
 from .study import Study
@@ -36,6 +37,7 @@ DESIGNS: dict[str, Design] = {
     "multilevel": multilevel.Survey(),
     "screen": screen.Quiz(),
     "raters": raters.Panel(),
+    "groups": Countries(),
     "background": Backgrounds(),
     "occasions": Waves(),
 }

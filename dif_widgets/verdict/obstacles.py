@@ -1,23 +1,31 @@
 """Reasons why an item cannot be tested that are plain before any model is fitted."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from dif_widgets.data.people.groups import Groups
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import counted, quoted
-from dif_widgets.stats.arrays import Floats, Keys
+from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys
 from dif_widgets.thresholds import MIN_GROUP
 
 
 def obstacle(item: Item, groups: Groups, focal: int, ability: Floats | None = None) -> str:
     """Return why the focal group of this code cannot be compared with the reference, or "" if it can."""
     members = {groups.names[code]: (groups.codes == code) & item.answered for code in (0, focal)}
+    return obstacle_among(item, members, ability)
+
+
+def obstacle_among(item: Item, members: Mapping[str, Bools | Ints], ability: Floats | None = None) -> str:
+    """Return why an item cannot be tested in these groups, or "". `members` selects those of each who answered it."""
     answers = {name: item.values[own] for name, own in members.items()}
     for name, given in answers.items():
         if given.size < MIN_GROUP:
             some = f"Only {counted(given.size, 'member')}" if given.size else "No member"
             return f"{some} of {quoted(name)} answered it; at least {MIN_GROUP} are needed."
-    if min(map(np.min, answers.values())) == max(map(np.max, answers.values())):
+    alike = min(map(np.min, answers.values())) == max(map(np.max, answers.values()))
+    if alike and (len(answers) > 1 or not item.varies):
         return "Everyone gave the same answer."
     if not item.categorical:
         return ""

@@ -52,14 +52,15 @@ class Outcome:
         groups = self.responses.groups
         sizes = {item.name: self.responses.headcounts(item.answered) for item in self.responses.items}
         return {
-            contrast: {name: own[[0, code]] for name, own in sizes.items()}
-            for code, contrast in enumerate(groups.contrasts, start=1)
+            contrast: {name: np.array([own[others].sum(), own[code]]) for name, own in sizes.items()}
+            for code, contrast in zip(groups.focal_codes, groups.contrasts, strict=True)
+            if (others := groups.references_of(code))
         }
 
     def people_answering(self, finding: Finding) -> float:
         """Return how many different people of the two groups answered the finding's item. It is NaN for a rater."""
         responses = self.responses
-        compared = np.isin(responses.groups.codes, [0, responses.groups.code_of(finding.contrast)])
+        compared = responses.groups.compared_in(finding.contrast)
         item = next((item for item in responses.items if item.name == finding.subject), None)
         return responses.headcount_of(compared & item.answered) if item else np.nan
 

@@ -138,3 +138,20 @@ def test_neither_a_missing_code_nor_a_rare_value_is_proposed_as_a_side():
     mark(wizard, "sex", "F", "reference")
     assert go(wizard, "report") == "report"
     assert "OWNWORDS" not in str(wizard.state.spec.options())
+
+
+def test_the_reference_can_be_dropped_and_brought_back():
+    wizard = dw.wizard(pupils(), screen(group="region", focal="East", reference="South"))
+    go(wizard, "values")
+    press(wizard, "Use no reference group")
+    assert wizard.result.verdicts["focal"].unique().tolist() == ["East", "North", "South"]
+    mark(wizard, "region", "North", "")
+    assert (wizard.spec.compare, wizard.spec.focal) == ("all", {"region": ("East", "South")})
+    for step in wizard.state.steps[4:]:
+        assert (go(wizard, step.key), wizard.state.problem) == (step.key, None)
+    shown = {"data": pupils()}
+    exec(script(wizard.state), shown)
+    pd.testing.assert_frame_equal(shown["result"].tests, wizard.result.tests)
+    go(wizard, "values")
+    press(wizard, "Use no reference group")
+    assert (wizard.spec.compare, wizard.result.verdicts["focal"].nunique()) == ("reference", 2)

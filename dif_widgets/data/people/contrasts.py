@@ -6,11 +6,12 @@ from dif_widgets.errors import quoted
 from dif_widgets.names import Level
 
 ALL_GROUPS = "(all)"  # in a table's `focal` column, this marks an omnibus test
+THE_OTHERS = "the other groups"  # what a group is set against where none is the reference
 
 
 @dataclass(frozen=True, kw_only=True)
 class Contrast:
-    """A focal group against the reference group, or all the groups at once."""
+    """A focal group against the reference group or the other groups, or all the groups at once."""
 
     grouping: str  # the column of groups
     level: Level  # the focal group's value there, which tables show as `focal`

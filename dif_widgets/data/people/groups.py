@@ -12,10 +12,10 @@ from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import as_tuple
-from dif_widgets.options.groupings import must_name_groups, said_of
+from dif_widgets.options.groupings import has_no_reference, must_name_groups, said_of
 from dif_widgets.stats.arrays import Bools, Floats, Ints, dummies
 
-from .contrasts import Contrast
+from .contrasts import THE_OTHERS, Contrast
 
 EXCLUDED = -1
 FIRST_IDEOGRAPH = 0x2E80  # from here on, one character can be a word
@@ -24,16 +24,24 @@ FIRST_IDEOGRAPH = 0x2E80  # from here on, one character can be a word
 @dataclass(frozen=True, kw_only=True)
 class Groups:
     column: str
-    codes: Ints  # 0 is the reference group, and 1 the first focal group
+    codes: Ints  # 0 is the reference group, and 1 the first focal group. With no reference, every group is focal.
     names: tuple[str, ...]
     focal_levels: tuple[Level, ...]
+
+    @property
+    def has_reference(self) -> bool:
+        return len(self.focal_levels) < len(self.names)
+
+    @property
+    def reference_name(self) -> str:
+        return self.names[0] if self.has_reference else THE_OTHERS
 
     @cached_property
     def contrasts(self) -> tuple[Contrast, ...]:
         """Return each focal group's contrast with the reference, in the order of their codes."""
         return tuple(
-            Contrast(grouping=self.column, level=level, name=name, reference=self.names[0])
-            for level, name in zip(self.focal_levels, self.names[1:], strict=True)
+            Contrast(grouping=self.column, level=level, name=self.names[code], reference=self.reference_name)
+            for level, code in zip(self.focal_levels, self.focal_codes, strict=True)
         )
 
     @property
@@ -42,7 +50,15 @@ class Groups:
         return self.contrasts[0] if len(self.focal_levels) == 1 else Contrast.of_all(self.column, self.names[0])
 
     def code_of(self, contrast: Contrast) -> int:
-        return 1 + self.contrasts.index(contrast)
+        return self.focal_codes[self.contrasts.index(contrast)]
+
+    def references_of(self, code: int) -> list[int]:
+        """Return the codes of the groups that a focal group is set against."""
+        return [0] if self.has_reference else [other for other in self.focal_codes if other != code]
+
+    def compared_in(self, contrast: Contrast) -> Bools:
+        """Return who is on either side of a contrast."""
+        return (self.codes == 0) | (self.codes == self.code_of(contrast)) | (not self.has_reference)
 
     @property
     def indicators(self) -> Floats:
@@ -54,14 +70,14 @@ class Groups:
 
     @property
     def focal_codes(self) -> range:
-        return range(1, len(self.names))
+        return range(self.has_reference, len(self.names))
 
     @property
     def sizes(self) -> Ints:
         return np.bincount(self.codes, minlength=len(self.names))
 
     def name_of(self, level: Level) -> str:
-        return self.names[1 + self.focal_levels.index(level)]
+        return self.names[self.focal_codes[self.focal_levels.index(level)]]
 
     def take(self, rows: Ints | slice) -> "Groups":
         return replace(self, codes=self.codes[rows])
@@ -77,6 +93,11 @@ class Groups:
             focal_levels=tuple(self.focal_levels[code - 1] for code in codes),
         )
 
+    def against_others(self, code: int) -> "Groups":
+        """Return one of several groups that have no reference as the focal group, with everyone else as reference."""
+        codes, names = (self.codes == code).view(np.int8), (THE_OTHERS, self.names[code])
+        return replace(self, codes=codes, names=names, focal_levels=(self.focal_levels[code],))
+
 
 def code_groups(spec: Spec, columns: dict[str, Column]) -> Groups:
     """Code every row's group, with EXCLUDED for none. Until an audit has found its groups, everyone is in one."""
@@ -91,14 +112,18 @@ def code_groups(spec: Spec, columns: dict[str, Column]) -> Groups:
     answered, focal = ~column.absent, as_tuple(spec.focal)
     if not answered.any():
         raise DataError(f"{quoted(column.name)} is blank or missing in every row.", "group")
-    if len(focal) > spec.max_focal_groups:
+    if (all_focal := has_no_reference(vars(spec))) and len(focal) < 2:
+        fix = "Name at least two, or leave `focal` out to compare them all."
+        raise DataError(f'With `compare="all"`, `focal` lists the groups that take part. {fix}', "focal")
+    if len(focal) > spec.max_focal_groups + all_focal:
         raise DataError(f"At most {spec.max_focal_groups} focal groups can be compared at once.", "focal")
     members = [column.require(level, answered, "focal") for level in focal]
     chosen = [index for indices in members for index in indices]
     reference = [index for level in as_tuple(spec.reference) for index in column.require(level, answered, "reference")]
     if len({*chosen, *reference}) < len(chosen) + len(reference):
         raise DataError(f"A value of {quoted(column.name)} can belong to only one group.", "reference")
-    members.insert(0, reference or _only_other_level(column, chosen))
+    if not all_focal:
+        members.insert(0, reference or _only_other_level(column, chosen))
     code = np.full(len(column.levels.values) + 1, EXCLUDED)
     for number, indices in enumerate(members):
         code[indices] = number

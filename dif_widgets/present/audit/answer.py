@@ -14,7 +14,7 @@ from dif_widgets.workflows.audit.outcome import AuditOutcome
 
 from . import tables
 from .cells import Cell, grouping_titles, which_carries, workflow_outline
-from .grid import grids
+from .grid import grids, pictures
 
 MAX_NAMED = 8
 UNSETTLED = (Standing.UNTESTED, Standing.UNDECIDED, Standing.INCONCLUSIVE)
@@ -70,6 +70,9 @@ def _verdict(result: AuditOutcome, cells: list[Cell], noun: str) -> Verdict:
         rest.append(f"{counted(len(unsure), noun)} could be neither flagged nor cleared in some comparison")
     if rest:
         facts.append(("The rest" if flagged else "Found", f"{'; '.join(rest)}."))
+    if not result.comparisons[0].grouped.reference:
+        gaps = f"{sum(cell.to_review for cell in cells):,} of {counted(len(cells), 'gap')}"
+        facts.append(("Against", f"Each group is set against what the groups agree on, which flags {gaps}."))
     facts.append(("How sure", false_alarms(result)))
     return qualified(result, Verdict(headline=headline, tone=tone, facts=facts))
 
@@ -109,12 +112,13 @@ def conclusions(result: AuditOutcome, cells: list[Cell]) -> list[Block]:
         *source_notice(result),
         Text(question),
         _verdict(result, cells, words.noun),
-        *grids(result, cells),
+        *(pictures(result) or grids(result, cells)),
         *([impact] if impact else []),
         *cautions("Cautions", result.cautions),
         *([tables.review(result, cells)] if flagged else []),
         *cautions("Where groupings overlap", [text for item in items for text in which_carries(result, item)], "info"),
         *_unanswered(result, cells),
+        *(block for part in result.parts.values() for block in outline_of_part(part).despite_doubt()),
         *words.blind_spots(),
     ]
 

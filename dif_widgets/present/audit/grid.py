@@ -8,11 +8,13 @@ from typing import Any
 import pandas as pd
 
 from dif_widgets.errors import counted
+from dif_widgets.present.document.blocks import Figure
 from dif_widgets.present.document.numbers import fixed
 from dif_widgets.present.document.tables import Table
 from dif_widgets.present.wording.direction import below_zero
 from dif_widgets.present.wording.sizes import DELTA_IN_A_TABLE, UNITS, bounds_of
 from dif_widgets.present.wording.terms import Vocabulary
+from dif_widgets.present.workflow_outlines import outline_of_part
 from dif_widgets.verdict.scales import ETS_DELTA
 from dif_widgets.verdict.vocabulary import Dif, Favours, Magnitude
 from dif_widgets.workflows.audit.outcome import AuditOutcome, GroupComparison
@@ -25,7 +27,7 @@ ARROWS = {Favours.REFERENCE: "▼", Favours.FOCAL: "▲", Favours.MIXED: "◆"}
 QUIET = {"Negligible": "·", "Not tested": "–"}
 # By the sign that calls for it. The workflow's terms fill in the blanks.
 LEGEND = {
-    "▼": "▼ The column's group {lower} than {peers} in the reference group.",
+    "▼": "▼ The column's group {lower} than {peers} in {reference}.",
     "▲": "▲ The reverse.",
     "◆": "◆ The gap runs both ways.",
     "(": "“High” or “low” says at which end of {trait} the gap is widest, and “step” that it lies in some answers.",
@@ -87,12 +89,12 @@ def _tone(cell: Cell | None) -> str:
     return "info" if cell and cell.finding.dif == Dif.INCONCLUSIVE else ""
 
 
-def _legend(cells: list[Cell | None], terms: Vocabulary, lower: str) -> list[str]:
+def _legend(cells: list[Cell | None], terms: Vocabulary, lower: str, reference: str) -> list[str]:
     """Return the notes that explain the signs which these cells use."""
     signs = "".join(map(_cell_text, cells))
     if "▲" in signs or "◆" in signs:
         signs += "▼"  # their entries lean on its words
-    words = {"peers": terms.peers, "trait": terms.trait, "lower": lower}
+    words = {"peers": terms.peers, "trait": terms.trait, "lower": lower, "reference": reference}
     notes = [text.format(**words) for sign, text in LEGEND.items() if sign in signs]
     bounds = bounds_of(cell.finding for cell in cells if cell and cell.finding.undecided)
     if limits := " or ".join(sorted(f"{moderate:g} {UNITS[measure]}" for measure, (moderate, _) in bounds.items())):
@@ -103,6 +105,13 @@ def _legend(cells: list[Cell | None], terms: Vocabulary, lower: str) -> list[str
     if ETS_DELTA.measure in bounds:
         notes.append(DELTA_IN_A_TABLE)
     return notes
+
+
+def pictures(result: AuditOutcome) -> list[Figure]:
+    """Return the parts' pictures of the grid, if they have any and its table would not fit across a page."""
+    if sum(bool(one.outcome) for one in result.comparisons) <= MAX_COLUMNS:
+        return []
+    return [figure for part in result.parts.values() for figure in outline_of_part(part).grids()]
 
 
 def grids(result: AuditOutcome, cells: list[Cell]) -> list[Grid]:
@@ -121,7 +130,8 @@ def grids(result: AuditOutcome, cells: list[Cell]) -> list[Grid]:
         if not rows:
             continue
         shown = [cell for row in rows.values() for cell in row]
-        notes = _legend(shown, words.terms, below_zero(any_part(result)))
+        reference = "the reference group" if columns[0].grouped.reference else columns[0].reference_name
+        notes = _legend(shown, words.terms, below_zero(any_part(result)), reference)
         if hidden := len(result.items) - len(rows):
             notes.append(f"Not shown: {counted(hidden, words.noun)} with nothing to review in these comparisons.")
         caption = f"Gaps at equal {words.terms.trait}, by group"

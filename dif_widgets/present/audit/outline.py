@@ -14,11 +14,12 @@ from dif_widgets.present.document.blocks import Block, Figure, Heading, Points, 
 from dif_widgets.present.outline import Brief, Builders, Outline
 from dif_widgets.present.wording.terms import Vocabulary
 from dif_widgets.present.workflow_outlines import outline_of_part
-from dif_widgets.verdict.vocabulary import Dif
+from dif_widgets.verdict.vocabulary import Dif, Standing
 from dif_widgets.workflows.audit.outcome import AuditOutcome
 
 from . import answer, tables
 from .cells import Cell, anchors, as_frame, cells_of, grouping_titles, item_titles, which_carries, workflow_outline
+from .grid import pictures
 from .merging import introduced, joined, merged
 
 MAX_DRAWN = 12  # items with charts
@@ -85,7 +86,8 @@ class AuditOutline(Outline[AuditOutcome]):
         sentences = (
             text for part in self.parts.values() for text in re.split(r"(?<=\.) (?=[A-Z])", part.methods_paragraph())
         )
-        opening = f"Groups were compared by {self.compared_by}, each with its own reference group and error rate."
+        own = "reference group and " if self.result.comparisons[0].grouped.reference else ""
+        opening = f"Groups were compared by {self.compared_by}, each with its own {own}error rate."
         return " ".join([opening, *dict.fromkeys(sentences)])
 
     def results_paragraphs(self) -> list[str]:
@@ -145,7 +147,7 @@ class AuditOutline(Outline[AuditOutcome]):
                 continue
             blocks.append(Heading(titles[item], links[item]))
             if in_full:
-                blocks.append(tables.gaps(self.result, own, f"{quoted(item)} in every comparison"))
+                blocks += self._gaps(own, f"{quoted(item)} in every comparison")
             blocks += map(Text, which_carries(self.result, item))
             worth_telling = {cell.part for cell in own if few or cell.to_review or cell.finding.dif == Dif.INCONCLUSIVE}
             for title, part in self.parts.items():
@@ -157,13 +159,24 @@ class AuditOutline(Outline[AuditOutcome]):
                         blocks.append(block)
         return blocks or [Text(f"No {self.noun} was flagged.")]
 
+    def _gaps(self, cells: list[Cell], caption: str, links: dict[str, str] | None = None) -> list[Block]:
+        """Tabulate the cells' gaps. Where a picture shows them all, the negligible ones are left to it."""
+        if self._pictured:
+            cells = [cell for cell in cells if cell.finding.standing != Standing.CLEAR]
+            caption += " that did not clear it"
+        return [tables.gaps(self.result, cells, caption, links)] if cells else []
+
+    @cached_property
+    def _pictured(self) -> bool:
+        return bool(pictures(self.result))
+
     def _overview(self) -> list[Block]:
         links = {item: link for item, link in anchors(self.result).items() if item not in self._with_entries}
         blocks: list[Block] = [tables.groups(self.result)]
         if links:
             rest = [cell for cell in self.cells if cell.finding.subject in links]
             caption = f"Every {'other ' if self._with_entries else ''}{self.noun} in every comparison"
-            blocks.append(tables.gaps(self.result, rest, caption, links))
+            blocks += self._gaps(rest, caption, links)
         return [*blocks, tables.overlap(self.result)] if self.result.overlaps else blocks
 
     def _for_each(self, name: str) -> list[Block]:

@@ -143,7 +143,7 @@ def groups(result: AuditOutcome) -> Table:
     for grouped in dict.fromkeys(one.grouped for one in result.comparisons):
         sizes, column = grouped.sizes(), grouped.column
         own = [one for one in result.comparisons if one.grouped is grouped]
-        roles = [(own[0].reference_name, "reference", sizes[grouped.reference].sum())]
+        roles = [(own[0].reference_name, "reference", sizes[grouped.reference].sum())] if grouped.reference else []
         roles += [(one.focal_name, "focal" if one.outcome else "not tested", sizes[one.code]) for one in own]
         rows += [(column.name, name, role, size if size >= MIN_GROUP else nan) for name, role, size in roles]
     layout = columns(

@@ -28,6 +28,8 @@ from dif_widgets.workflows.screen.calibrated.measurement import NO_MAJORITY
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from . import impact
+from .groups.grid import grids
+from .groups.relative import despite_doubt
 from .methods import disagreements
 from .overview import gap_charts
 from .parts import DECIDE, as_a_whole, parts_headline, scales_in_brief
@@ -162,6 +164,7 @@ def conclusions(result: ScreenOutcome) -> list[Block]:
         _verdict(result),
         *cautions("Cautions", result.cautions),
         *([review_table(result)] if result.flagged_items() else []),
+        *despite_doubt(result),
         *_undecided(result),
         *cautions("Items that could not be tested", untested),
     ]
@@ -179,9 +182,10 @@ def answer(result: ScreenOutcome) -> list[Block]:
     steps += [NAME_ANCHORS] if _without_majority(result) else []
     steps += [EXPLAIN_BLANKS] if standings[Standing.INCONCLUSIVE] and result.skipping.unsettled else []
     flagged = standings[Standing.FLAGGED]
+    has_room = flagged <= ITEMS_ON_FIRST_PAGE // 2 and not result.flagged_bundles and not _without_majority(result)
     return [
         *conclusions(result),
-        *(widest_gaps(result) if flagged <= ITEMS_ON_FIRST_PAGE // 2 and not result.flagged_bundles else []),
+        *(grids(result) or (widest_gaps(result) if has_room else [])),
         *next_steps(
             steps or ["This screen gives no reason to change any item."],
             bool(flagged or result.flagged_bundles),

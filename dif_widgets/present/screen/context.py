@@ -25,6 +25,15 @@ FLOORS = {False: "with no guessing", True: "with one floor for guessing"}
 STEPS = (
     "A rating had such a regression for each cumulative step (Penfield, 2007), and a test that their gaps are equal."
 )
+PAIR_BY_PAIR = "Each focal group was fitted with the reference group alone."
+JOINTLY = (
+    "All groups were fitted in one model, with none as the reference. On each item, a group was set against those "
+    "other groups that agreed on it."
+)
+MEANS = (
+    "The intervals of the groups' means include the error of choosing the anchors and a jackknife over the linking "
+    "items (Monseur & Berezner, 2007)."
+)
 BOTH_WAYS = (
     "{} left some items blank at different rates, so the analysis was run with blanks both left out "
     "and counted as wrong, and a verdict that differed was called inconclusive."
@@ -93,7 +102,7 @@ def calibrated_method(result: ScreenOutcome) -> str:
     sentences = [
         "For the calibrated test, an item response model was fitted by marginal maximum likelihood (Bock & Aitkin, "
         f"1981), with weak priors and with the shape of each group's {spec.trait} estimated.",
-        "Each focal group was fitted with the reference group alone." if several_groups(result) else "",
+        (PAIR_BY_PAIR if result.responses.groups.has_reference else JOINTLY) if several_groups(result) else "",
         _item_models(result),
         parts_method(result),
         f"Reverse scoring was applied to {turned}." if turned else "",
@@ -104,6 +113,7 @@ def calibrated_method(result: ScreenOutcome) -> str:
         "gaps had Wald tests that allow for error in linking the groups.",
         STEPS if _kinds(result)[1] else "",
         BOTH_WAYS.format(spec.measured.peers_opening) if any(one.significant for one in result.skipping.gaps) else "",
+        MEANS,
         _design(result),
     ]
     return " ".join(filter(None, sentences))
@@ -177,6 +187,8 @@ def limits(result: ScreenOutcome) -> list[Block]:
     points.append(
         "If the groups differ in a second trait, and its items are too few to be found as a part, that shows as DIF."
     )
+    if not result.responses.groups.has_reference:
+        points.append("Each group is set against the others, so a bias that most groups share is charged to the rest.")
     if spec.blanks != Blanks.MISSING:
         points.append(
             "Blanks were scored as wrong. If one group skips more, or runs out of time, that can show as DIF."

@@ -127,7 +127,7 @@ def curves(result: ScreenOutcome, measured: Measurement) -> list[Figure]:
 def impact(result: ScreenOutcome) -> list[Block]:
     known = result.impact.dropna(subset="net")
     if known.empty:
-        return [Text("What DIF does to the scores cannot be estimated, as the groups could not be put on one scale.")]
+        return [Text("What DIF does to the scores cannot be estimated, as nothing shows which items are fair.")]
     differing = known[known["unsigned"] > 0]
     if differing.empty:
         text = "No item's gap is clear of chance, so there is nothing to add up."
@@ -172,7 +172,7 @@ def impact_left(result: ScreenOutcome, dropped: Sequence[str]) -> list[Block]:
         return [Text("With these items dropped, no test is left.")]
     pairs = zip(result.impact.itertuples(), result.impact_without(dropped).itertuples(), strict=True)
     if not (lines := [_left(result, before, after) for before, after in pairs if pd.notna(after.net)]):
-        return [Text("The effect that is left cannot be estimated, as the groups could not be put on one scale.")]
+        return [Text("The effect that is left cannot be estimated, as nothing shows which items are fair.")]
     text = (
         f"Without {listing(map(quoted, dropped), 6)}, the total rests on {counted(int(staying.sum()), 'item')}. "
         "Items to revise count as they are now."

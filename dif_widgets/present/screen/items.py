@@ -95,7 +95,10 @@ def curves_of(result: ScreenOutcome, name: str) -> Figure | None:
     """Chart an item's curves: each focal group's from its own model, and the reference's from the worst finding's."""
     index = result.index_of(name)
     item, groups = result.responses.items[index], result.responses.groups
-    fitted = (result.model_of(found) for found in result.worst_first if found.subject == item.name)
+    own = [found for found in result.worst_first if found.subject == item.name]
+    if not groups.has_reference:  # the line of the other groups already holds those that are not flagged
+        own = [found for found in own if found.flagged] or own
+    fitted = map(result.model_of, own)
     models = [model for model in fitted if model and not model.measured.obstacles[index]][:MAX_GROUPS_DRAWN]
     if not models:
         return None
@@ -108,7 +111,7 @@ def curves_of(result: ScreenOutcome, name: str) -> Figure | None:
             tables = {model.measured.contrast: table(model, index) for model in in_order}
             return one_reference(tables[models[0].measured.contrast], list(tables.values()))
 
-        names = [groups.names[0], *(model.measured.contrast.name for model in in_order)]
+        names = [groups.reference_name, *(model.measured.contrast.name for model in in_order)]
         binary = item.kind == Kind.BINARY
         answer = f"Share answering {quoted(item.categories[not item.turned])}" if binary else "Average points"
         fitted = together(FittedModel.item_curves)

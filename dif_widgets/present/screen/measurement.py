@@ -8,7 +8,7 @@ import pandas as pd
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import listing, quoted
 from dif_widgets.present import charts
-from dif_widgets.present.document.blocks import Block, Figure, Points, Text
+from dif_widgets.present.document.blocks import Block, Figure, Text
 from dif_widgets.present.document.numbers import fixed
 from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.sections.people import notes_on
@@ -17,54 +17,33 @@ from dif_widgets.workflows.screen.calibrated.evidence import measures_two_things
 from dif_widgets.workflows.screen.calibrated.fitted import FittedModel
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
+from .groups.means import group_means
 from .items import MAX_GROUPS_DRAWN, one_reference
-from .wording import model_label, scale_column, trait_axis
+from .wording import baseline, model_label, scale_column, trait_axis
 
 NO_MODEL = "No item response model could be fitted."
 
 
-def _scale_gaps(result: ScreenOutcome, models: list[FittedModel]) -> Points:
-    return Points(
-        [
-            f"On {model.measured.scale.described}, {quoted(model.measured.contrast.name)} is "
-            f"{fixed(abs(model.ability_gap))} SD {'higher' if model.ability_gap > 0 else 'lower'} than "
-            f"{quoted(result.responses.groups.names[0])} on average."
-            for model in models
-        ]
-    )
-
-
-def scores(result: ScreenOutcome) -> list[Block]:
+def _distributions(result: ScreenOutcome) -> list[Block]:
+    models = [model for model in result.fitted.values() if model.comparison.clear_majority][:MAX_GROUPS_DRAWN]
     groups, trait = result.responses.groups, result.spec.trait
-    if not (models := [model for model in result.fitted.values() if model.comparison.clear_majority]):
-        return [Text(f"The groups could not be put on one scale, so their {trait} cannot be compared.")]
-    if result.has_scales:
-        text = "A gap like these is not DIF: groups can really differ in what a scale measures, even if it is fair."
-        return [_scale_gaps(result, models), Text(text)]
-    names = [model.measured.contrast.name for model in models]
-    gaps = listing(
-        f"{quoted(name)} is {fixed(abs(model.ability_gap))} SD {'higher' if model.ability_gap > 0 else 'lower'}"
-        for name, model in zip(names, models, strict=True)
-    )
-    text = (
-        f"In the {trait} that the anchors measure, and compared with {quoted(groups.names[0])}, {gaps} on average. A "
-        f"gap like this is not DIF: groups can really differ in {trait}, and a fair test will show it. DIF is a gap on "
-        f"one item that remains among people with the same level of {trait}."
-    )
-    frames = [model.distributions for model in models[:MAX_GROUPS_DRAWN]]
-    shares = one_reference(frames[0], frames)
+    if not models or result.has_scales or not groups.has_reference:
+        return []
+    frames = [model.distributions for model in models]
+    names = [groups.names[0], *(model.measured.contrast.name for model in models)]
     caption = f"How {trait} is distributed in each group, as the model estimates it. The finer shape is uncertain."
     return [
-        Text(text),
         Figure(
             name="scores",
             caption=caption,
             alt=f"The share of each group at each level of {trait}.",
-            draw=lambda: charts.curves.distributions(
-                shares, [groups.names[0], *names[: len(frames)]], trait_axis(result)
-            ),
-        ),
+            draw=lambda: charts.curves.distributions(one_reference(frames[0], frames), names, trait_axis(result)),
+        )
     ]
+
+
+def scores(result: ScreenOutcome) -> list[Block]:
+    return [*group_means(result), *_distributions(result)]
 
 
 def _checks(result: ScreenOutcome) -> Table:
@@ -87,7 +66,8 @@ def _checks(result: ScreenOutcome) -> Table:
         *scale_column(result),
         TableColumn("anchors", "Anchors"),
         TableColumn("guessing", "Guessing", lambda found: "yes" if found else "no"),
-        TableColumn("reference_reliability", "Reliability: Reference", fixed),
+        *[TableColumn("reference_reliability", "Reliability: Reference", fixed)]
+        * result.responses.groups.has_reference,
         TableColumn("focal_reliability", "Reliability: Focal", fixed),
         TableColumn("second_trait", "Second trait: Strength", fixed),
         TableColumn("one_trait", "Second trait: Plain", lambda one: "no" if one else "yes"),
@@ -141,7 +121,7 @@ def _flagged_parameters(result: ScreenOutcome) -> list[Block]:
         *([TableColumn("guessing", "Guessing", fixed)] if frame["guessing"][shown].notna().any() else []),
     )
     trait = result.spec.trait
-    note = f"Slopes are in logits per SD of the reference group's {trait}. The workbook has every item's parameters."
+    note = f"Slopes are in logits per SD of {trait} in {baseline(result)}. The workbook has every item's parameters."
     if result.reversed_items:
         note += " A reversed item's are for its reversed scoring."
     table = Table(

@@ -22,6 +22,7 @@ from dif_widgets.workflows.screen.registry import METHODS
 from .wording import label, method_title
 
 MAX_NAMED = 5
+MAX_PRINTED = 400  # tests by one method, where there are several focal groups
 RAISED = [Magnitude.MODERATE.value, Magnitude.LARGE.value]
 ETS_CLASSES = {letter * times for letter in ETS_LETTERS.values() for times in (1, 2)}
 
@@ -177,7 +178,14 @@ def _method_table(result: ScreenOutcome, method: str, rows: list[Row]) -> Table:
             "The ETS classes use the unadjusted p: A is negligible or not significant, B moderate and C large."
         )
     frame, layout = as_table(rows, TEST_COLUMNS), _layout(result, rows)
-    return Table(name=method, caption=method_title(method), frame=frame, layout=layout, note=" ".join(notes))
+    shown = frame
+    if several_groups(result) and len(frame) > MAX_PRINTED:
+        clearest = frame.groupby(["item", "focal"], sort=False)["p_value"].transform("min")
+        shown = frame[clearest.rank(method="min", na_option="bottom") <= MAX_PRINTED]
+        notes.append("Of so many tests, only the most significant are printed. The workbook has them all.")
+    return Table(
+        name=method, caption=method_title(method), frame=frame, layout=lambda _: layout(shown), note=" ".join(notes)
+    )
 
 
 def tests(result: ScreenOutcome) -> list[Block]:

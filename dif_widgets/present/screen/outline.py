@@ -12,6 +12,7 @@ from dif_widgets.verdict.finding import Finding
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from . import answer, context, distractors, impact, item_analysis, items, measurement, methods, overview, paper, parts
+from .groups import grid, invariance, means, pooled, relative
 from .random_items import random_items
 from .skipping import skipping, skipping_frame
 from .wording import rule
@@ -29,14 +30,17 @@ class ScreenOutline(Outline[ScreenOutcome]):
         sections = {
             "answer": ("The answer", answer.answer),
             "items": ("The items to review", items.flagged_items),
+            "relative": ("Gaps relative to the test as a whole", relative.relative),
             "parts": ("The test's parts", parts.parts),
             "impact": ("The effect on scores", impact.impact),
             "overview": ("All items", overview.overview),
+            "pooled": ("The undecided gaps", pooled.pooled),
             "crossed": ("Why items show DIF", random_items),
             "data": ("Data", context.data),
             "item_analysis": ("Item analysis", item_analysis.item_analysis),
             "skipping": ("Blanks", skipping),
             "scores": (f"The groups' {self.result.spec.trait}", measurement.scores),
+            "invariance": ("Measurement invariance", invariance.invariance),
             "model": ("Anchors and measurement", measurement.model),
             "method": ("Method", context.method),
             "agreement": ("Agreement between methods", methods.agreement),
@@ -47,6 +51,10 @@ class ScreenOutline(Outline[ScreenOutcome]):
             del sections["agreement"]
         if not (self.result.bundles or self.result.has_scales):
             del sections["parts"]
+        if not relative.unsettled(self.result):
+            del sections["relative"]
+        if self.result.responses.groups.has_reference or not any(one.undecided for one in self.result.findings):
+            del sections["pooled"]
         if not self.result.skipping.gaps:
             del sections["skipping"]
         if not self.result.random_items:
@@ -61,6 +69,12 @@ class ScreenOutline(Outline[ScreenOutcome]):
 
     def wholes(self) -> list[tuple[Finding, str]]:
         return [(one.finding, parts.as_a_whole(self.result, one)) for one in self.result.flagged_bundles]
+
+    def grids(self) -> list[Figure]:
+        return grid.grids(self.result)
+
+    def despite_doubt(self) -> list[Block]:
+        return relative.despite_doubt(self.result)
 
     def impact(self) -> pd.DataFrame:
         return self.result.impact
@@ -81,13 +95,17 @@ class ScreenOutline(Outline[ScreenOutcome]):
         return " ".join(filter(None, [item_analysis.scoring(result), *parts]))
 
     def results_paragraphs(self) -> list[str]:
-        return [paper.results(self.result)]
+        apart = " ".join(filter(None, [*means.in_words(self.result), invariance.in_words(self.result)]))
+        return [paper.results(self.result), *filter(None, [apart])]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {
             "review": answer.review_table(self.result).frame,
             "impact": self.result.impact,
             "bundles": parts.bundles_frame(self.result),
+            "group_means": self.result.distances.means,
+            "relative": self.result.distances.relative,
+            "pooled": self.result.pooled,
             "steps": overview.steps_frame(self.result),
             "skipping": skipping_frame(self.result),
             "item_parameters": measurement.item_parameters(self.result),
@@ -107,6 +125,8 @@ class ScreenOutline(Outline[ScreenOutcome]):
                 return figure
             raise SpecError(f"{quoted(item)} {why_not}.")
         if name == "residuals" and (figures := parts.residual_charts(self.result)):
+            return figures[0]
+        if name == "relative" and (figures := relative.relative_charts(self.result)):
             return figures[0]
         if name == "verdict" and (figures := answer.widest_gaps(self.result)):
             return figures[0]

@@ -19,6 +19,8 @@ from dif_widgets.verdict.scales import ETS_DELTA, ETS_LETTERS
 from dif_widgets.verdict.vocabulary import CALIBRATED
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
+from .groups.grid import grids
+from .groups.relative import which_scale
 from .parts import in_order_of_parts
 from .wording import label, scale_column, status
 
@@ -68,6 +70,7 @@ def _caption(result: ScreenOutcome, findings: Sequence[Finding], widest_only: bo
         f"{'The gaps of most concern' if widest_only else 'The gaps'} between {result.spec.measured.peers}, with "
         f"{confidence(result.spec.alpha)} intervals. Left of zero, {focal} {below_zero(result)}."
     )
+    text += which_scale(result)
     if any(finding.flagged for finding in findings):
         text += " Items to review are in colour."
     if any(not one.detectable and one.size().low * one.size().high > 0 for one in findings):
@@ -117,7 +120,8 @@ def summary_table(result: ScreenOutcome) -> Table:
         caption="Every item's verdict",
         frame=pd.DataFrame(rows),
         layout=layout,
-        note=f"Below zero, the focal group {below_zero(result)}. The anchors put the groups on one scale.",
+        note=f"Below zero, the focal group {below_zero(result)}. The anchors put the groups on one scale."
+        + which_scale(result),
         text_columns=3 + several_groups(result) + bool(result.spec.scales),
     )
 
@@ -134,5 +138,5 @@ def steps_frame(result: ScreenOutcome) -> pd.DataFrame:
 
 
 def overview(result: ScreenOutcome) -> list[Block]:
-    charts = gap_charts(result, [one for one in _by_part(result) if one.gaps], "overview")
+    charts = grids(result) or gap_charts(result, [one for one in _by_part(result) if one.gaps], "overview")
     return [*charts, summary_table(result)] if charts else [Text("No item could be tested.")]

@@ -42,9 +42,11 @@ def _parts(result: ScreenOutcome) -> Iterator[str]:
 
 
 def _totals(result: ScreenOutcome) -> Iterator[str]:
-    for row in result.impact.dropna(subset="net").itertuples():
-        if not row.unsigned > 0:
-            continue
+    moved = result.impact.query("unsigned > 0")
+    if len(moved) > MAX_DESCRIBED:
+        yield f"Of the {len(moved)} totals that DIF changed, these changed most."
+        moved = moved.nlargest(MAX_DESCRIBED, "unsigned")
+    for row in moved.itertuples():
         name = quoted(result.responses.groups.name_of(row.focal))
         change = apa.with_interval(Interval(row.net, row.net_low, row.net_high), result.spec.alpha, "points")
         on = f" on {result.measurements[row.Index].scale.described}" if result.has_scales else ""

@@ -28,8 +28,15 @@ RATING_MODELS = {
 }
 
 
+def baseline(result: ScreenOutcome) -> str:
+    """Name the group whose mean is 0 and whose SD is 1."""
+    groups = result.responses.groups
+    return quoted(groups.names[0]) if groups.has_reference else "the average group"
+
+
 def trait_axis(result: ScreenOutcome) -> str:
-    return f"{result.spec.measured.title} (SDs from the reference group's average)"
+    origin = "the reference group's average" if result.responses.groups.has_reference else "the average group"
+    return f"{result.spec.measured.title} (SDs from {origin})"
 
 
 def method_title(name: str) -> str:

@@ -33,6 +33,11 @@ def source_notice(result: Outcome) -> list[Block]:
 def question(result: Outcome, opening: str) -> Text:
     names = [quoted(name) for name in result.responses.groups.names]
     focal, people = listing(names[1:], last="or"), who_counts(result.responses)
+    if not result.responses.groups.has_reference:
+        return Text(
+            f"{opening} treat {result.spec.measured.peers} differently in one of {len(names)} groups than in the "
+            f"others? Such a difference is called differential item functioning (DIF). This analysis compares {people}."
+        )
     if compares_occasions(result.spec, result.responses.groups.column):
         return Text(
             f"{opening} work differently at {focal} than at {names[0]}, for {result.spec.measured.peers}? Such drift, "

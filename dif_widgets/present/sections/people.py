@@ -32,10 +32,10 @@ def notes_on(notes: Iterable[Note], *topics: Topic) -> list[Block]:
 def people(responses: Responses) -> list[Block]:
     groups = responses.groups
     focal = group_sizes(groups.names[1:], groups.sizes[1:])
-    summary = (
-        f"Of {counted(len(responses.data), 'row')} in the data, {responses.size:,} are analysed: {focal} (focal) "
-        f"and {groups.sizes[0]:,} in {quoted(groups.names[0])} (reference)."
-    )
+    sides = f"{focal} (focal) and {groups.sizes[0]:,} in {quoted(groups.names[0])} (reference)"
+    if not groups.has_reference:
+        sides = f"{group_sizes(groups.names, groups.sizes)}. No group is the reference"
+    summary = f"Of {counted(len(responses.data), 'row')} in the data, {responses.size:,} are analysed: {sides}."
     if responses.spec.named("occasion"):
         summary += f" They come from {who_counts(responses)}. Standard errors allow for that."
     ledger = Table(

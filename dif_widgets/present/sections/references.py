@@ -74,6 +74,10 @@ REFERENCES = {
         "Mantel, N., & Haenszel, W. (1959). Statistical aspects of the analysis of data from retrospective studies of "
         "disease. Journal of the National Cancer Institute, 22, 719–748."
     ),
+    "Monseur & Berezner, 2007": (
+        "Monseur, C., & Berezner, A. (2007). The computation of equating errors in international surveys in education. "
+        "Journal of Applied Measurement, 8, 323–335."
+    ),
     "Muraki, 1992": (
         "Muraki, E. (1992). A generalized partial credit model: Application of an EM algorithm. Applied Psychological "
         "Measurement, 16, 159–176."

@@ -56,7 +56,8 @@ class ColumnCard(Field):
     def coding(self) -> ValueMarks:
         assert self.state.workflow
         if self._coding is None or self._coding.choices is not self.state.choices:
-            self._coding = ValueMarks(workflow=self.state.workflow, choices=self.state.choices, column=self.column)
+            choices = {**self.state.choices, "compare": self.state.draft.options.get("compare")}  # if it applies
+            self._coding = ValueMarks(workflow=self.state.workflow, choices=choices, column=self.column)
         return self._coding
 
     def mark(self, indices: list[int], mark: str) -> None:

@@ -10,9 +10,9 @@ import ipywidgets as w
 from dif_widgets.data.people.groupings import group_column
 from dif_widgets.errors import DIFError
 from dif_widgets.options.fields import names_in
-from dif_widgets.options.groupings import Grouping, groupings_in, name_of, said_of
-from dif_widgets.widgets.model.columns.groupings import with_bands, with_groupings, with_sides
-from dif_widgets.widgets.model.inputs import Input, typed_number
+from dif_widgets.options.groupings import Grouping, groupings_in, has_no_reference, name_of, said_of
+from dif_widgets.widgets.model.columns.groupings import with_bands, with_groupings, with_no_reference, with_sides
+from dif_widgets.widgets.model.inputs import COMPARE, Input, typed_number
 from dif_widgets.widgets.model.state import WizardState
 
 from .basics import Field, grid, hint, replace_children, show, stack, styled, watch
@@ -35,6 +35,8 @@ class GroupingsControl(Control):
     def __init__(self, state: WizardState, entry: Input) -> None:
         self._asked, self._references = stack(), grid([], "compact")
         self._made: object = None
+        self._listing: Field | None = None
+        self._no_reference: Field | None = None
         super().__init__(state, entry, stack(self._asked, self._references))
         styled(self, "cell")
 
@@ -53,6 +55,11 @@ class GroupingsControl(Control):
             changes = with_groupings(self.state.choices, groupings_in(self.state.choices), as_list=wanted)
             self.state.edit(**changes | ({"focal": None} if wanted else {}))
 
+    def drop_reference(self, wanted: bool) -> None:
+        with self.state.lock:
+            as_list = bool(self._listing and self._listing.control.value)
+            self.state.edit(**with_no_reference(self.state.choices, wanted, as_list))
+
     def refer_to(self, grouping: Grouping, value: Any) -> None:
         with self.state.lock:
             self.state.edit(**with_sides(self.state.choices, grouping, {"focal": None, "reference": value}))
@@ -62,10 +69,14 @@ class GroupingsControl(Control):
         if work and work.loaded and self.state.page is not None:
             if not self._asked.children:
                 self._asked.children = self._questions()
-            made = [work.options.get(name) for name in ("group", "bands", "missing")]
+            made = [work.options.get(name) for name in ("group", "bands", "missing", "compare")]
             if made != self._made:
                 self._made = made
                 replace_children(self._references, self._reference_menus())
+            if self._listing:
+                show(self._listing, not has_no_reference(work.options))
+            if self._no_reference:
+                show(self._no_reference, self.state.draft.asks(COMPARE))
         show(self.control, self._asked.children[1:])
 
     def _questions(self) -> list[w.Widget]:
@@ -83,7 +94,12 @@ class GroupingsControl(Control):
         if len(names) == 1 and several_values:
             listed = not isinstance(choices["group"], str)
             tick = w.Checkbox(listed, description="Compare every group with the reference", indent=False)
-            fields.append(Field(watch(tick, self.compare_all), "Groups that are too small are listed as not tested."))
+            self._listing = Field(watch(tick, self.compare_all), "Groups that are too small are listed as not tested.")
+            fields.append(self._listing)
+        if several_values or len(names) > 1 or has_no_reference(choices):
+            tick = w.Checkbox(has_no_reference(choices), description=COMPARE.label, indent=False)
+            self._no_reference = Field(watch(tick, self.drop_reference), COMPARE.hint)
+            fields.append(self._no_reference)
         pairs = list(combinations(names, 2)) if len(names) <= MAX_CROSSABLE else []
         questions = [w.HTML("<h3>Groupings</h3>")]
         if fields:
@@ -100,7 +116,7 @@ class GroupingsControl(Control):
         """Return a menu of reference groups for each banded or crossed grouping. Other groups have a card."""
         work, menus = self.state.work, []
         assert work
-        for grouping in groupings_in(work.options):
+        for grouping in () if has_no_reference(work.options) else groupings_in(work.options):
             try:
                 column = group_column(work.spec, grouping, {name: work.marked_column(name) for name in grouping})
             except DIFError:  # the next step says what is wrong

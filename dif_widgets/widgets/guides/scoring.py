@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from dif_widgets.options.kinds import Blanks
-from dif_widgets.widgets.model.inputs import AnswerKey, BlanksMenu, Number
+from dif_widgets.widgets.model.inputs import COMPARE, AnswerKey, BlanksMenu, Number
 
 from . import blockers
 from .steps import COVARIATE_KINDS, VALUES
@@ -16,6 +16,7 @@ SCORED_VALUES = replace(
     VALUES,
     inputs=[
         *(entry for entry in VALUES.inputs if entry.option != "labels"),
+        COMPARE,
         *COVARIATE_KINDS,
         AnswerKey(option="key", label="Answer key, if the items hold the options chosen", hint=FORMS + SPECIAL_ANSWERS),
         Number(

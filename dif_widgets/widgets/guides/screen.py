@@ -138,7 +138,7 @@ CHOICES = Step(
             folded=True,
         ),
     ],
-    page=sections("item_analysis", "scores", "model", "data"),
+    page=sections("item_analysis", "scores", "invariance", "model", "data"),
 )
 ITEMS = Step(
     key="items",
@@ -146,7 +146,9 @@ ITEMS = Step(
     title="Look through the items",
     why="An item needs review only if its gap is both significant and large enough to matter. "
     "Click a row or a point to see an item's curves, and record what to do with it. The report prints your decisions.",
-    page=sections("overview", "background", "impact", "skipping", "crossed", "agreement", "tests"),
+    page=sections(
+        "overview", "relative", "pooled", "background", "impact", "skipping", "crossed", "agreement", "tests"
+    ),
 )
 GUIDE = Guide(
     card=CARD,

@@ -201,3 +201,10 @@ class CovariateKinds(Input):
     """Whether each covariate's numbers are amounts or categories."""
 
     wide = True
+
+
+COMPARE = Input(
+    option="compare",
+    label="Use no reference group",
+    hint="Each group is set against what the groups agree on, so that one group's odd item is not charged to the rest.",
+)

@@ -7,6 +7,7 @@ from typing import Self
 
 import pandas as pd
 
+from dif_widgets.data.people.contrasts import THE_OTHERS
 from dif_widgets.errors import SpecError, did_you_mean, listing, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.options.fields import as_tuple
@@ -44,7 +45,7 @@ class GroupComparison:
 
     @property
     def reference_name(self) -> str:
-        return listing((self.grouped.column.names[code] for code in self.grouped.reference), 3, "or")
+        return listing((self.grouped.column.names[code] for code in self.grouped.reference), 3, "or") or THE_OTHERS
 
     @cached_property
     def findings(self) -> dict[str, Finding]:

@@ -63,7 +63,7 @@ def _related(grouped: Grouped, code: int, other: Grouped) -> bool:
     """Say whether the focal and the reference group differ in the other grouping, by Pearson's test."""
     rows = grouped.responses.rows
     own, theirs = grouped.column.codes[rows], other.column.codes[rows]
-    kept = np.isin(own, [code, *grouped.reference]) & (theirs != BLANK)
+    kept = np.isin(own, [code, *(grouped.reference or grouped.focal)]) & (theirs != BLANK)
     counts = pd.crosstab(own[kept] == code, theirs[kept]).to_numpy()
     if min(counts.shape) < 2:
         return False
@@ -80,7 +80,8 @@ def _within(grouped: Grouped, codes: list[int], other: Grouped, fit: Fitter, pro
     stage = f"Telling {grouped.column.title} from {other.column.title}"
     for level in np.flatnonzero(other.sizes()):
         small = grouped.too_small(only := other.column.codes == level)
-        for batch in grouped.batches([code for code in codes if code not in small]):
+        needed = codes if grouped.reference else grouped.focal  # with no reference, every group is part of one
+        for batch in grouped.batches([code for code in needed if code not in small]):
             try:
                 data = grouped.column.added_to(grouped.responses.data, only)
                 outcome = fit(grouped.spec(batch), data, lambda _: progress(stage))

@@ -19,7 +19,7 @@ from dif_widgets.options.background import MatchingSpec
 from dif_widgets.options.base import Spec
 from dif_widgets.options.drafts import applicable
 from dif_widgets.options.fields import as_tuple
-from dif_widgets.options.groupings import groupings_in, said_of
+from dif_widgets.options.groupings import groupings_in, has_no_reference, said_of
 from dif_widgets.options.occasions import compares_occasions
 from dif_widgets.stats.arrays import Bools, Ints
 from dif_widgets.thresholds import MIN_GROUP
@@ -36,7 +36,7 @@ class Grouped:
 
     column: GroupColumn
     responses: Responses  # of everyone
-    reference: list[int]
+    reference: list[int]  # empty where every group is set against the others
     focal: list[int]
     rare: int | None = None  # the focal group that stands for all those too small to be named
 
@@ -46,7 +46,7 @@ class Grouped:
     def too_small(self, only: Bools | None = None) -> dict[int, str]:
         """Return why each focal group that cannot be tested is too small, by its code."""
         sizes = self.sizes(only)
-        reference, reasons = int(sizes[self.reference].sum()), {}
+        reference, reasons = int(sizes[self.reference].sum()) if self.reference else MIN_GROUP, {}
         for code in self.focal:
             if code == self.rare:
                 reasons[code] = RARE
@@ -58,7 +58,7 @@ class Grouped:
     def batches(self, codes: list[int]) -> list[list[int]]:
         """Split the focal groups into batches of as many as the workflow takes in one analysis."""
         spec = self.responses.spec
-        most = 1 if isinstance(spec, MatchingSpec) and spec.matches else spec.max_focal_groups
+        most = 1 if isinstance(spec, MatchingSpec) and spec.matches else spec.max_focal_groups + (not self.reference)
         return [codes[start : start + most] for start in range(0, len(codes), most)]
 
     def spec(self, codes: list[int]) -> Spec:
@@ -120,15 +120,18 @@ def plan(responses: Responses) -> Iterator[Grouped]:
         if set(focal) & set(reference):
             raise DataError(f"A value of {quoted(column.name)} can belong to only one group.", "reference")
         rest = [code for code in np.flatnonzero(sizes).tolist() if code not in {*focal, *reference}]
+        all_focal = has_no_reference(vars(responses.spec))
         if not focal:
-            _refuse_amounts(column, len(rest) + bool(reference), named=bool(reference))
+            _refuse_amounts(column, len(rest) + bool(reference), named=bool(reference) or all_focal)
+        if all_focal:
+            focal, rest = focal or rest, []
         if not reference and rest and column.numeric and compares_occasions(responses.spec, column.name):
             reference = [min(rest, key=lambda code: float(column.values[code]))]
         if not reference and rest:
             reference = [rest[int(sizes[rest].argmax())]]
             _check_largest(column, responses, reference[0], sizes[reference[0]])
         focal = focal or [code for code in rest if code not in reference]
-        if not (focal and reference):
+        if not (focal and (reference or (all_focal and focal[1:]))):
             raise DataError(f"{quoted(column.name)} has fewer than two groups to compare. Leave it out.", "group")
         yield _without_rare_names(Grouped(column=column, responses=responses, reference=reference, focal=focal))
 

@@ -86,7 +86,8 @@ def _standing_alone(counts: Ints) -> Bools:
 
 def _option_counts(model: FittedModel, choices: dict[int, _Choices]) -> dict[int, Floats]:
     """Return each item's weighted count of people as groups by options by abilities, by model index."""
-    fit = model.comparison.fit
+    joint, sides = model.measured.joint, model.measured.responses.groups.codes
+    fit = joint.stage.fit if joint else model.comparison.fit
     nodes = fit.form.trait.nodes.size
     counts: dict[int, Floats] = {
         model_index: np.zeros((2, len(own.names), nodes)) for model_index, own in choices.items()
@@ -95,7 +96,7 @@ def _option_counts(model: FittedModel, choices: dict[int, _Choices]) -> dict[int
         weighted = (posterior * block.weights).T
         for model_index in choices.keys() & set(block.items.tolist()):
             chose = choices[model_index].codes[block.people] == np.arange(len(choices[model_index].names))[:, None]
-            counts[model_index][block.group] += chose @ weighted
+            counts[model_index][sides[block.people[0]]] += chose @ weighted
     return counts
 
 

@@ -9,6 +9,7 @@ from dif_widgets.options import checks as check
 from dif_widgets.options.background import MATCHING_OPTIONS, MatchingSpec
 from dif_widgets.options.base import Chosen
 from dif_widgets.options.fields import Role, Scope, as_tuple, option
+from dif_widgets.options.groupings import ALL, has_no_reference
 from dif_widgets.options.occasions import OccasionSpec
 from dif_widgets.options.parts import ItemSets, check_item_sets, refuse_misfitting_sets
 from dif_widgets.options.roles import ABILITY, CLUSTER
@@ -31,6 +32,8 @@ def deciding_method(rule: str) -> Method | None:
 
 def chosen_methods(chosen: Chosen) -> list[Method]:
     """Return the chosen methods and any that the rule needs, in a fixed order so that the user's never matters."""
+    if has_no_reference(chosen):
+        return []
     decider = deciding_method(chosen.get("rule", CALIBRATED))
     return [method for name, method in METHODS.items() if name in as_tuple(chosen.get("methods")) or method == decider]
 
@@ -44,6 +47,7 @@ class ScreenSpec(MatchingSpec, OccasionSpec, ScoringSpec, SurveySpec):
     )
     ability: str | Sequence[str] | None = option(check.optional(check.one_or_several(check.name)), None, ABILITY)
     cluster: str | None = option(check.optional(check.name), None, CLUSTER)
+    compare: str = option(check.one_of("reference", ALL), "reference")
     scales: ItemSets = option(check_item_sets, {})
     bundles: ItemSets = option(check_item_sets, {})
     rule: str = option(check.one_of(CALIBRATED, ETS, *METHODS), CALIBRATED)
@@ -59,6 +63,8 @@ class ScreenSpec(MatchingSpec, OccasionSpec, ScoringSpec, SurveySpec):
     cut_score: float | None = option(check.optional(check.number(isfinite, "a number")), None)
 
     def __post_init__(self) -> None:
+        if self.compare == ALL and self.methods in ([], ()):  # which is what leaving it out gives there
+            object.__setattr__(self, "methods", self.defaults()["methods"])
         super().__post_init__()
         if len(self.items) < (2 if self.ability is None else 1):
             raise SpecError("A screen needs at least two items, or an ability score to match on.", "items")
@@ -107,6 +113,11 @@ class ScreenSpec(MatchingSpec, OccasionSpec, ScoringSpec, SurveySpec):
             idle["scales"] = "with an external score, which measures one thing"
         elif chosen.get("scales"):
             idle["cut_score"] = "to several scales, which have no one total"
+        if chosen.get("covariates"):
+            idle["compare"] = "with `covariates`, which match each group to a reference"
+        elif has_no_reference(chosen):
+            idle["reference"] = 'with `compare="all"`, which has no reference group'
+            idle |= dict.fromkeys(["rule", "methods"], 'with `compare="all"`: the classical methods need a reference')
         if not any(method.irt for method in methods):
             idle["irt_model"] = "without one of the IRT methods; the verdict chooses its own model"
         if not any(method.random_items for method in methods):

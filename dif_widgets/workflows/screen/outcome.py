@@ -18,9 +18,11 @@ from dif_widgets.workflows.models.crossed import CrossedModelFit
 from dif_widgets.workflows.outcome import Outcome
 
 from .calibrated.bundles import BundleFinding
+from .calibrated.distances import Distances
 from .calibrated.fitted import FittedModel
 from .calibrated.impact import COLUMNS, PASS_COLUMNS, impact_row
 from .calibrated.measurement import Measurement
+from .calibrated.pooling import pooled_gaps
 from .calibrated.skipping import Skipping
 from .classical.matching_score import MatchingScore
 from .classical.purification import Purification
@@ -113,6 +115,14 @@ class ScreenOutcome(Outcome):
     @cached_property
     def item_analysis(self) -> ItemAnalysis:
         return ItemAnalysis(self.responses, self.scored, self.scales)
+
+    @cached_property
+    def distances(self) -> Distances:
+        return Distances(responses=self.responses, scales=self.scales, measurements=self.measurements)
+
+    @cached_property
+    def pooled(self) -> pd.DataFrame:
+        return pooled_gaps([self.as_answered(one) for one in self.by_method[CALIBRATED]])
 
     @cached_property
     def options(self) -> pd.DataFrame:

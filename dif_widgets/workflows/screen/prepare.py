@@ -1,6 +1,6 @@
 """Preparing a screen: everyone who answered any item, and the scores that measure them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -16,7 +16,7 @@ from dif_widgets.options.kinds import Kind
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Bools, Floats, Keys
 from dif_widgets.verdict.loss import loss_notes
-from dif_widgets.verdict.obstacles import obstacle
+from dif_widgets.verdict.obstacles import obstacle, obstacle_among
 
 from .miskeyed import key_cautions
 from .options import ScreenSpec
@@ -57,10 +57,17 @@ class ScreenStudy:
 
     def obstacles(self, responses: Responses) -> list[str]:
         """Return why each item cannot be compared between these two groups, or an empty string where it can."""
-        return [
-            IS_THE_TOTAL if own.varies and not usable else obstacle(item, responses.groups, 1)
-            for item, own, usable in zip(responses.items, self.items, self.usable, strict=True)
-        ]
+        return self._unless_total(obstacle(item, responses.groups, 1) for item in responses.items)
+
+    def own_obstacles(self, code: int) -> list[str]:
+        """Return why each item cannot be tested in one group, whatever it is set against."""
+        groups = self.responses.groups
+        name, rows = groups.names[code], np.flatnonzero(groups.codes == code)
+        return self._unless_total(obstacle_among(item, {name: rows[item.answered[rows]]}) for item in self.items)
+
+    def _unless_total(self, reasons: Iterable[str]) -> list[str]:
+        every = zip(reasons, self.items, self.usable, strict=True)
+        return [IS_THE_TOTAL if item.varies and not usable else reason for reason, item, usable in every]
 
     def pair(self, focal_code: int) -> Responses:
         """Return the responses of the reference group and the focal group of this code."""

@@ -9,16 +9,25 @@ from .estimates import Sampling
 from .predictions import TINY
 
 
-def skip_gap(blank: Bools, cells: Ints, weights: Floats, sampling: Sampling | None) -> Effect:
+def skip_counts(blank: Bools, cells: Ints, weights: Floats, size: int) -> Floats:
+    """Return each cell's people, blanks and squared weights, as three rows."""
+    return np.array([np.bincount(cells, own, size) for own in (weights, weights * blank, weights**2)])
+
+
+def skip_gap(
+    blank: Bools, cells: Ints, weights: Floats, sampling: Sampling | None, everyone: Floats | None = None
+) -> Effect:
     """Return the focal less the reference group's share of blanks, as in Dorans, Schmitt and Bleistein (1992).
 
     A cell is twice a person's band of ability, plus their group. Bands have Mantel and Haenszel's weights, and someone
-    who was not shown the item has a weight of 0.
+    who was not shown the item has a weight of 0. Given the counts of `everyone` by band, the people are the focal group
+    alone, and the reference is everyone else.
     """
-    size = (cells.max() // 2 + 1) * 2
-    people, blanks, squares = (
-        np.bincount(cells, own, size).reshape(-1, 2) + TINY for own in (weights, weights * blank, weights**2)
-    )
+    bands = cells.max() // 2 + 1 if everyone is None else everyone.shape[1]
+    counts = skip_counts(blank, cells, weights, 2 * bands).reshape(3, bands, 2)
+    if everyone is not None:
+        counts[..., 0] = np.maximum(everyone - counts[..., 1], 0)
+    people, blanks, squares = counts + TINY
     overlap = people.prod(axis=1) / people.sum(axis=1)
     factors = overlap[:, None] / overlap.sum() * [-1, 1] / people
     pooled = blanks.sum(axis=1) / people.sum(axis=1)

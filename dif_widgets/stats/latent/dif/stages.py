@@ -79,6 +79,7 @@ class Stage:
         for part, shift in shifts.items():
             start[1, form.intercepts] -= self.fit.slopes * shift * (form.parts == part)
             start[1, form.part_positions[part, SHIFT]] += shift
+        start[1, np.delete(form.part_positions, list(shifts), axis=0)[:, [SHIFT, SPREAD]]] = 0
         start[1, form.slopes[anchors]] = start[1, form.intercepts[anchors]] = 0
         return _model(self.model.likelihood, anchors, moving=list(shifts)), start
 

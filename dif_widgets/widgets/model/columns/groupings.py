@@ -4,7 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dif_widgets.options.fields import as_tuple
-from dif_widgets.options.groupings import Grouping, groupings_in, must_name_groups, name_of, said_of
+from dif_widgets.options.groupings import (
+    ALL,
+    Grouping,
+    groupings_in,
+    has_no_reference,
+    must_name_groups,
+    name_of,
+    said_of,
+)
 
 SIDES = ("focal", "reference")
 
@@ -17,10 +25,16 @@ def one_or_list(values: Sequence[Any]) -> Any:
 def with_groupings(choices: Mapping[str, Any], groupings: Sequence[Grouping], as_list: bool = False) -> dict[str, Any]:
     """Return the changes that select these groupings. One column alone is one comparison, unless wanted `as_list`."""
     listed = list(map(one_or_list, groupings))
-    alone = len(listed) == 1 and isinstance(listed[0], str) and not as_list
+    alone = len(listed) == 1 and isinstance(listed[0], str) and not (as_list or has_no_reference(choices))
     kept = {name for grouping in groupings for name in grouping}
     bands = {name: cuts for name, cuts in choices.get("bands", {}).items() if name in kept}
     return _keeping_sides(choices, {"group": listed[0] if alone else listed or None, "bands": bands or None})
+
+
+def with_no_reference(choices: Mapping[str, Any], wanted: bool, as_list: bool) -> dict[str, Any]:
+    """Return the changes that set every group against the others, or against a reference again."""
+    compare = {"compare": ALL if wanted else None}
+    return with_groupings({**choices, **compare}, groupings_in(choices), as_list) | compare | dict.fromkeys(SIDES)
 
 
 def with_bands(choices: Mapping[str, Any], column: str, cuts: Any) -> dict[str, Any]:

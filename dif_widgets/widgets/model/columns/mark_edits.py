@@ -41,7 +41,7 @@ def with_mark(coding: ValueMarks, indices: list[int], mark: str) -> Changes:
 
 def _displaced(coding: ValueMarks, indices: list[int], mark: str) -> dict[int, str]:
     """Return the new marks of other values, where only one value can have this mark."""
-    if mark not in OPPOSITE:
+    if OPPOSITE.get(mark) not in coding.offered:
         return {}
     if len(coding.answers) == 2 and set(indices) <= set(coding.answers):
         return dict.fromkeys(coding.answers, OPPOSITE[mark])

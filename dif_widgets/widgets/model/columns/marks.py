@@ -21,7 +21,7 @@ from dif_widgets.data.scoring.word_scales import usual_order
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.options.fields import as_tuple
-from dif_widgets.options.groupings import groupings_in, must_name_groups, said_of
+from dif_widgets.options.groupings import groupings_in, has_no_reference, must_name_groups, said_of
 from dif_widgets.options.kinds import Kind
 from dif_widgets.options.scoring import points_in
 from dif_widgets.stats.arrays import Ints
@@ -160,6 +160,8 @@ class ValueMarks:
         """Return the marks on offer for this column, with their labels."""
         if self.role == "group" and (self.column.name,) not in groupings_in(self.choices):  # it is only crossed
             return {"": "A group"} | MISSING
+        if self.role == "group" and has_no_reference(self.choices):
+            return {"": "Leave out", "focal": "Compare"} | MISSING
         if self.role == "group":
             return {"": "Leave out", "focal": "Focal group", "reference": "Reference group"} | MISSING
         if self.keyed:
@@ -191,7 +193,7 @@ class ValueMarks:
             marks |= dict.fromkeys(self._indices(option), option)
         if "focal" in offered and not must_name_groups(self.choices):
             return marks | self._usual_sides(marks)
-        if "focal" in offered:
+        if "reference" in offered:
             return marks | self._the_one_left(marks, "focal", "reference")
         if "target" in offered:
             return marks | (self._the_one_left(marks, "target", "other") or self._ones_and_zeros(marks))
@@ -219,6 +221,6 @@ class ValueMarks:
         left = [index for index in marks if not marks[index] and self.counts[index] >= MIN_SHOWN]
         usual = {} if "focal" in marks.values() else dict.fromkeys(left, "focal")
         real = [index for index in left if index not in self.undecided]  # a missing code is never the reference
-        if real and "reference" not in marks.values():
+        if real and "reference" in self.offered and "reference" not in marks.values():
             usual[real[int(self.counts[real].argmax())]] = "reference"
         return usual

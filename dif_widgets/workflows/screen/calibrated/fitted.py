@@ -54,7 +54,9 @@ class FittedModel:
 
     @cached_property
     def reliabilities(self) -> Floats:
-        return reliabilities(self.comparison.stage.model.likelihood, self.comparison.fit)
+        """Return the reference and the focal group's reliability. The other groups have none as one."""
+        with np.errstate(invalid="ignore"):
+            return reliabilities(self.comparison.stage.model.likelihood, self.comparison.fit)
 
     def standardised(self, traits: Floats) -> Floats:
         fit = self.comparison.fit

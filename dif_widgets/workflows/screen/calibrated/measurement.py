@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import cast
+from typing import Any
 
 import numpy as np
 
@@ -18,10 +18,10 @@ from dif_widgets.stats.latent.dif.answer_gaps import AnswerGaps
 from dif_widgets.stats.latent.dif.comparison import ItemComparison, Parts, Sizes, compare
 from dif_widgets.stats.latent.dif.estimates import Sampling
 from dif_widgets.stats.latent.dif.impact import log_odds_per_unit, points_per_unit
+from dif_widgets.stats.latent.groups.comparison import JointComparison, compare_all
 from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.blocks import ItemAnswers
 from dif_widgets.stats.latent.irt.correlations import Correlations
-from dif_widgets.stats.latent.irt.form import RatingModel
 from dif_widgets.stats.latent.irt.model import Calibration
 from dif_widgets.stats.latent.structure.scales import find_scales
 from dif_widgets.thresholds import MAX_PARTED_PARAMETERS, MIN_BAND, SCORE_BANDS
@@ -36,6 +36,7 @@ UNRELATED = (
     "Check that it is an item of this test."
 )
 NO_LINK = "No item that measures the trait could be compared in both groups, so their scales cannot be linked."
+NO_OTHER_GROUP = "It could be tested in no other group, so there is nothing to compare it with."
 ELSEWHERE = "It belongs to another scale."
 NOT_CONVERGED = "The item response model did not converge."
 NO_MAJORITY = (
@@ -55,13 +56,19 @@ class Measurement:
 
     contrast: Contrast
     scale: ItemSet
-    responses: Responses  # of these two groups
+    responses: Responses  # of these two groups, or of everyone with the other groups as the reference
     obstacles: list[str]  # for each item
     effect_scales: list[EffectScale]  # by item index
     item_indices: Ints  # of the model's items
     comparison: ItemComparison | None
     problem: str = ""  # why there is no comparison
     parts: Sequence[ItemSet] = ()  # in the model's order
+    joint: JointComparison | None = None  # of which the comparison is one group's share, where none is the reference
+
+    @cached_property
+    def tested(self) -> Bools:
+        """Return which of the model's items have no obstacle. An ability score never has one."""
+        return ~np.isin(self.item_indices, np.flatnonzero(list(map(bool, self.obstacles))))
 
     @property
     def unfit(self) -> str:
@@ -78,7 +85,7 @@ class Measurement:
         """Return the model index of each item and score in the model, by item index."""
         return {item_index: model_index for model_index, item_index in enumerate(self.item_indices.tolist())}
 
-    @property
+    @cached_property
     def anchors(self) -> Bools:
         """Return whether each item and ability score is an anchor, by item index."""
         return np.isin(
@@ -131,7 +138,7 @@ def sampling_design(responses: Responses) -> SurveyDesign | None:
     return SurveyDesign(weights=weights, units=units, stratum_of_unit=stratum_of_unit)
 
 
-class _Indicators:
+class Indicators:
     """The items of one scale, and the ability scores, that can enter a model of these people."""
 
     def __init__(
@@ -147,8 +154,9 @@ class _Indicators:
 
     @cached_property
     def answers(self) -> Answers:
-        weights = self.design.weights if self.design else None
-        return Answers([as_rating(self.every[at]) for at in self.item_indices], self.responses.groups.codes, weights)
+        weights, groups = self.design.weights if self.design else None, self.responses.groups
+        codes = groups.codes if groups.has_reference else groups.codes + 1
+        return Answers([as_rating(self.every[at]) for at in self.item_indices], codes, weights)
 
     @cached_property
     def correlations(self) -> Correlations:
@@ -161,10 +169,10 @@ class _Indicators:
         return Directions.of(self.responses, self.item_indices, self.correlations)
 
 
-def _scales(study: ScreenStudy) -> list[_Indicators]:
+def _scales(study: ScreenStudy) -> list[Indicators]:
     """Return everyone's indicators for each scale: those given, or else those that the correlations show."""
     spec = study.spec
-    given = [_Indicators(study, study.responses, scale) for scale in given_scales(spec.items, spec.scales)]
+    given = [Indicators(study, study.responses, scale) for scale in given_scales(spec.items, spec.scales)]
     if spec.scales or spec.is_one_test or given[0].item_indices.size < 2:
         return given
     if len(found := find_scales(given[0].correlations)) == 1:
@@ -172,10 +180,10 @@ def _scales(study: ScreenStudy) -> list[_Indicators]:
     numbers = np.zeros(len(spec.items), dtype=np.int64)  # a column that cannot be modelled stays in the first
     numbers[given[0].item_indices] = np.argmax(found, axis=0)
     scales = (ItemSet.found_among(spec.items, numbers == number) for number in range(len(found)))
-    return [_Indicators(study, study.responses, scale) for scale in scales]
+    return [Indicators(study, study.responses, scale) for scale in scales]
 
 
-def _directions(scales: Sequence[_Indicators]) -> Directions:
+def _directions(scales: Sequence[Indicators]) -> Directions:
     return Directions.joined([own.scale for own in scales], [own.directions for own in scales])
 
 
@@ -184,61 +192,115 @@ def directions_of(study: ScreenStudy) -> Directions:
     return _directions(_scales(study))
 
 
-def _measure(
-    study: ScreenStudy, given: _Indicators, directions: Directions, parts: Sequence[ItemSet] | None = None
-) -> Measurement:
-    """Fit one contrast's model and test its items, or record why that cannot be done. Parts not given are sought."""
-    responses, item_indices, design, spec = given.responses, given.item_indices, given.design, study.spec
-    obstacles = [
-        (reason or (UNRELATED if directions.unrelated[item_index] else "")) if given.members[item_index] else ELSEWHERE
-        for item_index, reason in enumerate(study.obstacles(responses))
-    ]
-    is_score = np.arange(len(given.every)) >= len(obstacles)
-    # These have a say on the groups' difference in ability, and so may be anchors.
-    voters = np.r_[[not reason for reason in obstacles], is_score[is_score]] & ~directions.weak
-    chosen = study.anchors_among(given.members)
-    if given_anchors := bool(is_score.any() or chosen is not None):
-        voters[~is_score] &= False if chosen is None else chosen
-    unfitted = Measurement(
-        contrast=responses.groups.contrasts[0],
-        scale=given.scale,
-        responses=responses,
-        obstacles=obstacles,
-        effect_scales=[scale_of(item) for item in given.every],
-        item_indices=item_indices,
-        comparison=None,
-    )
-    if item_indices.size < 2 or all(obstacles) or not voters[item_indices].any():
-        return replace(unfitted, problem=NO_LINK)
-    if design and design.df < 1:
-        return replace(unfitted, problem=TOO_FEW_UNITS)
-    scales = [unfitted.effect_scales[item_index] for item_index in item_indices]
-    binary = np.array([scale is ETS_DELTA for scale in scales])
+class Planned:
+    """What is settled about one scale's model before it is fitted. Parts that are not given are sought."""
+
+    def __init__(
+        self, study: ScreenStudy, given: Indicators, directions: Directions, parts: Sequence[ItemSet] | None = None
+    ) -> None:
+        self.spec, self.given, self.directions = study.spec, given, directions
+        self.effect_scales = [scale_of(item) for item in given.every]
+        self.is_score = np.arange(len(given.every)) >= len(study.items)
+        self.chosen, self.parts = study.anchors_among(given.members), parts
+        self.given_anchors = bool(self.is_score.any() or self.chosen is not None)
+        self.known, self.numbers = part_numbers(
+            given_sets(self.spec.items, self.spec.bundles) if parts is None else parts, given.names
+        )
+
+    def unfitted(self, responses: Responses, reasons: Sequence[str], design: SurveyDesign | None) -> Measurement:
+        """Return one contrast's measurement without a model, and with any problem that rules one out."""
+        given, unrelated = self.given, self.directions.unrelated
+        obstacles = [
+            (reason or (UNRELATED if unrelated[item_index] else "")) if given.members[item_index] else ELSEWHERE
+            for item_index, reason in enumerate(reasons)
+        ]
+        measured = Measurement(
+            contrast=responses.groups.contrasts[0],
+            scale=given.scale,
+            responses=responses,
+            obstacles=obstacles,
+            effect_scales=self.effect_scales,
+            item_indices=given.item_indices,
+            comparison=None,
+        )
+        if given.item_indices.size < 2 or all(obstacles) or not self.voters(measured).any():
+            return replace(measured, problem=NO_LINK)
+        return replace(measured, problem=TOO_FEW_UNITS) if design and design.df < 1 else measured
+
+    def voters(self, measured: Measurement) -> Bools:
+        """Return which of the model's items have a say on the groups' difference in ability, and so may be anchors."""
+        allowed = ~self.directions.weak
+        if self.given_anchors:
+            allowed[~self.is_score] &= False if self.chosen is None else self.chosen
+        return measured.tested & allowed[measured.item_indices]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Return the arguments that a comparison of two groups and one of all share."""
+        given, spec = self.given, self.spec
+        small_enough = given.answers.widths.sum() <= MAX_PARTED_PARAMETERS
+        if self.known and not small_enough:
+            most = f"{MAX_PARTED_PARAMETERS:,} different answers over its items"
+            raise DataError(f"A scale with `bundles` can have at most {most}. Screen it in pieces.", "bundles")
+        # With an external score, what the items have in common beyond it is the test itself, and no part of it.
+        searched = small_enough and not self.is_score.any()
+        turned = self.directions.turned[given.item_indices] & searched
+        return {
+            "answers": given.answers,
+            "correlations": given.correlations,
+            "sizes": sizes_of([self.effect_scales[item_index] for item_index in given.item_indices]),
+            "parts": Parts(known=self.numbers, search=searched and self.parts is None, turned=turned),
+            "given_anchors": self.given_anchors,
+            "rating_model": spec.rating_model,
+            "guessing": spec.guessing,
+        }
+
+    def fitted(self, measured: Measurement, comparison: ItemComparison) -> Measurement:
+        if measured.problem or not comparison.anchors.any():
+            return replace(measured, problem=measured.problem or NO_LINK)
+        form, names = comparison.fit.form, self.given.names
+        found = [ItemSet.found_among(names, form.parts == number) for number in range(len(self.known), form.part_count)]
+        return replace(measured, comparison=comparison, parts=[*self.known, *found])
+
+
+def sizes_of(scales: Sequence[EffectScale]) -> Sizes:
+    binary = np.array([scale == ETS_DELTA for scale in scales])
     smallest = np.array([scale.bounds[0] / scale.factor for scale in scales])
-    known, numbers = part_numbers(given_sets(spec.items, spec.bundles) if parts is None else parts, given.names)
-    small_enough = given.answers.widths.sum() <= MAX_PARTED_PARAMETERS
-    if known and not small_enough:
-        most = f"{MAX_PARTED_PARAMETERS:,} different answers over its items"
-        raise DataError(f"A scale with `bundles` can have at most {most}. Screen it in pieces.", "bundles")
-    # With an external score, what the items have in common beyond it is the test itself, and no part of it.
-    searched = small_enough and not is_score.any()
-    turned = directions.turned[item_indices] & searched
-    comparison = compare(
-        given.answers,
-        given.correlations,
-        sizes=Sizes(binary=binary, smallest=smallest, per_logit=partial(per_logit, binary=binary)),
-        voters=voters[item_indices],
-        parts=Parts(known=numbers, search=searched and parts is None, turned=turned),
-        given_anchors=given_anchors,
-        rating_model=cast(RatingModel | None, spec.rating_model),
-        guessing=spec.guessing,
-        sampling=sampling_of(design),
+    return Sizes(binary=binary, smallest=smallest, per_logit=partial(per_logit, binary=binary))
+
+
+def _measure(
+    study: ScreenStudy, given: Indicators, directions: Directions, parts: Sequence[ItemSet] | None = None
+) -> Measurement:
+    """Fit one contrast's model and test its items, or record why that cannot be done."""
+    plan = Planned(study, given, directions, parts)
+    measured = plan.unfitted(given.responses, study.obstacles(given.responses), given.design)
+    if measured.problem:
+        return measured
+    comparison = compare(voters=plan.voters(measured), sampling=sampling_of(given.design), **plan.settings)
+    return plan.fitted(measured, comparison)
+
+
+def _measure_jointly(study: ScreenStudy, given: Indicators, directions: Directions) -> list[Measurement]:
+    """Fit one model to all the groups, and test each one's items against the others'."""
+    plan, everyone, groups = Planned(study, given, directions), study.responses, study.responses.groups
+    designs = [given.design and given.design.take(np.flatnonzero(groups.codes == code)) for code in groups.focal_codes]
+    reasons = np.array([study.own_obstacles(code) for code in groups.focal_codes], dtype=object)
+    reasons[(reasons == "") & ((reasons == "").sum(axis=0) < 2)] = NO_OTHER_GROUP
+    every = [
+        plan.unfitted(replace(everyone, groups=groups.against_others(code), drops=()), reasons[code], designs[code])
+        for code in groups.focal_codes
+    ]
+    if all(own.problem for own in every):
+        return every
+    joint = compare_all(
+        # A group that cannot be linked would bring its own ability into what the others are set against.
+        tested=np.array([own.tested & (own.problem != NO_LINK) for own in every]),
+        voters=np.array([plan.voters(own) for own in every]),
+        samplings=[None if own.problem else sampling_of(design) for own, design in zip(every, designs, strict=True)],
+        **plan.settings,
     )
-    if not comparison.anchors.any():
-        return replace(unfitted, problem=NO_LINK)
-    form = comparison.fit.form
-    found = [ItemSet.found_among(given.names, form.parts == number) for number in range(len(known), form.part_count)]
-    return replace(unfitted, comparison=comparison, parts=[*known, *found])
+    return [replace(plan.fitted(*own), joint=joint) for own in zip(every, joint.by_group, strict=True)]
 
 
 def sampling_of(design: SurveyDesign | None) -> Sampling | None:
@@ -251,11 +313,15 @@ def measure_groups(study: ScreenStudy, directions: Directions) -> list[Measureme
     Parts belong to the test, so those found with the largest focal group serve for all.
     """
     groups, measured = study.responses.groups, {}
+    if not groups.has_reference:
+        every = (Indicators(study, study.responses, scale, directions.unrelated) for scale in directions.scales)
+        by_scale = [_measure_jointly(study, given, directions) for given in every]
+        return [one for own in zip(*by_scale, strict=True) for one in own]
     parts: dict[ItemSet, Sequence[ItemSet]] = {}
     for code in sorted(groups.focal_codes, key=lambda code: -groups.sizes[code]):
         pair = study.pair(code)
         for place, scale in enumerate(directions.scales):
-            given = _Indicators(study, pair, scale, directions.unrelated)
+            given = Indicators(study, pair, scale, directions.unrelated)
             measured[code, place] = own = _measure(study, given, directions, parts.get(scale))
             if own.comparison:
                 parts.setdefault(
@@ -268,7 +334,7 @@ def measure_all(study: ScreenStudy, directions: Directions | None) -> tuple[Scre
     """Return the study with everything scored one way, the directions behind that, and every model."""
     if directions is None:
         directions = _directions(scales := _scales(study))
-        if len(study.responses.groups.names) == 2 and not (directions.turned | directions.unrelated).any():
+        if len(study.responses.groups.contrasts) == 1 and not (directions.turned | directions.unrelated).any():
             return study, directions, [_measure(study, own, directions) for own in scales]  # spares packing them again
     study = study.reversing(directions.turned) if directions.turned.any() else study
     return study, directions, measure_groups(study, directions)

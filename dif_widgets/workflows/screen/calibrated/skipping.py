@@ -15,7 +15,7 @@ from dif_widgets.data.scoring.items import Item
 from dif_widgets.options.kinds import Blanks
 from dif_widgets.stats.arrays import Bools, banded, number
 from dif_widgets.stats.inference import Effect
-from dif_widgets.stats.latent.dif.skips import skip_gap
+from dif_widgets.stats.latent.dif.skips import skip_counts, skip_gap
 from dif_widgets.thresholds import CHANCE_BOUNDS, MIN_GROUP, SKIP_BANDS
 from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.finding import Finding
@@ -112,13 +112,15 @@ def _rescored(study: ScreenStudy, blank: Bools, rescore: Callable[[Item, Bools],
 
 def _gaps(study: ScreenStudy, measurements: Sequence[Measurement], blank: Bools) -> list[SkipGap]:
     """Test each item's gap in skipping for every focal group. The tests share alpha as the screen's do."""
-    codes, spec = study.responses.groups.codes, study.spec
-    code_of = {contrast: code for code, contrast in enumerate(study.responses.groups.contrasts, start=1)}
-    found = [
-        (item, measured.contrast, gap)
-        for measured in measurements
-        for item, gap in _item_gaps(measured, blank[:, (codes == 0) | (codes == code_of[measured.contrast])])
-    ]
+    groups, spec = study.responses.groups, study.spec
+    if groups.has_reference:
+        found = [
+            (item, measured.contrast, gap)
+            for measured in measurements
+            for item, gap in _item_gaps(measured, blank[:, groups.compared_in(measured.contrast)])
+        ]
+    else:
+        found = list(_gaps_from_others(study, measurements, blank))
     adjusted = Adjustment(spec.p_adjust).adjust([gap.p_value for _, _, gap in found])
     return [
         SkipGap(item=item, contrast=contrast, gap=gap, p_adjusted=p_value, significant=p_value < spec.alpha)
@@ -135,3 +137,27 @@ def _item_gaps(measured: Measurement, blank: Bools) -> Iterator[tuple[str, Effec
     for item, own, obstacle in zip(responses.items, blank, measured.obstacles, strict=True):
         if own.sum() >= MIN_GROUP and not obstacle:
             yield item.name, skip_gap(own, cells, weights * (own | item.answered), sampling_of(design))
+
+
+def _gaps_from_others(
+    study: ScreenStudy, measurements: Sequence[Measurement], blank: Bools
+) -> Iterator[tuple[str, Contrast, Effect]]:
+    """Set each group's skipping against that of everyone else, whose answers are counted only once."""
+    design, groups = sampling_design(study.responses), study.responses.groups
+    weights = design.weights if design else np.ones(groups.codes.size)
+    members = {contrast: np.flatnonzero(groups.codes == code) for code, contrast in enumerate(groups.contrasts)}
+    for scale in dict.fromkeys(measured.scale for measured in measurements):
+        fitted = [measured for measured in measurements if measured.scale == scale and measured.comparison]
+        if not (fitted and (joint := fitted[0].joint)):
+            continue
+        bands = number(banded(joint.ability, SKIP_BANDS))
+        for index, item in enumerate(study.items):
+            if blank[index].sum() < MIN_GROUP:
+                continue
+            shown = weights * (blank[index] | item.answered)
+            everyone = skip_counts(blank[index], bands, shown, bands.max() + 1)
+            for measured in (own for own in fitted if not own.obstacles[index]):
+                assert measured.comparison
+                rows, sampling = members[measured.contrast], measured.comparison.stage.sampling
+                gap = skip_gap(blank[index, rows], 2 * bands[rows] + 1, shown[rows], sampling, everyone)
+                yield item.name, measured.contrast, gap
