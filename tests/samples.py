@@ -124,6 +124,12 @@ def neuroticism():
     return data.assign(band=np.searchsorted([22, 34], data["age"]))
 
 
+def extraversion_and_agreeableness():
+    """SAPA project (psych): four and five six-point items, all turned the same way."""
+    data = _load("psych", "bfi")[["A2", "A3", "A4", "A5", "E1", "E2", "E3", "E4", "E5"]].dropna().astype(int)
+    return data.assign(E1=7 - data["E1"], E2=7 - data["E2"]).head(800)
+
+
 def worries():
     """SAPA project (psych): ten items that go with neuroticism, scored as agree or disagree."""
     items = ["N1", "N2", "N3", "N4", "N5", "C4", "C5", "E1", "E2", "A1"]

@@ -21,6 +21,8 @@ SAMPLES = (
     "verbal_ratings",
     "marked_tasks",
     "households",
+    "verbal",
+    "extraversion_and_agreeableness",
 )
 
 if __name__ == "__main__":
@@ -28,6 +30,6 @@ if __name__ == "__main__":
         for name in SAMPLES:
             getattr(samples, name)().to_csv(Path(folder, f"{name}.csv"), index=False)
         rscript = sys.argv[1] if sys.argv[1:] else "Rscript"
-        for script in ("reference", "screen", "crossed", "invariance"):
+        for script in ("reference", "screen", "crossed", "testlets", "invariance"):
             subprocess.run([rscript, HERE / f"{script}.R", folder, HERE / f"{script}.json"], check=True)
         subprocess.run([rscript, HERE / "files.R", HERE], check=True)

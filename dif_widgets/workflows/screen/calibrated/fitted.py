@@ -49,7 +49,7 @@ class FittedModel:
             self.measured.item_indices.size,
         )
         differing = np.r_[self.differing[:count], self.differing[count + moving]]
-        anchor_sd = self.comparison.anchor_sd if differing.any() else 0.0
+        anchor_sd = self.comparison.anchor_sd
         return ScoreCurves(fit=self.comparison.fit, gaps=gaps, differing=differing, moving=moving, anchor_sd=anchor_sd)
 
     @cached_property
