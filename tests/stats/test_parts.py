@@ -39,7 +39,7 @@ def away_from_the_maximum():
 
 def test_the_likelihood_is_the_integral_over_all_three_traits(away_from_the_maximum):
     table, form, parameters = away_from_the_maximum
-    nodes, weights = np.polynomial.hermite_e.hermegauss(25)
+    nodes, weights = np.polynomial.hermite_e.hermegauss(55)
     weights, expected = weights / weights.sum(), 0
     general, *own = np.meshgrid(nodes, nodes, nodes, indexing="ij")
     for group, values in enumerate(parameters):

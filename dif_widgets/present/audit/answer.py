@@ -4,7 +4,7 @@ from collections import Counter
 
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present.document.blocks import Block, Text, Tone, Verdict, cautions
-from dif_widgets.present.screen.parts import DECIDE, parts_headline
+from dif_widgets.present.screen.parts import DECIDE, facts_on_wholes, parts_headline
 from dif_widgets.present.sections.first_page import next_steps, qualified, source_notice
 from dif_widgets.present.wording.terms import by_reason, who_counts
 from dif_widgets.present.workflow_outlines import outline_of_part
@@ -52,7 +52,7 @@ def _verdict(result: AuditOutcome, cells: list[Cell], noun: str) -> Verdict:
     flagged = {cell.finding.subject for cell in cells if cell.to_review}
     unsure = {cell.finding.subject for cell in cells if cell.finding.standing in UNSETTLED} - flagged
     wholes, count, rest = _wholes(result), len(result.items), []
-    facts = [("As a whole", text) for _, text in wholes]
+    facts = facts_on_wholes([text for _, text in wholes], result.findings)
     tone: Tone
     if flagged or wholes:
         which = f"{len(flagged)} of {counted(count, noun)}" if count > 1 else f"The {noun}"

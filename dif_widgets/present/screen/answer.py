@@ -32,7 +32,7 @@ from .groups.grid import grids
 from .groups.relative import despite_doubt
 from .methods import disagreements
 from .overview import gap_charts
-from .parts import DECIDE, as_a_whole, parts_headline, scales_in_brief
+from .parts import DECIDE, as_a_whole, facts_on_wholes, parts_headline, scales_in_brief
 from .skipping import skipping_in_brief
 from .wording import item_title, label, rule_in_brief
 
@@ -62,7 +62,7 @@ def _verdict(result: ScreenOutcome) -> Verdict:
     if all(finding.dif == Dif.UNTESTABLE for finding in result.findings):
         return Verdict(headline="No item could be tested.", tone="unsure", facts=[("Why", result.findings[0].reason)])
     counts, count = count_standings(result.findings), len(result.spec.items)
-    facts = [("As a whole", as_a_whole(result, one)) for one in result.flagged_bundles]
+    facts = facts_on_wholes([as_a_whole(result, one) for one in result.flagged_bundles], result.findings)
     tone: Tone = "unsure"
     if counts[Standing.FLAGGED] or facts:
         parts, flagged = len({one.bundle for one in result.flagged_bundles}), counts[Standing.FLAGGED]

@@ -1,5 +1,6 @@
 """A test's scales, bundles and found parts, and what the groups' gaps on them mean."""
 
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from math import nan
 
@@ -13,6 +14,7 @@ from dif_widgets.present.document.numbers import confidence, fixed, span
 from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.wording.terms import several_groups
 from dif_widgets.stats.latent.structure.parts import residual_correlations
+from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif
 from dif_widgets.workflows.screen.calibrated.bundles import BundleFinding
 from dif_widgets.workflows.screen.calibrated.fitted import FittedModel
@@ -26,7 +28,6 @@ BUNDLE_COLUMNS = [
     *("bundle", "items", "found", "focal", "dif", "magnitude", "favours", "estimate", "ci_low", "ci_high"),
     *("effect_size", "p_adjusted", "moves", "correlation", "scale", "reason"),
 ]
-MEANT = "The data cannot show whether what they share is meant to be measured"
 DECIDE = (
     "Decide whether what each part's items share is meant to be measured. If it is, make that part a scale, and its "
     "items will be judged within it. If it is not, have experts review the part as a whole."
@@ -43,23 +44,28 @@ def in_order_of_parts(result: ScreenOutcome) -> list[str]:
 
 
 def as_a_whole(result: ScreenOutcome, one: BundleFinding) -> str:
-    """Say what a flagged bundle does to scores, and what that leaves to be said of its items."""
+    """Say what a flagged bundle does to scores."""
     finding, bundle = one.finding, one.bundle
     gap, *limits = finding.gaps[finding.widest_at]
     least, most = sorted(map(abs, limits))
-    which = (
-        f"{bundle.name}, which go together" if bundle.found else f"the {len(bundle.items)} items of {bundle.described}"
-    )
-    text = (
+    which = f"{bundle.name}, which go together" if bundle.found else f"the items of {bundle.described}"
+    alike = (own for own in result.bundles if (own.scale, own.finding.contrast) == (one.scale, finding.contrast))
+    others = "the items that anchor the test" if any(own.moves and own != one for own in alike) else "the other items"
+    return (
         f"On {which}, {quoted(finding.contrast.name)} totals about {fixed(abs(gap))} points "
         f"{'more' if gap > 0 else 'less'} ({fixed(least)} to {fixed(most)}) than people in "
-        f"{quoted(finding.contrast.reference)} who are equal on the other items. That is a {finding.magnitude} gap."
+        f"{quoted(finding.contrast.reference)} who are equal on {others}. That is a {finding.magnitude} gap."
     )
-    held = [own for own in result.findings if own.held_by == bundle.name and own.contrast == finding.contrast]
-    if not held:
-        return text
-    they = "they are" if len(held) == len(bundle.items) else f"{len(held)} of them {'is' if len(held) == 1 else 'are'}"
-    return f"{text} {MEANT}, so {they} neither flagged nor cleared."
+
+
+def facts_on_wholes(told: Sequence[str], findings: Iterable[Finding]) -> list[tuple[str, str]]:
+    """Return a fact for each flagged part, and one on the items that are inconclusive because of them."""
+    held = len({finding.subject for finding in findings if finding.held_by})
+    unsettled = (
+        f"The data cannot show whether what {'these' if len(told) == 1 else 'such'} items share is meant to be "
+        f"measured, so {held} of them {'is' if held == 1 else 'are'} neither flagged nor cleared."
+    )
+    return [*(("As a whole", text) for text in told), *([("Their items", unsettled)] if held else [])]
 
 
 def parts_headline(count: int) -> str:

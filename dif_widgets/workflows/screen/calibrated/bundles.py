@@ -22,7 +22,7 @@ NO_OTHER_ANCHORS = "It holds all the anchors, so the rest of the test is compare
 NOTHING_TO_TEST = "None of its items could be compared."
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class BundleFinding:
     bundle: ItemSet
     scale: ItemSet
