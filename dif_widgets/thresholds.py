@@ -243,6 +243,16 @@ SIBTEST_COMMON_SHARE = 0.01
 # Past these, an item's slope has run off towards a flat line or a step, and its standard error means nothing.
 STABLE_SLOPES = (0.05, 8.0)
 
+# Amounts
+
+# The knots of a gap's spline, as Harrell (2015) places three. A gap is sized between the outer two.
+AMOUNT_KNOTS = (0.1, 0.5, 0.9)
+# This share at each end is drawn in to that percentile.
+AMOUNT_TAIL = 0.01
+# People are counted in bands, each with its own distribution of the trait. Ten keep 99% of an even amount's variance.
+AMOUNT_BANDS = 10
+PEOPLE_PER_AMOUNT_BAND = 100
+
 # Raters
 
 # Marks are modelled in ordered bands if this share lie on the top or the bottom mark. A rater's line then bends, the
@@ -275,6 +285,8 @@ OVERLAP_MARGIN = 0.25
 # The share without a counterpart that brings a caution, as for dropped rows, and its mirror, which brings a refusal.
 POOR_OVERLAP = 0.1
 NO_OVERLAP = 0.9
+# In a screen, matched sets share their weights within this many SDs of the propensity's logit: Austin's (2011) caliper.
+MERGED_WIDTH = 0.2
 # Background explains a gap if matching takes away most of it, and this much of the smallest gap that matters.
 EXPLAINED_SHARE = 0.5
 # A cause of disagreement with the published series is named if it explains this much of it. Of two, one always does.

@@ -174,6 +174,7 @@ class ItemScreen(ScreenSpec, PublicSpec):
         cluster: The column that says which cluster each person is in.
         compare: "reference", or "all" to set every group against what the groups agree on. `focal` then lists the
             groups that take part, if not all do.
+        trends: Those columns of `group` that are amounts, such as age. Items are tested along them, with no cut points.
         occasion: With `person`: people have a row for each occasion. It may also be the `group`, to test for drift.
         score: The classical methods match on the "total", or on the "rest" without the studied item.
         purify: Take flagged items out of the classical methods' matching score.

@@ -28,11 +28,20 @@ def groupings_in(chosen: Mapping[str, Any]) -> list[Grouping]:
 def must_name_groups(chosen: Mapping[str, Any]) -> bool:
     """Say whether the groups must be named.
 
-    Those of a list of groupings or of bands are found in the data, and so are all groups unless `focal` lists them.
+    Those of a list of groupings or of an amount are found in the data, and so are all groups unless `focal` lists them.
     """
     if has_no_reference(chosen) and isinstance(chosen.get("focal"), Mapping | None):
         return False
-    return not (isinstance(chosen.get("group"), list | tuple) or chosen.get("bands"))
+    return not (isinstance(chosen.get("group"), list | tuple) or chosen.get("bands") or chosen.get("trends"))
+
+
+def is_a_trend(chosen: Mapping[str, Any], column: str) -> bool:
+    return fold(column) in map(fold, as_tuple(chosen.get("trends")))
+
+
+def holds_amounts(chosen: Mapping[str, Any], column: str) -> bool:
+    """Say whether a column of `group` holds amounts, for bands or a trend, so that its values are no groups."""
+    return is_a_trend(chosen, column) or spelled_in(chosen.get("bands") or {}, column) is not None
 
 
 def has_no_reference(chosen: Mapping[str, Any]) -> bool:

@@ -19,13 +19,6 @@ class OccasionSpec(Spec):
     occasion: str | None = option(check.optional(check.name), None, Role(meaning="the occasion", title="Occasion"))
 
     @classmethod
-    def inapplicable(cls, chosen: Chosen) -> dict[str, str]:
-        idle = super().inapplicable(chosen)
-        if chosen.get("long"):
-            idle["occasion"] = "to a file with a row for each answer. Give it a row for each person and occasion first"
-        return idle
-
-    @classmethod
     def lacking(cls, chosen: Chosen) -> dict[str, str]:
         needed = super().lacking(chosen)
         if chosen.get("occasion") is not None and chosen.get("person") is None:

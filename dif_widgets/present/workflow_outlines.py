@@ -17,6 +17,8 @@ def outline_of_part(part: Outcome) -> Outline[Any]:
             from .propensity.outline import PropensityOutline as outline
         case MultilevelSpec():
             from .multilevel.outline import MultilevelOutline as outline
+        case ScreenSpec(trends=[_]):
+            from .trends.outline import TrendOutline as outline
         case ScreenSpec(matches=True):
             from .background.outline import MatchedOutline as outline
         case ScreenSpec():

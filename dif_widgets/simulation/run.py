@@ -26,6 +26,7 @@ from . import multilevel, propensity, raters, screen
 from .design import Design, PowerCurve, Score
 from .own import raters as own_raters
 from .own import screen as own_screen
+from .people.amounts import Ages
 from .people.background import Backgrounds
 from .people.countries import Countries
 from .people.occasions import Waves
@@ -38,6 +39,7 @@ DESIGNS: dict[str, Design] = {
     "screen": screen.Quiz(),
     "raters": raters.Panel(),
     "groups": Countries(),
+    "amounts": Ages(),
     "background": Backgrounds(),
     "occasions": Waves(),
 }

@@ -35,11 +35,15 @@ class Reading:
     gates: Mapping[Hypothesis, float] = field(default_factory=dict)
     # For a method that tests by a statistic of its own, such as a chi-square, and not by its estimate.
     p_values: Mapping[Hypothesis, float] = field(default_factory=dict)
+    # For a gap whose size is one number but whose test is of several, as a trend's is.
+    statistics: Mapping[Hypothesis, ChiSquare] = field(default_factory=dict)
 
     def p_value(self, hypothesis: Hypothesis) -> float:
         return self.p_values[hypothesis] if hypothesis in self.p_values else self.statistic(hypothesis).p_value
 
     def statistic(self, hypothesis: Hypothesis) -> Effect | ChiSquare:
+        if hypothesis in self.statistics:
+            return self.statistics[hypothesis]
         return self.steps.test if self.steps and hypothesis == Hypothesis.STEPS else self.tests[hypothesis]
 
     @property

@@ -39,6 +39,10 @@ def fit_responses(responses: Responses, progress: Progress, directions: "Directi
             from .raters.fit import fit as fit_raters
 
             return fit_raters(spec, responses, progress)
+        case ScreenSpec(trends=[_]):
+            from .trends.fit import fit as fit_trend
+
+            return fit_trend(spec, responses, progress, directions)
         case ScreenSpec(matches=True):
             from .background.fit import fit as fit_matched
 

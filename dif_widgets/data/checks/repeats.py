@@ -53,7 +53,8 @@ class SuspectRows:
             return None
         if values.dtype.kind == "f":
             numbers = values.to_numpy(dtype=float, na_value=np.nan)
-            return SharedValues.of(numbers) if np.array_equal(numbers, np.floor(numbers), equal_nan=True) else None
+            known = numbers[~np.isnan(numbers)]  # R's NA is a NaN that warns when it is computed with
+            return SharedValues.of(numbers) if np.array_equal(known, np.floor(known)) else None
         return SharedValues.of(values.astype("str") if values.dtype == object else values)
 
 

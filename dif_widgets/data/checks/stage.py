@@ -10,6 +10,7 @@ from dif_widgets.data.columns.amounts import is_an_amount
 from dif_widgets.data.reading import Selection, responses_of, select
 from dif_widgets.data.responses import Responses
 from dif_widgets.options.base import Spec
+from dif_widgets.options.groupings import holds_amounts
 from dif_widgets.progress import still_working
 
 from .final_marks import refuse_final_marks
@@ -46,11 +47,11 @@ def checked_responses(spec: Spec, table: pd.DataFrame) -> Responses:
 
 
 def _refuse_suspect_amounts(selection: Selection) -> None:
-    """Check the covariates whose numbers are amounts, and the groupings that are cut into bands."""
+    """Check the covariates whose numbers are amounts, and the groupings that are in bands or trends."""
     spec = selection.spec
     covariates = (*spec.named("covariates"), *spec.named("cluster_covariates"))
     for name, column in selection.columns.items():
-        if spec.said_about("bands", name):
+        if holds_amounts(vars(spec), name):
             refuse_undeclared(spec, column, np.flatnonzero(~column.absent))
         elif name in covariates:
             rows = selection.rows[~column.absent[selection.rows]]

@@ -12,7 +12,7 @@ from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import as_tuple
-from dif_widgets.options.groupings import has_no_reference, must_name_groups, said_of
+from dif_widgets.options.groupings import has_no_reference, holds_amounts, must_name_groups, said_of
 from dif_widgets.stats.arrays import Bools, Floats, Ints, dummies
 
 from .contrasts import THE_OTHERS, Contrast
@@ -102,7 +102,7 @@ class Groups:
 def code_groups(spec: Spec, columns: dict[str, Column]) -> Groups:
     """Code every row's group, with EXCLUDED for none. Until an audit has found its groups, everyone is in one."""
     for name in spec.named("group"):
-        if not spec.said_about("bands", name) and said_of(spec.reference, (name,)) is None:
+        if not holds_amounts(vars(spec), name) and said_of(spec.reference, (name,)) is None:
             refuse_identifier_as_group(columns[name])
     column = columns[spec.named("group")[0]]
     if not must_name_groups(vars(spec)):

@@ -15,7 +15,7 @@ from dif_widgets.errors import DataError, counted, did_you_mean, listing, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Spec
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Ints
+from dif_widgets.stats.arrays import Ints, combine
 
 from .long_items import order_of_rows, spellings_of_items
 from .persons import ABSENT, with_traits_filled
@@ -31,15 +31,26 @@ class LongTable:
     person: Column
     item: Column
     response: Column
+    occasion: Column | None = None  # with one, the wide form has a row for each person and occasion
 
     @classmethod
-    def of(cls, data: pd.DataFrame, person: str, long: Mapping[str, str], missing: Sequence[Level] = ()) -> "LongTable":
+    def of(
+        cls,
+        data: pd.DataFrame,
+        person: str,
+        long: Mapping[str, str],
+        missing: Sequence[Level] = (),
+        occasion: str | None = None,
+    ) -> "LongTable":
         """Read a long table, and refuse answers with no person or item. `missing` are IDs that stand for nobody."""
         if len({fold(name) for name in (person, *long.values())}) < 3:
             raise DataError("The person, the item and the response need three different columns.", "long")
         item, response = (Column(data, long[part], "long") for part in ("item", "response"))
-        table = cls(data=data, person=Column(data, person, "person", missing), item=item, response=response)
-        for column in (table.person, item):
+        if occasion is not None and fold(occasion) in map(fold, (person, *long.values())):
+            raise DataError("The occasion needs a column of its own.", "long")
+        who, when = Column(data, person, "person", missing), Column(data, occasion, "occasion") if occasion else None
+        table = cls(data=data, person=who, item=item, response=response, occasion=when)
+        for column in filter(None, (who, item, when)):
             still_working()
             if (rows := np.flatnonzero(column.absent & ~response.blank)).size:
                 raise DataError(
@@ -68,13 +79,17 @@ class LongTable:
         item_of = np.empty(len(self.item.levels.values), dtype=np.int64)
         for number, indices in enumerate(self._spellings):
             item_of[indices] = number
-        rows = np.flatnonzero(~(self.person.absent | self.item.absent))
+        rows = np.flatnonzero((self._people != BLANK) & ~self.item.absent)
         return order_of_rows(self.items, item_of[self.item.codes[rows]], self._people[rows])
 
     @cached_property
     def _people(self) -> Ints:
         """Return, for every row, its person's row in the wide table, or BLANK."""
         nobody = self.person.marked_missing
+        if self.occasion:
+            placed, people = ~(self.person.absent | self.occasion.blank), np.full(len(self.data), BLANK)
+            people[placed] = combine(self.person.codes[placed], self.occasion.codes[placed])
+            return people
         if not nobody.any():
             return self.person.levels.codes
         return np.append(np.where(nobody, BLANK, np.cumsum(~nobody) - 1), BLANK).take(self.person.levels.codes)
@@ -92,7 +107,7 @@ class LongTable:
 
     @cached_property
     def size(self) -> int:
-        return int(np.count_nonzero(~self.person.marked_missing))
+        return int(self._people.max() + 1 if self.occasion else np.count_nonzero(~self.person.marked_missing))
 
     def _one_each(self, column: Column, parts: Iterable[Ints]) -> tuple[Ints, Ints]:
         """Return the first of these rows for each person, and the rows that contradict it."""
@@ -107,12 +122,13 @@ class LongTable:
 
     def _filled(self, column: Column) -> Iterator[Ints]:
         """Yield the rows that name a person and have a value, in batches."""
-        filled = ~(self.person.absent | column.blank)
+        filled = (self._people != BLANK) & ~column.blank
         for batch in batches(filled.size):
             yield batch.start + np.flatnonzero(filled[batch])
 
     def _contradiction(self, chosen: Ints, row: int) -> str:
-        return f"By {quoted(self.person.name)}, rows {chosen[self._people[row]] + 1:,} and {row + 1:,} are one person"
+        who = "one person on one occasion" if self.occasion else "one person"
+        return f"By {quoted(self.person.name)}, rows {chosen[self._people[row]] + 1:,} and {row + 1:,} are {who}"
 
     def is_trait(self, column: Column) -> bool:
         """Return whether a column says the same on all of a person's rows."""
@@ -138,7 +154,8 @@ class LongTable:
         if others.size:
             raise DataError(
                 f"{self._contradiction(chosen, others[0])}, with different answers to {quoted(name)}; that happens "
-                f"{counted(others.size, 'time')}. Keep one answer for each person and item, such as the first attempt.",
+                f"{counted(others.size, 'time')}. Keep one answer for each person and item, such as the first attempt."
+                + ("" if self.occasion else " A screen can also take each attempt as an occasion (`occasion`)."),
                 "long",
             )
         entry = self.response.entry.copy()
@@ -198,5 +215,5 @@ def one_row_each(spec: Spec, data: pd.DataFrame) -> pd.DataFrame:
         return with_traits_filled(spec, spec.person, data)
     if not (spec.long and spec.person):
         return data
-    table = LongTable.of(data, spec.person, spec.long, spec.codes("missing", spec.person))
+    table = LongTable.of(data, spec.person, spec.long, spec.codes("missing", spec.person), *spec.named("occasion"))
     return table.wide(spec.columns, spec.examined)

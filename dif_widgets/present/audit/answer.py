@@ -6,7 +6,7 @@ from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present.document.blocks import Block, Text, Tone, Verdict, cautions
 from dif_widgets.present.screen.parts import DECIDE, facts_on_wholes, parts_headline
 from dif_widgets.present.sections.first_page import next_steps, qualified, source_notice
-from dif_widgets.present.wording.terms import by_reason, who_counts
+from dif_widgets.present.wording.terms import by_reason, matched_on, who_counts
 from dif_widgets.present.workflow_outlines import outline_of_part
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Standing
@@ -104,7 +104,7 @@ def conclusions(result: AuditOutcome, cells: list[Cell]) -> list[Block]:
     question = (
         f"{subject} {words.terms.treat_differently}, by "
         f"{listing(map(quoted, grouping_titles(result).values()), last='or')}? Such a difference is called "
-        f"differential item functioning (DIF). This audit covers {who_counts(result.responses)}."
+        f"differential item functioning (DIF). This audit covers {who_counts(result.responses)}.{matched_on(result)}"
     )
     flagged = any(cell.to_review for cell in cells)
     impact = tables.impact(result)

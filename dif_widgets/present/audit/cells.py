@@ -32,6 +32,8 @@ class Cell:
     @property
     def answered(self) -> tuple[float, float]:
         """Return how many of the reference and of the focal group answered. Both are NaN for a rater."""
+        if self.finding.contrast.is_a_trend:
+            return nan, self.part.people_answering(self.finding)
         answered = self.part.answered[self.finding.contrast]
         reference, focal = answered.get(self.finding.subject, (nan, nan))
         return reference, focal
@@ -70,15 +72,15 @@ def as_frame(result: AuditOutcome, cells: list[Cell]) -> pd.DataFrame:
     """Return a row for each cell. Its size is the gap that gave the magnitude, which may be at one end or step."""
     rows = []
     for cell in cells:
-        found = cell.finding
+        found, trend = cell.finding, cell.finding.contrast.is_a_trend
         size, low, high = found.widest if found.gaps else (nan, nan, nan)
         reference_people, focal_people = cell.answered
         rows.append(
             {
                 "item": found.subject,
                 "group": cell.comparison.group,
-                "focal": cell.comparison.focal_name,
-                "reference": cell.comparison.reference_name,
+                "focal": f"along {cell.comparison.grouped.column.title}" if trend else cell.comparison.focal_name,
+                "reference": "" if trend else cell.comparison.reference_name,
                 "dif": found.dif.value,
                 "magnitude": found.magnitude.value,
                 "scores_lower": who_scores_lower(cell.part, found) if found.flagged else "",

@@ -18,6 +18,7 @@ from dif_widgets.present.workflow_outlines import outline_of_part
 from dif_widgets.verdict.scales import ETS_DELTA
 from dif_widgets.verdict.vocabulary import Dif, Favours, Magnitude
 from dif_widgets.workflows.audit.outcome import AuditOutcome, GroupComparison
+from dif_widgets.workflows.audit.plan import Along
 
 from .cells import Cell, anchors, any_part, as_frame, item_titles, verdict_word, workflow_outline
 
@@ -57,7 +58,7 @@ class Grid(Table):
             "caption": self.caption,
             "note": self.note,
             "spans": [["", 1], *([title, len(list(run))] for title, run in groupby(over))],
-            "header": ["", *(one.focal_name for one in self.comparisons)],
+            "header": ["", *("as it rises" if _is_along(one) else one.focal_name for one in self.comparisons)],
             "rows": self.rows,
             "text_columns": 1,
             "tones": self.tones,
@@ -65,8 +66,14 @@ class Grid(Table):
         }
 
 
+def _is_along(one: GroupComparison) -> bool:
+    return isinstance(one.grouped, Along)
+
+
 def _against(one: GroupComparison) -> str:
     title, reference = one.grouped.column.title, one.reference_name
+    if _is_along(one):
+        return f"Along {title}"
     return f"Against {reference}" if reference.startswith(title) else f"{title}, against {reference}"
 
 
@@ -96,6 +103,8 @@ def _legend(cells: list[Cell | None], terms: Vocabulary, lower: str, reference: 
         signs += "▼"  # their entries lean on its words
     words = {"peers": terms.peers, "trait": terms.trait, "lower": lower, "reference": reference}
     notes = [text.format(**words) for sign, text in LEGEND.items() if sign in signs]
+    if any(cell and cell.finding.contrast.is_a_trend for cell in cells):
+        notes.append("Along an amount, its higher values take the place of the group, and a gap with ◆ turns.")
     bounds = bounds_of(cell.finding for cell in cells if cell and cell.finding.undecided)
     if limits := " or ".join(sorted(f"{moderate:g} {UNITS[measure]}" for measure, (moderate, _) in bounds.items())):
         notes.append(

@@ -88,6 +88,8 @@ class AuditOutline(Outline[AuditOutcome]):
         )
         own = "reference group and " if self.result.comparisons[0].grouped.reference else ""
         opening = f"Groups were compared by {self.compared_by}, each with its own {own}error rate."
+        if self.result.spec.named("trends"):
+            opening = f"Items were tested by {self.compared_by}, with an error rate for each."
         return " ".join([opening, *dict.fromkeys(sentences)])
 
     def results_paragraphs(self) -> list[str]:

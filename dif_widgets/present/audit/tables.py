@@ -22,6 +22,7 @@ from dif_widgets.present.wording.sizes import bounds_of, review_note, size_label
 from dif_widgets.present.workflow_outlines import outline_of_part
 from dif_widgets.thresholds import MIN_GROUP
 from dif_widgets.workflows.audit.outcome import AuditOutcome
+from dif_widgets.workflows.audit.plan import Along
 
 from .cells import Cell, any_part, as_frame, grouping_titles, item_titles, verdict_word, workflow_outline
 
@@ -38,11 +39,16 @@ OVERLAP_COLUMNS = (
     "p_value",
     "remains",
 )
-COMPARISON = TableColumn("focal", "Comparison", "{} against {}".format, ["reference"])
+COMPARISON = TableColumn("focal", "Comparison", lambda *sides: " against ".join(filter(None, sides)), ["reference"])
 
 
 def _have_counts(cells: list[Cell]) -> bool:
-    return any(not isnan(cell.answered[0]) for cell in cells)
+    return any(not isnan(cell.answered[1]) for cell in cells)
+
+
+def _about_trends(cells: list[Cell]) -> str:
+    text = " Along an amount, the size is the gap's whole span, which is below zero if the gap falls or dips."
+    return text if any(cell.finding.contrast.is_a_trend for cell in cells) else ""
 
 
 def review(result: AuditOutcome, cells: list[Cell]) -> Table:
@@ -93,7 +99,7 @@ def gaps(result: AuditOutcome, cells: list[Cell], caption: str, anchors: Mapping
         layout=layout if anchors is None else by_item,
         note=(
             f"Below zero, the first group {below_zero(any_part(result))}. A gap that changes with {trait} is given "
-            "where it is widest."
+            f"where it is widest.{_about_trends(cells)}"
         ),
         text_columns=2,
         anchors={titles[item]: anchor for item, anchor in (anchors or {}).items()},
@@ -145,6 +151,8 @@ def groups(result: AuditOutcome) -> Table:
         own = [one for one in result.comparisons if one.grouped is grouped]
         roles = [(own[0].reference_name, "reference", sizes[grouped.reference].sum())] if grouped.reference else []
         roles += [(one.focal_name, "focal" if one.outcome else "not tested", sizes[one.code]) for one in own]
+        if isinstance(grouped, Along):
+            roles = [("Everyone with a value", "along the amount", grouped.responses.headcount_of(grouped.known))]
         rows += [(column.name, name, role, size if size >= MIN_GROUP else nan) for name, role, size in roles]
     layout = columns(
         TableColumn("name", "Group"),

@@ -73,6 +73,8 @@ def table(result: MatchedOutcome, changes: Sequence[Change], caption: str) -> Ta
         f"Average gaps between {result.spec.measured.peers}. Below zero, "
         f"{quoted(result.responses.groups.names[1])} {below_zero(result)}."
     )
+    if any(one.before.held_by or one.after.held_by for one in changes):
+        note += " Where a part of the test moves as a whole, the flag is that part's, and an item's gap is within it."
     return Table(
         name="background", caption=caption, frame=frame(result, changes), layout=layout, note=note, text_columns=3
     )

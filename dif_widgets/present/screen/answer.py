@@ -28,6 +28,7 @@ from dif_widgets.workflows.screen.calibrated.measurement import NO_MAJORITY
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from . import impact
+from .groups import change
 from .groups.grid import grids
 from .groups.relative import despite_doubt
 from .methods import disagreements
@@ -77,6 +78,7 @@ def _verdict(result: ScreenOutcome) -> Verdict:
         tone, headline = "clear", "No item needs review."
     facts += the_rest(result, "item", THE_REST)
     facts += [("Why", reason) for reason in _inconclusive(result)]
+    facts += [("Change", text) for text in [change.in_brief(result)] if text]
     facts += [("Scales", text) for text in [scales_in_brief(result)] if text]
     facts += [("Blanks", text) for text in [skipping_in_brief(result)] if text]
     facts += [("Other methods", " ".join(texts)) for texts in [disagreements(result)] if texts]
@@ -123,7 +125,7 @@ def review_table(result: ScreenOutcome) -> Table:
             "size": [abs(found.widest.estimate) for found in flagged],
             "measure": [found.widest_scale.measure for found in flagged],
             "harm": [found.harm or nan for found in flagged],
-            "answered": [result.answered[found.contrast][found.subject].sum() for found in flagged],
+            "answered": [result.people_answering(found) for found in flagged],
         }
     )
     bounds, by_harm = bounds_of(flagged), result.spec.rule == CALIBRATED

@@ -8,6 +8,7 @@ import pandas as pd
 from dif_widgets.data.notes import Topic
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.options.kinds import Blanks, Kind
+from dif_widgets.options.occasions import compares_occasions
 from dif_widgets.present.document.blocks import Block, Points, Text
 from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.sections.first_page import DROPPED
@@ -72,7 +73,7 @@ def _item_models(result: ScreenOutcome) -> str:
     return " ".join(parts)
 
 
-def _design(result: ScreenOutcome) -> str:
+def design(result: ScreenOutcome) -> str:
     spec, parts = result.spec, []
     if spec.weights:
         parts.append(f"The likelihood was weighted by {quoted(spec.weights)}.")
@@ -81,6 +82,8 @@ def _design(result: ScreenOutcome) -> str:
         "the sampling units": spec.psu,
         "the clusters": None if spec.psu or spec.replicates else spec.cluster,
     }
+    if spec.occasion and not (spec.psu or spec.cluster):
+        named["each person's several occasions"] = spec.person
     allowed = [f"{what} ({quoted(column)})" for what, column in named.items() if column]
     if spec.replicates:
         parts.append(f"Standard errors were linearised, and taken over {len(spec.replicates)} replicate weights.")
@@ -89,9 +92,8 @@ def _design(result: ScreenOutcome) -> str:
     return " ".join(parts)
 
 
-def calibrated_method(result: ScreenOutcome) -> str:
-    if not result.fitted:
-        return ""
+def about_the_model(result: ScreenOutcome) -> list[str]:
+    """Return the sentences on the items' models, the parts and the anchors. Some may be empty."""
     spec = result.spec
     anchors = "The anchors were found by a procedure adapted from robust scaling (Halpin, 2024)."
     if spec.ability or spec.anchor:
@@ -99,22 +101,31 @@ def calibrated_method(result: ScreenOutcome) -> str:
         anchors = f"The groups were anchored on {listing(given)}."
     idle = listing(map(quoted, compress([*spec.items, *result.responses.scores], result.unrelated)), 10)
     turned = listing((quoted(item) for item in spec.items if item in result.reversed_items), 20)
-    sentences = [
-        "For the calibrated test, an item response model was fitted by marginal maximum likelihood (Bock & Aitkin, "
-        f"1981), with weak priors and with the shape of each group's {spec.trait} estimated.",
-        (PAIR_BY_PAIR if result.responses.groups.has_reference else JOINTLY) if several_groups(result) else "",
+    return [
         _item_models(result),
         parts_method(result),
         f"Reverse scoring was applied to {turned}." if turned else "",
         f"Being unrelated to the trait, {idle} took no part." if idle else "",
         anchors,
+    ]
+
+
+def calibrated_method(result: ScreenOutcome) -> str:
+    if not result.fitted:
+        return ""
+    spec = result.spec
+    sentences = [
+        "For the calibrated test, an item response model was fitted by marginal maximum likelihood (Bock & Aitkin, "
+        f"1981), with weak priors and with the shape of each group's {spec.trait} estimated.",
+        (PAIR_BY_PAIR if result.responses.groups.has_reference else JOINTLY) if several_groups(result) else "",
+        *about_the_model(result),
         "The model served only to predict each answer from the person's other answers. The answers were then "
         f"regressed on the group and its interaction with {spec.trait}, with that prediction as an offset, and the "
         "gaps had Wald tests that allow for error in linking the groups.",
         STEPS if _kinds(result)[1] else "",
         BOTH_WAYS.format(spec.measured.peers_opening) if any(one.significant for one in result.skipping.gaps) else "",
         MEANS,
-        _design(result),
+        design(result),
     ]
     return " ".join(filter(None, sentences))
 
@@ -177,6 +188,10 @@ def method(result: ScreenOutcome) -> list[Block]:
 
 
 def limits(result: ScreenOutcome) -> list[Block]:
+    return [Points(limit_points(result))]
+
+
+def limit_points(result: ScreenOutcome) -> list[str]:
     spec, trait = result.spec, result.spec.trait
     if spec.ability is not None:
         points = [f"The {trait} score must itself be fair to the groups, and must capture what the items measure."]
@@ -189,6 +204,8 @@ def limits(result: ScreenOutcome) -> list[Block]:
     )
     if not result.responses.groups.has_reference:
         points.append("Each group is set against the others, so a bias that most groups share is charged to the rest.")
+    if compares_occasions(spec, result.responses.groups.column):
+        points.append(f"Practice, or a shift in standards, that touches most items passes for a change in {trait}.")
     if spec.blanks != Blanks.MISSING:
         points.append(
             "Blanks were scored as wrong. If one group skips more, or runs out of time, that can show as DIF."
@@ -202,4 +219,4 @@ def limits(result: ScreenOutcome) -> list[Block]:
         points.append("No survey weights were used, so the results describe this sample.")
     if result.responses.drops:
         points.append(DROPPED)
-    return [Points(points)]
+    return points

@@ -87,7 +87,7 @@ def _checks(result: ScreenOutcome) -> Table:
     )
 
 
-def _anchors(result: ScreenOutcome, model: FittedModel) -> str:
+def anchors_text(result: ScreenOutcome, model: FittedModel) -> str:
     names = [*result.spec.items, *result.responses.scores]
     anchors = model.measured.anchors
     members = model.measured.scale.among(names) | (np.arange(len(names)) >= len(result.spec.items))
@@ -142,7 +142,7 @@ def model(result: ScreenOutcome) -> list[Block]:
     how = "were given" if given else "are the items that agree on the groups' difference"
     return [
         Text(f"Anchors are taken to work alike in the groups, and so put them on one scale. Here they {how}."),
-        *(Text(_anchors(result, fitted)) for fitted in result.fitted.values()),
+        *(Text(anchors_text(result, fitted)) for fitted in result.fitted.values()),
         _checks(result),
         *notes_on(result.notes, Topic.MEASUREMENT),
         *_flagged_parameters(result),

@@ -88,7 +88,11 @@ def _causes(result: ScreenOutcome, others: dict[str, Sequence[Finding]]) -> list
         causes.append("The IRT methods test a model's curves, and any misfit in those can look like a gap.")
     if on_totals and not all(score.complete.all() for score in scores):
         causes.append("The methods that need a total left out the people who skipped an item.")
-    if result.responses.survey:
+    if result.spec.matches:
+        causes.append("Only the calibrated test holds background equal.")
+    if result.spec.occasion:
+        causes.append("Only the calibrated test knows that the same people answered more than once.")
+    if result.spec.is_a_survey:
         causes.append("Only the calibrated test follows the survey design.")
     blind = [METHODS[name].title for name in others if not METHODS[name].sees_nonuniform]
     if blind and any(one.changes_with_ability for one in own):

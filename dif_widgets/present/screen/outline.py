@@ -12,7 +12,7 @@ from dif_widgets.verdict.finding import Finding
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from . import answer, context, distractors, impact, item_analysis, items, measurement, methods, overview, paper, parts
-from .groups import grid, invariance, means, pooled, relative
+from .groups import change, grid, invariance, means, pooled, relative
 from .random_items import random_items
 from .skipping import skipping, skipping_frame
 from .wording import rule
@@ -30,6 +30,7 @@ class ScreenOutline(Outline[ScreenOutcome]):
         sections = {
             "answer": ("The answer", answer.answer),
             "items": ("The items to review", items.flagged_items),
+            "change": (f"The change in {self.result.spec.trait}", change.section),
             "relative": ("Gaps relative to the test as a whole", relative.relative),
             "parts": ("The test's parts", parts.parts),
             "impact": ("The effect on scores", impact.impact),
@@ -51,6 +52,8 @@ class ScreenOutline(Outline[ScreenOutcome]):
             del sections["agreement"]
         if not (self.result.bundles or self.result.has_scales):
             del sections["parts"]
+        if not change.applies(self.result):
+            del sections["change"]
         if not relative.unsettled(self.result):
             del sections["relative"]
         if self.result.responses.groups.has_reference or not any(one.undecided for one in self.result.findings):
@@ -60,6 +63,12 @@ class ScreenOutline(Outline[ScreenOutcome]):
         if not self.result.random_items:
             del sections["crossed"]
         return {name: (title, partial(build, self.result)) for name, (title, build) in sections.items()}
+
+    @staticmethod
+    def with_after(sections: Builders, name: str, added: Builders) -> Builders:
+        """Return the sections with some added after the one of this name."""
+        every = ({key: own, **(added if key == name else {})} for key, own in sections.items())
+        return {key: own for part in every for key, own in part.items()}
 
     def conclusions(self) -> list[Block]:
         return answer.conclusions(self.result)

@@ -8,7 +8,7 @@ from dif_widgets.data.columns.codebook import credit_of, is_simulated, source_of
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.options.occasions import compares_occasions
 from dif_widgets.present.document.blocks import Block, Heading, Notice, Points, Text, Verdict
-from dif_widgets.present.wording.terms import Vocabulary, several_groups, who_counts
+from dif_widgets.present.wording.terms import Vocabulary, matched_on, several_groups, who_counts
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Standing
 from dif_widgets.workflows.outcome import Outcome
@@ -33,6 +33,13 @@ def source_notice(result: Outcome) -> list[Block]:
 def question(result: Outcome, opening: str) -> Text:
     names = [quoted(name) for name in result.responses.groups.names]
     focal, people = listing(names[1:], last="or"), who_counts(result.responses)
+    groups = result.responses.groups
+    if groups.overall.is_a_trend:
+        return Text(
+            f"{opening} work differently along {quoted(result.responses.columns[groups.column].title)}, for "
+            f"{result.spec.measured.peers}? Such a difference is called differential item functioning (DIF). This "
+            f"analysis covers {people}."
+        )
     if not result.responses.groups.has_reference:
         return Text(
             f"{opening} treat {result.spec.measured.peers} differently in one of {len(names)} groups than in the "
@@ -42,11 +49,12 @@ def question(result: Outcome, opening: str) -> Text:
         return Text(
             f"{opening} work differently at {focal} than at {names[0]}, for {result.spec.measured.peers}? Such drift, "
             f"or response shift, is differential item functioning (DIF) over time. This analysis follows {people}."
+            + matched_on(result)
         )
     return Text(
         f"{opening} treat {result.spec.measured.peers} differently, depending on whether they are in the {focal} "
         f"group or the {names[0]} group? Such a difference is called differential item functioning (DIF). This "
-        f"analysis compares {people}."
+        f"analysis compares {people}.{matched_on(result)}"
     )
 
 

@@ -44,6 +44,8 @@ def _groups(part: Outcome) -> str:
         for name, size in zip(responses.groups.names, part.headcounts, strict=True)
     )
     grouping = quoted(responses.columns[responses.groups.column].title)
+    if responses.groups.overall.is_a_trend:
+        return f"Along {grouping} ({italic('n')} = {responses.headcount:,}), no groups were formed."
     verb = "were each" if len(focal) > 1 else "was"
     return f"By {grouping}, {listing(focal, len(focal))} {verb} compared with the reference group, {reference}."
 

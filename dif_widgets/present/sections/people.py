@@ -35,6 +35,8 @@ def people(responses: Responses) -> list[Block]:
     sides = f"{focal} (focal) and {groups.sizes[0]:,} in {quoted(groups.names[0])} (reference)"
     if not groups.has_reference:
         sides = f"{group_sizes(groups.names, groups.sizes)}. No group is the reference"
+    elif groups.overall.is_a_trend:
+        sides = f"all that have a value in {quoted(groups.column)}"
     summary = f"Of {counted(len(responses.data), 'row')} in the data, {responses.size:,} are analysed: {sides}."
     if responses.spec.named("occasion"):
         summary += f" They come from {who_counts(responses)}. Standard errors allow for that."

@@ -43,6 +43,10 @@ REFERENCES = {
         "Dorans, N. J., & Schmitt, A. P. (1991). Constructed response and differential item functioning: A pragmatic "
         "approach (Research Report RR-91-47). Educational Testing Service."
     ),
+    "Gelbach, 2016": (
+        "Gelbach, J. B. (2016). When do covariates matter? And which ones, and how much? Journal of Labor Economics, "
+        "34, 509–543."
+    ),
     "Halpin, 2024": (
         "Halpin, P. F. (2024). Differential item functioning via robust scaling. Psychometrika, 89, 796–821."
     ),
@@ -50,6 +54,7 @@ REFERENCES = {
         "Hansen, B. B., & Klopfer, S. O. (2006). Optimal full matching and related designs via network flows. Journal "
         "of Computational and Graphical Statistics, 15, 609–627."
     ),
+    "Harrell, 2015": "Harrell, F. E. (2015). Regression modeling strategies (2nd ed.). Springer.",
     "Henseler et al., 2015": (
         "Henseler, J., Ringle, C. M., & Sarstedt, M. (2015). A new criterion for assessing discriminant validity in "
         "variance-based structural equation modeling. Journal of the Academy of Marketing Science, 43, 115–135."

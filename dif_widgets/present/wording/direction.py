@@ -34,7 +34,8 @@ def answer_of_interest(result: Outcome, finding: Finding) -> str:
 
 def who_scores_lower(result: Outcome, finding: Finding) -> str:
     """Say who differs from their equals in the other group, and where on the scale. Only a gap that matters counts."""
-    side, trait = finding.contrast.side, result.spec.trait
+    bends = finding.contrast.is_a_trend and finding.favours == Favours.MIXED
+    side, trait = finding.contrast.side_of_bend if bends else finding.contrast.side, result.spec.trait
 
     def who(where: Where) -> str:
         lower = finding.gaps[where].estimate < 0

@@ -60,6 +60,17 @@ def who_counts(responses: Responses) -> str:
     return f"{people}, {'all' if again == responses.headcount else f'{again:,}'} of whom answered more than once"
 
 
+def background_of(result: Outcome) -> str:
+    """Return the titles of the covariates, in quotes."""
+    return listing((quoted(result.responses.columns[name].title) for name in result.spec.named("covariates")), 8)
+
+
+def matched_on(result: Outcome) -> str:
+    """Return the sentence, with a space before it, that says what a screen's groups were matched on, if anything."""
+    matched = result.spec.named("items") and result.spec.named("covariates")
+    return f" The groups were first matched on {background_of(result)}." if matched else ""
+
+
 def name_and_title(item: Item) -> str:
     return item.name if item.title == item.name else f"{item.name} ({item.title})"
 

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from dif_widgets.errors import SpecError, counted
+from dif_widgets.data.responses import Responses
+from dif_widgets.errors import SpecError, counted, quoted
 from dif_widgets.names import fold
 from dif_widgets.options import checks as check
 from dif_widgets.options.base import Spec
@@ -28,6 +29,7 @@ from dif_widgets.workflows.screen.calibrated.measurement import per_logit
 from dif_widgets.workflows.screen.options import ScreenSpec
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.prepare import indicators
+from dif_widgets.workflows.trends.outcome import TrendOutcome
 
 # A power curve runs to this many of the typical item's margins of error, or of the smallest gaps that matter.
 CURVE = np.linspace(0, 2.5, 5)
@@ -42,7 +44,8 @@ class OwnTest:
     about: str
     options: dict[str, Any]
     background: pd.DataFrame  # the group and the sampling design
-    groups: Ints
+    groups: Ints  # the model's
+    exposure: Floats  # each of those groups' share of any DIF
     fit: Calibration
     names: list[str]  # of the model's items
     answered: Bools  # items by people
@@ -87,8 +90,9 @@ class OwnScreen(ScreenDesign):
         parameters = fit.parameters.copy()
         parameters[:, : form.starts[-1]] = fit.coded[0, : form.starts[-1]]
         tilt = self.tilt / fit.sds[0]
-        parameters[1, form.slopes[self.model.studied]] += tilt
-        parameters[1, form.intercepts[self.model.studied]] += self.dif - tilt * fit.means.mean()
+        exposure = self.model.exposure[:, None]
+        parameters[:, form.slopes[self.model.studied]] += exposure * tilt
+        parameters[:, form.intercepts[self.model.studied]] += exposure * (self.dif - tilt * fit.means.mean())
         return np.concatenate(np.exp(form.tables(parameters).log), axis=1)
 
     def draw(self, rng: Generator) -> pd.DataFrame:
@@ -137,6 +141,19 @@ def like(result: ScreenOutcome) -> PowerCurve:
     return PowerCurve(design=design, gaps=(0.0 - CURVE * margin).tolist())
 
 
+def _sampling_columns(spec: ScreenSpec, responses: Responses) -> tuple[dict[str, Any], str | None]:
+    """Return the columns of the sampling design with any matching's weights in them, and the name of the weights."""
+    columns = (responses.columns[name] for role in SAMPLING for name in spec.named(role))
+    design: dict[str, Any] = {column.name: column.series.to_numpy()[responses.rows] for column in columns}
+    if not (spec.matches and responses.survey):
+        return design, spec.weights
+    for name in spec.replicates:
+        replicate, full = (responses.columns[one].numbers[responses.rows] for one in (name, *spec.named("weights")))
+        design[name] = responses.survey.weights * replicate / full
+    name = spec.weights or spec.covariates[0]  # which no other column has
+    return design | {name: responses.survey.weights}, name
+
+
 def _own_test(result: ScreenOutcome, model: FittedModel, studied: Ints, scale: EffectScale) -> OwnTest:
     spec, responses, fit = result.spec, model.measured.responses, model.comparison.fit
     every = [indicators(responses)[index] for index in model.measured.item_indices]
@@ -153,25 +170,35 @@ def _own_test(result: ScreenOutcome, model: FittedModel, studied: Ints, scale: E
         "methods": [],
         "bundles": {part.name: part.items for part in model.measured.parts if not part.found},
     }
-    design = {
-        name: responses.columns[name].series.to_numpy()[responses.rows]
-        for role in SAMPLING
-        for name in spec.named(role)
-    }
+    design, own["weights"] = _sampling_columns(spec, responses)
+    column, groups, exposure = responses.groups.column, responses.groups.codes, np.array([0.0, 1.0])
+    design[column], subject, given = groups, focal_group_named(responses, 1), "DIF against that group"
+    if isinstance(result, TrendOutcome):
+        own |= {"focal": None, "trends": [column]}
+        design[column], groups, exposure = (
+            result.shapes.amounts,
+            result.shapes.bands + 1,
+            np.r_[0, result.shapes.terms[:, 0]],
+        )
+        subject = f"the amount {quoted(result.amount)}"
+        given = "a gap that runs in a line, by the size shown, from its 10th percentile to its 90th"
     about = (
-        f"This is for {focal_group_named(responses, 1)}. Each run keeps this analysis's own people and the "
-        f"items that they answered, and draws new answers from the model fitted to them. The rates are for "
-        f"{counted(studied.size, 'item')} given DIF against that group."
+        f"This is for {subject}. Each run keeps this analysis's own people and the items that they answered, and draws "
+        f"new answers from the model fitted to them. The rates are for {counted(studied.size, 'item')} given {given}."
     )
     if result.has_scales:
         about += f" It covers one scale: {model.measured.scale.described}."
-    if spec.psu or spec.cluster or spec.replicates:
-        about += " The answers are drawn with no effect of clusters, so the real power may be lower."
+    if spec.matches:
+        about += " People keep the weights that matching gave them."
+    if spec.psu or spec.cluster or spec.replicates or spec.occasion:
+        alike = "clusters or of answering more than once" if spec.occasion else "clusters"
+        about += f" The answers are drawn with no effect of {alike}, so the real power may be lower."
     return OwnTest(
         about=about,
         options=applicable(ScreenSpec, own),
-        background=pd.DataFrame(design | {responses.groups.column: responses.groups.codes}),
-        groups=responses.groups.codes,
+        background=pd.DataFrame(design),
+        groups=groups,
+        exposure=exposure,
         fit=fit,
         names=names,
         answered=np.array([item.answered for item in every]),

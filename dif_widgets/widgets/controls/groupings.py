@@ -1,4 +1,4 @@
-"""Putting a number into bands, crossing two groupings, and choosing the reference among the groups so made."""
+"""Testing along a number or putting it into bands, crossing two groupings, and choosing the reference group."""
 
 import re
 from functools import partial
@@ -10,8 +10,14 @@ import ipywidgets as w
 from dif_widgets.data.people.groupings import group_column
 from dif_widgets.errors import DIFError
 from dif_widgets.options.fields import names_in
-from dif_widgets.options.groupings import Grouping, groupings_in, has_no_reference, name_of, said_of
-from dif_widgets.widgets.model.columns.groupings import with_bands, with_groupings, with_no_reference, with_sides
+from dif_widgets.options.groupings import Grouping, groupings_in, has_no_reference, is_a_trend, name_of, said_of
+from dif_widgets.widgets.model.columns.groupings import (
+    with_bands,
+    with_groupings,
+    with_no_reference,
+    with_sides,
+    with_trend,
+)
 from dif_widgets.widgets.model.inputs import COMPARE, Input, typed_number
 from dif_widgets.widgets.model.state import WizardState
 
@@ -20,6 +26,7 @@ from .control import Control
 
 MAX_CROSSABLE = 6  # columns, which make 15 pairs
 LARGEST = "The largest group"
+TREND = "Best for an amount such as age, since a cut point can decide the result. Not for numbers that are codes."
 CUTS = "Such as 30, 45. Each starts a new band. Leave it empty if the numbers are codes."
 
 
@@ -33,12 +40,18 @@ def _cut_points(text: str) -> list[Any]:
 
 class GroupingsControl(Control):
     def __init__(self, state: WizardState, entry: Input) -> None:
-        self._asked, self._references = stack(), grid([], "compact")
+        self._amounts, self._asked, self._references = grid([], "wide"), stack(), grid([], "compact")
         self._made: object = None
         self._listing: Field | None = None
         self._no_reference: Field | None = None
-        super().__init__(state, entry, stack(self._asked, self._references))
+        self._trends: list[str] | None = None  # those for which the questions were asked
+        heading = w.HTML("<h3>Groupings</h3>")
+        super().__init__(state, entry, stack(heading, self._amounts, self._asked, self._references))
         styled(self, "cell")
+
+    def follow(self, column: str, wanted: bool) -> None:
+        with self.state.lock:
+            self.state.edit(**with_trend(self.state.choices, column, wanted))
 
     def cut(self, column: str, text: str) -> None:
         with self.state.lock:
@@ -67,8 +80,11 @@ class GroupingsControl(Control):
     def update(self) -> None:
         work = self.state.work
         if work and work.loaded and self.state.page is not None:
-            if not self._asked.children:
-                self._asked.children = self._questions()
+            if self._trends is None:
+                self._amounts.children = self._trend_offers()
+            if (trends := list(work.options.get("trends", ()))) != self._trends:
+                self._trends, self._listing, self._no_reference = trends, None, None
+                replace_children(self._asked, self._questions())
             made = [work.options.get(name) for name in ("group", "bands", "missing", "compare")]
             if made != self._made:
                 self._made = made
@@ -77,12 +93,23 @@ class GroupingsControl(Control):
                 show(self._listing, not has_no_reference(work.options))
             if self._no_reference:
                 show(self._no_reference, self.state.draft.asks(COMPARE))
-        show(self.control, self._asked.children[1:])
+        show(self._amounts, self._amounts.children)
+        show(self.control, self._amounts.children or self._asked.children)
+
+    def _trend_offers(self) -> list[w.Widget]:
+        choices, work, offers = self.state.choices, self.state.work, []
+        assert work
+        for column in map(work.column, names_in(choices["group"]) if "trends" in work.workflow.option_names() else ()):
+            if column.stored_as_numbers and len(column.levels.values) > 2:
+                label = f"Test along {column.name}, with no cut points"
+                tick = w.Checkbox(is_a_trend(choices, column.name), description=label, indent=False)
+                offers.append(Field(watch(tick, partial(self.follow, column.name)), TREND))
+        return offers
 
     def _questions(self) -> list[w.Widget]:
         choices, work = self.state.choices, self.state.work
         assert work
-        names = names_in(choices["group"])
+        names = [name for name in names_in(choices["group"]) if not is_a_trend(choices, name)]
         groupings = groupings_in(choices)
         fields = []
         several_values = [column for column in map(work.column, names) if len(column.levels.values) > 2]
@@ -91,7 +118,7 @@ class GroupingsControl(Control):
                 cuts = ", ".join(map(str, choices.get("bands", {}).get(column.name, ())))
                 box = w.Text(cuts, description=f"Cut points for {column.name}", continuous_update=False)
                 fields.append(Field(watch(box, partial(self.cut, column.name)), CUTS))
-        if len(names) == 1 and several_values:
+        if len(names) == 1 and several_values and not self._trends:
             listed = not isinstance(choices["group"], str)
             tick = w.Checkbox(listed, description="Compare every group with the reference", indent=False)
             self._listing = Field(watch(tick, self.compare_all), "Groups that are too small are listed as not tested.")
@@ -101,7 +128,7 @@ class GroupingsControl(Control):
             self._no_reference = Field(watch(tick, self.drop_reference), COMPARE.hint)
             fields.append(self._no_reference)
         pairs = list(combinations(names, 2)) if len(names) <= MAX_CROSSABLE else []
-        questions = [w.HTML("<h3>Groupings</h3>")]
+        questions: list[w.Widget] = []
         if fields:
             questions.append(grid(fields, "compact"))
         if pairs:

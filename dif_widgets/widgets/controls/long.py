@@ -20,8 +20,10 @@ class LongControl(Control):
         self._data: DataSource | None = None
         self._said = w.HTML()
         self._accept = button("Read it that way", self.accept, "primary")
-        self._undo = button("No, a row is a person", lambda: state.edit(long=None, person=None))
+        self._undo = button("No, a row is a person", lambda: state.edit(long=None, person=None, occasion=None))
         self.menus = {part: watch(w.Dropdown(description=label), self._chosen) for part, label in PARTS.items()}
+        if state.workflow and "occasion" in state.workflow.roles():
+            self.menus["occasion"] = watch(w.Dropdown(description="Column of occasions, if any"), self._chosen)
         self._fold = Fold("Is there a row for each answer?", grid(map(Field, self.menus.values()), "compact"))
         super().__init__(state, entry, stack(self._said, row(self._accept, self._undo), self._fold))
 
@@ -31,23 +33,23 @@ class LongControl(Control):
 
     def _chosen(self, _: object) -> None:
         shape = {part: menu.value for part, menu in self.menus.items()}
-        if not self._following and all(shape.values()):
+        if not self._following and all(shape[part] for part in PARTS):
             self._use(shape)
 
     def _use(self, shape: dict[str, str]) -> None:
         data = self._data
-        person = shape["person"]
+        person, occasion = shape["person"], shape.get("occasion") or None
         long = {part: shape[part] for part in ("item", "response")}
         assert data
 
         def widen(progress: Progress) -> None:
             progress("Gathering each person's answers")
             try:
-                data.widened(person, long)
+                data.widened(person, long, occasion)
             except DIFError as error:
                 raise DIFError(str(error), "long") from error
 
-        self.state.start(widen, lambda _: self.state.edit(person=person, long=long))
+        self.state.start(widen, lambda _: self.state.edit(person=person, long=long, occasion=occasion))
 
     def update(self) -> None:
         data, options = self.state.data, self.state.draft.options
@@ -58,8 +60,9 @@ class LongControl(Control):
             for menu in self.menus.values():
                 menu.options = [("Choose…", ""), *((name, name) for name, _ in (data.columns if data else ()))]
                 menu.index = 0
-        for part, name in (said or {}).items():
-            self.menus[part].value = name if data and name in data.names else ""
+        for part, menu in self.menus.items() if said else ():
+            name = (options | options["long"]).get(part)
+            menu.value = name if data and name in data.names else ""
         self._following = False
         offer = data.long_shape if data and not said else None
         write(self._said, self._describe(said or offer, bool(said)) if data else "")
@@ -77,4 +80,5 @@ class LongControl(Control):
         wide = self.state.columns_source
         if not wide or wide is self._data:
             return ""
-        return hint(f"Read as {how} That gives {counted(len(wide.head), 'person', 'people')}.")
+        rows = ("set of answers", "sets of answers") if self.state.draft.named("occasion") else ("person", "people")
+        return hint(f"Read as {how} That gives {counted(len(wide.head), *rows)}.")

@@ -42,4 +42,4 @@ class OccasionsControl(Control):
         write(self._said, text)
         show(self._accept, offer)
         show(self._undo, said)
-        show(self.control, data and shape)
+        show(self.control, data and shape and "long" not in options)

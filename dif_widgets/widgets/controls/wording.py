@@ -10,6 +10,7 @@ import ipywidgets as w
 from dif_widgets.errors import DIFError, did_you_mean, quoted
 from dif_widgets.names import fold
 from dif_widgets.options.fields import as_tuple
+from dif_widgets.options.groupings import holds_amounts
 from dif_widgets.widgets.model.inputs import Input
 from dif_widgets.widgets.model.state import WizardState
 
@@ -73,7 +74,7 @@ class WordingControl(Control):
         boxes = []
         for column in (column for column in columns if len(column.levels.values) <= MAX_VALUES):
             said = _split(work.options.get("labels", {}).get(column.name))[1]
-            for value in column.levels.values if column.name not in work.options.get("bands", {}) else ():
+            for value in () if holds_amounts(work.options, column.name) else column.levels.values:
                 box = w.Text(
                     said.get(str(value), ""),
                     description=f"{column.name} = {value} reads",

@@ -2,7 +2,7 @@
 
 from dif_widgets.data.columns.identifiers import refuse_identifier_as_group
 from dif_widgets.options.fields import names_in
-from dif_widgets.options.groupings import must_name_groups
+from dif_widgets.options.groupings import holds_amounts, must_name_groups
 from dif_widgets.present.document.blocks import Block, Heading
 from dif_widgets.progress import Progress, working_on
 from dif_widgets.widgets.model.guide import Page
@@ -16,7 +16,7 @@ def load(work: Work, progress: Progress) -> list[Block]:
             _ = column.level_numbers, column.tally
         _ = work.score_codes
     for name in names_in(work.options.get("group")):
-        if name not in work.options.get("bands", {}):
+        if not holds_amounts(work.options, name):
             refuse_identifier_as_group(work.column(name))  # before its values are listed with a menu for each
     return []
 

@@ -147,7 +147,18 @@ ITEMS = Step(
     why="An item needs review only if its gap is both significant and large enough to matter. "
     "Click a row or a point to see an item's curves, and record what to do with it. The report prints your decisions.",
     page=sections(
-        "overview", "relative", "pooled", "background", "impact", "skipping", "crossed", "agreement", "tests"
+        "overview",
+        "relative",
+        "pooled",
+        "background",
+        "trends",
+        "course",
+        "change",
+        "impact",
+        "skipping",
+        "crossed",
+        "agreement",
+        "tests",
     ),
 )
 GUIDE = Guide(

@@ -54,6 +54,7 @@ VALUES = Step(
         Input(option="missing", label="Missing"),
         Input(option="valid", label="Real value"),
         Groupings(option="bands", label="Cut points"),
+        Input(option="trends", label="Test along the amount"),
         Wording(option="labels", label="Wording in the report"),
     ],
     page=pages.load,

@@ -121,12 +121,12 @@ class DataSource:
     def long_shape(self) -> dict[str, str] | None:
         return long_shape(self.head)
 
-    def widened(self, person: str, long: Mapping[str, str]) -> "DataSource":
+    def widened(self, person: str, long: Mapping[str, str], occasion: str | None = None) -> "DataSource":
         """Return these data with a row for each person. A failure is cached too, since it may take a long read."""
-        key = (person, long["item"], long["response"])
+        key = (person, long["item"], long["response"], occasion or "")
         if (found := self._widened.get(key)) is None:
             try:
-                found = self._widen(person, long)
+                found = self._widen(person, long, occasion)
             except DIFError as error:
                 found = error
             self._widened = {key: found}
@@ -134,9 +134,9 @@ class DataSource:
             raise found
         return found
 
-    def _widen(self, person: str, long: Mapping[str, str]) -> "DataSource":
+    def _widen(self, person: str, long: Mapping[str, str], occasion: str | None) -> "DataSource":
         table = self.head if self.whole else read_for_analysis(self.source["path"], None, **self.source["options"])
-        rows = LongTable.of(table, person, long)
+        rows = LongTable.of(table, person, long, occasion=occasion)
         wide, order = rows.whole(), rows.items_in_order
         return DataSource(name=self.name, head=wide, source=self.source, long=table, item_order=order)
 

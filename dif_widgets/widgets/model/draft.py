@@ -69,7 +69,7 @@ class Draft:
     def shaped(self, data: DataSource) -> DataSource:
         """Return the data with a row for each person, widening them if they have a row for each answer."""
         person, long = self.options.get("person"), self.options.get("long")
-        return data.widened(person, long) if person and long else data
+        return data.widened(person, long, self.options.get("occasion")) if person and long else data
 
     def shaped_if_possible(self, data: DataSource) -> DataSource:
         """Return the data with a row for each person, or as they are if that fails. The Data step then says why."""

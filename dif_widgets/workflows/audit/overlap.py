@@ -21,7 +21,7 @@ from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.vocabulary import Hypothesis
 from dif_widgets.workflows.dispatch import Fitter
 
-from .plan import Grouped
+from .plan import Along, Grouped
 
 Flags = dict[tuple[str, int], Finding]  # by item and the focal group's code
 
@@ -52,6 +52,8 @@ def overlaps(flagged: Mapping[Grouped, Flags], fit: Fitter, progress: Progress) 
     for grouped, other in permutations(flagged, 2):
         if set(map(fold, grouped.column.grouping)) & set(map(fold, other.column.grouping)):
             continue  # one is part of the other, and cannot vary while that is held equal
+        if isinstance(grouped, Along):
+            continue  # a trend's size is the range of its curve, and ranges cannot be pooled
         items = {item for item, _ in flagged[other]}
         shared = {key: finding for key, finding in flagged[grouped].items() if key[0] in items}
         if codes := [code for code in sorted({code for _, code in shared}) if _related(grouped, code, other)]:
@@ -62,7 +64,7 @@ def overlaps(flagged: Mapping[Grouped, Flags], fit: Fitter, progress: Progress) 
 def _related(grouped: Grouped, code: int, other: Grouped) -> bool:
     """Say whether the focal and the reference group differ in the other grouping, by Pearson's test."""
     rows = grouped.responses.rows
-    own, theirs = grouped.column.codes[rows], other.column.codes[rows]
+    own, theirs = grouped.column.codes[rows], other.strata[rows]
     kept = np.isin(own, [code, *(grouped.reference or grouped.focal)]) & (theirs != BLANK)
     counts = pd.crosstab(own[kept] == code, theirs[kept]).to_numpy()
     if min(counts.shape) < 2:
@@ -78,8 +80,9 @@ def _within(grouped: Grouped, codes: list[int], other: Grouped, fit: Fitter, pro
     """
     rows: list[Row] = []
     stage = f"Telling {grouped.column.title} from {other.column.title}"
-    for level in np.flatnonzero(other.sizes()):
-        small = grouped.too_small(only := other.column.codes == level)
+    strata = other.strata
+    for level in np.setdiff1d(strata[other.responses.rows], [BLANK]):
+        small = grouped.too_small(only := strata == level)
         needed = codes if grouped.reference else grouped.focal  # with no reference, every group is part of one
         for batch in grouped.batches([code for code in needed if code not in small]):
             try:

@@ -10,6 +10,7 @@ from dif_widgets.data.checks.suspects import refuse_undeclared
 from dif_widgets.data.columns.column import Column
 from dif_widgets.data.columns.levels import BLANK
 from dif_widgets.data.disclosure import MIN_SHOWN
+from dif_widgets.data.people.amounts import halves
 from dif_widgets.data.people.groupings import GroupColumn, group_column
 from dif_widgets.data.responses import Responses
 from dif_widgets.data.shapes.persons import count_people
@@ -19,14 +20,17 @@ from dif_widgets.options.background import MatchingSpec
 from dif_widgets.options.base import Spec
 from dif_widgets.options.drafts import applicable
 from dif_widgets.options.fields import as_tuple
-from dif_widgets.options.groupings import groupings_in, has_no_reference, said_of
+from dif_widgets.options.groupings import groupings_in, has_no_reference, is_a_trend, said_of
 from dif_widgets.options.occasions import compares_occasions
 from dif_widgets.stats.arrays import Bools, Ints
+from dif_widgets.stats.latent.trends.shapes import bands_of
 from dif_widgets.thresholds import MIN_GROUP
 
 MAX_GROUPS = 100
 # More different numbers than this are taken for amounts, unless a group is named.
 MAX_UNNAMED_CODES = 10
+# Five strata take away about nine tenths of the bias that an amount causes (Cochran, 1968).
+STRATA_OF_AN_AMOUNT = 5
 RARE = f"Groups of under {MIN_SHOWN} people are neither named nor tested."
 
 
@@ -42,6 +46,11 @@ class Grouped:
 
     def sizes(self, only: Bools | None = None) -> Ints:
         return _sizes(self.column, self.responses, only)
+
+    @property
+    def strata(self) -> Ints:
+        """Return, for each row of the data, a code that is the same among people who are equal in this grouping."""
+        return self.column.codes
 
     def too_small(self, only: Bools | None = None) -> dict[int, str]:
         """Return why each focal group that cannot be tested is too small, by its code."""
@@ -70,14 +79,32 @@ class Grouped:
                 options[name] = [other for other in spec.named(name) if fold(other) not in own]
         for name in ("missing", "valid", "labels"):
             options[name] = _by_used_column(spec, name, column)
-        options |= {
-            "group": column.name,
-            "focal": _one_or_list([column.values[code] for code in codes]),
-            "reference": _one_or_list([column.values[code] for code in self.reference]),
-            "bands": None,
-            "long": None,
-        }
+        options |= self._groups(codes) | {"bands": None, "long": None}
         return type(spec)(**applicable(type(spec), options))
+
+    def _groups(self, codes: list[int]) -> dict[str, Any]:
+        focal, reference = ([self.column.values[code] for code in own] for own in (codes, self.reference))
+        return {"group": self.column.name, "focal": _one_or_list(focal), "reference": _one_or_list(reference)}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Along(Grouped):
+    """A grouping that is an amount. Its one analysis reads the amounts themselves."""
+
+    @property
+    def known(self) -> Bools:
+        """Return which of the analysed rows have an amount."""
+        return self.column.codes[self.responses.rows] != BLANK
+
+    @property
+    def strata(self) -> Ints:
+        column = self.responses.columns[self.column.name]
+        strata, rows = np.full(self.column.codes.size, BLANK), np.flatnonzero(self.column.codes != BLANK)
+        strata[rows] = bands_of(column.measure(rows), STRATA_OF_AN_AMOUNT)
+        return strata
+
+    def _groups(self, codes: list[int]) -> dict[str, Any]:
+        return {"group": self.column.name, "focal": None, "reference": None, "compare": None}
 
 
 def _one_or_list(values: list[Level]) -> Level | list[Level]:
@@ -114,6 +141,10 @@ def plan(responses: Responses) -> Iterator[Grouped]:
     Of numbered occasions, the first is the reference.
     """
     for grouping in groupings_in(vars(responses.spec)):
+        if is_a_trend(vars(responses.spec), grouping[0]):
+            column = halves(responses.columns[grouping[0]], responses.rows)
+            yield Along(column=column, responses=responses, reference=[0], focal=[1])
+            continue
         column = group_column(responses.spec, grouping, responses.columns)
         sizes = _sizes(column, responses)
         focal, reference = (_named(column, responses, option) for option in ("focal", "reference"))
@@ -122,7 +153,7 @@ def plan(responses: Responses) -> Iterator[Grouped]:
         rest = [code for code in np.flatnonzero(sizes).tolist() if code not in {*focal, *reference}]
         all_focal = has_no_reference(vars(responses.spec))
         if not focal:
-            _refuse_amounts(column, len(rest) + bool(reference), named=bool(reference) or all_focal)
+            _refuse_amounts(responses.spec, column, len(rest) + bool(reference), named=bool(reference) or all_focal)
         if all_focal:
             focal, rest = focal or rest, []
         if not reference and rest and column.numeric and compares_occasions(responses.spec, column.name):
@@ -183,11 +214,12 @@ def _named(column: GroupColumn, responses: Responses, option: str) -> list[int]:
     return [list(map(fold, column.values)).index(fold(plain.levels.values[code])) for code in codes]
 
 
-def _refuse_amounts(column: GroupColumn, count: int, named: bool) -> None:
+def _refuse_amounts(spec: Spec, column: GroupColumn, count: int, named: bool) -> None:
     found = f"{quoted(column.name)} has {count:,} different values"
     if column.numeric and count > MAX_UNNAMED_CODES and (count > MAX_GROUPS or not named):
+        fix = "Test along them (`trends`), give" if "trends" in spec.option_names() else "Give"
         raise DataError(
-            f"{found}, which look like amounts. Give cut points (`bands`) or, if the numbers are codes for groups, "
+            f"{found}, which look like amounts. {fix} cut points (`bands`) or, if the numbers are codes for groups, "
             "name the reference group (`reference`).",
             "bands",
         )

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from dif_widgets.errors import listing, quoted
-from dif_widgets.thresholds import EXPLAINED_SHARE, WORTH_NAMING
+from dif_widgets.thresholds import EXPLAINED_SHARE
 from dif_widgets.verdict.finding import Finding
-from dif_widgets.verdict.vocabulary import Standing, Where
+from dif_widgets.verdict.vocabulary import Dif, Standing, Where
 
 from .shares import Parts
 
@@ -48,21 +48,26 @@ class Change:
     @property
     def causes(self) -> list[str]:
         """Return the covariates behind a flagged item's change, if their part is clear of chance and runs its way."""
-        if not (self.gaps and self.parts and (self.before.flagged or self.after.flagged)):
+        if not self.parts or self.parts.total.p_value >= self.alpha:
             return []
-        change, total, scale = self.gaps[0] - self.gaps[1], self.parts.total, self.after.scale
+        if self.before.held_by:  # its own gap is then from its part's, and says nothing of the whole
+            return self.parts.causes if self.parts.share_of_gap >= EXPLAINED_SHARE else []
+        if not (self.gaps and (self.before.flagged or self.after.flagged)):
+            return []
+        change, scale = self.gaps[0] - self.gaps[1], self.after.scale
         sizeable = abs(change) * scale.factor >= EXPLAINED_SHARE * scale.bounds[0]
-        if not (sizeable and total.p_value < self.alpha and total.estimate * change > 0):
-            return []
-        first, *others = self.parts.shares.items()
-        return [first[0], *(name for name, share in others if share >= WORTH_NAMING)]
+        return self.parts.causes if sizeable and self.parts.total.estimate * change > 0 else []
 
     @property
     def fate(self) -> Fate:
-        if self.after.flagged:
-            return Fate.REMAINS if self.before.flagged else Fate.REVEALED
-        if not self.before.flagged:
+        """Say what became of the item's flag, or of that of a part which holds it back."""
+        before, after = (one.flagged or one.held_by for one in (self.before, self.after))
+        if after:
+            return Fate.REMAINS if before else Fate.REVEALED
+        if not before:
             return Fate.NONE
+        if self.before.held_by:
+            return Fate.EXPLAINED if self.causes and self.after.dif == Dif.NONE else Fate.UNSETTLED
         shrinks = self.gaps and self.gaps[1] / self.gaps[0] <= 1 - EXPLAINED_SHARE
         return Fate.EXPLAINED if self.causes and shrinks else Fate.UNSETTLED
 

@@ -44,7 +44,9 @@ def fit(
     before = screen.fit(calibrated_only, study.responses, lambda stage: progress(f"{stage}, unmatched"), directions)
     after = screen.fit(spec, matched, progress, directions)
     with working_on(progress, "Tracing the gaps to background"):
-        parts = background_parts(before.measurements, study.covariates)
+        doubted = {one.subject for one in (*before.findings, *after.findings) if one.flagged or one.held_by}
+        parts = background_parts(before.measurements, study.covariates, doubted)
+        parts |= _of_wholes(before, parts)
         after = _without_leftovers(after, matching)
     changes = [
         Change(before=old, after=new, parts=parts.get(new.subject), alpha=spec.alpha)
@@ -60,6 +62,14 @@ def fit(
     return replace(outcome, notes=list(dict.fromkeys(notes)))
 
 
+def _of_wholes(before: ScreenOutcome, parts: dict[str, Parts]) -> dict[str, Parts]:
+    """Return, for each item that is held back with a part of the test, what background adds to that whole part."""
+    held: dict[str, list[str]] = {}
+    for finding in (one for one in before.findings if one.held_by and one.subject in parts):
+        held.setdefault(finding.held_by, []).append(finding.subject)
+    return {item: Parts.added([parts[one] for one in items]) for items in held.values() for item in items}
+
+
 def _without_leftovers(after: ScreenOutcome, matching: Weighting) -> ScreenOutcome:
     """Judge the items again, with no verdict where the flag turns on background that matching left unequal.
 
@@ -69,11 +79,11 @@ def _without_leftovers(after: ScreenOutcome, matching: Weighting) -> ScreenOutco
         return after
     kept = matching.row_weights > 0
     covariates = [replace(one, terms=one.terms[:, kept]) for one in matching.study.covariates]
-    left, spec = background_parts(after.measurements, covariates), after.spec
+    left, spec = background_parts(after.measurements, covariates, after.flagged_items()), after.spec
     doubted = {
-        (one.subject, one.contrast): LEFT_OVER.format(quoted(next(iter(parts.shares))), spec.measured.peers)
+        (one.subject, one.contrast): LEFT_OVER.format(quoted(parts.causes[0]), spec.measured.peers)
         for one in after.findings
-        if one.flagged and _turns_on(one, parts := left[one.subject], spec.alpha)
+        if one.subject in left and _turns_on(one, parts := left[one.subject], spec.alpha)
     }
     if not doubted:
         return after
@@ -84,7 +94,7 @@ def _without_leftovers(after: ScreenOutcome, matching: Weighting) -> ScreenOutco
 
 def _turns_on(finding: Finding, parts: Parts, alpha: float) -> bool:
     """Say whether background makes up a fair share of a gap, without which that would not be flagged."""
-    share = parts.total.estimate / parts.gap
+    share = parts.share_of_gap
     if finding.dif != Dif.UNIFORM or parts.total.p_value >= alpha or share < WORTH_NAMING:
         return False
     size, low, high = finding.size()

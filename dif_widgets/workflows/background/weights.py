@@ -7,23 +7,39 @@ import numpy as np
 
 from dif_widgets.data.people.ledger import Loss
 from dif_widgets.data.responses import Responses
-from dif_widgets.stats.arrays import Floats
+from dif_widgets.stats.arrays import Floats, Ints, combine
 from dif_widgets.stats.calibrated.survey import SurveyDesign
-from dif_widgets.stats.matching.sets import focal_weights
+from dif_widgets.stats.matching.sets import UNMATCHED, focal_weights
+from dif_widgets.thresholds import MERGED_WIDTH
 from dif_widgets.workflows.propensity.matched_sets import Matching, refuse_too_few
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Weighting(Matching):
-    """People with the same propensity score share one weight, since which of them was drawn as a partner is chance."""
+    """A matching in which sets with nearly the same propensity score share their weights.
+
+    Whether a person has one partner or five is largely chance, which would only add noise to every gap.
+    """
 
     @cached_property
     def other(self) -> str:
         return ""
 
     @cached_property
+    def merged(self) -> Ints:
+        """Return the sets, with those joined whose mean logits lie in one narrow band of one stratum."""
+        study, sets = self.study, self.sets if self.pooled is None else self.pooled
+        if study.spec.distance != "propensity":
+            return sets
+        matched, merged = sets != UNMATCHED, sets.copy()
+        means = np.bincount(sets[matched], study.logit[matched]) / np.bincount(sets[matched])
+        bands = np.floor(means / (MERGED_WIDTH * (study.logit.std() or 1))).astype(np.int64)
+        merged[matched] = combine(study.strata[matched], bands[sets[matched]])
+        return merged
+
+    @cached_property
     def row_weights(self) -> Floats:
-        return focal_weights(self.sets if self.pooled is None else self.pooled, self.study.focal, self.study.weights)
+        return focal_weights(self.merged, self.study.focal, self.study.weights)
 
     @property
     def effective_sizes(self) -> Floats:

@@ -56,7 +56,7 @@ def fit(
         findings=_by_item(spec, classical.verdicts),
         rows=_by_item(spec, rows),
         notes=[*study.notes, *evidence.notes(study, directions, measurements), *classical.notes],
-        scales=directions.scales,
+        directions=directions,
         measurements=measurements,
         bundles=judge_bundles(evidence.rule_of(spec), measurements),
         scored=study.usable & ~directions.unrelated[: len(spec.items)],
@@ -64,7 +64,6 @@ def fit(
         by_method={name: _by_item(spec, own) for name, own in classical.by_method.items()},
         purifications=classical.purifications,
         random_items=classical.random_items,
-        unrelated=directions.unrelated,
         skipping=skipping,
     )
 

@@ -15,6 +15,7 @@ from dif_widgets.options.parts import ItemSets, check_item_sets, refuse_misfitti
 from dif_widgets.options.roles import ABILITY, CLUSTER
 from dif_widgets.options.scoring import ScoringSpec
 from dif_widgets.options.survey import SurveySpec
+from dif_widgets.options.trends import TrendSpec
 from dif_widgets.verdict.vocabulary import CALIBRATED
 
 from .registry import METHODS, Method
@@ -39,7 +40,7 @@ def chosen_methods(chosen: Chosen) -> list[Method]:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ScreenSpec(MatchingSpec, OccasionSpec, ScoringSpec, SurveySpec):
+class ScreenSpec(MatchingSpec, OccasionSpec, TrendSpec, ScoringSpec, SurveySpec):
     max_focal_groups = 99
 
     items: Sequence[str] = option(

@@ -18,12 +18,14 @@ from dif_widgets.workflows.models.crossed import CrossedModelFit
 from dif_widgets.workflows.outcome import Outcome
 
 from .calibrated.bundles import BundleFinding
+from .calibrated.directions import Directions
 from .calibrated.distances import Distances
 from .calibrated.fitted import FittedModel
 from .calibrated.impact import COLUMNS, PASS_COLUMNS, impact_row
 from .calibrated.measurement import Measurement
 from .calibrated.pooling import pooled_gaps
 from .calibrated.skipping import Skipping
+from .calibrated.stayers import among_stayers
 from .classical.matching_score import MatchingScore
 from .classical.purification import Purification
 from .classical.random_items import RandomItems
@@ -36,7 +38,7 @@ from .options import ScreenSpec
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ScreenOutcome(Outcome):
     spec: ScreenSpec
-    scales: Sequence[ItemSet]
+    directions: Directions
     measurements: Sequence[Measurement]  # for each focal group, and within that for each scale
     bundles: Sequence[BundleFinding]
     scored: Bools  # the items that make up the test's score
@@ -44,8 +46,16 @@ class ScreenOutcome(Outcome):
     by_method: Mapping[str, Sequence[Finding]]  # what the rule says on each method's evidence, the calibrated first
     purifications: Sequence[Purification]  # for each scale, if any
     random_items: RandomItems | None
-    unrelated: Bools  # the items, and after them the ability scores, that were set aside
     skipping: Skipping
+
+    @property
+    def scales(self) -> Sequence[ItemSet]:
+        return self.directions.scales
+
+    @property
+    def unrelated(self) -> Bools:
+        """Return which items, and after them which ability scores, were set aside."""
+        return self.directions.unrelated
 
     @property
     def models(self) -> dict[str, CrossedModelFit]:
@@ -119,6 +129,11 @@ class ScreenOutcome(Outcome):
     @cached_property
     def distances(self) -> Distances:
         return Distances(responses=self.responses, scales=self.scales, measurements=self.measurements)
+
+    @cached_property
+    def stayers(self) -> Distances | None:
+        """Return how far apart the occasions are among the people who answered on all, unless that is everyone."""
+        return among_stayers(self.spec, self.responses, self.directions)
 
     @cached_property
     def pooled(self) -> pd.DataFrame:

@@ -51,6 +51,17 @@ def test_a_flag_that_background_at_equal_ability_accounts_for_is_withheld():
     assert "depends on “income”" in verdict["reason"]
 
 
+def test_a_passage_that_moves_with_background_is_explained_as_a_whole():
+    rng = np.random.default_rng(0)
+    learner = rng.integers(2, size=5000)
+    focal = 1 * (rng.random(5000) < 0.15 + 0.6 * learner)
+    passage = np.outer(rng.normal(0.8 - 1.6 * learner, 0.7), np.arange(12) < 4)
+    data = DESIGN.answers(rng, rng.normal(size=5000), 0.0 * focal, passage).assign(group=focal, learner=learner)
+    result = dw.ItemScreen(covariates=["learner"], bundles={"Passage": DESIGN.names[:4]}, **ROLES).fit(data)
+    assert result.table("background")["flag"].tolist() == ["explained"] * 4 + ["not flagged"] * 8
+    assert result.table("bundles")["dif"].tolist() == ["none"]
+
+
 def test_the_gaps_before_matching_are_those_of_a_plain_screen(pupils, result):
     plain = dw.ItemScreen(**ROLES).fit(pupils)
     assert result.table("background")["before"].to_numpy() == pytest.approx(plain.table("items")["size"], abs=0.01)

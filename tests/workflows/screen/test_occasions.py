@@ -7,6 +7,7 @@ import pytest
 import dif_widgets as dw
 from dif_widgets.simulation.people.occasions import Waves
 from dif_widgets.widgets.model.columns.occasion_shape import occasion_shape
+from tests.helpers import assert_same_tests
 from tests.widgets.moves import go, mark, press, text, view
 
 DESIGN = Waves(people=900, items=10, dif=1.3)
@@ -30,6 +31,21 @@ def test_drift_is_found_and_people_are_counted_once(waves):
     audit = dw.ItemScreen(group=["occasion", "group"], **ROLES).fit(waves)
     assert audit.table("review")["people"].tolist() == [900, 900]
     assert audit.table("groups")["people"].tolist() == [900, again, 450, 450]
+
+
+def test_the_change_leaves_out_the_drift_and_those_who_dropped_out():
+    rng, design = np.random.default_rng(0), Waves(items=12, studied=3, dif=1.5)
+    later, person = np.divmod(np.arange(6000), 3000)
+    start = rng.normal(size=3000)[person]
+    data = design.answers(rng, start + 0.4 * later, later * 1.0).assign(person=person, occasion=later + 1)
+    data = data[(later == 0) | (start > -0.5) | (person % 2 == 0)]
+    result = dw.ItemScreen(group="occasion", focal=2, **ROLES | {"items": design.names}).fit(data)
+    everyone, stayers = result.table("change").itertuples()
+    assert stayers.ci_low < 0.4 / start[data.index[data["occasion"] == 2]].std() < stayers.ci_high < everyone.change
+    assert stayers.change_ignoring_drift > stayers.ci_high
+    assert f"every time, the change in ability from “occasion = 1” is {stayers.change:.2f} SD" in " ".join(
+        str(result).split()
+    )
 
 
 def test_a_copy_of_everyone_on_a_second_occasion_adds_no_precision(waves):
@@ -66,6 +82,17 @@ def test_a_group_of_a_few_people_is_too_small_however_many_rows_they_have(waves)
 def test_rows_that_do_not_fit_the_shape_are_refused(waves, change, options, message):
     with pytest.raises(dw.DataError, match=message):
         dw.ItemScreen(group="group", focal=1, **ROLES | options).fit(change(waves))
+
+
+def test_a_row_for_each_answer_and_occasion_gives_the_same_result(waves):
+    long = waves.melt(["person", "occasion", "group"], var_name="item", value_name="answer").sample(
+        frac=1, random_state=0
+    )
+    spec = dw.ItemScreen(group="occasion", focal=2, long={"item": "item", "response": "answer"}, **ROLES)
+    assert_same_tests(spec.fit(long), dw.ItemScreen(group="occasion", focal=2, **ROLES).fit(waves))
+    wizard = dw.wizard(long, spec)
+    go(wizard, "data")
+    assert f"That gives {len(waves):,} sets of answers" in text(wizard)
 
 
 def test_an_occasion_needs_a_person():

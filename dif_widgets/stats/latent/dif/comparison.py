@@ -76,6 +76,11 @@ class ItemComparison:
         return self.linking.tied
 
     @property
+    def df(self) -> float:
+        """Return the degrees of freedom of the items' tests."""
+        return self.gaps[0].average.df
+
+    @property
     def clear_majority(self) -> bool:
         return self.majorities[0]
 
@@ -172,7 +177,11 @@ def majorities(
         own.average.p_value < ANCHOR_ALPHA and abs(own.average.estimate) >= least
         for own, least in zip(gaps, smallest, strict=True)
     ]
-    fair = voters & ~np.array(differing)
+    return majorities_without(np.array(differing), voters, anchors, agreed)
+
+
+def majorities_without(differing: Bools, voters: Bools, anchors: Anchors, agreed: Consensus) -> list[bool]:
+    fair = voters & ~differing
     return [
         bool(fair[anchors.links == link].sum() > MAJORITY * voters[anchors.links == link].sum() and own.rival < RIVAL)
         for link, own in enumerate([agreed, *anchors.moving.values()])

@@ -47,11 +47,15 @@ class StepRegressions:
     inverse: Floats  # of the information, with the priors
 
     @classmethod
-    def fit(cls, bands: BandCounts) -> "StepRegressions":
-        """Fit every step at once, by Newton's method."""
+    def fit(cls, bands: BandCounts, shapes: Floats | None = None) -> "StepRegressions":
+        """Fit every step at once, by Newton's method.
+
+        `shapes` are two terms for each of any number of groups, which then take the place of the gap and the tilt.
+        """
         shape = bands.chances.shape
         cubic = np.broadcast_to(_hermite(bands.ability)[:, None], (*shape, 4))
-        terms = np.concatenate([cubic, (SIDES * bands.attenuation)[..., None] * cubic[..., :2]], axis=-1)
+        line = SIDES[..., None] * cubic[..., :2] if shapes is None else shapes[:, None]
+        terms = np.concatenate([cubic, bands.attenuation[..., None] * line], axis=-1)
         terms = terms.reshape(*shape[:2], -1, PRECISIONS.size)
         offset, passed, people = (
             own.reshape(*own.shape[:2], -1, 1) for own in (logit(bands.chances), bands.passed, bands.people[:, None])

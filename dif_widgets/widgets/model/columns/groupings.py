@@ -1,6 +1,7 @@
 """Edits to the groupings that keep what was said about each of them."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from dif_widgets.options.fields import as_tuple
@@ -28,7 +29,10 @@ def with_groupings(choices: Mapping[str, Any], groupings: Sequence[Grouping], as
     alone = len(listed) == 1 and isinstance(listed[0], str) and not (as_list or has_no_reference(choices))
     kept = {name for grouping in groupings for name in grouping}
     bands = {name: cuts for name, cuts in choices.get("bands", {}).items() if name in kept}
-    return _keeping_sides(choices, {"group": listed[0] if alone else listed or None, "bands": bands or None})
+    crossed = {name for grouping in groupings if len(grouping) > 1 for name in grouping}
+    trends = [name for name in choices.get("trends", ()) if name in kept - crossed]
+    group = listed[0] if alone else listed or None
+    return _keeping_sides(choices, {"group": group, "bands": bands or None, "trends": trends or None})
 
 
 def with_no_reference(choices: Mapping[str, Any], wanted: bool, as_list: bool) -> dict[str, Any]:
@@ -41,6 +45,18 @@ def with_bands(choices: Mapping[str, Any], column: str, cuts: Any) -> dict[str, 
     """Return the changes that cut a column into bands, and forget the groups named by its old values or bands."""
     bands = {name: own for name, own in (choices.get("bands", {}) | {column: cuts}).items() if own}
     return _keeping_sides(choices, {"bands": bands or None}, forget=column)
+
+
+def with_trend(choices: Mapping[str, Any], column: str, wanted: bool) -> dict[str, Any]:
+    """Return the changes that make a column an amount or undo that. An amount has no bands, crossings or sides."""
+    trends = [*(name for name in choices.get("trends", ()) if name != column), *([column] if wanted else [])]
+    changes: dict[str, Any] = {"trends": trends or None}
+    if wanted:
+        changes["bands"] = {name: cuts for name, cuts in choices.get("bands", {}).items() if name != column} or None
+        parted = [[(name,) for name in one] if column in one else [one] for one in groupings_in(choices)]
+        if (groupings := list(dict.fromkeys(chain(*parted)))) != groupings_in(choices):
+            changes["group"] = list(map(one_or_list, groupings))
+    return _keeping_sides(choices, changes, forget=column)
 
 
 def with_sides(choices: Mapping[str, Any], grouping: Grouping, sides: Mapping[str, Any]) -> dict[str, Any]:

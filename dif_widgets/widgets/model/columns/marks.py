@@ -21,7 +21,7 @@ from dif_widgets.data.scoring.word_scales import usual_order
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.options.fields import as_tuple
-from dif_widgets.options.groupings import groupings_in, has_no_reference, must_name_groups, said_of
+from dif_widgets.options.groupings import groupings_in, has_no_reference, holds_amounts, must_name_groups, said_of
 from dif_widgets.options.kinds import Kind
 from dif_widgets.options.scoring import points_in
 from dif_widgets.stats.arrays import Ints
@@ -43,8 +43,8 @@ class ValueMarks:
 
     @property
     def role(self) -> str:
-        """Return the column's role, or “bands” for a number in bands, whose values are amounts and not groups."""
-        return "bands" if self.column.name in self.choices.get("bands", {}) else self.column.field or ""
+        """Return the column's role, or “bands” for a grouping whose values are amounts and not groups."""
+        return "bands" if holds_amounts(self.choices, self.column.name) else self.column.field or ""
 
     @property
     def values(self) -> list[Level]:

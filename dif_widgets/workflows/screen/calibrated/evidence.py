@@ -1,6 +1,6 @@
 """The calibrated test of every item, and what a reader must know beside it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -40,9 +40,13 @@ def judge(
     spec: ScreenSpec, measurements: Sequence[Measurement], unsettled: Mapping[tuple[str, Contrast], str] | None = None
 ) -> list[Finding]:
     """Return the rule's finding on each focal group and item. `unsettled` says why some can have no answer."""
-    rule, unsettled = rule_of(spec), unsettled or {}
-    family = [one for measured in measurements for one in _evidence(measured)]
+    family, unsettled = [one for measured in measurements for one in evidence_of(measured, _read)], unsettled or {}
     family = [replace(one, unsettled=unsettled.get((one.subject, one.contrast), one.unsettled)) for one in family]
+    return judge_items(rule_of(spec), family, measurements)
+
+
+def judge_items(rule: Rule, family: Sequence[Evidence], measurements: Sequence[Measurement]) -> list[Finding]:
+    """Return the rule's findings, with those held back whose items lie in a part that moves as a whole."""
     findings = rule.judge(family)
     holding = (one for one in judge_bundles(rule, measurements) if one.holds_back_items)
     holders = {(item, one.finding.contrast): one for one in holding for item in one.bundle.items}
@@ -57,8 +61,8 @@ def _within_part(finding: Finding, part: BundleFinding | None) -> Finding:
     return replace(inconclusive(finding, reason), held_by=part.bundle.name if part.flagged else "")
 
 
-def _evidence(measured: Measurement) -> list[Evidence]:
-    """Return the gaps of each item in the scale as evidence for the rule, or the obstacle to testing it."""
+def evidence_of(measured: Measurement, read: Callable[[Measurement, int], tuple[Reading, float]]) -> list[Evidence]:
+    """Return each item's evidence, or the obstacle to testing it. `read` gives an item's reading and its harm."""
     found, items = [], measured.responses.items
     for item_index in np.flatnonzero(measured.scale.among([item.name for item in items])).tolist():
         item = items[item_index]
@@ -66,14 +70,19 @@ def _evidence(measured: Measurement) -> list[Evidence]:
         if reason := measured.obstacles[item_index] or measured.unfit or _obstacle(measured, item_index):
             found.append(replace(blank, obstacle=reason))
             continue
-        gaps = measured.gaps[item_index]
-        reading = Reading(
-            gaps={Where.AVERAGE: gaps.average, Where.LOW: gaps.low, Where.HIGH: gaps.high},
-            change=gaps.change,
-            steps=_steps(item, gaps),
-        )
-        found.append(replace(blank, readings=(reading,), unsettled=measured.unsettled, harm=gaps.harm))
+        reading, harm = read(measured, item_index)
+        found.append(replace(blank, readings=(reading,), unsettled=measured.unsettled, harm=harm))
     return found
+
+
+def _read(measured: Measurement, item_index: int) -> tuple[Reading, float]:
+    gaps = measured.gaps[item_index]
+    reading = Reading(
+        gaps={Where.AVERAGE: gaps.average, Where.LOW: gaps.low, Where.HIGH: gaps.high},
+        change=gaps.change,
+        steps=_steps(measured.responses.items[item_index], gaps),
+    )
+    return reading, gaps.harm
 
 
 def _steps(item: Item, gaps: AnswerGaps) -> StepGaps | None:
@@ -124,7 +133,7 @@ def notes(study: ScreenStudy, directions: Directions, measurements: Sequence[Mea
             "The items and scores are too few to show how reliable they are. If they are noisy and the groups differ "
             f"in {trait}, that alone can look like DIF."
         )
-    if any(found.gaps[0].average.df < FEW_CLUSTERS - 1 for _, found in fitted):
+    if any(found.df < FEW_CLUSTERS - 1 for _, found in fitted):
         texts.append("There are so few clusters or sampling units that only very clear DIF can be detected.")
     found = [Note(text, Topic.MEASUREMENT, serious=True) for text in texts]
     if (weak := directions.weak & ~directions.unrelated).any():

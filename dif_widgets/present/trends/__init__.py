@@ -1,0 +1,1 @@
+"""The report on a screen along an amount."""

@@ -1,0 +1,1 @@
+"""A screen along an amount, such as age, with no cut points."""
