@@ -165,7 +165,9 @@ def _link_variance(
     values, errors = np.array([(own.average.estimate, own.average.se) for own in gaps])[linking].T
     slopes = (comparison.fit.general_slopes * per_logit)[linking]
     pulls = slopes / errors**2 / np.sum((slopes / errors) ** 2)
-    return chosen + max(float(pulls**2 @ (values**2 - errors**2)) * (count - 1) / count, 0), count - 1
+    if (jackknife := float(pulls**2 @ (values**2 - errors**2)) * (count - 1) / count) <= 0:
+        return chosen, np.inf
+    return chosen + jackknife, (count - 1) * (1 + chosen / jackknife) ** 2
 
 
 def _df(stage: Stage) -> float:
