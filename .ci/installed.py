@@ -19,14 +19,14 @@ subprocess.run(
 assert "3 of 20 items should be reviewed" in Path("a.html").read_text(encoding="utf-8")
 assert Path("a.pdf").read_bytes().startswith(b"%PDF")
 extension = Path(sys.prefix, "share/jupyter/labextensions/dif-widgets/static")
-assert len([*extension.glob("remoteEntry.*.js"), *extension.glob("*.ipynb")]) == 7
+assert len([*extension.glob("remoteEntry.*.js"), *extension.glob("*.ipynb")]) == 8
 assert Path(dw.__file__).with_name("notebooks").joinpath("guided_analysis.ipynb").is_file()
 
 for example in dw.datasets.EXAMPLES.values():
     assert len(example()) >= 200
 # The copies that the Launcher opens.
 lessons = sorted(extension.glob("[0-9]_*.ipynb"))
-assert len(lessons) == 5
+assert len(lessons) == 6
 for path in lessons:
     cells = NotebookClient(nbformat.read(path, 4)).execute().cells
     outputs = [output for cell in cells for output in cell.get("outputs", [])]

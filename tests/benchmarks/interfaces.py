@@ -82,7 +82,7 @@ def exports():
             files = {"to_report": ["a.html", "a.pdf"], "to_excel": ["a.xlsx"], "to_notebook": ["a.ipynb"]}
             times = [timed(getattr(spec.fit(data), write), file) for write, own in files.items() for file in own]
         row(name, *times)
-    lessons = [dw.lesson(number).content for number in range(1, 6)]
+    lessons = [dw.lesson(number).content for number in range(1, 7)]
     moves = (
         lambda one=one: one.explore(**{name: slider.start for name, slider in one.sliders.items()}) for one in lessons
     )

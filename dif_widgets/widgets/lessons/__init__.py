@@ -11,9 +11,11 @@ from .false_alarms import FalseAlarms
 from .kinds import KindsOfDIF
 from .matching import MatchingAndBias
 from .page import LessonPage
+from .strands import StrandOrBias
 
 LESSONS: dict[object, type[Lesson]] = {
-    kind.number: kind for kind in (KindsOfDIF, ClassicalMethods, WhyClustersMatter, MatchingAndBias, FalseAlarms)
+    kind.number: kind
+    for kind in (KindsOfDIF, ClassicalMethods, WhyClustersMatter, MatchingAndBias, FalseAlarms, StrandOrBias)
 }
 
 
@@ -24,7 +26,7 @@ def _students_page(number: int) -> LessonPage:
 
 
 def lesson(number: int, seed: int | str | None = None) -> LessonPage:
-    """Open lesson 1 to 5. Any number or text, such as a student's ID, serves as the seed.
+    """Open lesson 1 to 6. Any number or text, such as a student's ID, serves as the seed.
 
     Without one, the seed is that in the lesson's `seed_box()`, or 0 while the box is empty.
     """

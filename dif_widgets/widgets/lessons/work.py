@@ -28,7 +28,7 @@ class StudentWork:
             self._changed()
 
     def move(self, slider: str, value: float) -> None:
-        self.sliders[slider] = value
+        self.sliders[slider] = round(value, 9)  # a browser's steps of 0.1 can miss 0 by a hair
         self._changed()
 
     def answer(self, number: int) -> Answer:

@@ -16,6 +16,7 @@ from scipy.special import logsumexp
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 import dif_widgets as dw
+from dif_widgets.widgets.lessons.strands import CALCULATION, GEOMETRY
 
 SEEDS = [f"s{1000 + number}" for number in range(int(os.environ.get("LESSON_SEEDS", 30)))]
 MOST = len(SEEDS) * 26 / 30
@@ -179,3 +180,44 @@ def test_lesson_5_only_the_calibrated_test_tells_whether_dif_was_built_in():
         assert tests.loc["calibrated", "p_adjusted"] == pytest.approx(min(1, 2 * tests.loc["calibrated", "p_value"]))
     assert count("the calibrated interval tells", told) >= MOST
     assert [page.exercises[2].is_right(given) for given in (f"{0.05 + 0.05 - 0.05**2:.2%}", "10%")] == [True, False]
+
+
+def log_odds_ratios(data, matched_on):
+    """Mantel and Haenszel's, of each geometry item."""
+    focal, total, ratios = (data["group"] == "Focal") * 1, data[matched_on].sum(axis=1), {}
+    for item in GEOMETRY:
+        cells = np.zeros((2, 2, len(matched_on) + 1))
+        np.add.at(cells, (focal, data[item], total), 1)
+        ratios[item] = StratifiedTable(cells[..., cells.sum(axis=(0, 1)) > 1]).logodds_pooled
+    return pd.Series(ratios)
+
+
+@pytest.mark.slow
+def test_lesson_6_each_students_data_show_one_biased_item_in_a_strand():
+    reported = []
+    for page in pages(6):
+        data, which = page.data, page.exercises[0]
+        assert which.is_right(log_odds_ratios(data, GEOMETRY).abs().idxmax())
+        on_total = log_odds_ratios(data, CALCULATION + GEOMETRY).abs()
+        assert which.is_right(on_total.idxmin() if "fairest" in which.explanation else on_total.idxmax())
+        within = data[CALCULATION + GEOMETRY] - data.groupby("group")[CALCULATION + GEOMETRY].transform("mean")
+        together = within.corr().mask(np.eye(24, dtype=bool)).loc[GEOMETRY]
+        assert (together[GEOMETRY].mean(axis=1) > together[CALCULATION].mean(axis=1)).all()
+        parts = page.result.table("bundles").query("dif == 'uniform'")
+        reported.append(parts["items"].tolist() == [", ".join(GEOMETRY)])
+    assert count("the screen reports geometry as one part", reported) == len(SEEDS)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("moved", "claims"),
+    [
+        ({}, ["Haenszel flags all 8 geometry", "all 8 geometry items as one part, and flags no item"]),
+        ({"dif": 1}, ["Haenszel flags 7 geometry", "as one part, and flags G1.", "it flags G1."]),
+        ({"correlation": 1}, ["reports no part, and flags all 8 geometry items"]),
+    ],
+    ids=["strand", "biased item", "shared bias"],
+)
+def test_lesson_6_only_the_screen_tells_a_strand_from_bias(moved, claims):
+    readings = [reading(page, **moved) for page in pages(6)]
+    assert count(f"{moved} gives {claims}", (all(claim in text for claim in claims) for text in readings)) >= MOST
