@@ -45,7 +45,7 @@
 
   // The other end of this link is widgets/persistence/link.py, which explains it.
   const LINK = "dif-widgets";
-  const SAVE_WAITS = 15000; // milliseconds at most, since the kernel may be busy
+  const SAVE_WAITS = { idle: 15000, running: 1000 }; // milliseconds at most. A running cell can keep the kernel from answering.
   const outputsOf = cell => cell.sharedModel.getOutputs?.() ?? [];
   const viewOf = output => output.metadata?.dif_widgets_view;
   const viewsIn = cell => outputsOf(cell).map(viewOf).filter(Boolean);
@@ -125,7 +125,8 @@
     for (const name of ["save", "saveAs"]) {
       const save = context[name].bind(context);
       context[name] = async (...given) => {
-        await Promise.race([catchUp(), new Promise(resolve => setTimeout(resolve, SAVE_WAITS))]);
+        const wait = SAVE_WAITS[[...model.cells].some(cell => cell.executionState === "running") ? "running" : "idle"];
+        await Promise.race([catchUp(), new Promise(resolve => setTimeout(resolve, wait))]);
         return save(...given);
       };
     }

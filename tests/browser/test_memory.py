@@ -34,6 +34,9 @@ def test_running_the_cell_returns_to_the_same_step_result_and_cover(lab, pupils,
     logo, picture = lab.wizard.get_by_label("Logo to upload"), lab.wizard.get_by_alt_text("Your logo")
     logo.set_input_files(desktop / "huge.png")
     expect(lab.wizard.get_by_role("alert")).to_have_text("huge.png is 11.0 MB; the limit is 2 MB.")
+    (desktop / "cut.svg").write_text(LOGO[:-9])
+    logo.set_input_files(desktop / "cut.svg")
+    expect(lab.wizard.get_by_role("alert")).to_contain_text("The logo is damaged")
     logo.set_input_files(desktop / "logo.svg")
     lab.click("Remove the logo")
     expect(picture).to_be_hidden()
@@ -49,6 +52,7 @@ def test_running_the_cell_returns_to_the_same_step_result_and_cover(lab, pupils,
     expect(asleep).to_be_visible()
     lab.load()
     expect(asleep).to_be_visible()
+    expect(lab.page.get_by_text("model not found")).to_be_attached()
     expect(lab.page.get_by_text("model not found")).to_be_hidden()
     lab.run_wizard()
     lab.at("The verdict")
@@ -61,6 +65,11 @@ def test_running_the_cell_returns_to_the_same_step_result_and_cover(lab, pupils,
     lab.click("Matching")
     lab.at("Match the groups")
     lab.restart_kernel("Match the groups")
+    lab.click("Roles")
+    lab.at("which column")
+    pupils.head(150).to_csv("uploads/pupils.csv")
+    lab.run_wizard()
+    expect(lab.wizard.get_by_role("status").last).to_contain_text("The data have changed")
 
 
 def test_a_dataframe_is_listed_as_soon_as_it_is_made_and_found_again_after_a_restart(jupyter):

@@ -14,8 +14,8 @@ MARKING = 'dw.RaterDIF(score="Essay", person="Candidate", rater="Marker", group=
 FAULTY = """
 import dif_widgets.workflows.raters.fit as raters
 
-def fail(spec, data, progress):
-    raise KeyError(data["Marker"][0])
+def fail(spec, responses, progress):
+    raise KeyError(responses.data["Marker"][0])
 
 raters.fit = fail
 """

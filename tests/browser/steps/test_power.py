@@ -23,3 +23,8 @@ def test_a_curve_shows_early_and_stop_keeps_it_for_the_report(lab, tmp_path):
     expect(lab.wizard.get_by_role("button", name="Stop")).to_be_hidden()
     lab.charts_drawn(3)
     assert notice.inner_text() in page_text(lab.download("Download HTML report", tmp_path).read_text(encoding="utf-8"))
+
+    stopped = notice.inner_text()
+    lab.restart_kernel("The verdict")
+    expect(notice).to_have_text(stopped)
+    expect(lab.wizard.get_by_role("button", name="Stop")).to_be_hidden()

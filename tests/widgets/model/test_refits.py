@@ -28,10 +28,10 @@ def fits_after(wizard, **changes):
     numerics = {
         name for file, name in ran if "stats" in file.parts and "dif_widgets" in file.parts and file.stem != "reuse"
     }
-    return {name for name in numerics if name.startswith(("fit", "compare", "calibrate", "match"))}
+    return {name for name in numerics if name.startswith(("fit_", "compare", "calibrate", "match"))}
 
 
-@pytest.mark.parametrize("workflow", [one for one in EVERY_WORKFLOW if one is not dw.ItemScreen])
+@pytest.mark.parametrize("workflow", EVERY_WORKFLOW)
 def test_wording_refits_nothing(workflow):
     wizard = example(workflow)
     assert fits_after(wizard)
@@ -40,6 +40,23 @@ def test_wording_refits_nothing(workflow):
     result = wizard.result
     wizard.state.describe_report(title="Again")
     assert wizard.result is result
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"group": "English", "compare": "all"},
+        {"group": ["English", "age"], "trends": ["age"]},
+        {"group": "English", "focal": "Learner", "bundles": {"Opening": ["Q1", "Q2", "Q3"]}},
+    ],
+    ids=["all", "trends", "bundles"],
+)
+def test_wording_refits_nothing_in_any_kind_of_screen(options):
+    data = dw.datasets.maths_quiz().assign(age=20 + np.arange(4000) % 30)
+    wizard = dw.wizard(data, dw.ItemScreen(items=dw.datasets.QUIZ_ITEMS[:10], **options))
+    assert fits_after(wizard)
+    assert fits_after(wizard, trait="diligence") == set()
 
 
 def test_only_an_edit_that_bears_on_the_matching_matches_again():

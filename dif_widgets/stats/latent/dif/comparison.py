@@ -23,6 +23,7 @@ from dif_widgets.stats.latent.irt.form import RatingModel
 from dif_widgets.stats.latent.irt.model import Calibration
 from dif_widgets.stats.latent.irt.parts import NO_PART
 from dif_widgets.stats.latent.structure.parts import find_parts
+from dif_widgets.stats.reuse import reusable
 from dif_widgets.thresholds import (
     ANCHOR_ALPHA,
     ANCHOR_ROUNDS,
@@ -111,6 +112,7 @@ class ItemComparison:
         return self.fit.form.rating_model
 
 
+@reusable
 def compare(
     answers: Answers,
     correlations: Correlations,

@@ -30,6 +30,7 @@ from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import RatingModel
 from dif_widgets.stats.latent.irt.parts import NO_PART
+from dif_widgets.stats.reuse import reusable
 from dif_widgets.thresholds import JOINT_ROUNDS, PEOPLE_TO_CHOOSE_MODELS
 
 from .agreement import Agreement, agreement, in_line
@@ -52,6 +53,7 @@ class JointComparison:
         return self.stage.model.likelihood.mean_traits(self.stage.fit.parameters)
 
 
+@reusable
 def compare_all(
     answers: Answers,
     correlations: Correlations,

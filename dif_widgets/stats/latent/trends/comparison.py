@@ -31,6 +31,7 @@ from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import RatingModel
 from dif_widgets.stats.latent.irt.parts import NO_PART
+from dif_widgets.stats.reuse import reusable
 from dif_widgets.thresholds import ANCHOR_ALPHA, ANCHOR_ROUNDS, MIN_GROUP
 
 from .gaps import TrendGaps, joined, trend_gaps
@@ -48,6 +49,7 @@ class TrendComparison(ItemComparison):
         return self.trends[0].estimates.df
 
 
+@reusable
 def compare_along(
     answers: Answers,
     correlations: Correlations,
