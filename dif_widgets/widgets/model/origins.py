@@ -11,7 +11,7 @@ from .data_source import DataSource
 from .draft import Draft
 from .guide import Guides
 
-SHAPE = ("long", "person")
+SHAPES = ("long", "occasion")  # each comes with its `person`
 
 
 def _coding(guides: Guides) -> set[str]:
@@ -21,7 +21,8 @@ def _coding(guides: Guides) -> set[str]:
 
 
 def _shape(choices: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: choices[name] for name in SHAPE if name in choices} if "long" in choices else {}
+    said = {name: choices[name] for name in (*SHAPES, "person") if name in choices}
+    return said if said.keys() & SHAPES else {}
 
 
 def _without(choices: Mapping[str, Any], names: set[str]) -> dict[str, Any]:
