@@ -13,6 +13,7 @@ from .covariate_kinds import CovariateKindsControl
 from .groupings import GroupingsControl
 from .long import LongControl
 from .occasions import OccasionsControl
+from .parts import PartsControl
 from .traits import TraitTable
 from .wording import WordingControl
 
@@ -34,6 +35,8 @@ def control_for(state: WizardState, entry: inputs.Input) -> Control | None:
             return LongControl(state, entry)
         case inputs.Occasions():
             return OccasionsControl(state, entry)
+        case inputs.Parts():
+            return PartsControl(state, entry)
         case inputs.Wording():
             return WordingControl(state, entry)
         case inputs.ItemTraits():

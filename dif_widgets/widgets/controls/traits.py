@@ -21,14 +21,14 @@ MAX_TYPED = 60  # items. A longer table is uploaded.
 MAX_TRAITS = 6
 
 
-def read_traits(path: Path, items: Sequence[str]) -> Traits:
+def read_traits(path: Path, items: Sequence[str], what: str = "each trait") -> Traits:
     """Read the items' traits. The column with the most item names labels the rows, and the rest are traits."""
     table, names = read_data(path), {fold(item): item for item in items}
     columns = [Column(table, str(name)) for name in table.columns]
     key = max(columns, key=lambda column: sum(fold(value) in names for value in column.levels.values))
     rows = [(at, names[name]) for at, value in enumerate(key.series) if (name := fold(value)) in names]
     if not rows or len(columns) < 2:
-        wanted = f"a column of item names, such as {listing(map(quoted, items[:2]))}, and a column for each trait"
+        wanted = f"a column of item names, such as {listing(map(quoted, items[:2]))}, and a column for {what}"
         raise DataError(f"{path.name} should have a row for each item, with {wanted}.")
     if len(dict.fromkeys(item for _, item in rows)) < len(rows):
         raise DataError(f"{path.name} has more than one row for an item. Keep one for each.")

@@ -3,7 +3,7 @@
 from dif_widgets.verdict.vocabulary import CALIBRATED
 from dif_widgets.widgets.model.columns.advice import Holds
 from dif_widgets.widgets.model.guide import Card, Example, Guide, Step
-from dif_widgets.widgets.model.inputs import Columns, ItemTraits, Menu, Number, Tick, Ticks
+from dif_widgets.widgets.model.inputs import Columns, Input, ItemTraits, Menu, Number, Parts, Tick, Ticks
 from dif_widgets.workflows.screen.options import ETS
 from dif_widgets.workflows.screen.registry import METHODS
 
@@ -75,6 +75,8 @@ CHOICES = Step(
     "whether a group does better or worse than predicted. Everyone counts, on the items that they answered. Classical "
     "methods can be shown beside it.",
     inputs=[
+        Input(option="scales", label="Scales"),
+        Parts(option="bundles", label="Does the test have parts, such as subscales or passages?"),
         Menu(
             option="rule",
             label="Flag items by",
@@ -148,6 +150,7 @@ ITEMS = Step(
     "Click a row or a point to see an item's curves, and record what to do with it. The report prints your decisions.",
     page=sections(
         "overview",
+        "parts",
         "relative",
         "pooled",
         "background",

@@ -12,6 +12,7 @@ from dif_widgets.options.groupings import groupings_in
 
 from .columns.advice import Holds
 from .columns.groupings import with_groupings
+from .columns.parts import within
 
 Traits = dict[str, dict[str, Level]]  # by trait, and then by item
 
@@ -136,7 +137,7 @@ class Columns(Input):
 
     def changes(self, names: list[str], choices: Mapping[str, Any]) -> dict[str, Any]:
         """Return the changes that give the role to these columns."""
-        return {self.option: self.meant(names)}
+        return {self.option: self.meant(names)} | (within(choices, names) if self.whole_test else {})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -187,6 +188,12 @@ class Long(Input):
 
 class Occasions(Input):
     """The offer to read a table as having a row for each person and occasion."""
+
+    wide = True
+
+
+class Parts(Input):
+    """The table of a test's scales and bundles."""
 
     wide = True
 

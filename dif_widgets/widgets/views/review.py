@@ -11,6 +11,7 @@ from dif_widgets.widgets.controls.browser import ReviewTable
 
 from .base import View
 from .report.cover import RemarksInUse
+from .scale_offer import ScaleOffer
 
 if TYPE_CHECKING:
     from dif_widgets.verdict.finding import Finding
@@ -45,7 +46,8 @@ class ReviewView(View):
         self._elsewhere = RemarksInUse(self.state, offer_only=True)
         self._left = stack()
         self._item = styled(w.Box(), "item")
-        self._review = stack(self._elsewhere, self.table, self._item, self._left, row(Field(self._menu)))
+        self._scale = ScaleOffer(self.state)
+        self._review = stack(self._elsewhere, self._scale, self.table, self._item, self._left, row(Field(self._menu)))
         return [self._review]
 
     @property
@@ -69,6 +71,7 @@ class ReviewView(View):
             self._outcome, self._dropped = fitted, None
             self._offer_items()
         self._elsewhere.update()
+        self._scale.update()
         if self._outcome:
             self._list_items(self._outcome)
             self._show_what_is_left(self._outcome)

@@ -16,6 +16,7 @@ from dif_widgets.widgets.controls.browser import Downloader
 from dif_widgets.widgets.persistence import host
 from dif_widgets.widgets.views.base import StepPart, View
 from dif_widgets.widgets.views.saving import ConsentNeededError, SaveAs
+from dif_widgets.widgets.views.scale_offer import ScaleOffer
 
 from .cover import Cover, RemarksInUse, ReportField
 from .paper import PaperPart
@@ -40,7 +41,7 @@ ROWS_BESIDE = (
 class ReportView(View):
     def make_parts(self) -> list[StepPart]:
         slider = [ReliabilityPart(self.state)] if "reliability" in self.state.inputs else []
-        return [*slider, PowerPart(self.state), PaperPart(self.state)]
+        return [*slider, ScaleOffer(self.state), PowerPart(self.state), PaperPart(self.state)]
 
     def build(self) -> list[w.Widget]:
         self._downloader, self._row_tables = Downloader(), row()
