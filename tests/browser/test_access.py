@@ -1,5 +1,7 @@
 """Every step can be read and used: in both themes, in a narrow window, by keyboard and on a slow browser."""
 
+import re
+
 import nbformat
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -44,7 +46,8 @@ def faults(lab, frame):
         if fold.get_attribute("aria-expanded") == "false":
             fold.click()
     for chart in frame.locator(".dif-chart:visible").all():
-        expect(chart.locator("svg[aria-hidden]")).to_be_attached()
+        expect(chart.locator("svg")).to_be_attached()
+        expect(chart).to_have_accessible_name(re.compile(r"\.$"))  # our sentence, and not Vega's label
     lab.page.keyboard.press("Shift")  # a browser marks the focus once the keyboard is in use
     style = lab.page.add_style_tag(content=UNCLIPPED)
     found = Axe().run(lab.page, context=".dif-wizard", options={"resultTypes": ["violations", "passes"]}).response

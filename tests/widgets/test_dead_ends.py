@@ -158,7 +158,7 @@ def meddle(wizard, rng):
     elif target and isinstance(target.control, w.Checkbox):
         target.control.value = not target.control.value
     elif target:
-        target.control.value = rng.choice(target.control.options)
+        target.control.index = rng.randrange(len(target.control.options))
 
 
 def wander(wizard, data, rng):

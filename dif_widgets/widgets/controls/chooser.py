@@ -10,7 +10,7 @@ from dif_widgets.errors import listing, quoted
 from dif_widgets.names import fold
 from dif_widgets.widgets.model.columns import advice
 from dif_widgets.widgets.model.columns.profiles import Profile
-from dif_widgets.widgets.model.inputs import Columns
+from dif_widgets.widgets.model.inputs import Columns, worded
 from dif_widgets.widgets.model.state import WizardState
 
 from .basics import Field, button, row, show, styled
@@ -66,6 +66,9 @@ class Chooser(Field):
         # Replicate weights are named like any other weight, so a name cannot tell them.
         return [] if role.several and role.holds is advice.Holds.WEIGHTS else advice.proposed(suitable, role.holds)
 
+    def _label(self, option: str) -> str:
+        return worded(self.roles[option].label, self.state.choices)
+
     def _chosen(self, option: str) -> list[str]:
         """Return the columns that have this role, in the data's own spelling."""
         names = self.state.draft.named(option)
@@ -103,8 +106,8 @@ class Chooser(Field):
                 self._tell_of_move(role, left, before)
 
     def _tell_of_move(self, role: Columns, left: dict[str, list[str]], before: dict[str, Any]) -> None:
-        moves = (f"{listing(map(quoted, names), 3)} from {self.roles[other].label}" for other, names in left.items())
-        text = f"Moved {listing(moves)} to {role.label}: a column cannot have both roles."
+        moves = (f"{listing(map(quoted, names), 3)} from {self._label(other)}" for other, names in left.items())
+        text = f"Moved {listing(moves)} to {self._label(role.option)}: a column cannot have both roles."
         self._said.value = f'<span role="alert">{escape(text)}</span>'
         self._before = self.state.revision, before
         self.update()
@@ -126,7 +129,7 @@ class Chooser(Field):
         taken = set(self._chosen(role.option)).union(*map(self._chosen, self._rivals(role.option)))
         return {
             "option": role.option,
-            "label": role.label,
+            "label": self._label(role.option),
             "hint": role.hint,
             "several": role.several,
             "holds": role.holds.name,

@@ -12,6 +12,7 @@ from dif_widgets.options.base import ALL_ITEMS
 from dif_widgets.widgets.model.columns.advice import MAX_GROUPS
 from dif_widgets.widgets.model.columns.mark_edits import with_kind, with_mark, with_order_confirmed
 from dif_widgets.widgets.model.columns.marks import ValueMarks
+from dif_widgets.widgets.model.inputs import worded
 from dif_widgets.widgets.model.state import WizardState
 
 from .basics import Field, button, hint, row, show, stack, styled, watch, write
@@ -115,7 +116,7 @@ class ColumnCard(Field):
 
     def update(self) -> None:
         coding, column = self.coding, self.column
-        title = f"{TITLES.get(column.field or '', 'Column')}: {column.name}"
+        title = f"{worded(TITLES.get(column.field or '', 'Column'), self.state.choices)}: {column.name}"
         title = "All items" if column.name == ALL_ITEMS else title
         self._about.value = f"<h3>{escape(title)}</h3>{hint(self._facts())}"
         self._table.content = self._content()

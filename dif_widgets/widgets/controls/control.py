@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as w
 import traitlets as t
 
-from dif_widgets.widgets.model.inputs import Input
+from dif_widgets.widgets.model.inputs import Input, worded
 from dif_widgets.widgets.model.state import WizardState
 
 from .basics import Field, grid, watch
@@ -31,6 +31,8 @@ class Control(Field):
         self._following = True
         self.control.value = self.entry.shown(self.state.draft.chosen(self.entry.option))
         self._following = False
+        if self.control.has_trait("description"):
+            self.control.description = worded(self.entry.label, self.state.choices)
 
 
 class TickBoxes(w.VBox):

@@ -44,7 +44,8 @@ def control_for(state: WizardState, entry: inputs.Input) -> Control | None:
         case inputs.Question():
             widget = w.RadioButtons(description=entry.label, options=list(entry.choices))
         case inputs.Menu():
-            widget = w.Dropdown(description=entry.label, options=list(entry.choices))
+            options = [(inputs.worded(label, state.choices), label) for label in entry.choices]
+            widget = w.Dropdown(description=entry.label, options=options)
         case inputs.Tick():
             widget = w.Checkbox(description=entry.label, indent=False)
         case inputs.Ticks():

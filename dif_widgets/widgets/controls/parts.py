@@ -44,10 +44,6 @@ class PartsTable(Scripted):
     heard = t.Int().tag(sync=True)  # how many of the browser's messages the cells take into account
 
 
-def _in_brief(sets: Sets) -> str:
-    return listing((f"{quoted(name)} ({len(items)})" for name, items in sets.items()), 6)
-
-
 class PartsControl(Control):
     """The control of both `scales` and `bundles`. A name stays in the table alone until two items have it."""
 
@@ -144,7 +140,8 @@ class PartsControl(Control):
 
     def _about(self, kind: str) -> str:
         sets, every, noun = self._sets(kind), parts.gathered(self._places[kind]), KINDS[kind].lower()
-        lines = [f"{counted(len(sets), noun)}: {_in_brief(sets)}."] if sets else []
+        sizes = listing((f"{quoted(name)} ({len(items)})" for name, items in sets.items()), 6)
+        lines = [f"{counted(len(sets), noun)}: {sizes}."] if sets else []
         if sets and kind == "scales" and (rest := len(self._labels) - sum(map(len, sets.values()))):
             lines.append(f"One more holds the other {counted(rest, 'item')}.")
         if lone := [quoted(name) for name in every if name not in sets]:
@@ -161,7 +158,8 @@ class PartsControl(Control):
         show(self._offers, new)
 
     def _offer_of(self, proposal: Proposal, kinds: list[str]) -> w.Widget:
-        said = w.HTML(f"<b>{escape(proposal.source)}:</b> {escape(_in_brief(proposal.sets))}")
+        sets = listing((f"{quoted(name)} ({listing(items, 3)})" for name, items in proposal.sets.items()), 5)
+        said = w.HTML(f"<b>{escape(proposal.source)}:</b> {escape(sets)}")
         ways = (button(f"Use as {kind}", partial(self.add, kind, proposal.sets)) for kind in kinds)
         return styled(row(said, *ways), "proposal")
 

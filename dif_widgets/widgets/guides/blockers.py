@@ -9,7 +9,7 @@ from dif_widgets.data.columns.column import Column
 from dif_widgets.errors import DIFError, SpecError, listing, quoted
 from dif_widgets.widgets.model.covariates import covariate_columns, needs_a_kind
 from dif_widgets.widgets.model.guide import Situation, Unfinished
-from dif_widgets.widgets.model.inputs import Columns, Input
+from dif_widgets.widgets.model.inputs import Columns, Input, worded
 
 ROWS_LOOKED_AT = 1000  # for letters among the answers
 
@@ -38,7 +38,7 @@ def on_roles(inputs: Sequence[Input], now: Situation) -> DIFError | None:
     own = replace(draft, choices={name: value for name, value in draft.options.items() if name in asked})
     for entry in inputs:
         if entry.option in own.needed:
-            ask = entry.ask if isinstance(entry, Columns) else ""
+            ask = worded(entry.ask, draft.choices) if isinstance(entry, Columns) else ""
             return Unfinished(ask or own.needed[entry.option] or f"Choose {quoted(entry.label)}.", entry.option)
     stand_ins: dict[str, Any] = {"focal": "any"} if "focal" in own.needed else {}
     try:

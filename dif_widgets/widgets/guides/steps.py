@@ -83,7 +83,7 @@ def roles_step(*inputs: Input) -> Step:
         label="Roles",
         title="Say which column is which",
         why="A gap between groups is DIF only if it remains among people of equal ability. "
-        "So choose an ability measure that is close to what the item tests and that you trust to be fair.",
+        "So choose a measure of ability that is close to what the item tests and that you trust to be fair.",
         inputs=asked,
         blocker=partial(blockers.on_roles, asked),
     )

@@ -17,7 +17,7 @@ from . import origins, route
 from .data_source import DataSource
 from .draft import Draft
 from .guide import Example, Guides, Situation, Step
-from .inputs import Input
+from .inputs import Input, worded
 from .jobs import Job, Runner, Task
 from .power import Power, Target
 from .remarks import subject_of
@@ -87,7 +87,8 @@ class WizardState:
 
     @property
     def inputs(self) -> dict[str, Input]:
-        return {entry.option: entry for step in self.steps for entry in step.inputs}
+        every = (entry for step in self.steps for entry in step.inputs)
+        return {entry.option: replace(entry, label=worded(entry.label, self.choices)) for entry in every}
 
     @property
     def position(self) -> int:

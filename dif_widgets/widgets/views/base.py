@@ -25,6 +25,7 @@ from dif_widgets.widgets.controls.basics import (
 from dif_widgets.widgets.controls.control import Control
 from dif_widgets.widgets.controls.factory import control_for
 from dif_widgets.widgets.model.guide import Unfinished
+from dif_widgets.widgets.model.inputs import worded
 from dif_widgets.widgets.model.state import WizardState
 
 
@@ -56,7 +57,7 @@ class View(w.VBox):
         self.controls = self.make_controls()
         self.fields: dict[str, Field] = {control.entry.option: control for control in self.controls}
         self.parts = self.make_parts()
-        self._problem, self._page = w.HTML(), stack()
+        self._why, self._problem, self._page = styled(w.HTML(), "under"), w.HTML(), stack()
         self._shown: list[Block] | None = None
         self._mend = button("", state.go_to_problem, "primary")
         self._again = button("Run this step again", lambda: state.go(state.step))
@@ -65,7 +66,8 @@ class View(w.VBox):
         opened = any(control.entry.option in state.draft.options for control in folded)
         self._more_options = Fold("More options", stack(*_laid_out(folded)), opened)
         self.children = [
-            w.HTML(f'<h2>{escape(self.step.title)}</h2><p class="dif-why">{escape(self.step.why)}</p>'),
+            w.HTML(f"<h2>{escape(self.step.title)}</h2>"),
+            self._why,
             self._problem,
             self._ways_on,
             *self.build(),
@@ -104,6 +106,7 @@ class View(w.VBox):
 
     def refresh(self) -> None:
         state = self.state
+        self._why.value = f'<p class="dif-why">{escape(worded(self.step.why, state.choices))}</p>'
         self.update()
         for control in self.controls:
             control.update()

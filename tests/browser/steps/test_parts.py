@@ -24,7 +24,7 @@ def test_parts_are_found_typed_pasted_and_uploaded(lab, tmp_path):
     lab.next("values mean")
     lab.mark("group", "1", "Focal group")
     lab.next("Choose the methods")
-    expect(wizard).to_contain_text("Parts found in the answers: “Part 1” (6)")
+    expect(wizard).to_contain_text("Parts found in the answers: “Part 1” (Q15, Q16, Q17 and 3 more)")
     expect(wizard.get_by_role("img", name="residual correlations")).to_be_visible()
     assert faults(lab, wizard) == []
 

@@ -181,3 +181,11 @@ def test_values_says_what_it_counts():
     tables = [card._table.content for card in view(wizard)._cards]
     totals = {one["header"][1]: sum(int(count.replace(",", "")) for *_, count in one["rows"]) for one in tables}
     assert totals == {"Rows": len(data), "Answers": 24 * len(data)}
+
+
+def test_the_roles_step_takes_up_the_word_for_what_is_measured_as_it_is_typed(pupils):
+    wizard = dw.wizard(pupils, dw.PropensityDIF(**ONE_SCORE))
+    view(wizard).fields["trait"].control.value = "anxiety"
+    assert (roles(wizard)["ability"]["label"], "Reliability of the anxiety score" in text(wizard)) == ("Anxiety", True)
+    view(wizard).chooser.pick("ability", remove=["read"])
+    assert wizard.state.blocked == "Choose at least one anxiety score."

@@ -1,10 +1,12 @@
+import re
+
 import pytest
 
 import dif_widgets as dw
 from dif_widgets.widgets.guides.registry import GUIDES
 from dif_widgets.widgets.model import opening
 from dif_widgets.widgets.persistence.memory import open_choices, saved_choices
-from tests.widgets.moves import EVERY_WORKFLOW
+from tests.widgets.moves import EVERY_WORKFLOW, text
 
 EVERY = [pytest.param(kind, one, id=one.name) for kind in EVERY_WORKFLOW for one in GUIDES.of(kind).examples]
 
@@ -24,6 +26,8 @@ def test_an_example_reaches_a_verdict_and_comes_back_from_saved_choices(workflow
         first.state.go(step)
         first.state.wait()
         assert (first.state.step, first.state.problem) == (step, None)
+        if "ability" not in example.choices.get("trait", "ability") and step.key != "data":
+            assert not re.findall(r"(?i).{0,40}\b(?:ability|equally able)\b.{0,40}", text(first))
     saved_choices(first.state, tmp_path).save("choices.json")
     open_choices(second.state, "choices.json")
     assert str(second.result) == str(first.result)

@@ -19,13 +19,14 @@ async function render({ model, el, host }) {
   el.classList.add("dif-chart");
   el.setAttribute("role", "img");
   el.setAttribute("aria-label", model.get("alt"));
+  // Vega gives its own element a name of its own, and each kind of mark a role. The chart is described as a whole.
+  const inner = el.appendChild(Object.assign(document.createElement("div"), { ariaHidden: true }));
   const embed = await (globalThis.difLibrary ??= library(model, host));
   let view;
   async function draw() {
     view?.finalize();
     const theme = document.body.dataset.jpThemeLight === "false" ? "dark" : "light";
-    view = await embed(el, themed(model.get("spec")), { actions: false, renderer: "svg", tooltip: { theme, sanitize } });
-    el.querySelector("svg").ariaHidden = true; // the chart is described as a whole
+    view = await embed(inner, themed(model.get("spec")), { actions: false, renderer: "svg", tooltip: { theme, sanitize } });
   }
   // One drawing at a time, so that the latest spec is the one that stays.
   let drawing = draw();

@@ -84,7 +84,8 @@ function render({ model, el }) {
       const summary = brief(role.chosen) || (role.needed ? "To choose" : "None");
       Object.assign(tab, { ariaSelected: role === active(), ariaLabel: role.label, ariaDescription: summary, title: role.chosen.slice(0, 60).join(", ") });
       Object.assign(tab, { tabIndex: role === active() ? 0 : -1, hidden: !(allRoles || plain(role)), className: role.needed ? "dif-needed" : "" });
-      if (!tab.children.length) tab.append(make("span", {}, role.label), make("small"));
+      if (!tab.children.length) tab.append(make("span"), make("small"));
+      tab.firstChild.textContent = role.label;
       tab.lastChild.textContent = summary;
     }
     for (const tab of tabs.children) if (!roles.some(role => role.option === tab.dataset.option)) tab.hidden = true;
