@@ -1,4 +1,4 @@
-"""The offer to make a scale of a part on which the groups differ as a whole."""
+"""The offer to make a scale of a part whose items are held back because it moves as a whole."""
 
 from functools import partial
 from html import escape
@@ -14,6 +14,7 @@ from .base import StepPart
 
 if TYPE_CHECKING:
     from dif_widgets.api.results import Result
+    from dif_widgets.workflows.screen.calibrated.bundles import BundleFinding
     from dif_widgets.workflows.screen.item_sets import ItemSet
     from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
@@ -30,13 +31,17 @@ class ScaleOffer(StepPart):
         if (result := state.work.fitted if asked and state.work else None) is not self._result:
             self._result = result
             screens = screens_in(result.outcome) if result else []
-            moving = {one.bundle: screen for screen in screens for one in screen.flagged_bundles if one.moves}
-            replace_children(self, [self._offer(screen, part) for part, screen in moving.items()])
+            held = [(one, screen) for screen in screens for one in screen.bundles if one.holds_back_items]
+            by_part: dict[ItemSet, tuple[BundleFinding, ScreenOutcome]] = {}
+            for one, screen in sorted(held, key=lambda pair: pair[0].finding.concern, reverse=True):
+                by_part.setdefault(one.bundle, (one, screen))
+            replace_children(self, [self._offer(*pair) for pair in by_part.values()])
         show(self, self.children)
 
-    def _offer(self, screen: "ScreenOutcome", part: "ItemSet") -> w.Widget:
+    def _offer(self, one: "BundleFinding", screen: "ScreenOutcome") -> w.Widget:
+        part, differ = one.bundle, "differ" if one.flagged else "may differ"
         which = part.name if part.found else f"the {counted(len(part.items), 'item')} of {part.described}"
         then = IF_MEANT + NO_TOTAL * (screen.spec.cut_score is not None)
-        said = w.HTML(f"<b>The groups differ on {escape(which)}, as a whole.</b> {then}")
+        said = w.HTML(f"<b>The groups {differ} on {escape(which)}, as a whole.</b> {then}")
         make = button("Make it a scale", partial(self.state.edit, **as_a_scale(screen, part)))
         return styled(row(said, make), "proposal")
