@@ -14,9 +14,10 @@ from dif_widgets.options.fields import as_tuple
 from dif_widgets.widgets.controls.chooser import Chooser
 from dif_widgets.widgets.controls.column_card import ColumnCard
 from dif_widgets.widgets.controls.control import Control
+from dif_widgets.widgets.controls.parts import PartsControl
 from dif_widgets.widgets.model import opening
 from dif_widgets.widgets.model.data_source import DataSource
-from dif_widgets.widgets.model.inputs import Number, Ticks
+from dif_widgets.widgets.model.inputs import Number, Phrase, Ticks
 from dif_widgets.widgets.persistence import memory
 from dif_widgets.workflows.spec_file import SpecFile
 from tests import samples
@@ -133,7 +134,8 @@ def cut_points(wizard):
 
 def meddle(wizard, rng):
     """Changes one control on the current step, as a careless user would."""
-    target = rng.choice([*on_show(wizard, Chooser | ColumnCard), *plain_controls(wizard), *cut_points(wizard), None])
+    tables = on_show(wizard, Chooser | ColumnCard | PartsControl)
+    target = rng.choice([*tables, *plain_controls(wizard), *cut_points(wizard), None])
     if isinstance(target, Chooser):
         role, names = rng.choice(target.control.roles), [row[0] for row in target.control.columns]
         if role["chosen"] and rng.random() < 0.2:
@@ -147,12 +149,16 @@ def meddle(wizard, rng):
             target.kind.index = rng.randrange(len(target.kind.options))
         elif target.coding.listed:
             target.mark([rng.choice(target.coding.listed)], rng.choice(list(target.coding.offered)))
+    elif isinstance(target, PartsControl):
+        target.fill(rng.choice(list(target.table.cells)), rng.randrange(3), rng.choices(["", "A", "a", "B"], k=5))
     elif isinstance(target, w.Text):
         target.value = rng.choice(["", "2", "2, 1", "high"])
     elif target and isinstance(target.control, w.Textarea):
         target.control.value = rng.choice(["", "111111", "ABCDAB", "q1: 1", "?"])
     elif target and isinstance(target.entry, Number):
         target.control.value = rng.choice(["", "1", "0.3", "0.001", "-2", "many", "nan", "0.8 to 0.9"])
+    elif target and isinstance(target.entry, Phrase):
+        target.control.value = rng.choice(["", "anxiety", "far too long " * 5])
     elif target and isinstance(target.entry, Ticks):
         target.control.value = rng.sample(list(target.entry.choices.values()), rng.randrange(4))
     elif target and isinstance(target.control, w.Checkbox):
@@ -218,6 +224,8 @@ def put_right(wizard):
         control.control.value = "" if prose else control.entry.shown(wanted[control.entry.option])
     for box in cut_points(wizard):
         box.value = ""
+    for table in on_show(wizard, PartsControl):
+        table.use({kind: {} for kind in table.table.cells})
     state.wait()
     if state.step.key == "values" and state.page is not None:
         for name in (None, *view(wizard).other.options):

@@ -83,6 +83,9 @@ class Ticks(Input):
 
 @dataclass(frozen=True, kw_only=True)
 class Phrase(Input):
+    def shown(self, value: Any) -> str:
+        return str(value)
+
     def meant(self, shown: str) -> str | None:
         return shown.strip() or None
 

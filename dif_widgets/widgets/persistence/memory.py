@@ -19,7 +19,7 @@ from dif_widgets.widgets.model import opening
 from dif_widgets.widgets.model.data_source import DataSource, notebook_frames
 from dif_widgets.widgets.model.draft import Draft
 from dif_widgets.widgets.model.guide import Guides
-from dif_widgets.widgets.model.inputs import Input, Number
+from dif_widgets.widgets.model.inputs import Input, Number, Parts, Phrase
 from dif_widgets.widgets.model.power import Estimate
 from dif_widgets.widgets.model.remarks import origin
 from dif_widgets.widgets.model.resumed import RETURNED, Resumed, digest_of
@@ -66,8 +66,8 @@ def for_a_notebook(state: WizardState) -> Mapping[str, Any]:
 
 def _may_be_a_slip(entry: Input | None, value: Any, defaults: Mapping[str, Any]) -> bool:
     """Return whether the value was typed in a box, for one column or for all, where the user can mend it."""
-    by_column = entry is not None and type(entry) is not Input and defaults.get(entry.option) == {}
-    return isinstance(entry, Number) or (by_column and isinstance(value, dict))
+    by_column = entry is not None and type(entry) not in (Input, Parts) and defaults.get(entry.option) == {}
+    return isinstance(entry, Number | Phrase) or (by_column and isinstance(value, dict))
 
 
 def _draft(saved: SpecFile, guides: Guides) -> Draft:
