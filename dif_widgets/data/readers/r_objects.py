@@ -173,7 +173,7 @@ def values(node: RObject, part: slice = slice(None)) -> np.ndarray:
         texts = {key: _text(string) for key, string in {id(string): string for string in stored}.items()}
         return np.array([texts[id(string)] for string in stored], dtype=object)
     if node.info.type == RObjectType.REAL:
-        return stored.astype(np.float64)
+        return np.where(np.isnan(stored), np.nan, stored)  # R's NA is a NaN that makes arithmetic warn
     whole = np.ma.filled(stored.astype(np.int64), NA_INTEGER)
     if (blank := whole == NA_INTEGER).any():
         return np.where(blank, np.nan, whole)

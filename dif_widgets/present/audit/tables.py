@@ -7,7 +7,6 @@ from math import isnan, nan
 import pandas as pd
 
 from dif_widgets.present.document.numbers import (
-    NOT_AVAILABLE,
     confidence,
     fixed,
     p_value,
@@ -125,22 +124,24 @@ def impact(result: AuditOutcome) -> Table | None:
         *([TableColumn("scale", "Scale")] if "scale" in frame else []),
         TableColumn("flagged", "Items flagged", whole),
         TableColumn("score_gap", "Gap in scores", fixed),
+        TableColumn("net", "From DIF: Points", fixed),
         TableColumn(
-            "net", "From DIF: Points", lambda net, size: "none found" if size == 0 else fixed(net), ["unsigned"]
-        ),
-        TableColumn(
-            "net_low",
-            "From DIF: Likely range",
-            lambda low, high: f"{fixed(low)} to {fixed(high)}" if low < high else NOT_AVAILABLE,
-            ["net_high"],
+            "net_low", "From DIF: Likely range", lambda low, high: f"{fixed(low)} to {fixed(high)}", ["net_high"]
         ),
         *(rates if "pass_rate" in frame else []),
     )
     note = (
         "In points per person, over the items that they answered. Below zero, the first group totals less. Only gaps "
-        "that are clear of chance count as DIF here."
+        "that are clear of chance count as DIF here, and a group with none is left out."
     )
-    return Table(name="impact", caption="What DIF does to each group's total", frame=frame, layout=layout, note=note)
+    return Table(
+        name="impact",
+        caption="What DIF does to each group's total",
+        frame=frame,
+        layout=lambda every: layout(every[every["unsigned"] > 0]),
+        note=note,
+        text_columns=1 + ("scale" in frame),
+    )
 
 
 def groups(result: AuditOutcome) -> Table:

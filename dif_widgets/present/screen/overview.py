@@ -25,6 +25,7 @@ from .parts import in_order_of_parts
 from .wording import label, scale_column, status
 
 ITEMS_PER_CHART = 40
+WITHIN_PARTS = " In a part that moves as a whole, a gap is what the item adds to the part's."
 ALT = "Each item's estimated gap with its interval, against the ranges that count as negligible, moderate and large."
 
 
@@ -121,6 +122,7 @@ def summary_table(result: ScreenOutcome) -> Table:
         frame=pd.DataFrame(rows),
         layout=layout,
         note=f"Below zero, the focal group {below_zero(result)}. The anchors put the groups on one scale."
+        + (WITHIN_PARTS if any(one.moves for one in result.bundles) else "")
         + which_scale(result),
         text_columns=3 + several_groups(result) + bool(result.spec.scales),
     )
