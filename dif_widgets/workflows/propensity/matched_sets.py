@@ -159,7 +159,7 @@ class Matching:
     @property
     def quality(self) -> str:
         worst = self.worst_difference
-        return "good" if worst <= GOOD_BALANCE else "fair" if worst <= POOR_BALANCE else "poor"
+        return "good" if worst <= GOOD_BALANCE else "middling" if worst <= POOR_BALANCE else "poor"
 
     @property
     def left_out(self) -> Bools:
