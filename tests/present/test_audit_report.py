@@ -28,13 +28,14 @@ def page(**options):
     return BeautifulSoup(audited().to_report("audit.html", **options).read_text(encoding="utf-8"), "html.parser")
 
 
-def test_the_report_opens_with_the_grid_and_then_the_impact():
-    grid, impact = page().select("#answer table")[:2]
+def test_the_report_opens_with_the_items_to_review_their_impact_and_the_grid():
+    review, impact, grid = page().select("#answer table")[:3]
+    assert review.tbody.tr.td.text.startswith("q3")
     rows = {row.th.text: [cell.text for cell in row("td")] for row in grid.tbody("tr")}
     assert list(rows) == [f"q3 ({LABELS['q3']})" if item == "q3" else item for item in ITEMS]
     assert [marks[0] for marks in rows.values() if "Large" in "".join(marks)] == ["▼ Large"]
     assert "Gender, against Boys" in grid.thead.text
-    assert impact.tbody.tr.td.text == "Girls against Boys"
+    assert [row.td.text for row in impact.tbody("tr")] == ["Girls against Boys"]
 
 
 @pytest.mark.parametrize(("audience", "linked"), [("analyst", len(ITEMS)), ("stakeholder", 1)])
