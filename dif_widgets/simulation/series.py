@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from dif_widgets.data.reading import unchecked_responses
 from dif_widgets.errors import SpecError
 from dif_widgets.options import checks as check
 from dif_widgets.options.base import Spec
@@ -17,6 +18,10 @@ from dif_widgets.stats.arrays import Bools, Floats, Keys
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.vocabulary import CALIBRATED, KINDS_OF_DIF, Dif, Hypothesis
 from dif_widgets.workflows.dispatch import fit_unchecked
+from dif_widgets.workflows.multilevel.fit import Verdicts, find_verdicts
+from dif_widgets.workflows.multilevel.options import MultilevelSpec
+from dif_widgets.workflows.multilevel.prepare import prepare
+from dif_widgets.workflows.outcome import Outcome
 from dif_widgets.workflows.registry import workflow_of
 
 from .design import NUMBER, POSITIVE, SHARE, Design, Score
@@ -38,7 +43,7 @@ class SeriesDesign(Design):
 
     def analyse(self, spec: Spec, data: pd.DataFrame, progress: Progress) -> list[Score]:
         """Score the calibrated test by its verdicts, and the series by whether either of its tests is significant."""
-        outcome = fit_unchecked(spec, data, progress)
+        outcome = _tests(spec, data, progress)
         findings, first = outcome.findings, outcome.findings[0].contrast
         series = [
             row
@@ -56,6 +61,13 @@ class SeriesDesign(Design):
             inconclusive = not flagged and any(finding.dif == Dif.INCONCLUSIVE for finding in findings)
             calibrated = _scored(CALIBRATED, findings[0].rows[Hypothesis.UNIFORM], flagged, inconclusive)
         return [published, calibrated]
+
+
+def _tests(spec: Spec, data: pd.DataFrame, progress: Progress) -> Outcome | Verdicts:
+    """Fit what is scored. In a multilevel analysis, that spares the costly checks of proportional odds."""
+    if isinstance(spec, MultilevelSpec):
+        return find_verdicts(prepare(spec, unchecked_responses(spec, data)), progress)
+    return fit_unchecked(spec, data, progress)
 
 
 def _scored(method: str, row: Row, flagged: bool, inconclusive: bool) -> Score:

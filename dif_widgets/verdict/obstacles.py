@@ -7,17 +7,17 @@ import numpy as np
 from dif_widgets.data.people.groups import Groups
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import counted, quoted
-from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys
+from dif_widgets.stats.arrays import Floats, Ints, Keys
 from dif_widgets.thresholds import MIN_GROUP
 
 
 def obstacle(item: Item, groups: Groups, focal: int, ability: Floats | None = None) -> str:
     """Return why the focal group of this code cannot be compared with the reference, or "" if it can."""
-    members = {groups.names[code]: (groups.codes == code) & item.answered for code in (0, focal)}
+    members = {groups.names[code]: np.flatnonzero((groups.codes == code) & item.answered) for code in (0, focal)}
     return obstacle_among(item, members, ability)
 
 
-def obstacle_among(item: Item, members: Mapping[str, Bools | Ints], ability: Floats | None = None) -> str:
+def obstacle_among(item: Item, members: Mapping[str, Ints], ability: Floats | None = None) -> str:
     """Return why an item cannot be tested in these groups, or "". `members` selects those of each who answered it."""
     answers = {name: item.values[own] for name, own in members.items()}
     for name, given in answers.items():

@@ -8,7 +8,9 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 import dif_widgets as dw
+from dif_widgets.progress import quiet
 from dif_widgets.simulation.multilevel import Survey
+from dif_widgets.workflows.dispatch import fit_unchecked
 from tests import samples
 from tests.cluster import on_dask
 from tests.helpers import page_text, pdf_pages, row
@@ -162,3 +164,13 @@ def test_another_focal_group_that_is_untestable_does_not_spoil_the_curve():
     result = dw.MultilevelDIF(**design.spec().options() | {"focal": [1, 2]}).fit(data)
     assert (result.verdicts["dif"] == "untestable").tolist() == [False, True]
     assert not dw.simulate(result, runs=2, n_jobs=1).runs.query("method == 'calibrated'")["failed"].any()
+
+
+def test_a_simulated_survey_is_scored_as_a_whole_analysis_of_it_would_be():
+    design = Survey(clusters=10, size=60, kind="ordinal", dif=-1.0)
+    data = design.draw(np.random.default_rng(0))
+    whole = fit_unchecked(design.spec(), data)
+    scores = design.analyse(design.spec(), data, quiet)
+    uniform = [whole.only.row(method, "uniform", whole.findings[0].contrast) for method in ("multilevel", "calibrated")]
+    assert [(score.estimate, score.ci_low) for score in scores] == [(own.estimate, own.ci_low) for own in uniform]
+    assert scores[1].flagged == whole.findings[0].flagged

@@ -1,6 +1,6 @@
 """The Laplace approximation to a logit mixed model's likelihood, with its exact gradient."""
 
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,8 @@ MAX_MODE_STEPS = 200
 INFEASIBLE = 1e30
 # In logits. Separated data drive a random effect's SD without bound, until the identity is rounded out of I + L'ZWZL.
 MAX_SPREAD = 1e3
+# From this many trials a block, one matrix product for each is quicker than passes over all the trials.
+LARGE_BLOCK = 500
 
 
 @cache
@@ -141,7 +143,7 @@ class Laplace:
         per_factor -= volume.transpose(1, 0, 2).reshape(size, -1).dot(state.inverse.reshape(-1, size))
         per_coef = self.trials.terms.dot(per_trial)
         if per_gap.size:
-            per_coef += self.trials.spacing.terms.dot(per_gap)
+            per_coef += self.trials.spacing.gradient(per_gap)
         return Evaluation(
             point=point,
             state=state,
@@ -163,12 +165,27 @@ class Laplace:
         return -here.llf, here.gradient
 
     def working_model(self, state: State) -> WorkingModel:
-        spacing, weighted = self.trials.spacing, self.trials.terms * state.weights
-        gram = weighted.dot(self.trials.terms.T) + self.ridge
+        spacing, (gram, cross) = self.trials.spacing, self._weighted_products(state.weights)
+        gram += self.ridge
         if spacing.counts.size:
             gram += spacing.information(spacing.evaluate(state.coef)[1])
-        cross = self.sums(weighted, self.slope_terms).transpose(1, 2, 0).copy()
         return WorkingModel(random=self.random, state=state, gram=gram, cross=cross)
+
+    def _weighted_products(self, weights: Floats) -> tuple[Floats, Floats]:
+        """Return X'WX, and each block's Z'WX."""
+        terms, count = self.trials.terms, len(self.trials.terms)
+        if weights.size < LARGE_BLOCK * self.blocks.count:
+            weighted = terms * weights
+            return weighted.dot(terms.T), self.sums(weighted, self.slope_terms).transpose(1, 2, 0).copy()
+        products = np.array([own @ (own[:count] * weights[trials]).T for trials, own in self._block_terms])
+        return products[:, :count].sum(axis=0), products[:, count:].copy()
+
+    @cached_property
+    def _block_terms(self) -> list[tuple[slice, Floats]]:
+        """Return each block's trials, with their fixed and then their random terms."""
+        terms = np.vstack([self.trials.terms, np.ones(self.trials.cells.size), *self.slope_terms])
+        spans = map(slice, self.blocks.starts, self.blocks.starts + self.blocks.sizes)
+        return [(trials, terms[:, trials]) for trials in spans]
 
     def rough_hessian(self, point: Floats) -> Floats:
         """Return an approximate Hessian that is positive definite wherever the point is."""

@@ -96,7 +96,7 @@ class Quadrature:
         spacing, slopes = self.trials.spacing.evaluate(coef)
         llf, shares = self.integrals(coef, factor)
         per_trial, per_factor = self.scores(coef, factor, shares)
-        per_coef = self.trials.terms @ per_trial + self.trials.spacing.terms @ slopes
+        per_coef = self.trials.terms @ per_trial + self.trials.spacing.gradient(slopes)
         return -llf - spacing, -np.concatenate([per_coef, per_factor.sum(axis=1)])
 
 

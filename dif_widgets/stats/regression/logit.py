@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
-from dif_widgets.stats.arrays import Blocks, Floats, Ints
+from dif_widgets.stats.arrays import Blocks, Floats, Ints, combine
 from dif_widgets.stats.batches import cross_products
 from dif_widgets.stats.fit import Fit
 from dif_widgets.stats.newton import Iterate, maximise
@@ -23,28 +23,47 @@ LARGEST_EXPONENT = 700.0
 
 @dataclass(frozen=True, kw_only=True)
 class Spacing:
-    """The likelihood's term for answers in the middle categories."""
+    """The likelihood's term for answers in the middle categories.
 
-    terms: Floats
+    Each such answer lies in a gap between two cuts. Most cells share the same few gaps, which are worked out once.
+    """
+
+    gap_terms: Floats  # terms by distinct gaps
+    gap_of: Ints  # for each count
     counts: Floats
     cells: Ints
 
+    @cached_property
+    def terms(self) -> Floats:
+        """Return the terms of each count's gap."""
+        return self.gap_terms.take(self.gap_of, axis=1)
+
+    @cached_property
+    def _totals(self) -> Floats:
+        return self._by_gap(self.counts)
+
+    def _by_gap(self, values: Floats) -> Floats:
+        return np.bincount(self.gap_of, values, self.gap_terms.shape[1]).astype(float, copy=False)
+
     def in_order(self, coef: Floats) -> bool:
         """Return whether the cut points are in order."""
-        return not self.counts.size or bool((coef @ self.terms > 0).all())
+        return not self.counts.size or bool((coef @ self.gap_terms > 0).all())
 
     def evaluate(self, coef: Floats) -> tuple[float, Floats]:
-        """Return the spacing term's log likelihood, and its derivative for each gap."""
+        """Return the spacing term's log likelihood, and its derivative for each count's gap."""
         if not self.counts.size:
             return 0.0, self.counts
-        gaps = coef @ self.terms
+        gaps = coef @ self.gap_terms
         if (gaps <= 0).any():
-            return -np.inf, np.zeros(gaps.size)
+            return -np.inf, np.zeros(self.counts.size)
         shares = -np.expm1(-gaps)
-        return float(self.counts @ np.log(shares)), self.counts * (1 / shares - 1)
+        return float(self._totals @ np.log(shares)), self.counts * (1 / shares - 1).take(self.gap_of)
+
+    def gradient(self, slopes: Floats) -> Floats:
+        return self.gap_terms @ self._by_gap(slopes)
 
     def information(self, slopes: Floats) -> Floats:
-        return (self.terms * slopes * (1 + slopes / self.counts)) @ self.terms.T
+        return (self.gap_terms * self._by_gap(slopes * (1 + slopes / self.counts))) @ self.gap_terms.T
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,10 +85,11 @@ class Trials:
         spacing, design = self.spacing, np.empty((len(terms) + len(self.terms), self.cells.size))
         np.take(terms, self.cells, axis=1, out=design[: len(terms)], mode="clip")  # the default mode would copy
         design[len(terms) :] = self.terms
+        unspaced = np.zeros((len(terms), spacing.gap_terms.shape[1]))
         return replace(
             self,
             terms=design,
-            spacing=replace(spacing, terms=np.concatenate([np.zeros((len(terms), spacing.cells.size)), spacing.terms])),
+            spacing=replace(spacing, gap_terms=np.concatenate([unspaced, spacing.gap_terms])),
             start=np.concatenate([np.zeros(len(terms)), self.start]),
         )
 
@@ -114,7 +134,11 @@ def expand(counts: Floats, free: Floats | None = None) -> Trials:
     totals = counts[:-1] + counts[1:]
     cell, cut = np.nonzero(totals.T)
     middle, below = np.nonzero(counts[1:-1].T)
-    spacing = Spacing(terms=at(middle, below) - at(middle, below + 1), counts=counts[below + 1, middle], cells=middle)
+    gap_of = combine(below, *(() if free is None else free[:, middle])) if middle.size else middle
+    one = np.empty(gap_of.max(initial=-1) + 1, dtype=np.int64)  # of the counts in each gap
+    one[gap_of] = np.arange(gap_of.size)
+    gap_terms = at(middle[one], below[one]) - at(middle[one], below[one] + 1)
+    spacing = Spacing(gap_terms=gap_terms, gap_of=gap_of, counts=counts[below + 1, middle], cells=middle)
     design = at(cell, cut)
     above = 1 - np.cumsum(counts.sum(axis=1))[:-1] / counts.sum()
     start = np.concatenate([np.zeros(len(design) - len(cuts)), logit(above.clip(1e-12, 1 - 1e-12))])
@@ -135,7 +159,7 @@ def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = 
     `absorbed` gives each block of trials an intercept, in place of the last cut's.
     """
     if absorbed:
-        spacing = replace(trials.spacing, terms=trials.spacing.terms[:-1])
+        spacing = replace(trials.spacing, gap_terms=trials.spacing.gap_terms[:-1])
         trials = replace(trials, terms=trials.terms[:-1], spacing=spacing, start=trials.start[:-1])
     spacing, count = trials.spacing, trials.start.size
 
@@ -150,7 +174,7 @@ def fit_logit(trials: Trials, absorbed: Blocks | None = None, influence: bool = 
         spacing_llf, slopes = spacing.evaluate(coef)
         if slopes.size:
             information += spacing.information(slopes)
-            gradient += spacing.terms @ slopes
+            gradient += spacing.gradient(slopes)
         # A trace of ridge keeps a separated model's information invertible.
         information += 1e-14 * (information.trace() + 1e-200) * np.eye(count)
         step = newton_step(information, -gradient)[0]

@@ -1,5 +1,7 @@
 """The multilevel workflow: the published series, its comparators and the calibrated test."""
 
+from dataclasses import dataclass
+
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.responses import Responses
 from dif_widgets.options.kinds import Kind
@@ -16,9 +18,10 @@ from dif_widgets.workflows.models.terms import ModelFit, Term, design
 from dif_widgets.workflows.series.calibration import ReferenceCurve
 from dif_widgets.workflows.series.curves import Curves
 from dif_widgets.workflows.series.disagreement import Published
-from dif_widgets.workflows.series.findings import judge
+from dif_widgets.workflows.series.findings import SeriesFinding, judge
 from dif_widgets.workflows.series.outcome import Analysis
 
+from .calibrated import QuestionTests
 from .clusters import ClusterDetails
 from .options import MultilevelSpec
 from .outcome import PUBLISHED, MultilevelOutcome
@@ -33,20 +36,41 @@ def fit(spec: MultilevelSpec, responses: Responses, progress: Progress) -> Multi
     return fit_study(study, progress)
 
 
-def fit_study(study: MultilevelStudy, progress: Progress) -> MultilevelOutcome:
+@dataclass(frozen=True, kw_only=True)
+class Verdicts:
+    """The published series and the calibrated test, without the comparators and checks that only a report needs."""
+
+    series: Series
+    cluster_levels: Floats
+    tested: QuestionTests
+    rows: list[Row]
+    findings: list[SeriesFinding]
+
+
+def find_verdicts(study: MultilevelStudy, progress: Progress) -> Verdicts:
     spec, item, groups = study.spec, study.item, study.responses.groups
     with working_on(progress, "Fitting the model series"):
         series = _published(study)
         rows = series.rows(PUBLISHED, item, groups, spec.alpha)
         published = Published(series=series, rows=rows, ability=study.ability)
-        compared_models, compared_rows, compared_notes = _comparators(study, series)
-        models = {model.value: series.summary(model) for model in Model} | compared_models
 
     with working_on(progress, "Running the calibrated test"):
         levels = _cluster_levels(study, series)
         curve = ReferenceCurve.of(series, study.ability.raw, levels) if item.categorical else None
         tested = calibrate(study, curve, series.fits[Model.UNIFORM] if series.converged(Hypothesis.UNIFORM) else None)
         rows, findings = judge(item, groups, spec.alpha, tested.calibrations, published, spec.measured)
+    return Verdicts(
+        series=series, cluster_levels=levels, tested=tested, rows=[*rows, *published.rows], findings=findings
+    )
+
+
+def fit_study(study: MultilevelStudy, progress: Progress) -> MultilevelOutcome:
+    spec, item, groups = study.spec, study.item, study.responses.groups
+    verdicts = find_verdicts(study, progress)
+    series, tested = verdicts.series, verdicts.tested
+    with working_on(progress, "Checking the models"):
+        compared_models, compared_rows, compared_notes = _comparators(study, series)
+        models = {model.value: series.summary(model) for model in Model} | compared_models
         clusters = ClusterDetails(study=study, series=series, gaps=tested.gaps)
         odds = (
             _proportional_odds(study, series) if item.kind == Kind.ORDINAL and models[Model.UNIFORM].converged else {}
@@ -57,14 +81,14 @@ def fit_study(study: MultilevelStudy, progress: Progress) -> MultilevelOutcome:
         ability=study.ability.raw,
         groups=groups.codes,
         alpha=spec.alpha,
-        cluster_levels=levels,
+        cluster_levels=verdicts.cluster_levels,
     )
     analysis = Analysis(
         item=item,
         ability=study.ability,
         models=models,
-        rows=[*rows, *published.rows, *compared_rows],
-        findings=findings,
+        rows=[*verdicts.rows, *compared_rows],
+        findings=verdicts.findings,
         curves=curves,
         notes=[*compared_notes, *tested.notes, *clusters.notes, *_model_notes(models, odds, spec.alpha)],
     )

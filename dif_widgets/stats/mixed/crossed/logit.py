@@ -103,7 +103,7 @@ class _Laplace:
             + posterior.by_roots(self.by_link @ state.residuals, posterior.at_links(drift))
             - posterior.by_roots(posterior.weights, spread.with_link)
         )
-        per_coef = self.trials.terms @ per_trial + self.trials.spacing.terms @ slopes
+        per_coef = self.trials.terms @ per_trial + self.trials.spacing.gradient(slopes)
         return -state.llf - spacing, -np.r_[per_coef, per_root]
 
     def curvature(self, point: Floats) -> Floats:
