@@ -75,7 +75,8 @@ def predict(likelihood: Likelihood, fit: Calibration) -> Predictions:
         given = answers.categories(block, stored)
         chosen = widths.cumsum()[:, None] - widths + np.maximum(given, 0)
         own = reciprocals[block.group, features]
-        total, moment = (np.take_along_axis(rows @ posterior, chosen, 0) for rows in (own, own * nodes))
+        flat = chosen * block.people.size + np.arange(block.people.size)
+        total, moment = ((rows @ posterior).take(flat) for rows in (own, own * nodes))
         band = np.clip(np.rint(moment / total / BAND_WIDTH).astype(int) + BANDS // 2, 0, BANDS - 1)
         shares = (given >= 0) * block.weights / total
         starts = np.arange(0, shares.size + 1, len(shares))

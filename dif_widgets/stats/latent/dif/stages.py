@@ -135,7 +135,7 @@ def first_stage(
     """Fit a model with no guessing, from the start that the correlations give."""
     trait = Trait(spacing=correlations.posterior_sd / NODES_PER_SD, flexible=True)
     form = Form(answers, item_models(answers, rating_model), trait)
-    model = _model(Likelihood(form), anchors)
+    model = _model(likelihood_of(form), anchors)
     fit = model.fit(correlations.start(form), ROUGH if anchors is None else final_tolerance(form))
     return Stage(model=model, fit=fit, sampling=sampling)
 

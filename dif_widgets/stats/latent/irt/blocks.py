@@ -62,10 +62,41 @@ class Packer:
 
     def blocks(self, items: Sequence[ItemAnswers]) -> Iterator[Block]:
         """Pack the answers into blocks. The items' points are categories numbered from 0, or standard scores."""
+        complete = all(item.people is None for item in items) and not self.continuous.any()
         for first in range(0, self.groups.size, TABLE_PEOPLE):
+            if complete:
+                yield from self._complete(items, slice(first, first + TABLE_PEOPLE))
+                continue
             table = _table(items, first, min(first + TABLE_PEOPLE, self.groups.size))
             for rows in _alike(table, self.groups[first : first + TABLE_PEOPLE]):
                 yield from self._halved(table[rows], first + rows)
+
+    def _complete(self, items: Sequence[ItemAnswers], span: slice) -> Iterator[Block]:
+        """Yield the blocks of people who answered every item with a category. They need no sparse table."""
+        widths, groups = self.widths, self.groups[span]
+        every, features = np.arange(widths.size), np.arange(widths.sum() + 1)
+        kept, expansion = _without_implied(features, widths, np.ones(widths.size, dtype=bool))
+        item_of, categories = every.repeat(widths)[kept[:-1]], runs(np.zeros_like(widths), widths)[kept[:-1]]
+        stored = np.ones((kept.size, groups.size), dtype=np.uint8)
+        for row, item, category in zip(stored, item_of, categories.tolist(), strict=False):
+            row[:] = items[item].points[span] == category
+        for members in _by_group(np.arange(groups.size), groups):
+            for rows in self._halves(members):
+                still_working()
+                yield Block(
+                    group=int(groups[rows[0]]),
+                    people=span.start + rows,
+                    weights=self.weights[span][rows],
+                    items=every,
+                    features=features,
+                    stored=stored.take(rows, axis=1),
+                    expansion=expansion,
+                )
+
+    def _halves(self, rows: Ints) -> list[Ints]:
+        if not _too_large(rows.size, self.widths):
+            return [rows]
+        return [part for half in np.array_split(rows, 2) for part in self._halves(half)]
 
     def _halved(self, table: csr_array, people: Ints) -> Iterator[Block]:
         """Yield blocks of these people, halving their `table` until it is small and well filled.
@@ -76,9 +107,8 @@ class Packer:
         answered = np.bincount(table.indices)
         items = np.flatnonzero(answered)
         widths, middle = self.widths[items], (people.size + 1) // 2
-        cells = people.size * widths.sum()
         sparse = table.nnz < MIN_FILLED * people.size * items.size
-        if (cells > BLOCK_CELLS and people.size > 256) or (sparse and people.size > 64):
+        if _too_large(people.size, widths) or (sparse and people.size > 64):
             for half in (slice(middle), slice(middle, None)):
                 yield from self._halved(table[half], people[half])
             return
@@ -111,6 +141,10 @@ class Packer:
         return values
 
 
+def _too_large(people: int, widths: Ints) -> bool:
+    return bool(people * widths.sum() > BLOCK_CELLS and people > 256)
+
+
 def _table(items: Sequence[ItemAnswers], first: int, end: int) -> csr_array:
     """Return the answers as people by items, for the people from `first` up to `end`."""
     rows, cells, everyone = [], [], np.arange(end - first, dtype=np.int32)
@@ -131,7 +165,10 @@ def _alike(table: csr_array, groups: Ints) -> Iterator[Ints]:
     rows = np.flatnonzero((groups >= 0) & (np.diff(table.indptr) > 0))
     first_item = table.indices[table.indptr[rows]]
     last_item = table.indices[table.indptr[rows + 1] - 1]
-    rows = rows[np.lexsort([last_item, first_item])]
+    return _by_group(rows[np.lexsort([last_item, first_item])], groups)
+
+
+def _by_group(rows: Ints, groups: Ints) -> Iterator[Ints]:
     for group in range(groups.max() + 1):
         if (members := rows[groups[rows] == group]).size:
             yield from np.array_split(members, -(-members.size // BLOCK_PEOPLE))

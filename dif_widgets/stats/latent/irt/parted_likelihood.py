@@ -18,6 +18,7 @@ from .blocks import Block, runs
 from .form import Form, Tables
 from .likelihood import MIN_LOG, Information, Likelihood, normalised
 from .parts import NO_PART
+from .summed_likelihood import SummedLikelihood, worth_summing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +61,9 @@ class _Integrated:
 
 
 def likelihood_of(form: Form) -> Likelihood:
-    return PartedLikelihood(form) if form.part_count else Likelihood(form)
+    if form.part_count:
+        return PartedLikelihood(form)
+    return SummedLikelihood(form) if worth_summing(form) else Likelihood(form)
 
 
 class PartedLikelihood(Likelihood):

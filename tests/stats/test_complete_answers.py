@@ -1,0 +1,63 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from dif_widgets.stats.latent.irt.answers import Answers
+from dif_widgets.stats.latent.irt.blocks import ItemAnswers
+from dif_widgets.stats.latent.irt.form import Form, item_models
+from dif_widgets.stats.latent.irt.items import Guessing
+from dif_widgets.stats.latent.irt.likelihood import Likelihood
+from dif_widgets.stats.latent.irt.parted_likelihood import likelihood_of
+from dif_widgets.stats.latent.irt.summed_likelihood import SummedLikelihood
+from dif_widgets.stats.latent.irt.trait import Trait
+
+PEOPLE = 11_000
+
+
+def binary_items(rng, count):
+    logits = rng.normal(size=PEOPLE) + rng.normal(size=(count, 1)) + rng.logistic(size=(count, PEOPLE))
+    return [ItemAnswers(points=points) for points in (logits > 0) * 1]
+
+
+def form_of(rng, items):
+    answers = Answers(items, rng.integers(2, size=PEOPLE), rng.lognormal(0, 0.5, PEOPLE))
+    return Form(answers, item_models(answers, "graded"), Trait(spacing=0.4, flexible=True))
+
+
+@pytest.mark.parametrize("count", [3, 25])
+def test_posteriors_on_a_grid_of_sums_give_what_each_persons_own_does(count):
+    rng = np.random.default_rng(count)
+    form = form_of(rng, binary_items(rng, count))
+    parameters = rng.normal(0, 0.2, (2, form.size))
+    parameters[:, form.slopes] += np.r_[-1, 4, np.ones(count - 2)]
+    summed, plain = likelihood_of(form), Likelihood(form)
+    assert type(summed) is SummedLikelihood
+    for ours, theirs in zip(summed.evaluate(parameters), plain.evaluate(parameters), strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=1e-8, atol=1e-5)
+    ours, theirs = (own.information(parameters, degree=14) for own in (summed, plain))
+    np.testing.assert_allclose(ours.outer, theirs.outer, rtol=1e-8, atol=1e-5)
+    # Both take a finite difference, and the plain one's polynomials miss a little of the variance.
+    np.testing.assert_allclose(ours.observed, theirs.observed, rtol=0, atol=1e-5 * theirs.observed.max())
+
+
+def test_a_blank_a_rating_or_guessing_leaves_each_person_their_own_posterior():
+    rng = np.random.default_rng(0)
+    first, *rest = binary_items(rng, 4)
+    blank = ItemAnswers(people=np.arange(1, PEOPLE), points=first.points[1:])
+    rating = replace(first, points=first.points + rest[0].points)
+    whole = form_of(rng, [first, *rest])
+    guessed = Form(whole.answers, [Guessing()] * 4, whole.trait)
+    for form in (form_of(rng, [blank, *rest]), form_of(rng, [rating, *rest]), guessed):
+        assert type(likelihood_of(form)) is Likelihood
+
+
+def test_complete_answers_are_packed_as_they_are_when_each_item_lists_its_people(monkeypatch):
+    monkeypatch.setattr("dif_widgets.stats.latent.irt.blocks.TABLE_PEOPLE", 4000)
+    rng = np.random.default_rng(0)
+    items = [ItemAnswers(points=rng.integers(width, size=PEOPLE)) for width in [2, 5, 3] * 20]
+    listed = [replace(item, people=np.arange(PEOPLE)) for item in items]
+    groups, weights = rng.integers(3, size=PEOPLE), rng.lognormal(size=PEOPLE)
+    for dense, sparse in zip(*(Answers(own, groups, weights).blocks for own in (items, listed)), strict=True):
+        for part in ("group", "people", "weights", "items", "features", "stored", "values"):
+            np.testing.assert_array_equal(getattr(dense, part), getattr(sparse, part))
