@@ -89,6 +89,16 @@ def exports():
     print(f"\nA slider's new chart, in the slowest lesson: {max(map(best_time, moves)):.2f} s")
 
 
+def power():
+    """The work behind the wizard's first power curve: one run for each size of gap."""
+    heading("First power curve, in Python", "People", "CPU seconds")
+    data, scores = dw.datasets.prayer_survey(), ["religimp", "churchatd"]
+    result = dw.MultilevelDIF(item="prayerfreq", group="gender", focal="Women", ability=scores, cluster="state").fit(
+        data
+    )
+    row("Prayer survey", len(data), best_time(lambda: dw.simulate(result, runs=1, n_jobs=1)))
+
+
 @contextmanager
 def wizard_tab(code):
     """Yields the tab, and the seconds from running the cell to the wizard's first screen."""
@@ -147,6 +157,6 @@ def wizard_on_large_files():
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        for part in (command_line, exports, wizard_on_examples, wizard_on_large_files):
+        for part in (command_line, exports, power, wizard_on_examples, wizard_on_large_files):
             if "".join(sys.argv[1:2]) in part.__name__:
                 part()

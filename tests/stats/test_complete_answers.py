@@ -34,9 +34,9 @@ def test_posteriors_on_a_grid_of_sums_give_what_each_persons_own_does(count):
     summed, plain = likelihood_of(form), Likelihood(form)
     assert type(summed) is SummedLikelihood
     for ours, theirs in zip(summed.evaluate(parameters), plain.evaluate(parameters), strict=True):
-        np.testing.assert_allclose(ours, theirs, rtol=1e-8, atol=1e-5)
+        np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-8 * np.abs(theirs).max())
     ours, theirs = (own.information(parameters, degree=14) for own in (summed, plain))
-    np.testing.assert_allclose(ours.outer, theirs.outer, rtol=1e-8, atol=1e-5)
+    np.testing.assert_allclose(ours.outer, theirs.outer, rtol=0, atol=1e-8 * theirs.outer.max())
     # Both take a finite difference, and the plain one's polynomials miss a little of the variance.
     np.testing.assert_allclose(ours.observed, theirs.observed, rtol=0, atol=1e-5 * theirs.observed.max())
 
