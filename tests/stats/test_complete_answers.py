@@ -3,11 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from dif_widgets.stats.arrays import matvec
 from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.blocks import ItemAnswers
 from dif_widgets.stats.latent.irt.form import Form, item_models
 from dif_widgets.stats.latent.irt.items import Guessing
-from dif_widgets.stats.latent.irt.likelihood import Likelihood
+from dif_widgets.stats.latent.irt.likelihood import DEGREE, Likelihood
 from dif_widgets.stats.latent.irt.parted_likelihood import likelihood_of
 from dif_widgets.stats.latent.irt.summed_likelihood import SummedLikelihood
 from dif_widgets.stats.latent.irt.trait import Trait
@@ -35,10 +36,12 @@ def test_posteriors_on_a_grid_of_sums_give_what_each_persons_own_does(count):
     assert type(summed) is SummedLikelihood
     for ours, theirs in zip(summed.evaluate(parameters), plain.evaluate(parameters), strict=True):
         np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-8 * np.abs(theirs).max())
-    ours, theirs = (own.information(parameters, degree=14) for own in (summed, plain))
-    np.testing.assert_allclose(ours.outer, theirs.outer, rtol=0, atol=1e-8 * theirs.outer.max())
-    # Both take a finite difference, and the plain one's polynomials miss a little of the variance.
-    np.testing.assert_allclose(ours.observed, theirs.observed, rtol=0, atol=1e-5 * theirs.observed.max())
+    information, outer = summed.information(parameters, DEGREE), plain.outer(parameters)
+    np.testing.assert_allclose(information.outer, outer, rtol=0, atol=1e-8 * outer.max())
+    step = rng.normal(0, 1e-6, parameters.shape)
+    fall = (plain.evaluate(parameters - step)[1] - plain.evaluate(parameters + step)[1]) / 2
+    # The information takes a finite difference of its own, which is good to about one in a million.
+    np.testing.assert_allclose(matvec(information.observed, step), fall, rtol=0, atol=1e-6 * np.abs(fall).max())
 
 
 def test_a_blank_a_rating_or_guessing_leaves_each_person_their_own_posterior():
