@@ -25,10 +25,9 @@ def fits_after(wizard, **changes):
     assert str(result) == str(fresh)
     pd.testing.assert_frame_equal(result.tests, fresh.tests)
     ran = {(Path(file), name) for file, _, name in pstats.Stats(profile).stats}
-    numerics = {
-        name for file, name in ran if "stats" in file.parts and "dif_widgets" in file.parts and file.stem != "reuse"
-    }
-    return {name for name in numerics if name.startswith(("fit_", "compare", "calibrate", "match"))}
+    numerics = {(file.stem, name) for file, name in ran if "stats" in file.parts and "dif_widgets" in file.parts}
+    numerics -= {("reuse", "fit"), ("comparison", "fit")}  # these only look one up
+    return {name for _, name in numerics if name.startswith(("fit", "compare", "calibrate", "match"))}
 
 
 @pytest.mark.parametrize("workflow", EVERY_WORKFLOW)
