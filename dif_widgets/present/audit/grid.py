@@ -26,6 +26,10 @@ MAX_COLUMNS = 7  # that fit a page
 MAX_ROWS = 40  # beyond this, only the items with something to show have a row
 ARROWS = {Favours.REFERENCE: "▼", Favours.FOCAL: "▲", Favours.MIXED: "◆"}
 QUIET = {"Negligible": "·", "Not tested": "–"}
+ALONG = (
+    "Along an amount, its higher values take the place of the group, and a size is the gap's whole span from the 10th "
+    "to the 90th percentile."
+)
 # By the sign that calls for it. The workflow's terms fill in the blanks.
 LEGEND = {
     "▼": "▼ The column's group {lower} than {peers} in {reference}.",
@@ -104,7 +108,7 @@ def _legend(cells: list[Cell | None], terms: Vocabulary, lower: str, reference: 
     words = {"peers": terms.peers, "trait": terms.trait, "lower": lower, "reference": reference}
     notes = [text.format(**words) for sign, text in LEGEND.items() if sign in signs]
     if any(cell and cell.finding.contrast.is_a_trend for cell in cells):
-        notes.append("Along an amount, its higher values take the place of the group, and a gap with ◆ turns.")
+        notes.append(ALONG)
     bounds = bounds_of(cell.finding for cell in cells if cell and cell.finding.undecided)
     if limits := " or ".join(sorted(f"{moderate:g} {UNITS[measure]}" for measure, (moderate, _) in bounds.items())):
         notes.append(
