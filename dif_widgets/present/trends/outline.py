@@ -24,8 +24,8 @@ from . import curves
 
 KEPT = ("answer", "items", "parts", "data", "item_analysis", "model", "method", "tests", "limits")
 LIMITS = [
-    "Along an amount, a gap may follow a line or one bend. One that turns several times, or that lies beyond the 10th "
-    "or the 90th percentile, can be missed.",
+    "Along an amount, a gap may follow a line or one bend. One that turns more often is at best called inconclusive, "
+    "and one that lies beyond the 10th or the 90th percentile can be missed.",
     "Along an amount, only the average gap is tested, not one that differs between the steps of a rating or from one "
     "level of the trait to another. Blanks are not compared, and the effect on totals is not added up.",
 ]

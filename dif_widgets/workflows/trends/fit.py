@@ -1,5 +1,6 @@
 """Running a screen along an amount."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,10 +13,12 @@ from dif_widgets.data.people.ledger import Loss
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import quoted
 from dif_widgets.progress import Progress, working_on
-from dif_widgets.stats.latent.trends.comparison import compare_along
+from dif_widgets.stats.latent.trends.comparison import TrendComparison, compare_along
 from dif_widgets.stats.latent.trends.shapes import Shapes
+from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.evidence import Reading
 from dif_widgets.verdict.finding import Finding
+from dif_widgets.verdict.rule import inconclusive
 from dif_widgets.verdict.vocabulary import CALIBRATED, Dif, Favours, Hypothesis, Where
 from dif_widgets.workflows.screen.calibrated import evidence
 from dif_widgets.workflows.screen.calibrated.bundles import judge_bundles
@@ -38,6 +41,10 @@ FOUND = {
     Dif.NONE: "Among {trait.peers}, no change in the answers was found along the amount",
     Dif.UNIFORM: "Among {trait.peers}, the answers change along the amount",
 }
+MISFIT = (
+    "Its answers seem to change along the amount in a way that neither a line nor one bend follows. Look at the dots "
+    "in its chart, or put the amount in bands."
+)
 
 
 def fit(
@@ -55,6 +62,10 @@ def fit(
     by_item = {one.subject: one for one in evidence.judge_items(rule, family, measurements)}
     models = {item: measured for measured in measurements for item in measured.scale.items}
     findings = [_directed(by_item[item], models[item], index, spec.alpha) for index, item in enumerate(spec.items)]
+    misfitting = _misfitting(spec, measurements)
+    findings = [
+        inconclusive(one, MISFIT) if one.dif == Dif.NONE and one.subject in misfitting else one for one in findings
+    ]
     skipped = [Note("The classical methods compare groups, so they were not run along an amount.", Topic.COMPARATORS)]
     return TrendOutcome(
         spec=spec,
@@ -106,6 +117,25 @@ def _measure(study: ScreenStudy, shapes: Shapes, scale: ItemSet, directions: Dir
         **plan.settings,
     )
     return plan.fitted(measured, comparison)
+
+
+def _misfitting(spec: ScreenSpec, measurements: Sequence[Measurement]) -> set[str]:
+    """Return the items whose gap departs from the two shapes, significantly and by enough to matter."""
+    every = [
+        (spec.items[index], measured.effect_scales[index], misfit)
+        for measured in measurements
+        if isinstance(measured.comparison, TrendComparison)
+        for index, tested, misfit in zip(
+            measured.item_indices, measured.tested, measured.comparison.misfits, strict=False
+        )
+        if tested and index < len(spec.items)
+    ]
+    adjusted = Adjustment(spec.p_adjust).adjust([misfit.p_value for _, _, misfit in every])
+    return {
+        item
+        for (item, scale, misfit), p_value in zip(every, adjusted, strict=True)
+        if p_value < spec.alpha and misfit.span * scale.factor >= scale.bounds[0]
+    }
 
 
 def _turns(measured: Measurement, item_index: int, alpha: float) -> bool:

@@ -128,6 +128,13 @@ def test_a_bundle_that_drifts_is_one_finding():
     assert found.verdicts["dif"].tolist() == ["inconclusive"] * 4 + ["none"] * 10
 
 
+def test_a_gap_that_turns_several_times_is_not_cleared():
+    design = Ages(people=8000, items=10, studied=1, dif=-1.0, course="wave")
+    verdicts = dw.ItemScreen(**ROLES | {"items": design.names}).fit(design.draw(np.random.default_rng(0))).verdicts
+    assert verdicts["dif"].tolist() == ["inconclusive"] + ["none"] * 9
+    assert "neither a line nor one bend" in verdicts["reason"][0]
+
+
 def test_numbered_occasions_can_be_the_amount():
     design = Waves(people=800, items=10, occasions=4, dif=1.5)
     roles = {"person": "person", "occasion": "occasion", "group": "occasion", "trends": ["occasion"]}

@@ -6,6 +6,7 @@ a distribution of its own, so the trait may follow any course. An item is an anc
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,11 +39,19 @@ from .gaps import TrendGaps, joined, trend_gaps
 from .shapes import Shapes
 
 
+class Misfit(NamedTuple):
+    """What is left of an item's gap that neither the line nor the bend follows."""
+
+    p_value: float
+    span: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class TrendComparison(ItemComparison):
     """Its `free_gaps` are the items' lines, and its `gaps` are empty: `trends` takes their place."""
 
     trends: list[TrendGaps]
+    misfits: list[Misfit]  # empty where the bands are too few to show any
 
     @property
     def df(self) -> float:
@@ -93,17 +102,23 @@ def compare_along(
     stage = anchored(centred(first, agreed.centres), [anchors] * count, means, moved)
     for round_number in range(1, ANCHOR_ROUNDS + 1):
         by_band = [predict(own.model.likelihood, own.fit) for own in each_alone(stage, samplings)]
-        trends = trend_gaps(joined(by_band, shapes), shapes, anchors, sizes.binary, sampling)
+        predictions = joined(by_band, shapes)
+        trends = trend_gaps(predictions, shapes, shapes.terms, anchors, sizes.binary, sampling)
         widths = np.array([abs(own.span().estimate) * (own.test.p_value < ANCHOR_ALPHA) for own in trends])
         widths /= sizes.smallest
         following = anchors.revised(widths, voters, voters if round_number <= ANCHOR_ROUNDS // 2 else anchors.tied)
         if given_anchors or (following.tied == anchors.tied).all() or round_number == ANCHOR_ROUNDS:
             break
         anchors, stage = following, anchored(stage, [following] * count)
+    misfits = []
+    if (wiggles := shapes.wiggles) is not None:
+        left = trend_gaps(predictions, shapes, wiggles, anchors, sizes.binary, sampling)
+        misfits = [Misfit(own.test.p_value, float(np.ptp(wiggles @ own.estimates.coef))) for own in left]
     return TrendComparison(
         stage=stage,
         gaps=[],
         trends=trends,
+        misfits=misfits,
         linking=anchors,
         free_gaps=line,
         voters=voters,

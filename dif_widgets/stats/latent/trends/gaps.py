@@ -108,10 +108,10 @@ def _side_by_side(bands: Sequence[BandCounts]) -> BandCounts:
 
 
 def trend_gaps(
-    predictions: Predictions, shapes: Shapes, anchors: Anchors, binary: Bools, sampling: Sampling | None
+    predictions: Predictions, shapes: Shapes, terms: Floats, anchors: Anchors, binary: Bools, sampling: Sampling | None
 ) -> list[TrendGaps]:
-    """Return every item's gaps."""
-    regressions = [StepRegressions.fit(bands, shapes.terms) for bands in predictions.band_counts]
+    """Return every item's gaps. With other `terms` than the shapes' own, only the estimates and their test hold."""
+    regressions = [StepRegressions.fit(bands, terms) for bands in predictions.band_counts]
     found: dict[int, TrendGaps] = {}
     for own in anchored(regressions, predictions, anchors, sampling):
         items = own.regressions.bands.items

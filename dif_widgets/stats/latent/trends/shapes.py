@@ -93,6 +93,18 @@ class Shapes:
         return np.column_stack([self._band_means(own) for own in self.at(self._limited).T])
 
     @cached_property
+    def wiggles(self) -> Floats | None:
+        """Return a cubic and a quartic in the bands' order, less all that the line and the bend can follow.
+
+        They are bands by 2, and are None unless there are the five bands that this takes.
+        """
+        if (count := len(self.terms)) < 5:
+            return None
+        powers, root = np.linspace(-1, 1, count)[:, None] ** [0, 3, 4], np.sqrt(self.band_weights)[:, None]
+        wiggles = np.linalg.qr(root * np.hstack([self.terms, powers]))[0][:, 3:] / root
+        return wiggles / np.ptp(wiggles, axis=0)
+
+    @cached_property
     def contrasts(self) -> Floats:
         """Return what turns a value for each band into its line and its bend by least squares, as 2 by bands."""
         weighted = self.terms.T * self.band_weights
