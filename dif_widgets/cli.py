@@ -39,6 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--notebook", type=Path, help="a .ipynb notebook that reruns the analysis")
     run.add_argument("--tests", type=Path, help="the table of tests, as .csv")
     run.add_argument("--tables", type=Path, help="every table, as an .xlsx workbook")
+    run.add_argument("--scores", type=Path, help="a screen's score for each person, with their ID, as .csv")
     run.add_argument("--sheet", help="a workbook's sheet, or an .RData file's data frame")
     run.add_argument("--header-row", type=int, help="the row that holds the column names, from 1")
     run.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
@@ -79,6 +80,7 @@ def _check_outputs(options: argparse.Namespace) -> None:
     """Refuse, before any work, a name that is sure to fail or to lose something."""
     read = [path for path in (options.spec, options.data, options.join, options.key) if path]
     others = [(options.notebook, [".ipynb"]), (options.tests, [".csv"]), (options.tables, [".xlsx"])]
+    others.append((options.scores, [".csv"]))
     outputs = [*((path, REPORT_ENDINGS) for path in options.report), *(output for output in others if output[0])]
     for path, endings in outputs:
         check_output(path, endings, read)
@@ -128,6 +130,8 @@ def _run(options: argparse.Namespace) -> None:
     _check_outputs(options)
     _collect_garbage_rarely()
     spec = dw.load_spec(options.spec)
+    if options.scores and not isinstance(spec, dw.ItemScreen):
+        raise dw.ExportError("--scores is for a screen of a whole test, and this analysis is none. Leave it out.")
     if options.key:
         with warnings.catch_warnings(record=True, action="always", category=UserWarning) as remarks:
             keyed: dict[str, Any] = spec.options() | {"key": dw.read_key(options.key, spec.examined)}
@@ -143,7 +147,7 @@ def _run(options: argparse.Namespace) -> None:
     result = spec.fit(read_for_analysis(options.data, spec.file_columns, **_reading_options(options)))
     _say(str(result), sys.stdout)
     added, left_out = remarks_for(result, options.spec)
-    if left_out and (draws or options.tables):
+    if left_out and (draws or options.tables or options.scores):
         _say(f"dif-widgets: {left_out}", sys.stderr)
     if draws:
         _load_jsonschema_without_iri_parser()
@@ -155,6 +159,8 @@ def _run(options: argparse.Namespace) -> None:
         _say(f"Wrote {result.to_report(path, audience=options.audience, **added)}", sys.stderr)
     if options.notebook:
         _say(f"Wrote {result.to_notebook(options.notebook, **added)}", sys.stderr)
+    if options.scores:
+        _say(f"Wrote {result.to_scores(options.scores, added.get('decisions'))}", sys.stderr)
 
 
 def _answers(options: argparse.Namespace) -> None:

@@ -169,3 +169,14 @@ def verbal_traits():
     items = list(verbal().columns[1:])
     mode = {item: "do" if "Do" in item else "want" for item in items}
     return {"items": items, "group": "Gender", "focal": "M", "methods": ["crossed"], "item_traits": {"mode": mode}}
+
+
+def biased_quiz():
+    """Simulated: twelve items in three groups, a tenth of the answers blank. q0 and q1 are harder in groups 1 and 2."""
+    rng = np.random.default_rng(7)
+    group = rng.integers(3, size=4500)
+    trait = rng.normal(np.array([0, -0.6, 0.4])[group], np.array([1, 1.2, 0.9])[group])
+    eta = rng.uniform(1, 2, 12) * (trait[:, None] - rng.normal(0, 0.6, 12))
+    eta[:, :2] += np.array([0, -1, -1.4])[group, None]
+    answers = np.where(rng.random(eta.shape) < 0.1, np.nan, rng.logistic(size=eta.shape) < eta)
+    return pd.DataFrame(answers).add_prefix("q").assign(group=group)

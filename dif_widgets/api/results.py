@@ -39,6 +39,7 @@ class Result:
     """
 
     outcome: Outcome
+    _whole: Outcome | None = None  # the audit that it is a part of, which alone holds the table as it was given
 
     @property
     def spec(self) -> Spec:
@@ -91,13 +92,26 @@ class Result:
         outcome = self._as(SeriesOutcome, "critical_gamma")
         return outcome.sensitivity.critical_gamma if isinstance(outcome, PropensityOutcome) else None
 
+    def scores(self, decisions: Mapping[str, Any] | None = None, *, scale: str | None = None) -> pd.DataFrame:
+        """Return everyone's score in a screen, on the data's index: `theta`, its `se`, and `theta_ignoring_dif`.
+
+        A score is the posterior mean under one standard normal prior for all, in the reference group's SDs. For
+        `theta`, what is flagged has each group's own parameters. Items that `decisions` drop, as in `to_report`, are
+        left out of both. With several scales, `scale` names one, or any of its items.
+        """
+        from dif_widgets.export.scores import on_the_input
+        from dif_widgets.workflows.screen.outcome import ScreenOutcome
+
+        table = (self._whole or self.outcome).responses
+        return on_the_input(self._as(ScreenOutcome, "scores"), table, decisions, scale)
+
     def task(self, name: str) -> "Result":
         """Return the part of the result about one of several tasks."""
         return Result(self._as(SeriesOutcome, "task").task(name))
 
     def grouping(self, name: str | Sequence[str], focal: Level | None = None) -> "Result":
         """Return the ordinary result for one of several groupings. `focal` says which analysis, if that has several."""
-        return Result(self.outcome.grouping(name, focal))
+        return Result(self.outcome.grouping(name, focal), self._whole or self.outcome)
 
     def _as(self, kind: type[Own], wanted: str) -> Own:
         """Return the only analysis, or raise AttributeError if there are several or it has no such attribute."""
@@ -160,6 +174,12 @@ class Result:
         from dif_widgets.export.outputs import write_table
 
         return write_table(self.outcome, path, table)
+
+    def to_scores(self, path: PathLike, decisions: Mapping[str, Any] | None = None) -> Path:
+        """Write everyone's `scores`, with their ID, to a .csv file. It holds every scale, and all of an audit."""
+        from dif_widgets.export.scores import write_scores
+
+        return write_scores(self.outcome, (self._whole or self.outcome).responses, path, decisions)
 
     def __repr__(self) -> str:
         return summary.as_text(self.outcome)

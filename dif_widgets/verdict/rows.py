@@ -1,7 +1,7 @@
 """The rows of `result.tests`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from enum import Enum
 from operator import attrgetter
 from typing import Any
@@ -34,6 +34,7 @@ class Row:
     effect_measure: str = ""
     magnitude: str = ""
     status: Status = Status.OK
+    further_sizes: Mapping[str, float] = field(default_factory=dict, compare=False)  # only in its method's own table
 
     @property
     def ok(self) -> bool:
@@ -62,7 +63,7 @@ class Row:
         return replace(row, magnitude=scale.grade(effect, self.p_adjusted < alpha, [effect.interval(alpha / family)]))
 
 
-TEST_COLUMNS = ("item", "focal", *(column.name for column in fields(Row)[2:]))
+TEST_COLUMNS = ("item", "focal", *(column.name for column in fields(Row)[2:-1]))
 # These columns spell out a record's subject and contrast. Any other is the field of its name.
 _SOURCES = {"item": "subject", "focal": "contrast.level", "group": "contrast.grouping"}
 

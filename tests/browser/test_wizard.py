@@ -168,6 +168,8 @@ def test_the_screen(lab, desktop):
         items=data.columns[1:], group="Gender", focal="M", methods=["mh", "logistic", "lord"], rule="mh"
     ).fit(data)
     check_downloads(lab, desktop, expected, "1 of 24 items should be reviewed.")
+    scores = lab.download("Scores (CSV, respondents' rows)", desktop)
+    assert scores.read_bytes() == expected.to_scores(desktop / "api scores.csv").read_bytes()
 
 
 def test_an_audit_of_a_long_file(lab, desktop):

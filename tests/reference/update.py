@@ -9,6 +9,7 @@ from tests import samples
 
 HERE = Path(__file__).parent
 SAMPLES = (
+    "biased_quiz",
     "writing",
     "contraception",
     "lalonde",
@@ -30,6 +31,6 @@ if __name__ == "__main__":
         for name in SAMPLES:
             getattr(samples, name)().to_csv(Path(folder, f"{name}.csv"), index=False)
         rscript = sys.argv[1] if sys.argv[1:] else "Rscript"
-        for script in ("reference", "screen", "crossed", "testlets", "invariance"):
+        for script in ("reference", "screen", "crossed", "scores", "testlets", "invariance"):
             subprocess.run([rscript, HERE / f"{script}.R", folder, HERE / f"{script}.json"], check=True)
         subprocess.run([rscript, HERE / "files.R", HERE], check=True)

@@ -20,6 +20,7 @@ KEY = "dif_widgets"
 
 class Entry(TypedDict, total=False):
     label: str
+    digits: int  # to which the file padded its whole numbers with zeros, as it may an ID
     values: list[tuple[Level, str]]  # value labels
     missing: list[tuple[Level, int]]  # codes that the file declares missing, and the rows that held each
 

@@ -41,6 +41,10 @@ def names_a_person(name: object) -> bool:
     return bool(_PERSON.fullmatch(_letters(name)))
 
 
+def named_like_an_id(name: object) -> bool:
+    return names_a_person(name) or bool(_ID_NAME.search(str(name)))
+
+
 def names_an_occasion(name: object) -> bool:
     """Return whether a column is named for what one person may have several of: raters, items or waves."""
     return bool(_OCCASION.fullmatch(_letters(name)))
@@ -93,8 +97,7 @@ def refuse_identifier_as_group(column: Column) -> None:
     fix = "Choose a column with a few values, such as gender."
     if (rows := np.flatnonzero(~column.absent)).size:
         refuse_identifier(column, rows, fix, column.stored_as_numbers)
-    named = names_a_person(column.name) or _ID_NAME.search(column.name)
-    if named and (count := column.present(rows).size) > MAX_CODES:
+    if named_like_an_id(column.name) and (count := column.present(rows).size) > MAX_CODES:
         found = f"{quoted(column.name)} has {count:,} different values, and is named like an ID"
         raise DataError(f"{found}. {fix}", column.field)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -41,9 +41,12 @@ class Header:
         """Return the index of the first row of data."""
         return self.row + 1 + self.extra_rows
 
-    def table(self, names: Sequence[str], columns: Sequence[ArrayLike], assumed: Sequence[str]) -> FileTable:
+    def table(
+        self, names: Sequence[str], columns: Sequence[ArrayLike], assumed: Sequence[str], digits: Mapping[str, int]
+    ) -> FileTable:
         frame = pd.DataFrame(dict(enumerate(columns)), copy=False).set_axis(names, axis=1)
         entries = {name: Entry(label=self.wording[name]) for name in names if self.wording.get(name, name) != name}
+        entries |= {name: entries.get(name, Entry()) | Entry(digits=count) for name, count in digits.items()}
         layout = [f"column names in row {self.row + 1}"]
         if extra := [str(row + 1) for row in range(self.row + 1, self.end)]:
             layout.append(f"{'rows' if extra[1:] else 'row'} {listing(extra)} as {self.extra_kind}, not as data")

@@ -67,12 +67,16 @@ class NumberReader:
     sample: Sequence[Sequence[str]]  # the first rows, of every column
     used: set[str] = field(default_factory=set)
     percentages: list[str] = field(default_factory=list)
+    digits: dict[str, int] = field(default_factory=dict)  # of the columns that are padded with zeros
 
     def read(self, name: str, encoded: pa.DictionaryArray) -> ArrayLike:
         """Return a column as numbers if every cell is one, and else as text. Each distinct cell is parsed once."""
         cells = _distinct(encoded)
         # Among numbers a dash is a blank; among words it may be a value, as in + and -.
-        numbers = self._numbers(name, pc.if_else(pc.is_in(cells, _DASHES), None, cells))
+        cells = pc.if_else(pc.is_in(cells, _DASHES), None, cells)
+        numbers = self._numbers(name, cells)
+        if numbers is not None and _any_match(cells, r"^0\d+$"):
+            self.digits[name] = pc.min(pc.utf8_length(cells)).as_py()
         return as_text(encoded) if numbers is None else compact(numbers)[encoded.indices.to_numpy()]
 
     @property

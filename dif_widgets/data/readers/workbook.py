@@ -45,7 +45,8 @@ def read_workbook(request: Request) -> FileTable:
         else _column(names[index], [row[index] for row in body], reader)
         for index in wanted
     ]
-    table = header.table([names[index] for index in wanted], columns, [f"sheet {quoted(chosen)}", *reader.assumed])
+    assumed = [f"sheet {quoted(chosen)}", *reader.assumed]
+    table = header.table([names[index] for index in wanted], columns, assumed, reader.digits)
     return replace(table, whole=True, sheets=list(sheets))
 
 

@@ -9,9 +9,9 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from . import curves, effects, groups, matching, raters, rates, residuals, trends
+    from . import changes, curves, effects, groups, matching, raters, rates, residuals, trends
 
-__all__ = ["curves", "effects", "groups", "matching", "raters", "rates", "residuals", "trends"]
+__all__ = ["changes", "curves", "effects", "groups", "matching", "raters", "rates", "residuals", "trends"]
 
 
 def __getattr__(name: str) -> ModuleType:

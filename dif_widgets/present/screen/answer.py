@@ -41,7 +41,9 @@ from .wording import item_title, label, rule_in_brief
 ITEMS_ON_FIRST_PAGE = 6
 MAX_NAMED = 24
 FURTHEST_NAMED = 3
-BY_HARM = " Points orders the list: how far the gap moves an average focal member's score, up or down."
+BY_HARM = (
+    " Points orders the list: how far the gap moves an average focal member's score, with no rise cancelling a fall."
+)
 THE_REST = {
     Standing.CLEAR: "{} had at most a negligible gap",
     Standing.INCONCLUSIVE: "for {} the result is inconclusive",

@@ -134,7 +134,7 @@ def impact(result: ScreenOutcome) -> list[Block]:
     else:
         text = (
             "This adds up every gap that is clear of chance, flagged or not, since small gaps can add up and large "
-            "ones can cancel."
+            "ones can cancel. It follows the model's curves, so it need not equal the sum of the items' own averages."
         )
         if len(result.measurements) == 1:
             text += f" {_sentence(result, next(differing.itertuples()))}"

@@ -56,13 +56,21 @@ def _sized(result: ScreenOutcome, finding: Finding) -> str:
         return f"By {quoted(method_title(finding.method))}, the gap is {size}. {direction}"
     index = result.index_of(finding.subject)
     gap = result.fitted[finding.contrast, result.scale_of(finding.subject)].average_gap(index)
+    harm = _either_way(finding, gap)
     if result.responses.items[index].kind != Kind.BINARY:
-        verb = "answers" if names_answers(result) else "scores"
-        return f"On average, {name} {verb} {precise(abs(gap), 0.1)} points {'higher' if gap > 0 else 'lower'} on it."
+        verb, points = "answers" if names_answers(result) else "scores", precise(abs(gap), 0.1)
+        return f"On average, {name} {verb} {points} points {'higher' if gap > 0 else 'lower'} on it.{harm}"
     amount = f"{fixed(100 * abs(gap), 1)} percentage points"
     if answer := answer_of_interest(result, finding):
-        return f"On average, {name} answers {answer} {'more' if gap > 0 else 'less'} often, by {amount}."
-    return f"On average, {name} scores {amount} {'higher' if gap > 0 else 'lower'} on it as a result."
+        return f"On average, {name} answers {answer} {'more' if gap > 0 else 'less'} often, by {amount}.{harm}"
+    return f"On average, {name} scores {amount} {'higher' if gap > 0 else 'lower'} on it as a result.{harm}"
+
+
+def _either_way(finding: Finding, gap: float) -> str:
+    """Account for the item's points in the table of items to review, where they read differently from its average."""
+    if not finding.harm or (points := precise(finding.harm, 0.1)) == precise(abs(gap), 0.1):
+        return ""
+    return f" If rises and falls do not cancel, that is {points} points, as in the table of items to review."
 
 
 def _steps_chart(result: ScreenOutcome, finding: Finding) -> Figure:

@@ -9,7 +9,7 @@ from dif_widgets.data.notes import Topic
 from dif_widgets.errors import listing, quoted
 from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Text
-from dif_widgets.present.document.numbers import fixed
+from dif_widgets.present.document.numbers import fixed, thousandths
 from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.sections.people import notes_on
 from dif_widgets.thresholds import SECOND_TRAIT
@@ -21,6 +21,10 @@ from .groups.means import group_means
 from .items import MAX_GROUPS_DRAWN, one_reference
 from .wording import baseline, model_label, scale_column, trait_axis
 
+MISFIT = (
+    "RMSD is the typical distance between the share of a group that gave an answer and the model's chance of it. "
+    "It runs higher in a small group. The workbook has every item's parameters and fit."
+)
 NO_MODEL = "No item response model could be fitted."
 
 
@@ -119,9 +123,10 @@ def _flagged_parameters(result: ScreenOutcome) -> list[Block]:
         TableColumn("slope", "Slope", fixed),
         TableColumn("difficulty", "Location" if result.spec.measured.named else "Difficulty", fixed),
         *([TableColumn("guessing", "Guessing", fixed)] if frame["guessing"][shown].notna().any() else []),
+        TableColumn("rmsd", "Misfit (RMSD)", thousandths),
     )
     trait = result.spec.trait
-    note = f"Slopes are in logits per SD of {trait} in {baseline(result)}. The workbook has every item's parameters."
+    note = f"Slopes are in logits per SD of {trait} in {baseline(result)}. {MISFIT}"
     if result.reversed_items:
         note += " A reversed item's are for its reversed scoring."
     table = Table(

@@ -19,6 +19,7 @@ from dif_widgets.verdict.vocabulary import CALIBRATED, Dif, Magnitude, Standing,
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.registry import METHODS
 
+from .scores.lordif import criteria, with_further_sizes
 from .wording import label, method_title
 
 MAX_NAMED = 5
@@ -171,7 +172,7 @@ def _rows_by_method(result: ScreenOutcome) -> dict[str, list[Row]]:
 
 
 def method_frames(result: ScreenOutcome) -> dict[str, pd.DataFrame]:
-    return {method: as_table(rows, TEST_COLUMNS) for method, rows in _rows_by_method(result).items()}
+    return {method: with_further_sizes(rows) for method, rows in _rows_by_method(result).items()}
 
 
 def _method_table(result: ScreenOutcome, method: str, rows: list[Row]) -> Table:
@@ -200,4 +201,5 @@ def tests(result: ScreenOutcome) -> list[Block]:
         text += " In these tables that refers to the total, to which a reversed item's lower answers add more."
     if idle := [quoted(method_title(name)) for name in grouped if name not in working]:
         text += f" {listing(idle)} could not test any item."
-    return [Text(text), *(_method_table(result, method, rows) for method, rows in working.items())]
+    tables = ([_method_table(result, method, rows), *criteria(result, rows)] for method, rows in working.items())
+    return [Text(text), *(table for own in tables for table in own)]

@@ -14,6 +14,7 @@ from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from . import answer, context, distractors, impact, item_analysis, items, measurement, methods, overview, paper, parts
 from .groups import change, grid, invariance, means, pooled, relative
 from .random_items import random_items
+from .scores.changes import changes_of, score_changes
 from .skipping import skipping, skipping_frame
 from .wording import rule
 
@@ -34,6 +35,7 @@ class ScreenOutline(Outline[ScreenOutcome]):
             "relative": ("Gaps relative to the test as a whole", relative.relative),
             "parts": ("The test's parts", parts.parts),
             "impact": ("The effect on scores", impact.impact),
+            "score_changes": ("The effect on each person's score", score_changes),
             "overview": ("All items", overview.overview),
             "pooled": ("The undecided gaps", pooled.pooled),
             "crossed": ("Why items show DIF", random_items),
@@ -58,6 +60,8 @@ class ScreenOutline(Outline[ScreenOutcome]):
             del sections["relative"]
         if self.result.responses.groups.has_reference or not any(one.undecided for one in self.result.findings):
             del sections["pooled"]
+        if not changes_of(self.result):
+            del sections["score_changes"]
         if not self.result.skipping.gaps:
             del sections["skipping"]
         if not self.result.random_items:

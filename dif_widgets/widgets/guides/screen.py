@@ -158,6 +158,7 @@ ITEMS = Step(
         "course",
         "change",
         "impact",
+        "score_changes",
         "skipping",
         "crossed",
         "agreement",

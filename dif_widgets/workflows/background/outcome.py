@@ -7,6 +7,7 @@ from functools import cached_property
 from dif_widgets.data.notes import Topic
 from dif_widgets.workflows.screen.item_analysis import ItemAnalysis
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
+from dif_widgets.workflows.screen.scores.scoring import Scoring
 
 from .changes import Change, Fate
 from .weights import Weighting
@@ -29,6 +30,12 @@ class MatchedOutcome(ScreenOutcome):
     def item_analysis(self) -> ItemAnalysis:
         """Return the item analysis of the people as they are, without the matching's weights."""
         return self.before.item_analysis
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        """Return everyone's scores, matched or not, by the curves of the matched groups."""
+        weights = self.matching.row_weights
+        return Scoring.of(self.before.responses, self.measurements, self.findings, self.flagged_bundles, weights)
 
     def cautions_on(self, item: str) -> list[str]:
         own = [change.reason for change in self.changes if change.item == item and change.reason]

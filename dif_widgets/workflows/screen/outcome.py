@@ -33,6 +33,7 @@ from .distractors import option_table
 from .item_analysis import ItemAnalysis
 from .item_sets import ItemSet
 from .options import ScreenSpec
+from .scores.scoring import Scoring
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -121,6 +122,10 @@ class ScreenOutcome(Outcome):
     def counted_in(self, scale: ItemSet) -> Bools:
         """Return which items make up a scale's score."""
         return self.scored & scale.among(self.spec.items)
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return Scoring.of(self.responses, self.measurements, self.findings, self.flagged_bundles)
 
     @cached_property
     def item_analysis(self) -> ItemAnalysis:

@@ -12,6 +12,12 @@ from dif_widgets.stats.latent.trends.shapes import Shapes
 from dif_widgets.workflows.screen.calibrated.impact import COLUMNS
 from dif_widgets.workflows.screen.calibrated.measurement import Measurement
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
+from dif_widgets.workflows.screen.scores.scoring import Scoring
+
+NO_SCORES = (
+    "Along an amount there are no groups to give a flagged item parameters of their own, so people cannot be scored. "
+    "Leave it out of `trends`, and compare its `bands` instead."
+)
 
 
 def trend_of(measured: Measurement, item_index: int) -> TrendGaps:
@@ -40,6 +46,10 @@ class TrendOutcome(ScreenOutcome):
     def impact(self) -> pd.DataFrame:
         """Return no rows, as there is no group whose total could be set against another's."""
         return pd.DataFrame(columns=list(COLUMNS))
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return Scoring(problem=NO_SCORES)
 
     @cached_property
     def options(self) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import dif_widgets as dw
+from dif_widgets.widgets.controls.browser import Downloader
 from dif_widgets.widgets.persistence import memory
 from dif_widgets.widgets.script import script
 from tests.helpers import page_text, pdf_pages
@@ -75,3 +76,17 @@ def test_decisions_are_saved_shown_as_code_and_kept_to_their_analysis():
     later.state.wait()
     press(later, "Use them here")
     assert later.state.report_options["decisions"]["Q11"] == {"decision": "keep"}
+
+
+def test_the_scores_leave_out_what_the_review_dropped(monkeypatch):
+    offered = {}
+    monkeypatch.setattr(Downloader, "offer", lambda _, name, content: offered.update({name: content}))
+    wizard = example(dw.ItemScreen)
+    go(wizard, "items")
+    wizard.state.decide("Q4", decision="drop")
+    go(wizard, "report")
+    press(wizard, "Tables, charts and a notebook")
+    press(wizard, "Scores (CSV, respondents' rows)")
+    result = wizard.state.work.result()
+    assert offered["dif_scores.csv"] == result.to_scores("without.csv", {"Q4": "drop"}).read_bytes()
+    assert offered["dif_scores.csv"] != result.to_scores("with.csv").read_bytes()

@@ -63,7 +63,7 @@ def read_delimited(request: Request) -> FileTable:
         else reader.read(name, cells.combine_chunks())
         for name, cells in zip(names, table.columns, strict=True)
     ]
-    return header.table(names, columns, [layout, *reader.assumed, f"{encoding} text"])
+    return header.table(names, columns, [layout, *reader.assumed, f"{encoding} text"], reader.digits)
 
 
 def decode(raw: bytes, encoding: str | None = None) -> tuple[str, str]:

@@ -88,16 +88,24 @@ class ReportView(View):
         return render(self._result.outcome, suffix, self.state.report_options)
 
     def _row_table_buttons(self) -> list[w.Button]:
+        from dif_widgets.export.scores import has_scores, with_ids
         from dif_widgets.export.spreadsheet import as_csv
         from dif_widgets.present.outlines import outline_of
 
         def offer(name: str) -> None:
             self._offer(f"{name}.csv", lambda: as_csv(self._result.table(name)))
 
-        return [
+        def scores() -> bytes:
+            outcome = self._result.outcome
+            return as_csv(with_ids(outcome, outcome.responses, self.state.report_options.get("decisions")))
+
+        buttons = [
             button(f"{name.replace('_', ' ').capitalize()} (CSV, respondents' rows)", partial(offer, name))
             for name in outline_of(self._result.outcome).row_tables()
         ]
+        if has_scores(self._result.outcome):
+            buttons.append(button("Scores (CSV, respondents' rows)", partial(self._offer, "dif_scores.csv", scores)))
+        return buttons
 
     def _offer(self, name: str, make: Callable[[], bytes]) -> None:
         def task(progress: Progress) -> bytes:

@@ -17,6 +17,7 @@ from dif_widgets.stats.latent.dif.comparison import ItemComparison
 from dif_widgets.stats.latent.dif.impact import ScoreCurves
 from dif_widgets.stats.latent.irt.diagnostics import reliabilities
 from dif_widgets.stats.latent.irt.items import Binary, Graded, Guessing, PartialCredit
+from dif_widgets.stats.latent.scoring.item_fit import rmsd
 from dif_widgets.workflows.screen.prepare import indicators
 from dif_widgets.workflows.series.curves import GRID
 
@@ -57,6 +58,10 @@ class FittedModel:
         """Return the reference and the focal group's reliability. The other groups have none as one."""
         with np.errstate(invalid="ignore"):
             return reliabilities(self.comparison.stage.model.likelihood, self.comparison.fit)
+
+    @cached_property
+    def item_fit(self) -> Floats:
+        return rmsd(self.comparison.fit.form, self.comparison.fit.parameters)
 
     def standardised(self, traits: Floats) -> Floats:
         fit = self.comparison.fit
@@ -149,7 +154,9 @@ class FittedModel:
             if item_index in untested:
                 continue
             model, parameters = fit.form.models[model_index], fit.parameters[:, fit.form.positions(model_index)]
-            for name, own in zip(responses.groups.names, parameters, strict=True):
+            for name, own, misfit in zip(
+                responses.groups.names, parameters, self.item_fit[:, model_index], strict=True
+            ):
                 steps = self.standardised(-(own[1] + model.steps(own[None, 2:])[0]) / own[0])
                 about = {
                     "item": every[item_index].name,
@@ -160,6 +167,7 @@ class FittedModel:
                     "slope": own[0] * fit.sds[0],
                     "difficulty": steps.mean(),
                     "guessing": expit(own[2]) if isinstance(model, Guessing) else np.nan,
+                    "rmsd": misfit,
                 }
                 rows.append(about | {f"step_{at}": step for at, step in enumerate(steps, start=1) if steps.size > 1})
         return pd.DataFrame(rows)

@@ -1,6 +1,7 @@
 """Logistic regression on the matching score: cumulative logit for a rating, and linear for a continuous item."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -33,6 +34,18 @@ def _explained(series: Series, model: Model, categorical: bool) -> float:
     return float(-np.expm1(2 * (null - series.fits[model].llf) / people) / ceiling)
 
 
+def _with_lordif_sizes(row: Row, series: Series, categorical: bool) -> Row:
+    """Add the gain in McFadden's R², and to the uniform test the share by which the group changes the score's slope."""
+    if not row.ok:
+        return row
+    before, after = (series.fits[model].llf for model in STEPS[row.effect])
+    sizes = {"mcfadden": (before - after) / series.fits[Model.NULL].llf if categorical else np.nan}
+    if row.effect == Hypothesis.UNIFORM:
+        alone, beside = (series.estimates(model)[series.terms.ability.name] for model in STEPS[row.effect])
+        sizes["slope_change"] = abs(beside / alone - 1) if alone else np.nan
+    return replace(row, further_sizes=sizes)
+
+
 def _reading(series: Series) -> Reading:
     average, terms = series.effect(Hypothesis.UNIFORM, 0), series.terms
     if not series.converged(Hypothesis.NONUNIFORM):
@@ -56,6 +69,7 @@ def _test(context: Context, pair: Matched) -> ItemTest | str:
     for hypothesis, models in STEPS.items():
         before, after = (_explained(series, model, pair.item.categorical) for model in models)
         sizes[hypothesis] = Effect(after - before, np.nan), R_SQUARED
+    rows = [_with_lordif_sizes(row, series, pair.item.categorical) for row in rows]
     return ItemTest(rows=rows, reading=_reading(series), scale=EffectScale.of(pair.item), sizes=sizes)
 
 
