@@ -75,6 +75,6 @@ class Table:
             "spans": spans if any(group for group, _ in spans) else [],
             "header": [name for _, name in heads],
             "rows": page.to_numpy().tolist(),
-            "text_columns": self.text_columns,
+            "text_columns": int(self.text_columns),
             "anchors": dict(self.anchors),
         }
