@@ -13,7 +13,7 @@ from .conflicts import refuse_misshapen_levels, refuse_out_of_scope, refuse_two_
 from .fields import Role, Scope, names_in, option
 from .groupings import LEVELS, check_bands, check_group, check_levels, groupings_in, must_name_groups, name_of
 from .kinds import Kind
-from .trait import ABILITY, Trait, check_trait
+from .trait import ABILITY, TraitWord, check_trait
 
 # In a screen's `missing` and `valid`, this stands for every item.
 ALL_ITEMS = "*"
@@ -161,9 +161,9 @@ class Spec:
     # What was chosen
 
     @property
-    def measured(self) -> Trait:
+    def measured(self) -> TraitWord:
         """Return `trait` with the phrases that name it."""
-        return Trait(self.trait)
+        return TraitWord(self.trait)
 
     @property
     def columns(self) -> dict[str, str]:

@@ -19,7 +19,7 @@ def check_trait(option: str, value: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Trait:
+class TraitWord:
     """The name of what is measured. In an f-string it reads as in “at equal anxiety” or “the anxiety score”."""
 
     name: str = ABILITY

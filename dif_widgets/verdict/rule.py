@@ -20,7 +20,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from dif_widgets.options.trait import Trait
+from dif_widgets.options.trait import TraitWord
 from dif_widgets.stats.inference import Interval
 
 from .adjustment import Adjustment
@@ -52,7 +52,7 @@ class Rule:
     already_adjusted: bool = False  # the readings' p-values are, so `adjustment` is none
     least: Magnitude = Magnitude.NEGLIGIBLE  # significant DIF that is smaller than this is not flagged
     found: Mapping[Dif, str] = field(default_factory=lambda: FOUND)
-    trait: Trait = field(default_factory=Trait)  # for the reasons
+    trait: TraitWord = field(default_factory=TraitWord)  # for the reasons
 
     def judge(self, family: Sequence[Evidence]) -> list[Finding]:
         """Return a finding for each piece of evidence.

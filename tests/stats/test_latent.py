@@ -22,7 +22,7 @@ from dif_widgets.stats.latent.irt.likelihood import Likelihood
 from dif_widgets.stats.latent.irt.model import coding
 from dif_widgets.stats.latent.irt.trait import Trait
 from dif_widgets.thresholds import MIN_ERROR_VARIANCE
-from dif_widgets.workflows.screen.calibrated.measurement import per_logit
+from dif_widgets.workflows.screen.calibrated.indicators import per_logit
 
 MODELS = [Binary(), Guessing(), Graded(4), PartialCredit(4), Continuous()]
 

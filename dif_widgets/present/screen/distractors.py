@@ -4,7 +4,7 @@ import pandas as pd
 
 from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.errors import quoted
-from dif_widgets.options.trait import Trait
+from dif_widgets.options.trait import TraitWord
 from dif_widgets.present.document.blocks import Block, Text
 from dif_widgets.present.document.numbers import fixed, percent
 from dif_widgets.present.document.tables import Table, TableColumn, columns
@@ -17,7 +17,7 @@ from dif_widgets.workflows.screen.outcome import ScreenOutcome
 MAX_TABLES = 3  # for one item; further focal groups get the sentence alone
 
 
-def _sentence(options: pd.DataFrame, finding: Finding, trait: Trait) -> str:
+def _sentence(options: pd.DataFrame, finding: Finding, trait: TraitWord) -> str:
     """Say which wrong option most draws the group that gets the item wrong more often."""
     wrong, item = options[options["role"] != RIGHT], quoted(finding.subject)
     side = 1 if wrong["gap"].sum() > 0 else -1
@@ -44,7 +44,7 @@ def _sentence(options: pd.DataFrame, finding: Finding, trait: Trait) -> str:
     return f"{text} But their wrong answers divide much as the other group's do, so no one option explains the gap."
 
 
-def _table(options: pd.DataFrame, item: str, contrast: Contrast, trait: Trait) -> Table:
+def _table(options: pd.DataFrame, item: str, contrast: Contrast, trait: TraitWord) -> Table:
     layout = columns(
         TableColumn("option", "Option", lambda name, role: f"{name} (right)" if role == RIGHT else name, ["role"]),
         TableColumn("focal_share", f"Chosen by: {contrast.name}", percent),

@@ -9,7 +9,7 @@ from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import listing, quoted
 from dif_widgets.options.kinds import Kind
-from dif_widgets.options.trait import Trait
+from dif_widgets.options.trait import TraitWord
 from dif_widgets.present.document.blocks import Block
 from dif_widgets.present.document.numbers import confidence
 from dif_widgets.workflows.models.nested import SINGLE_LEVEL, Model
@@ -132,7 +132,7 @@ class SeriesWording(ABC):
         return self.result.responses
 
     @property
-    def trait(self) -> Trait:
+    def trait(self) -> TraitWord:
         return self.result.spec.measured
 
     @property

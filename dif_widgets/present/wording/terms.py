@@ -8,7 +8,7 @@ import numpy as np
 from dif_widgets.data.responses import Responses
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import counted, listing, quoted
-from dif_widgets.options.trait import Trait
+from dif_widgets.options.trait import TraitWord
 from dif_widgets.workflows.outcome import Outcome
 
 
@@ -25,7 +25,7 @@ class Vocabulary:
     not_proof_of_fairness: str = ""  # where nothing is
 
 
-def about_people(trait: Trait) -> Vocabulary:
+def about_people(trait: TraitWord) -> Vocabulary:
     """Return the terms of a workflow that compares people who are equal in the trait."""
     return Vocabulary(
         trait=trait.name,

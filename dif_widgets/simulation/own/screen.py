@@ -25,7 +25,7 @@ from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.verdict.vocabulary import CALIBRATED, Hypothesis
 from dif_widgets.workflows.dispatch import fit_unchecked
 from dif_widgets.workflows.screen.calibrated.fitted import FittedModel
-from dif_widgets.workflows.screen.calibrated.measurement import per_logit
+from dif_widgets.workflows.screen.calibrated.indicators import per_logit
 from dif_widgets.workflows.screen.options import ScreenSpec
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 from dif_widgets.workflows.screen.prepare import indicators

@@ -20,7 +20,7 @@ from dif_widgets.version import __version__
 from . import LESSONS
 from .base import SHARED_SEED
 from .exercise import Exercise
-from .record import KEY, SEED_BOX, TOO_NEW, Answer, Record, exercise_panel
+from .record import KEY, SEED_BOX, TOO_NEW, Answer, LessonRecord, exercise_panel
 
 TABLE_ENDINGS = (".csv", ".xlsx")
 COLUMNS = (
@@ -84,7 +84,7 @@ def _read(folder: Path, name: Path) -> Iterator[Submission]:
         yield Submission(file=file, notes=[str(error)])
 
 
-def _records(path: Path) -> list[Record]:
+def _records(path: Path) -> list[LessonRecord]:
     if path.suffix.lower() != ".ipynb":
         raise ReadError("This is not a notebook. Ask for the .ipynb file.")
     try:
@@ -96,10 +96,10 @@ def _records(path: Path) -> list[Record]:
         raise ReadError("This notebook is damaged, and cannot be read.") from None
     if not kept:
         raise ReadError("It holds no lesson's answers. It may have been saved before the lesson was run.")
-    return list(map(Record.of, kept))
+    return list(map(LessonRecord.of, kept))
 
 
-def _submission(file: str, records: Sequence[Record]) -> Submission:
+def _submission(file: str, records: Sequence[LessonRecord]) -> Submission:
     """Mark one lesson. Its seed is the one in the box, since a cell that was not run again keeps an older one."""
     first = next((record for record in records if record.panel == SEED_BOX), records[0])
     if first.lesson not in LESSONS:
@@ -117,7 +117,7 @@ def _submission(file: str, records: Sequence[Record]) -> Submission:
     return Submission(file=file, lesson=first.lesson, seed=first.seed, marked=marked, notes=_notes(first, records))
 
 
-def _notes(first: Record, records: Sequence[Record]) -> list[str]:
+def _notes(first: LessonRecord, records: Sequence[LessonRecord]) -> list[str]:
     notes = [] if first.seed else ["No seed was typed."]
     tried = {seed for record in records for seed, answer in record.answers.items() if answer.tries} - {first.seed}
     if tried:

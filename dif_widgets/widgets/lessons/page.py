@@ -13,7 +13,7 @@ from dif_widgets.widgets import warm_up
 
 from .base import Lesson
 from .exercise import Exercise
-from .panel import Panel
+from .panel import LessonPanel
 from .panels import ExercisePanel, Explorer, HandIn, OwnResults, SeedBox
 from .record import KEY
 from .work import StudentWork
@@ -27,7 +27,7 @@ class LessonPage:
 
     def __init__(self, kind: type[Lesson], seed: str) -> None:
         self._work = StudentWork(kind, seed)
-        self._exercises: dict[int, Panel] = {}
+        self._exercises: dict[int, LessonPanel] = {}
         warm_up.vega_bundle()
 
     @property
@@ -54,41 +54,41 @@ class LessonPage:
     def exercises(self) -> list[Exercise]:
         return self.content.exercises
 
-    def seed_box(self) -> Panel:
+    def seed_box(self) -> LessonPanel:
         return self._seed_box
 
-    def explorer(self) -> Panel:
+    def explorer(self) -> LessonPanel:
         return self._explorer
 
-    def own_results(self) -> Panel:
+    def own_results(self) -> LessonPanel:
         """Return a panel of the charts and tables that the exercises are about."""
         return self._own_results
 
-    def exercise(self, number: int) -> Panel:
+    def exercise(self, number: int) -> LessonPanel:
         if number not in self.content.exercise_numbers:
             raise SpecError(f"This lesson has exercises 1 to {len(self.content.exercise_numbers)}.")
         if number not in self._exercises:
             self._exercises[number] = ExercisePanel(self._work, number)
         return self._exercises[number]
 
-    def hand_in(self) -> Panel:
+    def hand_in(self) -> LessonPanel:
         """Return a panel that says what is left to do, and how to hand the lesson in."""
         return self._hand_in
 
     @cached_property
-    def _seed_box(self) -> Panel:
+    def _seed_box(self) -> LessonPanel:
         return SeedBox(self._work)
 
     @cached_property
-    def _explorer(self) -> Panel:
+    def _explorer(self) -> LessonPanel:
         return Explorer(self._work)
 
     @cached_property
-    def _own_results(self) -> Panel:
+    def _own_results(self) -> LessonPanel:
         return OwnResults(self._work)
 
     @cached_property
-    def _hand_in(self) -> Panel:
+    def _hand_in(self) -> LessonPanel:
         return HandIn(self._work, self._as_notebook)
 
     def _as_notebook(self) -> bytes:

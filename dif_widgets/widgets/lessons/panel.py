@@ -12,13 +12,13 @@ from dif_widgets.widgets.controls.basics import hint, sentence, stack, styled, w
 from dif_widgets.widgets.controls.browser import Frame
 from dif_widgets.widgets.persistence.cell import CellRecord
 
-from .record import KEY, Record
+from .record import KEY, LessonRecord
 from .work import StudentWork
 
 NO_SEED = "none yet, so everyone has these same data"
 
 
-class Panel(w.VBox):
+class LessonPanel(w.VBox):
     """A part of a lesson. `call` is the method of the page that returns it, and `title` heads its static copy."""
 
     asleep = "This is a saved copy. To go on, choose Run > Run All Cells."
@@ -95,7 +95,7 @@ class Panel(w.VBox):
     def _recall(self, kept: object) -> bool:
         """Take up the cell's record if it is this panel's, and return whether it could be read."""
         try:
-            record = Record.of(kept)
+            record = LessonRecord.of(kept)
         except DIFError as error:
             write(self._problem, sentence(error))
             return False

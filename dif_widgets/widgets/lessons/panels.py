@@ -16,12 +16,12 @@ from dif_widgets.widgets.persistence.host import has_notebook
 
 from .base import Slider
 from .exercise import Exercise
-from .panel import Panel
+from .panel import LessonPanel
 from .record import EXPLORER, SEED_BOX, Answer, exercise_panel
 from .work import StudentWork
 
 
-class SeedBox(Panel):
+class SeedBox(LessonPanel):
     asleep = "This lesson is not running. Choose Run > Run All Cells, and it will return to where you left off."
 
     def __init__(self, work: StudentWork) -> None:
@@ -45,7 +45,7 @@ def _slider(slider: Slider) -> w.Widget:
     return (w.IntSlider if whole else w.FloatSlider)(slider.start, description=slider.label, **settings)
 
 
-class Explorer(Panel):
+class Explorer(LessonPanel):
     def __init__(self, work: StudentWork) -> None:
         self._sliders = {name: _slider(slider) for name, slider in work.kind.sliders.items()}
         self._chart, self._reading = ChartView({}, work.kind.chart_alt), w.HTML()
@@ -71,7 +71,7 @@ class Explorer(Panel):
         return [Points(settings), Figure(name="explorer", caption=words, alt=self._chart.alt, draw=lambda: chart)]
 
 
-class OwnResults(Panel):
+class OwnResults(LessonPanel):
     def __init__(self, work: StudentWork) -> None:
         super().__init__(work, "own_results()", "Your own data")
 
@@ -109,7 +109,7 @@ def _answer_blocks(exercise: Exercise, answer: Answer) -> list[Block]:
     return [Text(exercise.question), *options, Text(said), *tries, *feedback]
 
 
-class ExercisePanel(Panel):
+class ExercisePanel(LessonPanel):
     def __init__(self, work: StudentWork, number: int) -> None:
         self._number = number
         self._asked: Exercise | None = None
@@ -135,7 +135,7 @@ class ExercisePanel(Panel):
         return _answer_blocks(exercise, answer)
 
 
-class HandIn(Panel):
+class HandIn(LessonPanel):
     """What is left to do, and how to hand the lesson in. `as_notebook` makes the file for a student who has none."""
 
     def __init__(self, work: StudentWork, as_notebook: Callable[[], bytes]) -> None:

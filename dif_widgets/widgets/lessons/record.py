@@ -27,7 +27,7 @@ class Answer:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Record:
+class LessonRecord:
     lesson: int
     panel: str  # the call that shows it
     seed: str  # empty if none was given

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from .base import SHARED_SEED, Lesson
-from .record import EXPLORER, SEED_BOX, Answer, Record, exercise_panel
+from .record import EXPLORER, SEED_BOX, Answer, LessonRecord, exercise_panel
 
 
 class StudentWork:
@@ -42,13 +42,13 @@ class StudentWork:
         self._answers[exercise_panel(number)][self.own_seed] = Answer(given, check, tries)
         self._changed()
 
-    def record(self, panel: str) -> Record:
-        record = Record(lesson=self.kind.number, panel=panel, seed=self.own_seed, first_seed=self._first_seed)
+    def record(self, panel: str) -> LessonRecord:
+        record = LessonRecord(lesson=self.kind.number, panel=panel, seed=self.own_seed, first_seed=self._first_seed)
         return replace(
             record, sliders=dict(self.sliders) if panel == EXPLORER else {}, answers={**self._answers[panel]}
         )
 
-    def restore(self, record: Record) -> None:
+    def restore(self, record: LessonRecord) -> None:
         """Take up what one panel kept. If the seed that is passed to `dw.lesson` was changed since, that one counts."""
         if record.panel == SEED_BOX and record.first_seed == self._first_seed == self.own_seed:
             self.use_seed(record.seed)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from dif_widgets.names import Level
 from dif_widgets.options.fields import as_tuple
 from dif_widgets.options.groupings import groupings_in
-from dif_widgets.options.trait import ABILITY, Trait
+from dif_widgets.options.trait import ABILITY, TraitWord
 
 from .columns.advice import Holds
 from .columns.groupings import with_groupings
@@ -20,7 +20,7 @@ Traits = dict[str, dict[str, Level]]  # by trait, and then by item
 
 def worded(text: str, choices: Mapping[str, Any]) -> str:
     """Return the wizard's own text with the user's word for what is measured in place of “ability”."""
-    if not (trait := Trait(str(choices.get("trait", ABILITY)))).named:
+    if not (trait := TraitWord(str(choices.get("trait", ABILITY)))).named:
         return text
     words = {"Ability": trait.title, "ability": trait.name, "equally able people": trait.peers}
     return re.sub(rf"\b({'|'.join(words)})\b", lambda found: words[found[0]], text)

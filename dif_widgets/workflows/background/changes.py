@@ -8,7 +8,7 @@ from dif_widgets.thresholds import EXPLAINED_SHARE
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Standing, Where
 
-from .shares import Parts
+from .shares import BackgroundShares
 
 STILL_THERE = (
     "A gap that background explains is still there for the people who have that background, whichever group they are "
@@ -30,7 +30,7 @@ class Fate(StrEnum):
 class Change:
     before: Finding
     after: Finding
-    parts: Parts | None
+    parts: BackgroundShares | None
     alpha: float
 
     @property

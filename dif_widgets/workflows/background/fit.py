@@ -21,7 +21,7 @@ from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .changes import STILL_THERE, Change, Fate
 from .outcome import MatchedOutcome
-from .shares import Parts, background_parts
+from .shares import BackgroundShares, background_parts
 from .weights import Weighting
 
 MAX_NAMED = 12
@@ -62,12 +62,12 @@ def fit(
     return replace(outcome, notes=list(dict.fromkeys(notes)))
 
 
-def _of_wholes(before: ScreenOutcome, parts: dict[str, Parts]) -> dict[str, Parts]:
+def _of_wholes(before: ScreenOutcome, parts: dict[str, BackgroundShares]) -> dict[str, BackgroundShares]:
     """Return, for each item that is held back with a part of the test, what background adds to that whole part."""
     held: dict[str, list[str]] = {}
     for finding in (one for one in before.findings if one.held_by and one.subject in parts):
         held.setdefault(finding.held_by, []).append(finding.subject)
-    return {item: Parts.added([parts[one] for one in items]) for items in held.values() for item in items}
+    return {item: BackgroundShares.added([parts[one] for one in items]) for items in held.values() for item in items}
 
 
 def _without_leftovers(after: ScreenOutcome, matching: Weighting) -> ScreenOutcome:
@@ -92,7 +92,7 @@ def _without_leftovers(after: ScreenOutcome, matching: Weighting) -> ScreenOutco
     return replace(after, findings=findings, by_method={**after.by_method, CALIBRATED: findings})
 
 
-def _turns_on(finding: Finding, parts: Parts, alpha: float) -> bool:
+def _turns_on(finding: Finding, parts: BackgroundShares, alpha: float) -> bool:
     """Say whether background makes up a fair share of a gap, without which that would not be flagged."""
     share = parts.share_of_gap
     if finding.dif != Dif.UNIFORM or parts.total.p_value >= alpha or share < WORTH_NAMING:

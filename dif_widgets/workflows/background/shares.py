@@ -20,12 +20,13 @@ from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.background import Traits
 from dif_widgets.stats.regression.linear import fit_linear, least_squares
 from dif_widgets.thresholds import FEWEST_INDICATORS, WORTH_NAMING
-from dif_widgets.workflows.screen.calibrated.measurement import Measurement, as_rating, sampling_design
+from dif_widgets.workflows.screen.calibrated.indicators import as_rating, sampling_design
+from dif_widgets.workflows.screen.calibrated.measurement import Measurement
 from dif_widgets.workflows.screen.prepare import indicators
 
 
 @dataclass(frozen=True, kw_only=True)
-class Parts:
+class BackgroundShares:
     """What background adds to an item's gap, in points."""
 
     total: Effect
@@ -58,7 +59,7 @@ class Parts:
 
 def background_parts(
     measurements: Sequence[Measurement], covariates: Sequence[Covariate], items: Collection[str]
-) -> dict[str, Parts]:
+) -> dict[str, BackgroundShares]:
     """Return these items' parts, where they can be found. The covariates follow the measurements' people."""
     used = [covariate for covariate in covariates if covariate.used]
     return dict(pair for measured in measurements for pair in _parts(measured, used, items))
@@ -75,7 +76,9 @@ def _abilities(measured: Measurement, anchors: Ints, terms: Floats, weights: Flo
     return [traits.expect(traits.nodes[None], own)[0] for own in (None, tilts)]
 
 
-def _parts(measured: Measurement, used: Sequence[Covariate], items: Collection[str]) -> Iterator[tuple[str, Parts]]:
+def _parts(
+    measured: Measurement, used: Sequence[Covariate], items: Collection[str]
+) -> Iterator[tuple[str, BackgroundShares]]:
     responses, design = measured.responses, sampling_design(measured.responses)
     wanted = [at for at, item in enumerate(responses.items) if item.name in items and not measured.obstacles[at]]
     if measured.comparison is None or not wanted:
@@ -101,4 +104,7 @@ def _parts(measured: Measurement, used: Sequence[Covariate], items: Collection[s
         total = Effect(float(parts.sum()), float(np.sqrt(variance[0, 0])), design.df if design else np.inf)
         sums = np.bincount(owners, parts).tolist()
         by_covariate = {covariate.name: own for covariate, own in zip(used, sums, strict=True)}
-        yield item.name, Parts(total=total, gap=fit.coef[owners.size] + total.estimate, by_covariate=by_covariate)
+        yield (
+            item.name,
+            BackgroundShares(total=total, gap=fit.coef[owners.size] + total.estimate, by_covariate=by_covariate),
+        )

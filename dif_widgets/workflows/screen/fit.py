@@ -15,7 +15,8 @@ from .calibrated import evidence
 from .calibrated.bundles import judge_bundles
 from .calibrated.directions import Directions
 from .calibrated.impact import check_cut_score
-from .calibrated.measurement import directions_of, measure_all, measure_groups
+from .calibrated.indicators import directions_of
+from .calibrated.modelling import measure_all, measure_groups
 from .calibrated.skipping import examine_blanks
 from .classical.irt_models import MAX_IRT_ITEMS
 from .methods.runs import run_methods

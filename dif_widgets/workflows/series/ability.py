@@ -13,7 +13,7 @@ from dif_widgets.data.scoring.coding import MAX_ORDINAL
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.names import fold
-from dif_widgets.options.trait import Trait
+from dif_widgets.options.trait import TraitWord
 from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.thresholds import FEWEST_RATINGS
@@ -27,7 +27,7 @@ class Ability:
     raw: Floats  # in the user's units: one score, or the sum of several z-scores
     components: Floats  # scaled so that their mean has a mean of 0 and an SD of 1
     spread: float
-    trait: Trait
+    trait: TraitWord
 
     @classmethod
     def of(cls, responses: Responses, item: Item, names: Sequence[str] | None = None) -> "Ability":

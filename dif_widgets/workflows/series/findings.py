@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.people.groups import Groups
 from dif_widgets.data.scoring.items import Item
-from dif_widgets.options.trait import Trait
+from dif_widgets.options.trait import TraitWord
 from dif_widgets.stats.inference import Interval
 from dif_widgets.verdict.evidence import Evidence
 from dif_widgets.verdict.finding import Finding
@@ -51,7 +51,7 @@ def judge(
     alpha: float,
     tested: Mapping[Contrast, CalibratedTest | str],
     published: Published,
-    trait: Trait,
+    trait: TraitWord,
 ) -> tuple[list[Row], list[SeriesFinding]]:
     """Return an item's rows and findings. `tested` has each focal group's calibrated test, or why there is none."""
     contrasts, rule = groups.contrasts, Rule(alpha=alpha, trait=trait)

@@ -23,13 +23,9 @@ from dif_widgets.verdict.vocabulary import CALIBRATED, Dif, Favours, Hypothesis,
 from dif_widgets.workflows.screen.calibrated import evidence
 from dif_widgets.workflows.screen.calibrated.bundles import judge_bundles
 from dif_widgets.workflows.screen.calibrated.directions import Directions
-from dif_widgets.workflows.screen.calibrated.measurement import (
-    Indicators,
-    Measurement,
-    Planned,
-    directions_of,
-    sampling_of,
-)
+from dif_widgets.workflows.screen.calibrated.indicators import Indicators, directions_of, sampling_of
+from dif_widgets.workflows.screen.calibrated.measurement import Measurement
+from dif_widgets.workflows.screen.calibrated.modelling import Planned
 from dif_widgets.workflows.screen.calibrated.skipping import Skipping
 from dif_widgets.workflows.screen.item_sets import ItemSet
 from dif_widgets.workflows.screen.options import ScreenSpec

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from dif_widgets.widgets.lessons.record import KEY, Record
+from dif_widgets.widgets.lessons.record import KEY, LessonRecord
 
 from .student import PANELS, Student, control, showing
 
@@ -82,7 +82,7 @@ def test_work_that_cannot_be_read_is_named_and_left_in_the_cell(monkeypatch, cha
 def test_version_1_still_opens(monkeypatch):
     student = Student(monkeypatch, 5, PANELS)
     for kept in json.loads(Path(__file__).with_name("work_v1.json").read_bytes()):
-        student.notebook.cells[Record.of(kept).panel].metadata[KEY] = kept
+        student.notebook.cells[LessonRecord.of(kept).panel].metadata[KEY] = kept
     student.restart()
     assert (student.lesson.seed, student.lesson.content.seed) == ("s1024", 804492424)
     assert "People: 500" in student.copy("explorer()")

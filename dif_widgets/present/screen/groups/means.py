@@ -12,7 +12,7 @@ from dif_widgets.present.document.blocks import Block, Figure, Points, Text
 from dif_widgets.present.document.numbers import NOT_AVAILABLE, confidence, fixed, whole
 from dif_widgets.present.document.tables import Table, TableColumn, columns
 from dif_widgets.present.screen.wording import baseline, scale_column, trait_axis
-from dif_widgets.workflows.screen.calibrated.distances import BY_ALL_ITEMS, Change
+from dif_widgets.workflows.screen.calibrated.distances import BY_ALL_ITEMS, ChangedComparison
 from dif_widgets.workflows.screen.item_sets import ItemSet
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
@@ -58,13 +58,13 @@ def _summary(result: ScreenOutcome, scale: ItemSet) -> str:
     return f"{how_far(result, rows, scale)}. {whose} {ASSUMED}, since no clear majority of the items agrees."
 
 
-def _ending(change: Change, gap: float) -> str:
+def _ending(change: ChangedComparison, gap: float) -> str:
     if abs(gap) <= change.margin:
         return f"they do not clearly differ ({fixed(abs(gap))} SD)"
     return f"{quoted(change.first if gap > 0 else change.second)} is higher by {fixed(abs(gap))} SD"
 
 
-def _change(result: ScreenOutcome, change: Change) -> str:
+def _change(result: ScreenOutcome, change: ChangedComparison) -> str:
     return (
         f"{quoted(change.first)} and {quoted(change.second)}{on_scale(result, change.scale)}: if DIF is ignored, "
         f"{_ending(change, change.ignoring_dif)}; if it is allowed for, {_ending(change, change.gap)}."

@@ -52,7 +52,7 @@ class Sizes:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Parts:
+class KnownParts:
     """What is known of a test's parts before it is fitted."""
 
     known: Ints  # each item's part, numbered from 0, or NO_PART
@@ -119,7 +119,7 @@ def compare(
     *,
     sizes: Sizes,
     voters: Bools,
-    parts: Parts | None = None,
+    parts: KnownParts | None = None,
     given_anchors: bool = False,
     rating_model: RatingModel | None = None,
     guessing: bool | None = None,
@@ -199,7 +199,7 @@ def free_gaps_of(first: Stage, sizes: Sizes) -> FreeGaps:
 
 
 def every_part(
-    parts: Parts, correlations: Correlations, implied: Floats, groups: Sequence[tuple[FreeGaps, Bools]]
+    parts: KnownParts, correlations: Correlations, implied: Floats, groups: Sequence[tuple[FreeGaps, Bools]]
 ) -> Ints:
     """Return each item's part: the known ones, then those that the residuals show, and last the reversed items.
 

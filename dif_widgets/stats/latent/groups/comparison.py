@@ -15,7 +15,7 @@ from dif_widgets.stats.latent.dif.anchors import Anchors
 from dif_widgets.stats.latent.dif.answer_gaps import AnswerGaps, answer_gaps
 from dif_widgets.stats.latent.dif.comparison import (
     ItemComparison,
-    Parts,
+    KnownParts,
     Sizes,
     every_part,
     first_anchors,
@@ -62,7 +62,7 @@ def compare_all(
     tested: Bools,
     voters: Bools,
     samplings: Samplings,
-    parts: Parts | None = None,
+    parts: KnownParts | None = None,
     given_anchors: bool = False,
     rating_model: RatingModel | None = None,
     guessing: bool | None = None,

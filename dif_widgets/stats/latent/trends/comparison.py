@@ -13,7 +13,7 @@ import numpy as np
 from dif_widgets.stats.arrays import Bools, Floats
 from dif_widgets.stats.latent.dif.comparison import (
     ItemComparison,
-    Parts,
+    KnownParts,
     Sizes,
     every_part,
     first_anchors,
@@ -67,7 +67,7 @@ def compare_along(
     samplings: Samplings,
     sizes: Sizes,
     voters: Bools,
-    parts: Parts | None = None,
+    parts: KnownParts | None = None,
     given_anchors: bool = False,
     rating_model: RatingModel | None = None,
     guessing: bool | None = None,

@@ -18,7 +18,7 @@ from dif_widgets.workflows.screen.item_sets import ItemSet
 
 from .measurement import Measurement
 
-NO_OTHER_ANCHORS = "It holds all the anchors, so the rest of the test is compared with it."
+NO_OTHER_ANCHORS = "The other parts are compared with it, so it has no gap of its own."
 NOTHING_TO_TEST = "None of its items could be compared."
 
 

@@ -18,7 +18,8 @@ from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.thresholds import FEWEST_INDICATORS, MAX_JOINT_PARAMETERS
 from dif_widgets.workflows.screen.item_sets import ItemSet
 
-from .measurement import Measurement, as_rating, sampling_design, sizes_of
+from .indicators import as_rating, sampling_design, sizes_of
+from .measurement import Measurement
 
 BY_ANCHORS, BY_ALL_ITEMS = "anchors", "all items"
 MEANS = ("level", "name", "people", "mean", "sd", "ci_low", "ci_high", "mean_ignoring_dif", "link_error", "linked_by")
@@ -27,7 +28,7 @@ INVARIANCE = ("model", "log_likelihood", "parameters", "aic", "bic", "statistic"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Change:
+class ChangedComparison:
     """A comparison of two groups' means that ends differently if DIF is ignored. Each gap is first less second."""
 
     scale: ItemSet
@@ -94,7 +95,7 @@ class Distances:
         return self._framed(rows, MEANS)
 
     @cached_property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[ChangedComparison]:
         """Return the comparisons of two groups that end differently if DIF is ignored.
 
         Both are judged by the same margin, so that only the move of the means can change an ending.
@@ -110,7 +111,9 @@ class Distances:
                 gap, ignoring, margin = one[0] - other[0], one[1] - other[1], reach * np.hypot(one[2], other[2])
                 if np.sign(gap) * (abs(gap) > margin) != np.sign(ignoring) * (abs(ignoring) > margin):
                     found.append(
-                        Change(scale=scale, first=first, second=second, gap=gap, ignoring_dif=ignoring, margin=margin)
+                        ChangedComparison(
+                            scale=scale, first=first, second=second, gap=gap, ignoring_dif=ignoring, margin=margin
+                        )
                     )
         return sorted(found, key=lambda one: -abs(one.gap - one.ignoring_dif))
 

@@ -22,7 +22,8 @@ from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Favours
 from dif_widgets.workflows.screen.prepare import ScreenStudy
 
-from .measurement import Measurement, sampling_design, sampling_of
+from .indicators import sampling_design, sampling_of
+from .measurement import Measurement
 
 Judge = Callable[[Sequence[Measurement]], list[Finding]]
 Measure = Callable[[ScreenStudy], list[Measurement]]

@@ -14,7 +14,7 @@ from dif_widgets.workflows.screen.prepare import ScreenStudy
 
 from .directions import Directions
 from .distances import Distances
-from .measurement import measure_groups
+from .modelling import measure_groups
 
 
 def among_stayers(spec: ScreenSpec, responses: Responses, directions: Directions) -> Distances | None:

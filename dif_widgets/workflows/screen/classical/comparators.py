@@ -10,7 +10,7 @@ from dif_widgets.data.notes import Note
 from dif_widgets.data.people.contrasts import Contrast
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.options.kinds import Kind
-from dif_widgets.options.trait import Trait
+from dif_widgets.options.trait import TraitWord
 from dif_widgets.progress import Progress
 from dif_widgets.stats.arrays import Bools
 from dif_widgets.stats.inference import Effect
@@ -128,7 +128,9 @@ def adjusted(results: Sequence[ItemTest], adjustment: Adjustment, alpha: float) 
     return [replace(tested, rows=[finished(row, tested) for row in tested.rows]) for tested in results]
 
 
-def judged(method: str, results: Sequence[ItemTest], alpha: float, use_adjusted: bool, trait: Trait) -> list[Finding]:
+def judged(
+    method: str, results: Sequence[ItemTest], alpha: float, use_adjusted: bool, trait: TraitWord
+) -> list[Finding]:
     """Apply the rule to one method's evidence alone. A hypothesis with no row of its own takes the joint test."""
     family = []
     for tested in (tested for tested in results if tested.reading or tested.obstacle):

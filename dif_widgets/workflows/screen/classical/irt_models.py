@@ -14,7 +14,7 @@ from dif_widgets.stats.latent.classical.linking import OwnScale, calibrate_apart
 from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.blocks import ItemAnswers
 from dif_widgets.stats.latent.irt.form import RatingModel
-from dif_widgets.workflows.screen.calibrated.measurement import given_answers
+from dif_widgets.workflows.screen.calibrated.indicators import given_answers
 from dif_widgets.workflows.screen.prepare import ScreenStudy
 
 MAX_IRT_ITEMS = 200

@@ -15,7 +15,8 @@ from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.scoring.estimates import scores_by
 from dif_widgets.stats.latent.scoring.models import ScoringModels, scoring_models
 from dif_widgets.stats.threads import one_thread
-from dif_widgets.workflows.screen.calibrated.measurement import NOT_CONVERGED, Measurement, as_rating
+from dif_widgets.workflows.screen.calibrated.indicators import as_rating
+from dif_widgets.workflows.screen.calibrated.measurement import NOT_CONVERGED, Measurement
 from dif_widgets.workflows.screen.item_sets import ItemSet, part_numbers
 from dif_widgets.workflows.screen.prepare import indicators
 
