@@ -34,6 +34,9 @@ def _sentence(result: ScreenOutcome, row: Any) -> str:
             f"For {name}, the gaps come to no clear change in the total: {span(row.net_low, row.net_high)} points "
             f"{took}."
         )
+        measured = result.measurements[row.Index]
+        if measured.comparison and measured.comparison.linking.moving:
+            text += " That is so unsure because it turns on which part of the test is taken as the standard."
     else:
         least, most = sorted([abs(row.net_low), abs(row.net_high)])
         amount = f"about {fixed(abs(row.net))} points ({fixed(least)} to {fixed(most)}) {took}"

@@ -34,7 +34,7 @@ class BackgroundShares:
     by_covariate: dict[str, float]
 
     @classmethod
-    def added(cls, every: Sequence["Parts"]) -> "Parts":
+    def added(cls, every: Sequence["BackgroundShares"]) -> "BackgroundShares":
         """Return the parts of several items' total. Their errors are added too, which can only overstate its own."""
         estimate, error, gap = np.sum([(one.total.estimate, one.total.se, one.gap) for one in every], axis=0).tolist()
         by_covariate = {name: sum(one.by_covariate[name] for one in every) for name in every[0].by_covariate}
