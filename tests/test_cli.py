@@ -78,6 +78,7 @@ def test_a_run_says_where_the_file_that_it_replaced_is_kept():
     assert list(pd.read_excel("tables.xlsx", sheet_name=None, engine="calamine"))[:2] == ["verdicts", "tests"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
 def test_run_works_on_a_console_without_unicode(encoding):
     pupils(3000, dif=-0.7).replace({"sex": {"M": "−1", "F": "農村"}}).to_csv("data.csv")

@@ -17,6 +17,7 @@ def examples(page):
     return re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), flags=re.DOTALL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/**/*.ipynb")), ids=lambda path: path.name)
 def test_notebooks_run(path):
     if "nsduh" in path.name:  # a simulated stand-in for the user's own file
@@ -28,6 +29,7 @@ def test_notebooks_run(path):
     assert [output for output in outputs if output.get("name") == "stderr"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda path: path.name)
 def test_the_manuals_examples_run(page):
     names = {}

@@ -46,6 +46,7 @@ def test_each_example_is_what_its_docstring_says(name):
     assert is_simulated(example()) == (name not in REAL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", REAL)
 def test_every_output_of_a_real_example_credits_it(name):
     spec, credit = REAL[name]

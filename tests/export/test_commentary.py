@@ -172,6 +172,7 @@ PIECES = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(PIECES), min_size=4, max_size=25))
 def test_any_markdown_exports(pieces):

@@ -28,6 +28,7 @@ from tests.pupils import multilevel, propensity, pupils, screen
 HEADCOUNT = r"^(people|People|(focal|reference)_people|People: (Focal|Reference)|Group: .*|Answer: .*)$"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", SPECS)
 @settings(max_examples=3, deadline=None, derandomize=True, database=None)
 @given(sizes=st.lists(st.integers(1, 4), min_size=1, max_size=4), seed=st.integers(0, 99))
@@ -41,6 +42,7 @@ def test_no_sentence_table_or_chart_names_or_counts_a_few_people(kind, sizes, se
         assert not ((counts > 0) & (counts < 5)).any(), name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["multilevel", "pairs", "screen", "raters", "screen audit"])
 def test_no_file_names_a_rare_value(kind):
     for name, text in files_of(SPECS[kind].fit(with_rare_values([1, 3], SPECS[kind]))):

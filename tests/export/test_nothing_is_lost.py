@@ -101,6 +101,7 @@ dw.read_data("out.csv")
 """
 
 
+@pytest.mark.slow
 def test_a_script_that_is_run_twice_leaves_nothing_more():
     def run():
         project = {"PYTHONPATH": str(Path(__file__).parents[2])}

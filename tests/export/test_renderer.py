@@ -26,6 +26,7 @@ print(result.to_csv("tests.csv"))
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on address space")
 def test_a_limit_on_address_space_is_an_error_and_the_process_lives():
     run = subprocess.run([sys.executable, "-c", LIMITED], capture_output=True, text=True, check=True)

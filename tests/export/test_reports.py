@@ -26,6 +26,7 @@ def charts(html):
     return [base64.b64decode(found).decode() for found in re.findall(r'src="data:image/svg\+xml;base64,([^"]+)"', html)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_both_reports_open_with_the_answer(name):
     result = case(name)
@@ -104,6 +105,7 @@ def test_bad_report_names_are_refused(survey_result, name, message):
         survey_result.to_report(name)
 
 
+@pytest.mark.slow
 def test_nbconvert_exports_a_notebook_with_the_users_own_commentary(survey_result):
     notebook = nbformat.read(survey_result.to_notebook("analysis.ipynb"), 4)
     notebook.cells.append(
@@ -209,6 +211,7 @@ def test_the_matched_data_can_be_written(writing_result):
     assert (len(matched), matched["subclass"].nunique()) == (1450, writing_result.matching.subclass.max())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("exporter", "template", "addition"),
     [("DIF_report_HTML", "index.html.j2", "<p>House rules</p>"), ("DIF_report_PDF", "index.typ.j2", "House rules")],

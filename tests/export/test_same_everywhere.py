@@ -32,6 +32,7 @@ def rerun(path):
     return pd.read_pickle(path.parent / "tests.pickle")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ANALYSES)
 def test_every_interface_agrees(name):
     spec, load = ANALYSES[name]
@@ -50,6 +51,7 @@ def test_every_interface_agrees(name):
         pd.testing.assert_frame_equal(table, result.tests, check_exact=True)
 
 
+@pytest.mark.slow
 def test_data_changed_after_reading_travel_beside_the_notebook(pupils):
     pupils.assign(name="Secret name").to_csv("data.csv")
     result = dw.PropensityDIF(**samples.WRITING).fit(dw.read_data("data.csv").query("read > 40"))

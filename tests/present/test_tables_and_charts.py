@@ -18,6 +18,7 @@ def blocks(result, kind):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in CASES if name != "tasks"])
 def test_every_table_and_chart_can_be_had_by_name(name):
     result = case(name)

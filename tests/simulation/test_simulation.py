@@ -18,6 +18,7 @@ from tests.helpers import page_text, pdf_pages, row
 SMALL = {"clusters": 10, "size": 40, "dif": [0, -1], "runs": 10}
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_runs_on_one_process_on_two_and_on_a_dask_cluster():
     alone = dw.simulate("multilevel", n_jobs=1, **SMALL).runs
     pd.testing.assert_frame_equal(dw.simulate("multilevel", n_jobs=2, **SMALL).runs, alone, check_exact=True)
@@ -85,6 +86,7 @@ def test_missing_answers_follow_their_cause(missingness, by_score, by_answer):
     assert [np.sign(round(gone.corr(whole[column]) * 10)) for column in ("score0", "answer")] == [by_score, by_answer]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["writing_result", "survey_result"])
 def test_a_power_curve_is_about_as_precise_as_the_users_own_analysis(name, request):
     result = request.getfixturevalue(name)

@@ -30,6 +30,7 @@ def without_dif(name):
     return runs[runs["method"] == "calibrated"], runs[runs["method"] == "published"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HARD)
 def test_the_verdict_holds_where_the_published_series_does_not(name):
     verdict, published = without_dif(name)

@@ -37,6 +37,7 @@ def assert_honest(scores):
     assert SPREAD[0] < spread < SPREAD[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", DESIGNS)
 def test_an_items_standard_error_is_honest(name):
     design, settings = DESIGNS[name]
@@ -45,6 +46,7 @@ def test_an_items_standard_error_is_honest(name):
     assert_honest(normal_scores(rows, settings["dif"]))
 
 
+@pytest.mark.slow
 def test_a_raters_standard_error_is_honest():
     """Each panel gives twenty gaps, which are nearly independent."""
     panels = (panel(rng, people=1200, dif=0) for rng in np.random.default_rng(0).spawn(RUNS // 10))

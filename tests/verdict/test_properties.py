@@ -34,6 +34,7 @@ def in_errors(first, second):
     return ((first["estimate"] - second["estimate"]).abs() / first["se"]).max()
 
 
+@pytest.mark.slow
 @every_analysis
 @few
 @given(data=drawn)

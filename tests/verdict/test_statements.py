@@ -21,6 +21,7 @@ def report(result, **options):
     return page_text(result.to_report("report.html", **options).read_text(encoding="utf-8"))
 
 
+@pytest.mark.slow
 def test_power_under_pair_matching_is_what_planted_gaps_show():
     data, rng = samples.writing(), np.random.default_rng(0)
     result = propensity(data, method="pair")

@@ -31,6 +31,7 @@ def at_values(make, *groupings):
     return wizard
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", SPECS)
 def test_an_audit_goes_through_every_step(make):
     background = {"covariates": ["school"]} if make is SPECS[0] else {}

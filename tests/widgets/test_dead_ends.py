@@ -244,6 +244,7 @@ def put_card_right(card):
             card.mark([place], mark)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(WALKS))
 @pytest.mark.parametrize("workflow", EVERY_WORKFLOW)
 def test_from_wherever_a_random_walk_ends_the_controls_lead_to_a_report(data, workflow, seed):

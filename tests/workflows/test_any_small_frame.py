@@ -153,6 +153,7 @@ def test_the_search_sees_an_unformatted_number_anywhere(cell):
     assert not UNFORMATTED.search("Financial information")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", SPECS)
 def test_a_result_or_a_dif_error(spec):
     fitted = []

@@ -128,6 +128,7 @@ def test_a_join_that_could_go_wrong_is_refused(roll, options, message):
         read("id,q\n7,1\n8,0\n", **{"join": "roll.csv", "on": "id"} | options)
 
 
+@pytest.mark.slow
 def test_two_sheets_and_a_string_give_the_plain_files_result_and_rerun():
     data = pupils(600, -1).assign(id=lambda rows: [f"{row:05}" for row in rows.index])
     with pd.ExcelWriter("book.xlsx") as book:

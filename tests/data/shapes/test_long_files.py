@@ -86,6 +86,7 @@ def test_long_needs_a_person():
         screen(long=LONG["long"])
 
 
+@pytest.mark.slow
 def test_the_command_line_and_both_kinds_of_notebook():
     spec, long = screen(**LONG, group=["sex", "region"], focal=None, methods=[]), melted()
     long.to_csv("long.csv", index=False)

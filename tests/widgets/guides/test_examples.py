@@ -16,6 +16,7 @@ def test_a_real_example_stands_beside_the_simulated_one(workflow):
     assert [bool(example.credit) for example in GUIDES.of(workflow).examples] == [False, True]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("workflow", "example"), EVERY)
 def test_an_example_reaches_a_verdict_and_comes_back_from_saved_choices(workflow, example, tmp_path):
     first, second = dw.wizard(), dw.wizard()

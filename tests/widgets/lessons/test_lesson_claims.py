@@ -57,6 +57,7 @@ def test_lesson_1_the_kind_of_dif_shows_in_each_students_curves():
     assert len(set(kinds)) == 3
 
 
+@pytest.mark.slow
 def test_lesson_1_pass_rates_say_nothing_of_fairness():
     def rate_gap(text):
         reference, focal = map(int, re.findall(r"(\d+)%", text))
@@ -125,6 +126,7 @@ def test_lesson_3_clusters_explain_each_students_gap():
         assert ("yes more often" in why.explanation) == (clusters.corr().iloc[0, 1] > 0) == (single > 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("moved", "misled"), [({}, True), ({"icc": 0}, False), ({"sorting": 0}, False)])
 def test_lesson_3_the_single_level_estimate_needs_both_conditions_to_go_wrong(moved, misled):
     gaps = [numbers(reading(page, **moved))[1] for page in pages(3)]
@@ -143,6 +145,7 @@ def test_lesson_4_answers_can_be_read_from_the_page():
         assert gamma.is_right(f"{np.interp(0.05, drawn['p_value'], drawn['gamma']):.1f}")
 
 
+@pytest.mark.slow
 def test_lesson_4_good_balance_hides_what_was_not_measured():
     every, one, capped = ([reading(page, **moved) for page in pages(4)] for moved in ({}, {"measured": 1}, {"cap": 3}))
     assert all("is good" in text and numbers(text)[-1] < -0.25 for text in one)
@@ -151,6 +154,7 @@ def test_lesson_4_good_balance_hides_what_was_not_measured():
     assert all(("is good" in text) == (numbers(text)[0] <= 0.1) for text in every + capped)
 
 
+@pytest.mark.slow
 def test_lesson_5_the_stated_bias_is_the_mean_estimate_and_more_people_confirm_it():
     few, start, many = ([reading(page, people=people) for page in pages(5)] for people in (500, 1500, 5000))
     assert all("raises a false alarm" in text for text in start)
@@ -160,6 +164,7 @@ def test_lesson_5_the_stated_bias_is_the_mean_estimate_and_more_people_confirm_i
     assert np.mean(estimates) == pytest.approx(numbers(many[0])[-1], abs=0.02)  # about three standard errors
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", [{"gap": 0}, {"reliability": 0.99}])
 def test_lesson_5_either_way_ends_the_false_alarm(way):
     readings = [reading(page, **way) for page in pages(5)]

@@ -20,6 +20,7 @@ from tests import samples
 from tests.widgets.moves import EVERY_WORKFLOW, coding_of, example, go, mark, text, view
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workflow", EVERY_WORKFLOW)
 def test_every_step_of_each_example_opens(workflow):
     wizard = example(workflow)

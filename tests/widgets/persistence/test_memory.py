@@ -238,6 +238,7 @@ cell._background.shutdown()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on address space")
 def test_a_static_copy_that_cannot_be_drawn_says_so_beside_the_live_wizard():
     last = subprocess.run([sys.executable, "-c", LIMITED], capture_output=True, text=True, check=True).stdout

@@ -48,6 +48,7 @@ def report(wizard, **options):
     return page_text(render(wizard.result.outcome, ".html", wizard.state.report_options | options).decode())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workflow", EVERY_WORKFLOW)
 def test_the_curve_grows_into_what_simulate_gives(workflow):
     wizard = example(workflow)
@@ -98,6 +99,7 @@ def audit_of(workflow):
     return data.assign(age=20 + people % 30), workflow(**options, bands={"age": [35]})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workflow", EVERY_WORKFLOW)
 def test_an_audit_has_an_estimate_for_the_chosen_grouping(workflow):
     wizard = dw.wizard(*audit_of(workflow))

@@ -50,6 +50,7 @@ def unpacked(content):
 MARKING = {"person": "Candidate", "rater": "Marker", "group": "English", "focal": "Learner"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "spec",
     [

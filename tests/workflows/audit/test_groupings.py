@@ -172,6 +172,7 @@ def test_a_spec_with_everything_survives_its_file():
     assert dw.load_spec(spec.save("spec.json")) == spec
 
 
+@pytest.mark.slow
 @every_workflow
 def test_other_processes_give_the_same_audit(make):
     spec, data = audit(make, ["sex", "age"], bands={"age": [14]}), pupils(500, -1)
@@ -181,6 +182,7 @@ def test_other_processes_give_the_same_audit(make):
     assert str(apart) == str(together)
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_audit():
     spec, data = designs.audit(np.random.default_rng(0), 2000, items=8)
     with on_dask() as client:

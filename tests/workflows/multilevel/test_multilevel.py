@@ -213,6 +213,7 @@ def test_a_rare_answer_in_households_shows_its_dif(settings, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_households_that_differ_widely_get_a_finer_rule():
     """With seven points the SD swings between 4.8 and 9.5."""
     spec, data = designs.households(np.random.default_rng(1), 1000, 2, level=-5, spread=4, dif=1)
@@ -230,6 +231,7 @@ def test_pairs_are_never_chosen_by_their_answers(monkeypatch):
     assert spec.fit(data).verdicts["dif"].item() == "untestable"
 
 
+@pytest.mark.slow
 def test_many_groups_in_households_are_each_compared_with_the_reference():
     """Together they have too many random terms for quadrature."""
     rng = np.random.default_rng(3)

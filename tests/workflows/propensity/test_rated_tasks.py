@@ -53,6 +53,7 @@ def test_a_narrow_use_of_the_scale_is_not_the_tasks_dif(tilt, verdict):
     assert result.verdicts["dif"].tolist() == [verdict]
 
 
+@pytest.mark.slow
 def test_raters_with_few_marks_leave_no_tilt_behind():
     """Slopes that are shrunk towards one common value leave the statistic at about -1.7, on average."""
     tasks = (

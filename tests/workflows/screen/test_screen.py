@@ -53,6 +53,7 @@ def test_tests_agree_with_verdicts_and_negligible_needs_the_whole_interval():
     assert {"negligible", "undetermined", "large"} <= set(tests["magnitude"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     # Guessing dilutes a gap in the model's logits. In the answers, which delta measures, 1.3 is about 0.9.

@@ -43,6 +43,7 @@ def ratings(moves, people=4000):
     return pd.DataFrame((level[:, :, None] + cuts > 0).sum(axis=2)).add_prefix("Q").assign(group=group)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("test", ["Verbal aggression", "Depression (CES-D), ratings"])
 def test_dif_planted_in_real_answers_is_found_as_often_as_by_mantel_haenszel(test):
     found = planted_dif.rates(planted_dif.public_tests()[test], runs=25)
@@ -59,6 +60,7 @@ def test_delta_is_mantel_haenszels_delta(guessing):
     assert sizes["calibrated"].tolist() == pytest.approx(sizes["mh"].tolist(), abs=0.12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("design", "options"),
     [

@@ -24,6 +24,7 @@ def answers():
     return dw.datasets.maths_quiz()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_can_decide(answers, method):
     clustered = {"cluster": "school"} if METHODS[method].needs_clusters else {}

@@ -80,6 +80,7 @@ def test_an_unfair_score_is_set_aside_and_named(design, settings):
     assert "the groups differ on “score2”" in first_page(result)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", [exam, survey])
 def test_fair_scores_are_seldom_set_aside(design):
     results = (fitted(design, seed, gap=0.5, reliabilities=(0.8, 0.7, 0.7, 0.6)) for seed in range(100))
@@ -93,6 +94,7 @@ def test_an_unfair_rating_is_set_aside():
     assert "the groups differ on “score1”" in first_page(spec.fit(data.assign(score1=raised)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dif", [0, -0.3])
 def test_ratings_with_a_floor_give_the_true_gap(dif):
     """Over six samples, since any one of them may be the false alarm that alpha allows."""
