@@ -107,6 +107,8 @@ DESIGNS = {
     "The same, with one bundle lower": Parted(given="bundles", **PASSAGES),
     "12 ratings, 4 reversed, and a group that agrees more": Parted(agreeing=(0.4, 0.5), **STATEMENTS),
     "The same, but its members do not differ in that": Parted(agreeing=(0.4, 0), **STATEMENTS),
+    "Strands correlated 0.77, neither lower, groups 1 SD apart": Parted(shift=0, gap=1),
+    "Strands correlated 0.77, groups 1 SD apart": Parted(gap=1),
 }
 
 if __name__ == "__main__":

@@ -250,7 +250,12 @@ def test_impact_is_what_the_same_people_would_have_scored_without_the_gaps():
     table[::2, 1] = fair[::2, 1] = np.nan
     found, everything = compared(table, groups), np.ones(15, bool)
     curves = ScoreCurves(
-        fit=found.fit, gaps=found.stage.tests, differing=~found.anchors, moving=np.arange(0), anchor_sd=0
+        fit=found.fit,
+        gaps=found.stage.tests,
+        differing=~found.anchors,
+        moving=np.arange(0),
+        leeway=np.zeros(0),
+        anchor_sd=0,
     )
     impact = curves.impact(everything, cut=6.5)
     scores, fair_scores = np.nansum(table[groups == 1], axis=1), np.nansum(fair[groups == 1], axis=1)

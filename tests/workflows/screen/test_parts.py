@@ -58,6 +58,15 @@ def test_as_a_scale_the_same_strand_is_no_finding_and_its_items_are_cleared():
     assert result.table("impact")["scale"].tolist() == ["Geometry", "Other items"]
 
 
+def test_a_gap_in_ability_alone_does_not_make_one_of_two_strands_a_finding():
+    """Among people who are equal on either strand, the weaker group is lower on the other."""
+    for seed in range(3):
+        result, _, _ = screened(Parted(8000, shift=0, gap=1, biased=0), seed)
+        (row,) = result.table("bundles").itertuples()
+        assert (row.moves, row.dif) == (True, "inconclusive")
+        assert result.table("impact").eval("net_low < 0 < net_high").item()
+
+
 def test_given_anchors_say_that_the_strand_is_not_meant_so_its_items_are_flagged():
     result, _, _ = screened(Parted(biased=0), anchor=[f"q{place}" for place in range(10)])
     assert len(flagged(result) & set(STRAND)) > 7

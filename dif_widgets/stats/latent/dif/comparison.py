@@ -85,6 +85,11 @@ class ItemComparison:
     def clear_majority(self) -> bool:
         return self.majorities[0]
 
+    @property
+    def difference(self) -> float:
+        """Return how much higher the focal group's general trait is."""
+        return float(self.fit.means[1] - self.fit.means[0])
+
     @cached_property
     def anchor_sd(self) -> float:
         """Return the error that choosing the anchors adds to the groups' difference in the trait."""

@@ -80,6 +80,7 @@ class ScoreCurves:
     gaps: ItemGaps  # of the items, and then of the `moving` parts
     differing: Bools  # in the same order
     moving: Ints
+    leeway: Floats  # how much of each one's shift may be fair, for all that the data can show
     anchor_sd: float
 
     @cached_property
@@ -96,6 +97,7 @@ class ScoreCurves:
         """
         form, coded, lines = self.fit.form, self.fit.coded.copy(), np.nan_to_num(self.gaps.lines.values)
         coded[1, form.slopes] = (lines[:, 0] * self.differing)[: form.slopes.size]
+        lines[form.slopes.size :, 1] -= self.leeway / 2
         coded[1, form.intercepts] = lines[:, 1] @ self._reach
         return coding(form.answers) @ coded
 
@@ -149,7 +151,8 @@ class ScoreCurves:
         gradient = np.column_stack([by_own_slope, self._reach @ by_intercept])
         variance = float(np.vdot(gradient, self.gaps.lines.cov_times(gradient)))
         variance = max(variance, 0) + (self.anchor_sd * self.fit.general_slopes @ by_intercept) ** 2
-        return Effect(float(value), float(np.sqrt(variance)), self.gaps.lines.df)
+        bias = np.abs(gradient[by_slope.size :, 1] * self.leeway / 2).sum()
+        return Effect(float(value), float(np.sqrt(variance)), self.gaps.lines.df, float(bias))
 
     def _total_sd(self, group: int, items: Ints, asked: Floats) -> Floats:
         """Return the SD of each person's total, as nodes by people. A part's items rise and fall with its trait."""

@@ -52,6 +52,11 @@ class TrendComparison(ItemComparison):
 
     trends: list[TrendGaps]
     misfits: list[Misfit]  # empty where the bands are too few to show any
+    line: Floats  # the weights that turn the bands' values into their line
+
+    @property
+    def difference(self) -> float:
+        return float(self.line @ self.fit.means[1:])
 
     @property
     def df(self) -> float:
@@ -119,6 +124,7 @@ def compare_along(
         gaps=[],
         trends=trends,
         misfits=misfits,
+        line=shapes.contrasts[0],
         linking=anchors,
         free_gaps=line,
         voters=voters,

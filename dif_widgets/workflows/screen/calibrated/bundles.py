@@ -19,6 +19,10 @@ from dif_widgets.workflows.screen.item_sets import ItemSet
 from .measurement import Measurement
 
 NO_OTHER_ANCHORS = "The other parts are compared with it, so it has no gap of its own."
+EITHER_IS_GENERAL = (
+    "The groups differ on the rest of the test too, and that could account for this gap, since the test has only two "
+    "strands and neither shows which is the general trait."
+)
 NOTHING_TO_TEST = "None of its items could be compared."
 
 
@@ -85,9 +89,16 @@ def _evidence(measured: Measurement) -> Iterator[Evidence]:
         ):
             yield replace(blank, obstacle=reason)
             continue
-        gap = shared_gap(comparison.free_gaps, tested, others).times(worth[members].sum())
-        reading = Reading(gaps={Where.AVERAGE: gap})
-        yield replace(blank, readings=(reading,), unsettled=measured.unsettled, harm=abs(gap.estimate))
+        gap = shared_gap(comparison.free_gaps, tested, others)
+        gaps = [gap, replace(gap, estimate=gap.estimate - leeway)] if (leeway := measured.leeway(number)) else [gap]
+        gaps = [own.times(worth[members].sum()) for own in gaps]
+        yield replace(
+            blank,
+            readings=tuple(Reading(gaps={Where.AVERAGE: own}) for own in gaps),
+            doubt=EITHER_IS_GENERAL,
+            unsettled=measured.unsettled,
+            harm=min(abs(own.estimate) for own in gaps),
+        )
 
 
 def _scale(comparison: ItemComparison, members: Bools) -> EffectScale:

@@ -45,13 +45,17 @@ class FittedModel:
     @cached_property
     def curves(self) -> ScoreCurves:
         gaps = replace(self.comparison.stage).tests  # on a copy, so that the result keeps no information matrix
-        moving, count = (
-            np.array(sorted(self.comparison.linking.moving), dtype=np.int64),
-            self.measured.item_indices.size,
+        fit, count = self.comparison.fit, self.measured.item_indices.size
+        moving = np.array(sorted(self.comparison.linking.moving), dtype=np.int64)
+        loadings = fit.form.part_traits(fit.coded[0]).loadings[moving]
+        return ScoreCurves(
+            fit=fit,
+            gaps=gaps,
+            differing=np.r_[self.differing[:count], self.differing[count + moving]],
+            moving=moving,
+            leeway=loadings * list(map(self.measured.leeway, moving)),
+            anchor_sd=self.comparison.anchor_sd,
         )
-        differing = np.r_[self.differing[:count], self.differing[count + moving]]
-        anchor_sd = self.comparison.anchor_sd
-        return ScoreCurves(fit=self.comparison.fit, gaps=gaps, differing=differing, moving=moving, anchor_sd=anchor_sd)
 
     @cached_property
     def reliabilities(self) -> Floats:

@@ -12,6 +12,7 @@ from dif_widgets.stats.arrays import Bools, Ints
 from dif_widgets.stats.latent.dif.answer_gaps import AnswerGaps
 from dif_widgets.stats.latent.dif.comparison import ItemComparison
 from dif_widgets.stats.latent.groups.comparison import JointComparison
+from dif_widgets.thresholds import FEWEST_IN_PART
 from dif_widgets.verdict.scales import EffectScale
 from dif_widgets.workflows.screen.item_sets import ItemSet
 
@@ -63,6 +64,19 @@ class Measurement:
     def unsettled(self) -> str:
         """Return why no test can settle which items are fair, or an empty string."""
         return NO_MAJORITY if self.comparison and not self.comparison.clear_majority else ""
+
+    def leeway(self, number: int) -> float:
+        """Return the gap, in the general trait, that this part could show if it is fair and is itself that trait.
+
+        Two strands show only their correlation r. If the groups differ by d on one, they may fairly differ by anything
+        from d r to d / r on the other (Kelley's paradox). More strands decide it, and so does naming a bundle.
+        """
+        assert self.comparison
+        fit, others = self.comparison.fit, [part for place, part in enumerate(self.parts) if place != number]
+        alone = all(len(part.items) < FEWEST_IN_PART for part in others)
+        if not (alone and self.parts[number].found and number in self.comparison.linking.moving):
+            return 0.0
+        return self.comparison.difference * (fit.form.part_traits(fit.coded[0]).correlations[number] ** -2 - 1)
 
     @cached_property
     def model_indices(self) -> dict[int, int]:
