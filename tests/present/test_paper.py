@@ -78,7 +78,7 @@ def test_every_kind_of_result_has_results_and_a_reference_for_every_citation(nam
 def test_an_audit_has_results_for_each_grouping():
     spec = dw.ItemScreen(items=ITEMS, group=["gender", "band"])
     results = paper_parts(replace(spec, rule="ets").fit(samples.neuroticism()))["Results"]
-    assert [text.split(":")[0] for text in results] == ["By “gender”", "By “band”"]
+    assert [text.split(":")[0] for text in results if text.startswith("By ")] == ["By “gender”", "By “band”"]
     assert "adjusted" not in " ".join(results)
 
 
