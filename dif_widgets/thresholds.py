@@ -208,6 +208,12 @@ MIN_OWN_VARIANCE = 0.1
 # Makransky and Horton, 2017). They are near copies if it is also over twice that.
 DIRECT_DEPENDENCE = 0.2
 NEAR_COPIES = 2 * DIRECT_DEPENDENCE
+# An item joins a part if their residuals' pooled z is over this, so that it is likelier to belong than not. Items are
+# reassigned so many times, after which they seldom move.
+JOINING_Z = 1.0
+REASSIGNMENTS = 3
+# A set is misfit if the items' difficulty explains over this share of its membership and of its residuals: most.
+BY_DIFFICULTY = 0.5
 # Sets of items are separate scales if their traits correlate less than this: "weak" by Evans (1996).
 SEPARATE_SCALES = 0.4
 # And each must have this reliability, below which a total is more noise than trait.

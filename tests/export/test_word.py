@@ -60,8 +60,10 @@ def test_word_has_the_same_outline_with_real_headings_tables_and_captions(name):
 @pytest.mark.slow
 def test_an_audits_grid_keeps_its_colours():
     spec = dw.ItemScreen(items=["N1", "N2", "N3", "N4", "N5"], group=["gender", "band"])
-    grid = docx.Document(spec.fit(samples.neuroticism()).to_report("report.docx", audience="stakeholder")).tables[0]
-    marked = [cell for row in grid.rows for cell in row.cells if cell.text[:1] in ("▲", "▼", "◆")]
+    report = docx.Document(spec.fit(samples.neuroticism()).to_report("report.docx", audience="stakeholder"))
+    marked = [
+        cell for table in report.tables for row in table.rows for cell in row.cells if cell.text[:1] in ("▲", "▼", "◆")
+    ]
     assert marked
     assert all(cell._tc.xpath("w:tcPr/w:shd") for cell in marked)
 

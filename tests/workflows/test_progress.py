@@ -17,7 +17,7 @@ class CancelledError(Exception):
     [
         (designs.exam, {"caliper": 0.05}, 3),
         (designs.exam, {"distance": "mahalanobis"}, 3),
-        (designs.survey, {}, 3),
+        (designs.survey, {}, 4),
         (designs.panel, {"people": 400, "raters": 6}, 3),
         (designs.quiz, {"people": 300, "items": 5, "methods": ["irt_lr", "crossed"]}, 4),
     ],

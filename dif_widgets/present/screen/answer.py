@@ -184,7 +184,11 @@ def answer(result: ScreenOutcome) -> list[Block]:
     steps = [DECIDE] if result.flagged_bundles else []
     steps += [step for standing, step in STEPS.items() if standings[standing]]
     steps += [NAME_ANCHORS] if _without_majority(result) else []
-    steps += [EXPLAIN_BLANKS] if standings[Standing.INCONCLUSIVE] and result.skipping.unsettled else []
+    steps += (
+        [EXPLAIN_BLANKS]
+        if standings[Standing.INCONCLUSIVE] and (result.skipping.unsettled or result.skipping.unsettled_parts)
+        else []
+    )
     flagged = standings[Standing.FLAGGED]
     has_room = flagged <= ITEMS_ON_FIRST_PAGE // 2 and not result.flagged_bundles and not _without_majority(result)
     return [

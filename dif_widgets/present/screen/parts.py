@@ -51,6 +51,8 @@ def as_a_whole(result: ScreenOutcome, one: BundleFinding) -> str:
     which = f"{bundle.name}, which go together" if bundle.found else f"the items of {bundle.described}"
     alike = (own for own in result.bundles if (own.scale, own.finding.contrast) == (one.scale, finding.contrast))
     others = "the items that anchor the test" if any(own.moves and own != one for own in alike) else "the other items"
+    if result.spec.ability or set(result.spec.anchor or ()) & set(one.scale.items):
+        others = "the anchors that were given"
     return (
         f"On {which}, {quoted(finding.contrast.name)} totals about {fixed(abs(gap))} points "
         f"{'more' if gap > 0 else 'less'} ({fixed(least)} to {fixed(most)}) than people in "

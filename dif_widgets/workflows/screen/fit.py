@@ -45,7 +45,8 @@ def fit(
         judge = partial(evidence.judge, spec)
         findings = judge(measurements)
         skipping = examine_blanks(study, measurements, findings, partial(measure_groups, directions=directions), judge)
-    if skipping.unsettled:
+    if skipping.unsettled or skipping.unsettled_parts:
+        measurements = list(map(skipping.marked, measurements))
         findings = judge(measurements, skipping.unsettled)
 
     classical = run_methods(study, directions, findings, progress)

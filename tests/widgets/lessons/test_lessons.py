@@ -15,6 +15,7 @@ from .student import PANELS, control, parts, showing
 NOTEBOOKS = sorted((Path(__file__).parents[3] / "notebooks/lessons").glob("*.ipynb"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", LESSONS)
 def test_the_explorer_works_at_both_ends_of_every_slider(number):
     lesson = dw.lesson(number, 0).content
@@ -75,6 +76,7 @@ def test_a_seed_gives_a_student_their_own_data():
     assert not any(map(first.equals, others))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", LESSONS)
 def test_a_seed_typed_in_the_box_gives_the_page_of_that_seed(number):
     def panels(page):

@@ -30,6 +30,7 @@ def fits_after(wizard, **changes):
     return {name for _, name in numerics if name.startswith(("fit", "compare", "calibrate", "match"))}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workflow", EVERY_WORKFLOW)
 def test_wording_refits_nothing(workflow):
     wizard = example(workflow)

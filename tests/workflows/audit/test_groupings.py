@@ -191,6 +191,7 @@ def test_a_dask_cluster_gives_the_same_audit():
     pd.testing.assert_frame_equal(apart.tests, spec.fit(data).tests)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", [-9, 99, "Prefer not to say"])
 @pytest.mark.parametrize("grouping", ["origin", ["origin", "sex"]])
 def test_a_missing_code_is_not_taken_as_the_reference(code, grouping):

@@ -197,6 +197,7 @@ def test_the_chart_of_each_clusters_gap_names_the_focal_groups():
     assert {"3: group = 1", "3: group = 2"} <= {point.get("cluster") for points in layers for point in points}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{}, {"count": 1500, "size": 2}, {"cuts": (0, 1)}])
 def test_a_rare_answer_in_households_shows_its_dif(settings, tmp_path):
     """Laplace's approximation puts the SDs at 6 logits or more here, and the gap's standard error near 2."""

@@ -67,10 +67,22 @@ def test_a_gap_in_ability_alone_does_not_make_one_of_two_strands_a_finding():
         assert result.table("impact").eval("net_low < 0 < net_high").item()
 
 
+def test_a_last_passage_that_one_group_does_not_reach_is_not_flagged_for_it():
+    design = Parted(6000, spreads=(0, 0.8), shift=0, biased=0, given="bundles")
+    data, _, _ = design.draw(np.random.default_rng(0))
+    data.loc[(data["group"] == 1) & (data.index % 4 == 0), STRAND] = np.nan
+    result = design.spec(blanks="wrong").fit(data)
+    (row,) = result.table("bundles").itertuples()
+    assert row.dif == "inconclusive"
+    assert "turns on what a blank means" in row.reason
+    assert "turns on what a blank means" in " ".join(str(result).split())
+
+
 def test_given_anchors_say_that_the_strand_is_not_meant_so_its_items_are_flagged():
     result, _, _ = screened(Parted(biased=0), anchor=[f"q{place}" for place in range(10)])
     assert len(flagged(result) & set(STRAND)) > 7
     assert flagged(result) <= set(STRAND)
+    assert "equal on the anchors that were given" in " ".join(str(result).split())
 
 
 def test_small_gaps_that_run_one_way_add_up_to_a_bundles_verdict():

@@ -168,6 +168,7 @@ def test_the_multilevel_papers_effect_is_detectable_but_negligible(survey_result
     ]
 
 
+@pytest.mark.slow
 def test_a_few_large_sets_do_not_make_ratings_seem_exact():
     """There, the mean of a set's other members is a linear function of a person's own ratings."""
     reliabilities = []

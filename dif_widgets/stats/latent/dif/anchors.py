@@ -31,7 +31,10 @@ class Anchors:
         return self.tied & (self.links == 0)
 
     def revised(self, widths: Floats, voters: Bools, eligible: Bools) -> "Anchors":
-        """Keep the eligible items whose gaps, as shares of the smallest that matters, are within the tolerance."""
+        """Return the anchors that are left, given each item's widest significant gap in moderate sizes.
+
+        A link is the whole test or one moving part, and each keeps its closer half.
+        """
         tied = eligible & (widths < ANCHOR_TOLERANCE)
         for linked in (self.links == link for link in range(len(self.moving) + 1)):
             # Most items are assumed fair, so the closer half always stays. A smaller camp makes the rest look worse.
@@ -77,6 +80,7 @@ def _clearest_mover(gaps: FreeGaps, parts: Ints, staying: Bools, voters: Bools, 
         if min(members.sum(), others.sum()) < FEWEST_IN_PART or 2 * (parts == part).sum() > staying.sum():
             continue
         shared = gaps.effect(gaps.weights(members & typical) - gaps.weights(others))
+        # Each gap less what the others' difference in the trait explains, positive where the focal trait is higher.
         departures = (gaps.values - gaps.slopes * (gaps.weights(others) @ gaps.values)) * np.sign(gaps.slopes)
         departing = (members & (departures * np.sign(shared.estimate) > gaps.tolerances)).sum()
         if shared.p_value < ANCHOR_ALPHA and departing >= max(FEWEST_IN_PART, members.sum() // 2 + 1):

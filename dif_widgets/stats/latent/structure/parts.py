@@ -15,15 +15,16 @@ from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.diagnostics import without_twins
 from dif_widgets.stats.latent.irt.parts import NO_PART
 from dif_widgets.thresholds import (
+    BY_DIFFICULTY,
     CONSENSUS_REACH,
     DIRECT_DEPENDENCE,
     FEWEST_IN_PART,
+    JOINING_Z,
     MIN_OWN_VARIANCE,
     NEAR_COPIES,
     PART_ALPHA,
+    REASSIGNMENTS,
 )
-
-REASSIGNMENTS = 3
 
 
 def residual_correlations(correlations: Correlations, implied: Floats) -> Floats:
@@ -36,6 +37,7 @@ def beyond_chance(z_values: Floats, seen: Bools, members: Bools) -> bool:
     """Say whether a set's pooled z is more than any set of its size would reach by chance, by Boole's inequality."""
     pairs, count, size = np.ix_(members, members), members.size, members.sum()
     log_sets = gammaln(count + 1) - gammaln(size + 1) - gammaln(count - size + 1)
+    # Stouffer's z, in which each pair appears twice. The bound solves C(count, size) exp(−z² / 2) = PART_ALPHA.
     pooled = z_values[pairs].sum() / np.sqrt(2 * max(seen[pairs].sum(), 1))
     return bool(size >= FEWEST_IN_PART and pooled > np.sqrt(2 * (log_sets - np.log(PART_ALPHA))))
 
@@ -68,9 +70,9 @@ def _strands(correlations: Correlations, implied: Floats, residuals: Floats, kno
     # The one trait leans towards the strongest part, so the items that are left over may be a part too.
     left_over, given = loose & ~np.any(found, axis=0), [known == part for part in range(known.max() + 1)]
     candidates = [*found, left_over] if FEWEST_IN_PART <= left_over.sum() < max(map(np.sum, found)) else found
-    if len(candidates) == 2 and not given and (~np.any(candidates, axis=0)).sum() < FEWEST_IN_PART:
-        # Two sets show only how they relate to each other, so the larger stands for the test.
-        candidates = [min(candidates, key=lambda own: (own.sum(), correlations.means[0, own].mean()))]
+    if len(candidates) + len(given) == 2 and (loose & ~np.any(candidates, axis=0)).sum() < FEWEST_IN_PART:
+        # Two sets show only how they relate, so one stands for the test: the larger, unless the other was named.
+        candidates = [] if given else [min(candidates, key=lambda own: (own.sum(), correlations.means[0, own].mean()))]
     return [
         own
         for own in candidates
@@ -102,12 +104,15 @@ def _reassigned(z_values: Floats, sets: list[Bools], among: Bools) -> list[Bools
     """Give each item to the set with which its residuals correlate most, if positively. Linkage never looks back."""
     members = np.array(sets, dtype=float).T
     pulls = z_values @ members / np.sqrt(np.maximum(members.sum(axis=0) - members, 1))
-    best = np.where(among & (pulls.max(axis=1) > 1), pulls.argmax(axis=1), NO_PART)
+    best = np.where(among & (pulls.max(axis=1) > JOINING_Z), pulls.argmax(axis=1), NO_PART)
     return [best == number for number in range(len(sets)) if (best == number).sum() >= FEWEST_IN_PART]
 
 
 def _own_variance(correlations: Correlations, implied: Floats, members: Bools, sets: list[Bools]) -> float:
-    """Return the share of a set's trait that it does not share with the rest, by Spearman's tetrad relation."""
+    """Return the share of a set's trait that it does not share with the rest, by Spearman's tetrad relation.
+
+    That is 1 − c(set, rest)² / (c(set, set) c(rest, rest)), where c is the slope of observed on implied correlations.
+    """
 
     def scaling(pairs: Bools) -> float:
         weights = correlations.together * implied * pairs
@@ -133,5 +138,6 @@ def _sorts_by_difficulty(correlations: Correlations, z_values: Floats, members: 
     means = np.average(correlations.means, axis=0, weights=correlations.answered)
     ranks = (means[:, None] > means).sum(axis=1) * 1.0
     return bool(
-        np.corrcoef(ranks, members)[0, 1] ** 2 > 1 / 2 and explained(ranks) > explained(members * 1.0) / np.sqrt(2)
+        np.corrcoef(ranks, members)[0, 1] ** 2 > BY_DIFFICULTY
+        and explained(ranks) > explained(members * 1.0) * np.sqrt(BY_DIFFICULTY)
     )

@@ -23,6 +23,7 @@ EITHER_IS_GENERAL = (
     "The groups differ on the rest of the test too, and that could account for this gap, since the test has only two "
     "strands and neither shows which is the general trait."
 )
+ONE_BY_ONE = "Its items differ in total, but it does not move as a whole, so they are judged one by one."
 NOTHING_TO_TEST = "None of its items could be compared."
 
 
@@ -56,9 +57,8 @@ def judge_bundles(rule: Rule, measurements: Sequence[Measurement]) -> list[Bundl
         correlation = float(comparison.fit.form.part_traits(comparison.fit.coded[0]).correlations[number])
         moves = number in comparison.linking.moving
         divided = not comparison.majorities[comparison.linking.links[comparison.fit.form.parts == number][0]]
-        if finding.flagged and part.found and not moves:
-            reason = "Its gap does not run through most of its items, so those are judged one by one."
-            finding = inconclusive(finding, reason)
+        if finding.flagged and part.found and not moves and not comparison.given_anchors:
+            finding = inconclusive(finding, ONE_BY_ONE)
         found.append(
             BundleFinding(
                 bundle=part,
@@ -79,8 +79,7 @@ def _evidence(measured: Measurement) -> Iterator[Evidence]:
     for number, part in enumerate(measured.parts):
         members = comparison.fit.form.parts == number
         blank = Evidence(subject=part.name, contrast=measured.contrast, scale=_scale(comparison, members))
-        tested = members & np.isin(measured.item_indices, np.flatnonzero([not why for why in measured.obstacles]))
-        tested &= np.isfinite(comparison.free_gaps.gaps.values[:, 0])
+        tested = members & measured.tested & np.isfinite(comparison.free_gaps.gaps.values[:, 0])
         others = comparison.linking.of_whole_test & ~members
         if (
             reason := measured.unfit
@@ -90,13 +89,14 @@ def _evidence(measured: Measurement) -> Iterator[Evidence]:
             yield replace(blank, obstacle=reason)
             continue
         gap = shared_gap(comparison.free_gaps, tested, others)
+        # A second reading takes the part for the general trait. A flag must hold under both.
         gaps = [gap, replace(gap, estimate=gap.estimate - leeway)] if (leeway := measured.leeway(number)) else [gap]
         gaps = [own.times(worth[members].sum()) for own in gaps]
         yield replace(
             blank,
             readings=tuple(Reading(gaps={Where.AVERAGE: own}) for own in gaps),
             doubt=EITHER_IS_GENERAL,
-            unsettled=measured.unsettled,
+            unsettled=measured.unsettled or measured.unsettled_parts.get(part, ""),
             harm=min(abs(own.estimate) for own in gaps),
         )
 
@@ -104,5 +104,6 @@ def _evidence(measured: Measurement) -> Iterator[Evidence]:
 def _scale(comparison: ItemComparison, members: Bools) -> EffectScale:
     """Return the scale of the members' total, whose SD within groups follows from their correlations."""
     sds = comparison.correlations.sds * members
+    # The matrix has a diagonal of 0, so the variances are added.
     variance = float(sds @ comparison.correlations.matrix @ sds + sds @ sds)
     return EffectScale.of_spread(max(variance, 0) ** 0.5)

@@ -58,6 +58,8 @@ def _within_part(finding: Finding, part: BundleFinding | None) -> Finding:
     if part is None or not (finding.dif == Dif.NONE or (finding.flagged and part.divided)):
         return finding
     reason = IN_A_MOVING_PART.format(part.bundle.described, "differ" if part.flagged else "may differ")
+    if part.finding.dif == Dif.INCONCLUSIVE:
+        reason = f"It belongs to {part.bundle.described}, which has no verdict as a whole. {part.finding.reason}"
     return replace(inconclusive(finding, reason), held_by=part.bundle.name if part.flagged else "")
 
 

@@ -1,7 +1,7 @@
 """The record of one contrast's model of one scale, and the reasons why it may test nothing."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -48,6 +48,7 @@ class Measurement:
     comparison: ItemComparison | None
     problem: str = ""  # why there is no comparison
     parts: Sequence[ItemSet] = ()  # in the model's order
+    unsettled_parts: Mapping[ItemSet, str] = field(default_factory=dict)  # why some can have no verdict
     joint: JointComparison | None = None  # of which the comparison is one group's share, where none is the reference
 
     @cached_property

@@ -20,8 +20,11 @@ from dif_widgets.thresholds import CHANCE_BOUNDS, MIN_GROUP, SKIP_BANDS
 from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Dif, Favours
+from dif_widgets.workflows.screen.item_sets import ItemSet
 from dif_widgets.workflows.screen.prepare import ScreenStudy
 
+from .bundles import BundleFinding, judge_bundles
+from .evidence import rule_of
 from .indicators import sampling_design, sampling_of
 from .measurement import Measurement
 
@@ -32,8 +35,8 @@ TURNS_ON_BLANKS = (
     "means. {}. If some people were not shown the item, say which booklet each had."
 )
 HOW = {
-    (False, True): "The item is flagged if blanks count as wrong, but not if they are left out",
-    (True, False): "The item is flagged if blanks are left out, but not if they count as wrong",
+    (False, True): "It is flagged if blanks count as wrong, but not if they are left out",
+    (True, False): "It is flagged if blanks are left out, but not if they count as wrong",
     (True, True): "The gap runs one way if blanks are left out, and the other way if they count as wrong",
 }
 
@@ -55,6 +58,12 @@ class SkipGap:
 class Skipping:
     gaps: Sequence[SkipGap] = ()  # of the items that enough people left blank
     unsettled: dict[tuple[str, Contrast], str] = field(default_factory=dict)  # why a finding turns on blanks
+    unsettled_parts: dict[tuple[ItemSet, Contrast], str] = field(default_factory=dict)
+
+    def marked(self, measured: Measurement) -> Measurement:
+        """Return the measurement with the reason beside each part whose verdict turns on blanks."""
+        own = {part: why for (part, contrast), why in self.unsettled_parts.items() if contrast == measured.contrast}
+        return replace(measured, unsettled_parts=own)
 
 
 def examine_blanks(
@@ -78,13 +87,33 @@ def examine_blanks(
         return Skipping(gaps=gaps)
     # A wide difference on some items also moves the ability on which all the others are compared.
     widely = {one.contrast for one in gaps if one.matters}
-    others = judge(measure(_rescored(study, blank, _counted_wrong)) if left_out else without)
-    unsettled = {}
-    for own, other in zip(findings, others, strict=True):
-        if ((own.subject, own.contrast) in differing or own.contrast in widely) and _conflict(own, other):
-            flags = (own.flagged, other.flagged) if left_out else (other.flagged, own.flagged)
-            unsettled[own.subject, own.contrast] = TURNS_ON_BLANKS.format(study.spec.measured.peers, HOW[flags])
-    return Skipping(gaps=gaps, unsettled=unsettled)
+    otherwise = measure(_rescored(study, blank, _counted_wrong)) if left_out else without
+
+    def reason(own: bool, other: bool) -> str:
+        return TURNS_ON_BLANKS.format(spec.measured.peers, HOW[(own, other) if left_out else (other, own)])
+
+    def affected(items: Sequence[str], contrast: Contrast) -> bool:
+        return contrast in widely or any((item, contrast) in differing for item in items)
+
+    unsettled = {
+        (own.subject, own.contrast): reason(own.flagged, other.flagged)
+        for own, other in zip(findings, judge(otherwise), strict=True)
+        if affected([own.subject], own.contrast) and _conflict(own, other)
+    }
+    parts, other_parts = (judge_bundles(rule_of(spec), own) for own in (measurements, otherwise))
+    unsettled_parts = {
+        (own.bundle, own.finding.contrast): reason(True, False)
+        for own in parts
+        if own.flagged and affected(own.bundle.items, own.finding.contrast)
+        if not any(_confirms(other, own) for other in other_parts)
+    }
+    return Skipping(gaps=gaps, unsettled=unsettled, unsettled_parts=unsettled_parts)
+
+
+def _confirms(other: BundleFinding, own: BundleFinding) -> bool:
+    """Say whether a part that holds most of the same items is flagged the same way. Found parts may differ a little."""
+    alike = (other.finding.contrast, other.finding.favours) == (own.finding.contrast, own.finding.favours)
+    return alike and 2 * len(set(other.bundle.items) & set(own.bundle.items)) > len(own.bundle.items)
 
 
 def _conflict(own: Finding, other: Finding) -> bool:
