@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from dif_widgets.data.notes import Note, Topic
 from dif_widgets.data.responses import Responses
 from dif_widgets.options.kinds import Kind
-from dif_widgets.progress import Progress, working_on
+from dif_widgets.progress import Progress, still_working, working_on
 from dif_widgets.stats.arrays import Floats
 from dif_widgets.stats.classical.strata import Strata, stratify
 from dif_widgets.stats.inference import ChiSquare, likelihood_ratio
@@ -71,6 +71,7 @@ def fit_study(study: MultilevelStudy, progress: Progress) -> MultilevelOutcome:
     with working_on(progress, "Checking the models"):
         compared_models, compared_rows, compared_notes = _comparators(study, series)
         models = {model.value: series.summary(model) for model in Model} | compared_models
+        still_working()
         clusters = ClusterDetails(study=study, series=series, gaps=tested.gaps)
         odds = (
             _proportional_odds(study, series) if item.kind == Kind.ORDINAL and models[Model.UNIFORM].converged else {}
