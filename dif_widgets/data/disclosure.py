@@ -1,4 +1,10 @@
-"""The one rule on exposure: no output names or describes fewer than five people, even by subtraction from a total."""
+"""The one rule on exposure: no output names or describes fewer than five people, even by subtraction from a total.
+
+A small cluster is analysed but never named: its counts are pooled and its estimates left out. A cluster with few of
+either group shows neither its own gap nor its counts by group, and one with few of an answer, or with only one answer,
+shows no counts by answer. A rare level of a covariate is pooled in the model, and a rare option with other wrong
+answers. A thin band of a histogram is widened, and a thin point beside a curve is left out.
+"""
 
 import numpy as np
 import pandas as pd

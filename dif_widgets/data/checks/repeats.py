@@ -2,6 +2,10 @@
 
 Relatives and classmates resemble each other, but only a person's own rows are the same. So the evidence is always
 sameness, and more of it than different people could show by chance.
+
+The unused columns that are searched for an ID are the first three, the last, and up to twelve that are named like one.
+Nothing stops for people who are themselves the `cluster` or `psu`, for a `cluster` that is named like an item, or for
+repeats too few to change a standard error by 5%.
 """
 
 from collections.abc import Sequence

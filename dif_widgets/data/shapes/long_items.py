@@ -1,4 +1,9 @@
-"""The items of a file with a row for each answer: which spellings are one item, and the order of the items."""
+"""The items of a file with a row for each answer: which spellings are one item, and the order of the items.
+
+Names that differ only in punctuation or leading zeros are one item if nobody answered both. The order comes from each
+person's rows. If those disagree or are sorted by name they show none, and the wizard asks for it before it leaves items
+not reached as missing.
+"""
 
 import re
 from collections.abc import Callable

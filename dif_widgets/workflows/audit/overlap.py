@@ -1,6 +1,10 @@
 """Where two groupings flag one item and their groups overlap, each is tested with the other held equal.
 
 The analysis is repeated within each group of the other grouping, and the gaps are pooled by their precision.
+
+Two groupings overlap if Pearson's test finds them related at `alpha`. The pooled gaps are taken as independent. A
+crossed grouping is not tested against its own columns. Beside a trend, the other grouping is tested again within five
+bands of the amount, but the trend is not tested again.
 """
 
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,10 @@
-"""Running a screen twice: on the groups as they are, and with their background held equal."""
+"""Running a screen twice: on the groups as they are, and with their background held equal.
+
+Each focal group has its own full matching, whose propensity model uses any survey weights. Groups with the same
+background that still differ in ability do not have the same background at equal ability. So background's part of a gap
+is worked out after matching too. A flag that would not stand without that part, and of which it is at least a quarter,
+becomes inconclusive.
+"""
 
 from collections.abc import Sequence
 from dataclasses import fields, replace

@@ -1,4 +1,9 @@
-"""Step 2.5 of the propensity workflow: how much hidden bias the conclusion would survive."""
+"""Step 2.5 of the propensity workflow: how much hidden bias the conclusion would survive.
+
+The bounds run from a Gamma of 1 to at least 2, and on to the critical value or to 6. Huber's M-statistic is trimmed at
+3 times the median absolute difference within sets, or the median non-zero one if most are ties. A two-sided p-value
+doubles the smaller side.
+"""
 
 from dataclasses import dataclass
 

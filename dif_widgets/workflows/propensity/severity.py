@@ -2,6 +2,12 @@
 
 Those are a rater's severity and their use of the scale. One who uses little of it flattens the marks' slope on ability,
 which would pass for nonuniform DIF if they saw more of one group.
+
+    mark = person − severity + slope × ability + ε
+
+This uses only differences within people, so neither the task's DIF nor the allocation of raters can leak into it. The
+slopes have a weak normal prior around a line in the rater's share of focal members. That line is not shrunk, since it
+is the part that would pass for DIF.
 """
 
 from dataclasses import dataclass, replace

@@ -1,4 +1,9 @@
-"""The marks of a rater study, and how its raters are linked."""
+"""The marks of a rater study, and how its raters are linked.
+
+A row that repeats another counts once. Two different marks from one rater for one script stop the analysis, as do a
+person in two groups and a study in which nobody has two raters. A script with one rater informs the crossed models, but
+no verdict.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,4 +1,9 @@
-"""Running a screen along an amount."""
+"""Running a screen along an amount.
+
+People are counted in up to ten bands of the amount, each with its own distribution of the trait. With five bands or
+more, a cubic and a quartic are tested as the line and the bend are. An unflagged item for which they are significant,
+and span enough to matter, is inconclusive.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,8 @@
-"""A test's scales and bundles: those that its names, labels and answers suggest, and edits that keep them sound."""
+"""A test's scales and bundles: those that its names, labels and answers suggest, and edits that keep them sound.
+
+Proposals come from names that start alike (R432Q01, gac_1, Q3a), from labels with one heading (“Algebra: …”), from the
+answers, and from any further column of an uploaded file. A name counts once two items have it.
+"""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
