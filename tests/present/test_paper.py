@@ -60,7 +60,7 @@ def test_no_rater_is_named_and_a_persons_second_rating_is_not_called_unusable():
     result = case("raters")
     assert "DIF was flagged in 1 of the 12 raters" in part(result, "Results")
     assert not [name for name in result.verdicts["item"] if name in str(paper_parts(result))]
-    assert "could not be used" not in part(case("rated task"), "Method")
+    assert "we left out" not in part(case("rated task"), "Method")
     assert "The data were simulated." in part(result, "Method")
 
 
@@ -94,3 +94,10 @@ def test_symbols_and_journals_are_in_italics_and_the_users_text_is_not_markup():
 def test_word_keeps_the_italics(writing_result):
     document = docx.Document(writing_result.to_report("report.docx"))
     assert {"p", "Biometrics, 63"} <= set(document.element.xpath("//w:r[.//w:rStyle/@w:val='Emphasis']/w:t/text()"))
+
+
+def test_the_method_says_why_people_were_left_out():
+    data = samples.neuroticism().dropna(subset=ITEMS)
+    data = data.assign(gender=data["gender"].mask(np.arange(len(data)) < 40, 3))
+    method = part(dw.ItemScreen(items=ITEMS, group="gender", focal=2, reference=1).fit(data), "Method")
+    assert "we left out 40 for people who were in neither group." in method

@@ -25,7 +25,12 @@ class Contrast:
         return cls(grouping=grouping, level=ALL_GROUPS, name="All groups", reference=reference, omnibus=True)
 
     def __str__(self) -> str:
-        return "all groups" if self.omnibus else f"{quoted(self.name)} against {quoted(self.reference)}"
+        return "all groups" if self.omnibus else f"{quoted(self.name)} against {self.quoted_reference}"
+
+    @property
+    def quoted_reference(self) -> str:
+        """Return the reference for a sentence: a group's name in quotes, or “the other groups” without them."""
+        return self.reference if self.reference == THE_OTHERS else quoted(self.reference)
 
     @property
     def is_a_trend(self) -> bool:

@@ -70,8 +70,9 @@ def _verdict(result: AuditOutcome, cells: list[Cell], noun: str) -> Verdict:
         rest.append(f"{counted(len(unsure), noun)} could be neither flagged nor cleared in some comparison")
     if rest:
         facts.append(("The rest" if flagged else "Found", f"{'; '.join(rest)}."))
-    if not result.comparisons[0].grouped.reference:
-        gaps = f"{sum(cell.to_review for cell in cells):,} of {counted(len(cells), 'gap')}"
+    if not all(one.grouped.reference for one in result.comparisons):
+        own = [cell for cell in cells if not cell.comparison.grouped.reference]
+        gaps = f"{sum(cell.to_review for cell in own):,} of {counted(len(own), 'gap')}"
         facts.append(("Against", f"Each group is set against what the groups agree on, which flags {gaps}."))
     facts.append(("How sure", false_alarms(result)))
     return qualified(result, Verdict(headline=headline, tone=tone, facts=facts))
@@ -126,7 +127,7 @@ def conclusions(result: AuditOutcome, cells: list[Cell]) -> list[Block]:
 def answer(result: AuditOutcome, cells: list[Cell]) -> list[Block]:
     words = workflow_outline(result)
     standings = {cell.finding.standing for cell in cells if not cell.finding.held_by}
-    steps = [DECIDE] if _wholes(result) else []
+    steps = [DECIDE] if (wholes := _wholes(result)) else []
     if flagged := any(cell.to_review for cell in cells):
         steps.append(words.terms.review.format(f"{words.noun}s"))
     if standings & {Standing.UNDECIDED, Standing.UNTESTED} or not _all_tested(result):
@@ -134,4 +135,4 @@ def answer(result: AuditOutcome, cells: list[Cell]) -> list[Block]:
     if Standing.INCONCLUSIVE in standings:
         steps.append("Settle the inconclusive ones as described above.")
     steps = steps or ["This audit gives no reason to change anything."]
-    return [*conclusions(result, cells), *next_steps(steps, flagged, words.terms)]
+    return [*conclusions(result, cells), *next_steps(steps, flagged or bool(wholes), words.terms)]

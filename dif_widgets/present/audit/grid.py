@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from dif_widgets.data.people.contrasts import THE_OTHERS
 from dif_widgets.errors import counted
 from dif_widgets.present.document.blocks import Figure
 from dif_widgets.present.document.numbers import fixed
@@ -143,7 +144,7 @@ def grids(result: AuditOutcome, cells: list[Cell]) -> list[Grid]:
         if not rows:
             continue
         shown = [cell for row in rows.values() for cell in row]
-        reference = "the reference group" if columns[0].grouped.reference else columns[0].reference_name
+        reference = "the reference group" if all(one.grouped.reference for one in columns) else THE_OTHERS
         notes = _legend(shown, words.terms, below_zero(any_part(result)), reference)
         if hidden := len(result.items) - len(rows):
             notes.append(f"Not shown: {counted(hidden, words.noun)} with nothing to review in these comparisons.")

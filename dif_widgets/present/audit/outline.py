@@ -86,11 +86,9 @@ class AuditOutline(Outline[AuditOutcome]):
         sentences = (
             text for part in self.parts.values() for text in re.split(r"(?<=\.) (?=[A-Z])", part.methods_paragraph())
         )
-        own = "reference group and " if self.result.comparisons[0].grouped.reference else ""
-        opening = f"Groups were compared by {self.compared_by}, each with its own {own}error rate."
-        if self.result.spec.named("trends"):
-            opening = f"Items were tested by {self.compared_by}, with an error rate for each."
-        return " ".join([opening, *dict.fromkeys(sentences)])
+        count = len(self.parts)
+        opening = [f"Each of these {count} analyses had an error rate of its own."] if count > 1 else []
+        return " ".join([*opening, *dict.fromkeys(sentences)])
 
     def results_paragraphs(self) -> list[str]:
         paragraphs = [

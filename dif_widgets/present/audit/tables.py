@@ -68,7 +68,7 @@ def review(result: AuditOutcome, cells: list[Cell]) -> Table:
         caption=f"{words.noun.capitalize()}s to review",
         frame=as_frame(result, flagged) if flagged else as_frame(result, cells).head(0),
         layout=layout,
-        note=review_note(bounds, words.terms.peers) + what_lower_means(any_part(result)),
+        note=review_note([cell.finding for cell in flagged], words.terms.peers) + what_lower_means(any_part(result)),
         text_columns=4,
     )
 

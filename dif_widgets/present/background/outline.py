@@ -47,9 +47,9 @@ class MatchedOutline(ScreenOutline):
         reference, focal = map(quoted, self.result.responses.groups.names)
         shared = "Sets with nearly the same score share theirs. " * (self.result.spec.distance == "propensity")
         worth = (
-            f"The sets became weights, which give {reference} the background of {focal}. {shared}So weighted, it is as "
-            f"informative as {whole(matching.effective_sizes[0])} people. Every gap, mean and pass rate outside the "
-            "item analysis and the classical methods is that of the weighted groups."
+            f"The sets became weights, which give {reference} the background of {focal}. {shared}So weighted, "
+            f"{reference} is as informative as {whole(matching.effective_sizes[0])} people. Every gap, mean and pass "
+            "rate outside the item analysis and the classical methods is that of the weighted groups."
         )
         opening, *rest = stage_one.matchings(matching)
         return [opening, Text(worth), *rest]

@@ -145,7 +145,7 @@ def review_table(result: ScreenOutcome) -> Table:
         caption="Items to review",
         frame=frame,
         layout=layout,
-        note=review_note(bounds, result.spec.measured.peers) + what_lower_means(result) + (BY_HARM if by_harm else ""),
+        note=review_note(flagged, result.spec.measured.peers) + what_lower_means(result) + (BY_HARM if by_harm else ""),
         text_columns=4 if several_groups(result) else 3,
     )
 

@@ -113,14 +113,14 @@ def curves(result: ScreenOutcome, measured: Measurement) -> list[Figure]:
     return [
         Figure(
             name="test_curves",
-            caption=f"The expected {total} at each level of {trait}, for {quoted(names[1])} and {quoted(names[0])}. "
-            "Without DIF the two lines would be one.",
+            caption=f"The expected {total} at each level of {trait}, for {quoted(contrast.name)} and "
+            f"{contrast.quoted_reference}. Without DIF the two lines would be one.",
             alt=f"Two rising lines, one for each group, of the expected total against {trait}.",
             draw=lambda: charts.curves.expected_scores(totals, None, names, axis, "Expected total", False),
         ),
         Figure(
             name="test_gap",
-            caption=f"The gap between those lines, with its interval. Below zero, {quoted(names[1])} totals less.",
+            caption=f"The gap between those lines, with its interval. Below zero, {quoted(contrast.name)} totals less.",
             alt=f"The gap in the expected total against {trait}, as a line within a band.",
             draw=lambda: charts.curves.gap_by_ability(gaps, axis, "Gap in the expected total"),
         ),

@@ -31,7 +31,7 @@ MAX_GROUPS_DRAWN = 8
 
 def _described(result: ScreenOutcome, finding: Finding) -> str:
     reference, focal = result.answered[finding.contrast][finding.subject]
-    name, others = quoted(finding.contrast.name), quoted(finding.contrast.reference)
+    name, others = quoted(finding.contrast.name), finding.contrast.quoted_reference
     sentences = [
         f"{name}: {finding.reason}" if several_groups(result) else finding.reason,
         *([_sized(result, finding)] if finding.flagged else []),

@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from dif_widgets.data.people.contrasts import THE_OTHERS
 from dif_widgets.errors import SpecError, quoted
 from dif_widgets.present.document.blocks import Block, Figure
 from dif_widgets.present.outline import Brief, Builders, Outline
@@ -95,7 +96,8 @@ class ScreenOutline(Outline[ScreenOutcome]):
     def brief(self, charts: int) -> Brief:
         figures = {name: items.telling_chart(self.result, name) for name in items.worst_items(self.result)[:charts]}
         alike = self.result.spec.measured.alike
-        how = f"On each item, people were compared with members of the other group who were {alike} overall."
+        others = "the other group" if self.result.responses.groups.has_reference else THE_OTHERS
+        how = f"On each item, people were compared with members of {others} who were {alike} overall."
         details = {name: distractors.wrong_options(self.result, name) for name in items.worst_items(self.result)}
         return Brief(how=how, curves={name: figure for name, figure in figures.items() if figure}, details=details)
 

@@ -34,7 +34,8 @@ def _items(result: ScreenOutcome) -> Iterator[str]:
         yield f"A negative gap means that, at equal {result.spec.trait}, the focal group {below_zero(result)}."
 
 
-def _parts(result: ScreenOutcome) -> Iterator[str]:
+def flagged_parts(result: ScreenOutcome) -> Iterator[str]:
+    """Yield a sentence on each part of the test that was flagged as a whole."""
     for one in result.flagged_bundles:
         finding = one.finding
         gap = apa.with_interval(finding.gaps[finding.widest_at], result.spec.alpha, "points")
@@ -74,7 +75,7 @@ def results(result: ScreenOutcome) -> str:
     sentences = [
         standings_in_words(result, "item"),
         *_items(result),
-        *_parts(result),
+        *flagged_parts(result),
         *_totals(result),
         _other_methods(result),
     ]

@@ -53,10 +53,12 @@ def as_a_whole(result: ScreenOutcome, one: BundleFinding) -> str:
     others = "the items that anchor the test" if any(own.moves and own != one for own in alike) else "the other items"
     if result.spec.ability or set(result.spec.anchor or ()) & set(one.scale.items):
         others = "the anchors that were given"
+    who, peers = quoted(finding.contrast.name), f"in {finding.contrast.quoted_reference}"
+    if finding.contrast.is_a_trend:
+        who, peers = f"a person at the 90th percentile of {quoted(finding.contrast.grouping)}", "at the 10th"
     return (
-        f"On {which}, {quoted(finding.contrast.name)} totals about {fixed(abs(gap))} points "
-        f"{'more' if gap > 0 else 'less'} ({fixed(least)} to {fixed(most)}) than people in "
-        f"{quoted(finding.contrast.reference)} who are equal on {others}. That is a {finding.magnitude} gap."
+        f"On {which}, {who} totals about {fixed(abs(gap))} points {'more' if gap > 0 else 'less'} ({fixed(least)} to "
+        f"{fixed(most)}) than people {peers} who are equal on {others}. That is a {finding.magnitude} gap."
     )
 
 
@@ -127,10 +129,12 @@ def _bundles(result: ScreenOutcome) -> Table:
         TableColumn("estimate", "Gap: Points", fixed),
         TableColumn("ci_low", "Gap: Interval", span, ["ci_high"]),
     )
+    below = "the focal group totals less than people who are equal on the other items"
+    if result.responses.groups.overall.is_a_trend:
+        below = "the total falls from the amount's 10th percentile to its 90th, among people equal on the other items"
     note = (
         f"The gap is the one that a part's items share, in their total, with a {confidence(result.spec.alpha)} "
-        "interval. Below zero, the focal group totals less than people who are equal on the other items. The "
-        "correlation is that of the part's trait with the general one."
+        f"interval. Below zero, {below}. The correlation is that of the part's trait with the general one."
     )
     return Table(
         name="bundles",

@@ -27,7 +27,7 @@ def skipping_in_brief(result: ScreenOutcome) -> str:
     items: dict[tuple[str, str], list[str]] = {}
     for one in sorted(result.skipping.gaps, key=lambda one: -abs(one.gap.estimate)):
         if one.matters:
-            pair = quoted(one.contrast.name), quoted(one.contrast.reference)
+            pair = quoted(one.contrast.name), one.contrast.quoted_reference
             items.setdefault(pair if one.gap.estimate > 0 else pair[::-1], []).append(quoted(one.item))
     peers = result.spec.measured.peers
     return " ".join(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from dif_widgets.data.columns.codebook import is_simulated
-from dif_widgets.data.people.ledger import Loss
+from dif_widgets.data.people.ledger import Loss, causes
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present.document.blocks import Block, Heading, Prose, cautions, italic
 from dif_widgets.version import __version__
@@ -39,13 +39,16 @@ def _titles(result: Outcome, names: Sequence[str]) -> str:
 
 def _groups(part: Outcome) -> str:
     responses = part.responses
-    reference, *focal = (
+    groups = [
         f"{quoted(name)} ({italic('n')} = {size:,})"
         for name, size in zip(responses.groups.names, part.headcounts, strict=True)
-    )
+    ]
     grouping = quoted(responses.columns[responses.groups.column].title)
     if responses.groups.overall.is_a_trend:
         return f"Along {grouping} ({italic('n')} = {responses.headcount:,}), no groups were formed."
+    if not responses.groups.has_reference:
+        return f"By {grouping}, {listing(groups, len(groups))} were each compared with the other groups."
+    reference, *focal = groups
     verb = "were each" if len(focal) > 1 else "was"
     return f"By {grouping}, {listing(focal, len(focal))} {verb} compared with the reference group, {reference}."
 
@@ -62,8 +65,9 @@ def _design(result: Outcome, noun: str) -> Iterator[str]:
     )
     if is_simulated(responses.data):
         yield "The data were simulated."
-    if dropped := sum(drop.rows for drop in responses.drops if drop.cause not in (Loss.REPEAT, Loss.KEY)):
-        yield f"Of {counted(len(responses.data), 'row')} in the data, {dropped:,} could not be used."
+    if drops := [drop for drop in responses.drops if drop.cause not in (Loss.REPEAT, Loss.KEY)]:
+        rows, dropped = counted(len(responses.data), "row"), sum(drop.rows for drop in drops)
+        yield f"Of {rows} in the data, we left out {dropped:,} for people who {causes(drops)}."
     yield from map(_groups, result.parts.values())
     for option, sentence in ROLES.items():
         if names := spec.named(option):

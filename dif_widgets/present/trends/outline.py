@@ -9,7 +9,7 @@ from dif_widgets.data.notes import Topic
 from dif_widgets.errors import SpecError, counted, listing, quoted
 from dif_widgets.present.document.blocks import Block, Figure, Points, Text
 from dif_widgets.present.outline import Brief, Builders
-from dif_widgets.present.screen import answer, context, item_analysis, measurement, parts
+from dif_widgets.present.screen import answer, context, item_analysis, measurement, paper, parts
 from dif_widgets.present.screen.items import worst_items
 from dif_widgets.present.screen.outline import ScreenOutline
 from dif_widgets.present.screen.wording import ADJUSTMENTS
@@ -17,6 +17,7 @@ from dif_widgets.present.sections.first_page import standings_in_words
 from dif_widgets.present.sections.people import notes_on
 from dif_widgets.present.wording import apa
 from dif_widgets.present.wording.direction import direction_heading, who_scores_lower
+from dif_widgets.verdict.adjustment import Adjustment
 from dif_widgets.verdict.vocabulary import Hypothesis
 from dif_widgets.workflows.trends.outcome import TrendOutcome
 
@@ -103,14 +104,15 @@ class TrendOutline(ScreenOutline):
 
     def results_paragraphs(self) -> list[str]:
         result, sentences = self.result, [standings_in_words(self.result, self.noun)]
+        adjusted = result.spec.p_adjust != Adjustment.NONE
         for finding in (finding for finding in result.worst_first if finding.flagged):
             test, gap = finding.rows[Hypothesis.UNIFORM], apa.gap(finding, finding.size(), finding.scale.measure)
             sentences.append(
                 f"Item {quoted(finding.subject)} showed {finding.magnitude} DIF, "
-                f"{apa.chi_square(test.statistic, test.df, test.p_value)}, with a span of {gap}, over "
+                f"{apa.chi_square(test.statistic, test.df, test.p_adjusted, adjusted)}, with a span of {gap}, over "
                 f"{curves.reach(result)} ({direction_heading(result).lower()}: {who_scores_lower(result, finding)})."
             )
-        return [" ".join(sentences)]
+        return [" ".join([*sentences, *paper.flagged_parts(result)])]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         result = self.result

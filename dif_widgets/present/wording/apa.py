@@ -19,8 +19,8 @@ def p(value: float, adjusted: bool = False) -> str:
     return ("adjusted " if adjusted else "") + italic("p") + p_clause(value).removeprefix("p")
 
 
-def chi_square(statistic: float, df: float, p_value: float) -> str:
-    return f"χ²({df:g}) = {fixed(statistic)}, {p(p_value)}"
+def chi_square(statistic: float, df: float, p_value: float, adjusted: bool = False) -> str:
+    return f"χ²({df:g}) = {fixed(statistic)}, {p(p_value, adjusted)}"
 
 
 def with_interval(value: Interval, alpha: float, unit: str) -> str:
@@ -38,9 +38,8 @@ def gap(finding: Finding, size: Interval, measure: str) -> str:
 def statistic_of(result: Outcome, finding: Finding, hypothesis: Hypothesis, adjusted: bool = True) -> str:
     """Write one of a finding's tests. Only the calibrated tests of a gap and of its slope have a t or z to show."""
     row = finding.rows[hypothesis]
-    if (
-        finding.method != CALIBRATED or hypothesis == Hypothesis.STEPS or row.statistic == 0
-    ):  # 0 stands for a sign in doubt
+    sign_in_doubt = row.statistic == 0
+    if finding.method != CALIBRATED or hypothesis == Hypothesis.STEPS or sign_in_doubt:
         return p(row.p_adjusted, adjusted)
     statistic = -row.statistic if finding.subject in result.reversed_items else row.statistic  # as its gaps are
     symbol = italic("z") if math.isinf(row.df) else f"{italic('t')}({round(row.df, 1):g})"
@@ -63,4 +62,8 @@ def evidence(result: Outcome, finding: Finding, adjusted: bool = True) -> str:
 
 
 def compared(finding: Finding) -> str:
-    return f"{quoted(finding.contrast.name)} against {quoted(finding.contrast.reference)}"
+    """Name the two sides of a finding's gap. Along an amount, they are the ends of the line that was fitted."""
+    contrast = finding.contrast
+    return (
+        f"the 90th percentile of {quoted(contrast.grouping)} against the 10th" if contrast.is_a_trend else str(contrast)
+    )

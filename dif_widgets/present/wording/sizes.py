@@ -1,8 +1,9 @@
 """The standard size of a gap, in words."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
+from dif_widgets.data.people.contrasts import THE_OTHERS
 from dif_widgets.present.document.numbers import NOT_AVAILABLE, fixed
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.scales import ETS_DELTA
@@ -46,10 +47,17 @@ def size_label(bounds: Bounds, magnitude: str, size: float, measure: str) -> str
     return f"{label} ({fixed(abs(size) / moderate, 1)}×)" if len(bounds) > 1 else label
 
 
-def review_note(bounds: Bounds, peers: str) -> str:
+def review_note(findings: Sequence[Finding], peers: str) -> str:
     """Return the note under a table of who scores lower, and by how much."""
+    bounds, contrasts = bounds_of(findings), [finding.contrast for finding in findings]
+    others = THE_OTHERS if any(one.reference == THE_OTHERS for one in contrasts) else "the other group"
+    sentences = []
+    if not all(one.is_a_trend for one in contrasts):
+        sentences.append(f"Each group is set against {peers} in {others}.")
+    if any(one.is_a_trend for one in contrasts):
+        sentences.append(f"Along an amount, a size is the gap's whole span among {peers}.")
     scales = "; ".join(f"{low:g} and {high:g} {UNITS[measure]}" for measure, (low, high) in bounds.items())
-    note = f"Each group is set against {peers} in the other group. Moderate and large begin at {scales}."
+    note = " ".join([*sentences, f"Moderate and large begin at {scales}."])
     if len(bounds) > 1:
         note += " To compare sizes in different units, “2.0×” means twice the smallest gap that matters."
     return f"{note} {DELTA_IN_A_TABLE}" if ETS_DELTA.measure in bounds else note

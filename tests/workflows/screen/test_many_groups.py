@@ -1,5 +1,6 @@
 """Every group against what the groups agree on, how far apart groups are, and what is left without a majority."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -12,6 +13,7 @@ from dif_widgets.present.document.tables import Table
 from dif_widgets.present.outlines import outline_of
 from dif_widgets.workflows.screen.calibrated import distances
 from tests.benchmarks.many_groups import Design
+from tests.helpers import paper_parts
 
 ITEMS = [f"q{number}" for number in range(20)]
 
@@ -244,3 +246,19 @@ def test_simulated_countries_show_what_one_reference_costs():
     study = dw.simulate("groups", groups=5, people=500, items=12, studied=4, others=3, others_dif=1.5, runs=8, n_jobs=1)
     rates = study.summary.set_index("method")["flagged"]
     assert rates["calibrated"] < 0.1 < rates["mh"]
+
+
+def test_no_group_is_called_the_reference():
+    text = said(five(), "answer", "items", "paper")
+    assert "(n = 900) were each compared with the other groups." in " ".join(paper_parts(five())["Method"])
+    assert "against equally able people in the other groups." in text
+    assert not re.search("the reference group|“the other groups”|error rate of its own", text)
+
+
+def test_an_amount_that_is_listed_first_gives_the_groups_no_reference():
+    data = drawn()[0]
+    data = data.assign(age=np.random.default_rng(0).uniform(20, 70, len(data)))
+    text = said(fit(data, group=["age", "group"], trends=["age"]), "answer", "paper")
+    assert re.search(r"what the groups agree on, which flags \d+ of 100 gaps", text)
+    assert "Each of these 2 analyses had an error rate of its own." in text
+    assert "the reference group" not in text

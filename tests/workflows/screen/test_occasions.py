@@ -119,3 +119,10 @@ def test_the_wizard_offers_the_shape_and_tests_for_drift(waves):
     assert go(wizard, "report") == "report"
     assert wizard.spec == dw.ItemScreen(group="occasion", focal=2, reference=1, **ROLES)
     assert "Such drift" in text(wizard)
+
+
+def test_a_change_needs_a_first_occasion_and_no_weights_are_mentioned(waves):
+    result = dw.ItemScreen(group="occasion", focal=2, **ROLES).fit(waves)
+    assert "weights" not in str(result.section("score_changes").to_json())
+    with pytest.raises(dw.SpecError, match="no section “change”"):
+        dw.ItemScreen(group="occasion", compare="all", **ROLES).fit(waves).section("change")

@@ -10,7 +10,7 @@ import dif_widgets as dw
 from dif_widgets.simulation.people.amounts import Ages
 from dif_widgets.simulation.people.occasions import Waves
 from dif_widgets.stats.latent.trends.shapes import Shapes, bands_of
-from tests.helpers import assert_same_tests, page_text
+from tests.helpers import assert_same_tests, page_text, paper_parts
 from tests.widgets.moves import descendants, go, press, text
 
 DESIGN = Ages(people=4000, items=14)
@@ -191,3 +191,21 @@ def test_the_wizard_offers_a_trend_in_place_of_cut_points(adults):
     for key in ("methods", "items", "report"):
         assert (go(wizard, key), wizard.state.problem) == (key, None)
     assert "3 of 14 items should be reviewed" in text(wizard)
+
+
+def test_a_paper_gives_the_adjusted_p_that_decided(result):
+    assert "Item “Q1” showed large DIF, χ²(2) = " in (results := paper_parts(result)["Results"][0])
+    assert results.count("adjusted p < .001") == 3
+    assert "Each group" not in page_text(result._repr_mimebundle_()["text/html"])
+
+
+def test_a_part_that_rises_as_a_whole_is_told_from_the_10th_percentile_to_the_90th():
+    rng = np.random.default_rng(0)
+    age = rng.uniform(20, 70, DESIGN.people)
+    shared = np.outer(rng.normal((age - 45) / 25, 1.3), np.arange(DESIGN.items) >= 9)
+    data = DESIGN.answers(rng, rng.normal(size=age.size), 0 * age, shared).assign(age=age)
+    result = dw.ItemScreen(**ROLES, bundles={"Passage": DESIGN.names[9:]}).fit(data)
+    gap, page = result.table("bundles")["estimate"].item(), page_text(result._repr_mimebundle_()["text/html"])
+    assert f"a person at the 90th percentile of “age” totals about {gap:.2f} points more" in page
+    assert "not proof of fairness" not in page
+    assert f"for the 90th percentile of “age” against the 10th: {gap:.2f} points" in paper_parts(result)["Results"][0]

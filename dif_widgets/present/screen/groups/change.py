@@ -20,8 +20,9 @@ NAMES = {"level": "occasion", "mean": "change", "mean_ignoring_dif": "change_ign
 
 
 def applies(result: ScreenOutcome) -> bool:
+    """Say whether the groups are occasions, of which one is the reference that a change is measured from."""
     groups = result.responses.groups
-    return compares_occasions(result.spec, groups.column) and not groups.overall.is_a_trend
+    return compares_occasions(result.spec, groups.column) and groups.has_reference and not groups.overall.is_a_trend
 
 
 def frame(result: ScreenOutcome) -> pd.DataFrame:

@@ -25,9 +25,10 @@ NOT_INDEPENDENT = (
 def in_words(result: ScreenOutcome) -> str:
     """Return a paper's sentence on the tests of invariance, or nothing if none can be given."""
     rows = result.distances.invariance.dropna(subset="p_value")
+    where = {scale.name: f" on {scale.described}" for scale in result.scales}
     tests = [
         f"{apa.chi_square(row.statistic, row.df, row.p_value)} for {row.model} invariance"
-        + (f" of {row.scale}" if result.has_scales else "")
+        + (where[row.scale] if result.has_scales else "")
         for row in rows.itertuples()
     ]
     return (

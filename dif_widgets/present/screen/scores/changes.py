@@ -57,7 +57,7 @@ def _table(result: ScreenOutcome, changes: ScoreChanges) -> Table:
             f" The cut is the score that, ignoring DIF, as many people reach as have a total of {changes.cut_score:g} "
             "or more."
         )
-    if changes.scores.weights is not None:
+    if result.spec.weights or result.spec.matches:
         note += " People are counted without weights."
     if changes.scores.responses.people is not None:
         note += " A person with several occasions has their mean change, and is counted if any occasion counts."
