@@ -81,7 +81,7 @@ def test_calipers_on_the_line_agree_with_the_matrix(seed, full):
 
 @pytest.mark.parametrize("seed", range(30))
 @pytest.mark.parametrize("full", [True, False])
-def test_forgetting_far_kinks_changes_no_set(seed, full, monkeypatch):
+def test_working_in_batches_changes_no_set(seed, full, monkeypatch):
     rng = np.random.default_rng(seed)
     score = rng.random(600).round(2 if seed % 3 == 0 else 8)
     focal = rng.random(600) < 0.5 + 0.4 * np.sin(score * rng.integers(1, 30))

@@ -1,13 +1,18 @@
-"""Exact optimal matching on one score, without a distance matrix.
+"""Exact optimal matching on one score, in one pass and without a distance matrix.
 
-With everyone on a line, a matching is a flow from one group to the other, and its cost is the sum over
-gaps of the gap's length times the net flow across it. The least cost so far is a convex, piecewise
-linear function of the current flow. Two heaps hold its kinks on either side of the minimum.
+With everyone on a line, a matching is a flow from one group to the other, and its cost is the sum over gaps of the
+gap's length times the net flow across it. The least cost so far is a convex function of the current flow, and each of
+its slopes is an offer: one more link that a group could send onwards.
+
+An offer has a place p, and costs x - p to someone at x. A person's spare links are offers at their own place. Taking an
+offer leaves one from the taker's group at its mirror image, 2x - p, which is the price of undoing the link. Offers that
+still lie ahead are worth taking, and their number is the cheapest flow. New offers only ever come next to the best or
+to the current place, so two stacks and a queue keep them all in order.
 """
 
-from bisect import bisect
-from heapq import heappop, heappush
+from collections import deque
 from itertools import repeat
+from math import inf
 
 import numpy as np
 
@@ -15,13 +20,14 @@ from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.batches import batches
 
 Bounds = tuple[int, int]  # the fewest and the most partners that one person may have
-Kinks = list[tuple[int, int]]  # a heap of places, each with its change of slope
+Offers = deque[tuple[float, int]]  # rising places, each with its number of offers
 
-# Whole-number gaps keep the arithmetic exact. Each is one tick longer than it is, far below the
+# Whole-number places keep the arithmetic exact. Each gap is one tick longer than it is, far below the
 # scores' precision, so that tied people pair with their neighbours and every set is a star.
 RESOLUTION = 2**36
 TICKS = 2**20
-WALL = 2**100
+# Someone who needs a partner and has no offer takes this one, whose mirror image stays ahead until it is taken.
+NO_OFFER = (-inf, 1)
 
 
 def positions(score: Floats) -> Ints:
@@ -39,9 +45,12 @@ def match_on_line(
     """
     least = np.where(focal, focal_bounds[0], -reference_bounds[1])
     most = np.where(focal, focal_bounds[1], -reference_bounds[0])
-    gaps = np.diff(position, append=position[-1]) * TICKS + 1
-    limits = None if reach is None else _flow_limits(position, most * focal, -least * ~focal, reach)
-    partners = np.abs(_trace_back(_cheapest_flows(least, most, gaps, limits), least, most))
+    lapses = None
+    if reach is not None:
+        lapses = _lapses(np.stack([-least, most]), _flow_limits(position, most * focal, -least * ~focal, reach))
+    places = position * TICKS + np.arange(position.size)
+    cheapest = _cheapest_flows(places, focal, (reference_bounds, focal_bounds), lapses)
+    partners = np.abs(_trace_back(cheapest, least, most))
     return np.stack([np.flatnonzero(members).repeat(partners[members]) for members in (focal, ~focal)])
 
 
@@ -56,77 +65,61 @@ def _flow_limits(position: Ints, supply: Ints, demand: Ints, reach: int) -> Ints
     return np.stack([leftwards, rightwards])
 
 
-def _cheapest_flows(least: Ints, most: Ints, gaps: Ints, limits: Ints | None) -> Ints:
-    """Return, for each person, a cheapest flow arriving from the left."""
-    # The left heap is mirrored, so both pop the kink nearest the minimum. Their kinks stay put, and the place that
-    # stands for no flow moves instead.
-    left, right = [(0, WALL)], [(0, WALL)]
-    no_flow = np.stack([least, -most]).cumsum(axis=1)
-    furthest = np.maximum.accumulate(no_flow[:, ::-1], axis=1)[:, ::-1]
-    nearest, kept = np.empty_like(least), 0
-    for batch in batches(least.size):
-        if len(left) + len(right) > 2 * kept:
-            kept = _prune(left, int(furthest[0, batch.start])) + _prune(right, int(furthest[1, batch.start]))
-        walls = repeat(None) if limits is None else zip(*(no_flow[:, batch] + limits[:, batch]).tolist(), strict=True)
-        places = []
-        for on_left, on_right, gap, wall in zip(*no_flow[:, batch].tolist(), gaps[batch].tolist(), walls, strict=False):
-            places.append(left[0][0])
-            width = -on_left - on_right
-            if left[0][0] < on_left:
-                _add_kink(left, right, on_left, width, gap)
-            elif right[0][0] < on_right:
-                _add_kink(right, left, on_right, width, gap)
-            else:
-                heappush(left, (on_left, gap))
-                heappush(right, (on_right, gap))
-            if wall:
-                _add_wall(left, right, wall[0], width)
-                _add_wall(right, left, wall[1], width)
-        nearest[batch] = places
-    return no_flow[0] - least - nearest
+def _lapses(added: Ints, limits: Ints) -> Ints:
+    """Return how many of each group's offers lapse after each person, as no more than `limits` may stay."""
+    in_all = np.maximum.accumulate(np.maximum(added.cumsum(axis=1) - limits, 0), axis=1)
+    return np.diff(in_all, prepend=0)
 
 
-def _prune(heap: Kinks, furthest: int) -> int:
-    """Drop the kinks that can no longer matter, and count the rest.
+def _cheapest_flows(places: Ints, focal: Bools, bounds: tuple[Bounds, Bounds], lapses: Ints | None) -> Ints:
+    """Return, for each person, the lowest of the cheapest flows arriving from the left.
 
-    The minimum only moves towards the place of no flow, which will never again lie beyond `furthest`.
+    `bounds` and `lapses` have the reference group first. Flows from the focal group are positive.
     """
-    heap.sort()
-    del heap[bisect(heap, (furthest + 1,)) + 1 :]
-    return len(heap)
+    behind: tuple[Offers, Offers] = deque(), deque()
+    ahead: deque[float] = deque()
+    owner = 0  # the group whose offers lie ahead
+    flows = np.empty_like(places)
+    for batch in batches(places.size):
+        lapsing = repeat(None) if lapses is None else zip(*lapses[:, batch].tolist(), strict=True)
+        found = []
+        for here, group, lapsed in zip(places[batch].tolist(), (focal[batch] * 1).tolist(), lapsing, strict=False):
+            # An offer at this very place costs nothing, and counts as ahead only where that lowers the flow.
+            while ahead and ahead[0] < here + owner:
+                behind[owner].append((ahead.popleft(), 1))
+            found.append(len(ahead) if owner else -len(ahead))
+            own, other = behind[group], behind[1 - group]
+            (fewest, most), links = bounds[group], 0
+            if owner != group:
+                while ahead and links < most:
+                    own.append((2 * here - ahead.pop(), 1))
+                    links += 1
+                if links > fewest:  # the links that this person could give up again
+                    other.append((here, links - fewest))
+            while links < fewest:
+                place, count = other.pop() if other else NO_OFFER
+                if count > 1:
+                    other.append((place, count - 1))
+                ahead.append(2 * here - place)
+                owner = group
+                links += 1
+            if links < most:
+                own.append((here, most - links))
+            if lapsed:
+                _drop_worst(behind[0], ahead, lapsed[0])
+                _drop_worst(behind[1], ahead, lapsed[1])
+        flows[batch] = found
+    return flows
 
 
-def _add_kink(near: Kinks, far: Kinks, zero: int, width: int, gap: int) -> None:
-    """Add gap * |flow| when zero flow lies on the `near` side; the minimum moves towards it."""
-    heappush(near, (zero, 2 * gap))
-    while True:
-        place, slope = near[0]
-        if slope > gap:
-            near[0] = place, slope - gap
-            _merge(far, -place - width, gap)
-            return
-        heappop(near)
-        _merge(far, -place - width, slope)
-        gap -= slope
-        if not gap:
-            return
-
-
-def _add_wall(near: Kinks, far: Kinks, place: int, width: int) -> None:
-    """Forbid flows beyond a place on the `near` side. If the minimum lay beyond it, it moves to the wall."""
-    _merge(near, place, WALL)
-    mirrored, slope = -place - width, 0
-    while far[0][0] < mirrored:
-        slope += heappop(far)[1]
-    if slope:
-        _merge(far, mirrored, slope)
-
-
-def _merge(heap: Kinks, place: int, slope: int) -> None:
-    if heap[0][0] == place:
-        heap[0] = place, heap[0][1] + slope
-    else:
-        heappush(heap, (place, slope))
+def _drop_worst(behind: Offers, ahead: deque[float], lapsed: int) -> None:
+    """Drop a group's costliest offers: those furthest behind, and when none is left, those least far ahead."""
+    while lapsed > 0:
+        place, count = behind.popleft() if behind else (ahead.popleft(), 1)
+        if count > lapsed:
+            behind.appendleft((place, count - lapsed))
+        if place > -inf:
+            lapsed -= count
 
 
 def _trace_back(cheapest: Ints, least: Ints, most: Ints) -> Ints:
