@@ -80,13 +80,13 @@ class DataSource:
 
     @cached_property
     def origin(self) -> str:
-        """Return which table this is, in words. It stays the same when a file is read in another way."""
+        """Return the name that tells this table from any other. It stays when a file is read in another way."""
         sheet = self.source.get("options", {}).get("sheet")
         place = self.source.get("example") or self.name
         if "path" in self.source:
             path, here = locate(self.source["path"]).resolve(), Path.cwd().resolve()
             place = str(path.relative_to(here) if path.is_relative_to(here) else path)
-        return quoted(f"{place}, {sheet}" if sheet else place)
+        return f"{place}, {sheet}" if sheet else place
 
     @cached_property
     def columns(self) -> list[tuple[str, str]]:

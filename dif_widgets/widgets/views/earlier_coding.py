@@ -30,5 +30,5 @@ class EarlierCoding(w.VBox):
             origin, changes = self._offer
             said = state.draft.edited(changes, ()).options.keys() & changes.keys()
             named = (quoted(entry.label) for option, entry in state.inputs.items() if option in said)
-            text = f"For {origin} you set {listing(named)}. None of that is assumed of these data."
+            text = f"For “{origin}” you set {listing(named)}. None of that is assumed of these data."
             self._said.value = as_html([Notice("New data, so their values are read afresh", [text], "info")])

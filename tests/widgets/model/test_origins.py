@@ -1,5 +1,7 @@
 """What was said of one file's shape and values never follows to another unasked."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -68,3 +70,12 @@ def test_a_spec_belongs_to_the_first_file_that_has_its_columns(items, pupils):
     load(wizard, "wrong.csv")
     load(wizard, "first.csv")
     assert wizard.spec == spec
+
+
+def test_two_files_with_a_long_path_in_common_are_still_two(items):
+    (folder := Path("OneDrive - " + "a very long name of a university " * 3 + "folder")).mkdir()
+    first, second = (str(Path(name).rename(folder / name)) for name in ("first.csv", "second.csv"))
+    wizard = dw.wizard(first, dw.ItemScreen(items=items, group="Gender", focal="M", key_row=1))
+    assert "key_row" not in load(wizard, second)
+    go(wizard, "values")
+    assert "first.csv” you set" in text(wizard)
