@@ -78,7 +78,7 @@ def responses_of(selection: Selection) -> Responses:
     responses = Responses(
         **vars(selection),
         items=items,
-        scores={name: _ability(columns[name], rows) for name in spec.named("ability")},
+        scores={name: _ability(columns[name], rows, spec.trait) for name in spec.named("ability")},
         clusters=_clusters(columns[cluster[0]], rows) if cluster else None,
         survey=survey,
         notes=(
@@ -109,10 +109,10 @@ def _check_sizes(groups: Groups, people: Ints | None, drops: Sequence[Drop]) -> 
             )
 
 
-def _ability(column: Column, rows: Ints) -> Floats:
+def _ability(column: Column, rows: Ints, trait: str) -> Floats:
     scores = column.measure(rows)
     if np.ptp(scores) == 0:
-        raise DataError(f"{quoted(column.name)} is constant ({scores[0]:g}), so it cannot measure ability.", "ability")
+        raise DataError(f"{quoted(column.name)} is constant ({scores[0]:g}), so it cannot measure {trait}.", "ability")
     return scores
 
 

@@ -77,3 +77,9 @@ def test_fewer_symptoms_are_no_disadvantage_and_the_users_words_stay():
 def test_a_trait_must_be_a_short_phrase(trait):
     with pytest.raises(dw.SpecError, match="`trait` must be a word or phrase"):
         dw.ItemScreen(items=ITEMS, group="gender", focal=2, trait=trait)
+
+
+def test_an_error_in_the_data_names_the_trait():
+    spec = dw.ItemScreen(items=ITEMS, group="gender", focal=2, ability="worry", trait="neuroticism")
+    with pytest.raises(dw.DataError, match="so it cannot measure neuroticism"):
+        spec.fit(samples.neuroticism().assign(worry=3))

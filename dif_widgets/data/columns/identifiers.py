@@ -14,6 +14,7 @@ MAX_NAMED = 12
 LEADING = 3
 MAX_CODES = 100  # more values than this under an ID's name are no codes for groups
 MAX_UNTELLING_ROWS = 20  # so few values can all differ by chance
+NEARLY_ALL = 0.9
 
 _PEOPLE = (
     "person|pers|student|stud|pupil|learner|child|respondent|resp|participant|subject|subj|candidate|examinee|"
@@ -78,7 +79,7 @@ def looks_like_an_id(name: str, rows: int, distinct: int, numbers: Floats | None
     if numbers is None:
         return distinct > rows / 2
     serial = distinct == rows and not (numbers % 1).any() and np.ptp(numbers) < 2 * rows and not _RANK.search(name)
-    return bool(serial) or (distinct > 0.9 * rows and bool(_ID_NAME.search(name)))
+    return bool(serial) or (distinct > NEARLY_ALL * rows and bool(_ID_NAME.search(name)))
 
 
 def refuse_identifier(column: Column, rows: Ints, fix: str, as_numbers: bool = True) -> None:
@@ -100,6 +101,21 @@ def refuse_identifier_as_group(column: Column) -> None:
     if named_like_an_id(column.name) and (count := column.present(rows).size) > MAX_CODES:
         found = f"{quoted(column.name)} has {count:,} different values, and is named like an ID"
         raise DataError(f"{found}. {fix}", column.field)
+
+
+def refuse_unshared_codes(column: Column, takes_trends: bool) -> None:
+    """Refuse a grouping of whole numbers that nearly all differ. Nothing shows whether they are IDs or amounts."""
+    if not column.stored_as_numbers or (rows := np.flatnonzero(~column.absent)).size <= MAX_UNTELLING_ROWS:
+        return
+    values = column.distinct(rows)
+    if values.size > NEARLY_ALL * rows.size and not (values % 1).any():
+        along = ", or test along them (`trends`)" if takes_trends else ""
+        raise DataError(
+            f"{quoted(column.name)} has {values.size:,} different values in {rows.size:,} rows, so nearly everyone has "
+            "a value of their own. If they are IDs, choose a column with a few values, such as gender. If they are "
+            f"amounts, give cut points (`bands`){along}.",
+            "bands",
+        )
 
 
 def _may_be_serial(column: Column, rows: Ints) -> bool:

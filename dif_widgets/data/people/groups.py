@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from dif_widgets.data.columns.column import Column
-from dif_widgets.data.columns.identifiers import refuse_identifier_as_group
+from dif_widgets.data.columns.identifiers import refuse_identifier_as_group, refuse_unshared_codes
 from dif_widgets.errors import DataError, listing, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.options.base import Spec
@@ -104,6 +104,7 @@ def code_groups(spec: Spec, columns: dict[str, Column]) -> Groups:
     for name in spec.named("group"):
         if not holds_amounts(vars(spec), name) and said_of(spec.reference, (name,)) is None:
             refuse_identifier_as_group(columns[name])
+            refuse_unshared_codes(columns[name], takes_trends="trends" in spec.option_names())
     column = columns[spec.named("group")[0]]
     if not must_name_groups(vars(spec)):
         return Groups(

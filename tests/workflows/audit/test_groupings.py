@@ -206,3 +206,10 @@ def test_a_missing_code_is_not_taken_as_the_reference(code, grouping):
     assert str(code) in reference(valid={"origin": [code]})
     if grouping == "origin":
         assert reference(reference={"origin": 2}) == "origin = 2"
+
+
+@pytest.mark.parametrize("options", [{"group": ["ticket"]}, {"group": "ticket", "focal": 49}])
+def test_an_id_that_is_neither_serial_nor_named_like_one_is_no_grouping(options):
+    data = pupils()
+    with pytest.raises(dw.DataError, match=r"nearly everyone has a value of their own\. If they are IDs"):
+        audit(multilevel, **options).fit(data.assign(ticket=np.arange(len(data)) ** 2))
