@@ -14,7 +14,6 @@ from dif_widgets.options.base import Spec
 from dif_widgets.options.fields import option
 from dif_widgets.progress import Progress
 from dif_widgets.stats.arrays import Ints
-from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.verdict.vocabulary import CALIBRATED
 from dif_widgets.workflows.dispatch import fit_unchecked
 from dif_widgets.workflows.screen.options import ScreenSpec
@@ -22,35 +21,29 @@ from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .answers import respond
 from .design import NUMBER, PROPER_SHARE, SHARE, Score
-from .screening import ScreenDesign
+from .screening import NumberedTest
 
 SCHOOLS = 40
 
 
 @dataclass(frozen=True, kw_only=True)
-class Quiz(ScreenDesign):
+class Quiz(NumberedTest):
     """A test with varied items. The first few have `dif` and `tilt`, and the next few `others_dif`, all in logits."""
 
     methods: ClassVar[dict[str, str]] = {CALIBRATED: "Verdict", "mh": "Classical Mantel-Haenszel test"}
 
-    people: int = option(check.whole(30), 2000)
-    items: int = option(check.whole(3), 20)
     focal_share: float = option(PROPER_SHARE, 0.4)
     gap: float = option(NUMBER, 1.0)  # how much lower the focal group's ability is, in SDs
-    studied: int = option(check.whole(1), 2)
     others: int = option(check.whole(0), 0)
     others_dif: float = option(NUMBER, -0.7)
     guessing: float = option(SHARE, 0.0)
-    ratings: bool = option(check.flag, False)
     skewed: bool = option(check.flag, False)
     skipped: float = option(SHARE, 0.0)
     booklets: int = option(check.whole(1), 1)  # each holds two neighbouring blocks of items, out of this many
     cluster_spread: float = option(SHARE, 0.0)  # the SD of each item's easiness over schools
     parts: int = option(check.whole(0), 0)  # strands or passages, which follow the other items
     part_items: int = option(check.whole(2), 6)  # in each
-    part_spread: float = option(
-        check.number(lambda value: value >= 0, "0 or more"), 0.6
-    )  # the SD of each one's own trait
+    part_spread: float = option(check.number(lambda value: value >= 0, "0 or more"), 0.6)  # SD of its own trait
     part_gap: float = option(NUMBER, 0.0)  # how much lower the focal group is in the last part's own trait
     parts_as: str | None = option(check.optional(check.one_of("scales", "bundles")), None)  # or left to be found
 
@@ -68,30 +61,13 @@ class Quiz(ScreenDesign):
         return np.maximum((np.arange(self.items) - self.items) // self.part_items + self.parts, -1)
 
     @property
-    def rows(self) -> int:
-        return self.people
-
-    @property
-    def names(self) -> list[str]:
-        return [f"Q{number + 1}" for number in range(self.items)]
-
-    @property
-    def studied_items(self) -> list[str]:
-        return self.names[: self.studied]
-
-    @property
-    def scale(self) -> EffectScale:
-        return ETS_DELTA
-
-    @property
     def has_one_gap(self) -> bool:
         """Say whether `dif` is the gap that is estimated. A rating's is estimated in points, and not in logits."""
         return not (self.tilt or (self.dif and (self.ratings or self.part_of[0] >= 0)))
 
     def draw(self, rng: Generator) -> pd.DataFrame:
         school = rng.integers(SCHOOLS, size=self.people)
-        count = self.items
-        index = np.arange(self.items)
+        count, index = self.items, np.arange(self.items)
         uneven = np.linspace(-1, 1, SCHOOLS)[school] * min(self.focal_share, 1 - self.focal_share)
         focal = rng.random(self.people) < self.focal_share + (0.9 * uneven if self.cluster_spread else 0)
         ability = (rng.gamma(4, size=self.people) - 4) / 2 if self.skewed else rng.normal(size=self.people)
@@ -103,9 +79,7 @@ class Quiz(ScreenDesign):
             traits = ability + own[:, self.part_of] * (self.part_of >= 0)
         level = rng.uniform(0.8, 2.2, count) * (traits - rng.uniform(-1.8, 1.2, count))
         others = np.where(index < self.studied + self.others, self.others_dif, 0)
-        level += focal[:, None] * np.where(
-            index < self.studied, self.dif + self.tilt * (ability + self.gap / 2), others
-        )
+        level += focal[:, None] * np.where(self.is_studied, self.dif + self.tilt * (ability + self.gap / 2), others)
         level += rng.normal(0, self.cluster_spread, (SCHOOLS, count))[school]
         answers = respond(rng, "ordinal" if self.ratings else "binary", level)
         data = pd.DataFrame(np.maximum(answers, rng.random(level.shape) < self.guessing), columns=self.names)

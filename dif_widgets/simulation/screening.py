@@ -7,8 +7,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from dif_widgets.stats.arrays import Floats, Ints
+from dif_widgets.options import checks as check
+from dif_widgets.options.fields import option
+from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.verdict.finding import Finding
+from dif_widgets.verdict.scales import ETS_DELTA, EffectScale
 from dif_widgets.verdict.vocabulary import Dif, Where
 
 from .design import Design, Score
@@ -50,3 +53,33 @@ class ScreenDesign(Design):
             ci_low=low,
             ci_high=high,
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class NumberedTest(ScreenDesign):
+    """A made-up test with the items Q1, Q2 and so on, of which the first few are studied."""
+
+    people: int = option(check.whole(30), 2000)
+    items: int = option(check.whole(3), 20)
+    studied: int = option(check.whole(1), 2)
+    ratings: bool = option(check.flag, False)
+
+    @property
+    def rows(self) -> int:
+        return self.people
+
+    @property
+    def names(self) -> list[str]:
+        return [f"Q{number + 1}" for number in range(self.items)]
+
+    @property
+    def studied_items(self) -> list[str]:
+        return self.names[: self.studied]
+
+    @property
+    def is_studied(self) -> Bools:
+        return np.arange(self.items) < self.studied
+
+    @property
+    def scale(self) -> EffectScale:
+        return ETS_DELTA

@@ -19,12 +19,12 @@ from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .base import PlainTest
 
-# Each runs over 1 between the 10th and the 90th percentile, which are at 0 and 1.
+# A position is 0 at the 10th percentile and 1 at the 90th. Between those, each course has a range of 1.
 COURSES = {
-    "line": lambda place: place,
-    "bend": lambda place: 1 - (2 * place - 1) ** 2,
-    "step": lambda place: 1.0 * (place > 0.5),
-    "wave": lambda place: np.sin(3 * np.pi * place) / 2,
+    "line": lambda position: position,
+    "bend": lambda position: 1 - (2 * position - 1) ** 2,
+    "step": lambda position: 1.0 * (position > 0.5),
+    "wave": lambda position: np.sin(3 * np.pi * position) / 2,
 }
 
 
@@ -46,8 +46,8 @@ class Ages(PlainTest):
     def draw(self, rng: Generator) -> pd.DataFrame:
         age = (18 + rng.lognormal(2, 0.7, self.people) if self.skewed else rng.uniform(18, 80, self.people)).round()
         low, high = np.quantile(age, [0.1, 0.9])
-        place = (age - low) / (high - low)
-        ability, exposure = -self.gap * np.clip(place, 0, 1.2) ** 2, COURSES[self.course](place.clip(-0.5, 1.5))
+        position = (age - low) / (high - low)
+        ability, exposure = -self.gap * np.clip(position, 0, 1.2) ** 2, COURSES[self.course](position.clip(-0.5, 1.5))
         return self.answers(rng, rng.normal(ability - ability.mean()), exposure - exposure.mean()).assign(age=age)
 
     def spec(self, **options: Any) -> Spec:

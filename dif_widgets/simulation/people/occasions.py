@@ -31,7 +31,8 @@ class Waves(PlainTest):
     growth: float = option(NUMBER, 0.5)  # from the first occasion to the last, in SDs
     gap: float = option(NUMBER, 0.0)  # how much lower the focal group's ability is
     stability: float = option(SHARE, 0.75)  # the correlation of a person's ability between occasions
-    knack: float = option(check.number(lambda value: 0 <= value <= 5, "from 0 to 5"), 0.8)  # in logits
+    # The SD, in logits, of a person's lasting ease with an item.
+    knack: float = option(check.number(lambda value: 0 <= value <= 5, "from 0 to 5"), 0.8)
     lost: float = option(SHARE, 0.2)  # the share who miss each later occasion
 
     @property
