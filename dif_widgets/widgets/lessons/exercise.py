@@ -64,11 +64,6 @@ class Exercise:
             return Mark.RIGHT
         return Mark.WRONG_UNIT if self._unit_advice(number, percent) else Mark.WRONG
 
-    def is_right(self, given: str | None) -> bool | None:
-        """Return whether the given answer is right, or None if it is neither one of the options nor a number."""
-        mark = self.mark(given or "")
-        return None if mark == Mark.UNREADABLE else mark == Mark.RIGHT
-
     def _unit_advice(self, number: float, percent: bool) -> str:
         """Return why a number seems to be in another unit, or nothing if it does not."""
         misfits = {

@@ -149,9 +149,8 @@ def as_table(submissions: Sequence[Submission]) -> pd.DataFrame:
             "seed": one.seed,
             "note": " ".join(one.notes),
         }
-        rows += [about | {"exercise": number} | _cells(marked) for number, marked in enumerate(one.marked, 1)] or [
-            about
-        ]
+        own = [about | {"exercise": number} | _cells(marked) for number, marked in enumerate(one.marked, 1)]
+        rows += own or [about]
     return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(("lesson", "exercise", "tries"), "Int64"))
 
 

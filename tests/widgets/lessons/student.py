@@ -6,6 +6,7 @@ from pathlib import Path
 
 import dif_widgets as dw
 from dif_widgets.widgets import lessons
+from dif_widgets.widgets.lessons.exercise import Mark
 from dif_widgets.widgets.lessons.panels import AnswerForm
 from tests.widgets.persistence.notebook import Notebook
 
@@ -66,3 +67,9 @@ class Student:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps({"cells": [vars(cell) for cell in self.notebook.cells.values()]}))
         return path
+
+
+def is_right(exercise, given):
+    """Return whether the answer is right, or None if it is neither one of the options nor a number."""
+    mark = exercise.mark(given)
+    return None if mark == Mark.UNREADABLE else mark == Mark.RIGHT

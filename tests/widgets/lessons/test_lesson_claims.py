@@ -18,6 +18,8 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 import dif_widgets as dw
 from dif_widgets.widgets.lessons.strands import CALCULATION, GEOMETRY
 
+from .student import is_right
+
 SEEDS = [f"s{1000 + number}" for number in range(int(os.environ.get("LESSON_SEEDS", 30)))]
 MOST = len(SEEDS) * 26 / 30
 
@@ -51,7 +53,7 @@ def test_lesson_1_the_kind_of_dif_shows_in_each_students_curves():
         fit = smf.logit("answer ~ score0 * group", page.data).fit(disp=0).params
         shifted, tilted = abs(fit["group"]) > 0.45, abs(fit["score0:group"]) > 0.35
         kinds.append("Nonuniform DIF" if tilted else "Uniform DIF" if shifted else "No DIF")
-        assert page.exercises[1].is_right(kinds[-1])
+        assert is_right(page.exercises[1], kinds[-1])
         rates = page.data.groupby("group")["answer"].mean()
         assert re.findall(r"\d+%", page.exercises[0].question) == [f"{rate:.0%}" for rate in rates]
     assert len(set(kinds)) == 3
@@ -94,9 +96,9 @@ def test_lesson_2_every_item_can_be_worked_out_from_the_data_and_from_the_questi
         (ratio,) = numbers(first.question)
         delta = -2.35 * np.log(ratio)
         assert ratio == pytest.approx(table.oddsratio_pooled, abs=0.005)
-        assert (first.is_right(f"{delta:.2f}"), first.is_right(f"{delta + 0.1:.2f}")) == (True, False)
+        assert (is_right(first, f"{delta:.2f}"), is_right(first, f"{delta + 0.1:.2f}")) == (True, False)
         assert second.answer == expected == ets_class(delta, *numbers(second.question))
-        assert third.is_right(str(24 * 0.05))
+        assert is_right(third, str(24 * 0.05))
     assert classes == {"A": 18, "B": 4, "C": 2}
     assert deltas[data.columns[1:13]].mean() < 0 < deltas[data.columns[13:]].mean()
 
@@ -117,7 +119,7 @@ def intraclass_correlation(data):
 def test_lesson_3_clusters_explain_each_students_gap():
     for page in pages(3):
         share, why, _ = page.exercises
-        assert share.is_right(f"{intraclass_correlation(page.data):.0%}")
+        assert is_right(share, f"{intraclass_correlation(page.data):.0%}")
         single = smf.logit("answer ~ score0 * group", page.data).fit(disp=0).params["group"]
         shown_single, shown_mixed = numbers(why.question)
         assert shown_single == pytest.approx(single, abs=0.006)
@@ -139,10 +141,10 @@ def test_lesson_4_answers_can_be_read_from_the_page():
         before, after = numbers(reduction.question)
         reference, focal = (rows for _, rows in page.data.groupby("group")["background0"])
         assert before == pytest.approx((focal.mean() - reference.mean()) / focal.std(), abs=0.0006)
-        assert reduction.is_right(f"{(abs(before) - abs(after)) / abs(before):.0%}")
+        assert is_right(reduction, f"{(abs(before) - abs(after)) / abs(before):.0%}")
         drawn = page.result.sensitivity
         assert drawn["p_value"].min() < 0.05 < drawn["p_value"].max()
-        assert gamma.is_right(f"{np.interp(0.05, drawn['p_value'], drawn['gamma']):.1f}")
+        assert is_right(gamma, f"{np.interp(0.05, drawn['p_value'], drawn['gamma']):.1f}")
 
 
 @pytest.mark.slow
@@ -175,7 +177,7 @@ def test_lesson_5_either_way_ends_the_false_alarm(way):
 def test_lesson_5_only_the_calibrated_test_tells_whether_dif_was_built_in():
     told = []
     for page in pages(5):
-        data, built_in = page.data, page.exercises[0].is_right("Yes")
+        data, built_in = page.data, is_right(page.exercises[0], "Yes")
         # Two of the scores stand in for the third, as in two-stage least squares.
         data["ability"] = smf.ols("score0 ~ score1 + score2 + group", data).fit().fittedvalues
         assert (smf.ols("answer ~ ability + group", data).fit().params["group"] < -0.25) == built_in
@@ -184,7 +186,7 @@ def test_lesson_5_only_the_calibrated_test_tells_whether_dif_was_built_in():
         told.append((tests.loc["calibrated", "ci_high"] < 0) == built_in)
         assert tests.loc["calibrated", "p_adjusted"] == pytest.approx(min(1, 2 * tests.loc["calibrated", "p_value"]))
     assert count("the calibrated interval tells", told) >= MOST
-    assert [page.exercises[2].is_right(given) for given in (f"{0.05 + 0.05 - 0.05**2:.2%}", "10%")] == [True, False]
+    assert [is_right(page.exercises[2], given) for given in (f"{0.05 + 0.05 - 0.05**2:.2%}", "10%")] == [True, False]
 
 
 def log_odds_ratios(data, matched_on):
@@ -202,9 +204,9 @@ def test_lesson_6_each_students_data_show_one_biased_item_in_a_strand():
     reported = []
     for page in pages(6):
         data, which = page.data, page.exercises[0]
-        assert which.is_right(log_odds_ratios(data, GEOMETRY).abs().idxmax())
+        assert is_right(which, log_odds_ratios(data, GEOMETRY).abs().idxmax())
         on_total = log_odds_ratios(data, CALCULATION + GEOMETRY).abs()
-        assert which.is_right(on_total.idxmin() if "fairest" in which.explanation else on_total.idxmax())
+        assert is_right(which, on_total.idxmin() if "fairest" in which.explanation else on_total.idxmax())
         within = data[CALCULATION + GEOMETRY] - data.groupby("group")[CALCULATION + GEOMETRY].transform("mean")
         together = within.corr().mask(np.eye(24, dtype=bool)).loc[GEOMETRY]
         assert (together[GEOMETRY].mean(axis=1) > together[CALCULATION].mean(axis=1)).all()

@@ -10,7 +10,7 @@ import dif_widgets as dw
 from dif_widgets.widgets.lessons import LESSONS
 from dif_widgets.widgets.lessons.exercise import Exercise, Unit
 
-from .student import PANELS, control, parts, showing
+from .student import PANELS, control, is_right, parts, showing
 
 NOTEBOOKS = sorted((Path(__file__).parents[3] / "notebooks/lessons").glob("*.ipynb"))
 
@@ -35,13 +35,13 @@ def test_the_explorer_works_at_both_ends_of_every_slider(number):
         (",67", True, False),
         ("0.67%", False, False),
         ("−67%", False, False),
-        *((given, None, None) for given in ("", None, "%", "nan", "inf", "about 67")),
+        *((given, None, None) for given in ("", "%", "nan", "inf", "about 67")),
     ],
 )
 def test_a_number_is_read_as_students_type_it(given, as_share, as_percentage):
     share = Exercise(question="?", explanation=".", answer=0.67, unit=Unit.SHARE)
     percentage = Exercise(question="?", explanation=".", answer=67.0, tolerance=1, unit=Unit.PERCENT)
-    assert (share.is_right(given), percentage.is_right(given)) == (as_share, as_percentage)
+    assert (is_right(share, given), is_right(percentage, given)) == (as_share, as_percentage)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_an_answer_in_the_wrong_unit_is_told_so_and_not_given_away(number, exerc
     feedback = str(asked.feedback(give(asked.answer)))
     assert advice in feedback
     assert asked.solution not in feedback
-    assert asked.is_right(asked.solution)
+    assert is_right(asked, asked.solution)
 
 
 def test_the_seed_box_starts_empty():
