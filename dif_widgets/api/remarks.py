@@ -112,7 +112,7 @@ class Remarks:
         return remarks
 
     def to_share(self, subject: Subject, origin: str) -> "Remarks":
-        """Return those on these data and those on offer, so that no forgotten ones travel with a file."""
+        """Return only the remarks on these data and those on offer, so that no forgotten ones travel with a file."""
         ending, offer = f" in {quoted(origin)}", self.on_offer(subject)
         covers = {name: cover for name, cover in self.covers.items() if name.endswith(ending) or name in offer.covers}
         reviews = (one for one in self.reviews if one.comparison.endswith(ending) or one in offer.reviews)

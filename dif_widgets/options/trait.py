@@ -29,7 +29,7 @@ class TraitWord:
 
     @property
     def named(self) -> bool:
-        """Return whether the user named it. More of it need not then be better, so wording must take no side."""
+        """Return whether the user named the trait. More of it may then be worse, so wording must take no side."""
         return self.name not in (ABILITY, QUALITY)
 
     @property
@@ -52,7 +52,7 @@ class TraitWord:
 
     @property
     def alike(self) -> str:
-        """Return what equals are, to follow “who are”."""
+        """Return the phrase for equality in the trait that follows “people who are”."""
         return "equally able" if self.name == ABILITY else f"equal in {self}"
 
 

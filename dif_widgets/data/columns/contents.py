@@ -100,10 +100,6 @@ class Contents:
         return ValueCounts(values, counts)
 
     @property
-    def tally(self) -> ValueCounts:
-        return self.value_counts
-
-    @property
     def storable(self) -> pd.api.extensions.ExtensionArray:
         """Return the same values in a type that a file can hold, whatever mixture the original was."""
         if self.stored_as_numbers:

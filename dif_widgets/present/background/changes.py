@@ -48,8 +48,8 @@ def shares_frame(result: MatchedOutcome) -> pd.DataFrame:
     rows = [
         (one.item, one.after.contrast.level, name, share)
         for one in result.changes
-        if one.causes and one.parts
-        for name, share in one.parts.shares.items()
+        if one.causes and one.shares
+        for name, share in one.shares.by_size.items()
     ]
     return pd.DataFrame(rows, columns=["item", "focal", "covariate", "share"])
 

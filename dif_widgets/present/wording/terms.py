@@ -1,4 +1,4 @@
-"""Names and phrases that several workflows share."""
+"""How a report speaks of the trait, the people and their groups."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

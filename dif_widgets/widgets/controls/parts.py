@@ -51,7 +51,7 @@ class PartsControl(Control):
         assert state.columns_source
         labels = {fold(name): label for name, label in state.columns_source.columns}
         self._labels = {item: labels.get(fold(item), "") for item in state.draft.named("items")}
-        self._places = {kind: dict.fromkeys(self._labels, "") for kind in KINDS}
+        self._typed = {kind: dict.fromkeys(self._labels, "") for kind in KINDS}
         self._proposals = {one.source: one for one in parts.from_words(self._labels)}
         self._offered: object = None
         self._drawn: ScreenOutcome | None = None
@@ -76,7 +76,7 @@ class PartsControl(Control):
         return [kind for kind in KINDS if self.state.draft.asks(self.state.inputs[kind])]
 
     def _sets(self, kind: str) -> Sets:
-        return parts.large_enough(parts.gathered(self._places[kind]))
+        return parts.large_enough(parts.gathered(self._typed[kind]))
 
     def _receive(self, message: dict[str, Any]) -> None:
         with self.state.lock, self.table.hold_sync():
@@ -85,26 +85,26 @@ class PartsControl(Control):
 
     def fill(self, kind: str, at: int, names: list[str]) -> None:
         """Put these names in a column of the table, from this row down."""
-        self._places[kind] |= dict(zip(list(self._labels)[at:], names, strict=False))
+        self._typed[kind] |= dict(zip(list(self._labels)[at:], names, strict=False))
         if self._is_chosen(kind):
             self.update()
         else:
             self.state.edit(**{kind: self._sets(kind) or None})
 
     def _is_chosen(self, kind: str) -> bool:
-        chosen = parts.places_in(self.state.choices.get(kind, {}), list(self._labels))
-        return chosen == parts.places_in(self._sets(kind), list(self._labels))
+        chosen = parts.membership(self.state.choices.get(kind, {}), list(self._labels))
+        return chosen == parts.membership(self._sets(kind), list(self._labels))
 
     def use(self, given: dict[str, Sets]) -> None:
         """Replace whole columns of the table."""
         with self.state.lock:
-            self._places |= {kind: parts.places_in(sets, list(self._labels)) for kind, sets in given.items()}
+            self._typed |= {kind: parts.membership(sets, list(self._labels)) for kind, sets in given.items()}
             self.state.edit(**{kind: self._sets(kind) or None for kind in given})
 
     def add(self, kind: str, sets: Sets) -> None:
         """Put these items in these sets, and leave the others where they are."""
         moved = {item: name for name, items in sets.items() for item in items}
-        self.use({kind: parts.gathered(self._places[kind] | moved)})
+        self.use({kind: parts.gathered(self._typed[kind] | moved)})
 
     def read(self, path: Path) -> None:
         """Use a file's columns of scales and bundles, and offer any other by which items can be grouped."""
@@ -127,19 +127,19 @@ class PartsControl(Control):
         work, kinds = self.state.work, self._kinds
         screen = next(iter(parts.screens_in(work.fitted.outcome)), None) if work and work.fitted else None
         for kind in (kind for kind in KINDS if not self._is_chosen(kind)):
-            self._places[kind] = parts.places_in(self.state.choices.get(kind, {}), list(self._labels))
+            self._typed[kind] = parts.membership(self.state.choices.get(kind, {}), list(self._labels))
         if screen:  # they stay on offer while a later fit runs, or finds none because the user has named some
             self._proposals |= {one.source: one for one in parts.from_answers(screen) if one.sets}
-        self.table.cells = {kind: list(self._places[kind].values()) for kind in kinds}
+        self.table.cells = {kind: list(self._typed[kind].values()) for kind in kinds}
         write(self._summary, "".join(hint(line) for kind in kinds if (line := self._about(kind))))
-        show(self._clear, any(any(self._places[kind].values()) for kind in kinds))
+        show(self._clear, any(any(self._typed[kind].values()) for kind in kinds))
         self._offer(kinds)
         if not self._opened and (self._offers.children or any(map(self._sets, kinds))):
             self._opened = self._fold.toggle.value = True
         self._draw(screen if self._fold.toggle.value else None)
 
     def _about(self, kind: str) -> str:
-        sets, every, noun = self._sets(kind), parts.gathered(self._places[kind]), KINDS[kind].lower()
+        sets, every, noun = self._sets(kind), parts.gathered(self._typed[kind]), KINDS[kind].lower()
         sizes = listing((f"{quoted(name)} ({len(items)})" for name, items in sets.items()), 6)
         lines = [f"{counted(len(sets), noun)}: {sizes}."] if sets else []
         if sets and kind == "scales" and (rest := len(self._labels) - sum(map(len, sets.values()))):

@@ -13,7 +13,7 @@ def load(work: Work, progress: Progress) -> list[Block]:
     """Load the chosen columns and count their values, so that listing them does not freeze the page."""
     with working_on(progress, "Loading the chosen columns"):
         for column in map(work.column, work.to_mark):
-            _ = column.level_numbers, column.tally
+            _ = column.level_numbers, column.value_counts
         _ = work.score_codes
     for name in names_in(work.options.get("group")):
         if not holds_amounts(work.options, name):

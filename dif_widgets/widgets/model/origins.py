@@ -52,7 +52,10 @@ def moved_to(data: DataSource, draft: Draft, guides: Guides) -> Draft:
 
 
 def on_offer(data: DataSource, draft: Draft, guides: Guides) -> tuple[str, dict[str, Any]] | None:
-    """Return the last other data with a coding, and the changes that adopt it, if it fits data that have none yet."""
+    """Return the latest other table whose values the user coded, and the changes that apply that coding here.
+
+    Nothing is on offer if these data have a coding already, or lack the columns.
+    """
     coding = _coding(guides)
     others = (other for other in reversed(list(draft.put_aside.values())) if coding & other.options.keys())
     if not draft.workflow or coding & draft.options.keys() or not (other := next(others, None)):

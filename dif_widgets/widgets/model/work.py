@@ -78,7 +78,7 @@ class Work:
     @cached_property
     def score_codes(self) -> dict[str, dict[str, int]]:
         """Return the customary points for those of a screen's items that hold two-digit score codes."""
-        if "items" not in self.options or self.column(ALL_ITEMS).tally.values.max(initial=0) < 10:
+        if "items" not in self.options or self.column(ALL_ITEMS).value_counts.values.max(initial=0) < 10:
             return {}
         items = (self.column(name) for name, role in self.columns.items() if role == "items")
         return {column.name: points_by_first_digit(column) for column in filter(holds_score_codes, items)}

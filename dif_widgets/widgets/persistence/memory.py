@@ -65,7 +65,7 @@ def for_a_notebook(state: WizardState) -> Mapping[str, Any]:
 
 
 def _may_be_a_slip(entry: Input | None, value: Any, defaults: Mapping[str, Any]) -> bool:
-    """Return whether the value was typed in a box, for one column or for all, where the user can mend it."""
+    """Return whether an option's value is typed in a box, where the user can mend it if it is invalid."""
     by_column = entry is not None and type(entry) not in (Input, Parts) and defaults.get(entry.option) == {}
     return isinstance(entry, Number | Phrase) or (by_column and isinstance(value, dict))
 

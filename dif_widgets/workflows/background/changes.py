@@ -28,9 +28,11 @@ class Fate(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
+    """An item's findings before and after matching, with each covariate's share of the difference."""
+
     before: Finding
     after: Finding
-    parts: BackgroundShares | None
+    shares: BackgroundShares | None
     alpha: float
 
     @property
@@ -47,16 +49,16 @@ class Change:
 
     @property
     def causes(self) -> list[str]:
-        """Return the covariates behind a flagged item's change, if their part is clear of chance and runs its way."""
-        if not self.parts or self.parts.total.p_value >= self.alpha:
+        """Return the covariates behind a flagged item's change, if their effect is significant and of its sign."""
+        if not self.shares or self.shares.total.p_value >= self.alpha:
             return []
-        if self.before.held_by:  # its own gap is then from its part's, and says nothing of the whole
-            return self.parts.causes if self.parts.share_of_gap >= EXPLAINED_SHARE else []
+        if self.before.held_by:  # its gap is then measured within its part, so the part's total decides
+            return self.shares.causes if self.shares.share_of_gap >= EXPLAINED_SHARE else []
         if not (self.gaps and (self.before.flagged or self.after.flagged)):
             return []
         change, scale = self.gaps[0] - self.gaps[1], self.after.scale
         sizeable = abs(change) * scale.factor >= EXPLAINED_SHARE * scale.bounds[0]
-        return self.parts.causes if sizeable and self.parts.total.estimate * change > 0 else []
+        return self.shares.causes if sizeable and self.shares.total.estimate * change > 0 else []
 
     @property
     def fate(self) -> Fate:

@@ -27,7 +27,7 @@ from dif_widgets.workflows.screen.outcome import ScreenOutcome
 
 from .changes import STILL_THERE, Change, Fate
 from .outcome import MatchedOutcome
-from .shares import BackgroundShares, background_parts
+from .shares import BackgroundShares, background_shares
 from .weights import Weighting
 
 MAX_NAMED = 12
@@ -51,11 +51,11 @@ def fit(
     after = screen.fit(spec, matched, progress, directions)
     with working_on(progress, "Tracing the gaps to background"):
         doubted = {one.subject for one in (*before.findings, *after.findings) if one.flagged or one.held_by}
-        parts = background_parts(before.measurements, study.covariates, doubted)
-        parts |= _of_wholes(before, parts)
+        shares = background_shares(before.measurements, study.covariates, doubted)
+        shares |= _of_whole_parts(before, shares)
         after = _without_leftovers(after, matching)
     changes = [
-        Change(before=old, after=new, parts=parts.get(new.subject), alpha=spec.alpha)
+        Change(before=old, after=new, shares=shares.get(new.subject), alpha=spec.alpha)
         for old, new in zip(before.findings, after.findings, strict=True)
     ]
     outcome = MatchedOutcome(
@@ -68,28 +68,28 @@ def fit(
     return replace(outcome, notes=list(dict.fromkeys(notes)))
 
 
-def _of_wholes(before: ScreenOutcome, parts: dict[str, BackgroundShares]) -> dict[str, BackgroundShares]:
+def _of_whole_parts(before: ScreenOutcome, shares: dict[str, BackgroundShares]) -> dict[str, BackgroundShares]:
     """Return, for each item that is held back with a part of the test, what background adds to that whole part."""
     held: dict[str, list[str]] = {}
-    for finding in (one for one in before.findings if one.held_by and one.subject in parts):
+    for finding in (one for one in before.findings if one.held_by and one.subject in shares):
         held.setdefault(finding.held_by, []).append(finding.subject)
-    return {item: BackgroundShares.added([parts[one] for one in items]) for items in held.values() for item in items}
+    return {item: BackgroundShares.added([shares[one] for one in items]) for items in held.values() for item in items}
 
 
 def _without_leftovers(after: ScreenOutcome, matching: Weighting) -> ScreenOutcome:
     """Judge the items again, with no verdict where the flag turns on background that matching left unequal.
 
-    Groups that have the same background and still differ in ability do not have the same background at equal ability.
+    Matching balances background overall. If the groups still differ in ability, it is unbalanced at equal ability.
     """
     if not after.flagged_items():
         return after
     kept = matching.row_weights > 0
     covariates = [replace(one, terms=one.terms[:, kept]) for one in matching.study.covariates]
-    left, spec = background_parts(after.measurements, covariates, after.flagged_items()), after.spec
+    left, spec = background_shares(after.measurements, covariates, after.flagged_items()), after.spec
     doubted = {
-        (one.subject, one.contrast): LEFT_OVER.format(quoted(parts.causes[0]), spec.measured.peers)
+        (one.subject, one.contrast): LEFT_OVER.format(quoted(shares.causes[0]), spec.measured.peers)
         for one in after.findings
-        if one.subject in left and _turns_on(one, parts := left[one.subject], spec.alpha)
+        if one.subject in left and _turns_on(one, shares := left[one.subject], spec.alpha)
     }
     if not doubted:
         return after
@@ -98,10 +98,10 @@ def _without_leftovers(after: ScreenOutcome, matching: Weighting) -> ScreenOutco
     return replace(after, findings=findings, by_method={**after.by_method, CALIBRATED: findings})
 
 
-def _turns_on(finding: Finding, parts: BackgroundShares, alpha: float) -> bool:
-    """Say whether background makes up a fair share of a gap, without which that would not be flagged."""
-    share = parts.share_of_gap
-    if finding.dif != Dif.UNIFORM or parts.total.p_value >= alpha or share < WORTH_NAMING:
+def _turns_on(finding: Finding, shares: BackgroundShares, alpha: float) -> bool:
+    """Say whether background makes up so much of a uniform gap that the rest would not be flagged."""
+    share = shares.share_of_gap
+    if finding.dif != Dif.UNIFORM or shares.total.p_value >= alpha or share < WORTH_NAMING:
         return False
     size, low, high = finding.size()
     return abs(size) * (1 - share) < max(finding.scale.bounds[0], (high - low) / 2)

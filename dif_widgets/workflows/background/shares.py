@@ -35,7 +35,7 @@ class BackgroundShares:
 
     @classmethod
     def added(cls, every: Sequence["BackgroundShares"]) -> "BackgroundShares":
-        """Return the parts of several items' total. Their errors are added too, which can only overstate its own."""
+        """Return the shares of several items' total. Adding their standard errors can only overstate the total's."""
         estimate, error, gap = np.sum([(one.total.estimate, one.total.se, one.gap) for one in every], axis=0).tolist()
         by_covariate = {name: sum(one.by_covariate[name] for one in every) for name in every[0].by_covariate}
         return cls(total=Effect(estimate, error, every[0].total.df), gap=gap, by_covariate=by_covariate)
@@ -47,22 +47,22 @@ class BackgroundShares:
     @property
     def causes(self) -> list[str]:
         """Return the covariate with the largest share, and any other that is worth naming."""
-        first, *others = self.shares.items()
+        first, *others = self.by_size.items()
         return [first[0], *(name for name, share in others if share >= WORTH_NAMING)]
 
     @property
-    def shares(self) -> dict[str, float]:
+    def by_size(self) -> dict[str, float]:
         """Return each covariate's share of the total, the largest first. One that pulls the other way is negative."""
         shares = {name: part / self.total.estimate for name, part in self.by_covariate.items()}
         return dict(sorted(shares.items(), key=lambda pair: -pair[1]))
 
 
-def background_parts(
+def background_shares(
     measurements: Sequence[Measurement], covariates: Sequence[Covariate], items: Collection[str]
 ) -> dict[str, BackgroundShares]:
-    """Return these items' parts, where they can be found. The covariates follow the measurements' people."""
+    """Decompose the gap of each of these items that has enough anchors. The covariates are of the same people."""
     used = [covariate for covariate in covariates if covariate.used]
-    return dict(pair for measured in measurements for pair in _parts(measured, used, items))
+    return dict(pair for measured in measurements for pair in _shares(measured, used, items))
 
 
 def _abilities(measured: Measurement, anchors: Ints, terms: Floats, weights: Floats | None) -> list[Floats]:
@@ -76,7 +76,7 @@ def _abilities(measured: Measurement, anchors: Ints, terms: Floats, weights: Flo
     return [traits.expect(traits.nodes[None], own)[0] for own in (None, tilts)]
 
 
-def _parts(
+def _shares(
     measured: Measurement, used: Sequence[Covariate], items: Collection[str]
 ) -> Iterator[tuple[str, BackgroundShares]]:
     responses, design = measured.responses, sampling_design(measured.responses)
@@ -98,11 +98,11 @@ def _parts(
         differences = least_squares(np.vstack([without[:, people], np.ones(people.size)]), terms[:, people], weights)[0]
         fit = fit_linear(np.vstack([terms, given])[:, people], item.points[people] * 1.0, weights, influence=True)
         assert fit.influence is not None
-        parts: Floats = fit.coef[: owners.size] * differences
+        by_term: Floats = fit.coef[: owners.size] * differences
         influence = differences[None] @ fit.influence[: owners.size]
         variance = design.variance(influence, design.units[people]) if design else influence @ influence.T
-        total = Effect(float(parts.sum()), float(np.sqrt(variance[0, 0])), design.df if design else np.inf)
-        sums = np.bincount(owners, parts).tolist()
+        total = Effect(float(by_term.sum()), float(np.sqrt(variance[0, 0])), design.df if design else np.inf)
+        sums = np.bincount(owners, by_term).tolist()
         by_covariate = {covariate.name: own for covariate, own in zip(used, sums, strict=True)}
         yield (
             item.name,

@@ -23,6 +23,7 @@ class Weighting(Matching):
 
     @cached_property
     def other(self) -> str:
+        """Return no second matching to compare with, since a screen has only full matching."""
         return ""
 
     @cached_property

@@ -32,11 +32,11 @@ class Proposal:
     sets: Sets
 
 
-def gathered(places: Mapping[str, object]) -> Sets:
+def gathered(set_names: Mapping[str, object]) -> Sets:
     """Return the items by the name that each was given, however it was capitalised. A blank is no name."""
     spelling: dict[str, str] = {}
     sets: Sets = {}
-    for item, given in places.items():
+    for item, given in set_names.items():
         if name := " ".join(str(given).split()):
             sets.setdefault(spelling.setdefault(fold(name), name), []).append(item)
     return sets
@@ -46,7 +46,7 @@ def large_enough(sets: Mapping[str, Sequence[str]]) -> Sets:
     return {name: list(items) for name, items in sets.items() if len(items) >= FEWEST_MEMBERS}
 
 
-def places_in(sets: Mapping[str, Sequence[str]], items: Sequence[str]) -> dict[str, str]:
+def membership(sets: Mapping[str, Sequence[str]], items: Sequence[str]) -> dict[str, str]:
     """Return the name of each item's set, which is empty if it has none."""
     names = {fold(item): name for name, members in sets.items() for item in members}
     return {item: names.get(fold(item), "") for item in items}
