@@ -93,6 +93,14 @@ def combine(*keys: Keys) -> Ints:
     return number(codes)
 
 
+def representatives(codes: Ints) -> tuple[Ints, Ints]:
+    """Return one position of each code that occurs, in the order of the codes, and how often it occurs."""
+    counts = np.bincount(codes)
+    positions = np.empty(counts.size, dtype=np.int64)
+    positions[codes] = np.arange(codes.size)
+    return positions[counts > 0], counts[counts > 0]
+
+
 def dummies(codes: Ints, count: int) -> Floats:
     """Return indicators of the codes 1 to `count`, with code 0 as the baseline."""
     return (codes == np.arange(1, count + 1)[:, None]).astype(float)

@@ -11,18 +11,23 @@ from dif_widgets.stats.arrays import Floats, Ints, Keys
 from dif_widgets.thresholds import MIN_GROUP
 
 
-def obstacle(item: Item, groups: Groups, focal: int, ability: Floats | None = None) -> str:
+def obstacle(item: Item, groups: Groups, focal: int, ability: Floats | None = None, counts: Ints | None = None) -> str:
     """Return why the focal group of this code cannot be compared with the reference, or "" if it can."""
     members = {groups.names[code]: np.flatnonzero((groups.codes == code) & item.answered) for code in (0, focal)}
-    return obstacle_among(item, members, ability)
+    return obstacle_among(item, members, ability, counts)
 
 
-def obstacle_among(item: Item, members: Mapping[str, Ints], ability: Floats | None = None) -> str:
-    """Return why an item cannot be tested in these groups, or "". `members` selects those of each who answered it."""
+def obstacle_among(
+    item: Item, members: Mapping[str, Ints], ability: Floats | None = None, counts: Ints | None = None
+) -> str:
+    """Return why an item cannot be tested in these groups, or "".
+
+    `members` selects those of each who answered it. `counts` says how many people each row stands for, if not one.
+    """
     answers = {name: item.values[own] for name, own in members.items()}
-    for name, given in answers.items():
-        if given.size < MIN_GROUP:
-            some = f"Only {counted(given.size, 'member')}" if given.size else "No member"
+    for name, own in members.items():
+        if (size := own.size if counts is None else int(counts[own].sum())) < MIN_GROUP:
+            some = f"Only {counted(size, 'member')}" if size else "No member"
             return f"{some} of {quoted(name)} answered it; at least {MIN_GROUP} are needed."
     alike = min(map(np.min, answers.values())) == max(map(np.max, answers.values()))
     if alike and (len(answers) > 1 or not item.varies):

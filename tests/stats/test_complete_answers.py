@@ -3,15 +3,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dif_widgets.stats.arrays import matvec
+from dif_widgets.stats.arrays import combine, matvec
+from dif_widgets.stats.latent.dif.predictions import predict
+from dif_widgets.stats.latent.dif.stages import tied_stage
 from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.blocks import ItemAnswers
 from dif_widgets.stats.latent.irt.form import Form, item_models
 from dif_widgets.stats.latent.irt.items import Guessing
 from dif_widgets.stats.latent.irt.likelihood import DEGREE, Likelihood
 from dif_widgets.stats.latent.irt.parted_likelihood import likelihood_of
-from dif_widgets.stats.latent.irt.summed_likelihood import SummedLikelihood
+from dif_widgets.stats.latent.irt.summed_likelihood import GRID_STEP, SummedLikelihood
 from dif_widgets.stats.latent.irt.trait import Trait
+from dif_widgets.thresholds import BAND_WIDTH
 
 PEOPLE = 11_000
 
@@ -64,3 +67,23 @@ def test_complete_answers_are_packed_as_they_are_when_each_item_lists_its_people
     for dense, sparse in zip(*(Answers(own, groups, weights).blocks for own in (items, listed)), strict=True):
         for part in ("group", "people", "weights", "items", "features", "stored", "values"):
             np.testing.assert_array_equal(getattr(dense, part), getattr(sparse, part))
+
+
+def test_answers_counted_by_the_sum_of_the_others_fall_in_the_bands_that_each_persons_own_posterior_gives():
+    rng = np.random.default_rng(0)
+    items = binary_items(rng, 12)
+    form = form_of(rng, items)
+    fit = tied_stage(form.answers).fit
+    by_sum, by_person = (predict(kind(fit.form), fit) for kind in (SummedLikelihood, Likelihood))
+    assert (by_sum.cells % 2 == by_person.cells % 2).all()
+    # Rounding moves an estimate by at most half a step of the grid, which takes some at a band's edge into the next.
+    assert np.abs(by_sum.cells // 2 - by_person.cells // 2).max() == 1
+    assert (by_sum.cells != by_person.cells).mean() < GRID_STEP / 2 / BAND_WIDTH
+    for item, cells in enumerate(by_sum.cells):
+        others = combine(form.answers.groups, *(own.points for own in items if own is not items[item]))
+        assert combine(others, cells // 2).max() == others.max()
+    (ours,), (theirs,) = by_sum.band_counts, by_person.band_counts
+    counted = [np.bincount(cells, form.answers.weights, ours.counts[0].size) for cells in by_sum.cells]
+    np.testing.assert_allclose(ours.counts.reshape(12, -1), counted, atol=1e-8)
+    expected = ((own.chances[:, 0] * own.people).sum(axis=-1) for own in (ours, theirs))
+    np.testing.assert_allclose(*expected, rtol=1e-3)

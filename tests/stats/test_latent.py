@@ -147,6 +147,14 @@ def test_guessing_is_found_only_where_there_is_some(guessing):
     assert expit(found.fit.coded[0, found.fit.form.floors]) == pytest.approx([0.2] * 25 * bool(guessing), abs=0.04)
 
 
+@pytest.mark.parametrize("guessing", [0, 0.05, 0.2])
+def test_the_score_test_for_a_floor_chooses_as_fitting_one_would(monkeypatch, guessing):
+    tests = [quiz(seed, 1500, guessing=guessing) for seed in range(4)]
+    chosen = [compared(*test).guessing for test in tests]
+    monkeypatch.setattr("dif_widgets.stats.latent.dif.stages.may_guess", lambda plain, model: True)
+    assert chosen == [compared(*test).guessing for test in tests]
+
+
 def test_a_trait_with_a_floor_raises_no_false_alarms():
     def floored(rng, people):
         return np.where(rng.random(people) < 0.4, -5, rng.exponential(size=people) - 1)

@@ -33,7 +33,7 @@ class Strata:
     squares: Floats
 
     @classmethod
-    def of(cls, points: Keys, groups: Ints, strata: Ints, count: int, people: Floats | None = None) -> "Strata":
+    def of(cls, points: Keys, groups: Ints, strata: Ints, count: int, people: Keys | None = None) -> "Strata":
         """Add up the points by group and stratum. `people` says how many each entry stands for, if not one."""
         width = int(strata.max()) + 1
         sums = points * (1.0 if people is None else people)

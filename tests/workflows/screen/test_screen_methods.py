@@ -9,6 +9,7 @@ from statsmodels.stats.multitest import multipletests
 
 import dif_widgets as dw
 from dif_widgets.thresholds import MAX_PURIFICATIONS
+from dif_widgets.workflows.screen.classical.matching_score import MatchingScore
 from dif_widgets.workflows.screen.classical.purification import purify
 from dif_widgets.workflows.screen.registry import METHODS
 from tests import samples
@@ -187,3 +188,14 @@ def test_each_focal_group_is_compared_with_the_reference_alone(answers):
         both.tests.query("focal == 'Learner'")[columns].reset_index(drop=True), one.tests[columns]
     )
     assert row(both, "logistic", "joint", item="Q4", focal="(all)").df == 4
+
+
+@pytest.mark.parametrize("ratings", [False, True])
+def test_people_who_are_counted_together_give_what_they_give_one_by_one(monkeypatch, ratings):
+    rng = np.random.default_rng(0)
+    spec, data = quiz(rng, 900, 8, dif=[0.8], ratings=ratings, methods=["mh", "logistic", "sibtest", "standardization"])
+    data = data.assign(group=data["group"] * rng.integers(1, 3, 900), Q2=data["Q2"].where(rng.random(900) < 0.95))
+    spec, matched = replace(spec, focal=[1, 2]), MatchingScore.matched
+    counted = spec.fit(data).tests
+    monkeypatch.setattr(MatchingScore, "matched", lambda score, index, by_person: matched(score, index, True))
+    pd.testing.assert_frame_equal(counted, spec.fit(data).tests)

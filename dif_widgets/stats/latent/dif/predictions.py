@@ -11,10 +11,13 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csc_array
 
+from dif_widgets.progress import still_working
 from dif_widgets.stats.arrays import Floats, Ints, Keys
+from dif_widgets.stats.latent.irt.blocks import Block
 from dif_widgets.stats.latent.irt.form import ItemBatch
 from dif_widgets.stats.latent.irt.likelihood import Likelihood
 from dif_widgets.stats.latent.irt.model import Calibration
+from dif_widgets.stats.latent.irt.summed_likelihood import RestSums, SummedLikelihood
 from dif_widgets.thresholds import BAND_WIDTH, BANDS, MIN_ATTENUATION
 
 from .impact import given_the_total
@@ -65,31 +68,69 @@ class Predictions:
 
 def predict(likelihood: Likelihood, fit: Calibration) -> Predictions:
     """Count two groups' answers to categorical items by the ability that their other answers show."""
-    form, answers, nodes = fit.form, fit.form.answers, fit.form.trait.nodes
-    tables = form.tables(fit.parameters)
-    reciprocals = np.exp(-np.maximum(tables.log[:, :-1], MIN_LOG_CHANCE))
-    masses = np.zeros((2, answers.feature_count - 1, BANDS, nodes.size))
-    cells = np.full((answers.item_count, answers.groups.size), -1, dtype=np.int16)
-    for block, stored, posterior in likelihood.item_posteriors(tables):
-        features, widths = block.features[:-1], answers.widths[block.items, None]
-        given = answers.categories(block, stored)
+    tally = _Tally(fit)
+    if isinstance(likelihood, SummedLikelihood):
+        for sums in likelihood.rest_sums(fit.parameters):
+            tally.add_by_sum(sums)
+    else:
+        for block, stored, posteriors in likelihood.item_posteriors(tally.tables):
+            tally.add_by_person(block, stored, posteriors)
+    band_counts = [_band_counts(batch, tally.masses(batch.features), fit) for batch in fit.form.batches]
+    return Predictions(band_counts=band_counts, cells=tally.cells, weights=fit.form.answers.weights)
+
+
+class _Tally:
+    """People's posteriors without each item, added up by group, answer and band."""
+
+    def __init__(self, fit: Calibration) -> None:
+        self.answers, self.nodes = fit.form.answers, fit.form.trait.nodes
+        self.tables = fit.form.tables(fit.parameters)
+        self.cells = np.full((self.answers.item_count, self.answers.groups.size), -1, dtype=np.int16)
+        self._reciprocals = np.exp(-np.maximum(self.tables.log[:, :-1], MIN_LOG_CHANCE))
+        self._sums = np.zeros((2, self.answers.feature_count - 1, BANDS, self.nodes.size))
+
+    def masses(self, features: Ints) -> Floats:
+        """Return the summed posteriors of those who gave these answers, as groups by features by bands by nodes."""
+        return self._sums[:, features] * self._reciprocals[:, features, None]
+
+    def add_by_person(self, block: Block, stored: Floats, posteriors: Floats) -> None:
+        widths, given = self.answers.widths[block.items, None], self.answers.categories(block, stored)
         chosen = widths.cumsum()[:, None] - widths + np.maximum(given, 0)
-        own = reciprocals[block.group, features]
-        flat = chosen * block.people.size + np.arange(block.people.size)
-        total, moment = ((rows @ posterior).take(flat) for rows in (own, own * nodes))
-        band = np.clip(np.rint(moment / total / BAND_WIDTH).astype(int) + BANDS // 2, 0, BANDS - 1)
-        shares = (given >= 0) * block.weights / total
-        starts = np.arange(0, shares.size + 1, len(shares))
+        bands = self._add(block.group, block.features[:-1], posteriors, chosen, (given >= 0) * block.weights)
+        cells = np.where(given >= 0, (block.group * BANDS + bands) * widths + given, -1)
+        self.cells[np.ix_(block.items, block.people)] = cells
+
+    def add_by_sum(self, sums: RestSums) -> None:
+        """Add a group that answered the same two-parameter items, at a cost that hardly grows with its size.
+
+        It is the other answers' sum that is rounded to the grid, so that a band never depends on the answer itself.
+        """
+        group, count, weights = sums.group, sums.posteriors.shape[1], self.answers.weights[sums.people]
+        self._reciprocals[group, 1::2] = self._reciprocals[group, ::2]  # every posterior is that of a wrong answer
+        keys = sums.nearest + np.int32(count) * sums.right
+        people = np.reshape([np.bincount(own, weights, 2 * count) for own in keys], (-1, count))
+        features = np.indices(people.shape)[0]
+        bands = self._add(group, features[:, 0], sums.posteriors, features, people)
+        cells = ((group * BANDS + bands) * 2 + features % 2).astype(np.int16).reshape(len(keys), -1)
+        for item, own in enumerate(keys):
+            still_working()
+            self.cells[item, sums.people] = cells[item].take(own)
+
+    def _add(self, group: int, features: Ints, posteriors: Floats, chosen: Ints, weights: Keys) -> Ints:
+        """Add some of a group's answers, and return the band of each.
+
+        `chosen` has their places among the `features`, in a column for each of the `posteriors`.
+        """
+        own, count = self._reciprocals[group, features], posteriors.shape[1]
+        flat = chosen * count + np.arange(count)
+        total, moment = ((rows @ posteriors).take(flat) for rows in (own, own * self.nodes))
+        bands = np.clip(np.rint(moment / total / BAND_WIDTH).astype(int) + BANDS // 2, 0, BANDS - 1)
+        starts = np.arange(0, chosen.size + 1, len(chosen))
         into_bands = csc_array(
-            (shares.T.ravel(), (chosen * BANDS + band).T.ravel(), starts), (features.size * BANDS, block.people.size)
+            ((weights / total).T.ravel(), (chosen * BANDS + bands).T.ravel(), starts), (features.size * BANDS, count)
         )
-        masses[block.group, features] += (into_bands @ posterior.T).reshape(-1, BANDS, nodes.size)
-        cells[np.ix_(block.items, block.people)] = np.where(
-            given >= 0, (block.group * BANDS + band) * widths + given, -1
-        )
-    masses *= reciprocals[:, :, None]
-    band_counts = [_band_counts(batch, masses[:, batch.features], fit) for batch in form.batches]
-    return Predictions(band_counts=band_counts, cells=cells, weights=answers.weights)
+        self._sums[group, features] += (into_bands @ posteriors.T).reshape(-1, BANDS, self.nodes.size)
+        return bands
 
 
 def _band_counts(batch: ItemBatch, masses: Floats, fit: Calibration) -> BandCounts:

@@ -10,7 +10,7 @@ from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import Form, RatingModel, item_models
-from dif_widgets.stats.latent.irt.guessing import start_with_guessing
+from dif_widgets.stats.latent.irt.guessing import may_guess, start_with_guessing
 from dif_widgets.stats.latent.irt.items import Binary, Graded, Guessing
 from dif_widgets.stats.latent.irt.joint import JointFitter
 from dif_widgets.stats.latent.irt.likelihood import Information, Likelihood
@@ -160,9 +160,12 @@ def best_first_stage(
         return plain
     models = [Guessing() if isinstance(model, Binary) else model for model in plain.fit.form.models]
     likelihood = Likelihood(Form(answers, models, plain.fit.form.trait))
+    model = _model(likelihood, None, fit_floor=True)
+    if not (guessing or may_guess(plain.fit, model)):
+        return plain
     to_beat = -np.inf if guessing else plain.fit.value + MODEL_GAIN
     start = start_with_guessing(plain.fit, likelihood.form)
-    guessed = _model(likelihood, None, fit_floor=True).fit(start, final_tolerance(likelihood.form), to_beat=to_beat)
+    guessed = model.fit(start, final_tolerance(likelihood.form), to_beat=to_beat)
     return replace(plain, model=_model(likelihood, None), fit=guessed) if guessed.value > to_beat else plain
 
 

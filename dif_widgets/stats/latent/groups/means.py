@@ -156,6 +156,7 @@ def _link_variance(
 
     An item's gap is already from the other linking items, so its share of the link times that gap is how far the link
     would move without it. What sampling alone explains of those moves is counted elsewhere, and is taken off.
+    With J items, shares w, gaps d, their errors e and slopes a, that is (J - 1) / J Σ w² (d² - e²) / a², or else 0.
     """
     gaps, linking, chosen = relative, tested, 0.0
     if comparison.clear_majority:

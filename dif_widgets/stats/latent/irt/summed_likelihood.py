@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Floats
+from dif_widgets.stats.arrays import Floats, Ints, Keys
 
 from .blocks import Block
 from .form import Form, Tables
@@ -52,9 +52,13 @@ class _Grid:
         """Return the posterior, times each node's distance from its mean."""
         return self.posterior * (self.nodes[:, None] - self.means)
 
+    def places(self, answers: Keys) -> Floats:
+        """Return where each person's sum lies, in steps of the grid."""
+        return (self.slopes @ answers - self.first) / GRID_STEP
+
     def interpolation(self, answers: Floats) -> csr_array:
         """Return the matrix, of people by sums, that turns a function on the grid into each person's value."""
-        place = (self.slopes @ answers - self.first) / GRID_STEP
+        place = self.places(answers)
         below = place.astype(np.int32)
         shares = np.polynomial.polynomial.polyvander(place - below, NEIGHBOURS.size - 1) @ LAGRANGE
         starts = np.arange(0, shares.size + 1, NEIGHBOURS.size, dtype=np.int32)
@@ -68,6 +72,17 @@ class _Batch:
     interpolation: csr_array
 
 
+@dataclass(frozen=True, kw_only=True)
+class RestSums:
+    """One group's answers, and where on the grid each person would be had they answered an item wrongly."""
+
+    group: int
+    people: Ints
+    right: Keys  # items by people
+    nearest: Keys  # items by people
+    posteriors: Floats  # nodes by sums
+
+
 class SummedLikelihood(Likelihood):
     """The likelihood for a form that is `worth_summing`.
 
@@ -79,6 +94,19 @@ class SummedLikelihood(Likelihood):
         for group in sorted({block.group for block in self.blocks}):
             grid = _Grid(self.form, tables, group, parameters[group, self.form.slopes])
             yield group, grid, _batches([block for block in self.blocks if block.group == group], grid)
+
+    def rest_sums(self, parameters: Floats) -> Iterator[RestSums]:
+        """Yield each group's answers beside the weighted sum of each person's other answers."""
+        for group, grid, _ in self._groups(parameters, self.form.tables(parameters)):
+            blocks = [block for block in self.blocks if block.group == group]
+            places = np.concatenate([grid.places(block.stored[:-1]) for block in blocks])
+            right = np.concatenate([block.stored[:-1] for block in blocks], axis=1)
+            nearest = np.empty(right.shape, dtype=np.int32)
+            for row, own, slope in zip(nearest, right, grid.slopes, strict=True):
+                still_working()
+                row[:] = places + 0.5 - own * (slope / GRID_STEP)
+            people = np.concatenate([block.people for block in blocks])
+            yield RestSums(group=group, people=people, right=right, nearest=nearest, posteriors=grid.posterior)
 
     def _all_wrong(self, counts: Floats, people: Floats) -> None:
         """Fill a group's counts as if its `people` at each node had answered everything wrongly."""

@@ -12,7 +12,7 @@ from dif_widgets.data.scoring.items import Item
 from dif_widgets.options.kinds import Kind
 from dif_widgets.options.trait import TraitWord
 from dif_widgets.progress import Progress
-from dif_widgets.stats.arrays import Bools
+from dif_widgets.stats.arrays import Bools, Ints
 from dif_widgets.stats.inference import Effect
 from dif_widgets.thresholds import CANCELLING
 from dif_widgets.verdict.adjustment import Adjustment
@@ -67,9 +67,15 @@ def untestable(method: str, effects: Sequence[Hypothesis], item: str, contrast: 
     return ItemTest(rows=rows, obstacle=obstacle)
 
 
-def answers_scale(item: Item, binary: EffectScale = CHANCE) -> EffectScale:
-    """Return the scale of a gap in mean answers: `binary` for a binary item, and otherwise SDs of its points."""
-    return binary if item.kind == Kind.BINARY else EffectScale.in_sds(item.points[item.answered])
+def answers_scale(item: Item, binary: EffectScale = CHANCE, counts: Ints | None = None) -> EffectScale:
+    """Return the scale of a gap in mean answers: `binary` for a binary item, and otherwise SDs of its points.
+
+    `counts` says how many people each row stands for, if not one.
+    """
+    if item.kind == Kind.BINARY:
+        return binary
+    people = item.answered * (1 if counts is None else counts)
+    return EffectScale.of_spread(float(np.sqrt(np.cov(item.points, fweights=people))))
 
 
 def uniform(gap: Effect) -> Reading:
@@ -90,15 +96,19 @@ def each_item(
     effects: Sequence[Hypothesis],
     test: Callable[[Context, Matched], ItemTest | str],
     omnibus: Callable[[Context, Matched, list[Matched]], list[Row]] | None = None,
+    by_person: bool = False,
 ) -> Iterator[ItemTest]:
-    """Run a method that matches on the observed score. `test` takes two groups, and may say why it cannot test them."""
+    """Run a method that matches on the observed score, with an entry for each person if it needs one.
+
+    `test` takes two groups, and may say why it cannot test them.
+    """
     groups = context.study.responses.groups
     for index, item in enumerate(context.study.items):
         context.progress(f"Testing {item.name}")
         if reason := context.set_aside.get(index) or context.score.problem:
             yield from (untestable(method, effects, item.name, contrast, reason) for contrast in groups.contrasts)
             continue
-        matched = context.score.matched(index)
+        matched = context.score.matched(index, by_person)
         pairs = [matched.against(code) for code in groups.focal_codes]
         results = [pair.obstacle or test(context, pair) for pair in pairs]
         for contrast, result in zip(groups.contrasts, results, strict=True):

@@ -12,7 +12,7 @@ from dif_widgets.data.people.groups import Groups
 from dif_widgets.data.scoring.items import Item
 from dif_widgets.errors import listing, quoted
 from dif_widgets.options.kinds import Kind
-from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, number
+from dif_widgets.stats.arrays import Bools, Floats, Ints, Keys, combine, number, representatives
 from dif_widgets.stats.classical.strata import Strata, stratify
 from dif_widgets.stats.mixed.cells import Cells, collapse
 from dif_widgets.thresholds import MAX_UNANSWERED, MAX_UNANSWERED_IN_GROUP, MIN_COMPLETE, MIN_MATCHING_ITEMS
@@ -27,7 +27,10 @@ NO_TOTALS = (
 
 @dataclass(frozen=True, kw_only=True)
 class Matched:
-    """The people who answered one item and have a matching score."""
+    """The people who answered one item and have a matching score.
+
+    An entry is one person, or else everyone with the same group, score and answer.
+    """
 
     index: int  # of the item, in the spec
     item: Item
@@ -35,7 +38,8 @@ class Matched:
     score: Keys
     rest: Keys  # the items' total without this one
     whole: bool  # the score is a sum of whole points, which is never cut into bands
-    people: Ints | slice  # positions among the analysed rows
+    people: Ints  # one from each entry, as positions among the analysed rows
+    counts: Ints  # how many each entry stands for
     focal_code: int = 0  # the focal group's code in the screen, once the others are left out
 
     @property
@@ -44,24 +48,24 @@ class Matched:
 
     @cached_property
     def strata(self) -> tuple[Ints, bool]:
-        """Return each person's stratum of the score, and whether the strata are bands."""
+        """Return each entry's stratum of the score, and whether the strata are bands."""
         return (number(self.score), False) if self.whole else stratify(self.score)
 
     @cached_property
     def cells(self) -> Cells:
-        everyone = np.zeros(self.score.size, dtype=np.int8)
-        return collapse(self.item.values, self.item.categorical, everyone, [self.groups.codes, self.score])
+        everyone, predictors = np.zeros(self.score.size, dtype=np.int8), [self.groups.codes, self.score]
+        return collapse(self.item.values, self.item.categorical, everyone, predictors, self.counts * 1.0)
 
-    @cached_property
-    def table(self) -> Strata:
+    def table(self, strata: Ints) -> Strata:
         """Return the answers by group and stratum. A binary item counts as 0 or 1, whatever it is worth."""
         answers = self.item.values if self.item.kind == Kind.BINARY else self.item.points
-        return Strata.of(answers, self.groups.codes, self.strata[0], len(self.groups.names))
+        return Strata.of(answers, self.groups.codes, strata, len(self.groups.names), self.counts)
 
     @property
     def obstacle(self) -> str:
         """Return why a pair of groups cannot be compared, or an empty string if they can."""
-        return obstacle(self.item, self.groups, 1) or ("" if np.ptp(self.score) else "Everyone has the same score.")
+        reason = obstacle(self.item, self.groups, 1, counts=self.counts)
+        return reason or ("" if np.ptp(self.score) else "Everyone has the same score.")
 
     def against(self, focal_code: int) -> "Matched":
         """Return only the reference and one focal group, coded 0 and 1."""
@@ -74,7 +78,8 @@ class Matched:
             groups=self.groups.take(kept).only([focal_code]),
             score=self.score[kept],
             rest=self.rest[kept],
-            people=kept if isinstance(self.people, slice) else self.people[kept],
+            people=self.people[kept],
+            counts=self.counts[kept],
             focal_code=focal_code,
         )
 
@@ -123,27 +128,39 @@ class MatchingScore:
         moments = np.array([[np.bincount(codes, own**power, count) / sizes for power in (1, 2)] for own in every])
         return moments[:, 1] - moments[:, 0] ** 2
 
-    def matched(self, index: int) -> Matched:
-        """Return an item's answers with each person's score.
+    @cached_property
+    def _standings(self) -> Ints:
+        """Return a number that people share if they have the same group and total, and both or neither have a score."""
+        return combine(self.study.responses.groups.codes, self.total, self.complete.view(np.int8))
 
-        That is the parts plus the studied item, unless the rest or an external score is asked for.
+    def matched(self, index: int, by_person: bool) -> Matched:
+        """Return an item's answers with each person's score. People who are alike are counted, unless `by_person`.
+
+        The score is the parts plus the studied item, unless the rest or an external score is asked for.
         """
         item = self.study.items[index]
-        rest = self.total - item.points if self.parts[index] else self.total
-        score = rest if self.study.spec.score == "rest" else rest + item.points
+        whole = self.external is None and self.total.dtype.kind == item.points.dtype.kind == "i"
+        if whole and item.categorical and not by_person:
+            people, counts = representatives(self._standings * (len(item.categories) + 1) + item.values + item.answered)
+        else:
+            people, counts = np.arange(self.total.size), np.ones(self.total.size, dtype=np.int64)
+        present = item.answered[people] & self.complete[people]
+        people, counts = people[present], counts[present]
+        points = item.points[people]
+        rest = self.total[people] - points if self.parts[index] else self.total[people]
+        score = rest if self.study.spec.score == "rest" else rest + points
         if score.dtype.kind == "f":  # equal sums of decimals can differ in their last bit
             score, rest = score.round(9), rest.round(9)
-        score = score if self.external is None else self.external
-        present = item.answered & self.complete
-        people = slice(None) if present.all() else np.flatnonzero(present)
+        score = score if self.external is None else self.external[people]
         return Matched(
             index=index,
             item=item.take(people),
             groups=self.study.responses.groups.take(people),
-            score=score[people],
-            rest=rest[people],
+            score=score,
+            rest=rest,
             whole=score.dtype.kind == "i",
             people=people,
+            counts=counts,
         )
 
     def notes(self, titles: list[str]) -> list[Note]:

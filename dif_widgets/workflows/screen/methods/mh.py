@@ -27,15 +27,16 @@ def _clustering(context: Context, pair: Matched) -> Clustering | None:
 
 
 def _test(context: Context, pair: Matched) -> ItemTest:
-    scale, (strata, banded) = answers_scale(pair.item, ETS_DELTA), pair.strata
-    row, gap = mh_row(pair.table.pair(1), pair.item, pair.contrast, scale, context.alpha, 1, _clustering(context, pair))
+    scale, (strata, banded) = answers_scale(pair.item, ETS_DELTA, pair.counts), pair.strata
+    table = pair.table(strata).pair(1)
+    row, gap = mh_row(table, pair.item, pair.contrast, scale, context.alpha, 1, _clustering(context, pair))
     if gap is None:
         return ItemTest(rows=[row], obstacle=SEPARATED if row.status == Status.SEPARATION else NO_OVERLAP)
     return ItemTest(rows=[row], reading=uniform(gap), scale=scale, notes=[banding_note(strata)] if banded else [])
 
 
 def _omnibus(context: Context, matched: Matched, pairs: list[Matched]) -> list[Row]:
-    if (test := mantel(matched.table)) is None:
+    if (test := mantel(matched.table(matched.strata[0]))) is None:
         return []
     if clusterings := [clustering for pair in pairs if (clustering := _clustering(context, pair))]:
         test = max(clusterings, key=lambda clustering: clustering.design_effect).test(test)
@@ -44,4 +45,5 @@ def _omnibus(context: Context, matched: Matched, pairs: list[Matched]) -> list[R
 
 
 def run(context: Context) -> Iterator[ItemTest]:
-    return each_item(context, "mh", [Hypothesis.UNIFORM], _test, _omnibus)
+    clustered = context.study.responses.clusters is not None
+    return each_item(context, "mh", [Hypothesis.UNIFORM], _test, _omnibus, by_person=clustered)

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from dif_widgets.errors import DataError
 from dif_widgets.verdict.vocabulary import CALIBRATED, KINDS_AND_JOINT
 from dif_widgets.workflows.multilevel.fit import fit_study
@@ -31,7 +29,7 @@ def _test(context: Context, pair: Matched) -> ItemTest | str:
         cluster=screen.cluster,
         alpha=screen.alpha,
     )
-    people = replace(responses, items=(), survey=None).take(np.arange(responses.size)[pair.people])
+    people = replace(responses, items=(), survey=None).take(pair.people)
     people = replace(people, spec=spec, groups=pair.groups, items=(pair.item,), scores={SCORE: pair.score * 1.0})
     try:
         analysis = fit_study(study_of(spec, people), lambda stage: context.progress(f"Testing {pair.item.name}")).only
@@ -46,4 +44,4 @@ def _test(context: Context, pair: Matched) -> ItemTest | str:
 
 
 def run(context: Context) -> Iterator[ItemTest]:
-    return each_item(context, PUBLISHED, KINDS_AND_JOINT, _test)
+    return each_item(context, PUBLISHED, KINDS_AND_JOINT, _test, by_person=True)

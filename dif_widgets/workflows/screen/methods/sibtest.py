@@ -9,10 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from dif_widgets.options.kinds import Kind
 from dif_widgets.stats.arrays import number
 from dif_widgets.stats.classical.sibtest import sibtest
-from dif_widgets.stats.classical.strata import Strata
 from dif_widgets.stats.inference import Effect
 from dif_widgets.stats.reliability import coefficient_alpha
 from dif_widgets.thresholds import MIN_MATCHING_ITEMS, SIBTEST_MIN_PEOPLE
@@ -31,13 +29,13 @@ TOO_THIN = (
 def _test(context: Context, pair: Matched) -> ItemTest | str:
     parts, codes, item = context.score.parts, pair.groups.codes, pair.item
     others = parts & (np.arange(parts.size) != pair.index)
-    spread = np.array([pair.rest[codes == code].var() for code in (0, 1)])
+    spread = np.array([np.cov(pair.rest, fweights=pair.counts * (codes == code), ddof=0) for code in (0, 1)])
     reliabilities = coefficient_alpha(context.score.variances[others][:, [0, pair.focal_code]], spread)
-    table = Strata.of(item.values if item.kind == Kind.BINARY else item.points, codes, number(pair.rest), 2)
+    table = pair.table(number(pair.rest))
     if others.sum() < MIN_MATCHING_ITEMS or not (found := sibtest(table, np.unique(pair.rest) * 1.0, reliabilities)):
         return TOO_THIN
     row = Row(subject=item.name, contrast=pair.contrast, method="sibtest", effect=Hypothesis.UNIFORM)
-    scale = answers_scale(item, BETA)
+    scale = answers_scale(item, BETA, pair.counts)
     return ItemTest(
         rows=[
             row.tested(found.beta.chi_square).estimated(found.beta, context.alpha, scale),

@@ -18,9 +18,8 @@ from dif_widgets.workflows.screen.classical.matching_score import Matched
 
 
 def _test(context: Context, pair: Matched) -> ItemTest | str:
-    table = pair.table.pair(1)
-    scale = answers_scale(pair.item)
-    strata, banded = pair.strata
+    scale, (strata, banded) = answers_scale(pair.item, counts=pair.counts), pair.strata
+    table = pair.table(strata).pair(1)
     if not table.people.size or not (gap := standardised_difference(table)).se > 0:
         return NO_OVERLAP
     row = Row(subject=pair.item.name, contrast=pair.contrast, method="standardization", effect=Hypothesis.UNIFORM)
