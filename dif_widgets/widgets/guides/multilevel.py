@@ -10,7 +10,7 @@ from dif_widgets.widgets.model.work import Work
 from .pages import sections, unless_audit
 from .roles import GROUP
 from .series import ABILITY, ABOUT_ABILITY, REPORT, VALUES
-from .steps import DATA, START, roles_step
+from .steps import START, data_step, roles_step
 
 
 def _sample(work: Work, progress: Progress) -> list[Block]:
@@ -126,4 +126,4 @@ EFFECTS = Step(
     "The gap may also differ from one cluster to the next.",
     page=sections("tests", "clusters"),
 )
-GUIDE = Guide(card=CARD, examples=EXAMPLES, steps=(START, DATA, ROLES, VALUES, SAMPLE, MODELS, EFFECTS, REPORT))
+GUIDE = Guide(card=CARD, examples=EXAMPLES, steps=(START, data_step(), ROLES, VALUES, SAMPLE, MODELS, EFFECTS, REPORT))

@@ -11,7 +11,7 @@ from dif_widgets.widgets.model.work import Work
 from .pages import sections, unless_audit
 from .roles import GROUP
 from .series import ABILITY, ABOUT_ABILITY, REPORT, VALUES
-from .steps import DATA, START, roles_step
+from .steps import START, data_step, roles_step
 
 
 def _covariates(work: Work, progress: Progress) -> list[Block]:
@@ -183,5 +183,7 @@ SENSITIVITY = Step(
     page=sections("sensitivity"),
 )
 GUIDE = Guide(
-    card=CARD, examples=EXAMPLES, steps=(START, DATA, ROLES, VALUES, COVARIATES, MATCHING, MODELS, SENSITIVITY, REPORT)
+    card=CARD,
+    examples=EXAMPLES,
+    steps=(START, data_step(), ROLES, VALUES, COVARIATES, MATCHING, MODELS, SENSITIVITY, REPORT),
 )

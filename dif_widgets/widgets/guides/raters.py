@@ -54,34 +54,35 @@ EXAMPLES = (
         },
     ),
 )
-ROLES = replace(
-    steps.roles_step(
-        Columns(
-            option="score",
-            label="Mark",
-            hint="The marks, or a column for each task or criterion.",
-            several=True,
-            lone=True,
-            holds=Holds.ANSWERS,
-            ask="Choose the column of marks.",
-        ),
-        Columns(
-            option="person",
-            label="Person",
-            hint="The ID of whoever was marked.",
-            holds=Holds.IDS,
-            ask="Choose the column that says who was marked.",
-        ),
-        Columns(
-            option="rater",
-            label="Rater",
-            hint="Who gave the mark.",
-            holds=Holds.RATERS,
-            ask="Choose the column that says who gave each mark.",
-        ),
-        GROUP,
-        Columns(option="task", label="Task", hint="Only if a person has rows for several tasks.", holds=Holds.TASKS),
+DATA = steps.data_step(
+    "You need a row for each rating, with columns for the mark, the person who was marked, their group and the rater."
+)
+ROLES = steps.roles_step(
+    Columns(
+        option="score",
+        label="Mark",
+        hint="The marks, or a column for each task or criterion.",
+        several=True,
+        lone=True,
+        holds=Holds.ANSWERS,
+        ask="Choose the column of marks.",
     ),
+    Columns(
+        option="person",
+        label="Person",
+        hint="The ID of whoever was marked.",
+        holds=Holds.IDS,
+        ask="Choose the column that says who was marked.",
+    ),
+    Columns(
+        option="rater",
+        label="Rater",
+        hint="Who gave the mark.",
+        holds=Holds.RATERS,
+        ask="Choose the column that says who gave each mark.",
+    ),
+    GROUP,
+    Columns(option="task", label="Task", hint="Only if a person has rows for several tasks.", holds=Holds.TASKS),
     why="Each rater is compared with the others who marked the same work, so no ability score is needed. "
     "At least some people must have been marked by two raters.",
 )
@@ -108,5 +109,5 @@ GAPS = Step(
 GUIDE = Guide(
     card=CARD,
     examples=EXAMPLES,
-    steps=(steps.START, steps.DATA, ROLES, VALUES, MARKING, GAPS, steps.REPORT),
+    steps=(steps.START, DATA, ROLES, VALUES, MARKING, GAPS, steps.REPORT),
 )

@@ -3,7 +3,7 @@
 from dif_widgets.widgets.model.guide import Guides
 
 from . import multilevel, propensity, raters, screen
-from .steps import DATA, START, VALUES, roles_step
+from .steps import START, VALUES, data_step, roles_step
 
 GUIDES = Guides(
     by_name={
@@ -12,5 +12,5 @@ GUIDES = Guides(
         "screen": screen.GUIDE,
         "raters": raters.GUIDE,
     },
-    first_steps=(START, DATA, roles_step(), VALUES),
+    first_steps=(START, data_step(), roles_step(), VALUES),
 )

@@ -11,7 +11,7 @@ from .background import BACKGROUND, MATCHING_STEPS
 from .pages import sections
 from .roles import GROUP
 from .scoring import SCORED_VALUES
-from .steps import DATA, REPORT, START, roles_step
+from .steps import REPORT, START, data_step, roles_step
 
 CARD = Card(
     title="Answers to a whole test",
@@ -36,6 +36,10 @@ EXAMPLES = (
         choices={"group": "gender", "focal": "Women", "trait": "neuroticism"},
         rest="items",
     ),
+)
+DATA = data_step(
+    "You need a row for each person, with a column for each item and one for the group. A row for each answer works "
+    "too."
 )
 ROLES = roles_step(
     Columns(
@@ -65,6 +69,8 @@ ROLES = roles_step(
         folded=True,
     ),
     Columns(option="booklet", label="Booklet", hint="If people were shown different items.", folded=True),
+    why="A gap between groups is DIF only if it remains among equally able people. The items themselves show who "
+    "those are, so choose every item of the test, and the group. No separate score is needed.",
 )
 TITLES = {method.title: name for name, method in METHODS.items()}
 CHOICES = Step(

@@ -8,6 +8,14 @@ from dif_widgets.widgets.model.inputs import CovariateKinds, Groupings, Input, L
 from . import blockers, pages
 from .roles import SHARED
 
+ONE_ITEM = (
+    "You need a row for each person or each answer, with a column for the item, one for the group and at least one "
+    "for ability. Raters' marks have a row for each rating."
+)
+CHOOSE_ABILITY = (
+    "A gap between groups is DIF only if it remains among people of equal ability. "
+    "So choose a measure of ability that is close to what the item tests and that you trust to be fair."
+)
 START = Step(
     key="start",
     label="Start",
@@ -15,28 +23,6 @@ START = Step(
     why="Differential item functioning (DIF) is when a task or question treats equally able people from two groups "
     "differently. The kind of score decides how equally able people can be found and compared.",
     blocker=blockers.on_start,
-)
-DATA = Step(
-    key="data",
-    label="Data",
-    title="Get your data",
-    why=(
-        "You need a row for each person or each answer, with a column for the item, one for the group and at least "
-        "one for ability. Raters' marks have a row for each rating. Check the preview, because everything that follows "
-        "depends on the file being read as you meant it."
-    ),
-    inputs=[
-        Input(option="sheet", label="Sheet, data frame or file"),
-        Input(option="header_row", label="Row with the column names"),
-        Input(option="decimal", label="Decimal mark"),
-        Input(option="encoding", label="Text encoding"),
-        Input(option="positions", label="Fixed-width columns"),
-        Input(option="split", label="Column with the string"),
-        Input(option="join", label="Second file"),
-        Long(option="long", label="A row for each answer"),
-        Occasions(option="occasion", label="Occasion"),
-    ],
-    blocker=blockers.on_data,
 )
 VALUES = Step(
     key="values",
@@ -75,15 +61,37 @@ REPORT = Step(
 )
 
 
-def roles_step(*inputs: Input) -> Step:
+def data_step(needed: str = ONE_ITEM) -> Step:
+    """Return the Data step. `needed` says which rows and columns the workflow takes."""
+    return Step(
+        key="data",
+        label="Data",
+        title="Get your data",
+        why=f"{needed} Check the preview, because everything that follows depends on the file being read as you "
+        "meant it.",
+        inputs=[
+            Input(option="sheet", label="Sheet, data frame or file"),
+            Input(option="header_row", label="Row with the column names"),
+            Input(option="decimal", label="Decimal mark"),
+            Input(option="encoding", label="Text encoding"),
+            Input(option="positions", label="Fixed-width columns"),
+            Input(option="split", label="Column with the string"),
+            Input(option="join", label="Second file"),
+            Long(option="long", label="A row for each answer"),
+            Occasions(option="occasion", label="Occasion"),
+        ],
+        blocker=blockers.on_data,
+    )
+
+
+def roles_step(*inputs: Input, why: str = CHOOSE_ABILITY) -> Step:
     own = {entry.option for entry in inputs}
     asked = [*inputs, *(entry for entry in SHARED if entry.option not in own)]
     return Step(
         key="roles",
         label="Roles",
         title="Say which column is which",
-        why="A gap between groups is DIF only if it remains among people of equal ability. "
-        "So choose a measure of ability that is close to what the item tests and that you trust to be fair.",
+        why=why,
         inputs=asked,
         blocker=partial(blockers.on_roles, asked),
     )

@@ -183,6 +183,17 @@ def test_values_says_what_it_counts():
     assert totals == {"Rows": len(data), "Answers": 24 * len(data)}
 
 
+@pytest.mark.parametrize(
+    ("workflow", "needs_a_score"),
+    [(dw.PropensityDIF, True), (dw.MultilevelDIF, True), (dw.ItemScreen, False), (dw.RaterDIF, False)],
+)
+def test_only_a_workflow_that_needs_an_ability_score_asks_for_one(pupils, workflow, needs_a_score):
+    wizard = at_roles(pupils, workflow)
+    assert ("choose a measure of ability" in text(wizard)) == needs_a_score
+    go(wizard, "data")
+    assert ("at least one for ability" in text(wizard)) == needs_a_score
+
+
 def test_the_roles_step_takes_up_the_word_for_what_is_measured_as_it_is_typed(pupils):
     wizard = dw.wizard(pupils, dw.PropensityDIF(**ONE_SCORE))
     view(wizard).fields["trait"].control.value = "anxiety"
