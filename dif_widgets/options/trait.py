@@ -37,13 +37,10 @@ class TraitWord:
         """Return the name to open a sentence or a label."""
         return _opening(self.name)
 
-    def equal(self, people: str) -> str:
-        """Describe these people as equal in the trait: “equally able people”."""
-        return f"equally able {people}" if self.name == ABILITY else f"{people} with the same level of {self}"
-
     @property
     def peers(self) -> str:
-        return self.equal("people")
+        """Return the phrase for people who are equal in the trait, such as “equally able people”."""
+        return "equally able people" if self.name == ABILITY else f"people with the same level of {self}"
 
     @property
     def peers_opening(self) -> str:

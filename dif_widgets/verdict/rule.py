@@ -31,13 +31,12 @@ from .scales import ETS_DELTA
 from .vocabulary import ENDS, KINDS_OF_DIF, Dif, Favours, Hypothesis, Magnitude, Status, Where
 
 Test = tuple[int, Hypothesis]  # the index of its evidence in the family, and what it asks
-# A reason's blanks are the trait, and the groups' members who are equal in it.
 FOUND = {
-    Dif.NONE: "No difference was found between {members}",
-    Dif.UNIFORM: "{members} differ",
-    Dif.NONUNIFORM: "The gap between {members} changes with {trait}",
+    Dif.NONE: "Among {trait.peers}, no difference was found between the groups",
+    Dif.UNIFORM: "Among {trait.peers}, the groups differ",
+    Dif.NONUNIFORM: "Among {trait.peers}, the gap between the groups changes with {trait}",
 }
-STEPS_DIFFER = "{members} use the answers differently, in a way that their averages understate"
+STEPS_DIFFER = "Among {trait.peers}, the groups use the answers differently, in a way that their averages understate"
 MAY_VARY = {
     Hypothesis.NONUNIFORM: "it may change with {trait} by enough to matter at one end",
     Hypothesis.STEPS: "the groups may use its answers differently, by enough to matter",
@@ -169,8 +168,7 @@ class Rule:
         return f"{self._worded(self.found[Dif.NONE])} ({test})."
 
     def _worded(self, template: str) -> str:
-        text = template.format(trait=self.trait, members=self.trait.equal("members of the groups"))
-        return text[0].upper() + text[1:] if template.startswith("{") else text
+        return template.format(trait=self.trait)
 
 
 def inconclusive(finding: Finding, reason: str) -> Finding:

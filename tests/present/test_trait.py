@@ -83,3 +83,9 @@ def test_an_error_in_the_data_names_the_trait():
     spec = dw.ItemScreen(items=ITEMS, group="gender", focal=2, ability="worry", trait="neuroticism")
     with pytest.raises(dw.DataError, match="so it cannot measure neuroticism"):
         spec.fit(samples.neuroticism().assign(worry=3))
+
+
+def test_a_reason_says_that_the_people_are_equal_in_the_trait_and_not_the_groups():
+    spec = dw.ItemScreen(items=ITEMS, group="gender", focal="Women", trait="neuroticism", methods=[])
+    reason = spec.fit(dw.datasets.neuroticism_scale()).verdicts.set_index("item").loc["N5", "reason"]
+    assert reason.startswith("Among people with the same level of neuroticism, the groups differ (")
