@@ -56,14 +56,15 @@ def _sized(result: ScreenOutcome, finding: Finding) -> str:
         return f"By {quoted(method_title(finding.method))}, the gap is {size}. {direction}"
     index = result.index_of(finding.subject)
     gap = result.fitted[finding.contrast, result.scale_of(finding.subject)].average_gap(index)
-    harm = _either_way(finding, gap)
+    # The test's own estimate weights the levels of ability otherwise, so the words say whose average this is.
+    who, harm = f"The average person in {name}", _either_way(finding, gap)
     if result.responses.items[index].kind != Kind.BINARY:
         verb, points = "answers" if names_answers(result) else "scores", precise(abs(gap), 0.1)
-        return f"On average, {name} {verb} {points} points {'higher' if gap > 0 else 'lower'} on it.{harm}"
+        return f"{who} {verb} {points} points {'higher' if gap > 0 else 'lower'} on it as a result.{harm}"
     amount = f"{fixed(100 * abs(gap), 1)} percentage points"
     if answer := answer_of_interest(result, finding):
-        return f"On average, {name} answers {answer} {'more' if gap > 0 else 'less'} often, by {amount}.{harm}"
-    return f"On average, {name} scores {amount} {'higher' if gap > 0 else 'lower'} on it as a result.{harm}"
+        return f"{who} answers {answer} {'more' if gap > 0 else 'less'} often, by {amount}.{harm}"
+    return f"{who} scores {amount} {'higher' if gap > 0 else 'lower'} on it as a result.{harm}"
 
 
 def _either_way(finding: Finding, gap: float) -> str:

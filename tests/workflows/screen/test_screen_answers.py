@@ -216,7 +216,7 @@ def test_a_reversed_item_is_described_by_the_answers_given(group):
     result = dw.ItemScreen(items=SCALE, group=group, focal=focal).fit(data)
     assert verdict(result, "N5")["favours"] == "reference"  # in the total
     assert result.table("review")["scores_lower"].tolist() == ["lower answers for Men"]
-    assert "“Women” answers 0.6" in text_of(result, "items")
+    assert "The average person in “Women” answers 0.6" in text_of(result, "items")
     assert "points higher on it" in text_of(result, "items")
     (model,) = next(iter(result.outcome.parts.values())).fitted.values()
     seen = model.observed(4)

@@ -108,7 +108,7 @@ class FittedModel:
         return self._by_group(self.standardised(grids), expected=self._as_answered(item_index, expected))
 
     def average_gap(self, item_index: int) -> float:
-        """Return how much higher the focal group's answers to an item are than those of their equals."""
+        """Return how much higher the focal group answers an item than its equals do, averaged over its members."""
         return float(np.diff(self._as_answered(item_index, np.array([0, self.measured.gaps[item_index].net])))[0])
 
     def observed(self, item_index: int) -> pd.DataFrame:
