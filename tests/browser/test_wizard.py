@@ -31,6 +31,10 @@ def test_the_propensity_workflow(lab, desktop, pupils):
     expect(lab.wizard.get_by_role("button", name="Next")).to_be_disabled()
     expect(lab.wizard.get_by_role("status")).to_have_text("Load some data.")
     lab.upload(desktop / "writing.xlsx")
+    chooser = lab.wizard.get_by_label("Data file to upload")
+    expect(chooser).to_have_css("color", "rgba(0, 0, 0, 0)")  # or the browser says "No file chosen"
+    button = chooser.evaluate("input => getComputedStyle(input, '::file-selector-button').color")
+    expect(lab.wizard).to_have_css("color", button)
     lab.next("which column")
     lab.pick("Task", "write")
     lab.pick("Group", "gender")

@@ -1,7 +1,7 @@
 const PIECE_BYTES = 4 * 2 ** 20;
 
 function render({ model, el }) {
-  el.innerHTML = `<label class="dif-drop"><input type="file"></label>
+  el.innerHTML = `<label class="dif-drop"><input type="file" title=""></label>
     <div class="dif-uploading" hidden><progress aria-label="Upload"></progress><span></span><button type="button">Cancel upload</button></div>`;
   const [input, status, bar, amount, cancel] = ["input", "div", "progress", "span", "button"].map(tag => el.querySelector(tag));
   input.accept = model.get("accept");
