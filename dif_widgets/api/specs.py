@@ -159,6 +159,8 @@ class ItemScreen(ScreenSpec, PublicSpec):
         rule: What flags an item: the "calibrated" test, "ets" for every class B and C, or a method's name.
         methods: Shown beside the calibrated test. Of "mh", "logistic", "standardization", "sibtest", "lord", "raju",
             "irt_lr", "multilevel" and "crossed".
+        scales: By name: the items of each part that measures something different. By default they are found.
+        bundles: By name: items that share a passage or a stem. By default they are found.
         anchor: Items that are trusted to be fair. By default they are found.
         ability: A fair external score, or a list of them, to anchor and to match on.
         rating_model: "graded" or "partial_credit". By default the data choose.

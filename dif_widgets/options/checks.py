@@ -26,8 +26,13 @@ def name(option: str, value: Any) -> str:
     return str(value)
 
 
+def _plain(value: Any) -> Any:
+    """Return a NumPy scalar as Python's own type, and anything else as it is."""
+    return value.item() if hasattr(value, "item") and not _is_list(value) else value
+
+
 def level(option: str, value: Any) -> Level:
-    plain = value.item() if hasattr(value, "item") and not _is_list(value) else value
+    plain = _plain(value)
     if not isinstance(plain, str | int | float) or (isinstance(plain, float) and not math.isfinite(plain)):
         raise _refuse(option, value, "a number, text or true/false")
     return plain
@@ -127,6 +132,6 @@ def whole(least: int) -> Check:
 
 
 def flag(option: str, value: Any) -> bool:
-    if not isinstance(plain := level(option, value), bool):
+    if not isinstance(plain := _plain(value), bool):
         raise _refuse(option, value, "True or False")
     return plain

@@ -302,6 +302,8 @@ def test_a_simulated_screen_shows_what_many_biased_items_do_to_the_total_score()
         ({"methods": ["mantel"]}, "`methods` must be “mh”"),
         ({"items": ["Q1"]}, "at least two items"),
         ({"cut_score": 60}, "totals can be at most 20"),
+        ({"cut_score": 0}, "is 0, and everyone would pass"),
+        ({"purify": None}, "`purify` must be True or False"),
     ],
 )
 def test_what_cannot_be_screened_is_named(answers, options, message):

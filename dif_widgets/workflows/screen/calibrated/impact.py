@@ -34,8 +34,9 @@ def check_cut_score(study: ScreenStudy) -> None:
     lowest = sum(min(float(own.min()), 0) for own in given)
     highest = sum(float(own.max()) for own in given)
     if not lowest < cut <= highest:
+        problem = f"totals can be at most {highest:g}" if cut > highest else "everyone would pass"
         fix = "Give the lowest passing total, in points."
-        raise DataError(f"`cut_score` is {cut:g}, and totals can be at most {highest:g}. {fix}", "cut_score")
+        raise DataError(f"`cut_score` is {cut:g}, and {problem}. {fix}", "cut_score")
 
 
 def _between_totals(items: Sequence[Item], cut: float) -> float:
