@@ -44,6 +44,11 @@ class Responses:
     def size(self) -> int:
         return self.rows.size
 
+    @property
+    def losses(self) -> list[Drop]:
+        """Return the drops that left people out, which the key's row and a person's repeated rows do not."""
+        return [drop for drop in self.drops if drop.cause not in (Loss.REPEAT, Loss.KEY)]
+
     @cached_property
     def people(self) -> Ints | None:
         """Return each row's person, or None if every row is a different one."""

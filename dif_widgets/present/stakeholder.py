@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from dif_widgets.data.people.ledger import Loss, causes
+from dif_widgets.data.people.ledger import causes
 from dif_widgets.data.responses import Responses
 from dif_widgets.errors import quoted
 from dif_widgets.workflows.outcome import Outcome
@@ -20,7 +20,7 @@ def _who(responses: Responses) -> str:
     groups = responses.groups
     sizes = group_sizes(groups.names, responses.headcounts())
     who = f"The analysis covers {who_counts(responses)}: {sizes}."
-    if not (drops := [drop for drop in responses.drops if drop.cause not in (Loss.REPEAT, Loss.KEY)]):
+    if not (drops := responses.losses):
         return who
     if responses.spec.named("rater"):
         return f"{who} Some ratings were left out, because the people {causes(drops)}."

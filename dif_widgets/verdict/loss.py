@@ -14,7 +14,7 @@ def loss_notes(responses: Responses) -> list[Note]:
 
     People in a group that the user chose to leave out are no loss, and nor are a person's further rows.
     """
-    drops = [drop for drop in responses.drops if drop.cause not in (Loss.NO_GROUP, Loss.REPEAT, Loss.KEY)]
+    drops = [drop for drop in responses.losses if drop.cause != Loss.NO_GROUP]
     groups = responses.groups
     lost = np.array([drop.by_group for drop in drops]).reshape(-1, len(groups.names)).sum(axis=0)
     shares, notes = lost / (lost + groups.sizes), []

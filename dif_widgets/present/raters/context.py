@@ -132,6 +132,6 @@ def limits(result: RaterOutcome) -> list[Block]:
     points = [words.shared_bias(result), SAME_PEOPLE if result.study.by_person else SAME_SCRIPTS, GOES_WITH_THE_GROUP]
     if len(result.study.tasks) > 1:
         points.append(SEVERAL_TASKS)
-    if result.responses.drops:
+    if result.responses.losses:
         points.append(DROPPED)
     return [Points(points)]

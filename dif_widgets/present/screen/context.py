@@ -217,6 +217,6 @@ def limit_points(result: ScreenOutcome) -> list[str]:
         )
     if not spec.weights:
         points.append("No survey weights were used, so the results describe this sample.")
-    if result.responses.drops:
+    if result.responses.losses:
         points.append(DROPPED)
     return points

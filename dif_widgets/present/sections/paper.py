@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from dif_widgets.data.columns.codebook import is_simulated
-from dif_widgets.data.people.ledger import Loss, causes
+from dif_widgets.data.people.ledger import causes
 from dif_widgets.errors import counted, listing, quoted
 from dif_widgets.present.document.blocks import Block, Heading, Prose, cautions, italic
 from dif_widgets.version import __version__
@@ -65,7 +65,7 @@ def _design(result: Outcome, noun: str) -> Iterator[str]:
     )
     if is_simulated(responses.data):
         yield "The data were simulated."
-    if drops := [drop for drop in responses.drops if drop.cause not in (Loss.REPEAT, Loss.KEY)]:
+    if drops := responses.losses:
         rows, dropped = counted(len(responses.data), "row"), sum(drop.rows for drop in drops)
         yield f"Of {rows} in the data, we left out {dropped:,} for people who {causes(drops)}."
     yield from map(_groups, result.parts.values())

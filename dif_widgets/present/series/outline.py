@@ -139,6 +139,6 @@ class SeriesOutline(Outline[Own]):
             *dict.fromkeys(limit for one in self._descriptions for limit in one.limits),
             *self.own_limits(),
         ]
-        if self.result.responses.drops:
+        if self.result.responses.losses:
             points.append(DROPPED)
         return [Points([*points, EACH_ITEM])]

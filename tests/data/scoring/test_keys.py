@@ -169,6 +169,13 @@ def test_the_keys_row_is_no_person():
         scores(DATA, key_row=999)
 
 
+def test_the_limits_speak_of_dropped_people_but_not_of_the_keys_row():
+    warning, data = "If those people differ from the rest", with_key_row()
+    assert warning not in screen(key={}, key_row=1).fit(data).to_report("all.html").read_text(encoding="utf-8")
+    data.loc[5, "sex"] = None
+    assert warning in screen(key={}, key_row=1).fit(data).to_report("one lost.html").read_text(encoding="utf-8")
+
+
 def test_a_key_left_among_the_people_is_noticed():
     with pytest.raises(dw.DataError, match="Row 1 is the key and no person") as raised:
         scores(with_key_row("Answer key"))
