@@ -45,6 +45,11 @@ class Responses:
         return self.rows.size
 
     @property
+    def weights(self) -> Floats:
+        """Return the survey's weights, or ones if there is no survey."""
+        return self.survey.weights if self.survey else np.ones(self.size)
+
+    @property
     def losses(self) -> list[Drop]:
         """Return the drops that left people out, which the key's row and a person's repeated rows do not."""
         return [drop for drop in self.drops if drop.cause not in (Loss.REPEAT, Loss.KEY)]

@@ -179,14 +179,14 @@ def _basis(study: MultilevelStudy) -> Basis:
 
 
 def comparison_of(study: MultilevelStudy) -> ComparedPeople:
-    size, survey = study.responses.size, study.responses.survey
+    size = study.responses.size
     everyone = Blocks(np.zeros(size, dtype=np.int64))
     each_person = Blocks(np.arange(size))
     return ComparedPeople(
         groups=study.responses.groups.indicators,
         controls=standardise(np.array(list(study.covariates.values())).reshape(-1, size)),
         blocks=study.clusters if study.within else everyone,
-        weights=survey.weights if survey else np.ones(size),
+        weights=study.responses.weights,
         units=each_person if study.within else study.clusters,
     )
 

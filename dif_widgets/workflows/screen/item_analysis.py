@@ -23,17 +23,13 @@ GROUP_COLUMNS = ["level", "people", "items_each", "mean_total", "skipped", "not_
 SHARE, POINTS = "share", "points"
 
 
-def _weights(responses: Responses) -> Floats:
-    return responses.survey.weights if responses.survey else np.ones(responses.size)
-
-
 def item_scores(responses: Responses, counted: Bools | None = None) -> ItemScores:
     """Return the items' scores, in which one that is not `counted` is as if nobody had answered it."""
     counted = np.ones(len(responses.items), dtype=bool) if counted is None else counted
     return ItemScores(
         points=[item.points for item in responses.items],
         answered=[item.answered & kept for item, kept in zip(responses.items, counted, strict=True)],
-        weights=_weights(responses),
+        weights=responses.weights,
     )
 
 
@@ -61,7 +57,7 @@ class _Group:
         self.responses = own = on_scale.take(np.flatnonzero(everyone.groups.codes == code))
         self.name = everyone.groups.names[code]
         self.counted = counted[members]
-        self.weights = _weights(own)
+        self.weights = own.weights
         self.scores = item_scores(own, self.counted)
         cells = np.ix_(np.flatnonzero(members), own.rows)
         self.blanks = unanswered and (unanswered.skipped[cells], unanswered.not_reached[cells])

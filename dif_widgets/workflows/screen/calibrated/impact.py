@@ -56,8 +56,7 @@ def impact_row(
     responses = measured.responses
     if responses.groups.sizes.min() < MIN_SHOWN:
         return {}
-    totals, codes = total(responses.items, counted), responses.groups.codes
-    weights = responses.survey.weights if responses.survey else np.ones(codes.size)
+    totals, codes, weights = total(responses.items, counted), responses.groups.codes, responses.weights
     means = np.bincount(codes, totals * weights, 2) / np.bincount(codes, weights, 2)
     row = {"score_gap": means[1] - means[0]}
     if cut is not None:

@@ -69,8 +69,7 @@ def sampling_design(responses: Responses) -> SurveyDesign | None:
     stratum_of_unit[units] = number(strata)
     if combine(strata, units).max() > units.max():  # clusters that cut across the strata leave no use for them
         stratum_of_unit[:] = 0
-    weights = survey.weights if survey else np.ones(responses.size)
-    return SurveyDesign(weights=weights, units=units, stratum_of_unit=stratum_of_unit)
+    return SurveyDesign(weights=responses.weights, units=units, stratum_of_unit=stratum_of_unit)
 
 
 def sampling_of(design: SurveyDesign | None) -> Sampling | None:

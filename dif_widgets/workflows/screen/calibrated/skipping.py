@@ -163,18 +163,16 @@ def _item_gaps(measured: Measurement, blank: Bools) -> Iterator[tuple[str, Effec
         return
     responses, design = measured.responses, sampling_design(measured.responses)
     cells = 2 * number(banded(measured.comparison.ability, SKIP_BANDS)) + responses.groups.codes
-    weights = design.weights if design else np.ones(responses.size)
     for item, own, obstacle in zip(responses.items, blank, measured.obstacles, strict=True):
         if own.sum() >= MIN_GROUP and not obstacle:
-            yield item.name, skip_gap(own, cells, weights * (own | item.answered), sampling_of(design))
+            yield item.name, skip_gap(own, cells, responses.weights * (own | item.answered), sampling_of(design))
 
 
 def _gaps_from_others(
     study: ScreenStudy, measurements: Sequence[Measurement], blank: Bools
 ) -> Iterator[tuple[str, Contrast, Effect]]:
     """Set each group's skipping against that of everyone else, whose answers are counted only once."""
-    design, groups = sampling_design(study.responses), study.responses.groups
-    weights = design.weights if design else np.ones(groups.codes.size)
+    groups, weights = study.responses.groups, study.responses.weights
     members = {contrast: np.flatnonzero(groups.codes == code) for code, contrast in enumerate(groups.contrasts)}
     for scale in dict.fromkeys(measured.scale for measured in measurements):
         fitted = [measured for measured in measurements if measured.scale == scale and measured.comparison]
