@@ -47,7 +47,7 @@ def coding_of(state, column):
 def mark(wizard, column, value, meaning):
     state = wizard.state
     values = state.work.column(column)
-    state.edit(**with_mark(coding_of(state, values), values.places(value), meaning))
+    state.edit(**with_mark(coding_of(state, values), values.level_indices(value), meaning))
 
 
 def descendants(widget):

@@ -73,8 +73,6 @@ class Column(Contents):
         labelled = [code for code, label in self.labels.items() if fold(label) == key and code != key]
         return [at for at, level in enumerate(values) if fold(level) in labelled] if labelled else []
 
-    places = level_indices
-
     def _levels_of_number(self, number: float) -> list[int]:
         return np.flatnonzero(np.isin(self.level_numbers, as_stored(number))).tolist()
 

@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from dif_widgets.data.columns.levels import plain
 from dif_widgets.data.readers import locate, size_of
+from dif_widgets.data.readers.formats import WORKBOOKS
 from dif_widgets.data.readers.text.delimited import decode
 from dif_widgets.errors import ReadError, quoted
 from dif_widgets.files import PathLike, protect
@@ -14,7 +15,7 @@ from dif_widgets.files import PathLike, protect
 from .key_text import Written, parse_key
 
 TEXT_FILES = (".csv", ".tsv", ".txt")
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+SUFFIXES = (*TEXT_FILES, *WORKBOOKS)
 MAX_BYTES = 1_000_000
 
 
@@ -43,7 +44,7 @@ def read_key(path: PathLike, items: Sequence[str]) -> Written:
 
 
 def check_key_file(name: str, size: int) -> None:
-    if PurePath(name).suffix.lower() not in (*TEXT_FILES, *WORKBOOKS):
+    if PurePath(name).suffix.lower() not in SUFFIXES:
         raise ReadError(f"{quoted(name)} is no text file or workbook. Save the key as CSV, or paste it.", "key")
     if not 0 < size <= MAX_BYTES:
         raise ReadError(f"{quoted(name)} is {'too large to be a key' if size else 'empty'}.", "key")

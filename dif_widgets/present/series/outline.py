@@ -69,10 +69,6 @@ class SeriesOutline(Outline[Own]):
         return counted(len(titles), self.noun) if len(titles) > 1 else titles[0]
 
     @property
-    def subjects(self) -> list[SeriesWording]:
-        return self.wordings
-
-    @property
     def _descriptions(self) -> list[Description]:
         return [
             described(words.responses, calibration) for words in self.wordings for calibration in words.calibrations

@@ -43,7 +43,7 @@ class KeyControl(Control):
         self._add = row(button("Add them to the items", self._add_items, "primary"))
         self._looked = False
         super().__init__(state, entry, w.Textarea(description=entry.label, rows=3, continuous_update=False))
-        accept = ",".join([*key_files.TEXT_FILES, *key_files.WORKBOOKS])
+        accept = ",".join(key_files.SUFFIXES)
         uploader = Uploader(self._begin_upload, self._type, self._refuse, label="Key file to upload", accept=accept)
         ways = [Field(self.control, entry.hint), Field(stack(w.HTML("<b>Or upload it</b>"), uploader), "CSV or Excel.")]
         offers, outcome = [self._by_digit, self._ratings], [self._unused, self._add, self._meaning, self._offer]

@@ -71,7 +71,7 @@ class ColumnCard(Field):
 
     def _add_code(self, text: str) -> None:
         if text.strip():
-            indices, self._code.value = self.column.places(text), ""
+            indices, self._code.value = self.column.level_indices(text), ""
             if indices:
                 self.mark(indices, "missing")
             else:

@@ -20,7 +20,7 @@ def with_mark(coding: ValueMarks, indices: list[int], mark: str) -> Changes:
         return [coding.values[index] for index in sorted(marks) if marks[index] == option]
 
     def not_in_this_column(option: str) -> list[Level]:
-        return [value for value in coding.declared(option) if not coding.column.places(value)]
+        return [value for value in coding.declared(option) if not coding.column.level_indices(value)]
 
     changes: Changes = {}
     for option in coding.offered.keys() & set(coding.own_options):

@@ -79,7 +79,7 @@ class ValueMarks:
         return tuple(dict.fromkeys(code for name, codes in by_column.items() if fold(name) in keys for code in codes))
 
     def _indices(self, option: str) -> list[int]:
-        return [index for value in self.declared(option) for index in self.column.places(value)]
+        return [index for value in self.declared(option) for index in self.column.level_indices(value)]
 
     @cached_property
     def suspects(self) -> list[int]:
@@ -87,7 +87,7 @@ class ValueMarks:
         key = {fold(item): list(points_in(said)) for item, said in self.choices.get("key", {}).items()}
         every = {answer for answers in key.values() for answer in answers}
         own = every if self.column.name == ALL_ITEMS else key.get(fold(self.column.name), ())
-        named = {index for answer in own for index in self.column.places(answer)}
+        named = {index for answer in own for index in self.column.level_indices(answer)}
         found = no_options(Options(self.column, all(map(is_a_set, own))), every) if self.keyed else self._odd_values()
         return [index for index in found if index not in named][:MAX_SUSPECTS]
 
@@ -95,7 +95,8 @@ class ValueMarks:
         numbers = self.column.level_numbers
         odd = np.zeros(numbers.size, dtype=bool)
         for missing in {(), self.declared("missing")}:
-            odd[[index for value in suspects(self.column, missing) for index in self.column.places(value)]] = True
+            for value in suspects(self.column, missing):
+                odd[self.column.level_indices(value)] = True
         words = ~np.isfinite(numbers)
         words[words] = [not any(map(str.isdigit, str(self.values[index]))) for index in np.flatnonzero(words)]
         among_numbers = self.role in AMOUNTS and self.counts[words].sum() < self.counts.sum() / 2

@@ -5,7 +5,7 @@ import traitlets as t
 
 from dif_widgets.present.document.blocks import Notice
 from dif_widgets.widgets.controls.basics import Fold, as_html, show, stack, watch, write
-from dif_widgets.widgets.controls.browser import STATIC
+from dif_widgets.widgets.controls.browser import script
 from dif_widgets.widgets.controls.scripted import Scripted
 from dif_widgets.widgets.model.state import WizardState
 from dif_widgets.widgets.views.base import StepPart
@@ -14,7 +14,7 @@ from dif_widgets.widgets.views.base import StepPart
 class TextToCopy(Scripted):
     """Some of a report's blocks, under a button that copies them with their italics."""
 
-    _esm = "\n".join((STATIC / name).read_text(encoding="utf-8") for name in ("make.js", "copy.js"))
+    _esm = script("make", "copy")
     label = t.Unicode().tag(sync=True)
     html = t.Unicode().tag(sync=True)
 
