@@ -122,6 +122,19 @@ def variance_test(smaller: Fit, larger: Fit) -> ChiSquare:
     return replace(test, p_value=(test.p_value + fewer) / 2)
 
 
+def independence_test(counts: Floats) -> ChiSquare:
+    """Return Pearson's test that the rows and the columns of a table of counts are unrelated."""
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    statistic, df = float(((counts - expected) ** 2 / expected).sum()), (counts.shape[0] - 1) * (counts.shape[1] - 1)
+    return ChiSquare(statistic, df, float(special.chdtrc(df, statistic)))
+
+
+def pooled_by_precision(estimates: Sequence[float], errors: Sequence[float]) -> Effect:
+    """Return the inverse-variance weighted mean of independent estimates with these standard errors."""
+    precisions = np.array(errors) ** -2.0
+    return Effect(float(np.average(estimates, weights=precisions)), float(precisions.sum() ** -0.5))
+
+
 def adjusted_p_values(p_values: Sequence[float], method: str) -> list[float]:
     """Return the p-values adjusted as one family, by a method of statsmodels' `multipletests`."""
     from statsmodels.stats.multitest import multipletests

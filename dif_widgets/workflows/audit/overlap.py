@@ -13,13 +13,12 @@ from itertools import permutations
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
 from dif_widgets.data.columns.levels import BLANK
 from dif_widgets.errors import DataError, quoted
 from dif_widgets.names import Level, fold
 from dif_widgets.progress import Progress
-from dif_widgets.stats.inference import Effect, Interval
+from dif_widgets.stats.inference import Interval, independence_test, pooled_by_precision
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.rows import Row
 from dif_widgets.verdict.vocabulary import Hypothesis
@@ -71,10 +70,7 @@ def _related(grouped: Grouped, code: int, other: Grouped) -> bool:
     own, theirs = grouped.column.codes[rows], other.strata[rows]
     kept = np.isin(own, [code, *(grouped.reference or grouped.focal)]) & (theirs != BLANK)
     counts = pd.crosstab(own[kept] == code, theirs[kept]).to_numpy()
-    if min(counts.shape) < 2:
-        return False
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    return bool(chdtrc(counts.shape[1] - 1, ((counts - expected) ** 2 / expected).sum()) < grouped.responses.spec.alpha)
+    return min(counts.shape) > 1 and independence_test(counts).p_value < grouped.responses.spec.alpha
 
 
 def _within(grouped: Grouped, codes: list[int], other: Grouped, fit: Fitter, progress: Progress) -> list[Row]:
@@ -105,10 +101,9 @@ def _pooled(grouped: Grouped, finding: Finding, other: Grouped, rows: list[Row])
     own = [row for row in rows if (row.subject, row.contrast.level, row.effect) == wanted]
     alone, held, p_value = finding.rows[hypothesis].estimate, None, np.nan
     if own:
-        precision = np.array([row.se**-2 for row in own])
         # A statistic of zero says that measurement error could account for the whole estimate.
         estimates = [row.estimate if row.statistic else 0.0 for row in own]
-        effect = Effect(float(np.average(estimates, weights=precision)), float(precision.sum() ** -0.5))
+        effect = pooled_by_precision(estimates, [row.se for row in own])
         held, p_value = effect.interval(alpha), effect.p_value
     return Overlap(
         item=finding.subject,

@@ -9,9 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
-from dif_widgets.stats.inference import Effect
+from dif_widgets.stats.inference import independence_test, pooled_by_precision
 from dif_widgets.verdict.finding import Finding
 from dif_widgets.verdict.vocabulary import Hypothesis
 
@@ -42,8 +41,7 @@ def unconfirmed(study: RaterStudy, findings: Sequence[Finding]) -> list[bool]:
         own = (one for one in within if (one.subject, one.contrast) == (finding.subject, finding.contrast))
         if not (gaps := [gap for one in own if (gap := one.readings[0].tests[kind]).se > 0]):
             return False  # no task has enough of the rater's marks to say
-        precisions = np.array([gap.se**-2 for gap in gaps])
-        pooled = Effect(float(np.average([gap.estimate for gap in gaps], weights=precisions)), precisions.sum() ** -0.5)
+        pooled = pooled_by_precision([gap.estimate for gap in gaps], [gap.se for gap in gaps])
         return pooled.p_value >= study.spec.alpha or pooled.estimate * finding.rows[kind].estimate < 0
 
     return [finding.flagged and fails(finding) for finding in findings]
@@ -56,9 +54,7 @@ def _severity_can_mislead(study: RaterStudy) -> bool:
         return False
     first = np.unique(marks.scripts, return_index=True)[1]
     counts = pd.crosstab(marks.groups[first], marks.tasks[first]).to_numpy()
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    pearson = chdtrc((counts.shape[0] - 1) * (counts.shape[1] - 1), ((counts - expected) ** 2 / expected).sum())
-    return not study.continuous or bool(pearson < study.spec.alpha)
+    return not study.continuous or independence_test(counts).p_value < study.spec.alpha
 
 
 def _on_one_task(study: RaterStudy, task: int) -> RaterStudy:
