@@ -13,7 +13,7 @@ from dif_widgets.options.base import Spec
 from .design import Design
 
 MAX_CONDITIONS = 500
-MAX_PEOPLE = 2_000_000
+MAX_ROWS = 2_000_000
 
 
 def conditions(design: Design, settings: dict[str, Any]) -> tuple[list[dict[str, Any]], list[str]]:
@@ -37,6 +37,6 @@ def set_up(design: Design, settings: dict[str, Any]) -> tuple[Design, Spec]:
     """Return the design with the settings that are its own, and its analysis with the rest."""
     own = {part.name for part in fields(design)}
     design = replace(design, **{name: value for name, value in settings.items() if name in own})
-    if design.rows > MAX_PEOPLE:
-        raise SpecError(f"This design has {design.rows:,} people, and the limit is {MAX_PEOPLE:,}.")
+    if design.rows > MAX_ROWS:
+        raise SpecError(f"This design has {design.rows:,} rows, and the limit is {MAX_ROWS:,}.")
     return design, design.spec(**{name: value for name, value in settings.items() if name not in own})

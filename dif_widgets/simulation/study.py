@@ -22,7 +22,7 @@ def _mean_and_error(name: str, values: pd.Series) -> dict[str, float]:
 
 
 def _wilson(share: pd.Series, error: pd.Series, trials: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """Return wilson's 95% interval, which keeps its width when a few runs all agree.
+    """Return Wilson's 95% interval, which keeps its width when a few runs all agree.
 
     One run's verdicts may be correlated, so they count as the number of independent ones that would give the same
     standard error, and never as more than there are.

@@ -121,6 +121,7 @@ def test_several_settings_can_vary_at_once():
         ("multilevel", {"icc": [0.1, 1.5]}, "`icc` must be at least 0 and below 1"),
         ("multilevel", {"size": (10, 20)}, "use a list to vary it"),
         ("propensity", {"people": 10**8}, "limit is 2,000,000"),
+        ("raters", {"people": 1_500_000}, "has 3,000,000 rows"),
         ("propensity", {"runs": 0}, "`runs` must be a whole number"),
     ],
 )
