@@ -8,7 +8,7 @@
    until the anchors settle.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -136,10 +136,11 @@ def compare(
     difference. With `given_anchors` they are all anchors; otherwise the anchors are found among them.
     """
     first = plain = best_first_stage(answers, correlations, rating_model, guessing, sampling)
-    free_gaps, implied = free_gaps_of(plain, sizes), checks.implied_correlations(plain.fit)
-    if parts and (numbers := every_part(parts, correlations, implied, [(free_gaps, voters)])).max() > NO_PART:
-        first = plain.with_parts(numbers)
-        free_gaps = free_gaps_of(first, sizes)
+    implied = checks.implied_correlations(plain.fit)
+    evidence = ((free_gaps_of(stage, sizes), voters) for stage in [plain])
+    if parts and (numbers := every_part(parts, correlations, implied, evidence)).max() > NO_PART:
+        first = plain.with_parts(numbers, correlations)
+    free_gaps = free_gaps_of(first, sizes)
     anchors, agreed, shifts = first_anchors(first.fit, free_gaps, voters, given_anchors)
     stage = first.anchored(anchors.tied, first.gaps.information, agreed.difference, shifts)
     for round_number in range(1, ANCHOR_ROUNDS + 1):
@@ -204,12 +205,12 @@ def free_gaps_of(first: Stage, sizes: Sizes) -> FreeGaps:
 
 
 def every_part(
-    parts: KnownParts, correlations: Correlations, implied: Floats, groups: Sequence[tuple[FreeGaps, Bools]]
+    parts: KnownParts, correlations: Correlations, implied: Floats, groups: Iterable[tuple[FreeGaps, Bools]]
 ) -> Ints:
     """Return each item's part: the known ones, then those that the residuals show, and last the reversed items.
 
     A group that tends to agree moves all the reversed items as one, even if its members hardly differ in that. `groups`
-    has each focal group's gaps and voters.
+    yields each focal group's gaps and voters, and is read only if some items are reversed.
     """
     numbers = parts.known.copy()
     if parts.search:

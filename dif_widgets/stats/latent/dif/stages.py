@@ -16,13 +16,9 @@ from dif_widgets.stats.latent.irt.joint import JointFitter
 from dif_widgets.stats.latent.irt.likelihood import Information, Likelihood
 from dif_widgets.stats.latent.irt.model import Calibration, IrtFitter, tied
 from dif_widgets.stats.latent.irt.parted_likelihood import likelihood_of
-from dif_widgets.stats.latent.irt.parts import OWN_SHARE, SHIFT, SPREAD
+from dif_widgets.stats.latent.irt.parts import SHIFT, SPREAD
 from dif_widgets.stats.latent.irt.trait import Trait
-from dif_widgets.thresholds import (
-    MAX_JOINT_PARAMETERS,
-    MODEL_GAIN,
-    OWN_SHARE_PRIOR,
-)
+from dif_widgets.thresholds import MAX_JOINT_PARAMETERS, MODEL_GAIN
 
 from .estimates import ItemGaps, Sampling
 from .itemwise import ItemwiseFitter, ItemwiseGaps
@@ -83,12 +79,12 @@ class Stage:
         start[1, form.slopes[anchors]] = start[1, form.intercepts[anchors]] = 0
         return _model(self.model.likelihood, anchors, moving=list(shifts)), start
 
-    def with_parts(self, parts: Ints) -> "Stage":
+    def with_parts(self, parts: Ints, correlations: Correlations) -> "Stage":
         """Fit a first stage again, with a trait for each of these parts."""
         plain = self.fit.form
         form = Form(plain.answers, plain.models, plain.trait, parts)
         start = np.insert(self.fit.coded, [plain.starts[-1]] * form.part_positions.size, 0, axis=1)
-        start[0, form.part_positions[:, OWN_SHARE]] = OWN_SHARE_PRIOR[0]
+        start[0] += correlations.allowance_for_parts(form)
         model = _model(likelihood_of(form), None)
         return Stage(model=model, fit=model.fit(start, ROUGH), sampling=self.sampling)
 
@@ -140,6 +136,17 @@ def first_stage(
     return Stage(model=model, fit=fit, sampling=sampling)
 
 
+def _with_partial_credit_if_better(graded: Stage, correlations: Correlations) -> Stage:
+    """Try partial credit, starting from the graded fit's traits and its items that are not ratings."""
+    before, to_beat = graded.fit.form, graded.fit.value + MODEL_GAIN
+    form = Form(before.answers, item_models(before.answers, "partial_credit"), before.trait)
+    ratings = np.array([*(isinstance(model, Graded) for model in before.models), False])
+    start = np.where(ratings[form.item_of], correlations.start(form), graded.fit.coded)
+    model = _model(likelihood_of(form), None)
+    fit = model.fit(start, FINE, to_beat=to_beat)
+    return replace(graded, model=model, fit=fit) if fit.value > to_beat else graded
+
+
 def best_first_stage(
     answers: Answers,
     correlations: Correlations,
@@ -153,9 +160,7 @@ def best_first_stage(
     """
     plain = first_stage(answers, correlations, None, rating_model or "graded", sampling)
     if rating_model is None and Graded in map(type, plain.fit.form.models):
-        credited = first_stage(answers, correlations, None, "partial_credit", sampling)
-        if credited.fit.value > plain.fit.value + MODEL_GAIN:
-            plain = credited
+        plain = _with_partial_credit_if_better(plain, correlations)
     if guessing is False or Binary not in map(type, plain.fit.form.models):
         return plain
     models = [Guessing() if isinstance(model, Binary) else model for model in plain.fit.form.models]

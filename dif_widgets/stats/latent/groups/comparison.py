@@ -81,7 +81,7 @@ def compare_all(
     agreed, implied = agreed_in(plain), checks.implied_correlations(plain.fit)
     evidence = list(zip(agreed.from_others, voters, strict=True))
     if parts and (numbers := every_part(parts, correlations, implied, evidence)).max() > NO_PART:
-        first = plain.with_parts(numbers)
+        first = plain.with_parts(numbers, correlations)
         agreed = agreed_in(first)
     found = [first_anchors(first.fit, *own, given_anchors) for own in zip(agreed.from_others, voters, strict=True)]
     anchors, agreeing = [own[0] for own in found], agreed.in_line

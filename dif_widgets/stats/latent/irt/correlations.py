@@ -12,8 +12,10 @@ from dif_widgets.stats.arrays import Floats
 
 from .answers import Answers
 from .form import Form
+from .parts import OWN_SHARE
 
 MAX_DIRECT = 300  # items; past this, Lanczos iteration is faster
+MAX_LOADING, LEAST_OWN_VARIANCE = 0.97, 0.01  # these keep starting values finite
 
 
 def leading(matrix: Floats) -> tuple[float, Floats]:
@@ -69,7 +71,7 @@ class Correlations:
             loadings[linked] = signs / 2
         for _ in range(8):
             fitted = weighted @ loadings / np.maximum(self.together @ loadings**2, 1e-12)
-            loadings = np.clip((loadings + fitted) / 2, -0.97, 0.97)
+            loadings = np.clip((loadings + fitted) / 2, -MAX_LOADING, MAX_LOADING)
         for linked in (sets == label for label in range(count)):
             loadings[linked] *= majority_sign(loadings[linked])
         return loadings
@@ -109,6 +111,26 @@ class Correlations:
         coded[0, form.trait_positions] = form.trait.standard_normal
         coded[1:, form.trait_positions[0]] = gaps[1:]
         return coded
+
+    def allowance_for_parts(self, form: Form) -> Floats:
+        """Return what to add to the parameters of a fit with one trait, to start the fit in which parts have their own.
+
+        What a part's items share beyond one factor is its own variance. They follow its trait that much more closely.
+        """
+        residuals, change = self.matrix - np.outer(self.loadings, self.loadings), np.zeros(form.size)
+        closer = self.loadings.copy()
+        for part, positions in enumerate(form.part_positions):
+            inside = form.parts == part
+            sums, pairs = ((own * self.together)[inside].sum(axis=0) for own in (residuals, 1))
+            within, across = (sums[side].sum() / max(pairs[side].sum(), 1) for side in (inside, ~inside))
+            own, general = max(within - across, LEAST_OWN_VARIANCE), self.loadings[inside] ** 2
+            closer[inside] = np.copysign(np.sqrt(general + own).clip(max=MAX_LOADING), closer[inside])
+            change[positions[OWN_SHARE]] = np.log(own / max(general.mean(), LEAST_OWN_VARIANCE))
+        totals = form.answers.totals.sum(axis=0)
+        for batch in form.batches:
+            new, old = (batch.model.start(totals[batch.features], own[batch.items]) for own in (closer, self.loadings))
+            change[batch.positions] = new - old
+        return change
 
 
 def majority_sign(values: Floats) -> float:

@@ -96,7 +96,7 @@ def compare_along(
     first = plain = best_first_stage(answers, correlations, rating_model, guessing, None)
     (agreed, line, bend), implied = free_shapes(plain), checks.implied_correlations(plain.fit)
     if parts and (numbers := every_part(parts, correlations, implied, [(line, voters)])).max() > NO_PART:
-        first = plain.with_parts(numbers)
+        first = plain.with_parts(numbers, correlations)
         agreed, line, bend = free_shapes(first)
     anchors, on_line, shifts = first_anchors(first.fit, line, voters, given_anchors)
     on_bend = bend.consensus(anchors.of_whole_test)
