@@ -101,6 +101,12 @@ def representatives(codes: Ints) -> tuple[Ints, Ints]:
     return positions[counts > 0], counts[counts > 0]
 
 
+def weighted_median(values: Floats, weights: Keys, axis: int | None = None) -> Floats:
+    """Return the weighted median, which is halfway between the middle two where they tie."""
+    low, high = (np.quantile(sign * values, 0.5, axis=axis, weights=weights, method="inverted_cdf") for sign in (1, -1))
+    return np.asarray(low - high) / 2
+
+
 def dummies(codes: Ints, count: int) -> Floats:
     """Return indicators of the codes 1 to `count`, with code 0 as the baseline."""
     return (codes == np.arange(1, count + 1)[:, None]).astype(float)

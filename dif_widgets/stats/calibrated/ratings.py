@@ -83,7 +83,7 @@ def _on_the_items_scale(
     """Return, for a logit model, the ability whose log odds are those of each person's expected chance.
 
     The mean would not do, because a curve's average depends on the spread too. Also gives the share of a true shift in
-    log odds that shows through that spread.
+    log odds that shows through that spread, which is Σ E[p (1 − p)] / Σ E[p] (1 − E[p]) over the people.
     """
     middle = np.abs(np.cumsum(np.bincount(answers))[:-1] / answers.size - 0.5).argmin()
     upper = answers > middle

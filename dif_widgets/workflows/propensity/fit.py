@@ -176,8 +176,8 @@ def _published(responses: Responses, sets: Blocks, item: Item, ability: Ability,
         centred.std() < 1e-9 * ability.spread
         or not independent([term.values for term in terms.nested[Model.NONUNIFORM]]).all()
     ):
-        which = listing(map(quoted, ability.names))
-        raise DataError(f"Ability ({which}) does not vary within the matched sets, apart from the group.", "ability")
+        which = f"The measure of {ability.trait} ({listing(map(quoted, ability.names))})"
+        raise DataError(f"{which} does not vary within the matched sets, apart from the group.", "ability")
     if item.categorical:
 
         def conditional(fixed: Floats, random: Floats | None, after: Fit | None) -> Fit:

@@ -60,8 +60,7 @@ def prepare(spec: MatchingSpec, responses: Responses) -> PropensityStudy:
     if severity := Severity.of(responses) if spec.named("rater") else None:
         responses = severity.by_person()
     responses = responses.take(seeded_order(_contents(responses), spec.seed))
-    focal = responses.groups.focal
-    weights = responses.survey.weights if responses.survey else np.ones(focal.size)
+    focal, weights = responses.groups.focal, responses.weights
 
     covariates, values = without_redundant(
         screen(responses, spec.covariates, spec.min_share), np.empty((0, focal.size))

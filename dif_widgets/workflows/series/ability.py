@@ -41,8 +41,8 @@ class Ability:
         spreads = np.array([score.std() for score in components])
         for code, group in enumerate(responses.groups.names):
             if np.ptp(raw[responses.groups.codes == code]) <= 1e-9 * spreads.max():
-                which = listing(map(quoted, names))
-                raise DataError(f"Ability ({which}) is constant in the group {quoted(group)}.", "ability")
+                which = f"{responses.spec.measured} ({listing(map(quoted, names))})"
+                raise DataError(f"The measure of {which} is constant in the group {quoted(group)}.", "ability")
         components -= components.mean(axis=1, keepdims=True)
         _refuse_collinear(names, components, np.maximum(spreads, 1e-300), item)
         spread = float(raw.std())

@@ -16,7 +16,7 @@ import numpy as np
 
 from dif_widgets.stats.arrays import Bools, Floats, Ints
 from dif_widgets.stats.inference import benjamini_hochberg
-from dif_widgets.stats.latent.irt import diagnostics as checks
+from dif_widgets.stats.latent.irt import diagnostics
 from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import RatingModel
@@ -96,8 +96,8 @@ class ItemComparison:
         return 0.0 if self.given_anchors else self.free_gaps.anchor_sd(self.voters, self.linking.of_whole_test)
 
     @cached_property
-    def dimensions(self) -> checks.Dimensions:
-        return checks.dimensions(self.correlations, self.implied, np.sign(self.fit.slopes))
+    def dimensions(self) -> diagnostics.Dimensions:
+        return diagnostics.dimensions(self.correlations, self.implied, np.sign(self.fit.slopes))
 
     @cached_property
     def ability(self) -> Floats:
@@ -136,7 +136,7 @@ def compare(
     difference. With `given_anchors` they are all anchors; otherwise the anchors are found among them.
     """
     first = plain = best_first_stage(answers, correlations, rating_model, guessing, sampling)
-    implied = checks.implied_correlations(plain.fit)
+    implied = diagnostics.implied_correlations(plain.fit)
     evidence = ((free_gaps_of(stage, sizes), voters) for stage in [plain])
     if parts and (numbers := every_part(parts, correlations, implied, evidence)).max() > NO_PART:
         first = plain.with_parts(numbers, correlations)

@@ -174,6 +174,6 @@ def best_first_stage(
     return replace(plain, model=_model(likelihood, None), fit=guessed) if guessed.value > to_beat else plain
 
 
-def tied_stage(answers: Answers, rating_model: RatingModel = "graded") -> Stage:
+def tied_stage(answers: Answers) -> Stage:
     """Fit a model to measure people: every item is the same in all groups, however many, and nobody guesses."""
-    return first_stage(answers, Correlations.of(answers), np.ones(answers.item_count, dtype=bool), rating_model)
+    return first_stage(answers, Correlations.of(answers), np.ones(answers.item_count, dtype=bool))

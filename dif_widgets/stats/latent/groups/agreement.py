@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dif_widgets.stats.arrays import Bools, Floats
+from dif_widgets.stats.arrays import Bools, Floats, weighted_median
 from dif_widgets.stats.latent.dif.consensus import FreeGaps
 from dif_widgets.stats.latent.dif.predictions import TINY
 from dif_widgets.thresholds import AGREEING_REACH, ANCHOR_TOLERANCE, CONSENSUS_REACH
@@ -48,14 +48,6 @@ def shares_of_others(weights: Floats) -> Floats:
     return others / (others.sum(axis=1, keepdims=True) + TINY)
 
 
-def _median(values: Floats, weights: Floats, axis: int) -> Floats:
-    """Return the weighted median, which is halfway between the middle two where they tie."""
-    low, high = (
-        np.quantile(sign * values, 0.5, axis=axis, weights=weights + TINY, method="inverted_cdf") for sign in (1, -1)
-    )
-    return (low - high) / 2
-
-
 def agreement(free: Sequence[FreeGaps], tested: Bools, voters: Bools) -> Agreement:
     """Return what the groups agree on, from each one's gaps from the shared intercepts."""
     slopes, smallest = free[0].slopes, free[0].tolerances / ANCHOR_TOLERANCE
@@ -67,10 +59,10 @@ def agreement(free: Sequence[FreeGaps], tested: Bools, voters: Bools) -> Agreeme
     # A median's variance is pi / 2 times a mean's.
     of_median = np.pi / 2 * (votes**2 * np.where(tested, variances, 0)).sum(axis=0) / (votes.sum(axis=0) ** 2 + TINY)
     by_chance = AGREEING_REACH * CONSENSUS_REACH * np.sqrt(variances + of_median)
-    means = _median(values / np.where(slopes == 0, TINY, slopes), (voters & tested) * slopes**2, axis=1)
+    means = weighted_median(values / np.where(slopes == 0, TINY, slopes), (voters & tested) * slopes**2 + TINY, axis=1)
     for _ in range(SWEEPS):
         residuals = values - np.outer(means, slopes)
-        distances = np.abs(residuals - _median(residuals, votes, axis=0))
+        distances = np.abs(residuals - weighted_median(residuals, votes + TINY, axis=0))
         agreeing = in_line(distances * (distances > by_chance) / smallest, tested)
         shares = shares_of_others(agreeing / variances)
         others, errors = (shares * residuals).sum(axis=1), (shares**2 * np.where(tested, variances, 0)).sum(axis=1)
@@ -79,7 +71,7 @@ def agreement(free: Sequence[FreeGaps], tested: Bools, voters: Bools) -> Agreeme
         # All the groups move at once, so each goes only its part of the way to the others.
         means = means + (1 - 1 / len(free)) * (found - means)
     means -= means.mean()
-    centres = _median(values - np.outer(means, slopes), votes * agreeing, axis=0)
+    centres = weighted_median(values - np.outer(means, slopes), votes * agreeing + TINY, axis=0)
     return Agreement(means=means, centres=centres, in_line=agreeing, from_others=from_others)
 
 

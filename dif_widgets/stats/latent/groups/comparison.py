@@ -25,7 +25,7 @@ from dif_widgets.stats.latent.dif.comparison import (
 )
 from dif_widgets.stats.latent.dif.predictions import predict
 from dif_widgets.stats.latent.dif.stages import Stage, best_first_stage, final_tolerance, fitter
-from dif_widgets.stats.latent.irt import diagnostics as checks
+from dif_widgets.stats.latent.irt import diagnostics
 from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import RatingModel
@@ -78,7 +78,7 @@ def compare_all(
         return agreement([free_gaps_of(own, shared) for own in each_alone(stage, samplings)], tested, voters)
 
     first = plain = _first_stage(answers, correlations, rating_model, guessing)
-    agreed, implied = agreed_in(plain), checks.implied_correlations(plain.fit)
+    agreed, implied = agreed_in(plain), diagnostics.implied_correlations(plain.fit)
     evidence = list(zip(agreed.from_others, voters, strict=True))
     if parts and (numbers := every_part(parts, correlations, implied, evidence)).max() > NO_PART:
         first = plain.with_parts(numbers, correlations)

@@ -8,7 +8,7 @@ from scipy.linalg import eigh
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import eigsh
 
-from dif_widgets.stats.arrays import Floats
+from dif_widgets.stats.arrays import Floats, weighted_median
 
 from .answers import Answers
 from .form import Form
@@ -77,6 +77,10 @@ class Correlations:
         return loadings
 
     @property
+    def pooled_means(self) -> Floats:
+        return np.average(self.means, axis=0, weights=self.answered)
+
+    @property
     def posterior_sd(self) -> float:
         """Return the rough posterior SD of the trait, for a person who answered the usual number of items."""
         information = np.average(self.loadings**2 / (1 - self.loadings**2), weights=self.answered.sum(axis=0))
@@ -94,10 +98,7 @@ class Correlations:
             weights = loadings**2 * np.minimum(base.sum(axis=0), self.answered[group])
             suggested = (self.means[group] - base_means) / self.sds / loadings
             if weights.any():
-                middle = [
-                    np.quantile(sign * suggested, 0.5, weights=weights, method="inverted_cdf") for sign in (1, -1)
-                ]
-                gaps[group] = np.clip((middle[0] - middle[1]) / 2, -3, 3)
+                gaps[group] = np.clip(weighted_median(suggested, weights), -3, 3)
         gaps[1:] -= 0 if form.answers.has_reference else gaps[1:].mean()
         # The items' totals belong to the pooled trait, whose mean is not the groups' plain average.
         sizes = form.answers.totals[:, -1]

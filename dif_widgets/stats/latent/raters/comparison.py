@@ -12,11 +12,11 @@ import numpy as np
 from scipy.special import ndtri
 
 from dif_widgets.progress import still_working
-from dif_widgets.stats.arrays import Bools, Floats, Ints, combine
+from dif_widgets.stats.arrays import Bools, Floats, Ints, combine, weighted_median
 from dif_widgets.stats.fit import LOGIT_VARIANCE
 from dif_widgets.stats.inference import Effect
 from dif_widgets.stats.latent.dif.stages import ROUGH, Stage, first_stage
-from dif_widgets.stats.latent.irt import diagnostics as checks
+from dif_widgets.stats.latent.irt import diagnostics
 from dif_widgets.stats.latent.irt.correlations import Correlations, majority_sign
 from dif_widgets.stats.latent.irt.model import Calibration
 from dif_widgets.stats.reuse import reusable
@@ -58,7 +58,7 @@ def compare_raters(marks: Scripts, *, smallest: float, comparable: Bools) -> Rat
     answers = marks.answers()
     stage = first_stage(answers, Correlations.of(answers))
     fit = stage.fit
-    voters = np.abs(checks.loadings(stage.fit)) >= UNRELATED_LOADING
+    voters = np.abs(diagnostics.loadings(stage.fit)) >= UNRELATED_LOADING
     spreads, agree = _spreads(fit), bool((voters & comparable).sum() > 1)
     if not (agree and fit.converged):
         return RaterComparison(converged=fit.converged, agree=agree, spreads=spreads, gaps={})
@@ -103,8 +103,7 @@ def _difference(fit: Calibration, voters: Bools, sizes: Ints) -> float:
     The scripts' effects absorb its error.
     """
     suggested = fit.coded[1, fit.form.intercepts[voters]] / fit.slopes[voters]
-    ends = (sign * np.quantile(sign * suggested, 0.5, weights=sizes[voters], method="inverted_cdf") for sign in (1, -1))
-    return float(sum(ends) / 2)
+    return float(weighted_median(suggested, sizes[voters]))
 
 
 def _expected(fit: Calibration, gaps: Floats, raised: float) -> Floats:
@@ -129,7 +128,7 @@ def _loading_covariance(stage: Stage, worth: Floats, continuous: bool) -> Floats
         return cov
     # Two raters' slopes are not identified, but the log of their ratio lies within that of their correlation (Frisch).
     by_loading = np.array([1, -1]) / (worth * slopes)
-    bound = np.log(np.abs(checks.loadings(stage.fit).prod()))
+    bound = np.log(np.abs(diagnostics.loadings(stage.fit).prod()))
     return cov * min(1, bound**2 / (by_loading @ cov @ by_loading))
 
 

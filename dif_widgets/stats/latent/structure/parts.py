@@ -72,7 +72,9 @@ def _strands(correlations: Correlations, implied: Floats, residuals: Floats, kno
     candidates = [*found, left_over] if FEWEST_IN_PART <= left_over.sum() < max(map(np.sum, found)) else found
     if len(candidates) + len(given) == 2 and (loose & ~np.any(candidates, axis=0)).sum() < FEWEST_IN_PART:
         # Two sets show only how they relate, so one stands for the test: the larger, unless the other was named.
-        candidates = [] if given else [min(candidates, key=lambda own: (own.sum(), correlations.means[0, own].mean()))]
+        candidates = (
+            [] if given else [min(candidates, key=lambda own: (own.sum(), correlations.pooled_means[own].mean()))]
+        )
     return [
         own
         for own in candidates
@@ -135,7 +137,7 @@ def _sorts_by_difficulty(correlations: Correlations, z_values: Floats, members: 
         pattern = np.outer(values - values.mean(), values - values.mean()) * (correlations.together > 0)
         return float(np.vdot(pattern, z_values) / max(np.linalg.norm(pattern), 1e-12))
 
-    means = np.average(correlations.means, axis=0, weights=correlations.answered)
+    means = correlations.pooled_means
     ranks = (means[:, None] > means).sum(axis=1) * 1.0
     return bool(
         np.corrcoef(ranks, members)[0, 1] ** 2 > BY_DIFFICULTY

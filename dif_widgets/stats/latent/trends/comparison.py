@@ -27,7 +27,7 @@ from dif_widgets.stats.latent.dif.stages import Stage, best_first_stage
 from dif_widgets.stats.latent.groups.agreement import Agreement, agreement
 from dif_widgets.stats.latent.groups.comparison import anchored, centred
 from dif_widgets.stats.latent.groups.others import Samplings, each_alone
-from dif_widgets.stats.latent.irt import diagnostics as checks
+from dif_widgets.stats.latent.irt import diagnostics
 from dif_widgets.stats.latent.irt.answers import Answers
 from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import RatingModel
@@ -94,7 +94,7 @@ def compare_along(
         return agreed, line, bend
 
     first = plain = best_first_stage(answers, correlations, rating_model, guessing, None)
-    (agreed, line, bend), implied = free_shapes(plain), checks.implied_correlations(plain.fit)
+    (agreed, line, bend), implied = free_shapes(plain), diagnostics.implied_correlations(plain.fit)
     if parts and (numbers := every_part(parts, correlations, implied, [(line, voters)])).max() > NO_PART:
         first = plain.with_parts(numbers, correlations)
         agreed, line, bend = free_shapes(first)
