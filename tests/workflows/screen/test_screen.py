@@ -263,8 +263,9 @@ def test_an_unanswered_item_is_not_scored_as_wrong(answers):
     assert row(result, "mh", item="Q4").statistic == row(screen(answers.iloc[100:]), "mh", item="Q4").statistic
 
 
-def test_a_long_fit_can_be_cancelled():
-    (spec, data), stages = quiz(np.random.default_rng(0), 40_000, 40, methods=[]), []
+def test_a_long_fit_can_be_cancelled(monkeypatch):
+    monkeypatch.setattr("dif_widgets.progress.INTERVAL", 0)
+    (spec, data), stages = quiz(np.random.default_rng(0), 2000, methods=[]), []
 
     def progress(stage):
         stages.append(stage)
