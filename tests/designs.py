@@ -42,6 +42,12 @@ def quiz(rng, people=5000, items=20, dif=(), **settings):
     return dw.ItemScreen(items=data.columns[:items], group="group", focal=1, **options), data
 
 
+def bundled_quiz(rng, people):
+    """Thirty items, of which the last 18 are three named passages."""
+    spec, data = quiz(rng, people, 30, dif=[-0.7, 0.7], parts=3, part_spread=0.8)
+    return replace(spec, bundles={f"Passage {k + 1}": spec.items[12 + 6 * k : 18 + 6 * k] for k in range(3)}), data
+
+
 def rates(design, runs, seed, n_jobs=1, **settings):
     """The share of runs that the verdict flags, that the published series flags, and that are untestable."""
     workflow = "propensity" if design is exam else "multilevel"

@@ -9,7 +9,8 @@ from functools import partial
 
 import numpy as np
 
-from tests.designs import audit, exam, households, marked_exam, panel, quiz, survey
+import dif_widgets as dw
+from tests.designs import audit, bundled_quiz, exam, households, marked_exam, panel, quiz, survey
 
 PATIENCE = 20  # seconds, after which a fit is not timed again
 
@@ -54,6 +55,17 @@ def school_screen(rng, people):
     return replace(spec, cluster="school", methods=["multilevel"]), data.assign(school=rng.integers(0, 50, people))
 
 
+def matched_screen(rng, people):
+    spec, data = screen(rng, people)
+    background = {name: rng.normal(0.3 * data["group"]) for name in ("income", "schooling")}
+    return replace(spec, covariates=list(background)), data.assign(**background)
+
+
+def screen_along_age(rng, people):
+    spec, data = screen(rng, people)
+    return dw.ItemScreen(items=spec.items, group=["age"], trends=["age"]), data.assign(age=rng.integers(18, 80, people))
+
+
 def marked(rng, people, **settings):
     return panel(rng, people=people, **settings)
 
@@ -79,6 +91,10 @@ CASES = {
     "Screen, 30 items": (10_000, screen),
     "Screen, 30 items with guessing": (10_000, partial(screen, guessing=0.2)),
     "Screen, 30 ratings": (10_000, partial(screen, ratings=True)),
+    "Screen, 30 items with three bundles": (10_000, bundled_quiz),
+    "Screen, 30 items with three parts to find": (10_000, partial(screen, parts=3, part_spread=0.8)),
+    "Screen, 30 items, matched on background": (10_000, matched_screen),
+    "Screen, 30 items, along age": (10_000, screen_along_age),
     "Screen, 300 items in booklets": (10_000, partial(screen, items=300, booklets=15)),
     "Screen, from letters and a key": (10_000, keyed_screen),
     "Screen, from a long table": (10_000, long_screen),

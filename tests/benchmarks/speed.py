@@ -4,6 +4,7 @@ Both are CPU time. Ours is the whole `.fit`, verdict included, at its best of fo
 """
 
 import argparse
+import re
 import subprocess
 import tempfile
 import time
@@ -39,6 +40,7 @@ SURVEY = (
     "survey::svyglm(answer ~ score0 + group + cluster, s, family = quasibinomial); "
     "survey::svyglm(answer ~ score0 * group + cluster, s, family = quasibinomial)"
 )
+BIFACTOR = "mirt::bfactor(d[1:30], c(rep(NA, 12), rep(1:3, each = 6)), verbose = FALSE)"
 MULTILEVEL = {
     "yes/no item": ({}, series(GLMER)),
     "yes/no item, continuous ability": ({"reliabilities": (0.9,)}, series(GLMER)),
@@ -95,6 +97,7 @@ def cases():
     long = "l <- data.frame(y = unlist(d[1:20]), group = d$group, person = 1:nrow(d), item = rep(1:20, each = nrow(d)))"
     both = "; ".join(GLMER.format(f"y ~ group + (1 | person) + ({terms} | item)") for terms in ("1", "1 + group"))
     yield "Screen of 20 items, with random items", spec, data, f"{long}; d <- l; {both}"
+    yield "Screen of 30 items, with three bundles", *designs.bundled_quiz(rng, 6000), BIFACTOR
 
 
 def work(name, spec, data):
@@ -115,9 +118,9 @@ def best_time(action, *arguments):
 def time_in_r(rscript, data, code):
     with tempfile.TemporaryDirectory() as folder:
         data.to_csv(Path(folder, "d.csv"), index=False)
-        setup = (
-            'for (p in c("lme4", "ordinal", "survey", "MatchIt", "optmatch")) loadNamespace(p); d <- read.csv("d.csv")'
-        )
+        packages = ", ".join(f'"{name}"' for name in sorted(set(re.findall(r"(\w+)::", code))))
+        optmatch = ', "optmatch"' * ("MatchIt" in packages)
+        setup = f'for (p in c({packages}{optmatch})) loadNamespace(p); d <- read.csv("d.csv")'
         script = (
             f"{setup}; if (!is.null(d$cluster)) d$cluster <- factor(d$cluster); cat(sum(system.time({{{code}}})[1:2]))"
         )
