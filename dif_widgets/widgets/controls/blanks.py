@@ -41,6 +41,7 @@ class BlanksControl(Control):
             needs_order = self.entry.meant(shown) == Blanks.WRONG_UNTIL_LAST and "long" in self.state.draft.options
             self._asking = needs_order and self._in_rows is None
             if self._asking:
+                self.show_choice()
                 self.update()
             else:
                 super()._edit(shown)

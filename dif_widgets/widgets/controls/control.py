@@ -7,6 +7,7 @@ from typing import Any
 import ipywidgets as w
 import traitlets as t
 
+from dif_widgets.widgets.model.draft import Draft
 from dif_widgets.widgets.model.inputs import Input, worded
 from dif_widgets.widgets.model.state import WizardState
 
@@ -19,6 +20,7 @@ class Control(Field):
     def __init__(self, state: WizardState, entry: Input, widget: w.Widget, hint: str | None = None) -> None:
         super().__init__(widget, entry.hint if hint is None else hint)
         self.state, self.entry, self._following = state, entry, False
+        self._followed: Draft | None = None
         self.update()
         watch(widget, self._edit)
 
@@ -28,7 +30,12 @@ class Control(Field):
                 self.state.edit(**{self.entry.option: self.entry.meant(shown)})
 
     def update(self) -> None:
-        self._following = True
+        # Work that ends on another thread calls this too, when the widget may hold an edit that awaits the lock.
+        if self.state.draft is not self._followed:
+            self.show_choice()
+
+    def show_choice(self) -> None:
+        self._followed, self._following = self.state.draft, True
         self.control.value = self.entry.shown(self.state.draft.chosen(self.entry.option))
         self._following = False
         if self.control.has_trait("description"):

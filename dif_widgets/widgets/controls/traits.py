@@ -74,8 +74,13 @@ class TraitTable(w.VBox):
 
     def _replace(self, traits: Traits) -> None:
         write(self._problem, "")
-        self.value = traits
         self._lay_out(list(traits.items()))
+        self._hand_over(traits)
+
+    def _hand_over(self, traits: Traits) -> None:
+        """Set `value` to what the boxes already show. New boxes would lose what is being typed."""
+        self._editing, self.value = True, traits
+        self._editing = False
 
     def _typed(self) -> list[tuple[str, dict[str, Level]]]:
         return [
@@ -91,8 +96,7 @@ class TraitTable(w.VBox):
         for number, (name, values) in enumerate(self._typed(), start=1):
             if values:
                 traits[name if name and name not in traits else f"{name or 'trait'} {number}"] = values
-        self._editing, self.value = True, traits
-        self._editing = False
+        self._hand_over(traits)
 
     @t.observe("value")
     def _follow(self, change: object) -> None:

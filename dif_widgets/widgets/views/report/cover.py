@@ -22,6 +22,7 @@ class ReportField(Field):
         super().__init__(control)
         styled(self, "prose")
         self.state, self.option, self._default = state, option, control.value
+        self._followed: str | None = None
         self.update()
         watch(control, self._edit)
 
@@ -35,7 +36,8 @@ class ReportField(Field):
                 self.state.describe_report(**{self.option: value})
 
     def update(self) -> None:
-        self.control.value = str(self._value)
+        if (value := str(self._value)) != self._followed:  # or a refresh could take back an edit that awaits the lock
+            self._followed = self.control.value = value
 
 
 class RemarksInUse(StepPart):
