@@ -86,7 +86,7 @@ class Session:
         self.outside, self.errors = [], []
         page.set_default_timeout(PATIENCE)
         page.route(lambda url: urlsplit(url).scheme in ("http", "https") and not url.startswith(address), self._block)
-        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
         self.wizard = page.locator(".dif-wizard:visible").first
 
     def _block(self, route):
