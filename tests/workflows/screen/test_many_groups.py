@@ -131,6 +131,18 @@ def test_scales_bundles_anchors_and_blanks_work_with_no_reference():
     assert gaps["g03"] == pytest.approx(0.25, abs=0.04)
 
 
+def test_under_a_design_someone_may_leave_a_whole_scale_blank():
+    data = drawn((900,) * 3, schools=0.4)[0].astype(dict.fromkeys(ITEMS, float))
+    absent = np.arange(len(data)) % 30 == 0
+    data.loc[absent, ITEMS[10:]] = np.nan
+    both = fit(data, scales={"A": ITEMS[:10], "B": ITEMS[10:]}, cluster="school").tests
+    alone = fit(data[~absent], items=ITEMS[10:], cluster="school").tests
+    paired = alone.query("effect == 'uniform'").merge(both, on=["item", "focal", "effect"])
+    assert len(paired) == 30
+    for column in ("estimate", "se"):
+        np.testing.assert_allclose(paired[f"{column}_y"], paired[f"{column}_x"], rtol=1e-6)
+
+
 def test_each_grouping_of_an_audit_has_its_own_model():
     data = drawn()[0]
     data = data.assign(north=np.where(data["group"] < "g01", "yes", np.resize(["yes", "no", "no", "no"], len(data))))

@@ -45,9 +45,12 @@ class Answers:
         return self.blocks[0].group == 0
 
     def of_groups(self, groups: Sequence[int]) -> "Answers":
-        """Return these groups' answers, coded as everyone's are. They are numbered from 1, and none is group 0."""
+        """Return these groups' answers, coded as everyone's are. They are numbered from 1, and none is group 0.
+
+        Someone who answered nothing is in no block, but keeps their position, so that a survey design still lines up.
+        """
         own, blocks = copy(self), [block for group in groups for block in self.blocks if block.group == group]
-        members, numbers = np.sort(np.concatenate([block.people for block in blocks])), np.zeros(self.group_count, int)
+        members, numbers = np.flatnonzero(np.isin(self.groups, groups)), np.zeros(self.group_count, int)
         numbers[list(groups)] = np.arange(1, len(groups) + 1)
         own.groups, own.group_count, own.weights = numbers[self.groups[members]], len(groups) + 1, self.weights[members]
         own.blocks = [
