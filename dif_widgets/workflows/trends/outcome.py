@@ -9,6 +9,7 @@ import pandas as pd
 from dif_widgets.stats.latent.trends.comparison import TrendComparison
 from dif_widgets.stats.latent.trends.gaps import TrendGaps
 from dif_widgets.stats.latent.trends.shapes import Shapes
+from dif_widgets.workflows.screen.calibrated.distances import Distances
 from dif_widgets.workflows.screen.calibrated.impact import COLUMNS
 from dif_widgets.workflows.screen.calibrated.measurement import Measurement
 from dif_widgets.workflows.screen.outcome import ScreenOutcome
@@ -46,6 +47,11 @@ class TrendOutcome(ScreenOutcome):
     def impact(self) -> pd.DataFrame:
         """Return no rows, as there is no group whose total could be set against another's."""
         return pd.DataFrame(columns=list(COLUMNS))
+
+    @cached_property
+    def distances(self) -> Distances:
+        """Return none, as there are no groups to place against one another."""
+        return Distances(responses=self.responses, scales=self.scales, measurements=())
 
     @cached_property
     def scoring(self) -> Scoring:

@@ -128,6 +128,26 @@ def test_a_bundle_that_drifts_is_one_finding():
     assert found.verdicts["dif"].tolist() == ["inconclusive"] * 4 + ["none"] * 10
 
 
+def test_with_no_majority_a_trend_is_inconclusive_and_no_groups_are_placed(tmp_path):
+    rng = np.random.default_rng(0)
+    age = rng.uniform(20, 70, DESIGN.people)
+    drift = np.outer((age - 45) / 40, np.linspace(-3, 3, DESIGN.items))
+    data = DESIGN.answers(rng, rng.normal(size=age.size), 0 * age, drift).assign(age=age)
+    whole = dw.ItemScreen(**ROLES).fit(data)
+    assert set(whole.verdicts["dif"]) == {"inconclusive"}
+    for own in (whole, whole.grouping("age")):
+        report = own.to_report(tmp_path / "report.html").read_text(encoding="utf-8")
+        for told in (" ".join(str(own).split()), page_text(report)):
+            assert "No clear majority" in told
+            assert "What can still be said" not in told
+
+
+def test_a_trend_has_no_relative_gaps_to_chart(result):
+    for own in (result, result.grouping("age")):
+        with pytest.raises(dw.SpecError, match="relative"):
+            own.plot("relative")
+
+
 def test_a_gap_that_turns_several_times_is_not_cleared():
     design = Ages(people=8000, items=10, studied=1, dif=-1.0, course="wave")
     verdicts = dw.ItemScreen(**ROLES | {"items": design.names}).fit(design.draw(np.random.default_rng(0))).verdicts

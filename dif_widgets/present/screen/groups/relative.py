@@ -31,8 +31,8 @@ NOT_A_VERDICT = (
 
 
 def unsettled(result: ScreenOutcome) -> list[Measurement]:
-    """Return the models in which no clear majority of the items agrees."""
-    return [measured for measured in result.measurements if measured.unsettled and not measured.unfit]
+    """Return the models of groups in which no clear majority of the items agrees."""
+    return [measured for measured in result.distances.measurements if measured.unsettled and not measured.unfit]
 
 
 def which_scale(result: ScreenOutcome) -> str:
