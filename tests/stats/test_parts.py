@@ -12,8 +12,9 @@ from dif_widgets.stats.latent.irt.correlations import Correlations
 from dif_widgets.stats.latent.irt.form import Form, item_models
 from dif_widgets.stats.latent.irt.model import IrtFitter, coding, tied
 from dif_widgets.stats.latent.irt.parted_likelihood import PartedLikelihood
-from dif_widgets.stats.latent.irt.parts import SHIFT, SPREAD
+from dif_widgets.stats.latent.irt.parts import NO_PART, SHIFT, SPREAD
 from dif_widgets.stats.latent.irt.trait import Trait
+from dif_widgets.stats.latent.structure.parts import find_parts
 from tests import samples
 from tests.stats.test_latent import items_of
 
@@ -83,3 +84,23 @@ def test_the_fit_is_that_of_mirts_bfactor(name, answers, parts):
     assert fit.value == pytest.approx(R[name]["llf"], abs=0.01)
     assert fit.general_slopes == pytest.approx(R[name]["slopes"], abs=0.005)
     assert (traits.own_sds / traits.loadings) ** 2 == pytest.approx(np.ravel(R[name]["variances"]), abs=0.005)
+
+
+def parts_found(table, order):
+    """Return the parts as sets of the table's columns, when those are given in this order."""
+    correlations = Correlations.of(Answers(items_of(table[:, order]), np.arange(len(table)) % 2))
+    sizes, axes = np.linalg.eigh(correlations.matrix)
+    implied = sizes[-1] * np.outer(axes[:, -1], axes[:, -1])
+    return {frozenset(order[own]) for own in find_parts(correlations, implied, np.full(order.size, NO_PART))}
+
+
+def test_the_order_of_the_items_does_not_decide_a_faint_part():
+    forwards, with_parts = np.arange(12), 0
+    for seed in range(200):
+        rng = np.random.default_rng(seed)
+        general, own = rng.normal(size=(2, 400, 1))
+        table = (general + 0.8 * own * (forwards >= 7) + rng.normal(size=(400, 12)) > 0) * 1.0
+        found = parts_found(table, forwards)
+        assert parts_found(table, forwards[::-1]) == found, seed
+        with_parts += bool(found)
+    assert with_parts > 100

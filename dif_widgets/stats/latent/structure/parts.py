@@ -26,6 +26,8 @@ from dif_widgets.thresholds import (
     REASSIGNMENTS,
 )
 
+TIE_BREAK = 1e-6  # far above rounding error, and far below any real difference in z
+
 
 def residual_correlations(correlations: Correlations, implied: Floats) -> Floats:
     """Return each pair's correlation given the trait, or 0 where nobody answered both."""
@@ -61,8 +63,11 @@ def find_parts(correlations: Correlations, implied: Floats, known: Ints) -> list
 def _strands(correlations: Correlations, implied: Floats, residuals: Floats, known: Ints) -> list[Bools]:
     """Return the sets of three or more items that have a trait of their own."""
     loose, seen = known == NO_PART, correlations.together > 0
-    z_values = without_twins(residuals * np.sqrt(correlations.together), np.ones(known.size))
-    found = [own for own in _clusters(z_values, loose) if beyond_chance(z_values, seen, own)]
+    uncapped = residuals * np.sqrt(correlations.together)
+    z_values = without_twins(uncapped, np.ones(known.size))
+    # A capped pair ties with the next highest. It joins first, or the order of the items would decide.
+    clusters = _clusters(z_values + TIE_BREAK * (uncapped - z_values), loose)
+    found = [own for own in clusters if beyond_chance(z_values, seen, own)]
     for _ in range(REASSIGNMENTS):
         found = found and _reassigned(z_values, found, loose)
     if not found:
