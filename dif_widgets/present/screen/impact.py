@@ -176,10 +176,9 @@ def impact_left(result: ScreenOutcome, dropped: Sequence[str]) -> list[Block]:
     pairs = zip(result.impact.itertuples(), result.impact_without(dropped).itertuples(), strict=True)
     if not (lines := [_left(result, before, after) for before, after in pairs if pd.notna(after.net)]):
         return [Text("The effect that is left cannot be estimated, as nothing shows which items are fair.")]
-    text = (
-        f"Without {listing(map(quoted, dropped), 6)}, the total rests on {counted(int(staying.sum()), 'item')}. "
-        "Items to revise count as they are now."
-    )
+    left = counted(int(staying.sum()), "item")
+    rests = f"the scales have {left} between them" if result.has_scales else f"the total rests on {left}"
+    text = f"Without {listing(map(quoted, dropped), 6)}, {rests}. Items to revise count as they are now."
     if result.spec.cut_score is not None:
         text += " The cut score has to be set again."
     return [Text(text), Points(lines)]

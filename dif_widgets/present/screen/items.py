@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from dif_widgets.errors import quoted
-from dif_widgets.options.kinds import Kind
+from dif_widgets.options.kinds import Blanks, Kind
 from dif_widgets.present import charts
 from dif_widgets.present.document.blocks import Block, Figure, Heading, Text
 from dif_widgets.present.document.numbers import confidence, fixed, precise
@@ -32,10 +32,11 @@ MAX_GROUPS_DRAWN = 8
 def _described(result: ScreenOutcome, finding: Finding) -> str:
     reference, focal = result.answered[finding.contrast][finding.subject]
     name, others = quoted(finding.contrast.name), finding.contrast.quoted_reference
+    counts = "was answered by" if result.spec.blanks == Blanks.MISSING else "has a score for"
     sentences = [
         f"{name}: {finding.reason}" if several_groups(result) else finding.reason,
         *([_sized(result, finding)] if finding.flagged else []),
-        f"It was answered by {focal:,} people in {name} and {reference:,} in {others}.",
+        f"It {counts} {focal:,} people in {name} and {reference:,} in {others}.",
     ]
     return " ".join(sentences)
 
@@ -68,10 +69,10 @@ def _sized(result: ScreenOutcome, finding: Finding) -> str:
 
 
 def _either_way(finding: Finding, gap: float) -> str:
-    """Account for the item's points in the table of items to review, where they read differently from its average."""
+    """Give the item's harm, which orders the items to review, where it reads differently from its average gap."""
     if not finding.harm or (points := precise(finding.harm, 0.1)) == precise(abs(gap), 0.1):
         return ""
-    return f" If rises and falls do not cancel, that is {points} points, as in the table of items to review."
+    return f" If rises and falls do not cancel, that is {points} points."
 
 
 def _steps_chart(result: ScreenOutcome, finding: Finding) -> Figure:

@@ -106,3 +106,12 @@ def test_blanks_are_not_scored_if_nothing_says_who_saw_what(took_all):
     with pytest.raises(dw.DataError, match="never shown cannot be wrong"):
         scores(without(DATA, ~drawn), blanks="wrong")
     assert screen().fit(without(DATA, ~drawn)).table("item_analysis")["skipped"].isna().all()
+
+
+@pytest.mark.parametrize(("blanks", "told"), [("missing", "was answered by 1,300"), ("wrong", "has a score for 1,400")])
+def test_a_blank_that_is_scored_is_not_called_an_answer(blanks, told):
+    data = dw.datasets.maths_quiz()
+    learners = data.index[data["English"] == "Learner"]
+    data["Q4"] = data["Q4"].mask(data.index.isin(learners[:100]))
+    spec = dw.ItemScreen(items=dw.datasets.QUIZ_ITEMS, group="English", focal="Learner", blanks=blanks, methods=[])
+    assert f"It {told} people in “Learner”" in str(spec.fit(data).section("items").blocks)

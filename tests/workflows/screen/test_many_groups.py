@@ -232,6 +232,19 @@ def test_without_a_majority_there_are_relative_gaps_and_means_on_an_assumption()
     assert "relative" not in outline_of(pair(biased=2, dif=-1).outcome).sections()
 
 
+def test_one_scale_with_no_majority_is_not_said_to_be_untouched_by_dif():
+    rng, group = np.random.default_rng(0), np.arange(4000) % 2
+    gaps = np.r_[np.zeros(10), np.linspace(-2.5, 2.5, 10)]
+    answers = 1.5 * rng.normal(size=(4000, 1)) + np.outer(group, gaps) + rng.logistic(size=(4000, 20)) > 0
+    data = pd.DataFrame(answers * 1, columns=ITEMS).assign(group=np.array(["a", "b"])[group])
+    spec = dw.ItemScreen(items=ITEMS, group="group", focal="b", scales={"A": ITEMS[:10], "B": ITEMS[10:]}, methods=[])
+    result = spec.fit(data)
+    assert result.table("group_means")["linked_by"].tolist() == ["", "anchors", "", "all items"]
+    assert "That leaves open what DIF does to “group = b” on “B”, where" in said(result, "scores")
+    left = outline_of(result.outcome).impact_left(["q0"])[0]
+    assert "Without “q0”, the scales have 19 items between them." in str(left)
+
+
 def test_a_reversed_items_relative_gap_has_the_sign_of_the_answers_given():
     data = drawn((1200, 800), one_sided=True)[0]
     plain, turned = (fit(own).table("relative") for own in (data, data.assign(q0=1 - data["q0"])))

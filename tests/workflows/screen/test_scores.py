@@ -262,4 +262,4 @@ def test_an_items_paragraph_accounts_for_its_points_in_the_review():
     shuns = (data["g"] == "B") & (data["q0"] == 4) & (np.arange(len(data)) % 2 == 0)
     result = fit(data.assign(q0=data["q0"] - shuns))
     said = result.section("items").blocks[1].text
-    assert f"do not cancel, that is {result.table('review')['harm'][0]:.2f} points" in said
+    assert f"do not cancel, that is {result.table('review')['harm'][0]:.2f} points." in said

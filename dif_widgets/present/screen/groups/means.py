@@ -71,6 +71,18 @@ def _change(result: ScreenOutcome, change: ChangedComparison) -> str:
     )
 
 
+def _left_open(result: ScreenOutcome) -> str:
+    """Return a sentence, with a space before it, on the means in which DIF cannot be allowed for. It may be empty."""
+    names = [
+        f"{quoted(measured.contrast.name)}{on_scale(result, scale)}"
+        for scale, placed in result.distances.placed.items()
+        for measured, _ in placed
+        if measured.unsettled
+    ]
+    whose = listing(names, MAX_NAMED)
+    return f" That leaves open what DIF does to {whose}, where nothing shows which items are fair." if names else ""
+
+
 def what_dif_changes(result: ScreenOutcome) -> list[Block]:
     """Say whether allowing for DIF changes which of any two groups is clearly higher."""
     rows, changes, count = _placed(result), result.distances.changes, result.distances.comparisons
@@ -80,6 +92,7 @@ def what_dif_changes(result: ScreenOutcome) -> list[Block]:
     most = (
         f"Allowing for it moves {'the mean by' if len(rows) == 1 else 'no mean by more than'} {fixed(moves.max())} SD."
     )
+    most += _left_open(result)
     if not changes:
         which = "does not change the comparison" if count == 1 else "changes no comparison"
         return [Text(f"DIF {which} of the groups. {most}")]
