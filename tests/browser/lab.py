@@ -114,6 +114,8 @@ class Session:
         self.page.locator(".jp-CodeCell .cm-content").first.click()
         self.page.keyboard.press("Control+Enter")
         expect(self.wizard).to_be_visible()
+        # The scripts that look after the keys and the focus may load a second or two later.
+        self.page.wait_for_function("window.difFrame && (window.difFocus || !document.querySelector('.dif-guided'))")
 
     def restart_kernel(self, title):
         self.menu("Kernel", "Restart Kernel and Run All Cells…")

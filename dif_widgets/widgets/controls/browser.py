@@ -129,6 +129,14 @@ class Uploader(Scripted):
 
     def _receive(self, _: object, message: dict[str, Any], buffers: list[bytes]) -> None:
         try:
+            if (whole := self._take(message, buffers)) is not None:
+                self._done(whole)
+        except DIFError as error:
+            self._failed(error)
+
+    def _take(self, message: dict[str, Any], buffers: list[bytes]) -> object:
+        """Return the file once it is whole. Answer the browser at once, since it takes no other file until then."""
+        try:
             if message["kind"] != "piece":
                 self._discard()
             if message["kind"] == "start":
@@ -136,11 +144,12 @@ class Uploader(Scripted):
             whole = self._upload.add(b"".join(buffers)) if self._upload else None
             if whole is not None:
                 self._upload = None
-                self._done(whole)
-        except DIFError as error:
+            return whole
+        except Exception:
             self._discard()
-            self._failed(error)
-        self.send({"more": self._upload is not None})
+            raise
+        finally:
+            self.send({"more": self._upload is not None})
 
     def _discard(self) -> None:
         if self._upload:
