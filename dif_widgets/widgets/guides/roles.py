@@ -29,7 +29,7 @@ SURVEY = (
     Number(
         option="replicate_multiplier",
         label="Replicates' multiplier",
-        hint="As the publisher states it, such as 0.05 for 4/80.",
+        hint="The publisher's figure as a decimal, such as 0.05 for 4/80.",
         blank="Implied by the weights",
         folded=True,
     ),
