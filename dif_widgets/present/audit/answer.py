@@ -56,7 +56,7 @@ def _verdict(result: AuditOutcome, cells: list[Cell], noun: str) -> Verdict:
     tone: Tone
     if flagged or wholes:
         which = f"{len(flagged)} of {counted(count, noun)}" if count > 1 else f"The {noun}"
-        parts = parts_headline(len({finding.subject for finding, _ in wholes})) if wholes else ""
+        parts = parts_headline([finding for finding, _ in wholes])
         tone, headline = "flag", f"{parts} {f'{which} should be reviewed.' if flagged else ''}".strip()
         facts += [("By grouping", f"{_by_grouping(result, cells)}.")] if flagged else []
     elif unsure or not _all_tested(result):

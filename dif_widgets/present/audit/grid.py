@@ -28,8 +28,8 @@ MAX_ROWS = 40  # beyond this, only the items with something to show have a row
 ARROWS = {Favours.REFERENCE: "▼", Favours.FOCAL: "▲", Favours.MIXED: "◆"}
 QUIET = {"Negligible": "·", "Not tested": "–"}
 ALONG = (
-    "Along an amount, its higher values take the place of the group, and a size is the gap's whole span from the 10th "
-    "to the 90th percentile."
+    "Along an amount, its higher values take the place of the group and its lower ones that of the reference. A size "
+    "is the gap's whole span from the 10th to the 90th percentile."
 )
 # By the sign that calls for it. The workflow's terms fill in the blanks.
 LEGEND = {

@@ -68,9 +68,9 @@ def _verdict(result: ScreenOutcome) -> Verdict:
     facts = facts_on_wholes([as_a_whole(result, one) for one in result.flagged_bundles], result.findings)
     tone: Tone = "unsure"
     if counts[Standing.FLAGGED] or facts:
-        parts, flagged = len({one.bundle for one in result.flagged_bundles}), counts[Standing.FLAGGED]
+        parts, flagged = parts_headline([one.finding for one in result.flagged_bundles]), counts[Standing.FLAGGED]
         items = f"{flagged} of {counted(count, 'item')} should be reviewed." if flagged else ""
-        tone, headline = "flag", f"{parts_headline(parts) if parts else ''} {items}".strip()
+        tone, headline = "flag", f"{parts} {items}".strip()
         facts += [("Effect", effect) for effect in [impact.in_brief(result)] if effect]
     elif _without_majority(result):
         headline = "The data cannot show which items are fair."

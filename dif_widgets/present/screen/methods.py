@@ -182,6 +182,8 @@ def _method_table(result: ScreenOutcome, method: str, rows: list[Row]) -> Table:
         notes.append(
             "The ETS classes use the unadjusted p: A is negligible or not significant, B moderate and C large."
         )
+    if any(row.magnitude in ETS_CLASSES and row.effect_measure == "sd_units" for row in rows):
+        notes.append("For ratings, the same classes are written AA, BB and CC.")
     frame, layout = as_table(rows, TEST_COLUMNS), _layout(result, rows)
     shown = frame
     if several_groups(result) and len(frame) > MAX_PRINTED:

@@ -72,8 +72,13 @@ def facts_on_wholes(told: Sequence[str], findings: Iterable[Finding]) -> list[tu
     return [*(("As a whole", text) for text in told), *([("Their items", unsettled)] if held else [])]
 
 
-def parts_headline(count: int) -> str:
-    return f"The groups differ on {'one part' if count == 1 else f'{count} parts'} of the test as a whole."
+def parts_headline(findings: Sequence[Finding]) -> str:
+    """Count the parts that these findings flag, in a sentence that is empty if there are none."""
+    if not (count := len({finding.subject for finding in findings})):
+        return ""
+    which = f"{'one part' if count == 1 else f'{count} parts'} of the test as a whole"
+    along = any(finding.contrast.is_a_trend for finding in findings)
+    return f"There is a gap on {which}." if along else f"The groups differ on {which}."
 
 
 def scales_in_brief(result: ScreenOutcome) -> str:

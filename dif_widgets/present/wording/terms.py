@@ -41,8 +41,8 @@ def about_people(trait: TraitWord) -> Vocabulary:
             "whether that something is unfair is a question for people who know the subject."
         ),
         not_proof_of_fairness=(
-            f"DIF is not proof of bias, and its absence is not proof of fairness: a bias that the {trait} score shares "
-            "would not show here."
+            f"DIF is not proof of bias, and its absence is not proof of fairness: a bias that the measure of {trait} "
+            "shares would not show here."
         ),
     )
 

@@ -227,5 +227,6 @@ def test_a_part_that_rises_as_a_whole_is_told_from_the_10th_percentile_to_the_90
     result = dw.ItemScreen(**ROLES, bundles={"Passage": DESIGN.names[9:]}).fit(data)
     gap, page = result.table("bundles")["estimate"].item(), page_text(result._repr_mimebundle_()["text/html"])
     assert f"a person at the 90th percentile of “age” totals about {gap:.2f} points more" in page
+    assert "There is a gap on one part of the test as a whole." in page
     assert "not proof of fairness" not in page
     assert f"for the 90th percentile of “age” against the 10th: {gap:.2f} points" in paper_parts(result)["Results"][0]
