@@ -189,11 +189,19 @@ def majorities(
 
 
 def majorities_without(differing: Bools, voters: Bools, anchors: Anchors, agreed: Consensus) -> list[bool]:
-    fair = voters & ~differing
-    return [
-        bool(fair[anchors.links == link].sum() > MAJORITY * voters[anchors.links == link].sum() and own.rival < RIVAL)
+    """Say, for each link, whether a clear majority of its voters is left without the differing ones.
+
+    The test's own link also needs that of all the voters, or setting a part aside could make a majority of a few.
+    """
+
+    def most_agree(items: Bools) -> bool:
+        return bool((items & ~differing).sum() > MAJORITY * items.sum())
+
+    of_test, *of_parts = (
+        most_agree(voters & (anchors.links == link)) and own.rival < RIVAL
         for link, own in enumerate([agreed, *anchors.moving.values()])
-    ]
+    )
+    return [of_test and most_agree(voters), *of_parts]
 
 
 def free_gaps_of(first: Stage, sizes: Sizes) -> FreeGaps:
