@@ -168,6 +168,7 @@ class Session:
         expect(charts).to_have_count(count)
         for chart in charts.all():
             expect(chart.locator("svg .role-mark > *").first).to_be_attached()
+        expect(charts).to_have_count(count)  # they appear one by one, so the first count may have been on the way
 
     def download(self, label, folder):
         with self.page.expect_download() as waiting:

@@ -162,7 +162,7 @@ def test_the_screen(lab, desktop):
     lab.next("Choose the methods")
     lab.wizard.get_by_role("checkbox", name="Lord's test").check()
     lab.wizard.get_by_label("Flag items by").select_option(label="Mantel-Haenszel")
-    lab.charts_drawn(1)
+    lab.charts_drawn(3)
     lab.next("Look through the items")
     expect(lab.wizard.get_by_text("What each method finds")).to_be_visible()
     lab.wizard.get_by_label("Look at any item").select_option(label="S2WantShout (to review)")
