@@ -42,18 +42,27 @@ function onFocus({ target }) {
   new MutationObserver(() => { keepFocus(wizard); showProblem(wizard); }).observe(wizard, changes);
 }
 
+// Prose reaches the kernel at each pause in the typing, so that saving the notebook does not miss it.
+function passOnProse() {
+  const pauses = new WeakMap(); // the timer of each box whose text the kernel has not heard
+  const confirm = box => box.isConnected && box.dispatchEvent(new Event("change", { bubbles: true }));
+  const forget = ({ target }) => { clearTimeout(pauses.get(target)); pauses.delete(target); };
+  document.addEventListener("input", ({ target }) => {
+    forget({ target });
+    if (target.closest(".dif-prose")) pauses.set(target, setTimeout(confirm, 700, target));
+  });
+  document.addEventListener("change", forget, true);
+  // The step may close before the pause ends, and a browser reports no change in a box whose typing was taken back.
+  document.addEventListener("focusout", ({ target }) => pauses.has(target) && confirm(target), true);
+}
+
 function render() {
   if (globalThis.difFocus) return;
   globalThis.difFocus = true;
   document.addEventListener("focusin", onFocus);
   document.addEventListener("pointerdown", ({ target }) => { if (!target.closest(".dif-guided")) inUse = null; }, true);
   onFocus({ target: document.activeElement }); // a slow browser may run this after the first click
-  // Prose reaches the kernel at each pause in the typing, so that saving the notebook does not miss it.
-  document.addEventListener("input", ({ target }) => {
-    if (!target.closest(".dif-prose")) return;
-    clearTimeout(target.pause);
-    target.pause = setTimeout(() => target.dispatchEvent(new Event("change", { bubbles: true })), 700);
-  });
+  passOnProse();
   // The second half of a double click would land on the next step's button.
   document.addEventListener("click", event => {
     if (event.detail > 1 && event.target.closest(".dif-guided .jupyter-button:not(.widget-toggle-button)")) event.stopPropagation();
