@@ -142,7 +142,7 @@ class Session:
     def role(self, name):
         """The table of columns, turned to this role."""
         expect(self.wizard.locator(".dif-chooser legend")).to_be_visible()
-        tab = self.wizard.get_by_role("tab", name=name, exact=True)
+        tab = self.wizard.locator(f'//*[@role="tab"][text()="{name}"]')
         if not tab.is_visible() and self.wizard.get_by_role("button", name="More roles").is_visible():
             self.click("More roles")
         if self.wizard.get_by_role("tablist").is_visible():

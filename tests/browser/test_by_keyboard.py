@@ -8,7 +8,8 @@ from tests import samples
 
 FOCUSED = """() => {
   const node = document.activeElement;
-  return node.closest(".dif-wizard") && (node.ariaLabel ?? node.labels?.[0]?.textContent ?? node.textContent).trim();
+  const label = node.role === "tab" ? node.firstChild : node.labels?.[0] ?? node; // a tab goes on to list its columns
+  return node.closest(".dif-wizard") && (node.ariaLabel ?? label.textContent).trim();
 }"""
 
 

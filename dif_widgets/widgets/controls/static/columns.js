@@ -82,9 +82,9 @@ function render({ model, el }) {
       const tab = [...tabs.children].find(tab => tab.dataset.option === role.option) ?? tabs.appendChild(button("", ({ currentTarget }) => turnTo(currentTarget), { role: "tab" }));
       tab.dataset.option = role.option;
       const summary = brief(role.chosen) || (role.needed ? "To choose" : "None");
-      Object.assign(tab, { ariaSelected: role === active(), ariaLabel: role.label, ariaDescription: summary, title: role.chosen.slice(0, 60).join(", ") });
+      Object.assign(tab, { ariaSelected: role === active(), title: role.chosen.slice(0, 60).join(", ") });
       Object.assign(tab, { tabIndex: role === active() ? 0 : -1, hidden: !(allRoles || plain(role)), className: role.needed ? "dif-needed" : "" });
-      if (!tab.children.length) tab.append(make("span"), make("small"));
+      if (!tab.children.length) tab.append(make("small"));
       tab.firstChild.textContent = role.label;
       tab.lastChild.textContent = summary;
     }
