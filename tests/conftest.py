@@ -6,7 +6,7 @@ from tests import samples
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "browser" in item.fixturenames:
+        if {"browser", "firefox"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
 

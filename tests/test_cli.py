@@ -68,6 +68,7 @@ def test_a_fixed_width_file_of_answer_strings_is_joined_to_a_roll(capsys):
     assert "roll.xlsx is an input" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_run_says_where_the_file_that_it_replaced_is_kept():
     Path("tables.xlsx").write_text("The panel's decisions")
     command = [sys.executable, "-m", "dif_widgets", "run", "spec.json", "data.csv", "--tables", "tables.xlsx"]

@@ -27,6 +27,7 @@ def typeset(*tables):
     return "tables.pdf"
 
 
+@pytest.mark.slow
 def test_a_note_is_on_the_page_of_its_tables_last_row():
     def table(size):
         frame = pd.DataFrame({"Item": [f"row{size}x{at}." for at in range(1, size + 1)], "Size": 1})

@@ -50,6 +50,7 @@ def test_no_file_names_a_rare_value(kind):
         assert SECRET not in text.lower(), name
 
 
+@pytest.mark.slow
 def test_the_search_finds_a_value_that_five_people_share():
     result = SPECS["ordinal"].fit(with_rare_values([5], SPECS["ordinal"]))
     assert SECRET in said_by(result).lower()
@@ -69,6 +70,7 @@ def test_four_matched_pairs_are_not_analysed():
         propensity(sets="set").fit(data)
 
 
+@pytest.mark.slow
 def test_an_audit_lists_its_rare_groups_as_one_and_tests_the_others_as_before():
     data = pupils(600, dif=-1)
     data.loc[:11, "sex"] = np.repeat(["a", "b", "c", "d"], 3)

@@ -79,6 +79,7 @@ def test_each_output_has_its_own_endings(survey_result):
             assert_refused(write, name, f"must end in .*{Path(own).suffix}")
 
 
+@pytest.mark.slow
 def test_whatever_is_replaced_can_be_got_back(survey_result, caplog):
     for name, write in writers(survey_result).items():
         for version in ("first", "second"):
@@ -121,6 +122,7 @@ def test_an_output_that_was_read_back_is_replaced_unless_it_was_analysed(pupils)
     assert len(pd.read_csv(first.to_csv(path, "balance"))) == len(first.table("balance"))
 
 
+@pytest.mark.slow
 def test_copies_of_the_rows_do_not_pile_up_beside_a_notebook(women, trash):
     for mine in ("again data.parquet", "other data 0123456789ab.parquet"):
         Path(mine).write_text("mine")

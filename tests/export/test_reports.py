@@ -37,6 +37,7 @@ def test_both_reports_open_with_the_answer(name):
     assert not re.search(r"\b(nan|None|inf)\b", text)
 
 
+@pytest.mark.slow
 def test_the_html_report_is_self_contained(writing_result):
     html = writing_result.to_report("report.html", title="Wave 2").read_text(encoding="utf-8")
     assert re.findall(r"<h[12]>(.*?)</h", html)[:4] == ["Wave 2", "The answer", "Data", "Method"]
@@ -52,6 +53,7 @@ def test_the_pdf_is_tagged_and_numbered(survey_result):
     assert "Figure 1." in pages[0]
 
 
+@pytest.mark.slow
 def test_users_text_stays_text():
     result = case("awkward names")
     html = result.to_report("report.html", title='#read("x") <u>').read_text(encoding="utf-8")
@@ -75,6 +77,7 @@ def test_exported_tables_hold_no_formulas():
     assert table["estimate"].min() < 0
 
 
+@pytest.mark.slow
 def test_reports_hold_no_rows_and_do_not_grow_with_them():
     sizes = []
     for people in (3000, 30000):
@@ -129,6 +132,7 @@ def test_a_notebook_saved_in_format_1_still_exports():
     assert PDFReport().from_notebook_node(notebook)[0].startswith(b"%PDF")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["negligible", "poor balance", "untestable", "screen", "ordinal groups"])
 def test_a_stakeholders_report_is_two_or_three_pages_without_the_tables(name):
     pages = pdf_pages(case(name).to_report("report.pdf", audience="stakeholder"))
@@ -169,6 +173,7 @@ def test_bad_report_options_are_named(survey_result, options, message):
         survey_result.to_report("report.html", **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "sources"),
     [
@@ -200,6 +205,7 @@ def test_the_workbook_holds_numbers_and_no_formulas():
     ]
 
 
+@pytest.mark.slow
 def test_charts_come_as_svg_and_png(writing_result):
     with zipfile.ZipFile(writing_result.to_charts("charts.zip")) as archive:
         assert len(archive.namelist()) == 14

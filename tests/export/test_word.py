@@ -68,6 +68,7 @@ def test_an_audits_grid_keeps_its_colours():
     assert all(cell._tc.xpath("w:tcPr/w:shd") for cell in marked)
 
 
+@pytest.mark.slow
 def test_the_cover_and_the_users_text_stay_text():
     title = "<w:p/> & \x00 {PAGE} " + "long " * 60
     options = {"title": title, "author": "The <b>team</b>", "logo": LOGO, "paper": "letter"}
@@ -130,6 +131,7 @@ PIECES = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=60, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_any_commentary_keeps_its_words_and_leaves_every_cell_ending_in_a_paragraph(source):

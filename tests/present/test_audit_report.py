@@ -28,6 +28,7 @@ def page(**options):
     return BeautifulSoup(audited().to_report("audit.html", **options).read_text(encoding="utf-8"), "html.parser")
 
 
+@pytest.mark.slow
 def test_the_report_opens_with_the_items_to_review_their_impact_and_the_grid():
     review, impact, grid = page().select("#answer table")[:3]
     assert review.tbody.tr.td.text.startswith("q3")
@@ -91,6 +92,7 @@ def test_the_report_takes_the_reviewers_decisions():
     assert "no gap was clear of chance to begin with." in text
 
 
+@pytest.mark.slow
 def test_an_untested_group_keeps_the_audit_from_being_clear():
     data = pupils(30000).assign(language=lambda rows: np.where(rows.index < 4, "rare", rows.index % 2))
     clear, unsure = (

@@ -45,6 +45,7 @@ def test_the_results_agree_with_the_table_of_tests():
     assert f"up to Γ = {fixed(result.critical_gamma)}" in text
 
 
+@pytest.mark.slow
 def test_a_reversed_items_gap_and_statistic_both_follow_the_answers_given():
     spec, data = dw.ItemScreen(items=ITEMS, group="gender", focal=2), samples.neuroticism()
     found = [

@@ -96,6 +96,7 @@ def test_numbers():
     assert [p_clause(0.0004), p_clause(0.0312)] == ["p < .001", "p = .031"]
 
 
+@pytest.mark.slow
 def test_raters_are_not_called_untested_because_one_group_is_too_small():
     spec, data = designs.panel(np.random.default_rng(0), people=20000, raters=4)
     data[spec.group] = data[spec.group].mask(data[spec.person].isin(data[spec.person].unique()[:12]), 2)

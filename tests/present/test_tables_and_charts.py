@@ -68,6 +68,7 @@ def test_our_charts_show_without_the_network_and_others_are_left_alone(writing_r
     assert list(alt.Chart(pd.DataFrame({"x": [1]})).mark_point()._repr_mimebundle_()) == ["text/html"]
 
 
+@pytest.mark.slow
 def test_charts_carry_aggregates_only():
     spec, data = designs.exam(np.random.default_rng(0), people=30000)
     result = spec.fit(data)

@@ -35,6 +35,7 @@ def test_lecture_ratings(name, options):
     assert result.models["varying"].singular == (name == "liked")  # there the correlation is 1
 
 
+@pytest.mark.slow
 def test_severity_is_the_opposite_of_lme4s_conditional_modes():
     raters = dw.RaterDIF(**LECTURES, score="y", kind="continuous").fit(samples.lectures()).table("raters")
     linked = raters["pool"] == 1
@@ -50,6 +51,7 @@ def test_several_tasks_and_focal_groups():
         assert model.scale == pytest.approx(R["tasks"][name]["scale"], rel=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "answer"), [("verbal", "yes"), ("verbal_do", "yes"), ("verbal_ordinal", "answer")])
 def test_random_items(name, answer):
     long = samples.verbal_ratings()

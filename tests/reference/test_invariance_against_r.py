@@ -23,6 +23,7 @@ def screen(case, **options):
     return dw.ItemScreen(items=RATINGS, group="band", rating_model=case, **options).fit(samples.neuroticism())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", list(R))
 def test_the_three_models(case):
     table = screen(case).table("invariance").set_index("model")
@@ -40,6 +41,7 @@ def test_the_three_models(case):
         assert table.loc[model, "p_value"] == pytest.approx(chi2.sf(statistic, df), rel=0.02)
 
 
+@pytest.mark.slow
 def test_means_that_ignore_dif_are_the_scalar_models():
     """Ours let each trait depart from the normal, which moves a mean by about a hundredth."""
     means, sds = (R["graded"]["scalar"][name] for name in ("means", "sds"))

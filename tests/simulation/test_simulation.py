@@ -30,6 +30,7 @@ def test_a_seed_gives_the_same_runs_on_one_process_on_two_and_on_a_dask_cluster(
     assert not dw.simulate("multilevel", n_jobs=1, seed=1, **SMALL).runs.equals(alone)
 
 
+@pytest.mark.slow
 def test_the_summary_shows_the_published_series_bias():
     study = dw.simulate("propensity", people=800, gap=[0, 0.7], runs=40, n_jobs=1)
     summary = study.summary.set_index(["method", "gap"])
@@ -47,6 +48,7 @@ def test_failed_fits_are_counted():
     assert summary.loc["calibrated", ["runs", "failed", "flagged"]].tolist() == [6, 6, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_progress_is_reported_and_can_cancel(n_jobs, monkeypatch):
     monkeypatch.setattr("dif_widgets.progress.monotonic", count().__next__)
@@ -137,6 +139,7 @@ def test_failures_lead_the_reading_and_guessing_has_no_single_true_gap():
     assert dw.simulate("multilevel", dif=-0.8, guessing=0.25, runs=2, n_jobs=1).summary["bias"].isna().all()
 
 
+@pytest.mark.slow
 def test_stakeholders_are_spared_the_simulations_terms(writing_result):
     study = dw.simulate("propensity", people=300, dif=[0, -1], runs=2, n_jobs=1)
     for audience, technical in (("stakeholder", False), ("analyst", True)):

@@ -147,6 +147,7 @@ def test_guessing_is_found_only_where_there_is_some(guessing):
     assert expit(found.fit.coded[0, found.fit.form.floors]) == pytest.approx([0.2] * 25 * bool(guessing), abs=0.04)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("guessing", [0, 0.05, 0.2])
 def test_the_score_test_for_a_floor_chooses_as_fitting_one_would(monkeypatch, guessing):
     tests = [quiz(seed, 1500, guessing=guessing) for seed in range(4)]
@@ -155,6 +156,7 @@ def test_the_score_test_for_a_floor_chooses_as_fitting_one_would(monkeypatch, gu
     assert chosen == [compared(*test).guessing for test in tests]
 
 
+@pytest.mark.slow
 def test_a_trait_with_a_floor_raises_no_false_alarms():
     def floored(rng, people):
         return np.where(rng.random(people) < 0.4, -5, rng.exponential(size=people) - 1)
@@ -163,6 +165,7 @@ def test_a_trait_with_a_floor_raises_no_false_alarms():
     assert step_gaps(found) == pytest.approx([-0.8] + [0] * 6, abs=0.13)
 
 
+@pytest.mark.slow
 def test_a_category_that_one_group_never_uses():
     table, groups = quiz(5, steps=(2, 0, -2, -6))
     table[groups == 1] = np.minimum(table[groups == 1], 3)
@@ -192,6 +195,7 @@ def test_an_item_has_the_same_gap_whether_or_not_it_is_an_anchor():
     assert averages(tied, "se")[0] == pytest.approx(averages(freed, "se")[0], rel=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("anchors", [2, 12])
 def test_the_answers_give_the_models_own_estimates_and_errors_where_it_is_right(anchors):
     found = compared(*quiz(8, 20_000), anchors=np.arange(15) >= 15 - anchors)
@@ -230,6 +234,7 @@ def test_copies_of_people_in_one_cluster_add_no_precision():
     assert averages(copied, "se") == pytest.approx(averages(compared(table, groups, anchors=anchors), "se"), rel=0.06)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("guessing", [0, 0.2])
 @pytest.mark.parametrize("sampling", [None, Sampling(covariance=lambda rows: 3 * rows @ rows.T, df=50)])
 def test_item_by_item_fits_come_close_to_the_joint_ones(monkeypatch, sampling, guessing):
@@ -293,6 +298,7 @@ def test_complete_items_are_stored_without_their_first_category():
     assert np.array_equal(block.values, np.vstack([indicators, np.ones(3)])[:, block.people])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("guessing", [0, 0.25])
 def test_a_start_from_a_sample_and_smaller_tables_reach_the_same_answer(monkeypatch, guessing):
     table, groups = quiz(3, people=12_000, guessing=guessing)

@@ -94,6 +94,7 @@ def parts_found(table, order):
     return {frozenset(order[own]) for own in find_parts(correlations, implied, np.full(order.size, NO_PART))}
 
 
+@pytest.mark.slow
 def test_the_order_of_the_items_does_not_decide_a_faint_part():
     forwards, with_parts = np.arange(12), 0
     for seed in range(200):

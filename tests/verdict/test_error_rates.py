@@ -42,11 +42,13 @@ def test_the_verdict_holds_where_the_published_series_does_not(name):
     assert 0.6 < errors.std() < 1 + norm.isf(SURPRISE) / np.sqrt(2 * RUNS)
 
 
+@pytest.mark.slow
 def test_false_alarms_over_all_the_designs():
     alarms = sum(without_dif(name)[0]["flagged"].sum() for name in HARD)
     assert alarms <= binom.isf(SURPRISE, RUNS * len(HARD), 0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("design", "settings"), [(exam, {"gap": 0.3, "dif": -0.3}), (survey, {"dif": -0.3})])
 def test_real_dif_is_found(design, settings):
     assert rates(design, 30, seed=0, **settings)["verdict"] >= 0.85

@@ -45,6 +45,7 @@ def test_swapping_the_groups_flips_the_sign(make, data):
     assert girls.verdicts["favours"].replace(OPPOSITE).equals(boys.verdicts["favours"])
 
 
+@pytest.mark.slow
 @every_analysis
 @few
 @given(data=drawn)

@@ -105,6 +105,7 @@ def test_the_ets_rule(delta, error, magnitude):
     assert DELTAS.magnitude(Effect(delta, error)) == magnitude
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("adjustment", [one for one in Adjustment if one != Adjustment.NONE])
 def test_adjusted_p_values_are_statsmodels_own(adjustment):
     p_values = (np.random.default_rng(0).random(60) ** 6).round(4).tolist()  # with ties, zeros and some near 1

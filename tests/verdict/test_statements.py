@@ -40,12 +40,14 @@ def test_power_under_pair_matching_is_what_planted_gaps_show():
     assert "“write”" in page_text(study.section()._repr_mimebundle_()["text/html"])
 
 
+@pytest.mark.slow
 def test_only_weights_speak_for_the_population():
     data = pupils().assign(unit=lambda rows: rows.index % 80, weight=lambda rows: 1 + rows.index % 3)
     assert "survey's weights" not in report(multilevel(psu="unit").fit(data), audience="stakeholder")
     assert "survey's weights" in report(multilevel(psu="unit", weights="weight").fit(data), audience="stakeholder")
 
 
+@pytest.mark.slow
 def test_only_a_near_miss_is_called_borderline():
     causes = []
     for seed in range(60):
@@ -117,6 +119,7 @@ def test_only_an_adjusted_p_is_shown_as_one():
     assert (rows["Adjusted p"] != NOT_AVAILABLE).tolist() == [True, True] + [False] * 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("raters", [False, True])
 def test_a_task_that_a_group_fails_more_does_not_favour_it(raters):
     spec, data = (marked_exam if raters else exam)(np.random.default_rng(0), 3000, dif=-0.8)

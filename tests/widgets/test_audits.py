@@ -129,6 +129,7 @@ def test_a_decision_covers_every_grouping():
     assert text(wizard).count("the total rests on 11 items") == 1
 
 
+@pytest.mark.slow
 def test_neither_a_missing_code_nor_a_rare_value_is_proposed_as_a_side():
     data = pupils(900).assign(origin=lambda rows: (rows.index % 2 + 1).where(rows.index % 5 > 1, -9))
     data.loc[0, "sex"] = "OWNWORDS"
@@ -141,6 +142,7 @@ def test_neither_a_missing_code_nor_a_rare_value_is_proposed_as_a_side():
     assert "OWNWORDS" not in str(wizard.state.spec.options())
 
 
+@pytest.mark.slow
 def test_the_reference_can_be_dropped_and_brought_back():
     wizard = dw.wizard(pupils(), screen(group="region", focal="East", reference="South"))
     go(wizard, "values")

@@ -177,6 +177,7 @@ def test_a_result_or_a_dif_error(spec):
     assert sum(fitted) >= FEWEST_FITS / 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", SPECS)
 @settings(max_examples=15, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
 @given(seed=st.integers(0, 1000), drawn=st.data())

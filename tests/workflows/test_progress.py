@@ -12,6 +12,7 @@ class CancelledError(Exception):
     pass
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("design", "settings", "stages"),
     [

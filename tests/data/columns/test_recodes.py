@@ -86,6 +86,7 @@ def test_a_change_in_place_is_noticed():
     assert labels(data) == {2: "Town"}
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(st.lists(st.sampled_from(list(HARMLESS)), max_size=4), st.permutations([1, 2, 3]), st.booleans(), st.booleans())
 def test_a_label_is_never_on_the_wrong_people(steps, new_codes, with_id, reset):

@@ -55,6 +55,7 @@ def test_a_sheet_of_notes_is_passed_over(women):
     assert dw.read_data("book.xlsx").shape == women.shape
 
 
+@pytest.mark.slow
 def test_spss_labels_and_missing_codes_reach_the_report(women):
     coded = women.assign(
         use=np.where(women.index < 9, 97, np.where(women["use"] == "Y", 1, 2)), urban=(women["urban"] == "Y") * 1

@@ -36,6 +36,7 @@ def tables(draw):
     return pd.DataFrame(columns)
 
 
+@pytest.mark.slow
 @seeded
 @given(
     table=tables(),
@@ -70,6 +71,7 @@ WRITERS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 @seeded
 @given(table=tables())

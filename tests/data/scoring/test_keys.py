@@ -169,6 +169,7 @@ def test_the_keys_row_is_no_person():
         scores(DATA, key_row=999)
 
 
+@pytest.mark.slow
 def test_the_limits_speak_of_dropped_people_but_not_of_the_keys_row():
     warning, data = "If those people differ from the rest", with_key_row()
     assert warning not in screen(key={}, key_row=1).fit(data).to_report("all.html").read_text(encoding="utf-8")

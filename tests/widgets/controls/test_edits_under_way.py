@@ -27,6 +27,7 @@ def edit_during_a_refresh(wizard, widget, value):
     wizard.state.wait()
 
 
+@pytest.mark.slow
 def test_a_refresh_does_not_take_back_a_choice(wizard):
     go(wizard, "methods")
     edit_during_a_refresh(wizard, labelled(wizard, "Flag items by"), "Mantel-Haenszel")

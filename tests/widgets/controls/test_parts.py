@@ -50,6 +50,7 @@ def test_labels_with_one_heading_are_proposed():
     assert list(from_words(labels))[1].sets == {"Algebra": ["Q1", "Q3"], "Shape": ["Q2", "Q4"]}
 
 
+@pytest.mark.slow
 def test_a_name_counts_once_two_items_have_it_and_follows_the_items():
     wizard, control = at_methods()
     control.fill("bundles", 0, ["Whales"])
@@ -70,6 +71,7 @@ def test_a_name_counts_once_two_items_have_it_and_follows_the_items():
     assert view(wizard).fields["bundles"].table.cells["bundles"][:3] == ["Whales", "Whales", ""]
 
 
+@pytest.mark.slow
 def test_a_file_s_scales_are_used_and_its_other_groupings_are_offered():
     wizard, control = at_methods()
     columns = {"name": [item.lower() for item in STRAND], "Scale": "Shape", "unit": [1, 1, 1, 2, 2, 3], "b": range(6)}

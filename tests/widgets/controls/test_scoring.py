@@ -67,6 +67,7 @@ def test_a_row_that_says_key_is_offered():
     assert wizard.state.work.fitted.sample["rows"].iloc[-1] == 300
 
 
+@pytest.mark.slow
 def test_a_scanners_sign_can_be_marked_either_way():
     data = exam(300)
     data.loc[:9, "Q2"] = "*"

@@ -47,6 +47,7 @@ def count(claim, seeds):
     return holds
 
 
+@pytest.mark.slow
 def test_lesson_1_the_kind_of_dif_shows_in_each_students_curves():
     kinds = []
     for page in pages(1):
@@ -116,6 +117,7 @@ def intraclass_correlation(data):
     return variance / (variance + np.pi**2 / 3)
 
 
+@pytest.mark.slow
 def test_lesson_3_clusters_explain_each_students_gap():
     for page in pages(3):
         share, why, _ = page.exercises
@@ -135,6 +137,7 @@ def test_lesson_3_the_single_level_estimate_needs_both_conditions_to_go_wrong(mo
     assert count(f"misled is {misled} at {moved}", ((abs(gap) > 0.25) == misled for gap in gaps)) >= MOST
 
 
+@pytest.mark.slow
 def test_lesson_4_answers_can_be_read_from_the_page():
     for page in pages(4):
         reduction, _, gamma = page.exercises
@@ -174,6 +177,7 @@ def test_lesson_5_either_way_ends_the_false_alarm(way):
     assert all("raises no alarm" in text or "is chance" in text for text in readings)
 
 
+@pytest.mark.slow
 def test_lesson_5_only_the_calibrated_test_tells_whether_dif_was_built_in():
     told = []
     for page in pages(5):

@@ -10,6 +10,7 @@ from dif_widgets.widgets.lessons.record import KEY, LessonRecord
 from .student import PANELS, Student, control, showing
 
 
+@pytest.mark.slow
 def test_a_new_kernel_returns_to_what_was_on_screen(monkeypatch):
     student = Student(monkeypatch, 5, PANELS)
     student.type_seed("007 Zoë")

@@ -66,6 +66,7 @@ def test_only_an_edit_that_bears_on_the_matching_matches_again():
     assert "match" in fits_after(wizard, max_ratio=3)
 
 
+@pytest.mark.slow
 def test_wording_keeps_the_power_estimate(monkeypatch):
     monkeypatch.setattr("dif_widgets.widgets.model.power.RUNS", 1)
     wizard = example(dw.PropensityDIF)

@@ -219,6 +219,7 @@ def test_a_wrong_file_or_the_example_costs_no_choices(women, pupils):
     assert wizard.spec == spec
 
 
+@pytest.mark.slow
 def test_a_new_wizard_can_continue_from_the_last():
     go(first := example(dw.ItemScreen), "items")
     second = dw.wizard()

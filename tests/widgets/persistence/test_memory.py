@@ -56,6 +56,7 @@ def finish(wizard, options=samples.WRITING):
     return wizard
 
 
+@pytest.mark.slow
 def test_running_the_cell_again_returns_to_the_step_the_result_and_the_cover(cell, pupils):
     pupils.assign(email=[f"p{number}@example.org" for number in range(200)]).to_csv("pupils.csv")
     first = finish(cell.run())
@@ -67,6 +68,7 @@ def test_running_the_cell_again_returns_to_the_step_the_result_and_the_cover(cel
     assert "example.org" not in json.dumps(cell.metadata)
 
 
+@pytest.mark.slow
 def test_a_stopped_power_estimate_returns_as_it_stood_and_runs_no_further(cell, pupils, monkeypatch):
     monkeypatch.setattr("dif_widgets.widgets.model.power.REDRAW_SECONDS", 0)
     wizard = finish(cell.run(pupils))
@@ -92,6 +94,7 @@ def test_a_stopped_power_estimate_returns_as_it_stood_and_runs_no_further(cell, 
     assert cell.run(pupils.head(150)).state.report_options["simulation"] is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["data", "roles", "matching", "report"])
 def test_changed_data_are_pointed_out_wherever_one_left_off(cell, pupils, step):
     pupils.to_csv("pupils.csv")
@@ -103,6 +106,7 @@ def test_changed_data_are_pointed_out_wherever_one_left_off(cell, pupils, step):
     assert "The data have changed" in text(cell.run())
 
 
+@pytest.mark.slow
 def test_a_missing_file_loses_nothing(cell, pupils):
     pupils.to_csv("pupils.csv")
     spec = finish(cell.run()).spec
@@ -113,6 +117,7 @@ def test_a_missing_file_loses_nothing(cell, pupils):
     assert cell.run().state.step.key == "report"
 
 
+@pytest.mark.slow
 def test_changed_arguments_count_and_starting_afresh_can_be_undone(cell, pupils):
     spec = finish(cell.run(pupils)).spec
     other = dw.PropensityDIF(**samples.WRITING, alpha=0.01)
@@ -138,6 +143,7 @@ def test_a_slip_in_typing_does_not_cost_the_other_choices(cell, pupils):
     assert cell.run(pupils).state.choices == first.state.choices
 
 
+@pytest.mark.slow
 def test_the_cover_does_not_follow_to_another_analysis_unasked(pupils):
     wizard = finish(dw.wizard(pupils))
     wizard.state.describe_report(comments="Boys write worse.", paper="letter")
@@ -187,6 +193,7 @@ def test_damaged_choices_get_a_sentence(damage, message):
     assert (wizard.state.step.key, message in text(view(wizard))) == ("start", True)
 
 
+@pytest.mark.slow
 def test_opened_choices_show_their_own_file_and_not_the_example(pupils):
     pupils.to_csv("pupils.csv")
     first = finish(dw.wizard())
@@ -206,6 +213,7 @@ def test_saved_is_withdrawn_after_a_change():
     assert "Saved “" not in text(wizard)
 
 
+@pytest.mark.slow
 def test_rows_are_written_beside_a_notebook_only_after_a_yes(pupils):
     wizard = finish(dw.wizard(pupils))
     press(wizard, "Tables, charts and a notebook")

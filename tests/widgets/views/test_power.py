@@ -63,6 +63,7 @@ def test_the_curve_grows_into_what_simulate_gives(workflow):
     assert "from 3 runs for each point" in late
 
 
+@pytest.mark.slow
 def test_stop_keeps_the_curve_and_the_report_says_what_it_rests_on(pupils):
     wizard = dw.wizard(pupils, dw.PropensityDIF(**samples.WRITING))
     (kept,) = estimate(wizard, lambda: press(wizard, "Stop"))
@@ -72,6 +73,7 @@ def test_stop_keeps_the_curve_and_the_report_says_what_it_rests_on(pupils):
         assert "A provisional result, from 1 of 3 runs" in page
 
 
+@pytest.mark.slow
 def test_an_edit_withdraws_the_curve_for_good(pupils):
     wizard = dw.wizard(pupils, dw.PropensityDIF(**samples.WRITING))
     assert len(estimate(wizard, lambda: wizard.state.edit(alpha=0.01))) == 1
@@ -80,6 +82,7 @@ def test_an_edit_withdraws_the_curve_for_good(pupils):
     assert "runs" not in text(part(wizard, PowerPart))
 
 
+@pytest.mark.slow
 def test_the_estimate_names_its_task_and_outlasts_the_step(pupils):
     wizard = dw.wizard(pupils, dw.PropensityDIF(**TWO_TASKS))
     go(wizard, "report")

@@ -19,6 +19,7 @@ def screen():
     return dw.ItemScreen(items=dw.datasets.QUIZ_ITEMS, group="English", focal="Learner").fit(dw.datasets.maths_quiz())
 
 
+@pytest.mark.slow
 def test_both_reports_print_the_decisions_and_the_impact_left(screen):
     html = page_text(screen.to_report("a.html", decisions=DECISIONS).read_text(encoding="utf-8"))
     pdf = " ".join(pdf_pages(screen.to_report("a.pdf", decisions=DECISIONS, audience="stakeholder")))
@@ -53,6 +54,7 @@ def test_bad_decisions_are_named(screen, decisions, message):
         screen.to_report("a.html", decisions=decisions)
 
 
+@pytest.mark.slow
 def test_decisions_are_saved_shown_as_code_and_kept_to_their_analysis():
     wizard = example(dw.ItemScreen)
     go(wizard, "items")
@@ -78,6 +80,7 @@ def test_decisions_are_saved_shown_as_code_and_kept_to_their_analysis():
     assert later.state.report_options["decisions"]["Q11"] == {"decision": "keep"}
 
 
+@pytest.mark.slow
 def test_the_scores_leave_out_what_the_review_dropped(monkeypatch):
     offered = {}
     monkeypatch.setattr(Downloader, "offer", lambda _, name, content: offered.update({name: content}))

@@ -107,6 +107,7 @@ def test_a_group_that_cannot_be_matched_does_not_stop_the_rest():
     assert verdicts["dif"].to_dict() == {"stage": "untestable", "sex": "none"}
 
 
+@pytest.mark.slow
 @every_workflow
 def test_of_two_overlapping_groupings_the_true_one_carries_the_gap(make):
     result = audit(make, ["language", "sex"]).fit(with_language(pupils(4000, -1.5)))

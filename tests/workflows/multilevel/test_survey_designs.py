@@ -48,6 +48,7 @@ def test_replicates_give_the_error_of_the_design_that_they_were_made_from(signs)
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "spec",
     [

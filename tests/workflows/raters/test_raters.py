@@ -57,6 +57,7 @@ def test_a_gap_that_changes_with_quality_is_nonuniform():
     assert verdicts["dif"].tolist() == ["nonuniform", "none", "none", "none"]
 
 
+@pytest.mark.slow
 def test_tests_hold_their_level_where_scripts_are_handed_out_by_school():
     tests = pd.concat(spec.fit(data).tests for spec, data in (panel(seed, allocation="schools") for seed in range(25)))
     assert 0.01 < (tests.query("effect == 'uniform'")["p_value"] < 0.05).mean() < 0.11
@@ -98,6 +99,7 @@ def test_a_shared_bias_is_invisible_and_the_report_says_so():
     assert "propensity workflow" in " ".join(repr(result).split())
 
 
+@pytest.mark.slow
 def test_tasks_may_be_rows_or_columns_and_on_different_scales():
     spec, data = panel(tasks=2, dif=-0.6)
     result = spec.fit(data)
@@ -129,6 +131,7 @@ def test_the_order_and_repeats_of_rows_and_scripts_marked_once_change_no_verdict
     assert_same_tests(result, spec.fit(pd.concat([data, lone])), ["estimate", "se"])
 
 
+@pytest.mark.slow
 def test_marks_in_words():
     spec, data = panel(shape="ordinal")
     words = np.array(["U", "D", "C", "B", "A"])
@@ -182,6 +185,7 @@ def test_progress_can_stop_the_work(stage):
         spec.fit(data, progress)
 
 
+@pytest.mark.slow
 def test_stakeholders_see_codes_everywhere(tmp_path):
     spec, data = panel(people=3000, pools=2, studied=1, dif=-0.7)
     data = data.assign(rater=[f"Staff{number}" for number in data["rater"]])
@@ -200,6 +204,7 @@ def test_stakeholders_see_codes_everywhere(tmp_path):
     assert regrouped.table("raters")["code"].tolist() == codes.tolist()
 
 
+@pytest.mark.slow
 def test_an_audit_of_raters_counts_people_and_keeps_their_codes(tmp_path):
     spec, data = panel(people=3000, studied=1, dif=-0.7)
     related = np.where(data["person"] % 5 == 0, 1 - data["group"], data["group"])
@@ -213,6 +218,7 @@ def test_an_audit_of_raters_counts_people_and_keeps_their_codes(tmp_path):
         assert said in page_text(html)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", [{}, {"shape": "ordinal"}, {"tasks": 2}], ids=str)
 def test_the_power_curve_copies_the_users_panel(settings):
     spec, data = panel(**settings)

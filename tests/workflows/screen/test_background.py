@@ -51,6 +51,7 @@ def test_a_flag_that_background_at_equal_ability_accounts_for_is_withheld():
     assert "depends on “income”" in verdict["reason"]
 
 
+@pytest.mark.slow
 def test_a_passage_that_moves_with_background_is_explained_as_a_whole():
     rng = np.random.default_rng(0)
     learner = rng.integers(2, size=5000)

@@ -41,6 +41,7 @@ def test_skips_are_counted_apart_from_items_not_reached(blanks, people):
     np.testing.assert_allclose(found.loc[["Q2", "Q11"], ["skipped", "not_reached"]], [[0.1, 0], [0, 0.2]])
 
 
+@pytest.mark.slow
 def test_a_weight_counts_as_so_many_people():
     data = exam(lure=1.5)
     data.loc[::7, "Q4"] = None
@@ -54,6 +55,7 @@ def test_a_weight_counts_as_so_many_people():
     np.testing.assert_allclose(options(weighted)["gap"], options(copied)["gap"], atol=0.01)
 
 
+@pytest.mark.slow
 def test_the_option_that_draws_the_focal_group_is_named_in_both_reports(tmp_path):
     result = screen().fit(exam(3000, lure=1.5))
     found = options(result)
@@ -68,6 +70,7 @@ def test_the_option_that_draws_the_focal_group_is_named_in_both_reports(tmp_path
     np.testing.assert_allclose(sheets["item_analysis"]["mean"], result.table("item_analysis")["mean"])
 
 
+@pytest.mark.slow
 def test_the_pages_of_the_short_report_are_numbered(tmp_path):
     pages = pdf_pages(screen().fit(exam(lure=1.5)).to_report(tmp_path / "report.pdf", audience="stakeholder"))
     assert len(pages) > 1

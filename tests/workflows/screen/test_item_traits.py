@@ -16,6 +16,7 @@ def screen(**changes):
     return dw.ItemScreen(**samples.verbal_traits() | changes)
 
 
+@pytest.mark.slow
 def test_doing_against_wanting_explains_most_of_the_verbal_dif():
     result = case("item traits")
     (trait,) = result.table("item_traits").itertuples()
@@ -29,6 +30,7 @@ def test_a_trait_that_is_unrelated_is_said_to_be_so():
     assert "no clear sign that DIF goes with “odd”" in result.section("crossed").blocks[2].text
 
 
+@pytest.mark.slow
 def test_each_items_gap_stands_beside_the_verdict():
     spec, data = designs.quiz(
         np.random.default_rng(0), people=2000, gap=0, dif=[-1.0], skipped=0.1, methods=["crossed"]

@@ -92,6 +92,7 @@ def test_errors_are_honest(sizes, settings):
     assert np.mean(covered) > 0.87
 
 
+@pytest.mark.slow
 def test_a_small_group_gains_precision_and_pooling_clears_nothing():
     data = drawn((300,) * 8)[0]
     together, apart = fit(data), dw.ItemScreen(items=ITEMS, group=["group"], methods=[]).fit(data)
@@ -102,6 +103,7 @@ def test_a_small_group_gains_precision_and_pooling_clears_nothing():
     assert "clears no item" in said(together, "pooled")
 
 
+@pytest.mark.slow
 def test_items_and_groups_that_cannot_be_tested_spoil_no_others():
     data, bad, _ = drawn()
     data = pd.concat([data, data.head(7).assign(group="tiny")], ignore_index=True)
@@ -119,6 +121,7 @@ def test_items_and_groups_that_cannot_be_tested_spoil_no_others():
     assert result.table("group_means")["mean"].notna().all()
 
 
+@pytest.mark.slow
 def test_scales_bundles_anchors_and_blanks_work_with_no_reference():
     data, bad, _ = drawn()
     assert flagged(fit(data, scales={"A": ITEMS[:10], "B": ITEMS[10:]})) == cells(bad)
@@ -143,6 +146,7 @@ def test_under_a_design_someone_may_leave_a_whole_scale_blank():
         np.testing.assert_allclose(paired[f"{column}_y"], paired[f"{column}_x"], rtol=1e-6)
 
 
+@pytest.mark.slow
 def test_each_grouping_of_an_audit_has_its_own_model():
     data = drawn()[0]
     data = data.assign(north=np.where(data["group"] < "g01", "yes", np.resize(["yes", "no", "no", "no"], len(data))))
@@ -245,6 +249,7 @@ def test_one_scale_with_no_majority_is_not_said_to_be_untouched_by_dif():
     assert "Without “q0”, the scales have 19 items between them." in str(left)
 
 
+@pytest.mark.slow
 def test_a_reversed_items_relative_gap_has_the_sign_of_the_answers_given():
     data = drawn((1200, 800), one_sided=True)[0]
     plain, turned = (fit(own).table("relative") for own in (data, data.assign(q0=1 - data["q0"])))
@@ -253,6 +258,7 @@ def test_a_reversed_items_relative_gap_has_the_sign_of_the_answers_given():
     )
 
 
+@pytest.mark.slow
 def test_a_design_leaves_the_likelihood_ratios_without_p_values():
     result = fit(drawn((900,) * 3, schools=0.4)[0], cluster="school")
     assert result.table("invariance")["p_value"].isna().all()
@@ -280,6 +286,7 @@ def test_no_group_is_called_the_reference():
     assert not re.search("the reference group|“the other groups”|error rate of its own", text)
 
 
+@pytest.mark.slow
 def test_an_amount_that_is_listed_first_gives_the_groups_no_reference():
     data = drawn()[0]
     data = data.assign(age=np.random.default_rng(0).uniform(20, 70, len(data)))

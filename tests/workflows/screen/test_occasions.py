@@ -23,6 +23,7 @@ def errors(result):
     return result.tests.query("effect == 'uniform' and method == 'calibrated'")["se"].to_numpy()
 
 
+@pytest.mark.slow
 def test_drift_is_found_and_people_are_counted_once(waves):
     result = dw.ItemScreen(group="occasion", focal=2, **ROLES).fit(waves)
     assert result.verdicts.query("dif != 'none'")["item"].tolist() == ["Q1", "Q2"]
@@ -33,6 +34,7 @@ def test_drift_is_found_and_people_are_counted_once(waves):
     assert audit.table("groups")["people"].tolist() == [900, again, 450, 450]
 
 
+@pytest.mark.slow
 def test_the_change_leaves_out_the_drift_and_those_who_dropped_out():
     rng, design = np.random.default_rng(0), Waves(items=12, studied=3, dif=1.5)
     later, person = np.divmod(np.arange(6000), 3000)

@@ -72,6 +72,7 @@ def test_as_a_scale_the_same_strand_is_no_finding_and_its_items_are_cleared():
     assert result.table("impact")["scale"].tolist() == ["Geometry", "Other items"]
 
 
+@pytest.mark.slow
 def test_a_gap_in_ability_alone_does_not_make_one_of_two_strands_a_finding():
     """Among people who are equal on either strand, the weaker group is lower on the other."""
     for seed in range(3):
@@ -81,6 +82,7 @@ def test_a_gap_in_ability_alone_does_not_make_one_of_two_strands_a_finding():
         assert result.table("impact").eval("net_low < 0 < net_high").item()
 
 
+@pytest.mark.slow
 def test_a_last_passage_that_one_group_does_not_reach_is_not_flagged_for_it():
     design = Parted(6000, spreads=(0, 0.8), shift=0, biased=0, given="bundles")
     data, _, _ = design.draw(np.random.default_rng(0))
@@ -99,6 +101,7 @@ def test_given_anchors_say_that_the_strand_is_not_meant_so_its_items_are_flagged
     assert "equal on the anchors that were given" in " ".join(str(result).split())
 
 
+@pytest.mark.slow
 def test_small_gaps_that_run_one_way_add_up_to_a_bundles_verdict():
     design = Parted(8000, spreads=(0, 0.3), shift=0.25, biased=0, given="bundles")
     result, _, effect = screened(design)
@@ -108,6 +111,7 @@ def test_small_gaps_that_run_one_way_add_up_to_a_bundles_verdict():
     assert not flagged(result)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("given", ["", "bundles"])
 def test_passages_on_which_the_groups_do_not_differ_are_only_modelled(given):
     result, biased, _ = screened(Parted(shift=0, given=given, **PASSAGES))
@@ -117,23 +121,27 @@ def test_passages_on_which_the_groups_do_not_differ_are_only_modelled(given):
     assert bundles["correlation"].tolist() == pytest.approx([0.61] * 3, abs=0.05)
 
 
+@pytest.mark.slow
 def test_items_that_only_share_a_bias_are_no_part():
     result, biased, _ = screened(Parted(4000, biased=9, dif=-1.2, **PLAIN))
     assert flagged(result) == biased
     assert result.table("bundles").empty
 
 
+@pytest.mark.slow
 def test_curves_of_the_wrong_shape_make_no_part_of_the_hard_items():
     result, _, _ = screened(Parted(40_000, biased=0, guessing=0.3, **PLAIN), guessing=False)
     assert result.table("bundles").empty
 
 
+@pytest.mark.slow
 def test_a_group_that_agrees_more_moves_the_reversed_items_as_one():
     result, _, _ = screened(Parted(agreeing=(0.4, 0), **STATEMENTS | {"biased": 0}))
     assert result.table("bundles")[["items", "dif"]].to_numpy().tolist() == [["q0, q3, q6, q9", "uniform"]]
     assert not flagged(result)
 
 
+@pytest.mark.slow
 def test_near_copies_make_a_part_of_their_own_and_take_over_no_other():
     design = Parted(6000, biased=0, shift=0, gap=1)
     data, _, _ = design.draw(np.random.default_rng(0))
@@ -143,6 +151,7 @@ def test_near_copies_make_a_part_of_their_own_and_take_over_no_other():
     assert not flagged(result)
 
 
+@pytest.mark.slow
 def test_five_real_scales_in_one_run_are_each_screened_as_if_alone():
     together, alone = inventory(scales=FIVE_SCALES), inventory(items=FIVE_SCALES["N"])
     assert flagged(together) == {"N5"}
@@ -157,6 +166,7 @@ def test_five_real_scales_in_one_run_are_each_screened_as_if_alone():
     assert len(together.table("group_analysis")) == 10
 
 
+@pytest.mark.slow
 def test_a_scale_that_hardly_correlates_with_the_rest_is_found_and_is_not_reversed():
     result = inventory()
     assert tuple(FIVE_SCALES["N"]) in [scale.items for scale in result.outcome.scales]
@@ -165,6 +175,7 @@ def test_a_scale_that_hardly_correlates_with_the_rest_is_found_and_is_not_revers
     assert "scales that hardly correlate" in " ".join(str(result).split())
 
 
+@pytest.mark.slow
 def test_the_order_of_the_items_changes_no_part_and_no_interval():
     design = Parted()
     data, _, _ = design.draw(np.random.default_rng(1))
@@ -175,6 +186,7 @@ def test_the_order_of_the_items_changes_no_part_and_no_interval():
         )
 
 
+@pytest.mark.slow
 def test_a_survey_design_widens_a_bundles_interval_and_booklets_keep_its_verdict():
     design = Parted(6000, booklets=5, biased=0, given="bundles", spreads=(0, 0.6))
     data, _, _ = design.draw(np.random.default_rng(0))
@@ -184,6 +196,7 @@ def test_a_survey_design_widens_a_bundles_interval_and_booklets_keep_its_verdict
     assert weighted["ci_high"] - weighted["ci_low"] > 1.2 * (plain["ci_high"] - plain["ci_low"])
 
 
+@pytest.mark.slow
 def test_an_audit_tells_a_part_once_and_before_its_items():
     design = Parted(biased=0)
     data, _, _ = design.draw(np.random.default_rng(1))
@@ -201,6 +214,7 @@ def test_the_overview_goes_by_part_and_the_heat_map_outlines_each():
     assert len(boxes.data["values"]) == 3
 
 
+@pytest.mark.slow
 def test_the_effect_on_scores_carries_the_choice_of_anchors():
     """Two of five items are a little harder, so that either camp might pass for the fair one."""
     design = Parted(1500, sizes=(5,), spreads=(0,), shift=0, ratings=True, dif=-0.45)
@@ -213,6 +227,7 @@ def test_the_effect_on_scores_carries_the_choice_of_anchors():
     assert np.mean(covered) > 0.8
 
 
+@pytest.mark.slow
 def test_the_power_estimate_draws_the_parts_that_were_fitted():
     result, _, _ = screened(Parted(shift=0, given="bundles", **PASSAGES))
     design = like(result.outcome).design

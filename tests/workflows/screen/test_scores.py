@@ -238,6 +238,7 @@ def test_a_trend_has_no_scores_and_leaves_the_rest_of_an_audit_its_own(data, tmp
     assert written.groupby("analysis")["theta"].count().to_dict() == {"age": 0, "g": len(data)}
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_own_folder")
 def test_the_command_line_writes_ids_as_given_and_only_when_asked(result, data, capsys):
     data.assign(id=["=1+1", *data["id"][1:]]).to_csv("formula.csv", index=False)

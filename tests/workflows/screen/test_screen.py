@@ -101,6 +101,7 @@ def test_an_item_keyed_the_other_way_for_one_group_is_flagged(answers):
     assert flagged(screen(answers)) == PLANTED | {"Q1": "nonuniform"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "reason"), [("id", "hardly related"), ("total", "sum of the other items")])
 def test_a_column_that_is_no_item_is_set_aside(answers, name, reason):
     data = answers.assign(id=np.arange(4000), total=answers[ITEMS].sum(axis=1))
@@ -111,6 +112,7 @@ def test_a_column_that_is_no_item_is_set_aside(answers, name, reason):
     assert result.table("impact")["items_each"][0] == pytest.approx(20)
 
 
+@pytest.mark.slow
 def test_a_second_trait_is_a_scale_or_a_caution_but_two_parts_of_one_question_are_neither(answers):
     mixed = answers.assign(**dw.datasets.maths_quiz(seed=1)[ITEMS[12:]])
     assert [scale.items for scale in screen(mixed).outcome.scales] == [tuple(ITEMS[:12]), tuple(ITEMS[12:])]
@@ -158,6 +160,7 @@ def test_a_skewed_continuous_item_is_not_mistaken_for_dif():
     assert calibrated(result)["estimate"]["Q1"] == pytest.approx(-0.5, abs=0.08)
 
 
+@pytest.mark.slow
 def test_ratings_that_follow_partial_credit_are_not_forced_into_the_graded_model():
     names = [f"Q{place}" for place in range(8)]
     for model in ("graded", "partial credit"):
@@ -166,6 +169,7 @@ def test_ratings_that_follow_partial_credit_are_not_forced_into_the_graded_model
         assert (set(result.table("item_parameters")["model"]), flagged(result)) == ({model}, {})
 
 
+@pytest.mark.slow
 def test_everyone_counts_on_the_items_that_they_answered(answers):
     answers[ITEMS] = answers[ITEMS].mask(np.random.default_rng(0).random((len(answers), 20)) < 0.05)
     result = screen(answers)
@@ -212,6 +216,7 @@ def test_replicates_give_the_errors_of_their_design(answers):
     assert set(calibrated(designed)["df"]) == {30}
 
 
+@pytest.mark.slow
 def test_impact_is_per_person_on_the_items_that_they_took():
     (spec, data), (_, fair) = (quiz(np.random.default_rng(2), 30_000, dif=[gap] * 3, booklets=4) for gap in (-1, 0))
     result, focal = replace(spec, cut_score=5).fit(data), data["group"] == 1
@@ -276,6 +281,7 @@ def test_a_long_fit_can_be_cancelled(monkeypatch):
         spec.fit(data, progress)
 
 
+@pytest.mark.slow
 def test_power_comes_from_the_users_own_model():
     spec, data = quiz(np.random.default_rng(0), 1500, dif=[-1])
     study = dw.simulate(spec.fit(data), runs=8, n_jobs=1)

@@ -51,6 +51,7 @@ def test_dif_planted_in_real_answers_is_found_as_often_as_by_mantel_haenszel(tes
     assert found["false"]["calibrated"] <= 0.015
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("guessing", [0, 0.25])
 def test_delta_is_mantel_haenszels_delta(guessing):
     spec, data = quiz(np.random.default_rng(0), 30_000, gap=0, dif=[-1.2, 0.8], guessing=guessing, purify=True)
@@ -99,6 +100,7 @@ def test_a_self_report_has_no_guessing_and_its_curves_run_the_way_of_the_odds_ra
         assert gap.mean() * deltas[place] > 0
 
 
+@pytest.mark.slow
 def test_a_given_model_is_never_overruled():
     credit = Design(6000, 8, 0, answers="partial credit").draw(np.random.default_rng(0))
     assert set(screened(credit, rating_model="graded").table("item_parameters")["model"]) == {"graded"}
@@ -117,6 +119,7 @@ def test_graded_in_an_earlier_file_meant_that_the_data_choose(tmp_path, version,
     assert dw.load_spec(file).rating_model == model
 
 
+@pytest.mark.slow
 def test_steps_that_cancel_are_flagged_and_sized_in_delta():
     result = screened(ratings([-0.75, 0.75, -0.75, 0.75]))
     assert flagged(result) == ["Q0"]
@@ -129,12 +132,14 @@ def test_steps_that_cancel_are_flagged_and_sized_in_delta():
     assert "at each step of its scale" in text_of(result, "items")
 
 
+@pytest.mark.slow
 def test_a_gap_in_the_top_step_is_named():
     result = screened(ratings([0, 0, 0, -1.2]))
     assert result.table("review")["scores_lower"].tolist() == ["group = 1, less often “4”"]
     assert result.plot("item_steps", item="Q0").to_dict()["layer"]
 
 
+@pytest.mark.slow
 def test_gaps_are_ranked_by_harm_and_drawn_where_the_people_are():
     rng = np.random.default_rng(0)
     group = rng.random(60_000) < 0.15
@@ -189,6 +194,7 @@ def test_an_audit_reads_an_item_the_same_way_in_every_grouping():
     assert {part.reversed_items for part in audit.outcome.parts.values()} == {frozenset({"Q3", "Q4", "Q5"})}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("blanks", ["missing", "wrong"])
 def test_a_verdict_that_turns_on_blanks_is_inconclusive(blanks):
     data = Design(4000, 18, 2, dif=-1, skips_if_wrong=0.5).draw(np.random.default_rng(0))
@@ -208,6 +214,7 @@ def test_skipping_that_follows_only_ability_changes_no_verdict():
     assert flagged(result) == ["Q0", "Q1"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("group", ["gender", ["gender"]])
 def test_a_reversed_item_is_described_by_the_answers_given(group):
     data = dw.datasets.neuroticism_scale()
@@ -224,6 +231,7 @@ def test_a_reversed_item_is_described_by_the_answers_given(group):
     assert means.tolist() == pytest.approx(data.groupby("gender")["N5"].mean()[["Men", "Women"]].tolist(), abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("group", ["group", ["group"]])
 def test_a_fail_as_the_answer_of_interest_is_named(group):
     spec, data = quiz(np.random.default_rng(0), items=10, dif=[-1])
@@ -254,12 +262,14 @@ def test_under_another_rule_an_item_has_that_rules_figures(rule, adjusted):
     assert ("adjusted p" in verdict(result, "Q1")["reason"]) == adjusted
 
 
+@pytest.mark.slow
 def test_the_first_page_says_where_a_classical_method_clearly_disagrees():
     many, few = (quiz(np.random.default_rng(0), 8000, gap=0, dif=[-1.5] * count) for count in (8, 1))
     assert "Mantel-Haenszel flags" in " ".join(str(many[0].fit(many[1])).split())
     assert "Other methods" not in str(few[0].fit(few[1]))
 
 
+@pytest.mark.slow
 def test_the_methods_paragraph_names_what_was_done_to_ratings():
     data = dw.datasets.neuroticism_scale()
     noise = np.random.default_rng(0).normal(size=(2, len(data)))

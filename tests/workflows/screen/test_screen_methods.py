@@ -51,18 +51,21 @@ def test_the_ets_rule_flags_every_b_and_c_and_the_order_of_methods_never_matters
     pd.testing.assert_frame_equal(replace(spec, methods=["logistic", "mh"]).fit(data).tests, result.tests)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("adjustment", ["fdr_bh", "holm"])
 def test_p_values_are_adjusted_across_items(answers, adjustment):
     tests = screen(answers, methods=["mh"], p_adjust=adjustment).table("mh")
     assert tests["p_adjusted"].tolist() == pytest.approx(multipletests(tests["p_value"], method=adjustment)[1])
 
 
+@pytest.mark.slow
 def test_the_verdicts_two_kinds_of_test_share_the_false_discovery_rate(answers):
     for _, tests in screen(answers).table("calibrated").groupby("effect"):
         alone = multipletests(tests["p_value"], method="fdr_bh")[1]
         assert tests["p_adjusted"].tolist() == pytest.approx(np.minimum(2 * alone, 1))
 
 
+@pytest.mark.slow
 def test_a_magnitude_grades_the_number_beside_it(answers):
     bounds = {"ets_delta": 1, "r_squared_change": 0.035, "probability": 0.05, "beta": 0.059}
     graded = screen(answers, methods=UNCLUSTERED).tests.query("magnitude in ('negligible', 'moderate', 'large')")
@@ -71,6 +74,7 @@ def test_a_magnitude_grades_the_number_beside_it(answers):
     assert small.tolist() == (graded["magnitude"] == "negligible").tolist()
 
 
+@pytest.mark.slow
 def test_purification_clears_the_items_that_others_made_look_bad():
     spec, data = quiz(np.random.default_rng(0), gap=0, dif=[-1.3] * 7, rule="mh")
     planted, purified = {f"Q{number}" for number in range(1, 8)}, replace(spec, purify=True).fit(data)
@@ -87,12 +91,14 @@ def test_purification_recovers_when_a_few_items_make_all_look_bad():
     assert set(flagged(replace(spec, purify=True).fit(data))) == {"Q1", "Q2", "Q3"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["irt_lr", "lord", "raju"])
 def test_the_three_parameter_model_finds_dif_where_people_guess(method):
     spec, data = quiz(np.random.default_rng(0), 8000, guessing=0.2, dif=[1], rule=method, irt_model="3PL")
     assert set(flagged(spec.fit(data))) == {"Q1"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["irt_lr", "lord", "raju"])
 def test_the_irt_methods_size_a_continuous_items_gap_in_its_own_points(method):
     rng = np.random.default_rng(0)
@@ -104,6 +110,7 @@ def test_the_irt_methods_size_a_continuous_items_gap_in_its_own_points(method):
     assert result.table(method)["effect_size"][0] * data["Q1"].std() == pytest.approx(-4, abs=0.7)
 
 
+@pytest.mark.slow
 def test_an_answer_that_one_group_never_gives_joins_its_neighbour():
     spec, data = quiz(np.random.default_rng(0), 2000, 6, ratings=True, methods=["irt_lr", "lord"])
     unused = spec.fit(data.assign(Q1=data["Q1"].mask(data["group"] == 1, data["Q1"].clip(upper=3))))
@@ -118,6 +125,7 @@ def test_a_method_that_cannot_run_says_why(answers):
     assert "2PL model needs 3 to 200 testable items" in result.verdicts["reason"][0]
 
 
+@pytest.mark.slow
 def test_the_matching_score_can_be_total_rest_anchored_or_external(answers):
     def first(result):
         return row(result, "mh", item="Q1").statistic
@@ -146,6 +154,7 @@ def test_purification_ends_in_every_case():
     assert (endless.ending, len(endless.rounds)) == ("limit", MAX_PURIFICATIONS)
 
 
+@pytest.mark.slow
 def test_every_item_keeps_its_row_and_the_others_still_run(answers):
     learner = answers["English"] == "Learner"
     odd = answers.assign(Q1=1, Q2=answers["Q2"].mask(learner), Q3=answers["Q3"].mask(learner, 0), Q5=np.nan)
@@ -161,6 +170,7 @@ def test_every_item_keeps_its_row_and_the_others_still_run(answers):
     assert (result.outcome.responses.rows.size, (result.tests["status"] == "ok").sum()) == (4000, 16 * 14)
 
 
+@pytest.mark.slow
 def test_row_order_and_coding_change_nothing(answers):
     worded = answers.sample(frac=1, random_state=0)
     worded[ITEMS] = np.where(worded[ITEMS] == 1, "right", "wrong")

@@ -110,6 +110,7 @@ def test_beside_a_grouping_a_blank_amount_costs_only_the_trend_and_the_report_im
     assert "against lower age" not in page
 
 
+@pytest.mark.slow
 def test_a_gap_that_only_follows_age_is_not_charged_to_a_group_that_is_older(adults):
     data = adults.assign(retired=1 * (adults["age"] + np.random.default_rng(0).normal(0, 10, 4000) > 50))
     audit = dw.ItemScreen(**ROLES | {"group": ["retired", "age"], "methods": []}).fit(data)

@@ -183,6 +183,7 @@ def test_a_few_large_sets_do_not_make_ratings_seem_exact():
     assert max(reliabilities) < 0.8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["binary", "continuous"])
 def test_a_skewed_trait_with_its_true_reliability_is_not_dif(kind):
     """The false slope is six standard errors or more, so its allowance must be about right."""
